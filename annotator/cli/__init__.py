@@ -1,0 +1,36 @@
+"""The `linger` command. Commands import what they need when they run, which keeps `--help` quick."""
+
+import logging
+from typing import Any
+
+import click
+
+from annotator.cli import app, convert, demo, detect, gaze, ingest, labels, video
+from engine.errors import InputError
+
+
+class Linger(click.Group):
+    """Shows the errors that a user can put right without a traceback."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader, such as `head`, has gone
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}") from error
+
+
+@click.group(cls=Linger, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="linger-video")
+def main() -> None:
+    """Turn long first-person videos into trusted time intervals. To look around, run `linger demo`."""
+    logging.basicConfig(format="Warning: %(message)s", level=logging.WARNING)
+
+
+for module in (app, convert, demo, detect, gaze, ingest, labels, video):
+    for command in module.COMMANDS:
+        main.add_command(command)

@@ -1,0 +1,1 @@
+"""Arrays and files in, arrays and files out. Nothing here imports Django."""

@@ -1,0 +1,113 @@
+"""Time is integer milliseconds from the first frame shown; intervals are half-open."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+
+def frame_to_ms(frame: int, fps: float) -> int:
+    """When a frame begins. Halves round up, as they do in the browser."""
+    return int(1000 * frame / fps + 0.5)
+
+
+def ms_to_frame(time_ms: int, fps: float) -> int:
+    """The inverse of `frame_to_ms`: flooring would lose a frame wherever the time was rounded down."""
+    return int(time_ms * fps / 1000 + 0.5)
+
+
+class Interval(NamedTuple):
+    """The time from `start_ms` up to, and not including, `end_ms`."""
+
+    start_ms: int
+    end_ms: int
+
+    @property
+    def length_ms(self) -> int:
+        return self.end_ms - self.start_ms
+
+    def overlap_ms(self, other: Interval) -> int:
+        return max(0, min(self.end_ms, other.end_ms) - max(self.start_ms, other.start_ms))
+
+    def iou(self, other: Interval) -> float:
+        """Intersection over union."""
+        shared_ms = self.overlap_ms(other)
+        return shared_ms / (self.length_ms + other.length_ms - shared_ms) if shared_ms else 0.0
+
+
+class Intervals:
+    """An immutable set of time: sorted intervals that neither overlap nor touch.
+
+    a       ######    ####
+    b          ####     #
+    a | b   #######   ####
+    a & b      ###      #
+    a - b   ###       ## #
+    """
+
+    __slots__ = ("_items",)
+
+    def __init__(self, pairs: Iterable[tuple[int, int]] = ()) -> None:
+        """Unite any (start_ms, end_ms) pairs, dropping empty ones."""
+        items: list[Interval] = []
+        for start_ms, end_ms in sorted(pairs):
+            if end_ms <= start_ms:
+                continue
+            if not items or start_ms > items[-1].end_ms:
+                items.append(Interval(start_ms, end_ms))
+            elif end_ms > items[-1].end_ms:
+                items[-1] = Interval(items[-1].start_ms, end_ms)
+        self._items = tuple(items)
+
+    @property
+    def total_ms(self) -> int:
+        return sum(end_ms - start_ms for start_ms, end_ms in self._items)
+
+    def overlapping(self, window: Interval) -> Iterator[Interval]:
+        """The intervals, uncut, that share time with `window`."""
+        items = self._items
+        index = bisect_right(items, window.start_ms, key=lambda item: item.end_ms)
+        while index < len(items) and items[index].start_ms < window.end_ms:
+            yield items[index]
+            index += 1
+
+    def at_least(self, length_ms: int) -> Intervals:
+        return Intervals(item for item in self._items if item.length_ms >= length_ms)
+
+    def __or__(self, other: Intervals) -> Intervals:
+        return Intervals(self._items + other._items)
+
+    def __and__(self, other: Intervals) -> Intervals:
+        few, many = sorted((self, other), key=len)
+        return Intervals(
+            (max(a.start_ms, b.start_ms), min(a.end_ms, b.end_ms)) for a in few for b in many.overlapping(a)
+        )
+
+    def __sub__(self, other: Intervals) -> Intervals:
+        kept = []
+        for item in self._items:
+            start_ms = item.start_ms
+            for hole in other.overlapping(item):
+                kept.append((start_ms, hole.start_ms))
+                start_ms = hole.end_ms
+            kept.append((start_ms, item.end_ms))
+        return Intervals(kept)
+
+    def __iter__(self) -> Iterator[Interval]:
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __getitem__(self, index: int) -> Interval:
+        return self._items[index]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Intervals) and self._items == other._items
+
+    def __hash__(self) -> int:
+        return hash(self._items)
+
+    def __repr__(self) -> str:
+        return f"Intervals({[tuple(item) for item in self._items]})"

@@ -1,0 +1,15 @@
+"""How slow functions tell their caller how far they are."""
+
+from collections.abc import Callable
+
+Progress = Callable[[float], None]
+"""Called with the share done, from 0 to 1."""
+
+
+def silent(share: float) -> None:
+    """The default of every `progress` parameter."""
+
+
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """The progress of a step that takes the whole from `start` to `end`."""
+    return lambda share: progress(start + share * (end - start))

@@ -1,0 +1,56 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from annotator.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+# No test may reach a real AWS account or an instance's metadata service.
+os.environ.update(
+    AWS_ACCESS_KEY_ID="dummy",
+    AWS_SECRET_ACCESS_KEY="dummy",
+    AWS_DEFAULT_REGION="us-east-1",
+    AWS_ENDPOINT_URL="http://127.0.0.1:9",
+    AWS_EC2_METADATA_DISABLED="true",
+)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    os.environ["LINGER_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture
+def linger():
+    """Runs a command in this process: `linger("score", a, b, "--json").stdout`."""
+    return lambda *args, **options: CliRunner().invoke(
+        main, [str(arg) for arg in args], catch_exceptions=False, **options
+    )
+
+
+@pytest.fixture(scope="session")
+def outside_data():
+    """Other people's test data, which is not ours to ship."""
+    folder = os.environ.get("LINGER_TEST_DATA")
+    if not folder:
+        pytest.skip("LINGER_TEST_DATA does not name a folder of outside test data")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds a program by any of its names. Its absence skips the test, except in CI."""
+
+    def find(*names):
+        for name in names:
+            if path := shutil.which(name):
+                return path
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+
+    return find
