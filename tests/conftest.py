@@ -48,9 +48,9 @@ def program():
     """Finds a program by any of its names. Its absence skips the test, except in CI."""
 
     def find(*names):
-        for name in names:
-            if path := shutil.which(name):
-                return path
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+        path = next(filter(None, map(shutil.which, names)), None)
+        if not path:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+        return path
 
     return find
