@@ -1,0 +1,1 @@
+"""Speed, memory and accuracy, each beside its target and its peer: `python -m benchmarks [NAME...]`."""

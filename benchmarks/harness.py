@@ -1,0 +1,69 @@
+"""What every benchmark shares: the figures that it reports, and the clocks."""
+
+import os
+import resource
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One measurement. `beside` holds the peer's figure from the same run, or the conditions."""
+
+    name: str
+    value: float
+    unit: str = ""
+    at_most: float | None = None
+    at_least: float | None = None
+    beside: str = ""
+
+    @property
+    def target(self) -> str:
+        bounds = (("≥", self.at_least), ("≤", self.at_most))
+        return " ".join(f"{sign} {bound:.4g}" for sign, bound in bounds if bound is not None)
+
+    @property
+    def missed(self) -> bool:
+        too_high = self.at_most is not None and self.value > self.at_most
+        return too_high or (self.at_least is not None and self.value < self.at_least)
+
+
+@dataclass(frozen=True)
+class Cost:
+    cpu_s: float
+    wall_s: float
+    peak_mb: float
+
+
+def cpu_seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    """The least CPU time, over all threads and finished children, that `work` took."""
+
+    def clock() -> float:
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return time.process_time() + children.ru_utime + children.ru_stime
+
+    def once() -> float:
+        before = clock()
+        work()
+        return clock() - before
+
+    return min(once() for _ in range(repeats))
+
+
+def command_cost(*command: object) -> Cost:
+    began = time.perf_counter()
+    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - began, usage.ru_maxrss / 1024)
+
+
+def outside_data() -> Path | None:
+    """Other people's data sets, where LINGER_TEST_DATA names their folder."""
+    folder = os.environ.get("LINGER_TEST_DATA")
+    return Path(folder) if folder else None
