@@ -1,0 +1,1 @@
+"""From marks to truth: consensus, reliability, agreement and stopping."""

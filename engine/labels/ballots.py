@@ -1,0 +1,93 @@
+"""One vote per person and instant, however many chunks they saw it in."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from engine.intervals import Interval, Intervals
+from engine.marks import Mark, Role, Track, Viewing
+
+Durations = Mapping[str, int]
+"""Milliseconds by video. A video that is missing ends with the last time that its viewings mention."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ballot:
+    """All that one person says about one video.
+
+    `cuts_ms` holds the ends of marks that a chunk's edge made, and the person did not choose.
+    """
+
+    annotator: str
+    track: Track
+    marks: tuple[Mark, ...]
+    cuts_ms: frozenset[int]
+
+
+def by_video(viewings: Iterable[Viewing], role: Role = Role.CROWD) -> dict[str, list[Viewing]]:
+    grouped = defaultdict(list)
+    for viewing in viewings:
+        if viewing.role == role:
+            grouped[viewing.video].append(viewing)
+    return dict(grouped)
+
+
+def with_all_durations(viewings: Iterable[Viewing], durations: Durations | None) -> dict[str, int]:
+    """`durations`, and for each other video the last time that a viewing mentions."""
+    known = durations or {}
+    last_ms: dict[str, int] = {}
+    for viewing in viewings:
+        if viewing.video not in known:
+            ends_ms = (viewing.seen.end_ms,) if viewing.seen else (mark.end_ms for mark in viewing.marks)
+            last_ms[viewing.video] = max(last_ms.get(viewing.video, 1), 1, *ends_ms)
+    return {**last_ms, **known}
+
+
+def cast_ballots(viewings: Iterable[Viewing], duration_ms: int) -> list[Ballot]:
+    """The ballots on one video, in order of name, so that nothing depends on the order of arrival."""
+    by_person = defaultdict(list)
+    for viewing in viewings:
+        by_person[viewing.annotator].append(viewing)
+    return [cast_ballot(by_person[name], duration_ms) for name in sorted(by_person)]
+
+
+def cast_ballot(viewings: Sequence[Viewing], duration_ms: int) -> Ballot:
+    """One person's viewings of one video, joined in the middle of each overlap.
+
+    first chunk    |...####..#####|
+    second chunk           |..######...|
+    ballot         |...####..#######...|
+    """
+    marks_by_stretch: dict[Interval, list[Mark]] = defaultdict(list)
+    for viewing in viewings:
+        start_ms, end_ms = viewing.seen or (0, duration_ms)
+        marks_by_stretch[Interval(start_ms, min(end_ms, duration_ms))] += viewing.marks
+
+    kept: list[Mark] = []
+    cuts_ms: set[int] = set()
+    chosen_ms = {0, duration_ms}
+    for stretch, (low_ms, high_ms) in _shares(marks_by_stretch):
+        for mark in marks_by_stretch[stretch]:
+            if not low_ms < mark.start_ms < mark.end_ms < high_ms:
+                chosen_ms.update(ms for ms in mark.interval if stretch.start_ms < ms < stretch.end_ms)
+                cuts_ms.update((low_ms, high_ms))
+                mark = mark._replace(start_ms=max(mark.start_ms, low_ms), end_ms=min(mark.end_ms, high_ms))
+            if mark.start_ms < mark.end_ms:
+                kept.append(mark)
+    track = Track(Intervals(mark[:2] for mark in kept), Intervals(marks_by_stretch))
+    return Ballot(viewings[0].annotator, track, tuple(kept), frozenset(cuts_ms - chosen_ms))
+
+
+def _shares(stretches: Iterable[Interval]) -> list[tuple[Interval, tuple[int, int]]]:
+    """Each stretch, with the part of it that lies further from an edge there than in any other."""
+    outer: list[Interval] = []
+    for stretch in sorted(stretches, key=lambda s: (s.start_ms, -s.end_ms)):
+        if not outer or stretch.end_ms > outer[-1].end_ms:
+            outer.append(stretch)
+    middles_ms = [(a.end_ms + b.start_ms) // 2 for a, b in pairwise(outer)]
+    bounds_ms = pairwise([outer[0].start_ms, *middles_ms, outer[-1].end_ms])
+    return [
+        (stretch, (max(low_ms, stretch.start_ms), min(high_ms, stretch.end_ms)))
+        for stretch, (low_ms, high_ms) in zip(outer, bounds_ms, strict=True)
+    ]

@@ -1,0 +1,87 @@
+"""A video's ballots as arrays over its breakpoints, so that cost follows marks and not duration."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from engine.intervals import Intervals
+from engine.labels.ballots import Ballot, Durations, by_video, cast_ballots, with_all_durations
+from engine.marks import Viewing
+
+
+@dataclass(frozen=True, slots=True)
+class Spans:
+    """People's intervals: the i-th is `person[i]`'s, and covers the segments `first[i]` to `stop[i] - 1`."""
+
+    person: np.ndarray
+    first: np.ndarray
+    stop: np.ndarray
+    segment_count: int
+
+    def per_segment(self, weights: np.ndarray) -> np.ndarray:
+        """For each segment, the sum of the weights of the people who cover it."""
+        steps, size = weights[self.person], self.segment_count + 1
+        return np.cumsum(np.bincount(self.first, steps, size) - np.bincount(self.stop, steps, size))[:-1]
+
+    def per_person(self, values: np.ndarray, people: int) -> np.ndarray:
+        """For each person, the sum of the values of the segments that they cover."""
+        before = np.concatenate(([0], np.cumsum(values)))
+        return np.bincount(self.person, before[self.stop] - before[self.first], people)
+
+
+@dataclass(frozen=True, slots=True)
+class Votes:
+    """Between two neighbouring `edges_ms` lies a segment, in which nobody's vote changes."""
+
+    ballots: Sequence[Ballot]
+    duration_ms: int
+    edges_ms: np.ndarray
+    marked: Spans
+    seen: Spans
+
+    @classmethod
+    def of(cls, ballots: Sequence[Ballot], duration_ms: int) -> "Votes":
+        marked_by, marked_ms = _flatten([ballot.track.marked for ballot in ballots])
+        seen_by, seen_ms = _flatten([ballot.track.seen for ballot in ballots])
+        edges_ms = np.sort(np.concatenate((marked_ms, seen_ms, [[0, duration_ms]])), axis=None)
+        edges_ms = edges_ms[np.diff(edges_ms, prepend=-1) > 0]
+
+        def spans(person: np.ndarray, times_ms: np.ndarray) -> Spans:
+            first, stop = np.searchsorted(edges_ms, times_ms.T)
+            return Spans(person, first, stop, len(edges_ms) - 1)
+
+        return cls(ballots, duration_ms, edges_ms, spans(marked_by, marked_ms), spans(seen_by, seen_ms))
+
+    @property
+    def lengths_ms(self) -> np.ndarray:
+        return np.diff(self.edges_ms)
+
+    def count(self, voting: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """For each segment, how many people marked it and how many saw it. `voting` picks people."""
+        weights = np.ones(len(self.ballots)) if voting is None else voting
+        return self.marked.per_segment(weights), self.seen.per_segment(weights)
+
+    def where(self, chosen: np.ndarray) -> Intervals:
+        """The time of the chosen segments."""
+        changes = np.flatnonzero(np.diff(np.concatenate(([False], chosen, [False]))))
+        times_ms = self.edges_ms[changes].tolist()
+        return Intervals(zip(times_ms[::2], times_ms[1::2], strict=True))
+
+
+def collect_votes(viewings: Iterable[Viewing], durations: Durations | None = None) -> Mapping[str, Votes]:
+    """The crowd's votes, by video. No other role has one."""
+    viewings = list(viewings)
+    durations = with_all_durations(viewings, durations)
+    return {
+        video: Votes.of(cast_ballots(own, durations[video]), durations[video])
+        for video, own in by_video(viewings).items()
+    }
+
+
+def _flatten(by_person: Sequence[Intervals]) -> tuple[np.ndarray, np.ndarray]:
+    """Whose each interval is, and their (start, end) rows."""
+    person = np.repeat(np.arange(len(by_person)), [len(own) for own in by_person])
+    times_ms = np.fromiter(chain.from_iterable(chain.from_iterable(by_person)), np.int64, 2 * len(person))
+    return person, times_ms.reshape(-1, 2)

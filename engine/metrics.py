@@ -1,0 +1,157 @@
+"""How close one answer about a video is to another. Only time that both sides saw is compared.
+
+frame     marked time, exactly
+boundary  an interval counts if more than half of it lies in one interval of the other side
+presence  the most one-to-one matches between intervals that overlap at all
+iou       one-to-one matches whose intersection is at least half of their union
+"""
+
+import logging
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from engine.errors import InputError
+from engine.intervals import Interval, Intervals
+from engine.marks import Track
+
+logger = logging.getLogger(__name__)
+
+MIN_IOU = 0.5
+ONSET_TOLERANCES_MS = tuple(range(0, 10_001, 500))
+
+
+class Score(NamedTuple):
+    precision: float
+    recall: float
+    f1: float
+
+    @classmethod
+    def from_counts(cls, right: float, predicted: float, found: float, true: float) -> "Score":
+        """Of `predicted`, `right` were right; of `true`, `found` were found.
+
+        Both sides empty scores 1, and one side empty 0.
+        """
+        if not predicted and not true:
+            return cls(1.0, 1.0, 1.0)
+        if not right and not found:
+            return cls(0.0, 0.0, 0.0)
+        precision, recall = right / predicted, found / true
+        return cls(precision, recall, 2 * precision * recall / (precision + recall))
+
+    @classmethod
+    def mean(cls, scores: Iterable["Score"]) -> "Score":
+        return cls(*map(fmean, zip(*scores, strict=True)))
+
+
+class Scores(NamedTuple):
+    frame: Score
+    boundary: Score
+    presence: Score
+    iou: Score
+
+    def as_dict(self) -> dict[str, float]:
+        """Flat, with keys such as `frame_f1` and `iou_recall`."""
+        return {
+            f"{metric}_{part}": value
+            for metric, score in self._asdict().items()
+            for part, value in score._asdict().items()
+        }
+
+
+def compare(predicted: Track, truth: Track) -> Scores:
+    shared = predicted.seen & truth.seen
+    ours, theirs = predicted.marked & shared, truth.marked & shared
+    pairs = [(a, b) for a in ours for b in theirs.overlapping(a)]
+
+    both_ms = sum(a.overlap_ms(b) for a, b in pairs)
+    right = sum(2 * a.overlap_ms(b) > a.length_ms for a, b in pairs)
+    found = sum(2 * a.overlap_ms(b) > b.length_ms for a, b in pairs)
+    present = _most_matches(pairs)
+    tight = _most_matches((a, b) for a, b in pairs if a.iou(b) >= MIN_IOU)
+    return Scores(
+        frame=Score.from_counts(both_ms, ours.total_ms, both_ms, theirs.total_ms),
+        boundary=Score.from_counts(right, len(ours), found, len(theirs)),
+        presence=Score.from_counts(present, len(ours), present, len(theirs)),
+        iou=Score.from_counts(tight, len(ours), tight, len(theirs)),
+    )
+
+
+def _most_matches(pairs: Iterable[tuple[Interval, Interval]]) -> int:
+    """Pairs in order of time never cross, so taking each that is still free is the best one can do."""
+    count, last_a, last_b = 0, None, None
+    for a, b in pairs:
+        if a != last_a and b != last_b:
+            count, last_a, last_b = count + 1, a, b
+    return count
+
+
+def mean_scores(scores: Iterable[Scores]) -> Scores:
+    """The mean of each figure, over at least one comparison."""
+    return Scores(*map(Score.mean, zip(*scores, strict=True)))
+
+
+def pair_videos(predicted: Mapping[str, Track], truth: Mapping[str, Track]) -> dict[str, tuple[Track, Track]]:
+    """(prediction, truth) for each of the truth's videos. A missing prediction has marked nothing."""
+    if missing := [video for video in truth if video not in predicted]:
+        logger.warning(
+            "The prediction lacks %d of the truth's %d videos, such as %s. They count as nothing marked.",
+            *(len(missing), len(truth), missing[0]),
+        )
+    pairs = {video: (predicted.get(video, Track(Intervals(), t.seen)), t) for video, t in truth.items()}
+    comparable = {video: (a, b) for video, (a, b) in pairs.items() if a.seen & b.seen}
+    if not comparable:
+        raise InputError("There is no stretch of video that both sides saw. Check seen_start and seen_end.")
+    if apart := [video for video in pairs if video not in comparable]:
+        logger.warning(
+            "Left out %d videos, such as %s, that the two sides saw no common part of.", len(apart), apart[0]
+        )
+    return comparable
+
+
+def score_videos(predicted: Mapping[str, Track], truth: Mapping[str, Track]) -> Scores:
+    """The mean over the truth's videos."""
+    return mean_scores(compare(*pair) for pair in pair_videos(predicted, truth).values())
+
+
+def onset_curve(
+    predicted: Mapping[str, Track],
+    truth: Mapping[str, Track],
+    tolerances_ms: Sequence[int] = ONSET_TOLERANCES_MS,
+) -> list[Score]:
+    """For each tolerance, how well starts lie that near to a start of the other side; the mean over videos."""
+    curves = [_onset_scores(*pair, tolerances_ms) for pair in pair_videos(predicted, truth).values()]
+    return [Score.mean(scores) for scores in zip(*curves, strict=True)]
+
+
+def _onset_scores(predicted: Track, truth: Track, tolerances_ms: Sequence[int]) -> list[Score]:
+    shared = predicted.seen & truth.seen
+    # What is under way when a seen stretch opens in mid-video did not begin there.
+    cuts_ms = {stretch.start_ms for stretch in shared} - {0}
+    ours, theirs = (
+        [start_ms for start_ms, _ in track.marked & shared if start_ms not in cuts_ms]
+        for track in (predicted, truth)
+    )
+    our_errors, their_errors = _distances(ours, theirs), _distances(theirs, ours)
+    return [
+        Score.from_counts(
+            sum(error <= tolerance_ms for error in our_errors),
+            len(ours),
+            sum(error <= tolerance_ms for error in their_errors),
+            len(theirs),
+        )
+        for tolerance_ms in tolerances_ms
+    ]
+
+
+def _distances(points: list[int], others: list[int]) -> list[float]:
+    """From each point to the nearest of the sorted `others`."""
+
+    def nearest(point: int) -> float:
+        after = bisect_left(others, point)
+        return min(
+            (abs(point - other) for other in others[max(0, after - 1) : after + 1]), default=float("inf")
+        )
+
+    return [nearest(point) for point in points]
