@@ -1,0 +1,1 @@
+"""Simulated walks, a simulated crowd, and the study that shows them."""
