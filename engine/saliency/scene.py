@@ -1,0 +1,104 @@
+"""A frame as the methods see it. What one of them computes of it, the others find ready."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from engine.saliency.maps import MAP_SIZE, TINY, resized
+from engine.saliency.superpixels import Superpixels
+
+SCENE_SIZE = (128, 96)
+LEAD_S = 0.4
+"""How far ahead `Scene.coming_turn` looks."""
+CUT_CORRELATION = 0.7
+"""Frames less alike than this, once aligned, are unrelated."""
+
+_CELLS = np.dstack(np.meshgrid(*map(np.arange, MAP_SIZE))).astype(np.float32)
+
+
+@dataclass
+class Scene:
+    """`rgb` has SCENE_SIZE. `before` is the previous frame's `grey`; None at the start and after a cut."""
+
+    rgb: np.ndarray
+    step_s: float = 1 / 15
+    before: np.ndarray | None = None
+    coming_turn: np.ndarray = field(default_factory=lambda: np.zeros(2))
+    """Where the head points LEAD_S from now, from the middle of this frame, in widths and heights."""
+
+    @cached_property
+    def grey(self) -> np.ndarray:
+        return resized(cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY))
+
+    @cached_property
+    def lab(self) -> np.ndarray:
+        return cv2.cvtColor(self.rgb.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
+
+    @cached_property
+    def superpixels(self) -> Superpixels:
+        return Superpixels(self.rgb, self.lab)
+
+    @cached_property
+    def flow(self) -> np.ndarray:
+        """For each cell of a map, the (x, y) offset in cells to where its content was a frame ago."""
+        if self.before is None:
+            return np.zeros_like(_CELLS)
+        estimator = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        estimator.setFinestScale(0)
+        return estimator.calc(self.grey, self.before, None)  # type: ignore[call-overload]
+
+    @cached_property
+    def turn(self) -> np.ndarray:
+        """How far the head has turned since the frame before, in widths and heights."""
+        return np.median(self.flow.reshape(-1, 2), axis=0) / MAP_SIZE
+
+    @cached_property
+    def own_motion(self) -> np.ndarray:
+        """The speed, in widths a second, of what moves other than with the head."""
+        relative = self.flow - (self.turn * MAP_SIZE).astype(np.float32)
+        return np.hypot(relative[..., 0], relative[..., 1]) / (MAP_SIZE[0] * self.step_s)
+
+    @cached_property
+    def flicker(self) -> np.ndarray:
+        """The change of brightness since the frame before, from 0 to 1."""
+        before = self.grey if self.before is None else self.before
+        return cv2.absdiff(self.grey, before).astype(np.float32) / 255
+
+    def carried(self, earlier: np.ndarray) -> np.ndarray:
+        """A map of the frame before, moved along with what it showed."""
+        return cv2.remap(earlier, _CELLS + self.flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+
+
+def following(before: Scene | None, picture: np.ndarray, step_s: float) -> Scene:
+    """The scene of `picture`, tied to the one before unless a cut lies between them."""
+    rgb = resized(picture, SCENE_SIZE)
+    if before is None:
+        return Scene(rgb, step_s)
+    scene = Scene(rgb, step_s, before.grey)
+    alike = _correlation(scene.grey, scene.carried(before.grey)) >= CUT_CORRELATION
+    return scene if alike else Scene(rgb, step_s)
+
+
+def scenes(pictures: Iterable[np.ndarray], fps: float) -> Iterator[Scene]:
+    """A scene for each RGB picture, holding only LEAD_S of them at a time."""
+    waiting: deque[Scene] = deque()
+    lead = max(1, round(LEAD_S * fps))
+    for picture in pictures:
+        scene = following(waiting[-1] if waiting else None, picture, 1 / fps)
+        while waiting and (scene.before is None or len(waiting) > lead):
+            yield waiting.popleft()
+        for earlier in waiting:
+            earlier.coming_turn += scene.turn
+        waiting.append(scene)
+    yield from waiting
+
+
+def _correlation(first: np.ndarray, second: np.ndarray) -> float:
+    first, second = first - first.mean(), second - second.mean()
+    return float((first * second).sum() / (np.linalg.norm(first) * np.linalg.norm(second) + TINY))
