@@ -1,0 +1,39 @@
+"""A video as arrays."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from engine.progress import Progress, silent
+from engine.video.shape import Shaper, Size
+from engine.video.source import Source
+
+
+def read_frames(
+    source: Path | BinaryIO,
+    *,
+    fps: int | None = 15,
+    longest_side: int | None = None,
+    size: Size | None = None,
+    pixel_format: str = "rgb24",
+    progress: Progress = silent,
+) -> Iterator[np.ndarray]:
+    """Upright frames at a steady `fps`, the very ones that a proxy shows; with None, the source's own.
+
+    `longest_side` only ever reduces; `size` (width, height) is met exactly. A picture that is held
+    for several frames is the same array each time, so copy it before drawing on it.
+    """
+    with Source(source) as video:
+        shape = Shaper(video.pixel_aspect, pixel_format, longest_side=longest_side, size=size)
+        for picture in video.pictures([fps] if fps else [], progress=progress):
+            if repeats := len(picture.frames(fps)) if fps else 1:
+                array = np.ascontiguousarray(shape(picture.frame).to_ndarray())
+                yield from (array for _ in range(repeats))
+
+
+def nominal_fps(path: Path) -> float:
+    """The frame rate that the header states."""
+    with Source(path) as video:
+        return video.nominal_fps

@@ -1,0 +1,109 @@
+"""How the picture moves: optical flow at 15 frames a second, averaged in a grid.
+
+Row n is the movement (x to the right, y downward, both in frame widths) from frame n to frame n + 1,
+so a video of N frames has N - 1 rows.
+"""
+
+import os
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+import cv2
+import numpy as np
+from platformdirs import user_cache_path
+
+from engine.files import content_hash, written_whole
+from engine.progress import Progress, silent
+from engine.video.shape import Shaper
+from engine.video.source import Source
+
+MOTION_FPS = 15
+GRID_ROWS, GRID_COLUMNS = 12, 16
+MOTION_VERSION = 1
+"""Raise it when the flow changes, so that cached rows are not mixed with new ones."""
+
+_WIDTH, _HEIGHT = 80, 60
+
+
+class MotionMeter:
+    """Takes a video's pictures one by one, and gives the rows between them."""
+
+    def __init__(self, pixel_aspect: float) -> None:
+        self._shape = Shaper(pixel_aspect, "gray", size=(_WIDTH, _HEIGHT))
+        self._previous: np.ndarray | None = None
+        self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        self._flow.setFinestScale(0)
+
+    def rows(self, frame: av.VideoFrame, repeats: int) -> Iterator[np.ndarray]:
+        """The rows that lead up to a picture and through the `repeats` frames that show it."""
+        grey = np.ascontiguousarray(self._shape(frame).to_ndarray())
+        if self._previous is not None:
+            yield self._between(self._previous, grey)
+        self._previous = grey
+        for _ in range(repeats - 1):
+            yield np.zeros((GRID_ROWS, GRID_COLUMNS, 2), np.float32)
+
+    def _between(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+        flow = self._flow.calc(before, after, None)  # type: ignore[call-overload]
+        grid = cv2.resize(flow, (GRID_COLUMNS, GRID_ROWS), interpolation=cv2.INTER_AREA)
+        return grid * np.array([1 / _WIDTH, 1 / _HEIGHT / self._shape.aspect], np.float32)
+
+
+def stream_motion(source: Path | BinaryIO, progress: Progress = silent) -> Iterator[np.ndarray]:
+    """Each row, `[12, 16, 2]`, as soon as its frames have been read."""
+    with Source(source) as video:
+        meter = MotionMeter(video.pixel_aspect)
+        for picture in video.pictures([MOTION_FPS], progress=progress):
+            if repeats := len(picture.frames(MOTION_FPS)):
+                yield from meter.rows(picture.frame, repeats)
+
+
+def cached_motion(path: Path, progress: Progress = silent) -> np.ndarray:
+    """`flow[n, 12, 16, 2]`, read-only and mapped from the cache: five hours would fill 400 MB."""
+    return np.load(_cache_file(path, progress), mmap_mode="r")
+
+
+def save_motion(path: Path, destination: Path, progress: Progress = silent) -> None:
+    """Writes an .npz with the one array `flow`."""
+    with written_whole(destination) as aside, zipfile.ZipFile(aside, "w", strict_timestamps=False) as archive:
+        archive.write(_cache_file(path, progress), "flow.npy")
+
+
+def _cache_file(path: Path, progress: Progress) -> Path:
+    folder = Path(os.environ.get("LINGER_CACHE") or user_cache_path("linger")) / f"motion-{MOTION_VERSION}"
+    cached = folder / f"{content_hash(path)}.npy"
+    if not cached.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        with motion_file(cached) as file:
+            file.extend(stream_motion(path, progress))
+    return cached
+
+
+class MotionFile:
+    """An .npy file that grows row by row. NumPy pads the header so that its length stays the same."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._rows = file, 0
+        self.write_header()
+
+    def extend(self, rows: Iterable[np.ndarray]) -> None:
+        for row in rows:
+            self._file.write(row.astype("<f4", copy=False).tobytes())
+            self._rows += 1
+
+    def write_header(self) -> None:
+        self._file.seek(0)
+        header = {"descr": "<f4", "fortran_order": False, "shape": (self._rows, GRID_ROWS, GRID_COLUMNS, 2)}
+        np.lib.format.write_array_header_1_0(self._file, header)
+
+
+@contextmanager
+def motion_file(path: Path) -> Iterator[MotionFile]:
+    with written_whole(path) as aside, aside.open("wb") as file:
+        rows = MotionFile(file)
+        yield rows
+        rows.write_header()

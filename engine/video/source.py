@@ -1,0 +1,193 @@
+"""The one decoder: any camera's file in, pictures with their true times out."""
+
+import logging
+import os
+from collections import deque
+from collections.abc import Iterator, Sequence
+from math import inf
+from pathlib import Path
+from typing import BinaryIO, Self
+
+import av
+
+from engine.errors import InputError
+from engine.intervals import Interval, Intervals
+from engine.progress import Progress, silent
+from engine.video.container import open_container, picture_stream, promised_s
+from engine.video.timing import BROADCAST_GAP_S, MAX_REORDER, DisplayOrder, Picture, is_needed, on_one_clock
+
+MAX_HOURS = 48
+THREADS = min(4, os.cpu_count() or 1)  # each holds whole pictures, so more would only cost memory
+_MAX_READ_ERRORS = 100
+_MAX_HELD_PACKETS = 1000
+_MARGIN_MS = 1000  # around a wanted stretch, for the pictures that are stored out of order
+
+log = logging.getLogger(__name__)
+
+
+class Source:
+    """An open video. Time counts from the first picture that decodes; the header is never believed.
+
+    with Source(path) as source:
+        for picture in source.pictures(rates=[15]): ...
+    """
+
+    def __init__(self, source: Path | BinaryIO, name: str | None = None) -> None:
+        self.name = name or (str(source) if isinstance(source, Path) else "The stream")
+        self.warnings: list[str] = []
+        """What was wrong with the file, once it has been read to its end."""
+        self._container = open_container(source, self.name)
+        try:
+            self._stream = picture_stream(self._container, self.name)
+        except InputError:
+            self._container.close()
+            raise
+        self._size = source.stat().st_size if isinstance(source, Path) else None
+        self._decoder = self._stream.codec_context
+        self._decoder.thread_count = THREADS
+        self._decoder.thread_type = "AUTO" if self._size else "SLICE"  # frame threads delay a live stream
+        self._tick_s = float(self._stream.time_base or 1)
+        self._origin: int | None = None
+        self._time_s = 0.0
+        self._damaged_s: list[float] = []
+        self.nominal_fps = float(self._stream.average_rate or self._stream.guessed_rate or 25)
+        self.pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._container.close()
+
+    def pictures(
+        self, rates: Sequence[float] = (), within: Intervals | None = None, progress: Progress = silent
+    ) -> Iterator[Picture]:
+        """The pictures in order, at least one. Two hints let the decoder leave some out:
+
+        `rates`: only the pictures that a steady film at one of these rates shows are needed.
+        `within`: only the pictures of this time are.
+        """
+        packets = self._packets(progress)
+        frames = self._decode(packets if within is None else self._around(within, packets), rates)
+        first = next(frames, None)
+        if first is None:
+            raise InputError(
+                f"{self.name} has no picture that can be decoded: it is damaged, encrypted or larger than "
+                "8K. Check that it plays; then copy it again, or export it as MP4."
+            )
+        self._origin, shown = first
+        before_s, start_s = -inf, 0.0
+        for pts, frame in frames:
+            self._time_s = max(start_s, self._seconds(pts))
+            if self._time_s > 3600 * MAX_HOURS:
+                raise InputError(f"{self.name} lasts over {MAX_HOURS} hours by its own clock. Split it.")
+            yield Picture(shown, before_s, start_s, self._time_s)
+            shown, before_s, start_s = frame, start_s, self._time_s
+        end_s = start_s + self._last_length_s(shown, start_s - before_s)
+        yield Picture(shown, before_s, start_s, end_s)
+        if within is None:
+            self._report_losses(end_s)
+
+    def _seconds(self, pts: int) -> float:
+        return (pts - (self._origin or 0)) * self._tick_s
+
+    def _last_length_s(self, frame: av.VideoFrame, previous_s: float) -> float:
+        stated_s = (frame.duration or 0) * self._tick_s
+        return stated_s if 0.004 < stated_s <= 60 else min(previous_s, 1 / self.nominal_fps)
+
+    def _packets(self, progress: Progress) -> Iterator[av.Packet]:
+        restarts = self._container.format.flags & av.format.Flags.ts_discont.value
+        step = max(1, round(1 / self.nominal_fps / self._tick_s))
+        for packet in on_one_clock(self._demux(), self._tick_s, step, BROADCAST_GAP_S if restarts else inf):
+            if self._size and packet.pos:
+                progress(min(1.0, packet.pos / self._size))
+            yield packet
+
+    def _demux(self) -> Iterator[av.Packet]:
+        for _ in range(_MAX_READ_ERRORS):
+            try:
+                yield from (packet for packet in self._container.demux(self._stream) if packet.size)
+                return
+            except av.InvalidDataError:
+                self._damaged_s.append(self._time_s)
+
+    def _around(self, within: Intervals, packets: Iterator[av.Packet]) -> Iterator[av.Packet | None]:
+        """The packets from the keyframe before each wanted stretch to its end, with None at each cut.
+
+        Reading past the rest costs little, and unlike seeking it works in a file with no index.
+        """
+        held: list[av.Packet] = []
+        skipped, previous_ms = False, 0
+        for packet in packets:
+            time_ms = round(1000 * self._seconds(packet.pts or 0))
+            window = Interval(min(previous_ms, time_ms) - _MARGIN_MS, time_ms + _MARGIN_MS)
+            previous_ms = time_ms
+            wanted = self._origin is None or any(within.overlapping(window))
+            if not wanted and (not within or window.start_ms > within[-1].end_ms):
+                return
+            if packet.is_keyframe and held and not wanted:
+                held, skipped = [], True
+            held.append(packet)
+            if wanted or len(held) > _MAX_HELD_PACKETS:
+                yield from [None, *held] if skipped else held
+                held, skipped = [], False
+
+    def _decode(
+        self, packets: Iterator[av.Packet | None], rates: Sequence[float]
+    ) -> Iterator[tuple[int, av.VideoFrame]]:
+        order = DisplayOrder()
+        recent: deque[int] = deque(maxlen=MAX_REORDER)
+        for packet in packets:
+            if packet is not None:
+                pts = packet.pts or 0
+                spare = bool(rates) and self._is_spare(pts, recent, rates)
+                self._decoder.skip_frame = "NONREF" if spare else "DEFAULT"
+                recent.append(pts)
+                if not spare and not packet.is_discard:
+                    order.expect(pts)
+            for frame in self._feed(packet):
+                yield from order.add(frame)
+        for frame in self._feed(None):
+            yield from order.add(frame)
+        yield from order.flush()
+
+    def _is_spare(self, pts: int, recent: Sequence[int], rates: Sequence[float]) -> bool:
+        """A picture that no frame will show need be decoded only if others are built on it."""
+        if self._origin is None or pts >= max(recent):
+            return False
+        return not is_needed(self._seconds(pts), [self._seconds(other) for other in recent], rates)
+
+    def _feed(self, packet: av.Packet | None) -> list[av.VideoFrame]:
+        """Decodes one packet. None drains the decoder, and readies it for a fresh start."""
+        try:
+            frames = self._decoder.decode(packet)
+            damaged = any(frame.is_corrupt for frame in frames) or (packet is not None and packet.is_corrupt)
+        except av.FFmpegError:
+            frames, damaged = [], True
+        if damaged:
+            self._damaged_s.append(self._time_s)
+        if packet is None:
+            self._decoder.flush_buffers()
+        return frames
+
+    def _report_losses(self, end_s: float) -> None:
+        missing_s = (promised_s(self._container, self._stream) or 0) - end_s
+        if missing_s > 0.5:
+            self.warnings.append(
+                f"{self.name} ends after {end_s:.1f} s, and {missing_s:.1f} s that its header promises are "
+                "missing. The readable part is kept; for the rest, copy it from the camera again."
+            )
+        elif self._container.format.flags & av.format.Flags.no_timestamps.value:
+            self.warnings.append(
+                f"{self.name} is a bare stream with no times of its own, and was taken to run "
+                f"{end_s:.1f} s. If that is wrong, put it into an MP4 at its true frame rate."
+            )
+        if places := [time_s for time_s in self._damaged_s if missing_s <= 0.5 or time_s < end_s - 1]:
+            first, last = f"{places[0]:.0f} s", f"{places[-1]:.0f} s"
+            where = f"near {first}" if first == last else f"in places between {first} and {last}"
+            self.warnings.append(
+                f"{self.name} is damaged {where}, where pictures are smeared or missing. Times are still "
+                "right. If the camera's own copy plays well, use that."
+            )
+        for warning in self.warnings:
+            log.warning(warning)

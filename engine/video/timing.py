@@ -1,0 +1,108 @@
+"""When each picture is shown, whatever the file's clock does, and which frames of a steady rate show it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from math import floor, inf
+
+import av
+
+MAX_REORDER = 16  # the most pictures that H.264 and HEVC may hold back
+JUMP_S = 1.0  # a smaller step back of the clock is jitter
+BROADCAST_GAP_S = 60.0  # in a transport stream, a longer gap is a new clock and not a stall
+
+
+def first_frame(before_s: float, time_s: float, fps: float) -> int:
+    """The first frame at a steady `fps` that shows the picture of `time_s` rather than that of `before_s`.
+
+    A frame shows the nearest picture, but none that is over a quarter of a frame ahead. So jitter
+    neither drops nor doubles pictures, and a gap holds the picture before it.
+    """
+    early_s = min((time_s - before_s) / 2, 0.25 / fps)
+    return max(0, floor((time_s - early_s) * fps + 1e-6) + 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """A decoded picture, on screen from `start_s` until `end_s`. The one before it began at `before_s`."""
+
+    frame: av.VideoFrame
+    before_s: float
+    start_s: float
+    end_s: float
+
+    def frames(self, fps: float) -> range:
+        """The numbers of the frames that show this picture at a steady `fps`: none, one or many."""
+        first = first_frame(self.before_s, self.start_s, fps)
+        return range(first, max(1, first_frame(self.start_s, self.end_s, fps)))
+
+
+def is_needed(time_s: float, others_s: Iterable[float], rates: Iterable[float]) -> bool:
+    """Whether any frame at these rates could show a picture, given the times of some of its neighbours."""
+    before_s = max((other for other in others_s if other < time_s), default=-inf)
+    after_s = min((other for other in others_s if other > time_s), default=None)
+    return after_s is None or any(
+        first_frame(before_s, time_s, fps) < first_frame(time_s, after_s, fps) for fps in rates
+    )
+
+
+def on_one_clock(
+    packets: Iterator[av.Packet], tick_s: float, usual_step: int, max_gap_s: float
+) -> Iterator[av.Packet]:
+    """Gives every packet a `pts` on a clock that neither wraps nor starts again.
+
+    Files joined end to end restart their clock, raw streams have none, and one damaged header may
+    name any time at all.
+    """
+    offset = 0
+    last_dts: int | None = None
+    next_pts = 0
+    for packet in packets:
+        run = [packet]
+        if last_dts is not None and packet.dts is not None and abs(packet.dts - last_dts) * tick_s > JUMP_S:
+            following = next(packets, None)
+            run += [] if following is None else [following]
+            if following is not None and _is_stray(last_dts, packet.dts, following.dts):
+                packet.pts = packet.dts = last_dts + 1
+        for each in run:
+            step = each.duration or usual_step
+            if each.dts is not None:
+                if last_dts is not None and not -JUMP_S <= (each.dts - last_dts) * tick_s <= max_gap_s:
+                    offset += last_dts + step - each.dts
+                last_dts = each.dts
+            stamp = each.dts if each.pts is None else each.pts
+            each.pts = next_pts if stamp is None else stamp + offset
+            next_pts = each.pts + step
+            yield each
+
+
+def _is_stray(before: int, dts: int, after: int | None) -> bool:
+    return after is not None and before < after and not before <= dts <= after
+
+
+class DisplayOrder:
+    """Puts timestamps in order where a file stamps its pictures in the order of decoding, as AVI does.
+
+    Pictures leave the decoder in the right order. They wait here only while a packet with an earlier
+    stamp is still inside it, which in a sound file is never.
+    """
+
+    def __init__(self) -> None:
+        self._inside: set[int] = set()
+        self._waiting: list[av.VideoFrame] = []
+
+    def expect(self, pts: int) -> None:
+        self._inside.add(pts)
+
+    def add(self, frame: av.VideoFrame) -> list[tuple[int, av.VideoFrame]]:
+        self._inside.discard(frame.pts or 0)
+        self._waiting.append(frame)
+        latest = max(frame.pts or 0 for frame in self._waiting)
+        overdue = {pts for pts in self._inside if pts < latest}
+        if overdue and len(self._waiting) <= MAX_REORDER:
+            return []
+        self._inside -= overdue
+        return self.flush()
+
+    def flush(self) -> list[tuple[int, av.VideoFrame]]:
+        frames, self._waiting = self._waiting, []
+        return list(zip(sorted(frame.pts or 0 for frame in frames), frames, strict=True))
