@@ -1,0 +1,45 @@
+"""The options of every command that reads labels, and the loader that obeys them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from annotator.cli.terminal import EXISTING_FILE
+from engine.errors import InputError
+
+if TYPE_CHECKING:
+    from engine.formats import Corpus
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+videos_option = click.option("--videos", type=EXISTING_FILE, help="A table of videos, for their durations.")
+
+_READING_OPTIONS = (
+    click.option("--label", metavar="NAME", help="Pick this label from files that have several."),
+    click.option("--video", metavar="NAME", help="Name the files' video, or pick one of several."),
+    click.option("--annotator", metavar="NAME", help="Name the files' annotator, or pick one of several."),
+    click.option("--fps", type=click.FloatRange(0.01, 10_000), help="The frame rate of Label Studio files."),
+)
+
+
+def reading_options(command: Command) -> Command:
+    """Adds --label, --video, --annotator and --fps. Take them as `**reading`, and pass them to `load`."""
+    for option in reversed(_READING_OPTIONS):
+        command = option(command)
+    return command
+
+
+def load(*sets: Sequence[Path], videos: Path | None = None, **reading: Any) -> Corpus:
+    """Reads each set of label files, and the table of videos, with one name and duration for each video."""
+    from engine.formats import read_corpus, read_videos
+
+    return read_corpus(*sets, videos=read_videos(videos) if videos else (), **reading)
+
+
+def protect_inputs(output: Path | None, *inputs: Path | None) -> None:
+    if output and output.exists() and any(path and output.samefile(path) for path in inputs):
+        raise InputError(f"{output} is also an input, which would be lost. Give -o another name.")

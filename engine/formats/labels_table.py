@@ -1,0 +1,146 @@
+"""Linger's own table of labels: `video,annotator,start,end` and optional columns."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from operator import itemgetter
+
+from engine.formats.found import Found, parse_role, seen_stretch
+from engine.formats.source import Source
+from engine.formats.table import Table, find_table, header_key, table_bytes, unguard
+from engine.formats.values import folded, parse_number, seconds, tidy
+from engine.formats.videos import VIDEO_HEADERS
+from engine.marks import Mark, Role, Viewing
+
+
+def _spellings(words: str, *patterns: str) -> list[str]:
+    return [pattern.format(word) for word in words.split() for pattern in ("{}", *patterns)]
+
+
+_TIME_PATTERNS = ("{} time", "{}time", "time {}", "t {}", "{} timestamp")
+HEADERS = {
+    "video": VIDEO_HEADERS,
+    "annotator": _spellings(
+        "annotator coder rater worker observer labeler labeller", "{} id", "{}id", "{} name"
+    ),
+    "start": _spellings("start begin onset from", *_TIME_PATTERNS),
+    "end": _spellings("end stop offset finish to", *_TIME_PATTERNS),
+    "length": ["duration", "length"],
+    "label": ["label", "behavior", "behaviour"],
+    "score": ["score"],
+    "seen_start": ["seen start"],
+    "seen_end": ["seen end"],
+    "role": ["role"],
+}
+_VIEWING_COLUMNS = ("video", "annotator", "seen_start", "seen_end", "role", "label")
+_RESERVED = {key for keys in HEADERS.values() for key in keys}
+# Marks a question whose own name would be taken for one of the columns above.
+_QUESTION_PREFIX = "answer:"
+
+
+def read(source: Source, fps: float | None) -> Found | None:
+    table = find_table(source, HEADERS, ["start", "end"]) or find_table(source, HEADERS, ["start", "length"])
+    if table is None:
+        return None
+    if "end" in table.columns:
+        table.columns.pop("length", None)
+    found = Found(source)
+    read_mark = mark_reader(table, questions(table))
+    viewing_cells = itemgetter(*map(table.place, _VIEWING_COLUMNS))
+    marks_by_cells: dict[tuple[str, ...], list[Mark]] = {}
+    named: dict[str, bool] = {}
+    with table.reading() as rows:
+        for cells in rows:
+            marks = marks_by_cells.get(key := viewing_cells(cells))
+            if marks is None:
+                marks = marks_by_cells[key] = found.marks[_viewing(table, cells, named)]
+            if mark := read_mark(cells):
+                found.add_to(marks, mark)
+    return found
+
+
+def questions(table: Table) -> dict[str, int]:
+    """The columns that the reader has no other use for, by name."""
+    return {
+        unguard(tidy(name)).removeprefix(_QUESTION_PREFIX): place
+        for place, name in enumerate(table.header)
+        if name.strip() and place not in table.columns.values()
+    }
+
+
+def mark_reader(table: Table, questions: Mapping[str, int]) -> Callable[[list[str]], Mark | None]:
+    """A function from a row to its mark. It runs millions of times, so all look-ups are made here."""
+    by_length = "end" not in table.columns
+    last = "length" if by_length else "end"
+    start_at, end_at, score_at = table.place("start"), table.place(last), table.place("score")
+    starts, ends = table.times("start"), table.times(last)
+    answer_cells = itemgetter(*questions.values(), -1, -1)  # with two places, it always gives a tuple
+
+    @lru_cache(maxsize=4096)
+    def answers(texts: tuple[str, ...]) -> Mapping[str, str]:
+        pairs = zip(questions, map(str.strip, texts), strict=False)
+        return {question: unguard(text) for question, text in pairs if text}
+
+    def read_mark(cells: list[str]) -> Mark | None:
+        start_ms, end_ms, score = starts[cells[start_at]], ends[cells[end_at]], cells[score_at]
+        if start_ms is None and end_ms is None:
+            return None
+        if start_ms is None or end_ms is None:
+            raise ValueError(
+                f"the {'start' if start_ms is None else last} is missing. Fill it in, "
+                "or leave both times empty to say that nothing was marked."
+            )
+        if by_length:
+            end_ms += start_ms
+        return Mark(start_ms, end_ms, parse_number(score) if score else None, answers(answer_cells(cells)))
+
+    return read_mark
+
+
+def _viewing(table: Table, cells: list[str], named: dict[str, bool]) -> Viewing:
+    """`named` remembers which names the rows give: a gap in such a column is a slip, not a new person."""
+    names = {column: table.text(cells, column) for column in ("video", "annotator")}
+    for column, name in names.items():
+        if folded(name).rstrip(":") in ("total", "totals", "sum") and named:
+            raise ValueError("it holds totals, not an interval. Delete the row.")
+        if named.setdefault(column, bool(name)) != bool(name):
+            raise ValueError(f"some rows name the {column} and some do not. Fill it in on every row.")
+    return Viewing(
+        names["video"],
+        names["annotator"],
+        seen=seen_stretch(table.time_ms(cells, "seen_start"), table.time_ms(cells, "seen_end")),
+        role=parse_role(table.text(cells, "role")),
+        label=table.text(cells, "label"),
+    )
+
+
+def write(viewings: Sequence[Viewing], durations_ms: Mapping[str, int]) -> bytes:
+    """Optional columns appear only if they hold something."""
+    marks = [mark for viewing in viewings for mark in viewing.marks]
+    asked = list(dict.fromkeys(question for mark in marks for question in mark.answers))
+    any_seen = any(viewing.seen for viewing in viewings)
+    used = {
+        **dict.fromkeys(("video", "annotator", "start", "end"), True),
+        "label": any(viewing.label for viewing in viewings),
+        "score": any(mark.score is not None for mark in marks),
+        "seen_start": any_seen,
+        "seen_end": any_seen,
+        "role": any(viewing.role != Role.CROWD for viewing in viewings),
+    }
+    pick = itemgetter(*(place for place, wanted in enumerate(used.values()) if wanted))
+
+    def rows() -> Iterator[list[object]]:
+        for viewing in viewings:
+            who = viewing.video, viewing.annotator
+            context = *map(seconds, viewing.seen or (None, None)), viewing.role.value
+            if not viewing.marks:
+                yield [*pick((*who, None, None, viewing.label, None, *context)), *[None] * len(asked)]
+            for start_ms, end_ms, score, answers in viewing.marks:
+                cells = (*who, start_ms / 1000, end_ms / 1000, viewing.label, score, *context)
+                yield [*pick(cells), *map(answers.get, asked)]
+
+    return table_bytes([*pick(tuple(used)), *map(_question_header, asked)], rows())
+
+
+def _question_header(question: str) -> str:
+    clashes = header_key(question) in _RESERVED or question.startswith(_QUESTION_PREFIX)
+    return _QUESTION_PREFIX + question if clashes else question

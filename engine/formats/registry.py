@@ -1,0 +1,106 @@
+"""Every format of labels. A new one is a module with `read` or `write`, and a line here."""
+
+import io
+import re
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
+
+from engine.errors import InputError
+from engine.formats.found import Found
+from engine.formats.names import bare_name
+from engine.formats.source import Source, deliver
+from engine.formats.table import beginning
+from engine.marks import Viewing
+
+# `read(source, fps)` gives None for a file that is not its own. The first to answer wins.
+READERS = ("labels_table",)
+
+
+class Writer(NamedTuple):
+    """`module.write(viewings, durations_ms)` gives the file's bytes."""
+
+    module: str
+    title: str
+    extension: str
+    holds_one_video: bool = False
+
+
+WRITERS = {
+    "csv": Writer("labels_table", "CSV", ".csv"),
+    "elan": Writer("elan", "ELAN", ".eaf", holds_one_video=True),
+    "activitynet": Writer("activitynet", "ActivityNet", ".json"),
+    "vtt": Writer("webvtt", "WebVTT", ".vtt", holds_one_video=True),
+}
+
+
+def _module(name: str) -> ModuleType:
+    return import_module(f"engine.formats.{name}")
+
+
+def read_file(source: Source, fps: float | None) -> Found:
+    """Tells the format by content, as extensions say little: three of them are `.json`."""
+    try:
+        for name in READERS:
+            if found := _module(name).read(source, fps):
+                return found
+    except ValueError as error:
+        raise source.error(str(error)) from error
+    except (LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+        # Documents are walked as their format lays them out, so these mean that this one departs from it.
+        raise source.error(f"a part is missing or of the wrong kind ({error}). Export it again.") from error
+    raise source.error(
+        f"{beginning(source)}. Give a table with the columns 'start' and 'end', "
+        "or a file from ELAN, BORIS, VIA 3, Label Studio or ActivityNet."
+    )
+
+
+def labels_bytes(viewings: Sequence[Viewing], to: str, durations_ms: Mapping[str, int]) -> bytes:
+    writer = WRITERS[to]
+    count = len({viewing.video for viewing in viewings})
+    if writer.holds_one_video and count > 1:
+        raise InputError(
+            f"A file for {writer.title} holds one video, and these labels have {count:,}. "
+            f"Pick one with --video, or get a file for each with --to {to} -o FILE.zip."
+        )
+    return _module(writer.module).write(viewings, durations_ms)
+
+
+def archive_bytes(viewings: Sequence[Viewing], to: str, durations_ms: Mapping[str, int]) -> bytes:
+    """A zip archive with a file for each video."""
+    by_video = defaultdict(list)
+    for viewing in viewings:
+        by_video[viewing.video].append(viewing)
+    output = io.BytesIO()
+    taken: defaultdict[str, int] = defaultdict(int)
+    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
+        for video, its_viewings in by_video.items():
+            stem = re.sub(r"[^\w ().-]", "_", bare_name(video)).lstrip(".")[:200] or "video"
+            taken[stem.casefold()] += 1
+            number = f"~{taken[stem.casefold()]}" if taken[stem.casefold()] > 1 else ""
+            archive.writestr(
+                stem + number + WRITERS[to].extension, labels_bytes(its_viewings, to, durations_ms)
+            )
+    return output.getvalue()
+
+
+def write_labels(
+    viewings: Iterable[Viewing],
+    destination: Path | None,
+    to: str | None = None,
+    durations_ms: Mapping[str, int] | None = None,
+) -> None:
+    """Writes in the format `to`, else the one of the destination's extension, else CSV.
+
+    With no destination it writes to standard output. A `.zip` gets a file for each video.
+    """
+    extension = destination.suffix.lower() if destination else ""
+    if extension in (".xlsx", ".xls", ".ods"):
+        raise InputError(f"{destination}: Linger writes no workbooks. Use .csv, which spreadsheets open.")
+    to = to or next((name for name, writer in WRITERS.items() if writer.extension == extension), "csv")
+    render = archive_bytes if extension == ".zip" else labels_bytes
+    deliver(render(list(viewings), to, durations_ms or {}), destination)

@@ -1,0 +1,114 @@
+"""A file's bytes, and the limits on what they may unfold into."""
+
+from __future__ import annotations
+
+import io
+import json
+import sys
+import zipfile
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePath
+from typing import Any
+
+from charset_normalizer import from_bytes
+
+from engine.errors import InputError
+from engine.files import written_whole
+
+MB = 1_000_000
+MAX_FILE_BYTES = 500 * MB
+# A tree of JSON or XML takes up to 25 times its size in memory, while tables are read row by row.
+MAX_TREE_BYTES = 50 * MB
+MAX_UNPACKED_BYTES = 200 * MB
+MAX_ARCHIVE_FILES = 10_000
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file from a disk, an upload or an archive. `name` is what messages call it."""
+
+    name: str
+    data: bytes
+
+    @classmethod
+    def of(cls, file: Source | Path | str) -> Source:
+        if isinstance(file, Source):
+            return file
+        with Path(file).open("rb") as stream:
+            source = cls(
+                str(file), stream.read(min(Path(file).stat().st_size or MAX_FILE_BYTES, MAX_FILE_BYTES) + 1)
+            )
+        source.limit_size(MAX_FILE_BYTES)
+        return source
+
+    def error(self, problem: str, row: int | None = None) -> InputError:
+        return InputError(f"{self.name}, row {row}: {problem}" if row else f"{self.name}: {problem}")
+
+    def limit_size(self, max_bytes: int) -> None:
+        if len(self.data) > max_bytes:
+            raise self.error(f"it is over {max_bytes // MB} MB, the limit for such a file. Split it up.")
+
+    @cached_property
+    def text(self) -> str:
+        encodings = ["utf_8", "utf_16", "cp1252"]
+        match = from_bytes(self.data, cp_isolation=encodings, preemptive_behaviour=False).best()
+        if match is None:
+            raise self.error("it is not text that Linger can read. Save it as CSV in UTF-8.")
+        return str(match).removeprefix("\ufeff")
+
+    @property
+    def is_zip(self) -> bool:
+        return self.data.startswith(b"PK\x03\x04")
+
+    @cached_property
+    def members(self) -> list[Source]:
+        """The files in this zip archive, less the hidden ones that macOS adds."""
+        try:
+            with zipfile.ZipFile(io.BytesIO(self.data)) as archive:
+                entries = archive.infolist()
+                self._limit_archive(entries)
+                # Asking for the stated size keeps an entry that understates it from unpacking further.
+                return [
+                    Source(f"{self.name}/{entry.filename}", archive.open(entry).read(entry.file_size))
+                    for entry in entries
+                    if not entry.is_dir() and not PurePath(entry.filename).name.startswith(".")
+                ]
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
+            raise self.error(f"it is damaged or has a password ({error}). Save it again.") from error
+
+    def _limit_archive(self, entries: list[zipfile.ZipInfo]) -> None:
+        if len(entries) > MAX_ARCHIVE_FILES or sum(entry.file_size for entry in entries) > MAX_UNPACKED_BYTES:
+            raise self.error(
+                f"it unpacks to over {MAX_UNPACKED_BYTES // MB} MB or {MAX_ARCHIVE_FILES:,} files. "
+                "Split it up, or save it as CSV."
+            )
+        if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):
+            raise self.error("it is packed in an unusual way. Unpack it first.")
+
+    @cached_property
+    def json(self) -> Any:
+        """The document that this file holds, or None if it does not begin like JSON."""
+        if self.is_zip or not self.text[:1000].lstrip().startswith(("{", "[")):
+            return None
+        self.limit_size(MAX_TREE_BYTES)
+        try:
+            return json.loads(self.text)
+        except ValueError as error:
+            raise self.error(f"it is not valid JSON ({error}). Export it again.") from error
+        except RecursionError as error:
+            raise self.error("its JSON is nested far deeper than labels are. Export it again.") from error
+
+
+def deliver(data: bytes, destination: Path | None) -> None:
+    """Write a whole file, or with no destination, to standard output."""
+    if destination is None:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+        return
+    if not destination.parent.is_dir():
+        raise InputError(f"{destination}: there is no folder {destination.parent}. Make it first.")
+    with written_whole(destination) as aside:
+        aside.write_bytes(data)

@@ -1,0 +1,223 @@
+"""Tables as people save them, found by their header; and CSV that a spreadsheet opens safely."""
+
+from __future__ import annotations
+
+import csv
+import io
+import logging
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from engine.formats.source import Source, deliver
+from engine.formats.values import Times, folded, listed, quoted, tidy
+
+log = logging.getLogger(__name__)
+
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 500
+HEADER_SEARCH_ROWS = 40
+HEADER_SEARCH_CHARACTERS = 200_000
+
+Headers = Mapping[str, Sequence[str]]
+"""For each column that a reader wants, the headers that people give it, best first, as `header_key`s."""
+
+Sheet = Callable[[], Iterator[list[str]]]
+
+_UNITS = re.compile(
+    r"(?: in)? (s|secs?|seconds?|ms|msecs?|milliseconds?|(?:h?h )?mm ss(?: ms| fff)?|ss msec)$"
+)
+_FORMULA = re.compile(r"['\s]*[-=+@＝＋－＠]")
+_NUMBER = re.compile(r"-\d+(\.\d+)?")
+_VIDEO_ID = re.compile(r"-[\w.-]+")
+
+
+def _words(header: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header[:200]))))
+
+
+def header_key(header: str) -> str:
+    """`Start_Time (s)` and `startTime` both give `start time`."""
+    return _UNITS.sub("", _words(header))
+
+
+def unit_ms(header: str) -> int:
+    """The unit of a column of times: seconds, unless its header says milliseconds."""
+    unit = _UNITS.search(_words(header))
+    return 1 if unit and unit[1].startswith(("ms", "milli")) else 1000
+
+
+@dataclass
+class Table:
+    """The rows under a header. `columns` gives the place of each wanted column that is there."""
+
+    source: Source
+    sheet: Sheet
+    header: list[str]
+    header_row: int
+    columns: dict[str, int]
+    row: int = 0
+
+    def __post_init__(self) -> None:
+        self._times = {unit: Times(unit) for unit in (1, 1000)}
+
+    def place(self, column: str) -> int:
+        """Where a column is. One that the table lacks is the empty cell that ends every row."""
+        return self.columns.get(column, -1)
+
+    def times(self, column: str) -> Times:
+        return self._times[unit_ms(self.header[self.columns[column]]) if column in self.columns else 1000]
+
+    def text(self, cells: list[str], column: str) -> str:
+        return unguard(tidy(cells[self.place(column)]))
+
+    def time_ms(self, cells: list[str], column: str) -> int | None:
+        return self.times(column)[cells[self.place(column)]]
+
+    @contextmanager
+    def reading(self) -> Iterator[Iterator[list[str]]]:
+        """The rows that hold something. A ValueError inside the block is reported with its row."""
+        try:
+            yield self._rows()
+        except csv.Error as error:
+            problem = f"the quotation marks do not pair up ({error}). Correct them."
+            raise self.source.error(problem, self.row + 1) from error
+        except ValueError as error:
+            raise self.source.error(str(error), self.row) from error
+        if text := self._times[1000].ambiguous():
+            raise self.source.error(
+                f"{quoted(text)} may mean thousands or decimals, as the times mix points and commas. "
+                "Use one decimal sign, and no thousands separator.",
+                next(row for row, cells in enumerate(self.sheet(), 1) if text in cells),
+            )
+
+    def _rows(self) -> Iterator[list[str]]:
+        header, width = self.header, len(self.header)
+        self.row = self.header_row
+        rows = islice(self.sheet(), self.header_row, None)
+        for self.row, cells in enumerate(islice(rows, MAX_ROWS), self.header_row + 1):  # noqa: B020
+            if len(cells) != width:
+                cells = self._fitted(cells)
+            # Files that were joined end to end repeat their header.
+            if cells != header and "".join(cells).strip():
+                yield [*cells, ""]
+        if next(rows, None) is not None:
+            raise ValueError(f"a table may have at most {MAX_ROWS:,} rows. Split it up.")
+
+    def _fitted(self, cells: list[str]) -> list[str]:
+        width = len(self.header)
+        if cells and cells[0].startswith(("#", "```")) and len(cells) < width:
+            return []
+        if "".join(cells[width:]).strip():
+            raise ValueError(
+                f"it has {len(cells)} cells, but the header has {width}. "
+                "Put quotation marks around any text or number that holds the separator."
+            )
+        return cells[:width] + [""] * (width - len(cells))
+
+
+def find_table(source: Source, headers: Headers, required: Collection[str]) -> Table | None:
+    """The table whose header has the `required` columns, whatever its separator, sheet and title rows."""
+    found = []
+    for sheet, first_rows in _sheets(source):
+        tables = (
+            Table(source, sheet, cells, row, _columns(cells, headers))
+            for row, cells in enumerate(first_rows, 1)
+            if len(cells) <= MAX_COLUMNS
+        )
+        fitting = [table for table in tables if all(column in table.columns for column in required)]
+        found += sorted(fitting, key=lambda table: -len(table.columns))[:1]
+    if source.is_zip and len(found) > 1:
+        log.warning("%s: only one of its %d sheets was read. Save each as a file.", source.name, len(found))
+    table = max(found, key=lambda table: len(table.columns), default=None)
+    if table:
+        _refuse_twin_columns(table)
+    return table
+
+
+def require_table(source: Source, headers: Headers, required: Collection[str]) -> Table:
+    table = find_table(source, headers, required)
+    if table is None:
+        raise source.error(f"{beginning(source)}. It needs a header row with {listed(required)}.")
+    return table
+
+
+def beginning(source: Source) -> str:
+    """What a file holds in place of the header that was looked for."""
+    rows = (cells for _, first_rows in _sheets(source) for cells in first_rows if "".join(cells).strip())
+    first = next(rows, None)
+    return f"it begins with {quoted(','.join(first))}" if first else "it is empty"
+
+
+def delimited_rows(text: str, delimiter: str) -> Iterator[list[str]]:
+    lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+
+
+def _sheets(source: Source) -> Iterator[tuple[Sheet, list[list[str]]]]:
+    """Each way to cut the file into cells, with the first rows that it gives."""
+    if source.is_zip:
+        from engine.formats.workbook import read_sheets
+
+        for rows in read_sheets(source):
+            yield partial(iter, rows), rows[:HEADER_SEARCH_ROWS]
+        return
+    for delimiter in ",;\t|":
+        first_rows: list[list[str]] = []
+        with suppress(csv.Error):
+            head = source.text[:HEADER_SEARCH_CHARACTERS]
+            first_rows.extend(islice(delimited_rows(head, delimiter), HEADER_SEARCH_ROWS))
+        yield partial(delimited_rows, source.text, delimiter), first_rows
+
+
+def _columns(cells: list[str], headers: Headers) -> dict[str, int]:
+    places = {header_key(cell): place for place, cell in reversed(list(enumerate(cells)))}
+    found = ((column, [places[key] for key in keys if key in places]) for column, keys in headers.items())
+    return {column: matches[0] for column, matches in found if matches}
+
+
+def _refuse_twin_columns(table: Table) -> None:
+    names = [folded(cell) for cell in table.header]
+    for place in table.columns.values():
+        if names.count(names[place]) > 1:
+            problem = f"two columns are called {quoted(table.header[place])}. Rename or delete one."
+            raise table.source.error(problem, table.header_row)
+
+
+def guard(text: str) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe, which `unguard` takes off."""
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def unguard(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
+
+
+def table_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """CSV in UTF-8. None gives an empty cell, and text stays text in a spreadsheet."""
+    # Scripts join on video ids, and YouTube's may begin with a hyphen. Such an id can run nothing.
+    guards = [_guard_video if name == "video" else guard for name in header]
+    output = io.StringIO()
+    writer = csv.writer(output, lineterminator="\n")
+    writer.writerow(map(guard, header))
+    writer.writerows(
+        [
+            guarded(cell.replace("\r\n", "\n").replace("\r", "\n")) if isinstance(cell, str) else cell
+            for guarded, cell in zip(guards, row, strict=True)
+        ]
+        for row in rows
+    )
+    return output.getvalue().encode(errors="replace")
+
+
+def _guard_video(name: str) -> str:
+    return name if _VIDEO_ID.fullmatch(name) else guard(name)
+
+
+def write_table(header: Sequence[str], rows: Iterable[Sequence[object]], destination: Path | None) -> None:
+    """`table_bytes` to a file, or with no destination, to standard output."""
+    deliver(table_bytes(header, rows), destination)

@@ -1,0 +1,111 @@
+"""Numbers, times and names as people type them. Each parser raises ValueError with the remedy."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+
+MAX_TIME_MS = 1000 * 3_600_000
+BLANKS = frozenset({"", "na", "n/a", "nan", "null", "none", "-", "–"})
+
+_CLOCK = re.compile(r"(?:(\d{1,4}):(?=[0-5]?\d:))?(\d{1,5}):([0-5]?\d(?:[.,]\d+)?)")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,. '’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+
+def quoted(text: object) -> str:
+    """A value from a file, short and printable enough for a message."""
+    text = str(text)
+    return repr(text if len(text) <= 80 else f"{text[:77]}...")
+
+
+def listed(names: Iterable[str], most: int = 12) -> str:
+    names = list(names)
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(quoted, names[:most])) + more
+
+
+def tidy(name: str) -> str:
+    """One form for names that look alike: macOS splits accents off, and web pages bring odd spaces."""
+    return unicodedata.normalize("NFC", name).replace("\xa0", " ").strip().strip("\0\u200b\ufeff")
+
+
+def folded(name: str) -> str:
+    """What is left of a name without its letter case and width."""
+    return unicodedata.normalize("NFKC", name).casefold().strip()
+
+
+def parse_number(text: str) -> float | None:
+    """A number with a decimal point or comma, or None for a blank."""
+    try:
+        number = float(text)
+    except ValueError:
+        number = _spreadsheet_number(folded(text))
+    if math.isfinite(number):
+        return number
+    if folded(text) in BLANKS:
+        return None
+    raise ValueError(f"{quoted(text)} is not a number. Correct it, or delete the row.")
+
+
+def _spreadsheet_number(text: str) -> float:
+    grouped = _GROUPED.fullmatch(text)
+    if grouped and not _THOUSANDS_OR_DECIMALS.fullmatch(text):
+        text = text.replace(grouped[1], "")
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return math.nan
+
+
+def to_ms(time: float, unit_ms: float = 1000) -> int:
+    time_ms = time * unit_ms
+    if not 0 <= time_ms <= MAX_TIME_MS:
+        raise ValueError(
+            f"the time {time:g} is not between 0 and {MAX_TIME_MS // 3_600_000:,} hours. "
+            "Count seconds from the start of the video."
+        )
+    return int(time_ms + 0.500001)  # a half rounds up even where binary fractions leave it just short
+
+
+def parse_time(text: str, unit_ms: int = 1000) -> int | None:
+    """Milliseconds from a number of units or from `[h:]mm:ss[.fff]`, or None for a blank."""
+    if ":" in text and (clock := _CLOCK.fullmatch(text.strip())):
+        hours, minutes, seconds = clock.groups("0")
+        return to_ms(3600 * int(hours) + 60 * int(minutes) + float(seconds.replace(",", ".")))
+    if unit_ms == 1 and "," in text and _THOUSANDS_OR_DECIMALS.fullmatch(text.strip()):
+        text = text.replace(",", "")  # nobody times a video to the microsecond
+    try:
+        number = parse_number(text)
+    except ValueError:
+        raise ValueError(
+            f"{quoted(text)} is not a time. Write seconds (83.5) or [h:]mm:ss (1:23.5), or delete the row."
+        ) from None
+    return None if number is None else to_ms(number, unit_ms)
+
+
+class Times(dict[str, int | None]):
+    """The times of one table by their text, parsed on first use: most come up many times."""
+
+    def __init__(self, unit_ms: int = 1000) -> None:
+        self.unit_ms = unit_ms
+
+    def __missing__(self, text: str) -> int | None:
+        time_ms = self[text] = parse_time(text, self.unit_ms)
+        return time_ms
+
+    def ambiguous(self) -> str | None:
+        """A time such as 1,234, if others use the point for decimals, or 1.234 if they use the comma."""
+        if self.unit_ms == 1 or not any("," in text for text in self):
+            return None
+        decimal_signs = {max(".,", key=text.rfind) for text in self if "." in text or "," in text}
+        if len(decimal_signs) < 2:
+            return None
+        doubtful = [text for text in self if _THOUSANDS_OR_DECIMALS.fullmatch(text.strip())]
+        rare_sign = min(",.", key=lambda sign: sum(sign in text for text in self))
+        return next((text for text in doubtful if rare_sign in text), None)
+
+
+def seconds(time_ms: int | None) -> float | None:
+    """Milliseconds as the seconds that files hold. Printed, the float has at most three decimals."""
+    return None if time_ms is None else time_ms / 1000

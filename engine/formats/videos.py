@@ -1,0 +1,88 @@
+"""The table of videos: `video` and, as needed, `duration`, `recorder` and `scenario`."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from engine.formats.names import bare_name
+from engine.formats.source import Source, deliver
+from engine.formats.table import require_table, table_bytes
+from engine.formats.values import folded, listed, quoted, seconds
+from engine.marks import VideoInfo
+
+VIDEO_HEADERS = [
+    *("video", "video name", "video id", "videoid", "video file", "video path"),
+    *("file", "filename", "file name", "media", "media file", "clip", "recording", "path", "file path"),
+]
+HEADERS = {
+    "video": [*VIDEO_HEADERS, "name"],
+    "duration": ["duration", "length"],
+    "recorder": ["recorder", "wearer", "participant", "subject"],
+    "scenario": ["scenario", "scene", "setting"],
+}
+
+
+def read_videos(path: Path | str) -> list[VideoInfo]:
+    """Each video's `path` is its file, found from the table's folder, or None if there is none."""
+    table = require_table(Source.of(path), HEADERS, ["video"])
+    find_file = _FileFinder(Path(path).parent)
+    spellings: dict[tuple[str, str], str] = {}
+    videos: dict[str, VideoInfo] = {}
+
+    def group(cells: list[str], column: str) -> str:
+        """Mall and mall are one scenario: told apart, they would leak across an evaluation's split."""
+        text = table.text(cells, column)
+        return spellings.setdefault((column, folded(text).rstrip(".")), text)
+
+    with table.reading() as rows:
+        for cells in rows:
+            name, duration_ms = table.text(cells, "video"), table.time_ms(cells, "duration")
+            if not name or folded(name).rstrip(":") in ("total", "totals", "sum"):
+                raise ValueError("it names no video. Fill in the name, or delete the row.")
+            if duration_ms == 0:
+                raise ValueError("the duration is 0. Correct it, or leave it empty.")
+            video = VideoInfo(
+                name, find_file(name), duration_ms, group(cells, "recorder"), group(cells, "scenario")
+            )
+            if videos.setdefault(name, video) != video:
+                raise ValueError(f"{quoted(name)} is listed twice, with different details. Keep one row.")
+    return list(videos.values())
+
+
+class _FileFinder:
+    """Finds a video as it is written, else by its name with any video extension or letter case."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.listing = cache(self._list)
+
+    def __call__(self, name: str) -> Path | None:
+        path = self.folder / name.replace("\\", "/")
+        files = self.listing(path.parent).get(folded(bare_name(name)), [])
+        exact = [file for file in files if folded(file.name) == folded(path.name)]
+        files = [path] if path in files else exact or files
+        if len(files) > 1:
+            raise ValueError(
+                f"{quoted(name)} matches {listed(file.name for file in files)}. Write it in full."
+            )
+        return files[0] if files else None
+
+    @staticmethod
+    def _list(folder: Path) -> dict[str, list[Path]]:
+        files: dict[str, list[Path]] = {}
+        try:
+            for file in sorted(folder.iterdir()):
+                if file.is_file():
+                    files.setdefault(folded(bare_name(file.name)), []).append(file)
+        except OSError:
+            pass  # the folder of a video that is on another computer
+        return files
+
+
+def videos_bytes(videos: Iterable[VideoInfo]) -> bytes:
+    rows = ((video.name, seconds(video.duration_ms), video.recorder, video.scenario) for video in videos)
+    return table_bytes(list(HEADERS), rows)
+
+
+def write_videos(videos: Iterable[VideoInfo], destination: Path | None) -> None:
+    deliver(videos_bytes(videos), destination)

@@ -1,0 +1,61 @@
+"""Excel workbooks, as rows of text."""
+
+import datetime
+import io
+import re
+from functools import reduce
+
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+from engine.formats.source import Source
+
+MAX_CELLS = 10_000_000
+
+_CELL_ADDRESS = re.compile(rb"""\br\s*=\s*["']([A-Za-z]{1,12})(\d{1,12})""")
+# Excel shows a time as a day of 1900 once it reaches 24 hours.
+_DAY_ZERO = datetime.datetime(1899, 12, 31)
+
+
+def is_workbook(source: Source) -> bool:
+    return source.is_zip and any(member.name.endswith("xl/workbook.xml") for member in source.members)
+
+
+def read_sheets(source: Source) -> list[list[list[str]]]:
+    """The visible sheets."""
+    if not is_workbook(source):
+        raise source.error("it is not an Excel workbook. Save it as .xlsx or CSV.")
+    if sum(map(_cells_spanned, source.members)) > MAX_CELLS:
+        raise source.error(f"its sheets span over {MAX_CELLS:,} cells. Save the one with the table as CSV.")
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+        sheets = [
+            workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            for sheet in workbook.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible
+        ]
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in calamine's Rust is not an Exception
+        raise source.error(f"the workbook is damaged ({error}). Save it again.") from error
+    return [[[_text(cell) for cell in row] for row in sheet] for sheet in sheets]
+
+
+def _cells_spanned(part: Source) -> int:
+    """Calamine fills the whole rectangle, so one far-off cell in a tiny file could take all memory."""
+    columns, last_row = set(), 0
+    for address in _CELL_ADDRESS.finditer(part.data):
+        columns.add(address[1].upper())
+        last_row = max(last_row, int(address[2]))
+    numbers = (reduce(lambda number, letter: 26 * number + letter - 64, column, 0) for column in columns)
+    return last_row * max(numbers, default=0)
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, datetime.time):
+        cell = datetime.datetime.combine(_DAY_ZERO, cell)
+    if isinstance(cell, datetime.datetime) and cell.year <= 1900:
+        cell = cell - _DAY_ZERO
+    if isinstance(cell, datetime.timedelta):
+        minutes, seconds = divmod(cell.total_seconds(), 60)
+        return f"{minutes:.0f}:{seconds:09.6f}"
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
