@@ -120,7 +120,7 @@ def onset_curve(
     truth: Mapping[str, Track],
     tolerances_ms: Sequence[int] = ONSET_TOLERANCES_MS,
 ) -> list[Score]:
-    """For each tolerance, how well starts lie that near to a start of the other side; the mean over videos."""
+    """For each tolerance, the score of starts against the nearest on the other side; the videos' mean."""
     curves = [_onset_scores(*pair, tolerances_ms) for pair in pair_videos(predicted, truth).values()]
     return [Score.mean(scores) for scores in zip(*curves, strict=True)]
 

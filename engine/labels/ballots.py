@@ -76,6 +76,7 @@ def cast_ballot(viewings: Sequence[Viewing], duration_ms: int) -> Ballot:
             if mark.start_ms < mark.end_ms:
                 kept.append(mark)
     track = Track(Intervals(mark[:2] for mark in kept), Intervals(marks_by_stretch))
+    kept.sort(key=lambda mark: mark[:2])
     return Ballot(viewings[0].annotator, track, tuple(kept), frozenset(cuts_ms - chosen_ms))
 
 

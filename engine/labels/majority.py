@@ -7,29 +7,31 @@ from engine.labels.votes import Votes
 
 
 def decide_by_majority(votes: Votes, voting: np.ndarray, min_length_ms: int) -> Intervals:
-    """Keep what more than half marked, drop short runs, and move each run to the mark that fits it best."""
+    """Keep what more than half marked, drop short runs, and replace each run by its tightest mark."""
     marked, seen = votes.count(voting)
     runs = votes.where(2 * marked > seen).at_least(min_length_ms)
-    counted = voting[votes.marked.person] > 0
-    person = votes.marked.person[counted]
-    starts_ms, ends_ms = (
-        votes.edges_ms[votes.marked.first[counted]],
-        votes.edges_ms[votes.marked.stop[counted]],
+
+    # Only a mark that holds a run's middle can cover more than half of it.
+    middles_ms = [(start_ms + end_ms) / 2 for start_ms, end_ms in runs]
+    starts_ms, ends_ms = votes.edges_ms[votes.marked.first], votes.edges_ms[votes.marked.stop]
+    first_run, stop_run = np.searchsorted(middles_ms, (starts_ms, ends_ms))
+    marks = np.column_stack((votes.marked.person, starts_ms, ends_ms, first_run, stop_run))
+
+    offers: list[list[tuple[float, int, Interval]]] = [[] for _ in runs]
+    for person, start_ms, end_ms, first, stop in marks[voting[votes.marked.person] > 0].tolist():
+        mark = Interval(start_ms, end_ms)
+        for index in range(first, stop):
+            run = runs[index]
+            if 2 * run.overlap_ms(mark) > run.length_ms:
+                replacement = _replacement(run, mark, votes.ballots[person].cuts_ms)
+                # Ties go to the shorter and then the earlier mark, never to a name.
+                offers[index].append((-run.iou(mark), mark.length_ms, replacement))
+    return Intervals(min(own)[-1] if own else run for run, own in zip(runs, offers, strict=True))
+
+
+def _replacement(run: Interval, mark: Interval, cuts_ms: frozenset[int]) -> Interval:
+    """Where a chunk's edge cut the mark, it has no boundary to offer."""
+    return Interval(
+        run.start_ms if mark.start_ms in cuts_ms else mark.start_ms,
+        run.end_ms if mark.end_ms in cuts_ms else mark.end_ms,
     )
-
-    def snap(run: Interval) -> tuple[int, int]:
-        shared_ms = np.minimum(ends_ms, run.end_ms) - np.maximum(starts_ms, run.start_ms)
-        covering = np.flatnonzero(2 * shared_ms > run.length_ms)
-        candidates = zip(*(array[covering].tolist() for array in (starts_ms, ends_ms, person)), strict=True)
-        # Ties go to the shorter and then the earlier mark, never to a name.
-        ranked = []
-        for start_ms, end_ms, index in candidates:
-            cuts_ms = votes.ballots[index].cuts_ms
-            replacement = (
-                run.start_ms if start_ms in cuts_ms else start_ms,
-                run.end_ms if end_ms in cuts_ms else end_ms,
-            )
-            ranked.append((-run.iou(Interval(start_ms, end_ms)), end_ms - start_ms, replacement))
-        return min(ranked)[-1] if ranked else run
-
-    return Intervals(map(snap, runs))

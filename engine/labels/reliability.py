@@ -1,0 +1,139 @@
+"""How far each person can be trusted, after Dawid and Skene (1979).
+
+Each instant is truly marked or not. A person marks true time at their `hit` rate (sensitivity) and other
+time at their `false_alarm` rate (1 - specificity). Expectation-maximisation alternates between the chance
+that each instant is true, given the rates, and the rates, given those chances.
+
+    reliability = fit_reliability(collect_votes(viewings).values())
+    reliability.of("ana").hit
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.labels.votes import Spans, Votes
+
+ROUNDS = 15
+PERSON_PRIOR = 12.0
+"""Everyone starts as the study's typical person, with the weight of this many decisions."""
+STUDY_PRIOR = 1.0
+RATE_FLOOR = 0.01
+"""Nobody is so sure as to overrule any number of others."""
+
+
+class Rates(NamedTuple):
+    hit: float
+    false_alarm: float
+
+
+@dataclass(frozen=True)
+class Reliability:
+    """With no arguments, what is assumed before anything was seen."""
+
+    people: Mapping[str, Rates] = field(default_factory=dict)
+    typical: Rates = Rates(0.8, 0.1)
+    prevalence: float = 0.4
+
+    def of(self, annotator: str) -> Rates:
+        return self.people.get(annotator, self.typical)
+
+    def log_odds(self, votes: Votes, voting: np.ndarray) -> np.ndarray:
+        """For each segment, the log odds that it is true, given the votes of those `voting`."""
+        hit, false_alarm = np.array([self.of(ballot.annotator) for ballot in votes.ballots]).T
+        return _log_odds(votes.marked, votes.seen, voting * _weights(hit, false_alarm), self.prevalence)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Reliability":
+        """The inverse of `dataclasses.asdict`, after a trip through JSON."""
+        people = {name: Rates(*rates) for name, rates in stored["people"].items()}
+        return cls(people, Rates(*stored["typical"]), stored["prevalence"])
+
+
+def fit_reliability(videos: Collection[Votes]) -> Reliability:
+    names = sorted({ballot.annotator for votes in videos for ballot in votes.ballots})
+    if not names:
+        return Reliability()
+    number = {name: index for index, name in enumerate(names)}
+    numbers = [np.array([number[ballot.annotator] for ballot in votes.ballots]) for votes in videos]
+    marked = _end_to_end([votes.marked for votes in videos], numbers)
+    seen = _end_to_end([votes.seen for votes in videos], numbers)
+
+    marked_count, seen_count = (spans.per_segment(np.ones(len(names))) for spans in (marked, seen))
+    # What only one person saw says nothing about them.
+    evidence = np.concatenate([_decisions(votes) for votes in videos]) * (seen_count > 1)
+    chance = marked_count / np.maximum(seen_count, 1)
+    before = Reliability()
+    least = _least_prevalence(float(_shrunk((evidence * chance).sum(), evidence.sum(), 0, STUDY_PRIOR)))
+    for _ in range(ROUNDS):
+        true, false = evidence * chance, evidence * (1 - chance)
+        hit, typical_hit = _rates(marked, seen, true, len(names), before.typical.hit)
+        false_alarm, typical_false = _rates(marked, seen, false, len(names), before.typical.false_alarm)
+        prevalence = max(least, float(_shrunk(true.sum(), evidence.sum(), before.prevalence, STUDY_PRIOR)))
+        chance = to_chance(_log_odds(marked, seen, _weights(hit, false_alarm), prevalence))
+    people = dict(zip(names, map(Rates, hit.tolist(), false_alarm.tolist()), strict=True))
+    return Reliability(people, Rates(typical_hit, typical_false), prevalence)
+
+
+def to_chance(log_odds: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(log_odds / 2)
+
+
+def _least_prevalence(marked_share: float) -> float:
+    """Where people barely agree, the fit would call almost nothing true and all their marks false alarms.
+
+    That is believable only if they mark little, so the bound falls away faster than their share does.
+    """
+    return min(marked_share, 4 * marked_share**2, Reliability.prevalence)
+
+
+def _end_to_end(videos: Sequence[Spans], numbers: Sequence[np.ndarray]) -> Spans:
+    """All videos on one timeline, so that a round costs a few array operations however many there are."""
+    offsets = np.cumsum([0, *(spans.segment_count for spans in videos)])
+    rows = [
+        (number[spans.person], spans.first + offset, spans.stop + offset)
+        for spans, number, offset in zip(videos, numbers, offsets, strict=False)
+    ]
+    person, first, stop = np.concatenate(rows, axis=1)
+    return Spans(person, first, stop, int(offsets[-1]))
+
+
+def _decisions(votes: Votes) -> np.ndarray:
+    """What each segment is worth as evidence.
+
+    A long mark is one decision, not one a second. So a video is worth two decisions for each mark that a
+    person who saw all of it would make, and two more, spread evenly over the time that was seen.
+    """
+    seen_ms = (votes.edges_ms[votes.seen.stop] - votes.edges_ms[votes.seen.first]).sum()
+    stretches_and_marks = len(votes.seen.person) + len(votes.marked.person)
+    return votes.lengths_ms * (2 * stretches_and_marks / max(seen_ms, 1))
+
+
+def _rates(
+    marked: Spans, seen: Spans, mass: np.ndarray, people: int, assumed: float
+) -> tuple[np.ndarray, float]:
+    """Of the `mass` that they saw, the share marked by each person and by the typical one."""
+    marked_mass, seen_mass = marked.per_person(mass, people), seen.per_person(mass, people)
+    typical = float(_shrunk(marked_mass.sum(), seen_mass.sum(), assumed, STUDY_PRIOR))
+    return _shrunk(marked_mass, seen_mass, typical, PERSON_PRIOR), typical
+
+
+def _shrunk(part: np.ndarray, whole: np.ndarray, prior: float, strength: float) -> np.ndarray:
+    return np.clip((part + strength * prior) / (whole + strength), RATE_FLOOR, 1 - RATE_FLOOR)
+
+
+def _weights(hit: np.ndarray, false_alarm: np.ndarray) -> np.ndarray:
+    """Two rows: what it adds to the log odds that a person marked an instant, and that they saw it."""
+    # Someone worse than chance is ignored, not inverted.
+    false_alarm = np.minimum(false_alarm, hit)
+    left = np.log((1 - hit) / (1 - false_alarm))
+    # Multiples of a power of two add up exactly, in whatever order.
+    return np.round(np.array((np.log(hit / false_alarm) - left, left)) * 2**16) / 2**16
+
+
+def _log_odds(marked: Spans, seen: Spans, weights: np.ndarray, prevalence: float) -> np.ndarray:
+    return (
+        marked.per_segment(weights[0]) + seen.per_segment(weights[1]) + np.log(prevalence / (1 - prevalence))
+    )
