@@ -22,21 +22,22 @@ _LIMITS = {
     "protocol_whitelist": "file",
     "max_pixels": str(MAX_PIXELS),
 }
+_LIVE = {"analyzeduration": "200000"}  # microseconds; by default FFmpeg studies a stream for five seconds
 
 
 def open_container(source: Path | BinaryIO, name: str) -> InputContainer:
     if not isinstance(source, Path):
-        return _open(source, name, head=b"")
+        return _open(source, name, b"", _LIMITS | _LIVE)
     with source.open("rb") as file:
         head = file.read(12)
     if not head:
         raise InputError(f"{name} is empty (0 bytes). Copy it from the camera again.")
-    return _open(f"file:{source.absolute()}", name, head)
+    return _open(f"file:{source.absolute()}", name, head, _LIMITS)
 
 
-def _open(source: str | BinaryIO, name: str, head: bytes) -> InputContainer:
+def _open(source: str | BinaryIO, name: str, head: bytes, options: dict[str, str]) -> InputContainer:
     try:
-        return av.open(source, "r", options=_LIMITS, metadata_errors="replace")
+        return av.open(source, "r", options=options, buffer_size=4096, metadata_errors="replace")
     except (av.FFmpegError, EOFError) as error:
         if head[4:8] == b"ftyp":
             raise InputError(

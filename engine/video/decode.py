@@ -37,3 +37,9 @@ def nominal_fps(path: Path) -> float:
     """The frame rate that the header states."""
     with Source(path) as video:
         return video.nominal_fps
+
+
+def duration_ms(path: Path) -> int:
+    """How long a video lasts, whatever its header says. This reads the file, but decodes nothing."""
+    with Source(path) as video:
+        return round(1000 * video.duration_s())

@@ -27,7 +27,7 @@ def new_mp4(path: Path) -> Iterator[OutputContainer]:
             yield container
 
 
-def configure_x264(encoder: av.VideoCodecContext, fps: Fraction, like: av.VideoFrame, crf: int = 25) -> None:
+def _configure_x264(encoder: av.VideoCodecContext, fps: Fraction, like: av.VideoFrame, crf: int = 25) -> None:
     """A keyframe each second and no others, and no B-frames: each second stands alone."""
     encoder.width, encoder.height, encoder.pix_fmt = like.width, like.height, "yuv420p"
     encoder.time_base, encoder.framerate = 1 / fps, fps
@@ -72,15 +72,17 @@ class VideoWriter:
         colours: dict[str, Any] = {"dst_colorspace": "ITU601", "dst_color_range": "MPEG"}
         self.write_frame(self._converter.reformat(frame, width, height, "yuv420p", threads=1, **colours))
 
-    def write_frame(self, frame: av.VideoFrame) -> None:
-        """Takes a picture that is already yuv420p."""
+    def write_frame(self, frame: av.VideoFrame, repeats: int = 1) -> None:
+        """Takes a picture that is already yuv420p, and shows it for `repeats` frames."""
         if not self.frames:
             self.size = frame.width, frame.height
-            configure_x264(self._stream.codec_context, self._fps, frame, self._crf)
-        frame.pts, frame.duration, frame.time_base = self.frames, 1, 1 / self._fps
+            _configure_x264(self._stream.codec_context, self._fps, frame, self._crf)
+        frame.duration, frame.time_base = 1, 1 / self._fps
         frame.pict_type = PictureType.NONE  # else the source's keyframes would become ours
-        self._container.mux(self._stream.encode(frame))
-        self.frames += 1
+        for _ in range(repeats):
+            frame.pts = self.frames
+            self._container.mux(self._stream.encode(frame))
+            self.frames += 1
 
     def _finish(self, error_type: object, *error: object) -> None:
         if error_type is None:

@@ -5,9 +5,11 @@ so a video of N frames has N - 1 rows.
 """
 
 import os
+import time
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,15 +20,16 @@ from platformdirs import user_cache_path
 
 from engine.files import content_hash, written_whole
 from engine.progress import Progress, silent
+from engine.video import MOTION_FPS
 from engine.video.shape import Shaper
 from engine.video.source import Source
 
-MOTION_FPS = 15
 GRID_ROWS, GRID_COLUMNS = 12, 16
 MOTION_VERSION = 1
 """Raise it when the flow changes, so that cached rows are not mixed with new ones."""
 
 _WIDTH, _HEIGHT = 80, 60
+_SETTLED_S = 2  # a file changed more lately could change again within one tick of a coarse clock
 
 
 class MotionMeter:
@@ -75,12 +78,26 @@ def save_motion(path: Path, destination: Path, progress: Progress = silent) -> N
 
 def _cache_file(path: Path, progress: Progress) -> Path:
     folder = Path(os.environ.get("LINGER_CACHE") or user_cache_path("linger")) / f"motion-{MOTION_VERSION}"
-    cached = folder / f"{content_hash(path)}.npy"
+    folder.mkdir(parents=True, exist_ok=True)
+    cached = folder / f"{_remembered_hash(path, folder)}.npy"
     if not cached.exists():
-        folder.mkdir(parents=True, exist_ok=True)
         with motion_file(cached) as file:
             file.extend(stream_motion(path, progress))
     return cached
+
+
+def _remembered_hash(path: Path, folder: Path) -> str:
+    """Hashing hours of video takes longer than predicting on them, so an untouched file is hashed once."""
+    stat = path.stat()
+    identity = (path.resolve(), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+    note = folder / f"{sha256(ascii(identity).encode()).hexdigest()}.hash"
+    if note.exists():
+        return note.read_text()
+    digest = content_hash(path)
+    if time.time() - stat.st_ctime > _SETTLED_S:
+        with written_whole(note) as aside:
+            aside.write_text(digest)
+    return digest
 
 
 class MotionFile:

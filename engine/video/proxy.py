@@ -6,8 +6,9 @@ from pathlib import Path
 
 from engine.intervals import frame_to_ms
 from engine.progress import Progress, silent
+from engine.video import MOTION_FPS
 from engine.video.encode import VideoWriter
-from engine.video.motion import MOTION_FPS, MotionMeter, motion_file
+from engine.video.motion import MotionMeter, motion_file
 from engine.video.shape import Shaper
 from engine.video.source import Source
 
@@ -48,6 +49,5 @@ def make_proxy(
                 rows.extend(meter.rows(picture.frame, repeats))
             if frames := picture.frames(fps):
                 small = shape(picture.frame)
-                for _ in frames:
-                    writer.write_frame(small)
+                writer.write_frame(small, len(frames))
     return Proxy(fps, writer.frames, small.width, small.height, tuple(source.warnings))

@@ -15,7 +15,15 @@ _Filter = tuple[str, str | None]
 # Colour tags, as ITU-T H.273 numbers them.
 _BT709, _BT601 = 1, 6
 _YUV_MATRICES = {1, 4, 5, 6, 7, 9}
-_HDR_TRANSFERS = {16, 18}  # PQ and HLG
+_PQ, _HLG = 16, 18
+
+# Nits from the signal `ld(0)`, in FFmpeg's expression language (ITU-R BT.2100; HLG on a 1,000-nit screen).
+_HDR_LIGHT = {
+    _PQ: "10000*pow(max(pow(ld(0),0.0126833)-0.8359375,0)/(18.8515625-18.6875*pow(ld(0),0.0126833)),6.27739)",
+    _HLG: "1000*pow(if(lt(ld(0),0.5),ld(0)*ld(0)/3,(exp((ld(0)-0.559911)/0.178833)+0.284669)/12),1.2)",
+}
+_PAPER_WHITE_NITS = 203
+_BT2020_TO_BT709 = "rr=1.661:rg=-.588:rb=-.073:gr=-.125:gg=1.133:gb=-.008:br=-.018:bg=-.101:bb=1.119"
 
 
 @dataclass(frozen=True)
@@ -132,13 +140,29 @@ class Shaper:
         return geometry, even(size) if self._pixel_format == "yuv420p" else size, first.width / first.height
 
     def _scaling(self, frame: av.VideoFrame, width: int, height: int) -> list[_Filter]:
-        resize = f"{width}:{height}:flags={'area' if self._pixel_format == 'gray' else 'bicubic'}"
-        colours = ":out_range=tv" if self._pixel_format == "yuv420p" else ""
-        finish: _Filter = ("format", self._pixel_format)
-        if frame.color_trc not in _HDR_TRANSFERS or self._pixel_format == "gray":
-            # Told that the light is the same on both sides, the scaler leaves it alone.
-            plain = "color_primaries=unknown:color_trc=unknown"
-            return [("setparams", plain), ("scale", resize + colours), finish]
-        # Tone mapping is dear, so it comes after the picture has been made small.
-        standard = "out_transfer=bt709:out_primaries=bt709:out_color_matrix=bt709:intent=perceptual"
-        return [("scale", resize), ("format", frame.format.name), ("scale", standard + colours), finish]
+        grey = self._pixel_format == "gray"
+        resize = f"{width}:{height}:flags={'area' if grey else 'bicubic'}"
+        limited = ":out_range=tv" if self._pixel_format == "yuv420p" else ""
+        # Told nothing of the light on either side, the scaler leaves it alone.
+        filters: list[_Filter] = [("setparams", "color_primaries=unknown:color_trc=unknown")]
+        if frame.color_trc in _HDR_LIGHT and not grey:
+            matrix = ":out_color_matrix=bt709" if limited else ""
+            filters += [("scale", resize), *_tone_mapping(frame.color_trc)]
+            resize = f"iw:ih{matrix}"
+        return [*filters, ("scale", resize + limited), ("format", self._pixel_format)]
+
+
+def _tone_mapping(transfer: int) -> list[_Filter]:
+    """HDR to standard range. The scaler's own mapping takes seconds to start, and leaves white grey.
+
+    Light up to half of paper white is kept, and all that is brighter is eased into the other half.
+    """
+    light = f"st(0,val/maxval);st(1,({_HDR_LIGHT[transfer]})/{_PAPER_WHITE_NITS})"
+    eased = f"{light};maxval*if(lt(ld(1),0.5),ld(1),1-0.25/ld(1))"
+    gamma = "maxval*pow(val/maxval,1/2.4)"
+    return [
+        ("format", "gbrp16le"),
+        ("lutrgb", ":".join(f"{channel}='{eased}'" for channel in "rgb")),
+        ("colorchannelmixer", _BT2020_TO_BT709),
+        ("lutrgb", ":".join(f"{channel}='{gamma}'" for channel in "rgb")),
+    ]

@@ -88,6 +88,15 @@ class Source:
         if within is None:
             self._report_losses(end_s)
 
+    def duration_s(self) -> float:
+        """The length by the packets' own times, which takes no decoding."""
+        first, last, step = inf, -inf, 0.0
+        for packet in self._packets(silent):
+            if not packet.is_discard:
+                first, step = min(first, packet.pts or 0), packet.duration or step
+                last = max(last, packet.pts or 0)
+        return max(0.0, (last - first) * self._tick_s + (step * self._tick_s or 1 / self.nominal_fps))
+
     def _seconds(self, pts: int) -> float:
         return (pts - (self._origin or 0)) * self._tick_s
 

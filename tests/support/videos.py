@@ -63,6 +63,7 @@ def write_video(
     codec="libx264",
     pixel_format="yuv420p",
     options=None,
+    field_order="prog",
     prepare=None,
     container_options=None,
 ):
@@ -79,10 +80,18 @@ def write_video(
         stream.codec_context.time_base, stream.codec_context.thread_count = time_base, 1
         if prepare:
             prepare(container, stream)
-        converter = av.video.reformatter.VideoReformatter()
+        graph = av.filter.Graph()
+        graph.threads = 1
+        graph.link_nodes(
+            graph.add_buffer(width=size[0], height=size[1], format="rgb24", time_base=time_base),
+            graph.add("setfield", field_order),
+            graph.add("format", pixel_format),
+            graph.add("buffersink"),
+        ).configure()
         for number, pts in enumerate(times_ms or range(round(seconds * fps)), first):
             rgb = np.ascontiguousarray(draw(number) if draw else numbered(number, size))
-            frame = converter.reformat(av.VideoFrame.from_ndarray(rgb), format=pixel_format, threads=1)
+            graph.push(av.VideoFrame.from_ndarray(rgb))
+            frame = graph.pull()
             frame.pts, frame.time_base = pts, time_base
             container.mux(stream.encode(frame))
         container.mux(stream.encode(None))

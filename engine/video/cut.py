@@ -1,0 +1,86 @@
+"""Editing a proxy by copying packets. Each of its seconds stands alone, so nothing is encoded again."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from itertools import islice
+from math import ceil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import av
+import numpy as np
+
+from engine.intervals import Interval, Intervals, ms_to_frame
+from engine.video.encode import VideoWriter, new_mp4
+from engine.video.proxy import make_proxy
+
+
+def whole_seconds(stretches: Iterable[tuple[int, int]]) -> Intervals:
+    """The stretches rounded outward."""
+    return Intervals((start // 1000 * 1000, ceil(end / 1000) * 1000) for start, end in stretches)
+
+
+def cut_chunk(proxy: Path, chunk: Interval, destination: Path) -> None:
+    """The frames of `chunk`, which starts on a whole second, as a video of their own."""
+    if chunk.start_ms % 1000:
+        raise ValueError("A chunk starts on a whole second.")
+    with av.open(proxy) as container:
+        stream = container.streams.video[0]
+        fps = frame_rate(stream)
+        container.seek(round(chunk.start_ms / 1000 / (stream.time_base or 1)), stream=stream)
+        count = ms_to_frame(chunk.end_ms, fps) - ms_to_frame(chunk.start_ms, fps)
+        _copy(islice(_packets(stream), count), stream, destination)
+
+
+def black_out(proxy: Path, private: Intervals, destination: Path) -> None:
+    """The proxy, just as long, with every second that touches `private` replaced by black."""
+    seconds = {s for start, end in whole_seconds(private) for s in range(start // 1000, end // 1000)}
+    with av.open(proxy) as container, TemporaryDirectory(dir=destination.parent) as folder:
+        stream = container.streams.video[0]
+        fps = frame_rate(stream)
+        header, black = _black_second(stream, Path(folder, "black.mp4"))
+        if header != stream.codec_context.extradata:  # made by another x264, whose packets do not mix
+            again = Path(folder, "again.mp4")
+            make_proxy(proxy, again, fps=fps, longest_side=max(stream.width, stream.height))
+            return black_out(again, private, destination)
+
+        def replaced(number: int, packet: av.Packet) -> av.Packet:
+            if number // fps not in seconds:
+                return packet
+            blank = av.Packet(black[number % fps])
+            blank.is_keyframe = number % fps == 0
+            return blank
+
+        return _copy((replaced(*each) for each in enumerate(_packets(stream))), stream, destination)
+
+
+def frame_rate(stream: av.VideoStream) -> int:
+    return round(stream.average_rate or 0)
+
+
+def _packets(stream: av.VideoStream) -> Iterator[av.Packet]:
+    return (packet for packet in stream.container.demux(stream) if packet.size)  # type: ignore[union-attr]
+
+
+def _black_second(like: av.VideoStream, path: Path) -> tuple[bytes | None, list[bytes]]:
+    planes = np.full((like.height * 3 // 2, like.width), 128, np.uint8)
+    planes[: like.height] = 16
+    frame = av.VideoFrame.from_ndarray(planes, "yuv420p")
+    frame.colorspace = like.codec_context.colorspace
+    with VideoWriter(path, frame_rate(like)) as writer:
+        for _ in range(frame_rate(like)):
+            writer.write_frame(frame)
+    with av.open(path) as container:
+        stream = container.streams.video[0]
+        return stream.codec_context.extradata, [bytes(packet) for packet in _packets(stream)]
+
+
+def _copy(packets: Iterable[av.Packet], like: av.VideoStream, destination: Path) -> None:
+    step = Fraction(1, frame_rate(like))
+    with new_mp4(destination) as container:
+        stream = container.add_stream_from_template(like)
+        stream.time_base = step
+        for number, packet in enumerate(packets):
+            packet.stream, packet.time_base, packet.duration = stream, step, 1
+            packet.pts = packet.dts = number
+            container.mux_one(packet)
