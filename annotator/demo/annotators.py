@@ -17,7 +17,7 @@ MISTAKE_CHANCE = {Doing.WAIT: 0.12, Doing.DAWDLE: 0.08, Doing.GLANCE: 0.05}
 
 
 class Person(NamedTuple):
-    """`missing` and `imagining` scale the chances of a miss and of a false mark; `padding_ms` widens marks."""
+    """`missing` and `imagining` scale the chances of misses and false marks; padding widens marks."""
 
     name: str
     jitter_ms: float = 600

@@ -34,7 +34,7 @@ DESCRIPTIONS = {
     Doing.STARE: "Stops to look at the {}",
     Doing.CIRCLE: "Views the {} from several sides",
     Doing.HANDLE: "Picks up the {}",
-    Doing.STROLL: "Moves along the display, comparing each {}",
+    Doing.STROLL: "Moves along the display, beginning with the {}",
 }
 """The ways of being engaged."""
 
