@@ -71,7 +71,7 @@ class Camera:
         picture = cv2.remap(self._atlas, *self._atlas_points(view, fan), cv2.INTER_LINEAR)
         for placed in self._place(time_s, view, fan):
             layer, behind = _layer(placed), picture[placed.box]
-            clear = cv2.cvtColor(~cv2.extractChannel(layer, 3), cv2.COLOR_GRAY2RGBA)
+            clear = cv2.cvtColor(255 - cv2.extractChannel(layer, 3), cv2.COLOR_GRAY2RGBA)
             cv2.add(layer, cv2.multiply(behind, clear, scale=1 / 255), behind)
         return cv2.cvtColor(picture, cv2.COLOR_RGBA2RGB)
 
@@ -123,7 +123,7 @@ class Camera:
         x, _, z = view.to_level
         to_ray = np.array([(x - fan.slopes[0] * z) / (fan.slopes[1] - fan.slopes[0]), (0, 0, 0), z])
         flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-        return cv2.warpPerspective(np.float32([values] * 2), to_ray, self.size, flags=flags)
+        return cv2.warpPerspective(np.array([values] * 2, np.float32), to_ray, self.size, flags=flags)
 
     def _linear(self, weights: np.ndarray) -> np.ndarray:
         per_column, per_row, constant = weights.tolist()
@@ -134,7 +134,7 @@ class Camera:
         rise = self._linear(view.to_level[1])
 
         metres_per_pixel = abs(np.gradient(fan.along_wall_m)) / (fan.slopes[1] - fan.slopes[0]) / self._focal
-        wall_scale = _scale(np.float32(1 / (PIXELS_PER_M * metres_per_pixel + 1e-6)))
+        wall_scale = _scale(1 / (PIXELS_PER_M * metres_per_pixel.astype(np.float32) + 1e-6))
         wall_x = self._per_pixel(view, fan, _in_ripmap(fan.along_wall_m / WALL_M, wall_scale, WALL_PX))
         depth_m = self._per_pixel(view, fan, fan.depth_m)
         down_wall = 1 - eye_y / HEIGHT_M - rise * depth_m / self._linear(view.to_level[2] * HEIGHT_M)

@@ -17,7 +17,9 @@ class Canvas:
 
     def __init__(self, width_m: float, height_m: float, pixels_per_m: float) -> None:
         self.scale = pixels_per_m
-        self.pixels = np.zeros((round(height_m * pixels_per_m), round(width_m * pixels_per_m), 4), np.uint8)
+        self.pixels: np.ndarray = np.zeros(
+            (round(height_m * pixels_per_m), round(width_m * pixels_per_m), 4), np.uint8
+        )
 
     def polygon(self, colour: str, *coordinates: float) -> None:
         """Fill the shape with corners x1, y1, x2, y2..."""

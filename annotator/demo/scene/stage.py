@@ -48,7 +48,9 @@ class Stage:
         near = np.flatnonzero((np.abs(along_m - here_m) < SIGHT_M) & (np.abs(time_s - met_s) < 40))
         for index, (x, z) in zip(near, self._wearer.aisle.point(along_m[near], across_m[near]), strict=True):
             pose = int(along_m[index] / 1.3 * props.STRIDE_POSES) % props.STRIDE_POSES
-            yield Card(("passer", index), props.passer(index % 6, pose), (x, 0.88, z), 0.68, 1.76)
+            yield Card(
+                ("passer", int(index)), props.passer(index % len(props.COATS), pose), (x, 0.88, z), 0.68, 1.76
+            )
 
     def _exhibit(self, index: int, time_s: float) -> Iterator[Card]:
         exhibit, (x, z) = self._exhibits[index], self._places[index]
