@@ -1,0 +1,1 @@
+"""Recruiting people, reviewing their work and paying them."""

@@ -1,0 +1,231 @@
+"""What Linger asks of a platform, and the plain values that pass between them."""
+
+import math
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, Literal, Protocol
+
+from engine.errors import InputError
+
+MAX_ID_LENGTH = 128
+TIMEOUT_S = 15
+
+
+class PlatformError(InputError):
+    """A call to a platform did not succeed. The subclass says what may be done about it."""
+
+
+class RefusedError(PlatformError):
+    """The platform said no, and nothing happened."""
+
+
+class UnavailableError(PlatformError):
+    """There was no proper answer, and asking again later does no harm."""
+
+
+class UnclearError(PlatformError):
+    """There was no proper answer, and money may have moved. Never ask again without looking."""
+
+
+class Phase(StrEnum):
+    DRAFT = "draft"
+    OPEN = "open"
+    PAUSED = "paused"
+    CLOSED = "closed"
+
+
+class Status(StrEnum):
+    """Where one person's submission stands on the platform."""
+
+    WORKING = "working"
+    SUBMITTED = "submitted"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    RETURNED = "returned"
+    TIMED_OUT = "timed out"
+    UNKNOWN = "unknown"
+
+
+class Ground(StrEnum):
+    """Why work may be rejected. Disagreeing with other people is left out on purpose."""
+
+    NO_WORK = "no work"
+    TOO_FAST = "too fast"
+    FAILED_CHECK = "failed check"
+    LOW_EFFORT = "low effort"
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One of a platform's own fields on the recruiting form."""
+
+    name: str
+    label: str
+    help: str = ""
+    kind: Literal["text", "number", "url"] = "text"
+    default: str | int = ""
+    required: bool = False
+    most: int = 500  # the largest number, or the longest text
+
+
+@dataclass(frozen=True)
+class Terms:
+    """How a platform works, as far as the rules above it need to know."""
+
+    title: str
+    summary: str
+    settings: tuple[Setting, ...]
+    variables: tuple[str, ...] = ()  # of the environment, needed to reach it
+    warning: str = ""
+    currencies: tuple[str, ...] = ("USD", "GBP", "EUR")
+    has_api: bool = True  # if not, Linger keeps the places and the researcher pays by hand
+    confirms_arrivals: bool = False
+    takes_return_requests: bool = False
+    rejection_frees_place: bool = True
+    shortest_rejection: int = 1  # in characters
+    minimum_reward_cents: int = 0
+    minimum_hourly_cents: Mapping[str, int] = field(default_factory=dict)  # by currency
+
+    @property
+    def missing_variables(self) -> list[str]:
+        return [name for name in self.variables if not os.environ.get(name, "").strip()]
+
+
+@dataclass(frozen=True)
+class Offer:
+    """One call for people: a study on Prolific, a HIT on MTurk."""
+
+    key: str  # ours; lets a platform's copy be found again after a lost answer
+    title: str
+    description: str
+    entry_url: str
+    completion_code: str
+    currency: str
+    reward_cents: int
+    minutes: int
+    places: int
+    most_places: int
+    settings: Mapping[str, Any]
+    fee_cents: int = 0  # for one place
+    excluded: tuple[str, ...] = ()
+    remote_id: str = ""
+
+    @property
+    def allowed_minutes(self) -> int:
+        """Twice the least that Prolific allows, so that a slow connection costs nobody their pay."""
+        return 2 * math.ceil(2 + 2 * self.minutes + 2 * math.sqrt(self.minutes))
+
+
+@dataclass(frozen=True)
+class Quote:
+    fee_cents: int  # for one place, with tax
+    balance_cents: int | None = None
+
+
+@dataclass(frozen=True)
+class Standing:
+    phase: Phase
+    places: int
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One person in one place. Neither id will do alone: MTurk hands a leaver's id to the next worker."""
+
+    submission_id: str
+    participant_id: str
+
+
+@dataclass(frozen=True)
+class Report:
+    attempt: Attempt
+    status: Status
+    approves_itself_at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Farewell:
+    """How someone who has finished gets back: by a code, by a link, or by posting `fields` to `url`."""
+
+    code: str = ""
+    url: str = ""
+    fields: Mapping[str, str] = field(default_factory=dict)
+
+
+class Platform(Protocol):
+    """Every call but `send_bonus` may be repeated: after a lost answer, it finds what was done."""
+
+    terms: Terms
+
+    def quote(self, offer: Offer) -> Quote:
+        """Refuses an offer that the platform would not take."""
+
+    def bonus_fee_cents(self, offer: Offer, bonus_cents: int) -> int: ...
+
+    def draft(self, offer: Offer) -> str:
+        """Prepares the offer without spending. Gives its remote id, if it has one by now."""
+
+    def publish(self, offer: Offer) -> str:
+        """Opens the offer, for the first time or again. Gives its remote id."""
+
+    def pause(self, offer: Offer) -> None:
+        """Lets nobody new in. Those at work can finish."""
+
+    def stop(self, offer: Offer) -> None: ...
+
+    def set_places(self, offer: Offer) -> None:
+        """Raises the places to `offer.places` in all."""
+
+    def standing(self, offer: Offer) -> Standing | None:
+        """None if the platform cannot say."""
+
+    def read_arrival(self, offer: Offer, query: Mapping[str, str]) -> Attempt | None:
+        """Who an entry address says has come, unconfirmed. None for a preview."""
+
+    def farewell(self, offer: Offer, attempt: Attempt) -> Farewell: ...
+
+    def reports(self, offer: Offer) -> Iterator[Report]: ...
+
+    def report(self, offer: Offer, attempt: Attempt) -> Report | None:
+        """None if the platform does not know of this person in this place."""
+
+    def approve(self, attempt: Attempt) -> None: ...
+
+    def reject(self, attempt: Attempt, ground: Ground, message: str) -> None: ...
+
+    def ask_to_return(self, attempt: Attempt, message: str) -> None: ...
+
+    def set_excluded(self, offer: Offer, participant_id: str, excluded: bool) -> None:
+        """Hides a running offer from someone, where the platform can."""
+
+    def bonuses_cents(self, attempt: Attempt) -> list[int]:
+        """The bonuses that have reached this attempt."""
+
+    def send_bonus(self, offer: Offer, attempt: Attempt, cents: int, message: str, key: str) -> None:
+        """Asks for the payment at most once. Only this call raises `UnclearError`."""
+
+
+def credential(name: str) -> str:
+    """Read at each use and stored nowhere, so that no page, export or backup can hold it."""
+    value = os.environ.get(name, "").strip()
+    if not re.fullmatch(r"[!-~]+", value):  # an HTTP library would quote a malformed one in its error
+        raise UnavailableError(f"{name} is missing or malformed. Set it where Linger runs, and restart.")
+    return value
+
+
+def id_in(query: Mapping[str, str], name: str) -> str:
+    value = query.get(name, "").strip()
+    if not re.fullmatch(rf"\w[\w.@+-]{{0,{MAX_ID_LENGTH - 1}}}", value, re.ASCII):
+        raise RefusedError(
+            f"This address lacks a valid {name}. Go back to where you found the study and open it from there."
+        )
+    return value
+
+
+def listed(text: str) -> list[str]:
+    """The items of a setting that is typed with commas."""
+    return [item.strip() for item in text.split(",") if item.strip()]

@@ -1,0 +1,1 @@
+from tests.support.platforms import mturk, prolific  # noqa: F401
