@@ -1,5 +1,7 @@
 """Where detectors get a video's motion, pictures and gaze."""
 
+from __future__ import annotations
+
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from math import ceil
@@ -7,12 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.files import content_hash
+from engine.intervals import frame_to_ms
 from engine.progress import Progress, silent
+from engine.video.motion import MOTION_FPS, cached_motion
 
 
 @dataclass(frozen=True)
 class Footage:
-    """A video in a file. The app, whose files may be in a bucket, overrides the three methods."""
+    """A video in a file. The app, whose files may be in a bucket, overrides the methods."""
 
     name: str
     path: Path
@@ -20,14 +25,19 @@ class Footage:
     recorder: str = ""
     scenario: str = ""
 
+    @classmethod
+    def of_file(cls, path: Path, progress: Progress = silent) -> Footage:
+        return cls(path.name, path, flow_duration_ms(cached_motion(path, progress)))
+
     @property
     def seconds(self) -> int:
         """How many scores a prediction has. The last second may be incomplete."""
         return ceil(self.duration_ms / 1000)
 
-    def motion(self, progress: Progress = silent) -> np.ndarray:
-        from engine.video.motion import cached_motion
+    def fingerprint(self) -> str:
+        return content_hash(self.path)
 
+    def motion(self, progress: Progress = silent) -> np.ndarray:
         return cached_motion(self.path, progress)
 
     def video_file(self) -> AbstractContextManager[Path]:
@@ -37,3 +47,7 @@ class Footage:
         """The wearer's true gaze, if there is any: `walk.gaze.csv` beside `walk.mp4`."""
         beside = self.path.with_suffix(".gaze.csv")
         return nullcontext(beside if beside.is_file() else None)
+
+
+def flow_duration_ms(flow: np.ndarray) -> int:
+    return frame_to_ms(len(flow) + 1, MOTION_FPS)

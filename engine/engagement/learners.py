@@ -1,6 +1,5 @@
 """Growing `Trees` with scikit-learn."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,7 @@ def grow_forest(
     """
     from sklearn.ensemble import RandomForestClassifier
 
-    rows = np.ascontiguousarray(rows, np.float32)
+    rows = np.asfortranarray(rows, np.float32)  # a split reads one column at a time
     trees = []
     votes, voters = np.zeros(len(rows)), np.zeros(len(rows))
     for grown in range(0, count, TREES_AT_ONCE):
@@ -54,10 +53,7 @@ def grow_boosted(rows: np.ndarray, labels: np.ndarray, **settings: Any) -> Trees
         feature = np.where(nodes["is_leaf"], LEAF, nodes["feature_idx"])
         children = (nodes["left"], nodes["right"])
         trees.append(_tree(rows.shape[1], feature, nodes["num_threshold"], nodes["value"], children))
-    first = trees[0]
-    baseline = np.float32(booster._baseline_prediction.item())
-    trees[0] = replace(first, value=first.value + baseline * (first.feature == LEAF))
-    return Trees.joined(trees)
+    return Trees.joined(trees).rescaled(1, booster._baseline_prediction.item())
 
 
 def _tree(

@@ -27,6 +27,14 @@ METHODS = {
     "stillness": Method("stillness:Stillness", "The less the picture moves, the more engaged"),
     "random": Method("chance:Random", "A guess with the labels' lengths and gaps"),
     "always": Method("chance:Always", "Engaged all the time"),
+    "gbvs": Method("baselines.gbvs:Gbvs", "Harel's graph-based saliency, with motion"),
+    "self-resemblance": Method("baselines.self_resemblance:SelfResemblance", "Seo's odd patches of video"),
+    "surprise": Method("baselines.surprise:Surprise", "Itti and Baldi's Bayesian surprise"),
+    "salient-object": Method("baselines.salient_object:SalientObject", "Rahtu's objects, found by colour"),
+    "video-attention": Method("baselines.video_attention:VideoAttention", "Ejaz's contrast and change"),
+    "video-saliency": Method("baselines.video_saliency:VideoSaliency", "Rudoy's hops of gaze"),
+    "appearance": Method("baselines.appearance:Appearance", "A forest on a pretrained network (an extra)"),
+    "important-regions": Method("baselines.important_regions:ImportantRegions", "Lee's objects near hands"),
 }
 TRAINABLE = [name for name, method in METHODS.items() if not method.oracle]
 

@@ -7,7 +7,7 @@ outlives the version that trained it, and cannot steer compiled code outside its
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -43,6 +43,11 @@ class Trees:
             np.concatenate([part.value for part in parts]),
             np.concatenate([part.children + start for part, start in zip(parts, starts, strict=True)]),
         )
+
+    def rescaled(self, slope: float, offset: float) -> Trees:
+        """Trees whose answer is `slope` times ours, plus `offset`."""
+        answer = slope * self.value + offset / len(self.roots)
+        return replace(self, value=np.where(self.feature == LEAF, answer, self.value).astype(np.float32))
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         if rows.shape[1] != self.width:

@@ -1,0 +1,1 @@
+"""Trained models, their predictions and their evaluation."""

@@ -1,0 +1,61 @@
+"""Boosted trees whose probabilities can be taken at their word."""
+
+import numpy as np
+
+from engine.engagement.learners import grow_boosted
+from engine.engagement.trees import Trees
+from engine.progress import Progress
+
+FOLDS = 3
+MAX_CALIBRATION_ROWS = 12_000
+SLOPE_PRIOR_ROWS = 20
+LEAST_SLOPE = 0.25
+BOOSTING = {
+    "max_iter": 100,
+    "max_leaf_nodes": 16,
+    "max_features": 0.3,
+    "max_bins": 63,
+    "l2_regularization": 5,
+}
+
+
+def probability(log_odds: np.ndarray) -> np.ndarray:
+    return (1 + np.tanh(log_odds / 2)) / 2
+
+
+def grow_calibrated(rows: np.ndarray, labels: np.ndarray, progress: Progress) -> Trees:
+    """Trees that answer with log-odds, rescaled by how such trees fare on rows that they never saw.
+
+    Rows must be in order of recorder and time. Folds are then long blocks, so that a row is not
+    tested against a model that learned its neighbour.
+    """
+    thinned = np.arange(0, len(rows), -(-len(rows) // MAX_CALIBRATION_ROWS))
+    tested, log_odds = [], []
+    for done, held_out in enumerate(np.array_split(thinned, FOLDS), 1):
+        rest = np.setdiff1d(thinned, held_out)
+        if len(np.unique(labels[rest])) == 2:
+            tested += labels[held_out].tolist()
+            log_odds += _grow(rows[rest], labels[rest])(rows[held_out]).tolist()
+        progress(done / (FOLDS + 2))
+    trees = _grow(rows, labels)
+    if len(tested) < len(thinned):
+        return trees  # one block holds all of one class, and the others alone would give a false scale
+    return trees.rescaled(*_platt_scale(np.array(log_odds), np.array(tested)))
+
+
+def _grow(rows: np.ndarray, labels: np.ndarray) -> Trees:
+    return grow_boosted(rows, labels, min_samples_leaf=min(40, 1 + len(rows) // 20), **BOOSTING)
+
+
+def _platt_scale(log_odds: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
+    """The slope and offset of a logistic fit, drawn toward changing nothing when rows are few."""
+    from scipy.optimize import minimize
+
+    def loss(scale: np.ndarray) -> float:
+        slope, offset = scale
+        scaled = slope * log_odds + offset
+        prior = SLOPE_PRIOR_ROWS * ((slope - 1) ** 2 + offset**2)
+        return (np.logaddexp(0, scaled).sum() - scaled[labels].sum() + prior) / len(labels)
+
+    slope, offset = minimize(loss, [1, 0], bounds=[(LEAST_SLOPE, None), (None, None)]).x
+    return slope, offset

@@ -1,0 +1,137 @@
+"""Model files: a skops archive of one flat dictionary of text and numeric arrays.
+
+Files come from other people. So the archive may not be compressed, which rules out one that swells;
+every type in it is checked against a short list before anything is built; and the arrays are checked
+before they are used.
+"""
+
+import json
+from dataclasses import fields
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_STORED, ZipFile
+
+import numpy as np
+
+from engine.engagement.detector import Parameters
+from engine.engagement.model import Model
+from engine.engagement.registry import TRAINABLE, detector_named
+from engine.engagement.trees import Trees
+from engine.errors import InputError
+from engine.files import written_whole
+
+FORMAT = "linger-model"
+FORMAT_VERSION = 1  # raise it whenever the meaning of a method's features changes
+
+MAX_MODEL_BYTES = 2 << 30
+MAX_SCHEMA_BYTES = 1 << 18
+MAX_ARRAYS = 64
+MAX_COUNT = 1 << 40
+ALLOWED_TYPES = {
+    ("DictNode", "builtins", "dict"),
+    ("ListNode", "builtins", "list"),
+    ("TypeNode", "builtins", "str"),
+    ("JsonNode", "builtins", "str"),
+    ("NdArrayNode", "numpy", "ndarray"),
+}
+TREE_FIELDS = [field.name for field in fields(Trees)]
+
+
+class OutdatedModelError(InputError):
+    """A sound model file that this version of Linger cannot use. Training again is the remedy."""
+
+
+def save_model(model: Model, destination: Path) -> None:
+    import skops.io
+
+    content: dict[str, Any] = {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "trained_with": f"Linger {version('linger-video')}, scikit-learn {version('scikit-learn')}",
+        "method": model.method,
+        "video_count": model.video_count,
+        "labelled_ms": model.labelled_ms,
+    }
+    for name, value in model.parameters.items():
+        if isinstance(value, Trees):
+            content |= {f"parameters.{name}.{field}": getattr(value, field) for field in TREE_FIELDS}
+        else:
+            content[f"parameters.{name}"] = np.array(value, float)
+    with written_whole(destination) as aside:
+        skops.io.dump(content, aside)
+
+
+def load_model(path: Path, name: str | None = None) -> Model:
+    """`name` is what messages call the file, if not its path."""
+    import skops.io
+
+    name = name or str(path)
+    with path.open("rb") as file:
+        try:
+            with ZipFile(file) as archive:
+                _check_archive(archive, path.stat().st_size)
+            return _model(skops.io.load(file, trusted=[]), name)
+        except InputError:
+            raise
+        except Exception as error:  # zipfile, zlib, json, NumPy and skops each have their own ways to fail
+            raise InputError(
+                f"{name} is not a Linger model, or is damaged ({str(error)[:100]}). "
+                "Copy or download it again, or make a new one with `linger train`."
+            ) from error
+
+
+def _require(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise ValueError(otherwise)
+
+
+def _check_archive(archive: ZipFile, packed_bytes: int) -> None:
+    members = archive.infolist()
+    _require(packed_bytes <= MAX_MODEL_BYTES, f"it is over {MAX_MODEL_BYTES >> 30} GB")
+    _require(len(members) <= MAX_ARRAYS, "it has too many parts")
+    _require(all(member.compress_type == ZIP_STORED for member in members), "it is compressed")
+    _require(sum(member.compress_size for member in members) <= packed_bytes, "its parts overlap")
+    _require(archive.getinfo("schema.json").file_size <= MAX_SCHEMA_BYTES, "its index is too large")
+    unread = {member.filename for member in members}
+
+    def check_node(node: dict[str, Any]) -> dict[str, Any]:
+        if "__loader__" in node:
+            kind = (node["__loader__"], node["__module__"], node["__class__"])
+            _require(kind in ALLOWED_TYPES, f"it holds a {kind[1]}.{kind[2]}")
+        if "file" in node:
+            _require(node["file"] in unread, "an array is missing or used twice")
+            unread.remove(node["file"])
+        return node
+
+    json.loads(archive.read("schema.json"), object_hook=check_node)
+
+
+def _model(content: dict[str, Any], name: str) -> Model:
+    _require(isinstance(content, dict) and content.get("format") == FORMAT, "it does not say that it is one")
+    file_version, method = content["format_version"], content["method"]
+    _require(type(file_version) is int and isinstance(method, str), "its heading is unreadable")
+    if file_version != FORMAT_VERSION or method not in TRAINABLE:
+        raise OutdatedModelError(
+            f"{name} was made by another version of Linger (method {method[:40]!r}, model format "
+            f"{file_version}; this version reads format {FORMAT_VERSION}). "
+            "Train it again with `linger train VIDEOS LABELS -o MODEL`."
+        )
+    counts = content["video_count"], content["labelled_ms"]
+    _require(all(type(count) is int and 0 <= count < MAX_COUNT for count in counts), "its counts are wrong")
+    return Model(method, _parameters(content, method), *counts)
+
+
+def _parameters(content: dict[str, Any], method: str) -> Parameters:
+    parameters = {}
+    value: Any
+    for name, expected in detector_named(method).layout.items():
+        if expected is Trees:
+            value = Trees(*(content[f"parameters.{name}.{field}"] for field in TREE_FIELDS))
+            sound = type(value.width) is int and value.is_sound()
+        else:
+            value = content[f"parameters.{name}"]
+            sound = value.dtype == float and value.shape == expected and (abs(value) < MAX_COUNT).all()
+        _require(sound, f"its part {name!r} is malformed")
+        parameters[name] = value
+    return parameters
