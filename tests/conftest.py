@@ -8,16 +8,21 @@ from hypothesis import settings
 
 from annotator.cli import main
 
+pytest_plugins = ["tests.support.cast", "tests.support.browser"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
-# No test may reach a real AWS account or an instance's metadata service.
+# No test may reach a real account, or an instance's metadata service.
 os.environ.update(
     AWS_ACCESS_KEY_ID="dummy",
     AWS_SECRET_ACCESS_KEY="dummy",
     AWS_DEFAULT_REGION="us-east-1",
     AWS_ENDPOINT_URL="http://127.0.0.1:9",
     AWS_EC2_METADATA_DISABLED="true",
+    MTURK_ENDPOINT_URL="http://127.0.0.1:9",
+    PROLIFIC_API_TOKEN="dummy",
+    PROLIFIC_API_URL="http://127.0.0.1:9/",
 )
 
 

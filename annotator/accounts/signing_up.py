@@ -1,0 +1,23 @@
+"""The form behind the first-account link and behind invitations."""
+
+from django.contrib.auth import login
+from django.contrib.auth.forms import BaseUserCreationForm
+from django.http import HttpRequest
+
+from annotator.accounts.models import User
+
+
+class SignUpForm(BaseUserCreationForm):  # type: ignore[type-arg]
+    class Meta:
+        model = User
+        fields = ["email"]
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request.POST if request.method == "POST" else None)
+        self.fields["password1"].help_text = "At least 10 characters, and not a common password."
+        self.fields["password2"].help_text = ""
+
+
+def sign_in(request: HttpRequest, user: User) -> None:
+    """For someone who has just proved who they are by a link."""
+    login(request, user, backend="django.contrib.auth.backends.ModelBackend")

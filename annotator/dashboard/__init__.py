@@ -1,0 +1,1 @@
+"""The pages that span the other parts: overview, timelines and report."""

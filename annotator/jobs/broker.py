@@ -1,0 +1,43 @@
+"""A worker under Celery: its broker is Redis where that is set, and otherwise this process's memory."""
+
+import os
+import socket
+from collections.abc import Sequence
+
+from celery import Celery, signals
+from django.conf import settings
+
+from annotator.jobs.worker import Worker
+
+
+def run_worker(lanes: Sequence[str]) -> None:
+    """Work until SIGTERM or Ctrl-C."""
+    worker = Worker(lanes)
+    app = Celery("linger", broker=settings.REDIS_URL or "memory://", fixups=[])
+    app.conf.update(
+        broker_connection_max_retries=None,
+        broker_transport_options={} if settings.REDIS_URL else {"polling_interval": 0.05},
+        task_ignore_result=True,
+        task_publish_retry=False,
+        worker_enable_remote_control=False,
+        worker_hijack_root_logger=False,
+        worker_prefetch_multiplier=0,  # no limit: a message that finds its lane full is dropped at once
+    )
+
+    @app.task(name="take")
+    def take(job_id: int, lane: str) -> None:
+        worker.take(job_id, lane)
+
+    signals.worker_shutting_down.connect(lambda **_: worker.stop(), weak=False)
+    with worker.running(lambda job_id, lane: take.apply_async((job_id, lane), queue=lane, expires=10)):
+        app.Worker(
+            hostname=f"{os.getpid()}@{socket.gethostname()}",
+            pool="threads",
+            concurrency=worker.threads,
+            queues=list(lanes),
+            quiet=True,
+            redirect_stdouts=False,
+            without_gossip=True,
+            without_heartbeat=True,
+            without_mingle=True,
+        ).start()

@@ -1,0 +1,17 @@
+"""The process in which a long job runs, so that it can be ended and cannot take the worker down."""
+
+import os
+import sys
+from uuid import UUID
+
+from annotator.processes import end_with_parent, start_django
+
+if __name__ == "__main__":
+    end_with_parent()
+    if hasattr(os, "nice"):
+        os.nice(10)  # pages come first
+    start_django()
+
+    from annotator.jobs.attempt import Attempt
+
+    Attempt(UUID(sys.argv[1])).run()

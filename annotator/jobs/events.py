@@ -1,0 +1,22 @@
+"""How a lower layer starts work in a higher one without importing it."""
+
+from enum import Enum, auto
+from pkgutil import resolve_name
+
+from django.conf import settings
+from django.db.models import Model
+
+
+class Event(Enum):
+    """Each is about a video, except where it says otherwise."""
+
+    VIDEO_READY = auto()
+    MARKS_CHANGED = auto()  # submitted, reviewed, excluded, imported or corrected
+    PRIVATE_CHANGED = auto()
+    STUDY_CHANGED = auto()  # about a study: its settings changed, or it lost a video
+
+
+def announce(event: Event, subject: Model) -> None:
+    """Call this inside the transaction that made the change, so that its jobs are stored with it."""
+    for follower in resolve_name(f"{settings.PIPELINE}:FOLLOWS")[event]:
+        resolve_name(follower)(subject)

@@ -1,0 +1,82 @@
+"""Asking for background work."""
+
+import json
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from annotator.jobs.models import Job, Lane
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of job. `function` is named, not imported, so that asking for one loads no numerics.
+
+    It is called as `function(attempt, **arguments)`, and must be safe to run twice.
+    """
+
+    function: str
+    title: str
+    lane: Lane = Lane.SHORT
+
+    def key(self, **arguments: Any) -> str:
+        return f"{self.function} {json.dumps(arguments, sort_keys=True)}"
+
+    def request(
+        self, study_id: int | None, *, subject: str = "", delay_s: float = 0, **arguments: Any
+    ) -> Job:
+        """Make sure that a run starts after the current transaction. Requests share one pending row."""
+        return _request(
+            key=self.key(**arguments),
+            delay_s=delay_s,
+            function=self.function,
+            arguments=arguments,
+            lane=self.lane,
+            title=f"{self.title}: {subject}" if subject else self.title,
+            study_id=study_id,
+        )
+
+    def jobs(self, **arguments: Any) -> QuerySet[Job]:
+        """The jobs with these arguments, newest first."""
+        return Job.objects.filter(key=self.key(**arguments)).order_by("-pk")
+
+
+def _request(key: str, delay_s: float = 0, **fields: Any) -> Job:
+    due_at = timezone.now() + timedelta(seconds=delay_s)
+    while True:
+        try:
+            with transaction.atomic():
+                # The lock keeps a worker from starting the job before it can see the caller's changes.
+                job = Job.objects.select_for_update().filter(key=key, state=Job.State.PENDING).first()
+                if job is None:
+                    return Job.objects.create(key=key, due_at=due_at, **fields)
+                if due_at < job.due_at:
+                    job.due_at = due_at
+                    job.save(update_fields=["due_at"])
+                return job
+        except IntegrityError:
+            if not Job.objects.filter(key=key).exists():  # not a lost race
+                raise
+
+
+def retry(job: Job) -> Job:
+    fields = ("function", "arguments", "lane", "title", "study_id")
+    return _request(job.key, **{name: getattr(job, name) for name in fields})
+
+
+def cancel(jobs: QuerySet[Job]) -> None:
+    """A running job loses its claim: it can no longer commit, and its process is ended."""
+    jobs.filter(state__in=Job.UNFINISHED).update(
+        state=Job.State.CANCELLED, claim=None, finished_at=timezone.now()
+    )
+
+
+def needing_attention(study_id: int) -> QuerySet[Job]:
+    """A study's unfinished jobs, and the failures that no later run has made good."""
+    later = Job.objects.filter(key=OuterRef("key"), pk__gt=OuterRef("pk"))
+    jobs = Job.objects.filter(study_id=study_id, state__in=[*Job.UNFINISHED, Job.State.FAILED])
+    return jobs.exclude(Exists(later), state=Job.State.FAILED).order_by("-state", "pk")

@@ -1,0 +1,27 @@
+"""Jobs that tidy up."""
+
+from datetime import timedelta
+
+from django.core.management import call_command
+from django.db.models import Q
+from django.utils import timezone
+
+from annotator.jobs.attempt import Attempt
+from annotator.jobs.models import Job, Lane
+from annotator.jobs.queue import Kind
+from annotator.storage import media
+
+TIDY = Kind(f"{__name__}:tidy", "Tidying up")
+DELETE_FILES = Kind(f"{__name__}:delete_files", "Deleting files")
+
+
+def tidy(attempt: Attempt) -> None:
+    now = timezone.now()
+    routine = Q(lane=Lane.SHORT, finished_at__lt=now - timedelta(hours=1))
+    Job.objects.filter(routine | Q(finished_at__lt=now - timedelta(days=30)), state=Job.State.DONE).delete()
+    call_command("clearsessions")
+
+
+def delete_files(attempt: Attempt, folder: str) -> None:
+    """As a job, this is stored with the deletion of the rows, so no crash can leave their files behind."""
+    media.delete_folder(folder)

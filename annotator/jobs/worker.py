@@ -1,0 +1,158 @@
+"""A worker: one loop that keeps the queue moving, and slots in which jobs run."""
+
+import logging
+import os
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from pkgutil import resolve_name
+
+from django.conf import settings
+from django.db import connection
+from django.utils import timezone
+
+from annotator.jobs.attempt import Attempt
+from annotator.jobs.models import Job, Lane
+from annotator.processes import spawn
+from annotator.storage.scratch import sweep
+
+SLOTS: dict[str, int] = {Lane.SHORT: 2, Lane.LONG: min(os.cpu_count() or 1, 8)}
+POLL_S = 0.2
+HEARTBEAT_S = 2
+SILENCE_S = 15  # a running job with no heartbeat for this long has lost its worker
+
+Publish = Callable[[int, str], object]
+"""Has some worker's `take` called with a job's id and lane. A lost call does no harm: it is repeated."""
+
+logger = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, lanes: Iterable[str] = Lane.values) -> None:
+        self._free = {lane: threading.Semaphore(SLOTS[lane]) for lane in lanes}
+        self._attempts: set[Attempt] = set()
+        self._wake = threading.Event()
+        self._stopping = threading.Event()
+
+    @property
+    def threads(self) -> int:
+        """One for each slot, and one to turn a job down when its lane is full."""
+        return sum(SLOTS[lane] for lane in self._free) + 1
+
+    @contextmanager
+    def running(self, publish: Publish) -> Iterator[None]:
+        loop = threading.Thread(target=self._loop, args=[publish], daemon=True)
+        loop.start()
+        try:
+            yield
+        finally:
+            self.stop()
+            loop.join(timeout=5)
+
+    def stop(self) -> None:
+        """Take no more jobs, and hand the long ones back."""
+        self._stopping.set()
+        self._wake.set()
+
+    def take(self, job_id: int, lane: str) -> None:
+        if self._stopping.is_set() or not self._free[lane].acquire(blocking=False):
+            return
+        try:
+            with _surviving_errors():
+                if attempt := Attempt.start(job_id):
+                    self._run(attempt, lane)
+                    self._wake.set()
+        finally:
+            self._free[lane].release()
+
+    def _run(self, attempt: Attempt, lane: str) -> None:
+        self._attempts.add(attempt)
+        try:
+            if lane == Lane.LONG:
+                self._run_in_child(attempt)
+            else:
+                attempt.run()
+        finally:
+            self._attempts.remove(attempt)
+
+    def _run_in_child(self, attempt: Attempt) -> None:
+        with spawn("annotator.jobs.child", str(attempt.claim)) as child:
+            while child.returncode is None and not self._stopping.is_set() and attempt.row.exists():
+                with suppress(subprocess.TimeoutExpired):
+                    child.wait(timeout=0.5)
+            child.kill()
+        sweep()
+        if self._stopping.is_set():
+            attempt.release()
+        else:  # this changes nothing if the child recorded an outcome
+            attempt.postpone(f"The job's process ended with status {child.returncode}. Is memory short?")
+
+    def _loop(self, publish: Publish) -> None:
+        chores = {self._keep_claims: HEARTBEAT_S, _requeue_orphans: HEARTBEAT_S, _add_periodic: 10, sweep: 60}
+        next_s = dict.fromkeys(chores, 0.0)
+        while not self._stopping.is_set():
+            for chore, period_s in chores.items():
+                if time.monotonic() >= next_s[chore]:
+                    next_s[chore] = time.monotonic() + period_s
+                    with _surviving_errors():
+                        chore()
+            with _surviving_errors():
+                self._publish_due(publish)
+            self._wake.wait(POLL_S)
+            self._wake.clear()
+
+    def _keep_claims(self) -> None:
+        if claims := [attempt.claim for attempt in self._attempts.copy()]:
+            Job.objects.filter(claim__in=claims).update(heartbeat_at=timezone.now())
+
+    def _publish_due(self, publish: Publish) -> None:
+        due = Job.objects.filter(state=Job.State.PENDING, due_at__lte=timezone.now())
+        if not due.exists():
+            return
+        running_keys = Job.objects.filter(state=Job.State.RUNNING).values("key")
+        for lane, free in self._free.items():
+            if free.acquire(blocking=False):
+                free.release()
+                ready = due.filter(lane=lane).exclude(key__in=running_keys).order_by("due_at")
+                for job_id in ready.values_list("pk", flat=True)[: SLOTS[lane]]:
+                    publish(job_id, lane)
+
+
+def _requeue_orphans() -> None:
+    silent_since = timezone.now() - timedelta(seconds=SILENCE_S)
+    for job in Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=silent_since):
+        if job.claim:
+            Attempt(job.claim).postpone("The worker stopped while it ran this job.")
+
+
+def _add_periodic() -> None:
+    for name, period_s in resolve_name(f"{settings.PIPELINE}:PERIODIC").items():
+        kind = resolve_name(name)
+        if not kind.jobs().filter(state__in=Job.UNFINISHED).exists():
+            kind.request(None, delay_s=period_s)
+
+
+@contextmanager
+def _surviving_errors() -> Iterator[None]:
+    """The database or the broker may be restarting. The rows keep the work, so it is enough to go on."""
+    try:
+        yield
+    except Exception as error:
+        logger.warning("The worker will try again after %s: %s", type(error).__name__, error)
+        connection.close()
+        time.sleep(1)
+
+
+@contextmanager
+def background_worker() -> Iterator[None]:
+    """Run jobs beside the block, with no broker: for commands that need no server."""
+    worker = Worker()
+    with (
+        ThreadPoolExecutor(worker.threads) as pool,
+        worker.running(lambda *job: pool.submit(worker.take, *job)),
+    ):
+        yield

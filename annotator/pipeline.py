@@ -1,0 +1,19 @@
+"""Which work follows which event. A lower layer announces; only this table knows who listens."""
+
+from annotator.jobs.events import Event
+
+FOLLOWS = {
+    Event.VIDEO_READY: ["annotator.results.detection.jobs:on_video_ready"],
+    Event.MARKS_CHANGED: ["annotator.results.truth.jobs:on_marks_changed"],
+    Event.PRIVATE_CHANGED: [
+        "annotator.results.truth.jobs:on_marks_changed",
+        "annotator.results.gaze.jobs:on_private_changed",
+        "annotator.results.highlights.jobs:on_private_changed",
+    ],
+    Event.STUDY_CHANGED: ["annotator.results.truth.jobs:on_study_changed"],
+}
+
+# The jobs that recur, and their periods in seconds.
+PERIODIC = {
+    "annotator.jobs.upkeep:TIDY": 3600,
+}

@@ -1,0 +1,1 @@
+"""All that is derived from videos and marks."""

@@ -1,0 +1,1 @@
+"""Films of the engaged stretches."""

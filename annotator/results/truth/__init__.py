@@ -1,0 +1,1 @@
+"""Consensus, corrections, agreement and the quality of annotators."""

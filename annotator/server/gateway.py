@@ -1,0 +1,66 @@
+"""Hands requests to Django's threads so that slow senders cannot occupy them."""
+
+import asyncio
+from typing import Any, cast
+
+from a2wsgi import WSGIMiddleware
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+THREADS = 8
+FILE_THREADS = 4
+SILENCE_S = 60
+
+
+class DjangoGateway:
+    """An ordinary body is read here, in full, first. A form with a large file has threads of its own."""
+
+    def __init__(self) -> None:
+        django: Any = get_wsgi_application()
+        self._ordinary = cast(ASGIApp, WSGIMiddleware(django, workers=THREADS))
+        self._files = cast(ASGIApp, WSGIMiddleware(django, workers=FILE_THREADS))
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, _impatient(receive))
+        size = int(request.headers.get("content-length", 0))
+        has_file = request.headers.get("content-type", "").startswith("multipart/form-data")
+        limit = settings.MAX_FORM_FILE_BYTES if has_file else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        if "transfer-encoding" in request.headers:
+            answer = _refusal(411, "Send a Content-Length header with this request.")
+        elif size > limit:
+            answer = _refusal(
+                413, f"This request is over the limit of {limit // 2**20} MB. Send less at a time."
+            )
+        elif size > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+            answer, receive = self._files, request.receive
+        else:
+            try:
+                answer, receive = self._ordinary, _replay(await request.body())
+            except ClientDisconnect:
+                answer = _refusal(408, "The request did not arrive in full. Try again.")
+        await answer(scope, receive, send)
+
+
+def _refusal(status: int, detail: str) -> ASGIApp:
+    return JSONResponse({"detail": detail}, status)
+
+
+def _impatient(receive: Receive) -> Receive:
+    async def receive_in_time() -> Message:
+        try:
+            async with asyncio.timeout(SILENCE_S):
+                return await receive()
+        except TimeoutError:
+            return {"type": "http.disconnect"}
+
+    return receive_in_time
+
+
+def _replay(body: bytes) -> Receive:
+    async def receive() -> Message:
+        return {"type": "http.request", "body": body, "more_body": False}
+
+    return receive

@@ -1,0 +1,60 @@
+"""Who may use a study's pages and API. To anyone else, a study does not exist."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from rest_framework.generics import GenericAPIView
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+
+from annotator.studies.models import Member, Study
+from annotator.web.access import Access, stated
+
+PageView = Callable[..., HttpResponseBase]
+
+
+def admit(request: HttpRequest, study_id: int, access: Access) -> Study:
+    """The study, if the rule lets this request in. Sets `request.is_owner`, which templates read."""
+    members = Member.objects.select_related("study")
+    membership = get_object_or_404(members, study_id=study_id, user_id=request.user.pk)
+    request.is_owner = membership.role == Member.Role.OWNER  # type: ignore[attr-defined]
+    if not is_owner(request) and (access is Access.OWNER or request.method not in SAFE_METHODS):
+        raise PermissionDenied("Only the study's owners can do this.")
+    return membership.study
+
+
+def is_owner(request: HttpRequest) -> bool:
+    return getattr(request, "is_owner", False)
+
+
+def _page_rule(access: Access) -> Callable[[PageView], PageView]:
+    def protect(view: PageView) -> PageView:
+        @login_required
+        @wraps(view)
+        def protected(request: HttpRequest, study_id: int, **parameters: Any) -> HttpResponseBase:
+            return view(request, admit(request, study_id, access), **parameters)
+
+        return stated(access)(protected)
+
+    return protect
+
+
+# Under these, a view is called with the study in place of the URL's `study_id`.
+member = _page_rule(Access.MEMBER)
+owner = _page_rule(Access.OWNER)
+
+
+class StudyAPIView(GenericAPIView[Any]):
+    """The base of routes under /api/studies/<study_id>/. Handlers find `self.study`."""
+
+    access = Access.MEMBER
+    study: Study
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.study = admit(request, kwargs["study_id"], self.access)

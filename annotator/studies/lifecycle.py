@@ -1,0 +1,36 @@
+"""Making and deleting studies."""
+
+from django.db import transaction
+
+from annotator.accounts.models import User
+from annotator.jobs.models import Job
+from annotator.jobs.upkeep import DELETE_FILES
+from annotator.studies.models import Member, Study
+from engine.errors import InputError
+
+
+@transaction.atomic
+def create_study(name: str, owner: User | None, **design: object) -> Study:
+    """With no owner, the study waits for the first account."""
+    study = Study.objects.create(name=name, **design)
+    if owner:
+        study.members.create(user=owner, role=Member.Role.OWNER)
+    return study
+
+
+def study_named(name: str) -> Study:
+    """For commands, which act as the administrator: the study of that name, made if it is new."""
+    name = name.strip()
+    if not 0 < len(name) <= 200:
+        raise InputError("A study's name needs 1 to 200 characters.")
+    studies = Study.objects.filter(name__iexact=name)
+    if len(studies) > 1:
+        raise InputError(f"{len(studies)} studies are called “{name}”. Rename one on its Settings page.")
+    return studies[0] if studies else create_study(name, User.objects.filter(is_admin=True).first())
+
+
+@transaction.atomic
+def delete_study(study: Study) -> None:
+    Job.objects.filter(study_id=study.pk).delete()
+    DELETE_FILES.request(None, folder=study.folder)
+    study.delete()

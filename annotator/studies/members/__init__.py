@@ -1,0 +1,1 @@
+"""How researchers come in: the first account, and invitations."""

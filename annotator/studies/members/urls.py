@@ -1,0 +1,15 @@
+from django.urls import path
+
+from annotator.studies.members import views
+
+urlpatterns = [
+    path("welcome/<slug:token>/", views.first_account, name="first_account"),
+    path("invitation/<slug:token>/", views.invitation, name="invitation"),
+    path("studies/<int:study_id>/members/", views.members, name="members"),
+    path("studies/<int:study_id>/members/<int:member_id>/remove/", views.remove_member, name="remove_member"),
+    path(
+        "studies/<int:study_id>/invitations/<int:invitation_id>/revoke/",
+        views.revoke_invitation,
+        name="revoke_invitation",
+    ),
+]

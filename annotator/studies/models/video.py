@@ -1,0 +1,67 @@
+from django.db import models
+
+from annotator.studies.models.study import Study
+from engine.intervals import Interval, Intervals
+
+
+class Video(models.Model):
+    class State(models.TextChoices):
+        PREPARING = "preparing"
+        READY = "ready"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="videos")
+    name = models.CharField(max_length=255)
+    recorder = models.CharField(max_length=100, blank=True)
+    scenario = models.CharField(max_length=100, blank=True)
+    released = models.BooleanField(default=False)
+    private_stretches = models.JSONField(default=list)  # [start_ms, end_ms] pairs
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    content_hash = models.CharField(max_length=64)
+    source_key = models.CharField(max_length=500)
+
+    state = models.CharField(max_length=10, choices=State, default=State.PREPARING)
+    duration_ms = models.PositiveIntegerField(default=0)
+    fps = models.PositiveSmallIntegerField(default=15)  # this, and the size, are the proxy's
+    width = models.PositiveSmallIntegerField(default=0)
+    height = models.PositiveSmallIntegerField(default=0)
+    proxy_key = models.CharField(max_length=500, blank=True)
+    motion_key = models.CharField(max_length=500, blank=True)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "name"], name="one_video_per_name"),
+            models.UniqueConstraint(fields=["study", "content_hash"], name="one_video_per_content"),
+        ]
+
+    @property
+    def folder(self) -> str:
+        """Every stored file made from the video has a key under this, and goes when the video is deleted."""
+        return f"{Study(pk=self.study_id).folder}/videos/{self.pk}"
+
+    @property
+    def private(self) -> Intervals:
+        return Intervals(map(tuple, self.private_stretches))
+
+
+class Chunk(models.Model):
+    video = models.ForeignKey(Video, models.CASCADE, related_name="chunks")
+    start_ms = models.PositiveIntegerField()
+    end_ms = models.PositiveIntegerField()
+    media_key = models.CharField(max_length=500, blank=True)
+
+    # `results` writes these two, and `work` reads them.
+    wanted = models.PositiveSmallIntegerField()  # people in all
+    priority = models.FloatField(default=0)  # higher goes out first
+
+    # `work` keeps these two.
+    taken = models.PositiveSmallIntegerField(default=0)
+    submitted = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        ordering = ["video_id", "start_ms"]
+
+    @property
+    def interval(self) -> Interval:
+        return Interval(self.start_ms, self.end_ms)

@@ -1,0 +1,16 @@
+from django.urls import include, path
+
+from annotator.studies import api, views
+
+urlpatterns = [
+    path("", views.studies, name="studies"),
+    path("studies/<int:study_id>/delete/", views.delete, name="delete_study"),
+    path("studies/<int:study_id>/jobs/", views.jobs, name="jobs"),
+    path("studies/<int:study_id>/jobs/<int:job_id>/", views.steer_job, name="steer_job"),
+    path("api/studies/", api.StudyList.as_view(), name="api_studies"),
+    path("api/studies/<int:study_id>/jobs/", api.JobList.as_view(), name="api_jobs"),
+    path("api/studies/<int:study_id>/jobs/<int:job_id>/", api.JobDetail.as_view(), name="api_job"),
+    path("", include("annotator.studies.members.urls")),
+    path("", include("annotator.studies.videos.urls")),
+    path("", include("annotator.studies.design.urls")),
+]

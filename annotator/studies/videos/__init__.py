@@ -1,0 +1,1 @@
+"""A study's videos, from upload to deletion."""

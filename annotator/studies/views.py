@@ -1,0 +1,62 @@
+"""The list of studies, and a study's jobs."""
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from annotator.accounts.views import researcher
+from annotator.jobs import queue
+from annotator.jobs.models import Job, Lane
+from annotator.studies.access import member, owner
+from annotator.studies.lifecycle import create_study, delete_study
+from annotator.studies.models import Study
+from annotator.web.access import signed_in
+
+
+class NewStudyForm(forms.Form):
+    name = forms.CharField(label="Name of a new study", max_length=200)
+
+
+@signed_in
+def studies(request: HttpRequest) -> HttpResponse:
+    form = NewStudyForm(request.POST or None)
+    if form.is_valid():
+        return redirect("overview", create_study(form.cleaned_data["name"], researcher(request)).pk)
+    mine = Study.objects.filter(members__user=researcher(request)).order_by("-created_at")
+    totals = mine.annotate(video_count=Count("videos"), duration_ms=Sum("videos__duration_ms", default=0))
+    return render(request, "studies/list.html", {"form": form, "studies": totals})
+
+
+@owner
+def delete(request: HttpRequest, study: Study) -> HttpResponse:
+    typed = request.POST.get("name")
+    if typed is not None and typed.strip() == study.name:
+        delete_study(study)
+        messages.success(request, f"“{study.name}” is deleted.")
+        return redirect("studies")
+    return render(request, "studies/delete.html", {"study": study, "mistyped": typed is not None})
+
+
+@member
+def jobs(request: HttpRequest, study: Study) -> HttpResponse:
+    finished = Job.objects.filter(study_id=study.pk, lane=Lane.LONG, state__in=["done", "cancelled"])
+    context = {
+        "study": study,
+        "jobs": queue.needing_attention(study.pk)[:200],
+        "finished": finished.order_by("-pk")[:20],
+    }
+    return render(request, "studies/jobs.html", context)
+
+
+@owner
+@require_POST
+def steer_job(request: HttpRequest, study: Study, job_id: int) -> HttpResponse:
+    job = get_object_or_404(Job, pk=job_id, study_id=study.pk)
+    if request.POST.get("action") == "retry":
+        queue.retry(job)
+    else:
+        queue.cancel(Job.objects.filter(pk=job.pk, lane=Lane.LONG))  # short jobs keep results current
+    return redirect("jobs", study.pk)

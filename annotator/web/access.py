@@ -1,0 +1,33 @@
+"""Every route states who may use it, as its view's `access`. A test holds each route to its word."""
+
+from collections.abc import Callable
+from enum import Enum
+from typing import Any, TypeVar
+
+from django.contrib.auth.decorators import login_required
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+
+class Access(Enum):
+    PUBLIC = "anyone"
+    TOKEN = "whoever holds the signed token in the URL or header, which the view checks"
+    SIGNED_IN = "any researcher"
+    MEMBER = "the study's members read; its owners also write"
+    OWNER = "the study's owners"
+
+
+def stated(access: Access) -> Callable[[View], View]:
+    def mark(view: View) -> View:
+        view.access = access  # type: ignore[attr-defined]
+        return view
+
+    return mark
+
+
+public = stated(Access.PUBLIC)
+token_holder = stated(Access.TOKEN)
+
+
+def signed_in(view: View) -> View:
+    return stated(Access.SIGNED_IN)(login_required(view))

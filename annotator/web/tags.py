@@ -1,0 +1,43 @@
+"""Filters and tags that every template has."""
+
+from typing import Any
+
+from django import template
+from django.urls import NoReverseMatch, reverse
+from django.utils.html import format_html
+
+register = template.Library()
+UNKNOWN = "–"
+
+
+@register.filter
+def clock(time_ms: int | None) -> str:
+    """83000 -> 1:23"""
+    if time_ms is None:
+        return UNKNOWN
+    minutes, seconds = divmod(round(time_ms / 1000), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+
+@register.filter
+def figure(value: object) -> str:
+    """A score between 0 and 1."""
+    return f"{value:.3f}" if isinstance(value, int | float) else UNKNOWN
+
+
+@register.filter
+def percent(share: object) -> str:
+    return f"{share:.0%}" if isinstance(share, int | float) else UNKNOWN
+
+
+@register.simple_tag(takes_context=True)
+def section_link(context: dict[str, Any], name: str, title: str) -> str:
+    """A link in the study's menu. It is current on its own page and on those below it."""
+    try:
+        url = reverse(name, args=[context["study"].pk])
+    except NoReverseMatch:
+        return ""
+    path = context["request"].path
+    current = path == url or (path.startswith(url) and name != "overview")
+    return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if current else "false", title)

@@ -1,0 +1,1 @@
+"""Annotators, what they are handed, and what they mark."""

@@ -1,0 +1,34 @@
+/**
+ * Make an element. Strings become text nodes, so users' text is never read as markup.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} [properties]
+ * @param {...(Node | string)} children
+ */
+export function element(tag, properties = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+/**
+ * The element that a selector names, which the template must have.
+ * @template {Element} [T=HTMLElement]
+ * @param {string} selector
+ * @param {new () => T} [type]
+ * @param {ParentNode} [root]
+ * @returns {T}
+ */
+export function find(selector, type, root = document) {
+  const node = root.querySelector(selector);
+  if (!(node instanceof (type ?? HTMLElement))) throw new Error(`The page has no ${selector}`);
+  return /** @type {T} */ (node);
+}
+
+/**
+ * What the template put in the page with `json_script`.
+ * @param {string} id
+ */
+export function pageData(id) {
+  return JSON.parse(find(`#${id}`).textContent ?? "");
+}

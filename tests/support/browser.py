@@ -1,0 +1,60 @@
+"""The real web server in this process, and Chromium."""
+
+import os
+import threading
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from annotator.server.serve import listen, local_url, web_server
+
+LAPTOP = {"width": 1366, "height": 768}
+
+
+@pytest.fixture(scope="session")
+def server_url():
+    listener, server = listen("127.0.0.1", 0), web_server()
+    thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+    thread.start()
+    yield local_url(listener)
+    server.should_exit = True
+    thread.join()
+
+
+@pytest.fixture
+def live(transactional_db, server_url):
+    """The address of the server, on the test's database. It has no worker: call `run_jobs`."""
+    return server_url
+
+
+@pytest.fixture(scope="session")
+def chromium(program):
+    path = program("chromium", "chromium-browser", "google-chrome")
+    os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"  # Playwright keeps an event loop in this thread
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+
+
+@pytest.fixture
+def new_page(chromium):
+    """Opens a page in a fresh profile, signed in if given a client. Script errors fail the test."""
+    contexts, errors = [], []
+
+    def note_policy_violation(message):
+        if "Content Security Policy" in message.text:
+            errors.append(message.text)
+
+    def open_page(client=None, **options):
+        context = chromium.new_context(**{"viewport": LAPTOP} | options)
+        contexts.append(context)
+        context.on("weberror", lambda error: errors.append(error.error))
+        context.on("console", note_policy_violation)
+        if client:
+            session = client.cookies["sessionid"].value
+            context.add_cookies([{"name": "sessionid", "value": session, "url": "http://127.0.0.1"}])
+        return context.new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not errors
