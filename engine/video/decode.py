@@ -42,4 +42,10 @@ def nominal_fps(path: Path) -> float:
 def duration_ms(path: Path) -> int:
     """How long a video lasts, whatever its header says. This reads the file, but decodes nothing."""
     with Source(path) as video:
-        return round(1000 * video.duration_s())
+        return round(1000 * video.edges_s()[-1])
+
+
+def frame_times_ms(path: Path) -> np.ndarray:
+    """When each of the source's own frames begins."""
+    with Source(path) as video:
+        return np.rint(1000 * np.array(video.edges_s()[:-1])).astype(np.int64)

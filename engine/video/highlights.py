@@ -1,11 +1,13 @@
 """The engaged stretches of a video as one film."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from engine.errors import InputError
 from engine.intervals import Interval, Intervals, frame_to_ms, ms_to_frame
-from engine.marks import Mark
+from engine.formats.values import listed
+from engine.labels.truth import truth_by_video
+from engine.marks import Mark, Viewing
 from engine.progress import Progress, silent
 from engine.video.encode import VideoWriter
 from engine.video.shape import Shaper
@@ -14,6 +16,29 @@ from engine.video.source import Source
 LONGEST_SIDE = 1920
 MAX_FPS = 60
 SHORTEST_CUT_MS = 1000
+
+
+def marks_of(video: str, viewings: Sequence[Viewing], duration_ms: int) -> list[Mark]:
+    """What labels hold to be true of a video, each stretch with the best score that it was given.
+
+    Labels about one video alone are taken to be about this one: often they only bear their file's name.
+    """
+    names = {viewing.video for viewing in viewings}
+    if video not in names and len(names) != 1:
+        raise InputError(
+            f"The intervals are about {listed(sorted(names), most=3) or 'no video'}, not {video}. "
+            "If one of these is the same video, give --video with its name."
+        )
+    own = video if video in names else names.pop()
+    truth = truth_by_video(viewings, {own: duration_ms}).get(own)
+    scored = [mark for each in viewings if each.video == own for mark in each.marks if mark.score is not None]
+    return [
+        Mark(
+            *stretch,
+            max((mark.score or 0 for mark in scored if mark.interval.overlap_ms(stretch)), default=0),
+        )
+        for stretch in (truth.marked if truth else ())
+    ]
 
 
 def choose(marks: Iterable[Mark], max_ms: int | None = None, private: Intervals | None = None) -> Intervals:

@@ -13,47 +13,19 @@ from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO
 
-import av
-import cv2
 import numpy as np
 from platformdirs import user_cache_path
 
 from engine.files import content_hash, written_whole
 from engine.progress import Progress, silent
 from engine.video import MOTION_FPS
-from engine.video.shape import Shaper
+from engine.video.flow import GRID_COLUMNS, GRID_ROWS, MotionMeter
 from engine.video.source import Source
 
-GRID_ROWS, GRID_COLUMNS = 12, 16
-MOTION_VERSION = 1
+MOTION_VERSION = 2
 """Raise it when the flow changes, so that cached rows are not mixed with new ones."""
 
-_WIDTH, _HEIGHT = 80, 60
 _SETTLED_S = 2  # a file changed more lately could change again within one tick of a coarse clock
-
-
-class MotionMeter:
-    """Takes a video's pictures one by one, and gives the rows between them."""
-
-    def __init__(self, pixel_aspect: float) -> None:
-        self._shape = Shaper(pixel_aspect, "gray", size=(_WIDTH, _HEIGHT))
-        self._previous: np.ndarray | None = None
-        self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
-        self._flow.setFinestScale(0)
-
-    def rows(self, frame: av.VideoFrame, repeats: int) -> Iterator[np.ndarray]:
-        """The rows that lead up to a picture and through the `repeats` frames that show it."""
-        grey = np.ascontiguousarray(self._shape(frame).to_ndarray())
-        if self._previous is not None:
-            yield self._between(self._previous, grey)
-        self._previous = grey
-        for _ in range(repeats - 1):
-            yield np.zeros((GRID_ROWS, GRID_COLUMNS, 2), np.float32)
-
-    def _between(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
-        flow = self._flow.calc(before, after, None)  # type: ignore[call-overload]
-        grid = cv2.resize(flow, (GRID_COLUMNS, GRID_ROWS), interpolation=cv2.INTER_AREA)
-        return grid * np.array([1 / _WIDTH, 1 / _HEIGHT / self._shape.aspect], np.float32)
 
 
 def stream_motion(source: Path | BinaryIO, progress: Progress = silent) -> Iterator[np.ndarray]:
@@ -76,8 +48,12 @@ def save_motion(path: Path, destination: Path, progress: Progress = silent) -> N
         archive.write(_cache_file(path, progress), "flow.npy")
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("LINGER_CACHE") or user_cache_path("linger"))
+
+
 def _cache_file(path: Path, progress: Progress) -> Path:
-    folder = Path(os.environ.get("LINGER_CACHE") or user_cache_path("linger")) / f"motion-{MOTION_VERSION}"
+    folder = cache_folder() / f"motion-{MOTION_VERSION}"
     folder.mkdir(parents=True, exist_ok=True)
     cached = folder / f"{_remembered_hash(path, folder)}.npy"
     if not cached.exists():

@@ -8,7 +8,8 @@ from engine.intervals import frame_to_ms
 from engine.progress import Progress, silent
 from engine.video import MOTION_FPS
 from engine.video.encode import VideoWriter
-from engine.video.motion import MotionMeter, motion_file
+from engine.video.flow import MotionMeter
+from engine.video.motion import motion_file
 from engine.video.shape import Shaper
 from engine.video.source import Source
 

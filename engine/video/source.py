@@ -83,25 +83,27 @@ class Source:
                 raise InputError(f"{self.name} lasts over {MAX_HOURS} hours by its own clock. Split it.")
             yield Picture(shown, before_s, start_s, self._time_s)
             shown, before_s, start_s = frame, start_s, self._time_s
-        end_s = start_s + self._last_length_s(shown, start_s - before_s)
+        end_s = start_s + self._last_length_s(shown.duration or 0, start_s - before_s)
         yield Picture(shown, before_s, start_s, end_s)
         if within is None:
             self._report_losses(end_s)
 
-    def duration_s(self) -> float:
-        """The length by the packets' own times, which takes no decoding."""
-        first, last, step = inf, -inf, 0.0
+    def edges_s(self) -> list[float]:
+        """When each picture begins, and then when the last ends. This takes no decoding."""
+        stamps, step = [], 0
         for packet in self._packets(silent):
             if not packet.is_discard:
-                first, step = min(first, packet.pts or 0), packet.duration or step
-                last = max(last, packet.pts or 0)
-        return max(0.0, (last - first) * self._tick_s + (step * self._tick_s or 1 / self.nominal_fps))
+                stamps.append(packet.pts or 0)
+                step = packet.duration or 0
+        self._origin = min(stamps, default=0)
+        starts_s = [self._seconds(pts) for pts in sorted(stamps)] or [0.0]
+        return [*starts_s, starts_s[-1] + self._last_length_s(step, inf)]
 
     def _seconds(self, pts: int) -> float:
         return (pts - (self._origin or 0)) * self._tick_s
 
-    def _last_length_s(self, frame: av.VideoFrame, previous_s: float) -> float:
-        stated_s = (frame.duration or 0) * self._tick_s
+    def _last_length_s(self, stated: int, previous_s: float) -> float:
+        stated_s = stated * self._tick_s
         return stated_s if 0.004 < stated_s <= 60 else min(previous_s, 1 / self.nominal_fps)
 
     def _packets(self, progress: Progress) -> Iterator[av.Packet]:
