@@ -16,6 +16,7 @@ from engine.saliency.superpixels import Superpixels
 SCENE_SIZE = (128, 96)
 LEAD_S = 0.4
 """How far ahead `Scene.coming_turn` looks."""
+SHORTEST_STEP_S = 1 / 240
 CUT_CORRELATION = 0.7
 """Frames less alike than this, once aligned, are unrelated."""
 
@@ -24,13 +25,18 @@ _CELLS = np.dstack(np.meshgrid(*map(np.arange, MAP_SIZE))).astype(np.float32)
 
 @dataclass
 class Scene:
-    """`rgb` has SCENE_SIZE. `before` is the previous frame's `grey`; None at the start and after a cut."""
+    """`before` is the `grey` of the frame `step_s` ago; None at the start and after a cut."""
 
-    rgb: np.ndarray
-    step_s: float = 1 / 15
+    picture: np.ndarray
+    time_s: float = 0.0
     before: np.ndarray | None = None
+    step_s: float = 1.0
     coming_turn: np.ndarray = field(default_factory=lambda: np.zeros(2))
     """Where the head points LEAD_S from now, from the middle of this frame, in widths and heights."""
+
+    @cached_property
+    def rgb(self) -> np.ndarray:
+        return resized(self.picture, SCENE_SIZE)
 
     @cached_property
     def grey(self) -> np.ndarray:
@@ -75,23 +81,21 @@ class Scene:
         return cv2.remap(earlier, _CELLS + self.flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
 
 
-def following(before: Scene | None, picture: np.ndarray, step_s: float) -> Scene:
+def following(before: Scene | None, picture: np.ndarray, time_s: float) -> Scene:
     """The scene of `picture`, tied to the one before unless a cut lies between them."""
-    rgb = resized(picture, SCENE_SIZE)
     if before is None:
-        return Scene(rgb, step_s)
-    scene = Scene(rgb, step_s, before.grey)
+        return Scene(picture, time_s)
+    scene = Scene(picture, time_s, before.grey, max(time_s - before.time_s, SHORTEST_STEP_S))
     alike = _correlation(scene.grey, scene.carried(before.grey)) >= CUT_CORRELATION
-    return scene if alike else Scene(rgb, step_s)
+    return scene if alike else Scene(picture, time_s)
 
 
-def scenes(pictures: Iterable[np.ndarray], fps: float) -> Iterator[Scene]:
-    """A scene for each RGB picture, holding only LEAD_S of them at a time."""
+def scenes(pictures: Iterable[tuple[float, np.ndarray]]) -> Iterator[Scene]:
+    """A scene for each (time in seconds, RGB picture), holding only LEAD_S of them at a time."""
     waiting: deque[Scene] = deque()
-    lead = max(1, round(LEAD_S * fps))
-    for picture in pictures:
-        scene = following(waiting[-1] if waiting else None, picture, 1 / fps)
-        while waiting and (scene.before is None or len(waiting) > lead):
+    for time_s, picture in pictures:
+        scene = following(waiting[-1] if waiting else None, picture, time_s)
+        while waiting and (scene.before is None or len(waiting) > round(LEAD_S / scene.step_s)):
             yield waiting.popleft()
         for earlier in waiting:
             earlier.coming_turn += scene.turn

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
+from scipy.spatial.distance import cdist
 
 from engine.saliency.maps import cell_centres, resized
 
@@ -14,6 +15,7 @@ COMPACTNESS = 20.0
 SLIC_STEPS = 3
 LEVELS = 4
 """Of each of red, green and blue, in the colour histogram."""
+COLOUR_BINS = LEVELS**3
 GEODESIC_SIGMA = 10.0
 
 
@@ -60,26 +62,23 @@ class Superpixels:
 
     @cached_property
     def histograms(self) -> np.ndarray:
-        bins = self.labels * LEVELS**3 + colour_bins(self._rgb)
-        counts = np.bincount(bins.ravel(), minlength=len(self) * LEVELS**3)
+        bins = self.labels * COLOUR_BINS + colour_bins(self._rgb)
+        counts = np.bincount(bins.ravel(), minlength=len(self) * COLOUR_BINS)
         return counts.reshape(len(self), -1) / self.areas[:, None]
 
     @cached_property
-    def neighbours(self) -> tuple[np.ndarray, np.ndarray]:
-        """The pairs that touch, each way round."""
+    def colour_steps(self) -> np.ndarray:
+        """The Lab distance between each two that touch, and infinity between the others."""
         touch = np.zeros((len(self), len(self)), bool)
         touch[self.labels[:, :-1], self.labels[:, 1:]] = True
         touch[self.labels[:-1], self.labels[1:]] = True
-        np.fill_diagonal(touch, False)
-        first, second = np.nonzero(touch | touch.T)
-        return first, second
+        return np.where(touch | touch.T, cdist(self.lab, self.lab), np.inf)
 
     @cached_property
     def boundary_connectivity(self) -> np.ndarray:
         """How much of the frame's border each one's region of like colour takes up (Zhu et al. 2014)."""
-        first, second = self.neighbours
-        steps = np.linalg.norm(self.lab[first] - self.lab[second], axis=1)
-        graph = csr_array((steps, (first, second)), shape=(len(self), len(self)))
+        pairs = np.nonzero(np.isfinite(self.colour_steps))
+        graph = csr_array((self.colour_steps[pairs], pairs))  # a stored zero is a step that costs nothing
         likeness = np.exp(-0.5 * (dijkstra(graph, limit=3 * GEODESIC_SIGMA) / GEODESIC_SIGMA) ** 2)
         border = np.union1d(self.labels[[0, -1]], self.labels[:, [0, -1]])
         return likeness[:, border].sum(axis=1) / np.sqrt(likeness.sum(axis=1))

@@ -1,0 +1,123 @@
+"""Gaze: accuracy on other people's data, speed beside a plain implementation, and memory."""
+
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import cv2
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from annotator.demo.film import film as render
+from annotator.demo.script import make_recorder, plan_walk
+from benchmarks.harness import Figure, command_cost, cpu_seconds, outside_data
+from benchmarks.plain_gpsc import plain_gpsc
+from engine.formats.gaze import read_gaze
+from engine.gaze.analysis import analyse
+from engine.gaze.film import Film
+from engine.gaze.scoring import Scores
+from engine.saliency.dictionary import SMOOTHING, background_errors
+from engine.saliency.fused import Fused, head_prior
+from engine.saliency.gpsc import pursuit
+from engine.saliency.maps import blurred, resized
+from engine.saliency.methods import DEFAULT_SPARSITY, METHODS, make_method
+from engine.saliency.scene import SCENE_SIZE, Scene
+
+LEAD_GAINS = (0, 0.5, 1, 1.5)
+
+
+class Unsquashed(Film):
+    """The GTEA frames were squashed from 4:3 to a square, which would distort angles."""
+
+    def pictures(self, progress):
+        return ((time_s, resized(picture, SCENE_SIZE)) for time_s, picture in super().pictures(progress))
+
+
+def errors_alone(scene: Scene, shuffle: np.random.Generator | None = None) -> np.ndarray:
+    errors = background_errors(scene.superpixels, pursuit(scene.superpixels, DEFAULT_SPARSITY))
+    return blurred(scene.superpixels.painted(shuffle.permutation(errors) if shuffle else errors), SMOOTHING)
+
+
+def scored(film: Film, extra: dict) -> dict[str, Scores]:
+    methods = {name: make_method(name) for name in METHODS} | extra
+    return analyse(film, methods, read_gaze(film.path.with_suffix(".gaze.csv"))).scores
+
+
+def pooled(actions: list[dict[str, Scores]], name: object) -> Scores:
+    return Scores.pooled(action[name] for action in actions)
+
+
+def gtea(folder: Path) -> Iterator[Figure]:
+    shuffle = np.random.default_rng(0)
+    extra = {"errors": errors_alone, "shuffled": lambda scene: errors_alone(scene, shuffle)}
+    for gain in LEAD_GAINS:
+        extra[gain] = lambda scene, gain=gain: (
+            Fused().standing_out(scene) * head_prior(gain * scene.coming_turn)
+        )
+    actions = [scored(Unsquashed(path), extra) for path in sorted(folder.iterdir()) if path.is_dir()]
+    centre = pooled(actions, "centre").auc
+    for name in METHODS:
+        scores = pooled(actions, name)
+        target = {"gpsc": centre - 0.01, "fused": centre + 0.04}.get(name)
+        yield Figure(
+            f"GTEA, AUC of {name}", scores.auc, at_least=target, beside=f"AAE {scores.aae_degrees:.1f}°"
+        )
+    beside = f"shuffled among superpixels {pooled(actions, 'shuffled').auc:.3f}"
+    yield Figure("GTEA, AUC of gpsc's errors, with no prior", pooled(actions, "errors").auc, beside=beside)
+
+    held_out = []
+    for action in actions:
+        others = [other for other in actions if other is not action]
+        held_out.append(action[max(LEAD_GAINS, key=lambda gain: pooled(others, gain).auc)])
+    name = "GTEA, AUC of fused, its lead chosen without the scored action"
+    yield Figure(name, Scores.pooled(held_out).auc, at_least=centre + 0.04, beside=f"centre {centre:.3f}")
+    margins = [scores.auc - action["centre"].auc for scores, action in zip(held_out, actions, strict=True)]
+    beside = "by " + ", ".join(f"{margin:+.3f}" for margin in margins)
+    yield Figure(
+        "GTEA, actions on which that beats centre", sum(m > 0 for m in margins), at_least=4, beside=beside
+    )
+
+
+def other_data(folder: Path) -> Iterator[Figure]:
+    osie = scored(Film(folder / "osie"), {})
+    targets = {"gpsc": osie["centre"].auc, "itti": 0.7, "gbvs": 0.7, "wscf": 0.7}
+    for name, scores in osie.items():
+        yield Figure(f"OSIE, AUC of {name}", scores.auc, at_least=targets.get(name))
+    for clip in ("neon_window", "museum_painting"):
+        scores = scored(Film(folder / f"{clip}.mp4"), {})
+        beside = ", ".join(f"{name} {each.auc:.3f}" for name, each in scores.items() if name != "fused")
+        yield Figure(f"{clip}, AUC of fused", scores["fused"].auc, beside=beside)
+
+
+def speed(folder: Path) -> Iterator[Figure]:
+    videos = {seconds: folder / f"{seconds}.mp4" for seconds in (12, 120)}
+    for seconds, path in videos.items():
+        render(plan_walk("walk", "market", make_recorder("r", 1), seconds, 1), path, (640, 480))
+    for name in ("gpsc", "fused"):
+        short, long = (
+            command_cost(sys.executable, "-m", "annotator.cli", "gaze", path, "--method", name)
+            for path in videos.values()
+        )
+        beside = "the whole command, on simulated 640x480 video"
+        yield Figure(f"{name}, frames a CPU-second", 120 * 15 / long.cpu_s, at_least=30, beside=beside)
+        beside = f"{short.peak_mb:.0f} MB on a tenth of the length"
+        yield Figure(f"{name}, peak memory", long.peak_mb, "MB", at_most=1.1 * short.peak_mb, beside=beside)
+
+    pictures = [picture for _, picture in islice(Film(videos[12]).pictures(), 0, None, 18)]
+    ours = cpu_seconds(lambda: [make_method("gpsc")(Scene(picture)) for picture in pictures], 3) / len(
+        pictures
+    )
+    plain = cpu_seconds(lambda: [plain_gpsc(Scene(picture).rgb) for picture in pictures], 2) / len(pictures)
+    beside = f"{1000 * ours:.1f} against {1000 * plain:.0f} CPU-ms a frame, at the same working size"
+    yield Figure("gpsc against scikit-image and scikit-learn", plain / ours, "x", at_least=10, beside=beside)
+
+
+def run() -> Iterator[Figure]:
+    cv2.setNumThreads(1)
+    with threadpool_limits(1), TemporaryDirectory() as folder:
+        if data := outside_data():
+            yield from gtea(data / "gaze/gtea")
+            yield from other_data(data / "gaze")
+        yield from speed(Path(folder))

@@ -1,0 +1,44 @@
+"""True gaze, which files number by the source's frames, placed in time."""
+
+import logging
+from pathlib import Path
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.formats.gaze import Gaze, read_gaze
+from engine.video.decode import frame_times_ms
+
+log = logging.getLogger(__name__)
+
+
+def within_video(gaze: Gaze, frame_count: int, name: str) -> Gaze:
+    """Without the points of frames that the video lacks."""
+    kept = int(gaze.frames.searchsorted(frame_count))
+    cause = f"{name} has {frame_count} frames, counted from 0, but its gaze runs to frame {gaze.frames[-1]}"
+    if not kept:
+        raise InputError(
+            f"{cause}, and none of it is on a frame of the video. Check that they belong together."
+        )
+    if kept < len(gaze.frames):
+        log.warning("%s. Left out %d gaze points.", cause, len(gaze.frames) - kept)
+    return Gaze(gaze.frames[:kept], gaze.points[:kept])
+
+
+def timed_gaze(gaze: Gaze, video: Path, name: str) -> tuple[np.ndarray, np.ndarray]:
+    """Each point's time in ms, and the points."""
+    times_ms = frame_times_ms(video)
+    gaze = within_video(gaze, len(times_ms), name)
+    return times_ms[gaze.frames], gaze.points
+
+
+def true_gaze_by_second(gaze_path: Path, video: Path, seconds: int) -> np.ndarray:
+    """The median point in the middle half of each second, or NaN."""
+    times_ms, points = timed_gaze(read_gaze(gaze_path), video, video.name)
+    by_second = np.full((seconds, 2), np.nan)
+    for second, (first, last) in enumerate(
+        times_ms.searchsorted(1000 * np.arange(seconds)[:, None] + (250, 750))
+    ):
+        if first < last:
+            by_second[second] = np.median(points[first:last], axis=0)
+    return by_second
