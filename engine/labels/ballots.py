@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from engine.formats.corpus import last_times_ms
 from engine.intervals import Interval, Intervals
 from engine.marks import Mark, Role, Track, Viewing
 
@@ -34,14 +35,28 @@ def by_video(viewings: Iterable[Viewing], role: Role = Role.CROWD) -> dict[str, 
 
 
 def with_all_durations(viewings: Iterable[Viewing], durations: Durations | None) -> dict[str, int]:
-    """`durations`, and for each other video the last time that a viewing mentions."""
+    """`durations`, and for each other video the last time that a viewing mentions.
+
+    No video is empty, so that looking at a video of unknown length and marking nothing is still an answer.
+    """
     known = durations or {}
-    last_ms: dict[str, int] = {}
-    for viewing in viewings:
-        if viewing.video not in known:
-            ends_ms = (viewing.seen.end_ms,) if viewing.seen else (mark.end_ms for mark in viewing.marks)
-            last_ms[viewing.video] = max(last_ms.get(viewing.video, 1), 1, *ends_ms)
-    return {**last_ms, **known}
+    guessed = last_times_ms(viewing for viewing in viewings if viewing.video not in known)
+    return {video: max(1, duration_ms) for video, duration_ms in {**guessed, **known}.items()}
+
+
+def as_viewings(
+    video: str, annotator: str, marks: Iterable[Mark], seen: Intervals, duration_ms: int, label: str = ""
+) -> list[Viewing]:
+    """An answer about a video in the form of labels: one viewing for each stretch that was seen."""
+    if seen == Intervals([(0, duration_ms)]):
+        return [Viewing(video, annotator, tuple(marks), label=label)]
+    inside: dict[Interval, list[Mark]] = {stretch: [] for stretch in seen}
+    for mark in marks:
+        for stretch in seen.overlapping(mark.interval):
+            inside[stretch].append(mark)
+    return [
+        Viewing(video, annotator, tuple(own), label=label).within(stretch) for stretch, own in inside.items()
+    ]
 
 
 def cast_ballots(viewings: Iterable[Viewing], duration_ms: int) -> list[Ballot]:

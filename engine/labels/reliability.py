@@ -29,12 +29,15 @@ class Rates(NamedTuple):
     false_alarm: float
 
 
+ASSUMED_RATES = Rates(hit=0.8, false_alarm=0.1)
+
+
 @dataclass(frozen=True)
 class Reliability:
     """With no arguments, what is assumed before anything was seen."""
 
     people: Mapping[str, Rates] = field(default_factory=dict)
-    typical: Rates = Rates(0.8, 0.1)
+    typical: Rates = ASSUMED_RATES
     prevalence: float = 0.4
 
     def of(self, annotator: str) -> Rates:

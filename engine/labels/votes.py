@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from engine.intervals import Intervals
+from engine.intervals import Interval, Intervals
 from engine.labels.ballots import Ballot, Durations, by_video, cast_ballots, with_all_durations
 from engine.marks import Viewing
 
@@ -62,6 +62,12 @@ class Votes:
         """For each segment, how many people marked it and how many saw it. `voting` picks people."""
         weights = np.ones(len(self.ballots)) if voting is None else voting
         return self.marked.per_segment(weights), self.seen.per_segment(weights)
+
+    def integrate(self, values: np.ndarray, stretches: Iterable[Interval]) -> list[float]:
+        """For each stretch, the sum over its milliseconds of the segments' values."""
+        before = np.append(0, np.cumsum(values * self.lengths_ms))
+        low, high = np.interp(np.reshape(list(stretches), (-1, 2)).T, self.edges_ms, before)
+        return (high - low).tolist()
 
     def where(self, chosen: np.ndarray) -> Intervals:
         """The time of the chosen segments."""

@@ -1,0 +1,267 @@
+"""Consensus against references and against crowd-kit's DawidSkene; stopping early; speed at scale."""
+
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from annotator.demo.annotators import crowd_viewings, make_crowd
+from annotator.demo.script import plan_corpus
+from benchmarks.crowds import CROWDS, simulate, spam
+from benchmarks.harness import Figure, command_cost, cpu_seconds, outside_data
+from engine.chunks import plan_chunks
+from engine.formats import read_corpus, read_videos, write_labels
+from engine.intervals import Interval, Intervals
+from engine.labels.consensus import MIN_LENGTH_MS, consensus
+from engine.labels.reliability import fit_reliability
+from engine.labels.stopping import doubts, people_wanted
+from engine.labels.truth import truth_by_video
+from engine.labels.votes import collect_votes
+from engine.marks import Track, Viewing
+from engine.metrics import score_videos
+
+SETS = ("wetlab", "wear", "otani_charades", "otani_activitynet")
+SPAMMERS = {kind: (kind,) * 3 for kind in ("everything", "nothing", "random")}
+ORDERS = 100
+FPS = 15
+
+Queues = dict[tuple[str, Interval], list[Viewing]]
+"""For each chunk, its viewings in their order of arrival."""
+
+
+class Labelled(NamedTuple):
+    viewings: list[Viewing]
+    truth: dict[str, Track]
+    durations: dict[str, int]
+
+    def f1s(self, rule: str = "weighted", viewings: list[Viewing] | None = None) -> np.ndarray:
+        results = consensus(viewings or self.viewings, self.durations, rule=rule)
+        return self.f1s_of({video: result.track for video, result in results.items()})
+
+    def f1s_of(self, tracks: dict[str, Track]) -> np.ndarray:
+        """Frame and boundary F1."""
+        scores = score_videos(tracks, self.truth)
+        return np.array((scores.frame.f1, scores.boundary.f1))
+
+    def some(self, count: int, random: np.random.Generator) -> list[str]:
+        return random.choice(sorted({v.annotator for v in self.viewings}), count, replace=False).tolist()
+
+
+def run() -> Iterator[Figure]:
+    if folder := outside_data():
+        sets = {name: _read(folder / "intervals" / name) for name in SETS}
+        yield from _accuracy(sets)
+        for name in SETS[:2]:
+            yield from _spammers(name, sets[name])
+            yield from _replay(name, sets[name])
+    else:
+        print("LINGER_TEST_DATA is not set: measuring simulated crowds only.", file=sys.stderr)
+    for name, crowd in CROWDS.items():
+        simulated = Labelled(*simulate(crowd, videos=12, seed=101, people=5))
+        yield _gain(f"simulated {name} crowd of five", simulated.f1s(), simulated.f1s("majority"))
+    yield from _against_fixed_numbers()
+    yield from _speed()
+
+
+def _read(folder: Path) -> Labelled:
+    files = [folder / "annotations.csv"], [folder / "reference.csv"]
+    corpus = read_corpus(*files, videos=read_videos(folder / "videos.csv"))
+    return Labelled(
+        corpus.viewings, truth_by_video(corpus.labels[1], corpus.durations_ms), corpus.durations_ms
+    )
+
+
+def _walks(minutes: int, recorders: int, walks_each: int) -> Labelled:
+    walks = plan_corpus(minutes=minutes, seed=7, recorders=recorders, walks_each=walks_each)
+    crowd = make_crowd(size=30, spammers=2, seed=7)
+    return Labelled(
+        [viewing for walk in walks for viewing in crowd_viewings(walk, crowd, per_chunk=10)],
+        {walk.name: Track(walk.truth, Intervals([(0, walk.duration_ms)])) for walk in walks},
+        {walk.name: walk.duration_ms for walk in walks},
+    )
+
+
+def _pair(f1s: np.ndarray) -> str:
+    return f"{f1s[0]:.3f} / {f1s[1]:.3f}"
+
+
+def _gain(name: str, weighted: np.ndarray, majority: np.ndarray) -> Figure:
+    beside = f"frame / boundary F1: weighted {_pair(weighted)}, majority {_pair(majority)}"
+    return Figure(
+        f"Weighted less majority, worse F1, {name}", min(weighted - majority), at_least=-0.005, beside=beside
+    )
+
+
+def _accuracy(sets: dict[str, Labelled]) -> Iterator[Figure]:
+    rows = []
+    for name, labelled in sets.items():
+        weighted, majority = labelled.f1s(), labelled.f1s("majority")
+        yield _gain(name, weighted, majority)
+        rows.append((weighted, majority, labelled.f1s_of(_dawid_skene(_frames(labelled, 10), labelled, 10))))
+    weighted, majority, peer = np.mean(rows, axis=(0, 2))
+    beside = f"weighted {weighted:.3f}, majority {majority:.3f}"
+    yield Figure(
+        "Weighted less majority, mean F1 of the four sets", weighted - majority, at_least=0.02, beside=beside
+    )
+    beside = "DawidSkene on 0.1 s steps: " + ", ".join(_pair(row[2]) for row in rows)
+    yield Figure(
+        "Weighted less DawidSkene, mean F1 of the four sets", weighted - peer, at_least=0, beside=beside
+    )
+
+
+def _frames(labelled: Labelled, fps: int):
+    """The same votes as crowd-kit takes them: a row for each frame and person."""
+    import pandas as pd
+
+    columns, first_task, workers = [], 0, defaultdict(lambda: len(workers))
+    for votes in collect_votes(labelled.viewings, labelled.durations).values():
+        times_ms = _frame_middles_ms(votes.duration_ms, fps)
+        for ballot in votes.ballots:
+            seen, marked = (
+                np.searchsorted(np.ravel(list(own)), times_ms, side="right") % 2
+                for own in (ballot.track.seen, ballot.track.marked)
+            )
+            frames = np.flatnonzero(seen)
+            columns.append(
+                (first_task + frames, np.full(len(frames), workers[ballot.annotator]), marked[frames])
+            )
+        first_task += len(times_ms)
+    return pd.DataFrame(np.concatenate(columns, axis=1).T, columns=["task", "worker", "label"])
+
+
+def _frame_middles_ms(duration_ms: int, fps: int) -> np.ndarray:
+    return np.arange(500 / fps, duration_ms, 1000 / fps)
+
+
+def _dawid_skene(frames, labelled: Labelled, fps: int) -> dict[str, Track]:
+    """With its default settings, and with short runs dropped as ours are."""
+    from crowdkit.aggregation import DawidSkene
+
+    labels = DawidSkene().fit_predict(frames).sort_index().to_numpy()
+    tracks = {}
+    for video in dict.fromkeys(viewing.video for viewing in labelled.viewings):
+        own, labels = np.split(labels, [len(_frame_middles_ms(labelled.durations[video], fps))])
+        changes_ms = np.flatnonzero(np.diff(own, prepend=0, append=0)) * 1000 // fps
+        marked = Intervals(map(tuple, changes_ms.reshape(-1, 2).tolist())).at_least(MIN_LENGTH_MS)
+        tracks[video] = Track(marked, Intervals([(0, labelled.durations[video])]))
+    return tracks
+
+
+def _spammers(name: str, labelled: Labelled) -> Iterator[Figure]:
+    random, losses = np.random.default_rng(1), defaultdict(list)
+    for _ in range(30):
+        ten = labelled.some(10, random)
+        clean = labelled.f1s(viewings=[v for v in labelled.viewings if v.annotator in ten])
+        for title, kinds in (SPAMMERS | {"one of each": tuple(SPAMMERS)}).items():
+            spoiled = [v for v in labelled.viewings if v.annotator in ten[3:]] + [
+                Viewing(video, spammer, spam(kind, duration_ms, random))
+                for spammer, kind in zip(ten[:3], kinds, strict=True)
+                for video, duration_ms in labelled.durations.items()
+            ]
+            losses[title].append(clean - labelled.f1s(viewings=spoiled))
+    means = {title: np.mean(own, axis=0) for title, own in losses.items()}
+    beside = "; ".join(f"{title} {_pair(loss)}" for title, loss in means.items())
+    yield Figure(
+        f"Worst F1 lost to three spammers in ten, {name}",
+        np.max([*means.values()]),
+        at_most=0.01,
+        beside=beside,
+    )
+
+
+def stop_early(queues: Queues, durations: dict[str, int]) -> list[Viewing]:
+    """The viewings that a study of 3 to 10 would have asked for. It knows only those it has so far."""
+    counts, open_chunks = dict.fromkeys(queues, 3), set(queues)
+    while True:
+        taken = [viewing for key, queue in queues.items() for viewing in queue[: counts[key]]]
+        if not open_chunks:
+            return taken
+        videos = collect_votes(taken, durations)
+        reliability = fit_reliability(videos.values())
+        for key in list(open_chunks):
+            [doubt] = doubts(videos[key[0]], [key[1]], reliability)
+            have, counts[key] = counts[key], people_wanted(counts[key], doubt, 3, 10)
+            if counts[key] == have:
+                open_chunks.remove(key)
+
+
+def _replay(name: str, labelled: Labelled) -> Iterator[Figure]:
+    random, used, early, full = np.random.default_rng(2), [], [], []
+    by_person = {(viewing.video, viewing.annotator): viewing for viewing in labelled.viewings}
+    for _ in range(ORDERS):
+        ten = labelled.some(10, random)
+        queues = {
+            (video, chunk): [by_person[video, person].within(chunk) for person in random.permutation(ten)]
+            for video, duration_ms in labelled.durations.items()
+            for chunk in plan_chunks(duration_ms)
+        }
+        taken = stop_early(queues, labelled.durations)
+        used.append(len(taken) / (10 * len(queues)))
+        early.append(labelled.f1s(viewings=taken))
+        full.append(labelled.f1s("majority", [viewing for queue in queues.values() for viewing in queue]))
+    ours, theirs = np.mean(early, axis=0), np.mean(full, axis=0)
+    yield Figure(f"Share of labels used when stopping early, {name}", np.mean(used), at_most=0.5)
+    beside = f"stopping early {_pair(ours)}, majority of ten {_pair(theirs)}"
+    yield Figure(
+        f"Stopping early less majority of ten, worse F1, {name}",
+        min(ours - theirs),
+        at_least=-0.005,
+        beside=beside,
+    )
+
+
+def _against_fixed_numbers() -> Iterator[Figure]:
+    crowds = {
+        "the demo's crowd": _walks(840, 9, 3),
+        "mixed crowd": Labelled(*simulate(CROWDS["mixed"], 27, seed=102)),
+    }
+    for name, labelled in crowds.items():
+        queues: Queues = defaultdict(list)
+        for viewing in labelled.viewings:
+            queues[viewing.video, viewing.seen].append(viewing)
+        taken = stop_early(queues, labelled.durations)
+        cost, early = len(taken) / len(queues), labelled.f1s(viewings=taken)
+        fewer, more = (
+            labelled.f1s(viewings=[viewing for queue in queues.values() for viewing in queue[:count]])
+            for count in (int(cost), int(cost) + 1)
+        )
+        fixed = fewer + cost % 1 * (more - fewer)
+        beside = (
+            f"{cost:.1f} people a chunk: stopping early {_pair(early)}, fixed (interpolated) {_pair(fixed)}"
+        )
+        title = f"Stopping early less a fixed number at equal cost, worse F1, simulated, {name}"
+        yield Figure(title, min(early - fixed), at_least=0, beside=beside)
+
+
+def _speed() -> Iterator[Figure]:
+    usual = _walks(840, 9, 3)
+    frames = _frames(usual, FPS)
+    theirs_s = cpu_seconds(lambda: _dawid_skene(frames, usual, FPS))
+    ours_s = cpu_seconds(
+        lambda: [r.intervals for r in consensus(usual.viewings, usual.durations).values()], 3
+    )
+    beside = f"{ours_s:.2f} CPU-s against {theirs_s:.1f}, at {FPS} fps"
+    yield Figure(
+        "Times faster than DawidSkene on frames, 14 simulated hours",
+        theirs_s / ours_s,
+        "x",
+        at_least=10,
+        beside=beside,
+    )
+
+    costs = {}
+    with tempfile.TemporaryDirectory() as folder:
+        for hours in (100, 1000):
+            labels, merged = Path(folder, f"{hours}.csv"), Path(folder, "consensus.csv")
+            write_labels(_walks(60 * hours, hours // 10, 20).viewings, labels)
+            costs[hours] = command_cost(
+                sys.executable, "-m", "annotator.cli", "consensus", labels, "-o", merged
+            )
+    name = "linger consensus, 1,000 simulated hours, ten people, three answers a mark"
+    yield Figure(name, costs[1000].cpu_s, "CPU-s", at_most=30)
+    yield Figure("Its peak memory", costs[1000].peak_mb, "MB", at_most=2000)
+    yield Figure("Its cost over that of 100 hours", costs[1000].cpu_s / costs[100].cpu_s, "x", at_most=12)
