@@ -7,7 +7,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from engine.formats import choice
-from engine.formats.found import Found
+from engine.formats.found import Found, last_times_ms
 from engine.formats.names import match_names
 from engine.formats.registry import read_file
 from engine.formats.source import Source
@@ -125,10 +125,10 @@ def read_sets(
         for file in files:
             choice.rename(file, "video", changed)
         choice.unify_spellings(files, "annotator")
-        choice.unify_spellings(files, "label")
         if label is not None:
             choice.pick_label(files, label)
         elif not all_labels:
+            choice.unify_spellings(files, "label")
             choice.require_one_label(files)
     return found
 
@@ -161,21 +161,16 @@ def viewings_of(files: Iterable[Found]) -> list[Viewing]:
     for file in files:
         for viewing, marks in file.marks.items():
             joined.setdefault(viewing, []).extend(marks)
+    # Someone's empty viewing without a label says nothing more once they have one with a label.
+    for viewing in [viewing for viewing in joined if viewing.label]:
+        if joined.get(unlabelled := replace(viewing, label="")) == []:
+            del joined[unlabelled]
     by_time = itemgetter(0, 1)
     return [replace(viewing, marks=tuple(sorted(marks, key=by_time))) for viewing, marks in joined.items()]
 
 
 def stated_durations_ms(files: Iterable[Found]) -> dict[str, int]:
     return {video: duration_ms for file in files for video, duration_ms in file.durations_ms.items()}
-
-
-def last_times_ms(viewings: Iterable[Viewing]) -> dict[str, int]:
-    """By video, the latest time that was marked or seen."""
-    last_ms: dict[str, int] = {}
-    for viewing in viewings:
-        end_ms = viewing.seen.end_ms if viewing.seen else max(map(itemgetter(1), viewing.marks), default=0)
-        last_ms[viewing.video] = max(last_ms.get(viewing.video, 0), end_ms)
-    return last_ms
 
 
 def _duration_ms(video: VideoInfo) -> int | None:

@@ -18,7 +18,7 @@ from engine.formats.table import beginning
 from engine.marks import Viewing
 
 # `read(source, fps)` gives None for a file that is not its own. The first to answer wins.
-READERS = ("labels_table",)
+READERS = ("elan", "via", "label_studio", "activitynet", "boris", "elan_text", "labels_table")
 
 
 class Writer(NamedTuple):
@@ -32,7 +32,7 @@ class Writer(NamedTuple):
 
 WRITERS = {
     "csv": Writer("labels_table", "CSV", ".csv"),
-    "elan": Writer("elan", "ELAN", ".eaf", holds_one_video=True),
+    "elan": Writer("elan_writer", "ELAN", ".eaf", holds_one_video=True),
     "activitynet": Writer("activitynet", "ActivityNet", ".json"),
     "vtt": Writer("webvtt", "WebVTT", ".vtt", holds_one_video=True),
 }

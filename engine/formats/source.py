@@ -19,8 +19,8 @@ from engine.files import written_whole
 
 MB = 1_000_000
 MAX_FILE_BYTES = 500 * MB
-# A tree of JSON or XML takes up to 25 times its size in memory, while tables are read row by row.
-MAX_TREE_BYTES = 50 * MB
+MAX_TREE_BYTES = 100 * MB
+MAX_TREE_NODES = 3_000_000
 MAX_UNPACKED_BYTES = 200 * MB
 MAX_ARCHIVE_FILES = 10_000
 
@@ -58,6 +58,15 @@ class Source:
             raise self.error("it is not text that Linger can read. Save it as CSV in UTF-8.")
         return str(match).removeprefix("\ufeff")
 
+    def begins_with(self, *openings: str) -> bool:
+        return not self.is_zip and self.text[:1000].lstrip().startswith(openings)
+
+    def limit_tree(self, openers: str) -> None:
+        """JSON and XML are held whole in memory, where each of their `openers` costs 100 bytes or more."""
+        self.limit_size(MAX_TREE_BYTES)
+        if sum(map(self.text.count, openers)) > MAX_TREE_NODES:
+            raise self.error(f"it has over {MAX_TREE_NODES:,} parts, the limit for such a file. Split it up.")
+
     @property
     def is_zip(self) -> bool:
         return self.data.startswith(b"PK\x03\x04")
@@ -90,9 +99,9 @@ class Source:
     @cached_property
     def json(self) -> Any:
         """The document that this file holds, or None if it does not begin like JSON."""
-        if self.is_zip or not self.text[:1000].lstrip().startswith(("{", "[")):
+        if not self.begins_with("{", "["):
             return None
-        self.limit_size(MAX_TREE_BYTES)
+        self.limit_tree("{[")
         try:
             return json.loads(self.text)
         except ValueError as error:

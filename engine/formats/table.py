@@ -110,7 +110,7 @@ class Table:
 
     def _fitted(self, cells: list[str]) -> list[str]:
         width = len(self.header)
-        if cells and cells[0].startswith(("#", "```")) and len(cells) < width:
+        if cells and cells[0].startswith(("#", "```")) and not "".join(cells[1:]).strip():
             return []
         if "".join(cells[width:]).strip():
             raise ValueError(
@@ -123,7 +123,7 @@ class Table:
 def find_table(source: Source, headers: Headers, required: Collection[str]) -> Table | None:
     """The table whose header has the `required` columns, whatever its separator, sheet and title rows."""
     found = []
-    for sheet, first_rows in _sheets(source):
+    for sheet, first_rows in sheets(source):
         tables = (
             Table(source, sheet, cells, row, _columns(cells, headers))
             for row, cells in enumerate(first_rows, 1)
@@ -148,7 +148,7 @@ def require_table(source: Source, headers: Headers, required: Collection[str]) -
 
 def beginning(source: Source) -> str:
     """What a file holds in place of the header that was looked for."""
-    rows = (cells for _, first_rows in _sheets(source) for cells in first_rows if "".join(cells).strip())
+    rows = (cells for _, first_rows in sheets(source) for cells in first_rows if "".join(cells).strip())
     first = next(rows, None)
     return f"it begins with {quoted(','.join(first))}" if first else "it is empty"
 
@@ -158,7 +158,7 @@ def delimited_rows(text: str, delimiter: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
 
 
-def _sheets(source: Source) -> Iterator[tuple[Sheet, list[list[str]]]]:
+def sheets(source: Source) -> Iterator[tuple[Sheet, list[list[str]]]]:
     """Each way to cut the file into cells, with the first rows that it gives."""
     if source.is_zip:
         from engine.formats.workbook import read_sheets

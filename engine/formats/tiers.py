@@ -1,0 +1,60 @@
+"""What ELAN's tiers mean. People use a tier for a coder, for a kind of event, or for everything."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from engine.formats.found import Found
+from engine.formats.values import folded, listed
+from engine.marks import Mark, Viewing
+
+log = logging.getLogger(__name__)
+
+_PERSON = re.compile(r"(coder|rater|annotator|observer|worker)[\s_-]*\w{1,3}")
+
+
+@dataclass
+class Tier:
+    """`annotations` holds each one's value and times."""
+
+    name: str
+    video: str = ""
+    annotator: str = ""
+    annotations: list[tuple[str, Mark]] = field(default_factory=list)
+
+
+def add_tiers(found: Found, tiers: Sequence[Tier]) -> None:
+    """The label is the value; or `tier: value`, where one person fills several tiers."""
+    tiers = [tier for tier in tiers if tier.annotations or tier.name != "default"]
+    if _are_people(tiers):
+        names = listed(dict.fromkeys(tier.name for tier in tiers))
+        log.warning("%s: the tiers %s are taken to be annotators.", found.source.name, names)
+        tiers = [replace(tier, annotator=tier.name) for tier in tiers]
+    tier_counts = Counter(annotator for annotator, _ in {(tier.annotator, tier.name) for tier in tiers})
+    for tier in tiers:
+        if tier.annotator and not tier.annotations and tier_counts[tier.annotator] == 1:
+            found.looked(Viewing(tier.video, tier.annotator))
+        for value, mark in tier.annotations:
+            label = ": ".join(filter(None, (tier.name, value))) if tier_counts[tier.annotator] > 1 else value
+            found.add(Viewing(tier.video, tier.annotator, label=label), mark)
+            found.label_groups[tier.name].add(label)
+            found.label_groups[value or label].add(label)
+
+
+def _are_people(tiers: Sequence[Tier]) -> bool:
+    """Tiers that are called coder1 and coder2, or that all hold one and the same word."""
+    names = {tier.name for tier in tiers}
+    if len(names) < 2 or any(tier.annotator for tier in tiers):
+        return False
+    if all(_PERSON.fullmatch(folded(name)) for name in names):
+        return True
+    values = {folded(value) for tier in tiers for value, _ in tier.annotations}
+    used = {tier.name for tier in tiers if tier.annotations}
+    return (
+        len(used) > 1
+        and len(values) == 1
+        and len(word := values.pop()) > 3
+        and word not in ("true", "present")
+    )
