@@ -15,11 +15,6 @@ from engine.video.encode import VideoWriter, new_mp4
 from engine.video.proxy import make_proxy
 
 
-def whole_seconds(stretches: Iterable[tuple[int, int]]) -> Intervals:
-    """The stretches rounded outward."""
-    return Intervals((start // 1000 * 1000, ceil(end / 1000) * 1000) for start, end in stretches)
-
-
 def cut_chunk(proxy: Path, chunk: Interval, destination: Path) -> None:
     """The frames of `chunk`, which starts on a whole second, as a video of their own."""
     if chunk.start_ms % 1000:
@@ -34,7 +29,7 @@ def cut_chunk(proxy: Path, chunk: Interval, destination: Path) -> None:
 
 def black_out(proxy: Path, private: Intervals, destination: Path) -> None:
     """The proxy, just as long, with every second that touches `private` replaced by black."""
-    seconds = {s for start, end in whole_seconds(private) for s in range(start // 1000, end // 1000)}
+    seconds = {s for start_ms, end_ms in private for s in range(start_ms // 1000, ceil(end_ms / 1000))}
     with av.open(proxy) as container, TemporaryDirectory(dir=destination.parent) as folder:
         stream = container.streams.video[0]
         fps = frame_rate(stream)

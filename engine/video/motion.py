@@ -4,28 +4,23 @@ Row n is the movement (x to the right, y downward, both in frame widths) from fr
 so a video of N frames has N - 1 rows.
 """
 
-import os
-import time
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from platformdirs import user_cache_path
 
-from engine.files import content_hash, written_whole
+from engine.files import written_whole
 from engine.progress import Progress, silent
 from engine.video import MOTION_FPS
+from engine.video.cache import cache_folder
 from engine.video.flow import GRID_COLUMNS, GRID_ROWS, MotionMeter
 from engine.video.source import Source
 
 MOTION_VERSION = 2
 """Raise it when the flow changes, so that cached rows are not mixed with new ones."""
-
-_SETTLED_S = 2  # a file changed more lately could change again within one tick of a coarse clock
 
 
 def stream_motion(source: Path | BinaryIO, progress: Progress = silent) -> Iterator[np.ndarray]:
@@ -48,32 +43,12 @@ def save_motion(path: Path, destination: Path, progress: Progress = silent) -> N
         archive.write(_cache_file(path, progress), "flow.npy")
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("LINGER_CACHE") or user_cache_path("linger"))
-
-
 def _cache_file(path: Path, progress: Progress) -> Path:
-    folder = cache_folder() / f"motion-{MOTION_VERSION}"
-    folder.mkdir(parents=True, exist_ok=True)
-    cached = folder / f"{_remembered_hash(path, folder)}.npy"
+    cached = cache_folder(path) / f"motion-{MOTION_VERSION}.npy"
     if not cached.exists():
         with motion_file(cached) as file:
             file.extend(stream_motion(path, progress))
     return cached
-
-
-def _remembered_hash(path: Path, folder: Path) -> str:
-    """Hashing hours of video takes longer than predicting on them, so an untouched file is hashed once."""
-    stat = path.stat()
-    identity = (path.resolve(), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-    note = folder / f"{sha256(ascii(identity).encode()).hexdigest()}.hash"
-    if note.exists():
-        return note.read_text()
-    digest = content_hash(path)
-    if time.time() - stat.st_ctime > _SETTLED_S:
-        with written_whole(note) as aside:
-            aside.write_text(digest)
-    return digest
 
 
 class MotionFile:

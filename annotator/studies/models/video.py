@@ -25,8 +25,13 @@ class Video(models.Model):
     fps = models.PositiveSmallIntegerField(default=15)  # this, and the size, are the proxy's
     width = models.PositiveSmallIntegerField(default=0)
     height = models.PositiveSmallIntegerField(default=0)
-    proxy_key = models.CharField(max_length=500, blank=True)
+    proxy_key = models.CharField(max_length=500, blank=True)  # never a film that shows private time
+    thumbnails = models.JSONField(default=dict)
     motion_key = models.CharField(max_length=500, blank=True)
+    warnings = models.JSONField(default=list)
+
+    blacked_out = models.JSONField(default=list)  # the private stretches that the stored proxy hides
+    withdrawn_key = models.CharField(max_length=500, blank=True)  # the proxy, while it hides too few
 
     class Meta:
         ordering = ["name"]
@@ -50,6 +55,8 @@ class Chunk(models.Model):
     start_ms = models.PositiveIntegerField()
     end_ms = models.PositiveIntegerField()
     media_key = models.CharField(max_length=500, blank=True)
+    thumbnails = models.JSONField(default=dict)
+    withdrawn = models.BooleanField(default=False)  # it is all private, or its film is being made again
 
     # `results` writes these two, and `work` reads them.
     wanted = models.PositiveSmallIntegerField()  # people in all

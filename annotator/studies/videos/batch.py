@@ -1,0 +1,85 @@
+"""Ingesting files and folders from a command."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from annotator.studies.models import Study, Video
+from annotator.studies.videos.jobs import request_preparing
+from annotator.studies.videos.library import Added, add_video
+from engine.errors import InputError
+from engine.formats import match_names
+from engine.formats.values import listed
+from engine.marks import VideoInfo
+from engine.video import VIDEO_SUFFIXES
+
+MAX_DETAIL = 100
+
+log = logging.getLogger(__name__)
+
+
+def find_videos(paths: Sequence[Path], table: Sequence[VideoInfo] = ()) -> dict[Path, VideoInfo]:
+    """The files to ingest, each with its name and what the table says of it.
+
+    A file is named by its path inside the folder given; namesakes also get the folder that they are in.
+    """
+    names = {file.resolve(): name for path in paths for file, name in _search(path)}
+    if not names:
+        raise InputError(f"There are no videos in {listed(map(str, paths))}. Name a file to try it anyway.")
+    uses = Counter(names.values())
+    for file, name in names.items():
+        if uses[name] > 1:
+            names[file] = "/".join(file.parts[-name.count("/") - 2 :])
+    rows = _rows_by_file(list(names), table)
+    if table and (unlisted := [name for file, name in names.items() if file not in rows]):
+        log.warning("The table does not list %s.", listed(unlisted, most=3))
+    return {file: replace(rows.get(file, VideoInfo(name)), name=name) for file, name in names.items()}
+
+
+def _search(path: Path) -> Iterator[tuple[Path, str]]:
+    if not path.is_dir():
+        yield path, path.name
+        return
+    for file in sorted(path.rglob("*")):
+        inside = file.relative_to(path)
+        hidden = any(part.startswith(".") for part in inside.parts)  # such as macOS's ._walk.mp4
+        if file.suffix.lower() in VIDEO_SUFFIXES and not hidden and file.is_file():
+            yield file, inside.as_posix()
+
+
+def _rows_by_file(files: list[Path], table: Sequence[VideoInfo]) -> dict[Path, VideoInfo]:
+    known = {str(file): file for file in files}
+    matched = match_names(
+        [row.name for row in table if not row.path or row.path.resolve() not in files], known
+    )
+    rows = {}
+    for row in table:
+        if max(len(row.recorder), len(row.scenario)) > MAX_DETAIL:
+            raise InputError(
+                f"The recorder or scenario of {row.name} is over {MAX_DETAIL} characters. Shorten it."
+            )
+        if file := known.get(matched.get(row.name) or str(row.path and row.path.resolve())):
+            rows[file] = row
+    return rows
+
+
+def ingest_file(study: Study, file: Path, info: VideoInfo, release: bool) -> Added:
+    """For a video that is there already, this only fills what is blank and resumes what was stopped."""
+    details = {"recorder": info.recorder, "scenario": info.scenario}
+    video, is_new = added = add_video(study, file, info.name, released=release, **details)  # type: ignore[arg-type]
+    if is_new:
+        return added
+    row = study.videos.filter(pk=video.pk)
+    for field, value in details.items():
+        kept = getattr(video, field)
+        if not kept:
+            row.update(**{field: value})
+        elif value not in ("", kept):
+            log.warning("%s keeps its %s “%s”. Change it on the Videos page.", video.name, field, kept)
+    if release:
+        row.update(released=True)
+    if video.state != Video.State.READY:
+        request_preparing(video)
+    return added

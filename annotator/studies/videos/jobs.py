@@ -1,0 +1,29 @@
+from collections.abc import Iterable
+
+from annotator.jobs.models import Job, Lane
+from annotator.jobs.queue import Kind
+from annotator.studies.models import Video
+
+PREPARE = Kind("annotator.studies.videos.preparing:prepare", "Preparing", Lane.LONG)
+JOIN_UPLOAD = Kind("annotator.studies.videos.uploads:join", "Checking an upload", Lane.LONG)
+EXPIRE_UPLOADS = Kind("annotator.studies.videos.uploads:expire", "Clearing old uploads")
+
+
+def request_preparing(video: Video) -> Job:
+    return PREPARE.request(video.study_id, subject=video.name, video_id=video.pk)
+
+
+def open_jobs(kind: Kind, argument: str, ids: Iterable[int]) -> dict[int, Job]:
+    """For each id its latest job, unless that is done. A running one stands for the one queued behind it."""
+    keys = [kind.key(**{argument: each}) for each in ids]
+    latest: dict[int, Job] = {}
+    for job in Job.objects.filter(key__in=keys).order_by("pk"):
+        earlier = latest.get(job.arguments[argument])
+        if not earlier or earlier.state != Job.State.RUNNING:
+            latest[job.arguments[argument]] = job
+    return {each: job for each, job in latest.items() if job.state != Job.State.DONE}
+
+
+def preparing_jobs(videos: Iterable[Video]) -> dict[int, Job]:
+    """By video, the jobs that are waiting, running, failed or cancelled."""
+    return open_jobs(PREPARE, "video_id", [video.pk for video in videos])

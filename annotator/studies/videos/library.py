@@ -1,0 +1,88 @@
+"""Adding videos to a study, and taking them out."""
+
+import re
+import shutil
+import unicodedata
+from itertools import count
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from django.db import transaction
+
+from annotator.jobs.events import Event, announce
+from annotator.jobs.models import Job
+from annotator.jobs.upkeep import DELETE_FILES
+from annotator.storage import media
+from annotator.storage.scratch import scratch_folder
+from annotator.studies.models import Study, Video
+from annotator.studies.videos.files import discard, provisional_folder
+from annotator.studies.videos.jobs import request_preparing
+from engine.files import content_hash
+
+MAX_NAME = 240
+_ENDING_S = 5  # a job that has lost its claim is ended well within this
+
+
+class Added(NamedTuple):
+    video: Video
+    is_new: bool
+
+
+def add_video(study: Study, path: Path, name: str = "", *, move: bool = False, **fields: object) -> Added:
+    """Stores a copy of the file and has it prepared, unless the study has the same content already.
+
+    `fields` are a new video's: recorder, scenario, released. With `move`, the file itself is taken.
+    """
+    from engine.video.source import Source  # the web process never loads a decoder
+
+    name = tidy_name(name or path.name)
+    with Source(path, name):  # refuses what is no video, before gigabytes are copied
+        digest = content_hash(path)
+    if twin := study.videos.filter(content_hash=digest).first():
+        return Added(twin, False)
+    with scratch_folder() as scratch, provisional_folder(f"{study.folder}/sources") as (folder, keep):
+        key = f"{folder}/source{_suffix(name)}"
+        media.put(path if move else Path(shutil.copyfile(path, scratch / "source")), key)
+        with transaction.atomic():
+            Study.objects.select_for_update().get(pk=study.pk)  # names and contents are taken in turn
+            if twin := study.videos.filter(content_hash=digest).first():
+                return Added(twin, False)
+            name = _free_name(study, name)
+            video = study.videos.create(name=name, content_hash=digest, source_key=key, **fields)
+            request_preparing(video)
+            keep()
+    return Added(video, True)
+
+
+def tidy_name(name: str) -> str:
+    """Printable and of bounded length. A long name keeps its end, which is what tells files apart."""
+    composed = unicodedata.normalize("NFC", name)
+    return "".join("_" if unicodedata.category(c) in ("Cc", "Cs") else c for c in composed)[
+        -MAX_NAME:
+    ].strip()
+
+
+def _suffix(name: str) -> str:
+    """Bare streams are recognised partly by their extension."""
+    suffix = PurePosixPath(name).suffix.lower()
+    return suffix if re.fullmatch(r"\.[a-z0-9]{1,5}", suffix) else ""
+
+
+def _free_name(study: Study, name: str) -> str:
+    """Every camera calls its first film the same."""
+    stem, suffix = name[: len(name) - len(_suffix(name))], name[len(name) - len(_suffix(name)) :]
+    candidates = (name if number == 1 else f"{stem} ({number}){suffix}" for number in count(1))
+    return next(each for each in candidates if not study.videos.filter(name__iexact=each).exists())
+
+
+@transaction.atomic
+def delete_video(video: Video) -> None:
+    """Deletes the video, all marks on it and every file made from it."""
+    jobs = Job.objects.filter(study_id=video.study_id, arguments__video_id=video.pk)
+    busy = jobs.filter(state=Job.State.RUNNING).exists()
+    jobs.delete()
+    DELETE_FILES.request(None, delay_s=_ENDING_S if busy else 0, folder=video.folder)
+    discard(video.source_key)
+    study = video.study
+    video.delete()
+    announce(Event.STUDY_CHANGED, study)

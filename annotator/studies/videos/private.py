@@ -1,0 +1,66 @@
+"""Stretches of a video that nobody may see."""
+
+from collections.abc import Iterable
+from math import ceil
+
+from django.db import transaction
+
+from annotator.jobs.events import Event, announce
+from annotator.studies.models import Video
+from annotator.studies.videos.files import discard, sheets
+from annotator.studies.videos.jobs import request_preparing
+from engine.errors import InputError
+from engine.intervals import Intervals
+
+MAX_STRETCHES = 500
+
+Stretches = Iterable[tuple[int, int]]
+
+
+def add_private_stretch(video: Video, stretch: tuple[int, int]) -> None:
+    change_private(video, add=[stretch])
+
+
+@transaction.atomic
+def change_private(video: Video, add: Stretches = (), remove: Stretches = ()) -> None:
+    """Withdraws at once every picture of newly private time, and has the films made again. Marks stay.
+
+    It takes changes and not a whole list, so a page that has gone stale cannot undo what a recorder hid.
+    """
+    video.refresh_from_db(from_queryset=Video.objects.select_for_update())
+    if video.state != Video.State.READY:
+        raise InputError(f"{video.name} is still being prepared. Mark private stretches once it is ready.")
+    private = (video.private - _whole_seconds(remove, video)) | _whole_seconds(add, video)
+    if len(private) > MAX_STRETCHES:
+        raise InputError(f"A video can have {MAX_STRETCHES} private stretches. Join some that lie close.")
+    if private == video.private:
+        return
+    if hidden := private - video.private:
+        _withdraw(video, hidden)
+    video.private_stretches = [list(stretch) for stretch in private]
+    video.save(update_fields=["private_stretches", "proxy_key", "withdrawn_key", "thumbnails"])
+    request_preparing(video)
+    announce(Event.PRIVATE_CHANGED, video)
+
+
+def _whole_seconds(stretches: Stretches, video: Video) -> Intervals:
+    """Rounded outward, since a film can be changed only by the second."""
+    rounded = []
+    for start_ms, end_ms in stretches:
+        if not 0 <= start_ms < min(end_ms, video.duration_ms):
+            raise InputError(
+                f"A private stretch must end after it starts, and start within the {video.duration_ms / 1000:g} "
+                f"s of {video.name}. This one is from {start_ms / 1000:g} s to {end_ms / 1000:g} s."
+            )
+        rounded.append((start_ms // 1000 * 1000, min(ceil(end_ms / 1000) * 1000, video.duration_ms)))
+    return Intervals(rounded)
+
+
+def _withdraw(video: Video, hidden: Intervals) -> None:
+    """The proxy alone is kept, out of reach, until the new films have been cut from it."""
+    discard(*sheets(video))
+    video.withdrawn_key, video.proxy_key, video.thumbnails = video.withdrawn_key or video.proxy_key, "", {}
+    for chunk in video.chunks.all():
+        if any(hidden.overlapping(chunk.interval)):
+            discard(chunk.media_key, *sheets(chunk))
+            video.chunks.filter(pk=chunk.pk).update(withdrawn=True, media_key="", thumbnails={})
