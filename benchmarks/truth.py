@@ -143,7 +143,7 @@ def _dawid_skene(frames, labelled: Labelled, fps: int) -> dict[str, Track]:
 
     labels = DawidSkene().fit_predict(frames).sort_index().to_numpy()
     tracks = {}
-    for video in dict.fromkeys(viewing.video for viewing in labelled.viewings):
+    for video in sorted({viewing.video for viewing in labelled.viewings}):
         own, labels = np.split(labels, [len(_frame_middles_ms(labelled.durations[video], fps))])
         changes_ms = np.flatnonzero(np.diff(own, prepend=0, append=0)) * 1000 // fps
         marked = Intervals(map(tuple, changes_ms.reshape(-1, 2).tolist())).at_least(MIN_LENGTH_MS)

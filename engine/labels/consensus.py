@@ -59,12 +59,17 @@ class Consensus:
     def marks(self) -> tuple[Mark, ...]:
         return tuple(agreed.as_mark() for agreed in self.intervals)
 
+    def without(self, annotator: str) -> Track:
+        """The consensus of everyone else."""
+        number = self.votes.numbers.get(annotator)
+        return self.track if number is None else self.rule.decide(self.votes, without=number)
+
     @cached_property
     def of_others(self) -> dict[str, Track]:
         """For each person, the consensus of everyone else, over the time that both sides saw."""
         tracks = {}
-        for number, ballot in enumerate(self.votes.ballots):
-            others = self.rule.decide(self.votes, without=number)
+        for ballot in self.votes.ballots:
+            others = self.without(ballot.annotator)
             shared = others.seen & ballot.track.seen
             tracks[ballot.annotator] = Track(others.marked & shared, shared)
         return tracks

@@ -45,7 +45,7 @@ class Reliability:
 
     def log_odds(self, votes: Votes, voting: np.ndarray) -> np.ndarray:
         """For each segment, the log odds that it is true, given the votes of those `voting`."""
-        hit, false_alarm = np.array([self.of(ballot.annotator) for ballot in votes.ballots]).T
+        hit, false_alarm = np.reshape([self.of(name) for name in votes.numbers], (-1, 2)).T
         return _log_odds(votes.marked, votes.seen, voting * _weights(hit, false_alarm), self.prevalence)
 
     @classmethod

@@ -1,46 +1,64 @@
-"""What counts as the truth in a set of labels."""
+"""What counts as the truth: corrections over the consensus over references, each only where it looked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from engine.errors import InputError
+from engine.intervals import Interval, Intervals
 from engine.labels.ballots import Durations, by_video, cast_ballot, with_all_durations
 from engine.labels.consensus import consensus
-from engine.marks import Role, Track, Viewing
-
-
-def corrected(track: Track | None, correction: Track) -> Track:
-    """`track`, overruled wherever the correction looked."""
-    if track is None:
-        return correction
-    return Track((track.marked - correction.seen) | correction.marked, track.seen | correction.seen)
+from engine.marks import Mark, Role, Track, Viewing
 
 
 def truth_by_video(viewings: Iterable[Viewing], durations: Durations | None = None) -> dict[str, Track]:
-    """The corrected layer where there is one, else the crowd's consensus, else the one annotator as is.
+    """The truth in a set of labels. A video's only annotator is taken as is.
 
-    Labels with neither crowd nor corrections are read as their references, or else their recorders.
+    Recorders count only in labels that hold nothing else.
     """
-    viewings = list(viewings)
+    viewings = _with_voters(list(viewings))
     durations = with_all_durations(viewings, durations)
-    voters = _voters(viewings)
-    alone = {
-        video: cast_ballot(own, durations[video]).track
-        for video, own in by_video(voters).items()
-        if len({viewing.annotator for viewing in own}) == 1
-    }
-    merged = consensus((viewing for viewing in voters if viewing.video not in alone), durations)
-    tracks = alone | {video: result.track for video, result in merged.items()}
-    for video, own in by_video(viewings, Role.CORRECTED).items():
-        tracks[video] = corrected(tracks.get(video), cast_ballot(own, durations[video]).track)
-    return dict(sorted(tracks.items()))
+    crowd = by_video(viewings)
+    lone = {video: own for video, own in crowd.items() if len({viewing.annotator for viewing in own}) == 1}
+    merged = consensus((viewing for viewing in viewings if viewing.video not in lone), durations)
+
+    def tracks(grouped: dict[str, list[Viewing]]) -> dict[str, Track]:
+        return {video: cast_ballot(own, durations[video]).track for video, own in grouped.items()}
+
+    layers = (
+        tracks(by_video(viewings, Role.REFERENCE)),
+        tracks(lone) | {video: result.track for video, result in merged.items()},
+        tracks(by_video(viewings, Role.CORRECTED)),
+    )
+    videos = sorted({video for layer in layers for video in layer})
+    return {video: stack([layer[video] for layer in layers if video in layer]) for video in videos}
 
 
-def _voters(viewings: list[Viewing]) -> list[Viewing]:
+def stack(layers: Sequence[Track]) -> Track:
+    """Each layer overrules those before it, wherever it looked."""
+    result, *above = layers
+    for layer in above:
+        result = Track((result.marked - layer.seen) | layer.marked, result.seen | layer.seen)
+    return result
+
+
+def stack_marks(layers: Sequence[tuple[Track, Iterable[Mark]]]) -> list[Mark]:
+    """The intervals of `stack`, each with the score and answers of the mark that fills most of it."""
+    marked, overruled = stack([track for track, _ in layers]).marked, Intervals()
+    best: dict[Interval, tuple[int, Mark]] = {}
+    for track, marks in reversed(layers):
+        for mark in marks:
+            for piece in Intervals([mark.interval]) - overruled:
+                for interval in marked.overlapping(piece):
+                    if interval not in best or interval.overlap_ms(piece) > best[interval][0]:
+                        best[interval] = interval.overlap_ms(piece), mark
+        overruled |= track.seen
+    return [Mark(*interval, *best[interval][1][2:]) for interval in marked]
+
+
+def _with_voters(viewings: list[Viewing]) -> list[Viewing]:
     roles = {viewing.role for viewing in viewings}
-    if not roles or roles & {Role.CROWD, Role.CORRECTED}:
+    if not roles or roles & {Role.CROWD, Role.CORRECTED, Role.REFERENCE}:
         return viewings
-    for role in (Role.REFERENCE, Role.RECORDER):
-        if role in roles:
-            return [replace(viewing, role=Role.CROWD) for viewing in viewings if viewing.role == role]
+    if Role.RECORDER in roles:
+        return [replace(viewing, role=Role.CROWD) for viewing in viewings if viewing.role == Role.RECORDER]
     raise InputError("These labels hold only practice or rejected work, which never counts. Check `role`.")

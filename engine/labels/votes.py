@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -31,7 +32,7 @@ class Spans:
         return np.bincount(self.person, before[self.stop] - before[self.first], people)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Votes:
     """Between two neighbouring `edges_ms` lies a segment, in which nobody's vote changes."""
 
@@ -54,7 +55,12 @@ class Votes:
 
         return cls(ballots, duration_ms, edges_ms, spans(marked_by, marked_ms), spans(seen_by, seen_ms))
 
-    @property
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """Where each person's ballot stands."""
+        return {ballot.annotator: number for number, ballot in enumerate(self.ballots)}
+
+    @cached_property
     def lengths_ms(self) -> np.ndarray:
         return np.diff(self.edges_ms)
 
@@ -62,6 +68,10 @@ class Votes:
         """For each segment, how many people marked it and how many saw it. `voting` picks people."""
         weights = np.ones(len(self.ballots)) if voting is None else voting
         return self.marked.per_segment(weights), self.seen.per_segment(weights)
+
+    def segments(self, start_ms: int, end_ms: int) -> slice:
+        """Those that share time with a stretch."""
+        return slice(self.edges_ms.searchsorted(start_ms, "right") - 1, self.edges_ms.searchsorted(end_ms))
 
     def integrate(self, values: np.ndarray, stretches: Iterable[Interval]) -> list[float]:
         """For each stretch, the sum over its milliseconds of the segments' values."""
@@ -82,7 +92,7 @@ def collect_votes(viewings: Iterable[Viewing], durations: Durations | None = Non
     durations = with_all_durations(viewings, durations)
     return {
         video: Votes.of(cast_ballots(own, durations[video]), durations[video])
-        for video, own in by_video(viewings).items()
+        for video, own in sorted(by_video(viewings).items())
     }
 
 

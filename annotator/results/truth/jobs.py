@@ -1,7 +1,38 @@
-from annotator.studies.models import Study, Video
+"""A change brings its own video up to date at once, and the whole study a little later."""
+
+from django.db.models import F
+
+from annotator.jobs.models import Lane
+from annotator.jobs.queue import Kind
+from annotator.results.truth.models import Analysis
+from annotator.results.truth.places import reset_places
+from annotator.studies.models import Chunk, Study, Video
+
+UPDATE_VIDEO = Kind("annotator.results.truth.updating:update_video", "Consensus")
+UPDATE_STUDY = Kind("annotator.results.truth.updating:update_study", "Weights and agreement", Lane.LONG)
 
 
-def on_marks_changed(video: Video) -> None: ...
+def on_marks_changed(video: Video) -> None:
+    _count_change(video.study_id)
+    UPDATE_VIDEO.request(video.study_id, subject=video.name, video_id=video.pk)
 
 
-def on_study_changed(study: Study) -> None: ...
+def on_study_changed(study: Study) -> None:
+    _count_change(study.pk)
+    reset_places(study, Chunk.objects.filter(video__study=study))
+    request_study_update(study.pk)
+
+
+def on_video_ready(video: Video) -> None:
+    reset_places(video.study, video.chunks.all())
+
+
+def request_study_update(study: int, delay_s: float = 0) -> None:
+    UPDATE_STUDY.request(study, delay_s=delay_s, study=study)
+
+
+def _count_change(study_id: int) -> None:
+    row = Analysis.objects.filter(pk=study_id)
+    if not row.update(changes=F("changes") + 1):
+        Analysis.objects.get_or_create(pk=study_id)
+        row.update(changes=F("changes") + 1)

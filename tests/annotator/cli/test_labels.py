@@ -28,14 +28,14 @@ def videos(file):
     return file("videos.csv", "video,duration,scenario\nwalk.mp4,100,park\nhall.mp4,50,mall\n")
 
 
-def test_consensus_prints_intervals_answers_and_empty_videos(linger, file):
+def test_consensus_prints_intervals_answers_and_empty_videos(linger, file, caplog):
     result = linger("consensus", file("crowd.csv", CROWD))
     walk, hall = sorted(
         csv.DictReader(io.StringIO(result.stdout)), key=lambda row: row["video"], reverse=True
     )
     assert [float(walk[key]) for key in ("start", "end", "score", "start_spread")] == [10, 20, 1, 0]
     assert (walk["touched"], walk["description"], hall["start"]) == ("Yes", "mug | a cup", "")
-    assert "duration" in result.stderr
+    assert "duration" in caplog.text
 
 
 def test_consensus_says_which_stretches_were_seen(linger, file):
