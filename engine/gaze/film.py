@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from engine.errors import InputError
+from engine.intervals import Interval, Intervals
 from engine.progress import Progress, silent
 from engine.saliency.maps import resized
 from engine.video.decode import nominal_fps
@@ -21,10 +22,11 @@ LONGEST_SIDE = 640
 
 @dataclass(frozen=True)
 class Film:
-    """`folder_fps` is the rate at which a folder's images were taken."""
+    """`folder_fps` is the rate at which a folder's images were taken. A video is black while `hidden`."""
 
     path: Path
     folder_fps: float = 15
+    hidden: Intervals = field(default_factory=Intervals)
 
     @property
     def name(self) -> str:
@@ -45,7 +47,9 @@ class Film:
         with Source(self.path) as video:
             shape = Shaper(video.pixel_aspect, "rgb24", longest_side=LONGEST_SIDE)
             for picture in video.pictures(progress=progress):
-                yield picture.start_s, np.ascontiguousarray(shape(picture.frame).to_ndarray())
+                rgb = np.ascontiguousarray(shape(picture.frame).to_ndarray())
+                shown = Interval(round(1000 * picture.start_s), round(1000 * picture.end_s))
+                yield picture.start_s, np.zeros_like(rgb) if any(self.hidden.overlapping(shown)) else rgb
 
 
 def _images_in(folder: Path) -> list[Path]:

@@ -46,13 +46,3 @@ def overlaid(glance: Glance) -> np.ndarray:
         circle(true_point, 3, BLACK, cv2.FILLED)
         circle(true_point, 2, CYAN, cv2.FILLED)
     return drawn
-
-
-def looked_at(picture: np.ndarray, point: tuple[float, float], side_px: int) -> np.ndarray:
-    """The square around a point, half as large as the picture's shorter side."""
-    height, width = picture.shape[:2]
-    side = max(1, min(height, width) // 2)
-    left, top = np.clip(
-        np.multiply(point, (width, height)) - side / 2, 0, (width - side, height - side)
-    ).astype(int)
-    return resized(picture[top : top + side, left : left + side], (side_px, side_px))

@@ -6,8 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from engine.errors import InputError
+from engine.formats import write_table
 from engine.formats.gaze import Gaze, read_gaze
-from engine.video.decode import frame_times_ms
+from engine.intervals import Intervals, ms_to_frame
+from engine.video.decode import duration_ms, frame_times_ms
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +32,21 @@ def timed_gaze(gaze: Gaze, video: Path, name: str) -> tuple[np.ndarray, np.ndarr
     times_ms = frame_times_ms(video)
     gaze = within_video(gaze, len(times_ms), name)
     return times_ms[gaze.frames], gaze.points
+
+
+def write_at_steady_rate(gaze: Gaze, video: Path, name: str, fps: int, destination: Path) -> None:
+    """Write the gaze of a source video with the frame numbers of its proxy."""
+    times_ms, points = timed_gaze(gaze, video, name)
+    last = max(0, ms_to_frame(duration_ms(video), fps) - 1)
+    frames = (min(last, ms_to_frame(time_ms, fps)) for time_ms in times_ms.tolist())
+    write_table(("frame", "x", "y"), zip(frames, *points.round(4).T.tolist(), strict=True), destination)
+
+
+def outside(gaze: Gaze, hidden: Intervals, fps: int) -> Gaze | None:
+    """The points, if any, of the frames of a steady film that are not hidden."""
+    edges = [ms_to_frame(time_ms, fps) for interval in hidden for time_ms in interval]
+    kept = np.searchsorted(edges, gaze.frames, "right") % 2 == 0
+    return Gaze(gaze.frames[kept], gaze.points[kept]) if kept.any() else None
 
 
 def true_gaze_by_second(gaze_path: Path, video: Path, seconds: int) -> np.ndarray:

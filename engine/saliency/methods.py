@@ -3,20 +3,28 @@
 from __future__ import annotations
 
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     import numpy as np
 
     from engine.saliency.scene import Scene
 
+
+class Method(NamedTuple):
+    """`target` is a class in this package."""
+
+    target: str
+    summary: str
+
+
 METHODS = {
-    "fused": "engine.saliency.fused:Fused",
-    "gpsc": "engine.saliency.gpsc:Gpsc",
-    "wscf": "engine.saliency.wscf:Wscf",
-    "itti": "engine.saliency.itti:Itti",
-    "gbvs": "engine.saliency.gbvs:Gbvs",
-    "centre": "engine.saliency.centre:Centre",
+    "fused": Method("fused:Fused", "head turns and what stands out"),
+    "gpsc": Method("gpsc:Gpsc", "sparse coding"),
+    "wscf": Method("wscf:Wscf", "weighted sparse coding"),
+    "itti": Method("itti:Itti", "local contrast"),
+    "gbvs": Method("gbvs:Gbvs", "contrast and motion"),
+    "centre": Method("centre:Centre", "always the middle"),
 }
 DEFAULT_METHOD = "fused"
 
@@ -35,5 +43,5 @@ class Saliency(Protocol):
 
 
 def make_method(name: str, sparsity: int = DEFAULT_SPARSITY) -> Saliency:
-    method = resolve_name(METHODS[name])
+    method = resolve_name(f"{__package__}.{METHODS[name].target}")
     return method(sparsity) if name in SPARSE_METHODS else method()

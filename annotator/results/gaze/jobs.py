@@ -1,4 +1,40 @@
+"""Asking for gaze, and what makes it out of date."""
+
+from django.db import transaction
+
+from annotator.jobs.models import Job, Lane
+from annotator.jobs.queue import Kind, cancel
+from annotator.results.gaze.models import GazeSecond
 from annotator.studies.models import Video
+from engine.errors import InputError
+from engine.saliency.methods import DEFAULT_METHOD
+
+PREDICT = Kind("annotator.results.gaze.predicting:predict", "Predicting gaze", Lane.LONG)
+READ_TRUTH = Kind("annotator.results.gaze.predicting:read_truth", "Reading true gaze", Lane.LONG)
 
 
-def on_private_changed(video: Video) -> None: ...
+def require_ready(video: Video) -> None:
+    if video.state != Video.State.READY:
+        raise InputError(f"{video.name} is still being prepared. Try again once it is ready.")
+
+
+@transaction.atomic
+def request_gaze(video: Video, method: str | None = None) -> Job:
+    """Start afresh, by default with the method of last time. What is shown stays until the new run ends."""
+    Video.objects.select_for_update().get(pk=video.pk)  # two requests at once must not leave two runs
+    method = method or video.gaze_runs.values_list("method", flat=True).last() or DEFAULT_METHOD
+    cancel(PREDICT.jobs(video_id=video.pk))
+    video.gaze_runs.filter(finished=False).delete()
+    video.gaze_runs.create(method=method)
+    return PREDICT.request(video.study_id, subject=video.name, video_id=video.pk)
+
+
+def on_private_changed(video: Video) -> None:
+    if not video.gaze_runs.exists():
+        return
+    request_gaze(video)  # first, so that a running job can store nothing more
+    video.gaze_runs.update(scores={})
+    for start_ms, end_ms in video.private:
+        # A map also draws on the frames around it, so the seconds on either side go too.
+        seconds = (start_ms // 1000 - 1, end_ms // 1000)
+        GazeSecond.objects.filter(run__video=video, second__range=seconds).delete()

@@ -9,10 +9,10 @@ import numpy as np
 
 from engine.engagement.baselines.cue import Cue
 from engine.engagement.baselines.second import FPS, PICTURE_SIZE, Second
-from engine.files import content_hash, written_whole
+from engine.files import written_whole
 from engine.progress import Progress, silent
+from engine.video.cache import cache_folder
 from engine.video.decode import read_frames
-from engine.video.motion import cache_folder
 
 CUES = {
     "gbvs": "gbvs:GbvsCue",
@@ -29,10 +29,9 @@ CUES = {
 def cached_cues(path: Path, names: Collection[str], progress: Progress = silent) -> dict[str, np.ndarray]:
     """Each named cue, with a row for each second."""
     cues: dict[str, Cue] = {name: resolve_name(f"{__package__}.{CUES[name]}")() for name in names}
-    folder = cache_folder() / "cues" / content_hash(path)
+    folder = cache_folder(path)
     files = {name: folder / f"{name}-{cue.version}.npy" for name, cue in cues.items()}
     if missing := {name: cue for name, cue in cues.items() if not files[name].exists()}:
-        folder.mkdir(parents=True, exist_ok=True)
         for name, rows in _computed(path, missing, progress).items():
             with written_whole(files[name]) as aside:
                 np.save(aside, np.array(rows, np.float32))

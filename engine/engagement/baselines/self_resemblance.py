@@ -17,7 +17,7 @@ NEIGHBOURHOOD = (3, 7, 7)
 """In frames, rows and columns."""
 FLAT_GRADIENT = 0.05
 """Much weaker gradients leave a kernel round."""
-FALL_OFF = 0.2
+FALL_OFF = 0.07
 
 
 def steering_kernels(volume: np.ndarray) -> np.ndarray:
@@ -34,7 +34,7 @@ class SelfResemblanceCue(MeanOfMap):
         kernels = steering_kernels(volume)[1:-1]
         margins = [(0, 0), *((side // 2, side // 2) for side in NEIGHBOURHOOD[1:]), (0, 0)]
         around = sliding_window_view(np.pad(kernels, margins, "reflect"), NEIGHBOURHOOD, axis=(0, 1, 2))[0]
-        cosines = np.einsum("yxk,yxktij->yxtij", kernels[1], around, optimize=False)
+        cosines = np.einsum("yxk,yxktij->yxtij", kernels[1], around)
         resemblance = uniform_filter(cosines, (3, 3, 1, 1, 1))  # compares patches of kernels, not single ones
         return 1 / np.exp((resemblance - 1) / FALL_OFF**2).sum(axis=(2, 3, 4))
 

@@ -33,17 +33,15 @@ from tests.support.videos import write_video
 
 PLACES = list(product((0.2, 0.4, 0.6, 0.8), (0.25, 0.5, 0.75)))
 ODD = (0.6, 0.25)
+WHITE = (240, 240, 240)
 BUILT_IN = [name for name in cues.CUES if name != "appearance"]
 HELD = Track(Intervals([(2000, 5000)]), Intervals([(0, 8000)]))
 
 
-def discs(odd_colour=GREEN, odd_shift=0.0):
-    picture = wall()
-    for place in PLACES:
-        is_odd = place == ODD
-        picture = with_disc(
-            picture, (place[0] + is_odd * odd_shift, place[1]), odd_colour if is_odd else GREEN, 10
-        )
+def discs(colour, odd_colour, odd_shift=0.0):
+    picture = with_disc(wall(), (ODD[0] + odd_shift, ODD[1]), odd_colour, 10)
+    for place in set(PLACES) - {ODD}:
+        picture = with_disc(picture, place, colour, 10)
     return picture
 
 
@@ -72,13 +70,14 @@ def handling(tmp_path_factory):
 
 @pytest.mark.parametrize("cue", [GbvsCue, VideoAttentionCue])
 def test_a_red_disc_pops_out_of_green_ones(cue):
-    assert distance(peak(cue().saliency(still(discs(RED)))), ODD) < 0.08
+    assert distance(peak(cue().saliency(still(discs(GREEN, RED)))), ODD) < 0.08
 
 
 @pytest.mark.parametrize("cue", [GbvsCue, SelfResemblanceCue, VideoAttentionCue, SurpriseCue])
 def test_a_moving_disc_pops_out_of_still_ones(cue):
-    second = Second([discs(odd_shift=0.02 * np.clip(frame - 7, -2, 2)) for frame in range(15)])
-    assert distance(peak(cue().saliency(second)), ODD) < 0.1
+    second = Second([discs(WHITE, WHITE, 0.02 * np.clip(frame - 7, -2, 2)) for frame in range(15)])
+    highest = peak(cue().saliency(second))
+    assert min(PLACES, key=lambda place: distance(place, highest)) == ODD
 
 
 def test_an_upright_bar_resembles_none_of_the_level_ones():

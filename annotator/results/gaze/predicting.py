@@ -1,0 +1,93 @@
+"""The gaze jobs. Only a worker's child process imports this."""
+
+from annotator.jobs.attempt import Attempt
+from annotator.jobs.models import Job
+from annotator.results.gaze.jobs import PREDICT, request_gaze
+from annotator.results.gaze.models import GazeRun, GazeSecond, TrueGaze
+from annotator.results.gaze.uploads import true_gaze_in_use
+from annotator.storage import media
+from annotator.storage.scratch import scratch_folder
+from annotator.studies.models import Video
+from annotator.studies.videos.jobs import preparing_jobs
+from engine.errors import InputError
+from engine.formats.gaze import Gaze, read_gaze
+from engine.formats.source import Source
+from engine.gaze.analysis import analyse
+from engine.gaze.digest import Digest, Digester
+from engine.gaze.film import Film
+from engine.gaze.truth import outside, write_at_steady_rate
+from engine.intervals import Interval
+from engine.saliency.methods import make_method
+
+SECONDS_AT_ONCE = 60
+WAIT_S = 5
+
+
+def read_truth(attempt: Attempt, video_id: int, truth_id: int) -> None:
+    truth = TrueGaze.objects.select_related("video").filter(pk=truth_id, video_id=video_id).first()
+    if truth is None:
+        return
+    video, key = truth.video, f"{truth.key}-in-proxy-frames.csv"
+    with media.fetched(truth.key) as path:
+        gaze = read_gaze(Source(truth.name, path.read_bytes()))
+    with media.fetched(video.source_key) as source, scratch_folder() as folder:
+        write_at_steady_rate(gaze, source, video.name, video.fps, folder / "gaze.csv")
+        media.put(folder / "gaze.csv", key)
+    with attempt.commit():
+        if TrueGaze.objects.filter(pk=truth_id).update(proxy_frames_key=key):
+            request_gaze(video)
+
+
+def predict(attempt: Attempt, video_id: int) -> None:
+    run = GazeRun.objects.select_related("video").filter(video_id=video_id, finished=False).last()
+    if run is None:
+        return
+    if preparing := preparing_jobs([run.video]).get(video_id):
+        _wait_for(preparing, run.video, attempt)
+        return
+    run.video.refresh_from_db()  # the proxy may have been made again just now
+    _fill(run, attempt)
+
+
+def _fill(run: GazeRun, attempt: Attempt) -> None:
+    video, private = run.video, run.video.private
+    waiting: list[Digest] = []
+    with attempt.commit():
+        run.seconds.all().delete()  # of an attempt that died
+
+    def store() -> None:
+        with attempt.commit():
+            GazeSecond.objects.bulk_create(GazeSecond(run=run, **vars(digest)) for digest in waiting)
+        waiting.clear()
+
+    def keep(digest: Digest) -> None:
+        if not any(private.overlapping(Interval(1000 * digest.second, 1000 * (digest.second + 1)))):
+            waiting.append(digest)
+        if len(waiting) == SECONDS_AT_ONCE:
+            store()
+
+    methods = {name: make_method(name) for name in (run.method, "centre")}
+    with media.fetched(video.proxy_key) as path, Digester(keep) as watch:
+        film = Film(path, hidden=private)
+        analysis = analyse(film, methods, _true_gaze(video), watch=watch, progress=attempt.progress)
+    store()
+    with attempt.commit():
+        video.gaze_runs.exclude(pk=run.pk).delete()
+        scores = {name: each.as_dict() for name, each in analysis.scores.items() if each}
+        video.gaze_runs.update(finished=True, scores=scores)
+
+
+def _wait_for(preparing: Job, video: Video, attempt: Attempt) -> None:
+    """After a change of private time, the proxy is withdrawn or still black where it should not be."""
+    if preparing.state not in Job.UNFINISHED:
+        raise InputError(f"Preparing {video.name} did not finish. Retry that on the Videos page, then this.")
+    with attempt.commit():
+        PREDICT.request(video.study_id, subject=video.name, delay_s=WAIT_S, video_id=video.pk)
+
+
+def _true_gaze(video: Video) -> Gaze | None:
+    truth = true_gaze_in_use(video)
+    if truth is None:
+        return None
+    with media.fetched(truth.proxy_frames_key) as path:
+        return outside(read_gaze(path), video.private, video.fps)
