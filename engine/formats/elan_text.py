@@ -48,9 +48,9 @@ def read(source: Source, fps: float | None) -> Found | None:
     if table and _TIME_HEADER.match(table.header[table.place("start")].strip()):
         return _found(source, _tiers_under_header(table))
     for sheet, first_rows in sheets(source):
-        rows = [cells for cells in first_rows if "".join(cells).strip() and not cells[0].startswith("#")]
+        rows = [cells for cells in first_rows if sum(map(bool, cells)) > 2]  # not titles or comments
         if rows and (layout := _find_layout(rows)):
-            table = Table(source, sheet, [""] * (max(map(len, rows)) + 1), 0, {})
+            table = Table(source, sheet, [""] * (max(map(len, rows)) + 1), first_rows.index(rows[0]), {})
             return _found(source, _tiers_of_bare_rows(table, layout))
     return None
 

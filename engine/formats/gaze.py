@@ -38,7 +38,7 @@ class Gaze:
         return self.points[first:last]
 
 
-def read_gaze(path: Path | str) -> Gaze:
+def read_gaze(path: Source | Path | str) -> Gaze:
     """Leaves out gaze that was lost, unsure or outside the picture."""
     source = Source.of(path)
     pupil = find_table(source, PUPIL_HEADERS, list(HEADERS))

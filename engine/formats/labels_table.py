@@ -7,7 +7,7 @@ from operator import itemgetter
 from engine.formats.found import Found, parse_role, seen_stretch
 from engine.formats.source import Source
 from engine.formats.table import Table, find_table, header_key, table_bytes, unguard
-from engine.formats.values import folded, parse_number, seconds, tidy
+from engine.formats.values import parse_number, seconds, tidy
 from engine.formats.videos import VIDEO_HEADERS
 from engine.marks import Mark, Role, Viewing
 
@@ -100,10 +100,8 @@ def _viewing(table: Table, cells: list[str], named: dict[str, bool]) -> Viewing:
     """`named` remembers which names the rows give: a gap in such a column is a slip, not a new person."""
     names = {column: table.text(cells, column) for column in ("video", "annotator")}
     for column, name in names.items():
-        if folded(name).rstrip(":") in ("total", "totals", "sum") and named:
-            raise ValueError("it holds totals, not an interval. Delete the row.")
         if named.setdefault(column, bool(name)) != bool(name):
-            raise ValueError(f"some rows name the {column} and some do not. Fill it in on every row.")
+            raise ValueError(f"some rows name the {column} and some do not. Fill it in, or delete the row.")
     return Viewing(
         names["video"],
         names["annotator"],

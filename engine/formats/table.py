@@ -31,6 +31,7 @@ Sheet = Callable[[], Iterator[list[str]]]
 _UNITS = re.compile(
     r"(?: in)? (s|secs?|seconds?|ms|msecs?|milliseconds?|(?:h?h )?mm ss(?: ms| fff)?|ss msec)$"
 )
+_TOTALS = {"Total", "Totals", "Total:", "TOTAL", "total", "Sum", "SUM"}
 _FORMULA = re.compile(r"['\s]*[-=+@＝＋－＠]")
 _NUMBER = re.compile(r"-\d+(\.\d+)?")
 _VIDEO_ID = re.compile(r"-[\w.-]+")
@@ -102,6 +103,8 @@ class Table:
         for self.row, cells in enumerate(islice(rows, MAX_ROWS), self.header_row + 1):  # noqa: B020
             if len(cells) != width:
                 cells = self._fitted(cells)
+            if cells[0] in _TOTALS:
+                raise ValueError("it holds totals, which are not data. Delete the row.")
             # Files that were joined end to end repeat their header.
             if cells != header and "".join(cells).strip():
                 yield [*cells, ""]

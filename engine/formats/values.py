@@ -76,7 +76,7 @@ def parse_time(text: str, unit_ms: int = 1000) -> int | None:
     if unit_ms == 1 and "," in text and _THOUSANDS_OR_DECIMALS.fullmatch(text.strip()):
         text = text.replace(",", "")  # nobody times a video to the microsecond
     try:
-        number = parse_number(text)
+        number = parse_number(text.removesuffix("s") if unit_ms == 1000 and text[1:] else text)
     except ValueError:
         raise ValueError(
             f"{quoted(text)} is not a time. Write seconds (83.5) or [h:]mm:ss (1:23.5), or delete the row."
@@ -103,7 +103,7 @@ class Times(dict[str, int | None]):
             return None
         doubtful = [text for text in self if _THOUSANDS_OR_DECIMALS.fullmatch(text.strip())]
         rare_sign = min(",.", key=lambda sign: sum(sign in text for text in self))
-        return next((text for text in doubtful if rare_sign in text), None)
+        return max(doubtful, key=lambda text: rare_sign in text, default=None)
 
 
 def seconds(time_ms: int | None) -> float | None:

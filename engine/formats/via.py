@@ -19,6 +19,7 @@ HEADERS = {
 }
 CHECKBOX = 2
 
+_COMMENT = re.compile(r"^# (?!CSV_HEADER)[^\r\n]*", re.MULTILINE)
 _ATTRIBUTES_LINE = re.compile(r"# ATTRIBUTES? = (\{.*\})")
 
 
@@ -26,7 +27,10 @@ def read(source: Source, fps: float | None) -> Found | None:
     project = source.json
     if isinstance(project, dict) and {"metadata", "file"} <= project.keys():
         return _read_project(Found(source), project)
-    table = find_table(source, HEADERS, ["files", "values"])
+    # The comments above the header hold JSON, whose quotation marks are not CSV's.
+    commented = source.begins_with("# Exported using VGG")
+    rows = Source(source.name, _COMMENT.sub("", source.text).encode()) if commented else source
+    table = find_table(rows, HEADERS, ["files", "values"])
     return _read_export(Found(source), table) if table else None
 
 
@@ -74,7 +78,9 @@ def _add(
     first = next((key for key, kind in attributes.items() if "Z2" in _anchor(kind)), next(iter(values), None))
     answers = dict(_answer(key, values[key], attributes.get(key)) for key in values if key != first)
     label = _answer(first, values[first], attributes.get(first))[1] if first in values else ""
-    mark = Mark(to_ms(times_s[0]), to_ms(times_s[1]), answers={q: a for q, a in answers.items() if a})
+    mark = Mark(
+        to_ms(float(times_s[0])), to_ms(float(times_s[1])), answers={q: a for q, a in answers.items() if a}
+    )
     found.add(Viewing(tidy(video), "", label=label), mark)
 
 

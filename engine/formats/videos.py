@@ -37,7 +37,7 @@ def read_videos(path: Path | str) -> list[VideoInfo]:
     with table.reading() as rows:
         for cells in rows:
             name, duration_ms = table.text(cells, "video"), table.time_ms(cells, "duration")
-            if not name or folded(name).rstrip(":") in ("total", "totals", "sum"):
+            if not name:
                 raise ValueError("it names no video. Fill in the name, or delete the row.")
             if duration_ms == 0:
                 raise ValueError("the duration is 0. Correct it, or leave it empty.")

@@ -2,12 +2,15 @@
 
 import datetime
 import io
+import logging
 import re
 from functools import reduce
 
-from python_calamine import CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from engine.formats.source import Source
+
+log = logging.getLogger(__name__)
 
 MAX_CELLS = 10_000_000
 
@@ -29,7 +32,7 @@ def read_sheets(source: Source) -> list[list[list[str]]]:
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
         sheets = [
-            workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            _cells(workbook.get_sheet_by_name(sheet.name, load_merged_cells=True))
             for sheet in workbook.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         ]
@@ -37,7 +40,21 @@ def read_sheets(source: Source) -> list[list[list[str]]]:
         raise
     except BaseException as error:  # a panic in calamine's Rust is not an Exception
         raise source.error(f"the workbook is damaged ({error}). Save it again.") from error
-    return [[[_text(cell) for cell in row] for row in sheet] for sheet in sheets]
+    if any(b't="e"' in member.data for member in source.members):
+        log.warning("%s: cells that show an error, such as #REF!, are read as empty.", source.name)
+    return sheets
+
+
+def _cells(sheet: CalamineSheet) -> list[list[str]]:
+    """A cell that is merged down over several rows, as a video's name often is, counts for each."""
+    rows = [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    filled_to: dict[int, int] = {}
+    for (top, column), (bottom, _) in sorted(sheet.merged_cell_ranges or []):
+        if filled_to.get(column, -1) < top < len(rows) and column < len(rows[top]):
+            filled_to[column] = bottom
+            for row in rows[top + 1 : bottom + 1]:
+                row[column] = rows[top][column]
+    return rows
 
 
 def _cells_spanned(part: Source) -> int:

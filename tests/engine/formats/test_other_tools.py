@@ -1,0 +1,123 @@
+import pytest
+
+from engine.errors import InputError
+from engine.formats import read_corpus, read_labels
+from tests.support import label_files as files
+from tests.support.label_files import brief, read, source
+
+
+def test_elan_shifts_by_the_origin_and_tells_aligned_children_from_symbolic():
+    viewings = read(files.EAF, all_labels=True)
+    assert brief(viewings) == [
+        ("my walk.mp4", "ann", "gaze: shelf", [(1500, 4500)]),
+        ("my walk.mp4", "ann", "hand", [(2500, 4500)]),
+    ]
+    assert viewings[0].marks[0].answers == {"clear": "yes"}
+
+
+@pytest.mark.parametrize("label", ["gaze", "Shelf", "gaze: shelf"])
+def test_an_elan_label_is_picked_by_tier_or_value(label):
+    assert brief(read(files.EAF, label=label)) == [("my walk.mp4", "ann", label, [(1500, 4500)])]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "default\t\t00:00:02.500\t2.5\t00:01:04.000\t64.0\t00:01:01.500\t61.5\t7\n",
+        "default\t2.5\t64.0\t61.5\t7\n",
+        "default\t33\t2500\t64000\t61500\t7\n",
+        "default\t\t2500\t64000\t7\n",
+        "default\t\t2.5\t2500\t00:00:02:12\t64.0\t64000\t00:01:04:00\t7\n",
+        "Begin Time - ss.msec\tEnd Time - ss.msec\tDuration - ss.msec\tdefault\n2.5\t64.0\t61.5\t7\n",
+        "Begin Time - msec\tEnd Time - msec\tdefault\n2500\t64000\t7\n",
+    ],
+)
+def test_elan_text_in_any_choice_of_time_formats(content):
+    assert brief(read(content, "ann.txt", video="walk")) == [("walk", "ann", "7", [(2500, 64000)])]
+
+
+def test_elan_text_names_its_video_in_a_comment():
+    comment = '"#file:///C:/clips/walk.mp4 -- offset: 0, duration: 00:10:00.000"\n\n'
+    assert read(comment + files.ELAN_ROWS)[0].video == "walk.mp4"
+
+
+@pytest.mark.parametrize(
+    ("tiers", "value", "expected"),
+    [
+        (("ann", "ben"), "engaged", [("ann", "engaged"), ("ben", "engaged")]),
+        (("coder1", "Coder 2"), "", [("coder1", ""), ("Coder 2", "")]),
+        (("look", "touch"), "x", [("labels", "look: x"), ("labels", "touch: x")]),
+    ],
+)
+def test_tiers_are_people_only_where_that_is_plain(tiers, value, expected):
+    content = "".join(f"{tier}\t\t1.0\t2.0\t1.0\t{value}\n" for tier in tiers)
+    assert [(v.annotator, v.label) for v in read(content, all_labels=True)] == expected
+
+
+def test_boris_gives_states_subjects_and_durations(caplog):
+    corpus = read_corpus([source(files.BORIS, "ann.csv")])
+    assert brief(corpus.viewings) == [("walk.mp4", "ann", "look", [(1800, 8125)])]
+    assert corpus.viewings[0].marks[0].answers == {"subject": "child"}
+    assert corpus.durations_ms == {"walk.mp4": 90_500}
+    assert "skipped 1 point" in caplog.text
+
+
+def test_two_boris_observations_of_one_video_are_two_annotators():
+    content = files.BORIS.replace("Media file", "Media file name").replace("first", "second", 1)
+    assert {viewing.annotator for viewing in read(content)} == {"first", "second"}
+
+
+@pytest.mark.parametrize("content", [files.VIA_PROJECT, files.VIA_EXPORT])
+def test_via_spells_out_its_option_ids(content):
+    [viewing] = read(content)
+    assert brief([viewing]) == [("walk.mp4", "labels", "look", [(1250, 3500)])]
+    assert viewing.marks[0].answers == {"hands": "left, right"}
+
+
+def test_label_studio_counts_frames_from_one_and_includes_the_last():
+    viewings = read(files.LABEL_STUDIO, fps=25)
+    assert brief(viewings) == [
+        ("walk.mp4", "4", "look", [(0, 400)]),
+        ("walk.mp4", "ben@example.org", "look", []),
+    ]
+    assert viewings[0].marks[0].answers == {"touched": "yes"}
+
+
+def test_label_studio_takes_its_rate_from_the_config_or_asks():
+    [task] = files.LABEL_STUDIO
+    project = {"label_config": '<Video name="v" value="$video" frameRate="10.0"/>'}
+    webhook = {"annotation": task["annotations"][0], "task": {"data": task["data"]}, "project": project}
+    assert read(webhook)[0].marks[0].end_ms == 1000
+    with pytest.raises(InputError, match="--fps"):
+        read(files.LABEL_STUDIO)
+
+
+def test_activitynet_truth_and_predictions():
+    predictions = {"results": {"walk": [{"segment": [-0.1, 2], "label": "look", "score": 0.9}]}}
+    corpus = read_corpus([source(predictions, "model.json")], [source(files.ACTIVITYNET, "truth.json")])
+    assert brief(corpus.labels[0]) == [("walk", "model", "look", [(0, 2000)])]
+    assert corpus.labels[0][0].marks[0].score == 0.9
+    assert brief(corpus.labels[1]) == [("walk", "truth", "look", [(1500, 3000)])]
+    assert corpus.durations_ms == {"walk": 60_500}
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "total_ms"),
+    [
+        ("BORIS_IRR_SB.csv", 21, 1_422_181),
+        ("BORIS_RA.csv", 15, 806_663),
+        ("boris_aggregated_full_1.tsv", 10, 92_225),
+        ("wetlab_sbj_12_elan_0_10.txt", 28, 179_079),
+        ("wetlab_sbj_0_elan_10_20.txt", 17, 267_078),
+        ("P45_annotation.eaf", 102, 562_140),
+        ("echo_four_videos.json", 13, 30_114),
+        ("industrial_demo.json", 0, 0),
+        # 6,345 frames at 15 fps; each of the 40 boundaries is rounded to its millisecond.
+        ("label_studio_export.json", 20, pytest.approx(423_000, abs=40 / 3)),
+        ("label_studio_webhook.json", 2, 840),
+    ],
+)
+def test_real_files(outside_data, name, count, total_ms):
+    viewings = read_labels(outside_data / "formats" / name, all_labels=True, fps=15)
+    lengths_ms = [mark.interval.length_ms for viewing in viewings for mark in viewing.marks]
+    assert (len(lengths_ms), sum(lengths_ms)) == (count, total_ms)
