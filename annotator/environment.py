@@ -31,6 +31,11 @@ def secret_key(folder: Path) -> str:
                 "Make one with `openssl rand -hex 32`."
             )
         return given
+    if os.environ.get("LINGER_S3_BUCKET"):
+        raise InputError(
+            "With LINGER_S3_BUCKET, machines share no folder in which to keep a key. "
+            "Give them all one LINGER_SECRET_KEY: make it with `openssl rand -hex 32`."
+        )
     path = folder / "secret-key"
     if not path.exists():
         with NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
@@ -56,6 +61,13 @@ def public_url() -> str:
             "LINGER_PUBLIC_URL has a path. Linger needs a host name of its own: remove the path."
         )
     return url
+
+
+def allowed_hosts() -> list[str]:
+    public = urlsplit(public_url()).hostname
+    if not public and os.environ.get("LINGER_ON_NETWORK"):  # set by `serve --host`: its names are unknown
+        return ["*"]
+    return ["localhost", "127.0.0.1", "[::1]", *filter(None, [public])]
 
 
 def database(folder: Path) -> dict[str, Any]:

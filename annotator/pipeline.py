@@ -11,9 +11,11 @@ FOLLOWS = {
         "annotator.results.highlights.jobs:on_private_changed",
     ],
     Event.STUDY_CHANGED: ["annotator.results.truth.jobs:on_study_changed"],
+    Event.IDENTITY_ERASED: [],
 }
 
 # The jobs that recur, and their periods in seconds.
 PERIODIC = {
     "annotator.jobs.upkeep:TIDY": 3600,
+    "annotator.studies.videos.jobs:EXPIRE_UPLOADS": 3600,
 }

@@ -5,6 +5,8 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 
 def start_django() -> None:
@@ -14,15 +16,41 @@ def start_django() -> None:
     django.setup()
 
 
-def spawn(module: str, *arguments: str) -> "subprocess.Popen[bytes]":
+def spawn(module: str, *arguments: str, share: Sequence[int] = ()) -> "subprocess.Popen[bytes]":
     """Run a module that calls `end_with_parent`. Ctrl-C reaches only the parent, which ends its children."""
     # -P keeps the working folder off the path, where another `engine` might lie.
     command = [sys.executable, "-P", "-m", module, *arguments]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True, pass_fds=share)
+
+
+def wait_while(child: "subprocess.Popen[bytes]", wanted: Callable[[], bool]) -> None:
+    while child.returncode is None and wanted():
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(timeout=0.5)
+
+
+@contextmanager
+def kept_alive(module: str, *arguments: str, share: Sequence[int] = ()) -> Iterator[None]:
+    """A child for the length of the block, started again whenever it dies."""
+    stopping = threading.Event()
+
+    def keep() -> None:
+        while not stopping.is_set():
+            with spawn(module, *arguments, share=share) as child:  # leaving closes its input, which ends it
+                wait_while(child, lambda: not stopping.is_set())
+            stopping.wait(1)
+
+    keeper = threading.Thread(target=keep, daemon=True)
+    keeper.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        keeper.join(timeout=10)
 
 
 def end_with_parent() -> None:
-    """The parent holds our standard input open, so its end means that the parent has gone, even by kill -9."""
+    """The parent holds our standard input open: its end means that the parent has gone, however it died."""
 
     def watch() -> None:
         os.read(sys.stdin.fileno(), 1)

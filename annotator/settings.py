@@ -1,10 +1,8 @@
 """Django's settings. Whatever differs between installations comes from `environment`."""
 
-import os
 from datetime import timedelta
 from importlib.metadata import version
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import frontend
 from annotator import environment
@@ -91,15 +89,9 @@ AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 AXES_USERNAME_FORM_FIELD = "username"
 AXES_DISABLE_ACCESS_LOG = True
 
-ALLOWED_HOSTS = [
-    "localhost",
-    "127.0.0.1",
-    "[::1]",
-    *os.environ.get("LINGER_HOSTS", "").replace(",", " ").split(),
-]
+ALLOWED_HOSTS = environment.allowed_hosts()
 SECURE_REFERRER_POLICY = "strict-origin"  # paths hold tokens
 if PUBLIC_URL:
-    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
     CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
@@ -139,5 +131,8 @@ LOGGING = {
     "formatters": {"redacted": {"()": "annotator.web.logs.Redacted"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "redacted"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "WARNING"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "axes": {"level": "ERROR"},  # it would log what people type as their name, at times a password
+    },
 }

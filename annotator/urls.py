@@ -12,6 +12,7 @@ APPS = [
     "results.exchange",
     "crowd",
     "dashboard",
+    "server",
     "demo",
 ]
 

@@ -3,10 +3,19 @@
 import os
 import resource
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+
+MEASURE = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, time.perf_counter() - began, usage.ru_maxrss / 1024)
+"""
 
 
 @dataclass(frozen=True)
@@ -54,13 +63,9 @@ def cpu_seconds(work: Callable[[], object], repeats: int = 1) -> float:
 
 
 def command_cost(*command: object) -> Cost:
-    began = time.perf_counter()
-    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, process.args)
-    return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - began, usage.ru_maxrss / 1024)
+    # A child's peak memory starts at its parent's, so a small, fresh process does the measuring.
+    measure = [sys.executable, "-S", "-c", MEASURE, *map(str, command)]
+    return Cost(*map(float, subprocess.run(measure, check=True, stdout=subprocess.PIPE).stdout.split()))
 
 
 def outside_data() -> Path | None:

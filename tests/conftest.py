@@ -8,7 +8,7 @@ from hypothesis import settings
 
 from annotator.cli import main
 
-pytest_plugins = ["tests.support.cast", "tests.support.browser"]
+pytest_plugins = ["tests.support.installation", "tests.support.cast", "tests.support.browser"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -24,6 +24,13 @@ os.environ.update(
     PROLIFIC_API_TOKEN="dummy",
     PROLIFIC_API_URL="http://127.0.0.1:9/",
 )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "_django_db_helper" in item.fixturenames and "chromium" not in item.fixturenames:
+            item.add_marker("database")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -5,10 +5,16 @@ import os
 import shutil
 import tempfile
 
+from tests.support.services import POSTGRES_NAMES, Postgres
+
 for variable in [name for name in os.environ if name.startswith("LINGER_") and "_TEST_" not in name]:
     del os.environ[variable]
 os.environ.pop("REDIS_URL", None)
-os.environ["DATABASE_URL"] = os.environ.get("LINGER_TEST_DATABASE_URL", "")
+os.environ["DATABASE_URL"] = ""
+if os.environ.get("LINGER_TEST_POSTGRES"):
+    postgres = Postgres(next(filter(None, map(shutil.which, POSTGRES_NAMES))), durable=False)
+    os.environ["DATABASE_URL"] = postgres.start().wait_until_ready().url
+    atexit.register(postgres.remove)
 os.environ["LINGER_DATA"] = tempfile.mkdtemp(prefix="linger-test-")
 atexit.register(shutil.rmtree, os.environ["LINGER_DATA"], ignore_errors=True)
 

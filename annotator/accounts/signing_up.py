@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from annotator.accounts.models import User
 
 
-class SignUpForm(BaseUserCreationForm):  # type: ignore[type-arg]
+class SignUpForm(BaseUserCreationForm):
     class Meta:
         model = User
         fields = ["email"]

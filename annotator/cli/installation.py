@@ -26,6 +26,8 @@ def load_settings(data: Path | None) -> None:
 def open_installation(data: Path | None) -> None:
     """Call this before importing anything that uses Django's models."""
     load_settings(data)
-    from annotator.server.schema import migrate
+    from annotator.server import checks, schema
 
-    migrate()
+    checks.check_database()
+    checks.check_storage()
+    schema.migrate()

@@ -2,9 +2,11 @@
 
 import os
 import socket
+import warnings
 from collections.abc import Sequence
 
 from celery import Celery, signals
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 
 from annotator.jobs.worker import Worker
@@ -12,8 +14,9 @@ from annotator.jobs.worker import Worker
 
 def run_worker(lanes: Sequence[str]) -> None:
     """Work until SIGTERM or Ctrl-C."""
+    warnings.simplefilter("ignore", SecurityWarning)  # as root, it advises an option that we do not have
     worker = Worker(lanes)
-    app = Celery("linger", broker=settings.REDIS_URL or "memory://", fixups=[])
+    app = Celery("linger", broker=settings.REDIS_URL or "memory://localhost", fixups=[])
     app.conf.update(
         broker_connection_max_retries=None,
         broker_transport_options={} if settings.REDIS_URL else {"polling_interval": 0.05},

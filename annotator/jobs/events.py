@@ -14,6 +14,7 @@ class Event(Enum):
     MARKS_CHANGED = auto()  # submitted, reviewed, excluded, imported or corrected
     PRIVATE_CHANGED = auto()
     STUDY_CHANGED = auto()  # about a study: its settings changed, or it lost a video
+    IDENTITY_ERASED = auto()  # about an annotator
 
 
 def announce(event: Event, subject: Model) -> None:

@@ -2,12 +2,12 @@
 
 import logging
 import os
-import subprocess
+import socket
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import timedelta
 from pkgutil import resolve_name
 
@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from annotator.jobs.attempt import Attempt
 from annotator.jobs.models import Job, Lane
-from annotator.processes import spawn
+from annotator.processes import spawn, wait_while
 from annotator.storage.scratch import sweep
 
 SLOTS: dict[str, int] = {Lane.SHORT: 2, Lane.LONG: min(os.cpu_count() or 1, 8)}
@@ -81,9 +81,7 @@ class Worker:
 
     def _run_in_child(self, attempt: Attempt) -> None:
         with spawn("annotator.jobs.child", str(attempt.claim)) as child:
-            while child.returncode is None and not self._stopping.is_set() and attempt.row.exists():
-                with suppress(subprocess.TimeoutExpired):
-                    child.wait(timeout=0.5)
+            wait_while(child, lambda: not self._stopping.is_set() and attempt.row.exists())
             child.kill()
         sweep()
         if self._stopping.is_set():
@@ -92,7 +90,13 @@ class Worker:
             attempt.postpone(f"The job's process ended with status {child.returncode}. Is memory short?")
 
     def _loop(self, publish: Publish) -> None:
-        chores = {self._keep_claims: HEARTBEAT_S, _requeue_orphans: HEARTBEAT_S, _add_periodic: 10, sweep: 60}
+        chores = {
+            self._keep_claims: HEARTBEAT_S,
+            _requeue_orphans: HEARTBEAT_S,
+            _add_periodic: 10,
+            _show_life: 10,
+            sweep: 60,
+        }
         next_s = dict.fromkeys(chores, 0.0)
         while not self._stopping.is_set():
             for chore, period_s in chores.items():
@@ -127,6 +131,11 @@ def _requeue_orphans() -> None:
     for job in Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=silent_since):
         if job.claim:
             Attempt(job.claim).postpone("The worker stopped while it ran this job.")
+
+
+def _show_life() -> None:
+    """A container's health check looks at this file's age."""
+    (settings.DATA_DIR / f"worker-{socket.gethostname()}").touch()
 
 
 def _add_periodic() -> None:

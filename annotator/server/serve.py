@@ -1,15 +1,15 @@
 """Running the web server, with a worker beside it."""
 
+import signal
 import socket
-import subprocess
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, suppress
 
 import uvicorn
 
-from annotator.processes import spawn, start_django
+from annotator.processes import kept_alive, start_django
 from engine.errors import InputError
+
+CHILD = "annotator.server.child"
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -47,29 +47,12 @@ def web_server() -> uvicorn.Server:
     return uvicorn.Server(config)
 
 
-def serve(listener: socket.socket) -> None:
+def serve(listener: socket.socket, worker: bool = True, processes: int = 1) -> None:
     """Until Ctrl-C or SIGTERM."""
-    with suppress(KeyboardInterrupt):
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the children get an orderly end
+    with suppress(KeyboardInterrupt), ExitStack() as children:
+        if worker:
+            children.enter_context(kept_alive(CHILD))
+        for _ in range(processes - 1):
+            children.enter_context(kept_alive(CHILD, str(listener.fileno()), share=[listener.fileno()]))
         web_server().run([listener])
-
-
-@contextmanager
-def embedded_worker() -> Iterator[None]:
-    """A worker in a child process, started again if it dies."""
-    stopping = threading.Event()
-
-    def keep_alive() -> None:
-        while not stopping.is_set():
-            with spawn("annotator.server.embedded") as child:  # leaving closes its input, which stops it
-                while child.returncode is None and not stopping.is_set():
-                    with suppress(subprocess.TimeoutExpired):
-                        child.wait(timeout=0.5)
-            stopping.wait(1)
-
-    keeper = threading.Thread(target=keep_alive, daemon=True)
-    keeper.start()
-    try:
-        yield
-    finally:
-        stopping.set()
-        keeper.join(timeout=10)

@@ -23,7 +23,8 @@ class BucketStorage(S3Storage):
     def fetched(self, key: str) -> Iterator[Path]:
         with scratch_folder() as folder:
             path = folder / Path(key).name
-            self.bucket.download_file(key, str(path))
+            with self.open(key):  # a missing key raises FileNotFoundError, as it does in a folder
+                self.bucket.download_file(key, str(path))
             yield path
 
     def signed_url(self, key: str, download_as: str = "") -> str:

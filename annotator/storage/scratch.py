@@ -1,4 +1,4 @@
-"""Room for files in the making. It is in the data folder, since the system's own is often small, or memory."""
+"""Room for files in the making. It is in the data folder, as the system's own is often small."""
 
 import os
 import shutil

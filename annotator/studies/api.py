@@ -26,7 +26,7 @@ class StudyList(generics.ListCreateAPIView[Study]):
     serializer_class = StudySerializer
 
     def get_queryset(self) -> QuerySet[Study]:
-        return Study.objects.filter(members__user_id=self.request.user.pk).order_by("pk")
+        return Study.objects.filter(members__user=researcher(self.request)).order_by("pk")
 
     def perform_create(self, serializer: Any) -> None:
         serializer.instance = create_study(serializer.validated_data["name"], researcher(self.request))

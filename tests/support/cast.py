@@ -11,8 +11,7 @@ from annotator.storage import media
 from annotator.studies.lifecycle import create_study
 from annotator.studies.models import Member, Video
 from engine.chunks import plan_chunks
-
-PASSWORD = "a long enough password"
+from tests.support.installation import PASSWORD
 
 
 def signed_in(email, **fields):

@@ -1,0 +1,72 @@
+"""Copying all of Linger's rows from one database to another, of either kind."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+from django.apps import apps
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import DEFAULT_DB_ALIAS, connections, transaction
+from django.db.models import Model
+
+from annotator.server.schema import migration_state
+
+BATCH_ROWS = 500
+
+
+@contextmanager
+def sqlite_file(path: Path) -> Iterator[str]:
+    """The alias of an SQLite file, new or from any earlier release, brought up to this one."""
+    alias = "file"
+    wanted = {DEFAULT_DB_ALIAS: {"ENGINE": "django.db.backends.sqlite3", "NAME": path}}
+    connections.settings[alias] = connections.configure_settings(wanted)[DEFAULT_DB_ALIAS]
+    try:
+        migration_state(alias, "This backup")
+        call_command("migrate", database=alias, run_syncdb=True, verbosity=0)
+        yield alias
+    finally:
+        connections[alias].close()
+        del connections[alias], connections.settings[alias]
+
+
+def copy_rows(source: str, target: str) -> None:
+    """All or nothing, as the source stood at one instant. Sessions and sign-in attempts stay behind."""
+    models = [
+        model for model in apps.get_models(True) if model._meta.app_config.name.startswith("annotator.")
+    ]
+    with _snapshot(source), transaction.atomic(using=target), connections[target].cursor() as cursor:
+        for model in models:  # in any order: foreign keys are checked at the commit
+            _copy_table(model, source, target)
+        for statement in connections[target].ops.sequence_reset_sql(no_style(), models):
+            cursor.execute(statement)
+
+
+@contextmanager
+def _snapshot(alias: str) -> Iterator[None]:
+    # `atomic` would take SQLite's write lock, and hold up the running server.
+    connection = connections[alias]
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _copy_table(model: type[Model], source: str, target: str) -> None:
+    # Plain inserts, because `bulk_create` would stamp today's date on every `auto_now_add` field.
+    connection, fields = connections[target], model._meta.concrete_fields
+    table = connection.ops.quote_name(model._meta.db_table)
+    columns = ", ".join(connection.ops.quote_name(str(field.column)) for field in fields)
+    insert = f"INSERT INTO {table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
+    rows = model._base_manager.using(source).order_by().values_list(*(field.attname for field in fields))
+    prepared = (
+        [field.get_db_prep_save(value, connection) for field, value in zip(fields, row, strict=True)]
+        for row in rows.iterator(BATCH_ROWS)
+    )
+    with connection.cursor() as cursor:
+        cursor.execute(f"DELETE FROM {table}")  # an unused installation may already hold periodic jobs
+        while batch := list(islice(prepared, BATCH_ROWS)):
+            cursor.executemany(insert, batch)
