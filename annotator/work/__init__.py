@@ -1,1 +1,1 @@
-"""Annotators, what they are handed, and what they mark."""
+"""Annotators, the chunks handed to them, and the marks that they send back."""

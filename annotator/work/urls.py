@@ -1,3 +1,31 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from annotator.work import api, links, previews, views
+
+for_ticket = [
+    path("", views.home, name="annotate"),
+    path("stop/", views.stop, name="stop_annotating"),
+    path("examples/<int:example_id>", views.example, name="example"),
+    path("tasks/<int:assignment_id>/save", api.save, name="task_save"),
+    path("tasks/<int:assignment_id>/submit", api.submit, name="task_submit"),
+    path("tasks/<int:assignment_id>/report", api.report, name="task_report"),
+    path("tasks/<int:assignment_id>/clip", api.clip, name="task_clip"),
+    path("videos/<int:video_id>/", views.own_video, name="own_video"),
+    path("videos/<int:video_id>/private/", views.own_private, name="own_private"),
+    path("videos/<int:video_id>/clip", api.own_clip, name="own_clip"),
+    path("videos/<int:video_id>/hide", api.hide, name="own_hide"),
+]
+
+for_study = [
+    path("links/", links.links, name="links"),
+    path("links/people/<int:annotator_id>/revoke/", links.revoke_person, name="revoke_person"),
+    path("links/people/<int:annotator_id>/erase/", links.erase_person, name="erase_person"),
+    path("links/open/<int:link_id>/close/", links.close_open_link, name="close_open_link"),
+    path("settings/preview/", previews.preview_design, name="preview_design"),
+]
+
+urlpatterns = [
+    path("open/<str:token>/", views.open_link, name="open_link"),
+    path("a/<str:token>/", include(for_ticket)),
+    path("studies/<int:study_id>/", include(for_study)),
+]

@@ -1,13 +1,44 @@
+from typing import TypedDict
+
 from django.db import models
 
 from engine.chunks import CHUNK_S, OVERLAP_S
+from engine.intervals import Interval
+
+ENGAGEMENT_INSTRUCTIONS = """\
+This video comes from a camera worn on someone's head. Imagine that you are that person, and mark each \
+stretch in which you are **engaged**: some object has caught your interest, and you pause what you were \
+doing to find out more about it.
+
+People who are engaged often:
+
+- move in or lean toward the object,
+- keep their eyes on it for a while,
+- look at it from another side,
+- pick it up or touch it.
+
+Merely standing still, as in a queue, does not count, and neither does a passing glance. A person can be \
+engaged while walking, for instance slowly along a shelf.
+
+Make each interval tight: start when the interest begins, and end as soon as it is over.
+"""
 
 
-def engagement_questions() -> list[dict[str, object]]:
+class Question(TypedDict):
+    """Asked about each interval. With no choices, it is answered in the person's own words."""
+
+    key: str
+    text: str
+    choices: list[str]
+    optional: bool
+
+
+def engagement_questions() -> list[Question]:
+    clarity = ["Obvious", "Fairly clear", "Subtle"]
     return [
-        {"key": "touched", "text": "Was the object touched?", "choices": ["Yes", "No"]},
-        {"key": "clarity", "text": "How clear is it?", "choices": ["Obvious", "Fairly clear", "Subtle"]},
-        {"key": "description", "text": "What drew their attention?", "choices": []},
+        Question(key="touched", text="Was the object touched?", choices=["Yes", "No"], optional=False),
+        Question(key="clarity", text="How clear is it?", choices=clarity, optional=False),
+        Question(key="description", text="What drew their attention?", choices=[], optional=False),
     ]
 
 
@@ -23,8 +54,12 @@ class Study(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     label = models.CharField(max_length=60, default="engaged")
+    instructions = models.TextField(default=ENGAGEMENT_INSTRUCTIONS)  # Markdown, as is the consent
+    consent = models.TextField(blank=True)
     questions = models.JSONField(default=engagement_questions)
     min_interval_ms = models.PositiveIntegerField(default=1000)
+    must_watch = models.BooleanField(default=True)
+    pass_score = models.FloatField(default=0.6)  # mean frame F1 over the entry tests
 
     chunk_s = models.PositiveIntegerField(default=CHUNK_S)
     overlap_s = models.PositiveIntegerField(default=OVERLAP_S)
@@ -39,3 +74,25 @@ class Study(models.Model):
     def folder(self) -> str:
         """Every stored file of the study has a key under this, and goes when the study is deleted."""
         return f"studies/{self.pk}"
+
+
+class Example(models.Model):
+    """A few whole seconds of a video, shown with the instructions."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="examples")
+    video = models.ForeignKey("studies.Video", models.CASCADE, related_name="examples")
+    start_ms = models.PositiveIntegerField()
+    end_ms = models.PositiveIntegerField()
+    caption = models.CharField(max_length=300)
+    media_key = models.CharField(max_length=500, blank=True)  # blank until it is cut, and once withdrawn
+
+    class Meta:
+        ordering = ["pk"]
+
+    @property
+    def interval(self) -> Interval:
+        return Interval(self.start_ms, self.end_ms)
+
+    @property
+    def is_private(self) -> bool:
+        return any(self.video.private.overlapping(self.interval))

@@ -16,7 +16,7 @@ const ANSWER_KEYS = [..."1234567890qwyioab"];
 /** @param {Question[]} questions */
 const keyedChoices = (questions) =>
   questions
-    .flatMap(({ name, choices }) => choices.map((choice) => ({ name, choice })))
+    .flatMap(({ key, choices }) => choices.map((choice) => ({ name: key, choice })))
     .map((entry, index) => ({ ...entry, key: ANSWER_KEYS.at(index) }));
 
 /** A card for each interval. One form, with the edges, questions and tools, moves to the chosen card. */
@@ -58,13 +58,13 @@ export class Cards {
     const choices = keyedChoices(questions);
     const fields = questions.map((question) => {
       const field = stamp(root, question.choices.length ? "choice-question" : "text-question");
-      part(field, "text").textContent = question.required ? question.text : `${question.text} (optional)`;
-      for (const { choice, key } of choices.filter(({ name }) => name === question.name)) {
+      part(field, "text").textContent = question.optional ? `${question.text} (optional)` : question.text;
+      for (const { choice, key } of choices.filter(({ name }) => name === question.key)) {
         const option = field.appendChild(stamp(root, "choice"));
         part(option, "input", HTMLInputElement).value = part(option, "name").textContent = choice;
         Object.assign(part(option, "key"), { textContent: key, hidden: !key });
       }
-      for (const input of field.querySelectorAll("input")) input.name = question.name;
+      for (const input of field.querySelectorAll("input")) input.name = question.key;
       return field;
     });
     part(this.#form, "questions").replaceChildren(...fields);
@@ -119,7 +119,7 @@ export class Cards {
       times: `${clock(mark.start_ms, 2)} – ${clock(mark.end_ms, 2)}`,
       frames: `frames ${first}–${after - 1} · ${((mark.end_ms - mark.start_ms) / 1000).toFixed(1)} s`,
       missing: missing ? `${missing} to answer` : "",
-      summary: chosen ? "" : questions.flatMap(({ name }) => mark.answers[name] ?? []).join(" · "),
+      summary: chosen ? "" : questions.flatMap(({ key }) => mark.answers[key] ?? []).join(" · "),
     };
     const signature = JSON.stringify([texts, chosen]);
     if (card.dataset.shows !== signature) {

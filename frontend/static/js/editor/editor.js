@@ -15,7 +15,7 @@ import { marksRow } from "./row.js";
  * @property {import("../player/player.js").Clip} clip
  * @property {readonly import("./model.js").LooseMark[]} marks
  * @property {import("./marks.js").Question[]} [questions]
- * @property {number} [shortest_ms]
+ * @property {number} [min_interval_ms]
  *
  * @typedef {object} Options
  * @property {() => Promise<import("../player/player.js").Clip>} [renew]
@@ -32,7 +32,7 @@ export class Editor {
   questions = [];
   /** While true, the marks can be looked at but not changed. */
   locked = false;
-  #shortestMs = 0;
+  #minIntervalMs = 0;
 
   /**
    * @param {HTMLElement} root the markup of components/editor.html
@@ -72,12 +72,12 @@ export class Editor {
   /** @returns {import("./marks.js").Rules} */
   get rules() {
     const { start_ms, end_ms, fps } = this.player.clip;
-    return { start_ms, end_ms, fps, shortest_ms: this.#shortestMs };
+    return { start_ms, end_ms, fps, min_interval_ms: this.#minIntervalMs };
   }
 
   /** @param {Task} task */
-  load({ clip, marks, questions = [], shortest_ms = 0 }) {
-    [this.questions, this.#shortestMs, this.locked] = [questions, shortest_ms, false];
+  load({ clip, marks, questions = [], min_interval_ms = 0 }) {
+    [this.questions, this.#minIntervalMs, this.locked] = [questions, min_interval_ms, false];
     if (clip !== this.player.clip) this.player.load(clip);
     this.cards.ask();
     this.model.reset(marks);

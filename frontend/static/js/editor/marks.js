@@ -6,13 +6,13 @@ import { frameToMs, msToFrame } from "../lib/time.js";
  * @typedef {import("../lib/time.js").Span} Span
  * @typedef {Span & {id: string, answers: Record<string, string>}} Mark
  * @typedef {"start_ms" | "end_ms"} Edge
- * @typedef {Span & {fps: number, shortest_ms: number}} Rules
+ * @typedef {Span & {fps: number, min_interval_ms: number}} Rules
  *
  * @typedef {object} Question
- * @property {string} name the key of its answer
+ * @property {string} key under which its answer is stored
  * @property {string} text
  * @property {string[]} choices none for an answer in the person's own words
- * @property {boolean} required
+ * @property {boolean} [optional]
  */
 
 /** An edit that breaks a rule. Its message tells the person why. */
@@ -24,7 +24,7 @@ export const newId = () => crypto.getRandomValues(new Uint32Array(1))[0].toStrin
 export const sorted = (marks) => marks.toSorted((a, b) => a.start_ms - b.start_ms);
 
 /** @param {Rules} rules */
-const tooShort = (rules) => `An interval must last at least ${rules.shortest_ms / 1000} s.`;
+const tooShort = (rules) => `An interval must last at least ${rules.min_interval_ms / 1000} s.`;
 
 /** @param {number} index */
 const overlaps = (index) => `Intervals cannot overlap, and interval ${index + 1} is in the way.`;
@@ -46,7 +46,7 @@ export function requireFree(marks, span) {
 export function add(marks, mark, rules) {
   if (mark.end_ms <= mark.start_ms) throw new Refusal("The end must come after the start.");
   requireFree(marks, mark);
-  if (mark.end_ms - mark.start_ms < rules.shortest_ms) throw new Refusal(tooShort(rules));
+  if (mark.end_ms - mark.start_ms < rules.min_interval_ms) throw new Refusal(tooShort(rules));
   return sorted([...marks, mark]);
 }
 
@@ -66,8 +66,8 @@ export function moveEdge(marks, index, edge, ms, rules) {
   const neighbour = marks[index + out];
   const furthest = neighbour ? neighbour[out > 0 ? "start_ms" : "end_ms"] : rules[edge];
 
-  let frame = msToFrame(opposite + out * rules.shortest_ms, fps);
-  if (out * (frameToMs(frame, fps) - opposite) < Math.max(1, rules.shortest_ms)) frame += out;
+  let frame = msToFrame(opposite + out * rules.min_interval_ms, fps);
+  if (out * (frameToMs(frame, fps) - opposite) < Math.max(1, rules.min_interval_ms)) frame += out;
   const nearest = frameToMs(frame, fps);
 
   let [allowed, reason] = out * ms < out * nearest ? [nearest, tooShort(rules)] : [ms, ""];
@@ -86,7 +86,8 @@ export function split(marks, index, ms, rules) {
   if (ms <= mark.start_ms || ms >= mark.end_ms) {
     throw new Refusal("Move the video to where the interval should be split.");
   }
-  if (Math.min(ms - mark.start_ms, mark.end_ms - ms) < rules.shortest_ms) throw new Refusal(tooShort(rules));
+  if (Math.min(ms - mark.start_ms, mark.end_ms - ms) < rules.min_interval_ms)
+    throw new Refusal(tooShort(rules));
   return marks.toSpliced(index, 1, { ...mark, end_ms: ms }, { ...mark, id: newId(), start_ms: ms });
 }
 
@@ -119,4 +120,4 @@ export function answer(marks, index, name, value) {
  * @param {Question[]} questions
  */
 export const unanswered = (mark, questions) =>
-  questions.filter(({ name, required }) => required && !mark.answers[name]?.trim());
+  questions.filter(({ key, optional }) => !optional && !mark.answers[key]?.trim());

@@ -1,5 +1,7 @@
 /** One table gives a page its keys, its buttons (`data-command`) and its help. */
 
+import { element } from "./dom.js";
+
 /**
  * @typedef {object} Command
  * @property {string} label
@@ -82,12 +84,8 @@ function keyLabel(key) {
  * @param {Commands} commands
  */
 export function listKeys(list, commands) {
-  const tag = (/** @type {string} */ name, /** @type {(Node | string)[]} */ ...children) => {
-    const node = document.createElement(name);
-    node.append(...children);
-    return node;
-  };
   for (const { label, keys } of Object.values(commands).filter(({ keys }) => keys.length)) {
-    list.append(tag("div", tag("dt", ...keys.map((key) => tag("kbd", keyLabel(key)))), tag("dd", label)));
+    const caps = keys.map((key) => element("kbd", {}, keyLabel(key)));
+    list.append(element("div", {}, element("dt", {}, ...caps), element("dd", {}, label)));
   }
 }

@@ -1,5 +1,7 @@
 /** Components keep their markup in templates and name its parts with `data-part`. */
 
+import { find } from "./dom.js";
+
 /**
  * @template {Element} [T=HTMLElement]
  * @param {ParentNode} root
@@ -8,9 +10,7 @@
  * @returns {T}
  */
 export function part(root, name, type) {
-  const found = root.querySelector(`[data-part="${name}"]`);
-  if (!(found instanceof (type ?? HTMLElement))) throw new Error(`The page has no part "${name}".`);
-  return /** @type {T} */ (found);
+  return find(`[data-part="${name}"]`, type, root);
 }
 
 /**

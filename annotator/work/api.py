@@ -1,0 +1,170 @@
+"""What the annotator's page calls.
+
+These are plain views, as they are the busiest routes and need neither sessions nor the researchers' schema.
+"""
+
+import json
+import time
+from collections.abc import Callable
+from functools import wraps
+from http import HTTPStatus
+from typing import Any
+
+from django.core.cache import cache
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.http import Http404, HttpRequest, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_GET, require_POST
+
+from annotator.studies.videos.clips import Clip, video_clip
+from annotator.studies.videos.private import MAX_STRETCHES, change_private
+from annotator.web.access import token_holder
+from annotator.web.errors import explain
+from annotator.work import arrivals, handout, people, recorders, references, saving, tasks, validation
+from annotator.work.models import Assignment, Ticket
+from annotator.work.tokens import ticket_for
+from engine.errors import InputError
+
+MAX_CALLS_A_MINUTE = 600  # for one link; steady editing makes 200
+MAX_PROBLEM_CHARACTERS = 2000
+
+Answer = dict[str, Any]
+
+
+class LaterError(Exception):
+    """The page should try again soon. Its arguments are a status and a message."""
+
+
+def endpoint(view: Callable[..., Answer]) -> Callable[..., JsonResponse]:
+    """Calls `view(ticket, body, **ids)`, and answers in JSON whatever happens."""
+
+    @token_holder
+    @csrf_exempt  # no cookie is involved: the token is the proof
+    @wraps(view)
+    def answer(request: HttpRequest, token: str, **ids: int) -> JsonResponse:
+        try:
+            ticket = ticket_for(token)
+            _throttle(ticket)
+            return JsonResponse(view(ticket, _read_json(request), **ids))
+        except Exception as error:
+            if not (refusal := _refusal(error)):
+                raise
+            return JsonResponse({"detail": refusal[1]}, status=refusal[0])
+
+    return answer
+
+
+def _refusal(error: Exception) -> tuple[int, str] | None:
+    if isinstance(error, Http404 | PermissionDenied):
+        return HTTPStatus.NOT_FOUND if isinstance(error, Http404) else HTTPStatus.FORBIDDEN, str(error)
+    return (error.args[0], error.args[1]) if isinstance(error, LaterError) else explain(error)
+
+
+def _throttle(ticket: Ticket) -> None:
+    key = f"calls {ticket.token} {int(time.time() // 60)}"
+    if not cache.add(key, 1, timeout=120) and cache.incr(key) > MAX_CALLS_A_MINUTE:
+        raise LaterError(HTTPStatus.TOO_MANY_REQUESTS, "Too many requests. Wait a minute.")
+
+
+def _read_json(request: HttpRequest) -> object:
+    try:
+        return json.loads(request.body or "{}")
+    except (ValueError, RecursionError) as error:
+        raise InputError("The request is not readable JSON.") from error
+
+
+def _own(ticket: Ticket, assignment_id: int, *, locked: bool = False) -> Assignment:
+    rows = ticket.annotator.assignments
+    assignment = (rows.select_for_update() if locked else rows).filter(pk=assignment_id).first()
+    if assignment is None:
+        raise Http404("This clip is no longer part of the study.")
+    return assignment
+
+
+def _next_task(ticket: Ticket) -> Answer | None:
+    """None sends the person to their link's page, which says why."""
+    if ticket.annotator.recorder or people.owes_consent(ticket.annotator):
+        return None
+    so_far = handout.progress(ticket)
+    try:
+        assignment = arrivals.take(ticket, so_far)
+    except arrivals.NoRoomError:
+        return None
+    return assignment and tasks.describe_task(assignment, ticket, so_far)
+
+
+def _already_submitted(assignment: Assignment, draft: validation.Draft) -> str:
+    if assignment.state != Assignment.State.SUBMITTED:
+        return ""
+    return "here" if assignment.writer == draft.version[0] else "elsewhere"
+
+
+@require_POST
+@endpoint
+@transaction.atomic
+def save(ticket: Ticket, body: object, assignment_id: int) -> Answer:
+    assignment = _own(ticket, assignment_id, locked=True)
+    draft = validation.read_draft(body, assignment)
+    if where := _already_submitted(assignment, draft):
+        return {"submitted": where}
+    if saving.is_stale(assignment, draft):
+        return {"newer": tasks.describe_draft(assignment)}
+    saving.save(assignment, draft, ticket)
+    return {}
+
+
+@require_POST
+@endpoint
+def submit(ticket: Ticket, body: object, assignment_id: int) -> Answer:
+    """Sending it again changes nothing, and gets the same answer."""
+    with transaction.atomic():
+        assignment = _own(ticket, assignment_id, locked=True)
+        draft = validation.read_draft(body, assignment)
+        where = _already_submitted(assignment, draft)
+        if not where and saving.is_stale(assignment, draft):
+            return {"newer": tasks.describe_draft(assignment)}
+        if not where:
+            saving.submit(assignment, draft, ticket, validation.field(body, "nothing_here", bool))
+    if where == "elsewhere":
+        return {"submitted": where}
+    return {"submitted": "here", "feedback": references.feedback(assignment), "next": _next_task(ticket)}
+
+
+@require_POST
+@endpoint
+def report(ticket: Ticket, body: object, assignment_id: int) -> Answer:
+    text, skip = validation.text(body, "text", MAX_PROBLEM_CHARACTERS), validation.field(body, "skip", bool)
+    with transaction.atomic():
+        saving.report(_own(ticket, assignment_id, locked=True), text, skip)
+    return {"next": _next_task(ticket)} if skip else {}
+
+
+@require_GET
+@endpoint
+def clip(ticket: Ticket, body: object, assignment_id: int) -> Clip:
+    assignment = _own(ticket, assignment_id)
+    if ticket.annotator.excluded:
+        raise PermissionDenied("Your part in this study has ended.")
+    return _available(tasks.clip_of(assignment))
+
+
+@require_GET
+@endpoint
+def own_clip(ticket: Ticket, body: object, video_id: int) -> Clip:
+    return _available(video_clip(get_object_or_404(recorders.own_videos(ticket.annotator), pk=video_id)))
+
+
+@require_POST
+@endpoint
+def hide(ticket: Ticket, body: object, video_id: int) -> Answer:
+    video = get_object_or_404(recorders.own_videos(ticket.annotator), pk=video_id)
+    change_private(video, add=validation.intervals(body, "stretches", MAX_STRETCHES))
+    return {}
+
+
+def _available(clip: Clip | None) -> Clip:
+    if clip is None:
+        raise LaterError(HTTPStatus.CONFLICT, "This video is not available at the moment.")
+    return clip

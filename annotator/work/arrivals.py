@@ -1,0 +1,78 @@
+"""Letting strangers in by an open link, without letting a flood of them take the study over.
+
+A newcomer has submitted nothing yet. Newcomers count against the link's cap only while they hold a
+place, and together they can hold no more than half of what is left.
+"""
+
+from datetime import timedelta
+from math import ceil
+
+from django.db import transaction
+from django.db.models import F, QuerySet, Sum
+from django.utils.crypto import salted_hmac
+
+from annotator.work import handout, people, places
+from annotator.work.models import Assignment, OpenLink, Ticket, lock
+from engine.errors import InputError
+
+NEWCOMER_HOLD = timedelta(hours=1)  # after this, saving no longer keeps a newcomer's place
+BUSY = "Many people have just arrived. Please try again in a few minutes."
+
+
+class NoRoomError(InputError):
+    """The link or the study cannot take this person now."""
+
+
+@transaction.atomic
+def arrive(link: OpenLink, address: str) -> Ticket:
+    """A new person's ticket, holding their first chunk."""
+    network = salted_hmac(f"arrivals {link.pk}", address).hexdigest()[:16]
+    _require_room(link, network)
+    ticket = people.admit(link.study, quota=link.quota)
+    ticket.open_link, ticket.newcomer, ticket.network = link, True, network
+    ticket.save()
+    if not handout.take(ticket):
+        raise NoRoomError("There is nothing to mark at the moment. Please try again later.")
+    return ticket
+
+
+@transaction.atomic
+def take(ticket: Ticket, so_far: handout.Progress | None = None) -> Assignment | None:
+    """`handout.take`, for which a newcomer who lost their place has to find room like anyone new."""
+    if ticket.newcomer and ticket.open_link:
+        places.free_idle()
+        if not ticket.assignments.filter(state=Assignment.State.WORKING).exists():
+            _require_room(ticket.open_link, ticket.network)
+    return handout.take(ticket, so_far)
+
+
+def settle(ticket: Ticket) -> None:
+    """A newcomer has submitted. If their admission went to someone else meanwhile, that was their last."""
+    ticket.newcomer, ticket.network = False, ""
+    if ticket.open_link and admitted(ticket.open_link) >= ticket.open_link.cap:
+        ticket.quota = 0
+    ticket.save(update_fields=["newcomer", "network", "quota"])
+
+
+def admitted(link: OpenLink) -> int:
+    return link.tickets.filter(newcomer=False).count() + _held(link).filter(ticket__open_link=link).count()
+
+
+def _held(link: OpenLink) -> QuerySet[Assignment]:
+    """The places that newcomers hold in the link's study."""
+    return Assignment.objects.filter(
+        state=Assignment.State.WORKING, ticket__newcomer=True, ticket__open_link__study=link.study_id
+    )
+
+
+def _require_room(link: OpenLink, network: str) -> None:
+    lock(link.study)
+    places.free_idle()
+    if admitted(link) >= link.cap:
+        raise NoRoomError("This study has all the people it needs for now. Thank you for coming.")
+    unfinished = places.available_chunks(link.study_id).filter(submitted__lt=F("wanted"))
+    left = unfinished.aggregate(left=Sum(F("wanted") - F("submitted"), default=0))["left"]
+    if left and _held(link).count() >= ceil(left / 2):
+        raise NoRoomError(BUSY)
+    if _held(link).filter(ticket__network=network).count() >= ceil(link.cap / 2):
+        raise NoRoomError(BUSY)

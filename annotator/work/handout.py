@@ -1,0 +1,153 @@
+"""Which chunk a person gets next: practice clips, entry tests, then real work with a check now and then."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Exists, F, Max, OuterRef, QuerySet, Sum
+from django.utils import timezone
+
+from annotator.studies.models import Chunk, Video
+from annotator.work import places
+from annotator.work.models import Annotator, Assignment, Purpose, Ticket, lock
+
+State = Assignment.State
+CHECK_EVERY = 5
+MAX_SKIPS = 3  # or skipping would be a way to page through all the video
+PAID = (Purpose.LABEL, Purpose.CHECK)
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a ticket has got."""
+
+    done: int  # chunks that count toward its quota
+    warm_ups: int
+    skipped: int
+
+
+def progress(ticket: Ticket) -> Progress:
+    rows = list(ticket.assignments.values_list("state", "purpose").annotate(Count("pk")))
+    submitted = {purpose: count for state, purpose, count in rows if state == State.SUBMITTED}
+    done = sum(submitted.get(purpose, 0) for purpose in PAID)
+    skipped = sum(count for state, _, count in rows if state == State.SKIPPED)
+    return Progress(done, sum(submitted.values()) - done, skipped)
+
+
+def may_continue(ticket: Ticket, so_far: Progress) -> bool:
+    barred = ticket.annotator.excluded or ticket.annotator.failed_test
+    quota_met = ticket.quota is not None and so_far.done >= ticket.quota
+    return not (barred or quota_met or so_far.skipped > MAX_SKIPS + so_far.done)
+
+
+def has_work(ticket: Ticket) -> bool:
+    """Whether `take` would give this ticket something."""
+    places.free_idle()
+    if not may_continue(ticket, progress(ticket)):
+        return False
+    annotator = ticket.annotator
+    return any(map(_worth_resuming, _unfinished(annotator))) or _open_chunks(annotator).exists()
+
+
+def finished(ticket: Ticket) -> bool:
+    """Whether the ticket has submitted something, and has nothing more to do."""
+    return ticket.assignments.filter(state=State.SUBMITTED).exists() and not has_work(ticket)
+
+
+def release(ticket: Ticket) -> None:
+    places.free(ticket.assignments.all())
+
+
+def current(ticket: Ticket) -> Assignment | None:
+    """The chunk that the ticket is in the middle of."""
+    rows = (each for each in _unfinished(ticket.annotator) if each.ticket_id == ticket.pk)
+    return next((each for each in rows if each.state == State.WORKING or each.begun), None)
+
+
+@transaction.atomic(savepoint=False)
+def take(ticket: Ticket, so_far: Progress | None = None) -> Assignment | None:
+    """The person's unfinished chunk, or else a new one. Asking twice gives the same."""
+    lock(ticket.annotator)  # two tabs of one person take turns
+    places.free_idle()
+    so_far = so_far or progress(ticket)
+    if not may_continue(ticket, so_far):
+        return None
+    return _resume(ticket) or _start(ticket, so_far)
+
+
+def assign(annotator: Annotator, video: Video, chunk: Chunk | None, **fields: Any) -> Assignment:
+    """A new assignment under the study's present rules. It claims no place."""
+    study = annotator.study
+    return Assignment.objects.create(
+        annotator=annotator,
+        video=video,
+        chunk=chunk,
+        start_ms=chunk.start_ms if chunk else 0,
+        end_ms=chunk.end_ms if chunk else video.duration_ms,
+        fps=video.fps,
+        questions=study.questions,
+        min_interval_ms=study.min_interval_ms,
+        must_watch=study.must_watch and chunk is not None,
+        **fields,
+    )
+
+
+def _unfinished(annotator: Annotator) -> list[Assignment]:
+    states = [State.WORKING, State.RELEASED]
+    rows = annotator.assignments.filter(state__in=states, chunk__withdrawn=False, video__released=True)
+    return list(rows.select_related("chunk__video").order_by("-touched_at"))
+
+
+def _worth_resuming(assignment: Assignment) -> bool:
+    """Someone who has begun may finish even though others have filled the chunk meanwhile."""
+    chunk = assignment.chunk
+    has_place = assignment.state == State.WORKING or assignment.purpose != Purpose.LABEL
+    return has_place or assignment.begun or (chunk is not None and chunk.taken < chunk.wanted)
+
+
+def _resume(ticket: Ticket) -> Assignment | None:
+    for assignment in filter(_worth_resuming, _unfinished(ticket.annotator)):
+        # Locked and read again, as a save or a submission may be under way.
+        assignment.refresh_from_db(fields=["state"], from_queryset=Assignment.objects.select_for_update())
+        if assignment.state == State.RELEASED:
+            places.retake(assignment)
+        if assignment.state == State.WORKING or (assignment.state == State.RELEASED and assignment.begun):
+            assignment.ticket, assignment.touched_at = ticket, timezone.now()
+            assignment.save(update_fields=["ticket", "touched_at", "state"])
+            return assignment
+    return None
+
+
+def _start(ticket: Ticket, so_far: Progress) -> Assignment | None:
+    annotator = ticket.annotator
+    while chunk := _most_urgent(_open_chunks(annotator)):
+        if known := _due_reference(annotator, so_far):
+            return assign(annotator, known.video, known, ticket=ticket, purpose=known.reference.use)
+        if places.claim(chunk.pk):
+            return assign(annotator, chunk.video, chunk, ticket=ticket)
+    return None
+
+
+def _unseen_chunks(annotator: Annotator) -> QuerySet[Chunk]:
+    seen = Assignment.objects.filter(annotator=annotator, chunk=OuterRef("pk"))
+    return places.available_chunks(annotator.study_id).filter(~Exists(seen))
+
+
+def _open_chunks(annotator: Annotator) -> QuerySet[Chunk]:
+    chunks = _unseen_chunks(annotator).filter(taken__lt=F("wanted"))
+    return chunks.exclude(reference__use__in=[Purpose.PRACTICE, Purpose.TEST])
+
+
+def _most_urgent(chunks: QuerySet[Chunk]) -> Chunk | None:
+    """Within the highest priority, the video with the fewest places left goes first."""
+    videos = chunks.values("video").annotate(top=Max("priority"), left=Sum(F("wanted") - F("taken")))
+    first_video = videos.order_by("-top", "left", "video_id").values("video")[:1]
+    return chunks.filter(video=first_video).select_related("video").order_by("-priority", "start_ms").first()
+
+
+def _due_reference(annotator: Annotator, so_far: Progress) -> Chunk | None:
+    uses = [Purpose.PRACTICE, Purpose.TEST]
+    if (so_far.done + annotator.pk) % CHECK_EVERY == 0:  # at another point for each person
+        uses.append(Purpose.CHECK)
+    chunks = _unseen_chunks(annotator).filter(reference__use__in=uses).select_related("reference", "video")
+    return min(chunks, key=lambda chunk: uses.index(chunk.reference.use), default=None)

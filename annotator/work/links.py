@@ -1,0 +1,143 @@
+"""The researcher's page of links, and of the problems that annotators have reported."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Prefetch, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from annotator.studies.access import owner
+from annotator.studies.models import Study
+from annotator.web.links import shareable_url
+from annotator.work import arrivals, people
+from annotator.work.models import Annotator, Assignment, OpenLink, Problem, Ticket
+from annotator.work.tokens import open_link_path, ticket_path
+
+PEOPLE_A_PAGE = 50
+PROBLEMS_SHOWN = 50
+MAX_PEOPLE_AT_ONCE = 200
+MAX_CAP = 10_000
+
+
+class PersonalForm(forms.Form):
+    names = forms.CharField(
+        label="Names, one on each line",
+        help_text="Only owners see these. Results and exports use pseudonyms.",
+        widget=forms.Textarea(attrs={"rows": 2}),
+    )
+
+    def clean_names(self) -> list[str]:
+        names = list(dict.fromkeys(filter(None, map(str.strip, self.cleaned_data["names"].splitlines()))))
+        if len(names) > MAX_PEOPLE_AT_ONCE or max(map(len, names)) > 200:
+            raise forms.ValidationError(f"Give up to {MAX_PEOPLE_AT_ONCE} names of up to 200 characters.")
+        return names
+
+
+class RecorderForm(forms.Form):
+    def __init__(self, data: Any, study: Study) -> None:
+        super().__init__(data)
+        self.names = sorted(set(study.videos.values_list("recorder", flat=True)) - {""})
+        self.fields["recorder"] = forms.ChoiceField(choices=[(name, name) for name in self.names])
+
+
+class OpenForm(forms.Form):
+    cap = forms.IntegerField(label="People, at most", initial=30, min_value=1, max_value=MAX_CAP)
+    quota = forms.IntegerField(label="Chunks for each, at most", initial=10, min_value=1, max_value=MAX_CAP)
+
+
+@owner
+def links(request: HttpRequest, study: Study) -> HttpResponse:
+    def sent(kind: str) -> Any:
+        return request.POST if request.POST.get("kind") == kind else None
+
+    personal, recorder, opening = (
+        PersonalForm(sent("personal")),
+        RecorderForm(sent("recorder"), study),
+        OpenForm(sent("open")),
+    )
+    if personal.is_valid():
+        for name in personal.cleaned_data["names"]:
+            _ensure_link(study, identity=name)
+    elif recorder.is_valid():
+        _ensure_link(study, recorder=recorder.cleaned_data["recorder"])
+    elif opening.is_valid():
+        study.open_links.create(**opening.cleaned_data)
+    else:
+        context = {"personal_form": personal, "recorder_form": recorder, "open_form": opening}
+        return render(request, "work/links.html", context | _listing(request, study))
+    return redirect("links", study.pk)
+
+
+@owner
+@require_POST
+def revoke_person(request: HttpRequest, study: Study, annotator_id: int) -> HttpResponse:
+    annotator = get_object_or_404(study.annotators, pk=annotator_id)
+    people.revoke(annotator.tickets.all())
+    messages.success(request, f"The link of {annotator.name} no longer works. Their marks stay.")
+    return redirect("links", study.pk)
+
+
+@owner
+@require_POST
+def erase_person(request: HttpRequest, study: Study, annotator_id: int) -> HttpResponse:
+    annotator = get_object_or_404(study.annotators, pk=annotator_id)
+    people.erase_identity(annotator)
+    messages.success(request, f"Linger no longer knows who {annotator.name} is. Their marks stay.")
+    return redirect("links", study.pk)
+
+
+@owner
+@require_POST
+def close_open_link(request: HttpRequest, study: Study, link_id: int) -> HttpResponse:
+    link = get_object_or_404(study.open_links, pk=link_id)
+    link.revoked_at = timezone.now()
+    link.save(update_fields=["revoked_at"])
+    if "everyone" in request.POST:
+        people.revoke(link.tickets.all())
+    return redirect("links", study.pk)
+
+
+def _ensure_link(study: Study, identity: str = "", recorder: str = "") -> None:
+    """Naming someone twice leaves their link as it is; after revoking, it gives them a new one."""
+    person = Q(annotator__recorder=recorder) if recorder else Q(annotator__identity=identity)
+    if not Ticket.objects.filter(person, annotator__study=study, revoked_at=None).exists():
+        people.admit(study, identity, recorder=recorder)
+
+
+def _listing(request: HttpRequest, study: Study) -> dict[str, Any]:
+    search = request.GET.get("q", "").replace("\0", "").strip()
+    page = Paginator(_people(study, search), PEOPLE_A_PAGE).get_page(request.GET.get("page"))
+    submitted = Assignment.objects.filter(annotator__in=list(page), state=Assignment.State.SUBMITTED)
+    counts = dict(submitted.values_list("annotator").annotate(Count("pk")))
+    problems = Problem.objects.filter(assignment__video__study=study).order_by("-pk")
+    return {
+        "study": study,
+        "search": search,
+        "page": page,
+        "people": [(person, _personal_url(request, person), counts.get(person.pk, 0)) for person in page],
+        "open_links": [
+            (link, shareable_url(request, open_link_path(link)), arrivals.admitted(link))
+            for link in OpenLink.objects.filter(study=study, revoked_at=None).order_by("pk")
+        ],
+        "problems": problems.select_related("assignment__annotator", "assignment__video")[:PROBLEMS_SHOWN],
+        "nothing_released": not study.videos.filter(released=True).exists(),
+        "local_only": shareable_url(request, "/").startswith(
+            ("http://127.", "http://localhost", "http://[::1]")
+        ),
+    }
+
+
+def _people(study: Study, search: str) -> QuerySet[Annotator]:
+    live = Prefetch("tickets", Ticket.objects.filter(revoked_at=None).order_by("-pk"))
+    found = Q(name__icontains=search) | Q(identity__icontains=search) | Q(recorder__icontains=search)
+    return study.annotators.filter(found).prefetch_related(live).order_by("-pk")
+
+
+def _personal_url(request: HttpRequest, annotator: Annotator) -> str:
+    tickets = annotator.tickets.all()
+    return shareable_url(request, ticket_path(tickets[0])) if tickets else ""

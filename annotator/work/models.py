@@ -1,0 +1,177 @@
+"""The people who mark videos, their ways in, and what they were given and sent back."""
+
+import secrets
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from annotator.studies.models import Chunk, Study, Video
+from engine.intervals import Interval, Intervals
+
+
+def new_token() -> str:
+    return secrets.token_hex(16)
+
+
+def lock(row: models.Model) -> None:
+    """Make other transactions that lock this row wait until the present one ends."""
+    list(type(row)._default_manager.select_for_update(no_key=True).filter(pk=row.pk).values_list("pk"))
+
+
+class Annotator(models.Model):
+    """One person in one study. Results use `name`, a pseudonym; only `identity` says who they are."""
+
+    class Role(models.TextChoices):
+        CROWD = "crowd"
+        RECORDER = "recorder"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="annotators")
+    name = models.CharField(max_length=200)
+    identity = models.CharField(max_length=200, blank=True)  # a real name, or "platform:id"
+    role = models.CharField(max_length=10, choices=Role, default=Role.CROWD)
+    recorder = models.CharField(
+        max_length=200, blank=True
+    )  # for a recorder: `Video.recorder` of their videos
+    excluded = models.BooleanField(default=False)
+    failed_test = models.BooleanField(default=False)
+    consent = models.TextField(blank=True)  # the text that they agreed to
+    consented_at = models.DateTimeField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "name"], name="one_annotator_per_name"),
+            models.UniqueConstraint(
+                fields=["study", "identity"], condition=~Q(identity=""), name="one_annotator_per_identity"
+            ),
+        ]
+
+
+class OpenLink(models.Model):
+    """A link for anybody. Each visitor who presses Begin becomes an annotator with a ticket."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="open_links")
+    token = models.CharField(max_length=40, unique=True, default=new_token)
+    cap = models.PositiveIntegerField(default=30)  # people
+    quota = models.PositiveIntegerField(default=10)  # chunks for each
+    created_at = models.DateTimeField(default=timezone.now)
+    revoked_at = models.DateTimeField(null=True)
+
+
+class Ticket(models.Model):
+    """One admission of one person: what a personal link stands for."""
+
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="tickets")
+    token = models.CharField(max_length=40, unique=True, default=new_token)
+    quota = models.PositiveIntegerField(null=True)  # chunks; practice and entry tests do not count
+    finish_route = models.CharField(max_length=100, blank=True)  # a URL name that takes the token
+    open_link = models.ForeignKey(OpenLink, models.CASCADE, null=True, related_name="tickets")
+    newcomer = models.BooleanField(default=False)  # came by an open link, and has submitted nothing yet
+    network = models.CharField(max_length=16, blank=True)  # a newcomer's address, hashed
+    created_at = models.DateTimeField(default=timezone.now)
+    revoked_at = models.DateTimeField(null=True)
+
+
+class Purpose(models.TextChoices):
+    LABEL = "label"  # the only one that votes
+    PRACTICE = "practice"
+    TEST = "test"
+    CHECK = "check"
+
+
+class Reference(models.Model):
+    """The right answer for a chunk, which makes it a practice clip, an entry test or a hidden check."""
+
+    class Use(models.TextChoices):
+        PRACTICE = Purpose.PRACTICE.value, "Practice clip"
+        TEST = Purpose.TEST.value, "Entry test"
+        CHECK = Purpose.CHECK.value, "Hidden check"
+
+    chunk = models.OneToOneField(Chunk, models.CASCADE, related_name="reference")
+    use = models.CharField(max_length=10, choices=Use, blank=True)  # blank: not handed out as any of them
+    marks = models.JSONField(default=list)  # [{start_ms, end_ms}]
+
+
+class Assignment(models.Model):
+    """One person's look at one stretch of a video: a draft until it is submitted, and then final.
+
+    It keeps its own stretch, frame rate and rules, so later changes to the study cannot spoil it.
+
+        working -> submitted
+        working <-> released   its place was freed; it can still be saved, resumed and submitted
+        working -> skipped     given up; it is not offered again
+    """
+
+    class State(models.TextChoices):
+        WORKING = "working"
+        RELEASED = "released"
+        SKIPPED = "skipped"
+        SUBMITTED = "submitted"
+
+    class Review(models.TextChoices):
+        PENDING = "pending"
+        APPROVED = "approved"
+        REJECTED = "rejected"
+
+    Purpose = Purpose
+
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="assignments")
+    ticket = models.ForeignKey(Ticket, models.SET_NULL, null=True, related_name="assignments")
+    video = models.ForeignKey(Video, models.CASCADE, related_name="assignments")
+    chunk = models.ForeignKey(
+        Chunk, models.SET_NULL, null=True, related_name="assignments"
+    )  # none: whole video
+    purpose = models.CharField(max_length=10, choices=Purpose.choices, default=Purpose.LABEL)
+
+    start_ms = models.PositiveIntegerField()
+    end_ms = models.PositiveIntegerField()
+    fps = models.PositiveSmallIntegerField()
+    questions = models.JSONField(default=list)
+    min_interval_ms = models.PositiveIntegerField(default=0)
+    must_watch = models.BooleanField(default=False)
+
+    marks = models.JSONField(default=list)  # [{start_ms, end_ms, answers}], sorted, in the video's time
+    open_ms = models.PositiveIntegerField(null=True)  # a draft's start that has no end yet
+    watched = models.JSONField(default=list)  # [[start_ms, end_ms]]
+    active_ms = models.PositiveIntegerField(default=0)
+    writer = models.CharField(max_length=32, blank=True)  # the browser tab that last saved,
+    sequence = models.PositiveIntegerField(default=0)  # and its count of edits then
+
+    state = models.CharField(max_length=10, choices=State, default=State.WORKING)
+    created_at = models.DateTimeField(default=timezone.now)
+    touched_at = models.DateTimeField(default=timezone.now)
+    submitted_at = models.DateTimeField(null=True)
+    score = models.FloatField(null=True)  # frame F1 against the chunk's reference
+    review = models.CharField(max_length=10, choices=Review, default=Review.PENDING)
+    review_reason = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["annotator", "chunk"], name="never_twice_to_one_person")
+        ]
+        indexes = [models.Index(fields=["state", "touched_at"])]
+
+    @property
+    def seen(self) -> Interval:
+        return Interval(self.start_ms, self.end_ms)
+
+    @property
+    def watched_time(self) -> Intervals:
+        return Intervals(map(tuple, self.watched))
+
+    @property
+    def watched_share(self) -> float:
+        return self.watched_time.total_ms / self.seen.length_ms
+
+    @property
+    def begun(self) -> bool:
+        return bool(self.marks or self.watched)
+
+
+class Problem(models.Model):
+    """What an annotator reported about a chunk."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="problems")
+    text = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)

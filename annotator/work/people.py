@@ -1,0 +1,89 @@
+"""Making annotators and their links, and what a researcher decides about them and their work."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotator.jobs.events import Event, announce
+from annotator.studies.models import Study, Video
+from annotator.work import places
+from annotator.work.models import Annotator, Assignment, Problem, Ticket, lock
+
+Role = Annotator.Role
+
+
+@transaction.atomic
+def admit(
+    study: Study, identity: str = "", *, quota: int | None = None, finish_route: str = "", recorder: str = ""
+) -> Ticket:
+    """A new ticket for the person with this identity, who is made if they are new or nameless."""
+    lock(study)  # two arrivals must not get one name
+    role = Role.RECORDER if recorder else Role.CROWD
+    known = study.annotators.filter(role=role, recorder=recorder)
+    annotator = known.first() if recorder else identity and known.filter(identity=identity).first()
+    if not annotator:
+        name = _pseudonym(
+            study, "recorder" if recorder else "annotator", study.annotators.filter(role=role).count() + 1
+        )
+        annotator = study.annotators.create(name=name, identity=identity, role=role, recorder=recorder)
+    return annotator.tickets.create(quota=quota, finish_route=finish_route)
+
+
+def _pseudonym(study: Study, word: str, number: int) -> str:
+    while study.annotators.filter(name=f"{word}-{number:03}").exists():
+        number += 1
+    return f"{word}-{number:03}"
+
+
+def owes_consent(annotator: Annotator) -> bool:
+    """Someone who agreed to an earlier wording is asked again."""
+    return annotator.study.consent not in ("", annotator.consent)
+
+
+def record_consent(annotator: Annotator) -> None:
+    annotator.consent, annotator.consented_at = annotator.study.consent, timezone.now()
+    annotator.save(update_fields=["consent", "consented_at"])
+
+
+@transaction.atomic
+def revoke(tickets: QuerySet[Ticket]) -> None:
+    places.free(Assignment.objects.filter(ticket__in=tickets))
+    tickets.filter(revoked_at=None).update(revoked_at=timezone.now())
+
+
+@transaction.atomic
+def erase_identity(annotator: Annotator) -> None:
+    """Forget who this was. Their marks stay, under the pseudonym."""
+    revoke(annotator.tickets.all())
+    annotator.tickets.update(network="")
+    Problem.objects.filter(assignment__annotator=annotator).delete()  # people sign these
+    annotator.identity = annotator.recorder = ""
+    annotator.save(update_fields=["identity", "recorder"])
+    announce(Event.IDENTITY_ERASED, annotator)
+
+
+@transaction.atomic
+def review(assignments: Iterable[Assignment], decision: str, reason: str = "") -> None:
+    """Rejected work leaves the consensus and frees its place, until the decision is changed."""
+    rows = Assignment.objects.filter(pk__in=[assignment.pk for assignment in assignments])
+    rejected = Assignment.Review.REJECTED
+    moved = list(rows.exclude(review=rejected) if decision == rejected else rows.filter(review=rejected))
+    rows.update(review=decision, review_reason=reason)
+    _count_again(moved)
+
+
+@transaction.atomic
+def set_excluded(annotator: Annotator, excluded: bool) -> None:
+    """An excluded person gets no more chunks, and none of their work counts."""
+    annotator.excluded = excluded
+    annotator.save(update_fields=["excluded"])
+    places.free(annotator.assignments.all())
+    _count_again(list(annotator.assignments.filter(state=Assignment.State.SUBMITTED)))
+
+
+def _count_again(assignments: list[Assignment]) -> None:
+    places.recount(assignment.chunk_id for assignment in assignments)
+    for video in Video.objects.filter(pk__in={assignment.video_id for assignment in assignments}):
+        announce(Event.MARKS_CHANGED, video)

@@ -1,0 +1,25 @@
+"""The settings form's preview: the annotators' page with the form's unsaved values."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from annotator.studies.access import owner
+from annotator.studies.design.forms import Design
+from annotator.studies.models import Chunk, Study
+from annotator.studies.videos.clips import chunk_clip
+from annotator.work.views import briefing, fresh_examples
+
+
+@owner
+def preview_design(request: HttpRequest, study: Study) -> HttpResponse:
+    if request.method == "POST" and not (design := Design(study, request.POST)).apply():
+        return render(request, "work/preview.html", {"study": study, "errors": design.errors}, status=400)
+    chunk = Chunk.objects.filter(video__study=study, withdrawn=False).first()
+    task = chunk and {
+        "clip": chunk_clip(chunk),
+        "marks": [],
+        "questions": study.questions,
+        "min_interval_ms": study.min_interval_ms,
+    }
+    context = {"task": task, "ask_consent": bool(study.consent)}
+    return render(request, "work/preview.html", briefing(study, fresh_examples(study)) | context)

@@ -1,0 +1,24 @@
+"""Recorders mark their own videos, whole, and need not wait for them to be released."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotator.studies.models import Video
+from annotator.work import handout
+from annotator.work.models import Annotator, Assignment, Ticket, lock
+
+
+def own_videos(annotator: Annotator) -> QuerySet[Video]:
+    if annotator.role != Annotator.Role.RECORDER or not annotator.recorder:
+        return Video.objects.none()
+    return Video.objects.filter(
+        study=annotator.study_id, recorder=annotator.recorder, state=Video.State.READY
+    )
+
+
+@transaction.atomic
+def open_video(ticket: Ticket, video: Video) -> Assignment:
+    """The recorder's one assignment for a video, over however many sittings and links."""
+    lock(ticket.annotator)
+    earlier = ticket.annotator.assignments.filter(video=video).first()
+    return earlier or handout.assign(ticket.annotator, video, None, ticket=ticket)

@@ -1,0 +1,97 @@
+"""Drafts, submissions and reports of problems. Callers hold the assignment's row locked."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from annotator.jobs.events import Event, announce
+from annotator.studies.models import Chunk, Video
+from annotator.work import arrivals, handout, places, references
+from annotator.work.models import Annotator, Assignment, Purpose, Ticket
+from annotator.work.validation import Draft, elapsed_ms, require_complete
+from engine.errors import InputError
+from engine.marks import Mark
+
+State = Assignment.State
+MAX_PROBLEMS = 10  # for one assignment
+DRAFT_FIELDS = ["marks", "open_ms", "watched", "active_ms", "writer", "sequence", "touched_at", "state"]
+
+
+def is_stale(assignment: Assignment, draft: Draft) -> bool:
+    """Whether another tab has saved something that this draft knows nothing of."""
+    return assignment.writer != draft.version[0] and (assignment.writer, assignment.sequence) != draft.base
+
+
+def save(assignment: Assignment, draft: Draft, ticket: Ticket) -> None:
+    """Keep a draft, whatever became of its place."""
+    if assignment.writer == draft.version[0] and assignment.sequence > draft.version[1]:
+        return  # a slow request, overtaken by a later one
+    _adopt(assignment, draft)
+    now = timezone.now()
+    if not ticket.newcomer or now - assignment.created_at < arrivals.NEWCOMER_HOLD:
+        assignment.touched_at = now
+    if assignment.state == State.RELEASED and not ticket.newcomer:
+        places.retake(assignment)
+    assignment.save(update_fields=DRAFT_FIELDS)
+
+
+def submit(assignment: Assignment, draft: Draft, ticket: Ticket, nothing_here: bool) -> None:
+    """Make a draft final. Work that comes after its place was freed is kept and counts."""
+    _adopt(assignment, draft)
+    require_complete(assignment, nothing_here)
+    assignment.ticket = ticket
+    _finish(assignment)
+    if ticket.newcomer:
+        arrivals.settle(ticket)
+
+
+@transaction.atomic
+def record(
+    annotator: Annotator, seen: Chunk | Video, marks: Iterable[Mark], active_ms: int = 0
+) -> Assignment:
+    """Store finished work that did not come through the editor, as the simulated crowd's does."""
+    video, chunk = (seen.video, seen) if isinstance(seen, Chunk) else (seen, None)
+    assignment = handout.assign(annotator, video, chunk, state=State.RELEASED, active_ms=active_ms)
+    assignment.watched = [assignment.seen]
+    assignment.marks = [
+        {"id": str(number), "start_ms": mark.start_ms, "end_ms": mark.end_ms, "answers": dict(mark.answers)}
+        for number, mark in enumerate(marks)
+    ]
+    _finish(assignment)
+    return assignment
+
+
+def report(assignment: Assignment, text: str, skip: bool) -> None:
+    if not text.strip():
+        raise InputError("Please say what is wrong.")
+    if assignment.problems.count() >= MAX_PROBLEMS:
+        raise InputError("You have sent many reports on this clip already. The researcher will see them.")
+    assignment.problems.get_or_create(text=text.strip())
+    if skip and assignment.chunk_id and assignment.state != State.SUBMITTED:
+        assignment.state = State.SKIPPED
+        assignment.save(update_fields=["state"])
+        places.recount([assignment.chunk_id])
+        references.judge_entry(assignment)
+
+
+def _adopt(assignment: Assignment, draft: Draft) -> None:
+    assignment.marks, assignment.open_ms = draft.marks, draft.open_ms
+    assignment.watched = list(assignment.watched_time | draft.watched)
+    assignment.active_ms = max(assignment.active_ms, min(draft.active_ms, elapsed_ms(assignment)))
+    assignment.writer, assignment.sequence = draft.version
+
+
+def _finish(assignment: Assignment) -> None:
+    held_place = assignment.state == State.WORKING
+    assignment.state = State.SUBMITTED
+    assignment.submitted_at = assignment.touched_at = timezone.now()
+    assignment.score = references.score(assignment)
+    assignment.save(update_fields=[*DRAFT_FIELDS, "ticket", "submitted_at", "score"])
+    references.judge_entry(assignment)
+    if held_place and assignment.purpose == Purpose.LABEL:
+        Chunk.objects.filter(pk=assignment.chunk_id).update(submitted=F("submitted") + 1)
+    else:
+        places.recount([assignment.chunk_id])
+    announce(Event.MARKS_CHANGED, assignment.video)

@@ -1,0 +1,55 @@
+"""An assignment as the editor is told of it. Nothing here gives away whether it is a hidden check."""
+
+from typing import Any
+
+from django.urls import reverse
+
+from annotator.studies.videos.clips import Clip, chunk_clip, video_clip
+from annotator.work import recorders
+from annotator.work.handout import PAID, Progress
+from annotator.work.models import Assignment, Purpose, Ticket
+from annotator.work.validation import may_skip_ms
+from engine.intervals import Intervals
+
+
+def clip_of(assignment: Assignment) -> Clip | None:
+    """What its annotator may watch now: nothing once the video is taken back, or is no longer theirs."""
+    if assignment.chunk:
+        return chunk_clip(assignment.chunk) if assignment.chunk.video.released else None
+    is_own = recorders.own_videos(assignment.annotator).filter(pk=assignment.video_id).exists()
+    return video_clip(assignment.video) if is_own else None
+
+
+def describe_task(assignment: Assignment, ticket: Ticket, so_far: Progress) -> dict[str, Any] | None:
+    clip = clip_of(assignment)
+    if clip is None:
+        return None
+    video = assignment.chunk.video if assignment.chunk else assignment.video
+    return {
+        "url": reverse("task_save", args=[ticket.token, assignment.pk]).removesuffix("save"),
+        "key": f"{assignment.pk}@{assignment.created_at.timestamp()}",  # ids alone recur in a new database
+        "title": _title(assignment, ticket, so_far),
+        "clip": clip,
+        "private": spans(video.private & Intervals([assignment.seen])),
+        "questions": assignment.questions,
+        "min_interval_ms": assignment.min_interval_ms,
+        "may_skip_ms": may_skip_ms(assignment),
+        "draft": describe_draft(assignment),
+    }
+
+
+def describe_draft(assignment: Assignment) -> dict[str, Any]:
+    names = ["marks", "open_ms", "active_ms", "writer", "sequence"]
+    return {name: getattr(assignment, name) for name in names} | {"watched": spans(assignment.watched_time)}
+
+
+def spans(intervals: Intervals) -> list[dict[str, int]]:
+    return [interval._asdict() for interval in intervals]
+
+
+def _title(assignment: Assignment, ticket: Ticket, so_far: Progress) -> str:
+    if assignment.chunk is None:
+        return assignment.video.name
+    if assignment.purpose not in PAID:
+        return "Practice clip" if assignment.purpose == Purpose.PRACTICE else "Entry test"
+    return f"Clip {so_far.done + 1}" + (f" of {ticket.quota}" if ticket.quota else "")

@@ -1,0 +1,39 @@
+"""Links, and the tokens in them. A token is 128 random bits, and works until its row is revoked."""
+
+import re
+from typing import TypeVar
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import Http404
+from django.urls import reverse
+
+from annotator.work.models import OpenLink, Ticket
+
+Row = TypeVar("Row", Ticket, OpenLink)
+TOKEN = re.compile(r"[0-9a-f]{32}")
+
+
+def ticket_path(ticket: Ticket) -> str:
+    return reverse("annotate", args=[ticket.token])
+
+
+def open_link_path(link: OpenLink) -> str:
+    return reverse("open_link", args=[link.token])
+
+
+def ticket_for(token: str) -> Ticket:
+    return _holder_of(token, Ticket.objects.select_related("annotator__study"))
+
+
+def open_link_for(token: str) -> OpenLink:
+    return _holder_of(token, OpenLink.objects.select_related("study"))
+
+
+def _holder_of(token: str, rows: QuerySet[Row]) -> Row:
+    row = rows.filter(token=token).first() if TOKEN.fullmatch(token) else None
+    if row is None:
+        raise Http404("This link is not known. Check that you copied all of it.")
+    if row.revoked_at:
+        raise PermissionDenied("This link has been withdrawn. Ask the researcher for a new one.")
+    return row

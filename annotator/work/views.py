@@ -1,0 +1,200 @@
+"""The pages that annotators and recorders see. They use no cookie, so they work in another site's frame."""
+
+from collections.abc import Callable
+from functools import wraps
+from http import HTTPStatus
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+
+from annotator.storage import media
+from annotator.studies.design.examples import shown_examples
+from annotator.studies.design.text import markdown
+from annotator.studies.models import Study
+from annotator.studies.videos.clips import video_clip
+from annotator.web.access import token_holder
+from annotator.web.middleware import content_policy
+from annotator.work import arrivals, handout, people, recorders, tasks
+from annotator.work.models import Assignment, Ticket
+from annotator.work.tokens import open_link_for, ticket_for, ticket_path
+
+Page = Callable[..., HttpResponse]
+NOT_READY = "This video is being prepared. Please reload this page in a minute."
+
+
+def annotator_page(view: Page) -> Page:
+    """A page that may be framed, passes no token on in a Referer, and explains a dead link."""
+
+    @token_holder
+    @csrf_exempt  # no cookie is involved: the token is the proof
+    @wraps(view)
+    def page(request: HttpRequest, *args: Any, **parameters: Any) -> HttpResponse:
+        try:
+            response = view(request, *args, **parameters)
+        except (Http404, PermissionDenied) as error:
+            status = HTTPStatus.NOT_FOUND if isinstance(error, Http404) else HTTPStatus.FORBIDDEN
+            response = _message(request, "This link does not work", str(error), status=status)
+        except arrivals.NoRoomError as error:
+            response = _message(request, "No place is free", str(error), status=HTTPStatus.CONFLICT)
+        response.headers.setdefault("Content-Security-Policy", content_policy(frame_ancestors="*"))
+        response["Referrer-Policy"] = "no-referrer"
+        response["X-Robots-Tag"] = "noindex"
+        return response
+
+    return page
+
+
+def briefing(study: Study, examples: list[tuple[str, str]]) -> dict[str, Any]:
+    """What work/briefing.html needs. An example is its address and its caption."""
+    return {
+        "study": study,
+        "instructions": markdown(study.instructions),
+        "consent": markdown(study.consent),
+        "examples": examples,
+        "shortest_s": f"{study.min_interval_ms / 1000:g}",
+    }
+
+
+def fresh_examples(study: Study) -> list[tuple[str, str]]:
+    return [(media.signed_url(each.media_key), each.caption) for each in shown_examples(study)]
+
+
+def preview(request: HttpRequest, study: Study) -> HttpResponse:
+    """The instructions alone, for someone who has not accepted the task and so may see no video."""
+    return render(request, "work/welcome.html", briefing(study, []))
+
+
+@annotator_page
+def open_link(request: HttpRequest, token: str) -> HttpResponse:
+    link = open_link_for(token)
+    if request.method != "POST" or (link.study.consent and "consent" not in request.POST):
+        return _welcome(request, link.study, bool(link.study.consent), open_token=token)
+    ticket = arrivals.arrive(link, request.META.get("REMOTE_ADDR", ""))
+    if link.study.consent:
+        people.record_consent(ticket.annotator)
+    return redirect(ticket_path(ticket))
+
+
+@annotator_page
+def home(request: HttpRequest, token: str) -> HttpResponse:
+    """Whatever this person should see now: instructions, their chunk, their videos, or the end."""
+    ticket = ticket_for(token)
+    annotator = ticket.annotator
+    if request.method == "POST":
+        return _begin(request, ticket)
+    if not annotator.recorder and not handout.has_work(ticket):
+        return _closing(request, ticket)
+    if people.owes_consent(annotator):
+        return _welcome(request, annotator.study, ask_consent=True)
+    if annotator.recorder:
+        return _own_videos(request, ticket)
+    if assignment := handout.current(ticket):
+        return _editor(request, ticket, assignment)
+    return _welcome(request, annotator.study, ask_consent=False)
+
+
+@annotator_page
+@require_POST
+def stop(request: HttpRequest, token: str) -> HttpResponse:
+    ticket = ticket_for(token)
+    handout.release(ticket)
+    text = "Your work is saved. You can close this page, and come back by this link."
+    return _message(request, "Thank you", text, back=ticket_path(ticket))
+
+
+@annotator_page
+def example(request: HttpRequest, token: str, example_id: int) -> HttpResponse:
+    """An address that does not expire, for instructions that are opened late in a long sitting."""
+    shown = get_object_or_404(shown_examples(ticket_for(token).annotator.study), pk=example_id)
+    return redirect(media.signed_url(shown.media_key))
+
+
+@annotator_page
+def own_video(request: HttpRequest, token: str, video_id: int) -> HttpResponse:
+    ticket = ticket_for(token)
+    video = get_object_or_404(recorders.own_videos(ticket.annotator), pk=video_id)
+    if people.owes_consent(ticket.annotator):
+        return redirect(ticket_path(ticket))
+    assignment = recorders.open_video(ticket, video)
+    if assignment.state == Assignment.State.SUBMITTED:
+        return redirect(ticket_path(ticket))
+    return _editor(request, ticket, assignment)
+
+
+@annotator_page
+def own_private(request: HttpRequest, token: str, video_id: int) -> HttpResponse:
+    ticket = ticket_for(token)
+    video = get_object_or_404(recorders.own_videos(ticket.annotator), pk=video_id)
+    clip = video_clip(video)
+    if clip is None:
+        return _message(request, "One moment", NOT_READY, back=ticket_path(ticket))
+    data = {
+        "clip": clip,
+        "private": tasks.spans(video.private),
+        "clip_url": reverse("own_clip", args=[token, video_id]),
+        "hide_url": reverse("own_hide", args=[token, video_id]),
+        "home": ticket_path(ticket),
+    }
+    return render(request, "work/private.html", {"video": video, "data": data})
+
+
+def _begin(request: HttpRequest, ticket: Ticket) -> HttpResponse:
+    if people.owes_consent(ticket.annotator) and "consent" in request.POST:
+        people.record_consent(ticket.annotator)
+    if not people.owes_consent(ticket.annotator) and not ticket.annotator.recorder:
+        arrivals.take(ticket)
+    return redirect(ticket_path(ticket))
+
+
+def _welcome(request: HttpRequest, study: Study, ask_consent: bool, open_token: str = "") -> HttpResponse:
+    context = {"can_begin": True, "ask_consent": ask_consent, "open_token": open_token}
+    return render(request, "work/welcome.html", briefing(study, fresh_examples(study)) | context)
+
+
+def _editor(request: HttpRequest, ticket: Ticket, assignment: Assignment) -> HttpResponse:
+    task = tasks.describe_task(assignment, ticket, handout.progress(ticket))
+    if task is None:
+        return _message(request, "One moment", NOT_READY, back=ticket_path(ticket))
+    study = ticket.annotator.study
+    examples = [
+        (reverse("example", args=[ticket.token, each.pk]), each.caption) for each in shown_examples(study)
+    ]
+    open_token = ticket.open_link.token if ticket.open_link else ""
+    data = {"task": task, "home": ticket_path(ticket), "open_token": open_token}
+    return render(request, "work/annotate.html", briefing(study, examples) | {"ticket": ticket, "data": data})
+
+
+def _own_videos(request: HttpRequest, ticket: Ticket) -> HttpResponse:
+    study = ticket.annotator.study
+    by_video = {assignment.video_id: assignment for assignment in ticket.annotator.assignments.all()}
+    videos = [(video, by_video.get(video.pk)) for video in recorders.own_videos(ticket.annotator)]
+    context = briefing(study, fresh_examples(study)) | {"ticket": ticket, "videos": videos}
+    return render(request, "work/videos.html", context)
+
+
+def _closing(request: HttpRequest, ticket: Ticket) -> HttpResponse:
+    so_far = handout.progress(ticket)
+    if ticket.finish_route and (so_far.done or so_far.warm_ups):
+        return redirect(ticket.finish_route, ticket.token)
+    if ticket.annotator.failed_test:
+        text = "Your marks on the entry test were too far from the expected ones, so there are no more clips."
+    elif so_far.done:
+        text = (
+            f"Your work on {so_far.done} clip{'s' * (so_far.done > 1)} is saved. There are no more for you."
+        )
+    else:
+        return _message(request, "Nothing to mark", "There are no clips for you at the moment.")
+    return _message(request, "Thank you", text)
+
+
+def _message(
+    request: HttpRequest, heading: str, text: str, back: str = "", status: int = 200
+) -> HttpResponse:
+    return render(
+        request, "work/message.html", {"heading": heading, "text": text, "back": back}, status=status
+    )

@@ -1,0 +1,38 @@
+import { call } from "../annotate/server.js";
+import { Session } from "../annotate/session.js";
+import { keep } from "../annotate/shelf.js";
+import { pageData } from "../lib/dom.js";
+import { part } from "../lib/parts.js";
+
+const { task, home, open_token } = pageData("data");
+const session = new Session(document.body, task, home);
+if (open_token) keep(`came by ${open_token}`, home);
+
+for (const button of document.querySelectorAll("[data-opens]")) {
+  button.addEventListener("click", (event) => {
+    // Closing the dialog would give the focus, and with it Space, back to a clicked button.
+    if (event instanceof MouseEvent && event.detail && button instanceof HTMLElement) button.blur();
+    session.editor.player.pause();
+    part(document, button.getAttribute("data-opens") ?? "", HTMLDialogElement).showModal();
+  });
+}
+
+const form = part(document, "problem-form", HTMLFormElement);
+form.addEventListener("submit", async (event) => {
+  if (event.submitter?.hasAttribute("formmethod")) return;
+  event.preventDefault();
+  const fields = new FormData(form);
+  const [text, skip, error] = [fields.get("text"), fields.has("skip"), part(form, "problem-error")];
+  try {
+    await session.autosave.flush();
+    const { next } = await call(`${session.task.url}report`, { text, skip });
+    error.hidden = true;
+    form.reset();
+    form.closest("dialog")?.close();
+    if (skip) session.goTo(next);
+    session.editor.say("Your report was sent. Thank you.");
+  } catch (failure) {
+    const { status, message } = /** @type {Error & {status?: number}} */ (failure);
+    [error.textContent, error.hidden] = [status ? message : "No connection. Please try again.", false];
+  }
+});

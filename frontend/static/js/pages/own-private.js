@@ -1,0 +1,35 @@
+// A recorder marks the stretches of their own video that nobody should see.
+import { call } from "../annotate/server.js";
+import { forget, keep, kept } from "../annotate/shelf.js";
+import { Editor } from "../editor/editor.js";
+import { pageData } from "../lib/dom.js";
+import { part } from "../lib/parts.js";
+import { hatch } from "../timeline/rows.js";
+
+const data = pageData("data");
+const editor = new Editor(
+  part(document, "editor"),
+  { clip: data.clip, marks: kept(data.hide_url)[0]?.[1] ?? [] },
+  {
+    renew: () => call(data.clip_url),
+    label: "Private",
+    commands: { hide: { label: "Black out these stretches", keys: [], run: hide } },
+  },
+);
+editor.timeline.overlays.push((surface, view, height) => hatch(surface, view, height, data.private));
+editor.model.addEventListener("change", () => {
+  keep(data.hide_url, editor.model.marks);
+  part(editor.root, "save-state").textContent = editor.model.marks.length ? "Not hidden yet" : "";
+});
+
+async function hide() {
+  const { marks, open_ms } = editor.model.state;
+  if (open_ms !== null || !marks.length) return editor.say("Give each stretch a start and an end first.");
+  try {
+    await call(data.hide_url, { stretches: marks });
+    forget(data.hide_url);
+    location.assign(data.home);
+  } catch (error) {
+    editor.say(`Nothing was hidden. ${/** @type {Error} */ (error).message}`);
+  }
+}
