@@ -3,10 +3,18 @@
 from annotator.jobs.events import Event
 
 FOLLOWS = {
-    Event.VIDEO_READY: ["annotator.results.detection.jobs:on_video_ready"],
-    Event.MARKS_CHANGED: ["annotator.results.truth.jobs:on_marks_changed"],
+    Event.VIDEO_READY: [
+        "annotator.results.truth.jobs:on_video_ready",
+        "annotator.results.detection.jobs:on_video_ready",
+        "annotator.dashboard.jobs:on_video_ready",
+    ],
+    Event.MARKS_CHANGED: [
+        "annotator.results.truth.jobs:on_marks_changed",
+        "annotator.dashboard.jobs:on_marks_changed",
+    ],
     Event.PRIVATE_CHANGED: [
         "annotator.results.truth.jobs:on_marks_changed",
+        "annotator.studies.design.examples:on_private_changed",
         "annotator.results.gaze.jobs:on_private_changed",
         "annotator.results.highlights.jobs:on_private_changed",
     ],
@@ -18,4 +26,5 @@ FOLLOWS = {
 PERIODIC = {
     "annotator.jobs.upkeep:TIDY": 3600,
     "annotator.studies.videos.jobs:EXPIRE_UPLOADS": 3600,
+    "annotator.crowd.jobs:POLL": 60,
 }

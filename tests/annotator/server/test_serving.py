@@ -47,7 +47,7 @@ def test_stalled_viewers_and_senders_do_not_hold_up_the_api(live, film):
 
 @pytest.mark.parametrize("kind", ["application/json", "multipart/form-data; boundary=b"])
 def test_an_oversized_body_is_refused_before_it_is_sent(live, kind):
-    head = f"POST /api/studies/ HTTP/1.1\r\nHost: localhost\r\nContent-Type: {kind}\r\nContent-Length: {10**12}\r\n\r\n"
+    head = f"POST / HTTP/1.1\r\nHost: a\r\nContent-Type: {kind}\r\nContent-Length: {10**12}\r\n\r\n"
     with socket.create_connection(("127.0.0.1", urlsplit(live).port), timeout=30) as connection:
         connection.sendall(head.encode())
         assert connection.recv(100).startswith(b"HTTP/1.1 413")
