@@ -24,7 +24,9 @@ from engine.labels.votes import collect_votes
 from engine.marks import Track, Viewing
 from engine.metrics import score_videos
 
-SETS = ("wetlab", "wear", "otani_charades", "otani_activitynet")
+# DawidSkene takes many minutes on the last two sets' short clips unless they are sampled more coarsely.
+PEER_FPS = {"wetlab": 10, "wear": 10, "otani_charades": 5, "otani_activitynet": 1}
+SETS = tuple(PEER_FPS)
 SPAMMERS = {kind: (kind,) * 3 for kind in ("everything", "nothing", "random")}
 ORDERS = 100
 FPS = 15
@@ -101,13 +103,14 @@ def _accuracy(sets: dict[str, Labelled]) -> Iterator[Figure]:
     for name, labelled in sets.items():
         weighted, majority = labelled.f1s(), labelled.f1s("majority")
         yield _gain(name, weighted, majority)
-        rows.append((weighted, majority, labelled.f1s_of(_dawid_skene(_frames(labelled, 10), labelled, 10))))
+        fps = PEER_FPS[name]
+        rows.append((weighted, majority, labelled.f1s_of(_dawid_skene(_frames(labelled, fps), labelled, fps))))
     weighted, majority, peer = np.mean(rows, axis=(0, 2))
     beside = f"weighted {weighted:.3f}, majority {majority:.3f}"
     yield Figure(
         "Weighted less majority, mean F1 of the four sets", weighted - majority, at_least=0.02, beside=beside
     )
-    beside = "DawidSkene on 0.1 s steps: " + ", ".join(_pair(row[2]) for row in rows)
+    beside = f"DawidSkene {peer:.3f}: " + ", ".join(_pair(row[2]) for row in rows)
     yield Figure(
         "Weighted less DawidSkene, mean F1 of the four sets", weighted - peer, at_least=0, beside=beside
     )

@@ -1,6 +1,7 @@
 """Agreement figures laid out as tables, once for the terminal, the pages and the report."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 Figures = Mapping[str, Any]
@@ -8,7 +9,7 @@ Figures = Mapping[str, Any]
 
 F1S = {"frame_f1": "Frame F1", "boundary_f1": "Boundary F1", "presence_f1": "Presence F1"}
 COMPARISON_TITLES = {
-    "others": "Annotator against the others",
+    "others": "Annotator against others",
     "consensus": "Annotator against consensus",
     "recorder": "Annotator against recorder",
     "reference": "Annotator against reference",
@@ -19,11 +20,12 @@ COMPARISON_TITLES = {
 
 
 class Table(NamedTuple):
-    """Cells are text, ready to show."""
+    """Cells are text, ready to show. The first `labels` columns name a row, and the rest are figures."""
 
     title: str
     header: list[str]
     rows: list[list[str]]
+    labels: int = 1
 
 
 def agreement_tables(figures: Figures) -> dict[str, Table]:
@@ -65,7 +67,10 @@ def _comparisons(groups: list[tuple[str, Figures]]) -> Table:
         for name, own in groups
         if (scores := own if kind == "others" else own.get(kind)) and scores["frame_f1"] is not None
     ]
-    return Table("Agreement on intervals", ["Comparison", "Scenario", *F1S.values()], rows)
+    # A comparison is named once, in its first row.
+    for above, row in reversed(list(pairwise(rows))):
+        row[0] = "" if row[0] == above[0] else row[0]
+    return Table("Agreement on intervals", ["Comparison", "Scenario", *F1S.values()], rows, labels=2)
 
 
 def _alpha(groups: list[tuple[str, Figures]]) -> Table:

@@ -31,7 +31,7 @@ class Truth:
         return stack([track for track, _ in self._layers(())])
 
     def marks(self, free_text: Collection[str] = ()) -> list[Mark]:
-        """The intervals of `track` with their answers. The score is the support, or 1 for the researcher's."""
+        """The intervals of `track`, with answers. The score is the support, or 1 for the researcher's."""
         return stack_marks(self._layers(own.as_mark(free_text) for own in self.agreed))
 
     def _layers(self, merged: Iterable[Mark]) -> list[tuple[Track, Iterable[Mark]]]:

@@ -1,3 +1,24 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from annotator.results.truth import api, editor_views, views
+
+pages = [
+    path("agreement/", views.agreement, name="agreement"),
+    path("annotators/", views.annotators, name="annotators"),
+    path("annotators/<int:annotator_id>/", views.annotator, name="annotator"),
+    path("references/", editor_views.references, name="references"),
+    path("references/<int:chunk_id>/", editor_views.reference, name="reference"),
+    path("timelines/<int:video_id>/correct/", editor_views.correct, name="correct"),
+]
+routes = [
+    path("consensus/", api.ConsensusList.as_view(), name="api_consensus_list"),
+    path("videos/<int:video_id>/consensus/", api.ConsensusDetail.as_view(), name="api_consensus"),
+    path("videos/<int:video_id>/correction/", api.CorrectionDetail.as_view(), name="api_correction"),
+    path("chunks/<int:chunk_id>/reference/", api.ReferenceDetail.as_view(), name="api_reference"),
+    path("agreement/", api.AgreementDetail.as_view(), name="api_agreement"),
+    path("profiles/", api.ProfileList.as_view(), name="api_profiles"),
+]
+urlpatterns = [
+    path("studies/<int:study_id>/", include(pages)),
+    path("api/studies/<int:study_id>/", include(routes)),
+]

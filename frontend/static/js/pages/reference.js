@@ -1,0 +1,34 @@
+import { api } from "../lib/api.js";
+import { pageData } from "../lib/dom.js";
+import { part } from "../lib/parts.js";
+import { researcherEditor } from "../truth/editor.js";
+
+/** @type {import("../truth/editor.js").Task} */
+const task = pageData("task");
+const editor = researcherEditor(task, { label: "Reference" });
+const use = part(editor.root, "use", HTMLSelectElement);
+const saveButton = part(editor.root, "save");
+
+// People are scored against a reference as soon as it is stored, so a half-made one is not sent.
+let unsaved = false;
+for (const source of [editor.model, use]) source.addEventListener("change", () => (unsaved = true));
+addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+
+saveButton.addEventListener("click", () => {
+  if (editor.model.state.open_ms !== null) return editor.say("An interval has a start but no end.");
+  finish("PUT", { use: use.value, marks: editor.model.marks });
+});
+editor.root.querySelector("[data-part=discard]")?.addEventListener("click", () => {
+  if (confirm("Remove this reference? The chunk becomes an ordinary one again.")) finish("DELETE");
+});
+
+/** @param {string} method @param {object} [body] */
+async function finish(method, body) {
+  try {
+    await api(task.url, method, body);
+  } catch (error) {
+    return editor.say(`Not saved. ${/** @type {Error} */ (error).message}`);
+  }
+  unsaved = false;
+  location.assign(saveButton.dataset.next ?? "");
+}
