@@ -1,11 +1,12 @@
 """The engaged stretches of a video as one film."""
 
 from collections.abc import Iterable, Sequence
+from math import inf
 from pathlib import Path
 
 from engine.errors import InputError
-from engine.intervals import Interval, Intervals, frame_to_ms, ms_to_frame
 from engine.formats.values import listed
+from engine.intervals import Interval, Intervals, frame_to_ms, ms_to_frame
 from engine.labels.truth import truth_by_video
 from engine.marks import Mark, Viewing
 from engine.progress import Progress, silent
@@ -19,26 +20,20 @@ SHORTEST_CUT_MS = 1000
 
 
 def marks_of(video: str, viewings: Sequence[Viewing], duration_ms: int) -> list[Mark]:
-    """What labels hold to be true of a video, each stretch with the best score that it was given.
-
-    Labels about one video alone are taken to be about this one: often they only bear their file's name.
-    """
-    names = {viewing.video for viewing in viewings}
-    if video not in names and len(names) != 1:
+    """What labels hold to be true of a video, each stretch with the best score that it was given."""
+    own = [viewing for viewing in viewings if viewing.video == video]
+    if viewings and not own:
         raise InputError(
-            f"The intervals are about {listed(sorted(names), most=3) or 'no video'}, not {video}. "
-            "If one of these is the same video, give --video with its name."
+            f"The intervals are about {listed(sorted({each.video for each in viewings}), most=3)}, "
+            f"not {Path(video).name}. If one of these is the same video, give its name with --video."
         )
-    own = video if video in names else names.pop()
-    truth = truth_by_video(viewings, {own: duration_ms}).get(own)
-    scored = [mark for each in viewings if each.video == own for mark in each.marks if mark.score is not None]
-    return [
-        Mark(
-            *stretch,
-            max((mark.score or 0 for mark in scored if mark.interval.overlap_ms(stretch)), default=0),
-        )
-        for stretch in (truth.marked if truth else ())
-    ]
+    truth = truth_by_video(own, {video: duration_ms}).get(video)
+    stretches = truth.marked if truth else Intervals()
+    scores: dict[Interval, float] = {}
+    for mark in (mark for viewing in own for mark in viewing.marks if mark.score is not None):
+        for stretch in stretches.overlapping(mark.interval):
+            scores[stretch] = max(mark.score or 0, scores.get(stretch, -inf))
+    return [Mark(*stretch, scores.get(stretch)) for stretch in stretches]
 
 
 def choose(marks: Iterable[Mark], max_ms: int | None = None, private: Intervals | None = None) -> Intervals:

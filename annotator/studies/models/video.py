@@ -68,6 +68,11 @@ class Chunk(models.Model):
 
     class Meta:
         ordering = ["video_id", "start_ms"]
+        indexes = [
+            models.Index(
+                fields=["video"], condition=models.Q(taken__lt=models.F("wanted")), name="open_chunks"
+            )
+        ]
 
     @property
     def interval(self) -> Interval:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from annotator.studies.models import Study, Video
 from annotator.studies.videos.jobs import request_preparing
-from annotator.studies.videos.library import Added, add_video
+from annotator.studies.videos.library import Added, add_video, edit_video
 from engine.errors import InputError
 from engine.formats import match_names
 from engine.formats.values import listed
@@ -71,15 +71,14 @@ def ingest_file(study: Study, file: Path, info: VideoInfo, release: bool) -> Add
     video, is_new = added = add_video(study, file, info.name, released=release, **details)  # type: ignore[arg-type]
     if is_new:
         return added
-    row = study.videos.filter(pk=video.pk)
     for field, value in details.items():
         kept = getattr(video, field)
         if not kept:
-            row.update(**{field: value})
+            edit_video(video, **{field: value})
         elif value not in ("", kept):
             log.warning("%s keeps its %s “%s”. Change it on the Videos page.", video.name, field, kept)
     if release:
-        row.update(released=True)
+        edit_video(video, released=True)
     if video.state != Video.State.READY:
         request_preparing(video)
     return added

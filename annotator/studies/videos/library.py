@@ -41,7 +41,7 @@ def add_video(study: Study, path: Path, name: str = "", *, move: bool = False, *
     if twin := study.videos.filter(content_hash=digest).first():
         return Added(twin, False)
     with scratch_folder() as scratch, provisional_folder(f"{study.folder}/sources") as (folder, keep):
-        key = f"{folder}/source{_suffix(name)}"
+        key = f"{folder}/source{suffix_of(name)}"
         media.put(path if move else Path(shutil.copyfile(path, scratch / "source")), key)
         with transaction.atomic():
             Study.objects.select_for_update().get(pk=study.pk)  # names and contents are taken in turn
@@ -62,7 +62,7 @@ def tidy_name(name: str) -> str:
     ].strip()
 
 
-def _suffix(name: str) -> str:
+def suffix_of(name: str) -> str:
     """Bare streams are recognised partly by their extension."""
     suffix = PurePosixPath(name).suffix.lower()
     return suffix if re.fullmatch(r"\.[a-z0-9]{1,5}", suffix) else ""
@@ -70,9 +70,19 @@ def _suffix(name: str) -> str:
 
 def _free_name(study: Study, name: str) -> str:
     """Every camera calls its first film the same."""
-    stem, suffix = name[: len(name) - len(_suffix(name))], name[len(name) - len(_suffix(name)) :]
+    stem, suffix = name[: len(name) - len(suffix_of(name))], name[len(name) - len(suffix_of(name)) :]
     candidates = (name if number == 1 else f"{stem} ({number}){suffix}" for number in count(1))
     return next(each for each in candidates if not study.videos.filter(name__iexact=each).exists())
+
+
+@transaction.atomic
+def edit_video(video: Video, **changes: object) -> None:
+    """Writes only the fields given, as a job may be storing the video's films at this moment."""
+    regrouped = changes.get("scenario", video.scenario) != video.scenario
+    Video.objects.filter(pk=video.pk).update(**changes)
+    video.refresh_from_db()
+    if regrouped:
+        announce(Event.STUDY_CHANGED, video.study)
 
 
 @transaction.atomic

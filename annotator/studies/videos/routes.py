@@ -14,16 +14,12 @@ from starlette.routing import Route
 from annotator.storage.scratch import scratch_folder
 from annotator.storage.space import FULL_DISK, is_full_disk
 from annotator.studies.models import Upload
-from annotator.studies.videos.uploads import MIN_PIECE_BYTES, add_piece
+from annotator.studies.videos.uploads import MIN_PIECE_BYTES, PIECE_PATH, add_piece
 from annotator.web.access import token_holder
 
 SILENCE_S = 60
 
 Result = TypeVar("Result")
-
-
-def piece_path(upload: Upload) -> str:
-    return f"/uploads/{upload.token}"
 
 
 @token_holder
@@ -74,4 +70,4 @@ def _answer(upload: Upload | None, status: int = 200, detail: str = "") -> Respo
     return JSONResponse({"received": upload.received} | ({"detail": detail} if detail else {}), status)
 
 
-ROUTES = [Route("/uploads/{token}", receive_piece, methods=["PUT"])]
+ROUTES = [Route(PIECE_PATH, receive_piece, methods=["PUT"])]

@@ -14,10 +14,11 @@ from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
 from annotator.studies.models import Study, Upload
 from annotator.studies.videos.jobs import JOIN_UPLOAD
-from annotator.studies.videos.library import add_video, tidy_name
+from annotator.studies.videos.library import add_video, suffix_of, tidy_name
 from engine.errors import InputError
 from engine.progress import Progress
 
+PIECE_PATH = "/uploads/{token}"
 MAX_BYTES = 500 * 10**9
 MIN_PIECE_BYTES = 2**20  # but for the last
 MAX_OPEN = 2000
@@ -34,6 +35,8 @@ def begin(study: Study, name: str, size: int, fingerprint: str = "") -> Upload:
         raise InputError(f"{name} is over the limit of {MAX_BYTES // 10**9} GB. Split it.")
     unfinished = study.uploads.filter(video=None, refusal="")
     if fingerprint and (earlier := unfinished.filter(name=name, size=size, fingerprint=fingerprint).first()):
+        if earlier.complete:  # its check may have failed or been cancelled
+            JOIN_UPLOAD.request(study.pk, subject=name, upload_id=earlier.pk)
         return earlier
     if unfinished.count() >= MAX_OPEN:
         raise InputError(f"The study has {MAX_OPEN:,} unfinished uploads. Finish or remove some first.")
@@ -64,7 +67,7 @@ def join(attempt: Attempt, upload_id: int) -> None:
     if upload is None:
         return
     with scratch_folder() as scratch:
-        whole = _joined(upload, scratch / f"upload{Path(upload.name).suffix[:6]}", attempt.progress)
+        whole = _joined(upload, scratch / f"upload{suffix_of(upload.name)}", attempt.progress)
         try:
             upload.video, is_new = add_video(upload.study, whole, upload.name, move=True)
             upload.refusal = (
@@ -73,7 +76,7 @@ def join(attempt: Attempt, upload_id: int) -> None:
         except InputError as error:
             upload.refusal = str(error)
     with attempt.commit():
-        upload.save()
+        upload.save(update_fields=["video", "refusal", "touched_at"])
         DELETE_FILES.request(None, folder=upload.folder)
 
 

@@ -1,0 +1,162 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import generics, serializers
+from rest_framework.exceptions import APIException
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.jobs import queue
+from annotator.jobs.serializers import JobSerializer
+from annotator.studies.access import StudyAPIView
+from annotator.studies.models import Upload, Video
+from annotator.studies.videos import uploads
+from annotator.studies.videos.clips import video_clip
+from annotator.studies.videos.jobs import PREPARE, preparing_jobs, request_preparing
+from annotator.studies.videos.library import delete_video, edit_video
+from annotator.studies.videos.private import MAX_STRETCHES, change_private
+from annotator.web.access import Access
+
+
+def stretches_field(**options: Any) -> serializers.ListField:
+    pair = serializers.ListField(child=serializers.IntegerField(max_value=2**31), min_length=2, max_length=2)
+    return serializers.ListField(child=pair, help_text="[start_ms, end_ms] pairs", **options)
+
+
+class VideoSerializer(serializers.ModelSerializer[Video]):
+    state = serializers.CharField(read_only=True, help_text="preparing or ready")
+    job = serializers.SerializerMethodField(help_text="The preparation, unless it is done")
+    private_stretches = stretches_field(read_only=True)
+    warnings = serializers.ListField(child=serializers.CharField(), read_only=True)
+
+    class Meta:
+        model = Video
+        read_only_fields = ["id", "name", "content_hash", "duration_ms", "fps", "width", "height"]
+        fields = [*read_only_fields, "recorder", "scenario", "released"]
+        fields += ["state", "job", "private_stretches", "warnings"]
+
+    @extend_schema_field(JobSerializer(allow_null=True))
+    def get_job(self, video: Video) -> Any:
+        if "jobs" not in self.context:  # one query for a whole page
+            self.context["jobs"] = preparing_jobs(self.parent.instance if self.parent else [video])  # type: ignore[index, arg-type]
+        job = self.context["jobs"].get(video.pk)
+        return job and JobSerializer(job).data
+
+    def update(self, video: Video, changes: dict[str, Any]) -> Video:
+        edit_video(video, **changes)
+        return video
+
+
+class PrivateChangeSerializer(serializers.Serializer[Any]):
+    add = stretches_field(max_length=MAX_STRETCHES, default=list)
+    remove = stretches_field(max_length=MAX_STRETCHES, default=list)
+
+
+class ClipSerializer(serializers.Serializer[Any]):
+    url = serializers.CharField(help_text="An MP4; the address lasts up to an hour")
+    fps = serializers.IntegerField()
+    start_ms = serializers.IntegerField()
+    end_ms = serializers.IntegerField()
+    thumbnails = serializers.DictField(allow_null=True)
+
+
+class NotReadyError(APIException):
+    status_code = 409
+    default_detail = "The video is being prepared. Ask again shortly."
+
+
+class VideoView(StudyAPIView):
+    serializer_class: type[serializers.BaseSerializer[Any]] = VideoSerializer
+    lookup_url_kwarg = "video_id"
+    queryset = Video.objects.none()  # tells the schema which model this is
+
+    def get_queryset(self) -> QuerySet[Video]:
+        return self.study.videos.all()
+
+
+class VideoList(VideoView, generics.ListAPIView[Video]):
+    """The study's videos. To add one, begin an upload."""
+
+
+class VideoDetail(VideoView, generics.RetrieveUpdateDestroyAPIView[Video]):
+    """One video. Deleting it also deletes all marks on it, for good."""
+
+    http_method_names = ["get", "head", "options", "patch", "delete"]
+
+    def perform_destroy(self, instance: Video) -> None:
+        delete_video(instance)
+
+
+class VideoClip(VideoView):
+    """The video as annotators see it: small, silent, and black where it is private."""
+
+    serializer_class = ClipSerializer
+
+    def get(self, request: Request, **ids: int) -> Response:
+        if clip := video_clip(self.get_object()):
+            return Response(clip)
+        raise NotReadyError
+
+
+class VideoPrivate(VideoView):
+    """Takes `remove` out of the private time, then puts `add` in. Both are rounded outward to seconds."""
+
+    serializer_class = PrivateChangeSerializer
+
+    @extend_schema(responses=VideoSerializer)
+    def post(self, request: Request, **ids: int) -> Response:
+        video, change = self.get_object(), self.get_serializer(data=request.data)
+        change.is_valid(raise_exception=True)
+        change_private(video, **change.validated_data)
+        return Response(VideoSerializer(video).data)
+
+
+class VideoPreparation(VideoView):
+    """POST prepares the video again after a failure or a cancellation. DELETE cancels."""
+
+    @extend_schema(request=None, responses=JobSerializer)
+    def post(self, request: Request, **ids: int) -> Response:
+        return Response(JobSerializer(request_preparing(self.get_object())).data)
+
+    def delete(self, request: Request, **ids: int) -> Response:
+        queue.cancel(PREPARE.jobs(video_id=self.get_object().pk))
+        return Response(status=204)
+
+
+class UploadSerializer(serializers.ModelSerializer[Upload]):
+    url = serializers.SerializerMethodField(
+        help_text="PUT the bytes from `received` on to URL?offset=RECEIVED"
+    )
+
+    class Meta:
+        model = Upload
+        read_only_fields = ["id", "received", "video", "refusal"]
+        fields = ["name", "size", "fingerprint", "url", *read_only_fields]
+
+    def get_url(self, upload: Upload) -> str:
+        return uploads.PIECE_PATH.format(token=upload.token)
+
+
+class UploadView(StudyAPIView):
+    access = Access.OWNER
+    serializer_class = UploadSerializer
+    lookup_url_kwarg = "upload_id"
+    queryset = Upload.objects.none()
+
+    def get_queryset(self) -> QuerySet[Upload]:
+        return self.study.uploads.defer("pieces")
+
+
+class UploadList(UploadView, generics.ListCreateAPIView[Upload]):
+    """Files on their way in. The name, size and fingerprint of an unfinished one give that one again."""
+
+    def perform_create(self, serializer: Any) -> None:
+        serializer.instance = uploads.begin(self.study, **serializer.validated_data)
+
+
+class UploadDetail(UploadView, generics.RetrieveDestroyAPIView[Upload]):
+    """One upload. Once all has been received, ask again until it has a `video` or a `refusal`."""
+
+    def perform_destroy(self, instance: Upload) -> None:
+        uploads.remove(instance)

@@ -1,0 +1,65 @@
+import pytest
+from django.urls import reverse
+
+from annotator.results.truth.editing import save_correction
+from annotator.storage import media
+from annotator.studies.videos.library import add_video
+from annotator.studies.videos.private import add_private_stretch
+from tests.support.cast import run_jobs
+from tests.support.videos import numbers_in, write_video
+
+
+@pytest.fixture
+def video(study, tmp_path):
+    video = add_video(study, write_video(tmp_path / "walk.mp4", 10, 30, (80, 32))).video
+    run_jobs()
+    video.refresh_from_db()
+    return video
+
+
+@pytest.fixture
+def url(video):
+    return reverse("api_highlights", args=[video.study_id, video.pk])
+
+
+def mark(video, *pairs):
+    marks = [{"start_ms": start_ms, "end_ms": end_ms, "answers": {}} for start_ms, end_ms in pairs]
+    save_correction(video, [{"start_ms": 0, "end_ms": 10_000}], marks)
+
+
+def seconds_shown():
+    run_jobs()
+    [key] = (key for key in media.keys() if key.endswith("highlights.mp4"))
+    with media.fetched(key) as film:
+        numbers = numbers_in(film)
+    assert numbers == [first + n for first in numbers[::30] for n in range(30)]
+    return [first / 30 for first in numbers[::30]]
+
+
+def test_the_film_is_cut_from_the_source_and_replaced_on_request(owner, viewer, video, url):
+    mark(video, (1000, 2000), (5000, 8000))
+    assert viewer.post(url, {}, format="json").status_code == 403
+    assert owner.post(url, {}, format="json").json()["job"]["state"] == "pending"
+    assert seconds_shown() == [1, 5, 6, 7]
+    owner.post(url, {"max_seconds": 3}, format="json")
+    assert seconds_shown() == [5, 6, 7]
+    made = viewer.get(url).json()
+    assert (made["stretches"], made["duration_ms"], bool(made["url"])) == ([[5000, 8000]], 3000, True)
+
+
+def test_a_film_that_shows_private_time_is_withdrawn_and_made_again(owner, video, url):
+    mark(video, (5000, 8000))
+    owner.post(url, {}, format="json")
+    run_jobs()
+    add_private_stretch(video, (1000, 2000))
+    assert owner.get(url).json()["url"]
+    add_private_stretch(video, (6200, 6300))
+    assert owner.get(url).json()["url"] is None
+    assert seconds_shown() == [5, 7]
+
+
+@pytest.mark.parametrize("basis", ["consensus", "prediction"])
+def test_with_nothing_marked_the_job_says_so(owner, url, basis):
+    owner.post(url, {"basis": basis}, format="json")
+    run_jobs()
+    assert f"The {basis} marks nothing in walk.mp4" in owner.get(url).json()["job"]["error"]
