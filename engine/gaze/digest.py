@@ -54,9 +54,8 @@ class Digester:
 def digest(glances: Sequence[Glance]) -> Digest:
     """The thumbnail is of the most typical frame, and follows true gaze where there is some."""
     tracked = [glance for glance in glances if len(glance.true_points)]
-    places = np.array(
-        [np.median(each.true_points, axis=0) for each in tracked] or [each.point for each in glances]
-    )
+    points = np.array([glance.point for glance in glances])
+    places = np.array([np.median(each.true_points, axis=0) for each in tracked]) if tracked else points
     offsets = np.linalg.norm(places - np.median(places, axis=0), axis=1)
     typical = int(offsets.argmin())
     heat = np.vstack([resized(glance.saliency.astype(np.float32), HEAT_SIZE) for glance in glances])
@@ -64,7 +63,7 @@ def digest(glances: Sequence[Glance]) -> Digest:
     return Digest(
         second=_second(glances[0]),
         unsteadiness=float(offsets.mean() + sum(np.linalg.norm(glance.scene.turn) for glance in glances)),
-        points=np.round([glance.point for glance in glances], 3).tolist(),
+        points=points.round(3).tolist(),
         true_points=[glance.true_points[:MAX_TRUE_POINTS].round(3).tolist() for glance in glances],
         heat=_jpeg(cv2.convertScaleAbs(heat, alpha=255)),
         thumbnail=_jpeg(cv2.cvtColor(thumbnail, cv2.COLOR_RGB2BGR)),

@@ -11,7 +11,7 @@ from engine.gaze.analysis import Glance
 from engine.saliency.maps import resized
 from engine.video.encode import VideoWriter
 
-HEAT_OPACITY = 0.55
+HEAT_OPACITY = 0.6
 WHITE, BLACK, CYAN = (255, 255, 255), (0, 0, 0), (0, 220, 255)
 
 
@@ -31,9 +31,10 @@ def overlaid(glance: Glance) -> np.ndarray:
     height, width = picture.shape[:2]
     heat = resized(glance.saliency.astype(np.float32), (width, height))
     colours = cv2.cvtColor(
-        cv2.applyColorMap(cv2.convertScaleAbs(heat, alpha=255), cv2.COLORMAP_HOT), cv2.COLOR_BGR2RGB
+        cv2.applyColorMap(cv2.convertScaleAbs(heat, alpha=255), cv2.COLORMAP_AUTUMN), cv2.COLOR_BGR2RGB
     )
-    drawn = cv2.blendLinear(colours, picture, HEAT_OPACITY * heat, 1 - HEAT_OPACITY * heat)
+    opacity = HEAT_OPACITY * heat**2
+    drawn = cv2.blendLinear(colours, picture, opacity, 1 - opacity)
     unit = max(1, max(width, height) // 240)
 
     def circle(place: tuple[float, float], radius: int, colour: tuple[int, int, int], thickness: int) -> None:

@@ -45,10 +45,10 @@ def read_recordings(
     names = [str(film.path) for film in films]
     people = _people(videos, names) if videos else {}
     intervals = _actions(actions, names) if actions else {}
-    gazes = [read_gaze(path) for path in truths] or [None] * len(films)
+    gazes = (read_gaze(path) for path in truths)
     return [
-        Recording(film, gaze, people.get(name, ""), intervals.get(name, {}))
-        for film, gaze, name in zip(films, gazes, names, strict=True)
+        Recording(film, next(gazes, None), people.get(name, ""), intervals.get(name, {}))
+        for film, name in zip(films, names, strict=True)
     ]
 
 

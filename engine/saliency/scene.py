@@ -78,7 +78,8 @@ class Scene:
 
     def carried(self, earlier: np.ndarray) -> np.ndarray:
         """A map of the frame before, moved along with what it showed."""
-        return cv2.remap(earlier, _CELLS + self.flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+        across, down = cv2.split(_CELLS + self.flow)
+        return cv2.remap(earlier, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def following(before: Scene | None, picture: np.ndarray, time_s: float) -> Scene:

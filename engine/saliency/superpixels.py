@@ -31,7 +31,7 @@ class Superpixels:
         slic = cv2.ximgproc.createSuperpixelSLIC(lab, cv2.ximgproc.SLIC, SIDE_PX, COMPACTNESS)
         slic.iterate(SLIC_STEPS)
         slic.enforceLabelConnectivity()
-        labels = slic.getLabels()
+        labels = slic.getLabels().astype(np.intp)
         self.labels = (np.cumsum(np.bincount(labels.ravel()) > 0) - 1)[labels]  # SLIC may skip numbers
         self.areas = np.bincount(self.labels.ravel())
         self.lab = self.means(lab)

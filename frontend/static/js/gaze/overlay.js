@@ -1,7 +1,7 @@
 import { element } from "../lib/dom.js";
 import { GazeSeconds } from "./seconds.js";
 
-const HEAT_OPACITY = 0.55;
+const HEAT_OPACITY = 0.6;
 const TRUE_COLOUR = "#00dcff";
 
 /** The heat map, the predicted point and true gaze, over a player's picture. */
@@ -45,7 +45,7 @@ export class GazeOverlay {
   }
 
   /**
-   * From clear through red and yellow to white, as in the command's overlay film.
+   * From clear through red to yellow, as in the command's overlay film.
    * @param {HTMLImageElement} strip
    * @param {number} index
    * @param {number} count
@@ -57,7 +57,7 @@ export class GazeOverlay {
     const pixels = this.#heat.getImageData(0, 0, width, height);
     for (let at = 0; at < pixels.data.length; at += 4) {
       const level = pixels.data[at];
-      pixels.data.set([2.5 * level, 2.5 * level - 255, 5 * level - 1020, HEAT_OPACITY * level], at);
+      pixels.data.set([255, level, 0, (HEAT_OPACITY * level ** 2) / 255], at);
     }
     this.#heat.putImageData(pixels, 0, 0);
   }
