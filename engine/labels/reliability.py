@@ -2,7 +2,8 @@
 
 Each instant is truly marked or not. A person marks true time at their `hit` rate (sensitivity) and other
 time at their `false_alarm` rate (1 - specificity). Expectation-maximisation alternates between the chance
-that each instant is true, given the rates, and the rates, given those chances.
+that each instant is true, given the rates, and the rates, given those chances. A prior holds each
+person near the study's typical one, unless their marks show that they ignore the video.
 
     reliability = fit_reliability(collect_votes(viewings).values())
     reliability.of("ana").hit
@@ -17,9 +18,12 @@ import numpy as np
 from engine.labels.votes import Spans, Votes
 
 ROUNDS = 15
-PERSON_PRIOR = 12.0
+PERSON_PRIOR = 32.0
 """Everyone starts as the study's typical person, with the weight of this many decisions."""
 STUDY_PRIOR = 1.0
+SPAMMER_PRIOR = 0.1
+SPAMMER_ODDS = 1e-4
+"""Far below spammers' real share, as a mark or two that disagree must not be enough to count as one."""
 RATE_FLOOR = 0.01
 """Nobody is so sure as to overrule any number of others."""
 
@@ -68,16 +72,22 @@ def fit_reliability(videos: Collection[Votes]) -> Reliability:
     # What only one person saw says nothing about them.
     evidence = np.concatenate([_decisions(votes) for votes in videos]) * (seen_count > 1)
     chance = marked_count / np.maximum(seen_count, 1)
-    before = Reliability()
-    least = _least_prevalence(float(_shrunk((evidence * chance).sum(), evidence.sum(), 0, STUDY_PRIOR)))
+    overall = Counts(marked.per_person(evidence, len(names)), seen.per_person(evidence, len(names)))
+    attentive = np.ones(len(names))
     for _ in range(ROUNDS):
-        true, false = evidence * chance, evidence * (1 - chance)
-        hit, typical_hit = _rates(marked, seen, true, len(names), before.typical.hit)
-        false_alarm, typical_false = _rates(marked, seen, false, len(names), before.typical.false_alarm)
-        prevalence = max(least, float(_shrunk(true.sum(), evidence.sum(), before.prevalence, STUDY_PRIOR)))
+        true, false = (
+            Counts(marked.per_person(mass, len(names)), seen.per_person(mass, len(names)))
+            for mass in (evidence * chance, evidence * (1 - chance))
+        )
+        typical = Rates(
+            true.pooled(attentive, ASSUMED_RATES.hit), false.pooled(attentive, ASSUMED_RATES.false_alarm)
+        )
+        hit, false_alarm, attentive = _personal_rates(true, false, typical)
+        prevalence = float(_shrunk(true.seen.sum(), overall.seen.sum(), Reliability.prevalence, STUDY_PRIOR))
+        prevalence = max(prevalence, _least_prevalence(overall.pooled(attentive, 0)))
         chance = to_chance(_log_odds(marked, seen, _weights(hit, false_alarm), prevalence))
     people = dict(zip(names, map(Rates, hit.tolist(), false_alarm.tolist()), strict=True))
-    return Reliability(people, Rates(typical_hit, typical_false), prevalence)
+    return Reliability(people, typical, prevalence)
 
 
 def to_chance(log_odds: np.ndarray) -> np.ndarray:
@@ -114,13 +124,38 @@ def _decisions(votes: Votes) -> np.ndarray:
     return votes.lengths_ms * (2 * stretches_and_marks / max(seen_ms, 1))
 
 
-def _rates(
-    marked: Spans, seen: Spans, mass: np.ndarray, people: int, assumed: float
-) -> tuple[np.ndarray, float]:
-    """Of the `mass` that they saw, the share marked by each person and by the typical one."""
-    marked_mass, seen_mass = marked.per_person(mass, people), seen.per_person(mass, people)
-    typical = float(_shrunk(marked_mass.sum(), seen_mass.sum(), assumed, STUDY_PRIOR))
-    return _shrunk(marked_mass, seen_mass, typical, PERSON_PRIOR), typical
+class Counts(NamedTuple):
+    """For each person, of the true or of the false decisions: how many they marked, and how many they saw."""
+
+    marked: np.ndarray
+    seen: np.ndarray
+
+    def pooled(self, weights: np.ndarray, assumed: float) -> float:
+        return float(
+            _shrunk((weights * self.marked).sum(), (weights * self.seen).sum(), assumed, STUDY_PRIOR)
+        )
+
+    def rate(self, prior: float, strength: float) -> tuple[np.ndarray, np.ndarray]:
+        """Each person's most likely rate, and its log likelihood less the cost of leaving the prior."""
+        rate = _shrunk(self.marked, self.seen, prior, strength)
+        straying = _fit(strength * prior, strength, prior) - _fit(strength * prior, strength, rate)
+        return rate, _fit(self.marked, self.seen, rate) - straying
+
+
+def _personal_rates(true: Counts, false: Counts, typical: Rates) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each person's hit and false alarm rates, and the chance that they are attentive.
+
+    An attentive person is much like the typical one. A spammer marks true and false time at one rate.
+    """
+    hit, true_fit = true.rate(typical.hit, PERSON_PRIOR)
+    false_alarm, false_fit = false.rate(typical.false_alarm, PERSON_PRIOR)
+    blind, blind_fit = Counts(true.marked + false.marked, true.seen + false.seen).rate(0.5, SPAMMER_PRIOR)
+    attentive = to_chance(true_fit + false_fit - blind_fit - np.log(SPAMMER_ODDS))
+    return blind + attentive * (hit - blind), blind + attentive * (false_alarm - blind), attentive
+
+
+def _fit(marked: np.ndarray | float, seen: np.ndarray | float, rate: np.ndarray | float) -> np.ndarray:
+    return marked * np.log(rate) + (seen - marked) * np.log(1 - rate)
 
 
 def _shrunk(part: np.ndarray, whole: np.ndarray, prior: float, strength: float) -> np.ndarray:
