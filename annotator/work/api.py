@@ -63,7 +63,7 @@ def _refusal(error: Exception) -> tuple[int, str] | None:
 
 
 def _throttle(ticket: Ticket) -> None:
-    key = f"calls {ticket.token} {int(time.time() // 60)}"
+    key = f"calls:{ticket.token}:{int(time.time() // 60)}"
     if not cache.add(key, 1, timeout=120) and cache.incr(key) > MAX_CALLS_A_MINUTE:
         raise LaterError(HTTPStatus.TOO_MANY_REQUESTS, "Too many requests. Wait a minute.")
 

@@ -47,7 +47,7 @@ class RecorderForm(forms.Form):
 
 class OpenForm(forms.Form):
     cap = forms.IntegerField(label="People, at most", initial=30, min_value=1, max_value=MAX_CAP)
-    quota = forms.IntegerField(label="Chunks for each, at most", initial=10, min_value=1, max_value=MAX_CAP)
+    quota = forms.IntegerField(label="Chunks for each", initial=10, min_value=1, max_value=MAX_CAP)
 
 
 @owner

@@ -81,7 +81,7 @@ class Tab:
 
 
 class EditorPage:
-    """Works the editor in a Playwright page or frame. Times are the video's, and frames count from its start."""
+    """Works the editor in a Playwright page or frame. Times and frames are the whole video's."""
 
     def __init__(self, page):
         self.page = page

@@ -223,7 +223,7 @@ export class Session {
   #render() {
     const { root, editor, effort } = this;
     const showingFeedback = !this.#referenceRow.hidden;
-    const left = `${clock(totalMs(effort.unwatched) + 999)} left to watch.`;
+    const left = `${clock(totalMs(effort.unwatched))} left to watch.`;
     const advice = effort.tooFast ? `${left} Speeds above 2× do not count.` : left;
     if (part(root, "watch-text").textContent !== advice) part(root, "watch-text").textContent = advice;
     part(root, "watch").hidden = !this.#mustWatchMore;

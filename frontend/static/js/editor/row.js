@@ -20,7 +20,7 @@ export function marksRow(editor, label) {
     height: 40,
 
     paint(surface, view, height) {
-      const { lane, ink, paper } = surface.theme;
+      const { lane, ink } = surface.theme;
       const { marks, index: chosen } = model;
       surface.rect(0, 0, view.width, height, lane);
       for (let index = indexAfter(marks, view.start_ms); marks[index]?.start_ms < view.end_ms; index++) {
@@ -30,10 +30,8 @@ export function marksRow(editor, label) {
         if (width > 18) surface.text(String(index + 1), left + width / 2, height / 2 + 1, "#000", "center");
         if (index !== chosen) continue;
         for (const y of [2, height - 4]) surface.rect(left, y, width, 2, ink);
-        for (const x of [left, right - 5]) {
-          surface.rect(x, 0, 5, height, ink);
-          surface.rect(x + 2, 13, 1, height - 26, paper);
-        }
+        const grip = width > 30 ? 5 : 2;
+        for (const x of [left, right - grip]) surface.rect(x, 0, grip, height, ink);
       }
       const { open_ms } = model.state;
       if (open_ms === null) return;
