@@ -18,11 +18,11 @@ import numpy as np
 from engine.labels.votes import Spans, Votes
 
 ROUNDS = 15
-PERSON_PRIOR = 32.0
+PERSON_PRIOR = 16.0
 """Everyone starts as the study's typical person, with the weight of this many decisions."""
 STUDY_PRIOR = 1.0
 SPAMMER_PRIOR = 0.1
-SPAMMER_ODDS = 1e-4
+SPAMMER_ODDS = 0.001
 """Far below spammers' real share, as a mark or two that disagree must not be enough to count as one."""
 RATE_FLOOR = 0.01
 """Nobody is so sure as to overrule any number of others."""
