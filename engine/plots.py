@@ -1,14 +1,18 @@
 """Curves in the one style that plot files, pages and the report share."""
 
+from __future__ import annotations
+
 import io
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import cycle, product
 from pathlib import Path
-
-from numpy.typing import ArrayLike
+from typing import TYPE_CHECKING
 
 from engine.files import written_whole
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")

@@ -20,7 +20,7 @@ from engine.engagement.streaming import LOOKAHEAD_FRAMES, moments
 from engine.engagement.trees import Trees
 from engine.intervals import Intervals, frame_to_ms
 from engine.progress import Progress, part_of
-from engine.video.motion import MOTION_FPS
+from engine.video import MOTION_FPS
 
 SPANS_S = (2, 5, 12, 30)
 _PAST = [(-0.5, 0.5), *((-span_s, 0) for span_s in SPANS_S)]

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from engine.engagement.footage import Footage
+from engine.labels.consensus import MIN_LENGTH_MS
 from engine.labels.truth import truth_by_video
 from engine.marks import Track, Viewing
 
@@ -17,6 +18,8 @@ class Corpus:
 
     videos: Sequence[Footage]
     viewings: Sequence[Viewing]
+    rule: str = "weighted"
+    min_length_ms: int = MIN_LENGTH_MS
 
     @property
     def durations(self) -> dict[str, int]:
@@ -33,7 +36,8 @@ class Corpus:
 
     def only(self, names: Collection[str]) -> Corpus:
         """Its consensus is taken afresh, since the weight of a person's vote depends on every video."""
-        return Corpus(
-            [video for video in self.videos if video.name in names],
-            [viewing for viewing in self.viewings if viewing.video in names],
+        return replace(
+            self,
+            videos=[video for video in self.videos if video.name in names],
+            viewings=[viewing for viewing in self.viewings if viewing.video in names],
         )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.video.motion import MOTION_FPS
+from engine.video import MOTION_FPS
 
 Window = tuple[float, float]
 """From and to, in seconds after the moment described."""

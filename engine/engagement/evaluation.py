@@ -39,7 +39,7 @@ class Evaluation:
 
     def figures(self) -> dict[str, Any]:
         """All that tables and plots need, ready for JSON."""
-        ceiling = agreement(self.tested.viewings, self.tested.durations).overall.others
+        ceiling = agreement(self.tested.viewings, self.tested.durations, rule=self.tested.rule).overall.others
         return {
             "split": self.split,
             "trees": self.trees,

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.files import content_hash
 from engine.intervals import frame_to_ms
 from engine.progress import Progress, silent
-from engine.video.motion import MOTION_FPS, cached_motion
+from engine.video import MOTION_FPS
+from engine.video.cache import cache_folder
+from engine.video.motion import cached_motion
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ class Footage:
         return ceil(self.duration_ms / 1000)
 
     def fingerprint(self) -> str:
-        return content_hash(self.path)
+        """The hash of the file's content."""
+        return cache_folder(self.path).name
 
     def motion(self, progress: Progress = silent) -> np.ndarray:
         return cached_motion(self.path, progress)

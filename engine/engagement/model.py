@@ -26,16 +26,16 @@ DURATION_SLACK_MS = 2000
 
 @dataclass(frozen=True)
 class Model:
-    """A method and what it learned. It names no video, so sharing it tells nothing about them."""
+    """A method and what it learned. It knows its training videos only by their fingerprints."""
 
     method: str
     parameters: Parameters
-    video_count: int
+    fingerprints: tuple[str, ...]
     labelled_ms: int
 
     @property
     def summary(self) -> str:
-        videos = f"{self.video_count} video{'s' * (self.video_count != 1)}"
+        videos = f"{len(self.fingerprints)} video{'s' * (len(self.fingerprints) != 1)}"
         return f"{self.method}, trained on {self.labelled_ms / 60_000:.1f} labelled minutes of {videos}"
 
     def predict(self, sample: Sample) -> Prediction:
@@ -100,7 +100,8 @@ def fit(method: str, samples: Sequence[Sample], trees: int, progress: Progress =
         raise InputError(f"There is nothing to learn from: {lack}")
     labelled = [sample for sample in samples if second_labels(sample)[0].any()]
     parameters = detector_named(method).fit(labelled, trees, progress)
-    return Model(method, parameters, len(labelled), sum(sample.truth.seen.total_ms for sample in labelled))
+    fingerprints = tuple(sample.footage.fingerprint() for sample in labelled)
+    return Model(method, parameters, fingerprints, sum(sample.truth.seen.total_ms for sample in labelled))
 
 
 def lack_of_labels(samples: Sequence[Sample]) -> str | None:

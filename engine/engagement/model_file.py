@@ -20,6 +20,7 @@ from engine.engagement.registry import TRAINABLE, detector_named
 from engine.engagement.trees import Trees
 from engine.errors import InputError
 from engine.files import written_whole
+from engine.video.motion import MOTION_VERSION
 
 FORMAT = "linger-model"
 FORMAT_VERSION = 1  # raise it whenever the meaning of a method's features changes
@@ -27,7 +28,7 @@ FORMAT_VERSION = 1  # raise it whenever the meaning of a method's features chang
 MAX_MODEL_BYTES = 2 << 30
 MAX_SCHEMA_BYTES = 1 << 18
 MAX_ARRAYS = 64
-MAX_COUNT = 1 << 40
+MAX_NUMBER = 1 << 40
 ALLOWED_TYPES = {
     ("DictNode", "builtins", "dict"),
     ("ListNode", "builtins", "list"),
@@ -48,9 +49,10 @@ def save_model(model: Model, destination: Path) -> None:
     content: dict[str, Any] = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
+        "motion_version": MOTION_VERSION,
         "trained_with": f"Linger {version('linger-video')}, scikit-learn {version('scikit-learn')}",
         "method": model.method,
-        "video_count": model.video_count,
+        "fingerprints": np.array(model.fingerprints, "S64"),
         "labelled_ms": model.labelled_ms,
     }
     for name, value in model.parameters.items():
@@ -109,17 +111,18 @@ def _check_archive(archive: ZipFile, packed_bytes: int) -> None:
 
 def _model(content: dict[str, Any], name: str) -> Model:
     _require(isinstance(content, dict) and content.get("format") == FORMAT, "it does not say that it is one")
-    file_version, method = content["format_version"], content["method"]
-    _require(type(file_version) is int and isinstance(method, str), "its heading is unreadable")
-    if file_version != FORMAT_VERSION or method not in TRAINABLE:
+    method, versions = content["method"], (content["format_version"], content["motion_version"])
+    _require([type(each) for each in (method, *versions)] == [str, int, int], "its heading is unreadable")
+    if versions != (FORMAT_VERSION, MOTION_VERSION) or method not in TRAINABLE:
         raise OutdatedModelError(
-            f"{name} was made by another version of Linger (method {method[:40]!r}, model format "
-            f"{file_version}; this version reads format {FORMAT_VERSION}). "
+            f"{name} was made by another version of Linger (method {method[:40]!r}, format {versions[0]}, "
+            f"motion {versions[1]}; this version has format {FORMAT_VERSION}, motion {MOTION_VERSION}). "
             "Train it again with `linger train VIDEOS LABELS -o MODEL`."
         )
-    counts = content["video_count"], content["labelled_ms"]
-    _require(all(type(count) is int and 0 <= count < MAX_COUNT for count in counts), "its counts are wrong")
-    return Model(method, _parameters(content, method), *counts)
+    fingerprints, labelled_ms = content["fingerprints"], content["labelled_ms"]
+    _require(fingerprints.ndim == 1 and fingerprints.dtype == "S64", "its list of videos is malformed")
+    _require(type(labelled_ms) is int and 0 <= labelled_ms < MAX_NUMBER, "its labelled time is wrong")
+    return Model(method, _parameters(content, method), tuple(fingerprints.astype(str).tolist()), labelled_ms)
 
 
 def _parameters(content: dict[str, Any], method: str) -> Parameters:
@@ -131,7 +134,7 @@ def _parameters(content: dict[str, Any], method: str) -> Parameters:
             sound = type(value.width) is int and value.is_sound()
         else:
             value = content[f"parameters.{name}"]
-            sound = value.dtype == float and value.shape == expected and (abs(value) < MAX_COUNT).all()
+            sound = value.dtype == float and value.shape == expected and (abs(value) < MAX_NUMBER).all()
         _require(sound, f"its part {name!r} is malformed")
         parameters[name] = value
     return parameters

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.engagement.seconds import middles_ms
-from engine.video.motion import MOTION_FPS
+from engine.video import MOTION_FPS
 
 SIGMA_S = 0.5  # the Gaussian is cut off a second either side, which makes it the paper's 2 s wide
 _OFFSETS = np.arange(-MOTION_FPS, MOTION_FPS + 1)

@@ -11,7 +11,7 @@ from engine.engagement.ranking import Ranker
 from engine.engagement.seconds import flagged_time, scored
 from engine.engagement.smoothing import smoothed_seconds
 from engine.engagement.streaming import moments
-from engine.video.motion import MOTION_FPS
+from engine.video import MOTION_FPS
 
 STILL_WIDTHS_PER_S = 0.06  # a picture that moves this fast scores one half
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from engine.intervals import frame_to_ms
-from engine.video.motion import MOTION_FPS
+from engine.video import MOTION_FPS
 
 DELAY_MS = 2000
 """An event is reported before this much more video has been read."""

@@ -47,7 +47,7 @@ def test_a_model_from_another_scikit_learn_works(context_model, altered):
     assert predict(model, walk("new")).marks == predict(context_model, walk("new")).marks
 
 
-@pytest.mark.parametrize("change", [{"format_version": 99}, {"method": "telepathy"}])
+@pytest.mark.parametrize("change", [{"format_version": 99}, {"motion_version": 0}, {"method": "telepathy"}])
 def test_a_model_from_another_linger_says_how_to_retrain(altered, change):
     with pytest.raises(OutdatedModelError, match="linger train"):
         load_model(altered(change))

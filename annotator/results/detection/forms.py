@@ -1,0 +1,58 @@
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+
+from annotator.studies.models import Study
+from engine.engagement import registry
+from engine.engagement.figures import SPLIT_TITLES
+
+
+def _described(names: list[str]) -> list[tuple[str, str]]:
+    return [(name, f"{name}: {registry.METHODS[name].summary}") for name in names]
+
+
+class OptionsForm(forms.Form):
+    trees = forms.IntegerField(
+        min_value=1,
+        max_value=registry.MAX_TREES,
+        initial=registry.DEFAULT_TREES,
+        required=False,
+        help_text="For the paper's methods and appearance. The paper has 2,400, which can take hours.",
+    )
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """What was filled in. The rest keeps its default."""
+        return {name: value for name, value in self.cleaned_data.items() if value}
+
+
+class TrainingForm(OptionsForm):
+    method = forms.ChoiceField(choices=_described(registry.TRAINABLE), required=False)
+    field_order = ["method"]
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(label="Model file", max_length=255)
+
+
+class EvaluationForm(OptionsForm):
+    split = forms.ChoiceField(label="Test")
+    methods = forms.MultipleChoiceField(
+        choices=_described(list(registry.METHODS)),
+        initial=registry.DEFAULT_COMPARISON,
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Tick at least one method."},
+    )
+
+    def __init__(self, data: Any, others: QuerySet[Study]) -> None:
+        super().__init__(data)
+        self.others = {str(study.pk): study for study in others}
+        self.fields["split"].choices = [  # type: ignore[attr-defined]
+            *((split, SPLIT_TITLES[split]) for split in registry.SPLITS),
+            *((key, f"On the study “{study.name}”") for key, study in self.others.items()),
+        ]
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return super().options | {"test_study": self.others.get(self.cleaned_data["split"])}

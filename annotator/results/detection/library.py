@@ -1,0 +1,119 @@
+"""Adding, choosing and deleting a study's models and evaluations."""
+
+import shutil
+from collections.abc import Sequence
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+
+from annotator.jobs.models import Job
+from annotator.results.detection.jobs import EVALUATE, PREDICT, TRAIN, request_ranking
+from annotator.results.detection.models import Choice, Evaluation, TrainedModel
+from annotator.storage import media
+from annotator.storage.scratch import scratch_folder
+from annotator.studies.models import Study
+from annotator.studies.videos.files import discard, provisional_folder
+from engine.engagement.figures import SPLIT_TITLES
+from engine.engagement.registry import DEFAULT_COMPARISON, DEFAULT_METHOD, DEFAULT_TREES
+from engine.errors import InputError
+
+MAX_MODELS = 100
+MAX_EVALUATIONS = 100
+
+
+@transaction.atomic
+def request_training(study: Study, method: str = DEFAULT_METHOD, trees: int = DEFAULT_TREES) -> TrainedModel:
+    """A second request, made before the first has begun, is the same request."""
+    for model in study.trained_models.filter(ready=False, method=method, trees=trees):
+        if TRAIN.jobs(model_id=model.pk).filter(state=Job.State.PENDING).exists():
+            return model
+    _require_room(study.trained_models.count(), MAX_MODELS, "models")
+    model = study.trained_models.create(method=method, trees=trees)
+    TRAIN.request(study.pk, subject=model.title, model_id=model.pk)
+    return model
+
+
+def add_model_file(study: Study, file: UploadedFile) -> TrainedModel:
+    """The file is only stored here. Its job reads it, in a process of its own."""
+    _require_room(study.trained_models.count(), MAX_MODELS, "models")
+    with scratch_folder() as scratch, provisional_folder(f"{study.folder}/models") as (folder, keep):
+        with (scratch / "model").open("wb") as copy:
+            shutil.copyfileobj(file, copy)
+        media.put(scratch / "model", f"{folder}/model")
+        with transaction.atomic():
+            keep()
+            model = study.trained_models.create(uploaded_as=file.name or "model", file_key=f"{folder}/model")
+            PREDICT.request(study.pk, subject=model.uploaded_as, model_id=model.pk)
+            return model
+
+
+def download_url(model: TrainedModel) -> str:
+    _require_ready(model)
+    return media.signed_url(model.file_key, download_as=f"{model.method}-{model.pk}.linger")
+
+
+@transaction.atomic
+def choose(model: TrainedModel) -> None:
+    _require_ready(model)
+    Choice.objects.update_or_create(study_id=model.study_id, defaults={"model": model, "by_hand": True})
+    PREDICT.request(model.study_id, subject=model.title, model_id=model.pk)
+
+
+def offer_as_choice(model: TrainedModel) -> None:
+    """A new model is chosen if none is, or if it renews one of its method that nobody picked by hand."""
+    choice, _ = Choice.objects.select_for_update().get_or_create(study_id=model.study_id)
+    if not choice.model or (not choice.by_hand and choice.model.method == model.method):
+        choice.model, choice.by_hand = model, False
+        choice.save()
+
+
+@transaction.atomic
+def set_least_sure_first(study: Study, wanted: bool) -> None:
+    Choice.objects.update_or_create(study=study, defaults={"least_sure_first": wanted})
+    request_ranking(study.pk)
+
+
+@transaction.atomic
+def delete_model(model: TrainedModel) -> None:
+    TRAIN.jobs(model_id=model.pk).delete()
+    model.refresh_from_db()  # its job may have stored a file just now
+    discard(model.file_key)
+    request_ranking(model.study_id)
+    model.delete()
+
+
+@transaction.atomic
+def request_evaluation(
+    study: Study,
+    split: str = "recorder",
+    methods: Sequence[str] = DEFAULT_COMPARISON,
+    trees: int = DEFAULT_TREES,
+    test_study: Study | None = None,
+) -> Evaluation:
+    """A `test_study` takes the place of the split. The caller has checked that its user owns that study."""
+    _require_room(study.evaluations.count(), MAX_EVALUATIONS, "evaluations")
+    evaluation = study.evaluations.create(
+        split="test" if test_study else split,
+        test_study=test_study,
+        title=f"On the study “{test_study.name}”" if test_study else SPLIT_TITLES[split],
+        methods=list(dict.fromkeys(methods)),
+        trees=trees,
+    )
+    EVALUATE.request(study.pk, subject=evaluation.title, evaluation_id=evaluation.pk)
+    return evaluation
+
+
+@transaction.atomic
+def delete_evaluation(evaluation: Evaluation) -> None:
+    EVALUATE.jobs(evaluation_id=evaluation.pk).delete()
+    evaluation.delete()
+
+
+def _require_ready(model: TrainedModel) -> None:
+    if not model.ready:
+        raise InputError(f"{model.title} is not ready. Wait for its job to finish.")
+
+
+def _require_room(count: int, most: int, things: str) -> None:
+    if count >= most:
+        raise InputError(f"A study can keep {most} {things}. Delete some that you no longer need.")

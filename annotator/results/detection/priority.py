@@ -1,0 +1,31 @@
+"""Handing out first the chunks that the chosen model is least sure of."""
+
+from collections import defaultdict
+from math import ceil
+from statistics import fmean
+
+from annotator.jobs.attempt import Attempt
+from annotator.results.detection.models import Choice, Prediction
+from annotator.studies.models import Chunk
+from engine.intervals import Intervals
+
+
+def rank_chunks(attempt: Attempt, study: int) -> None:
+    """With the setting off, or with no prediction, a chunk's priority is 0."""
+    guide = Choice.objects.filter(study=study, least_sure_first=True).values("model")
+    scores = dict(Prediction.objects.filter(model__in=guide).values_list("video", "scores"))
+    changed = defaultdict(list)
+    for chunk in Chunk.objects.filter(video__study=study).prefetch_related("video"):
+        shown = Intervals([chunk.interval]) - chunk.video.private
+        priority = round(_doubt(bytes(scores.get(chunk.video_id, b"")), shown), 2)
+        if priority != chunk.priority:
+            changed[priority].append(chunk.pk)
+    with attempt.commit():
+        for priority, chunk_ids in changed.items():
+            Chunk.objects.filter(pk__in=chunk_ids).update(priority=priority)
+
+
+def _doubt(scores: bytes, time: Intervals) -> float:
+    """1 if every second scores a half, and 0 if each scores 0 or 1."""
+    levels = b"".join(scores[start_ms // 1000 : ceil(end_ms / 1000)] for start_ms, end_ms in time)
+    return fmean(min(level, 255 - level) for level in levels) / 127 if levels else 0.0

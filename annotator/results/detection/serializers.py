@@ -1,0 +1,92 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from annotator.jobs.serializers import JobSerializer
+from annotator.results.detection.queries import Predicted
+from engine.engagement import registry
+
+
+class ForestSerializer(serializers.Serializer[Any]):
+    trees = serializers.IntegerField(
+        min_value=1, max_value=registry.MAX_TREES, default=registry.DEFAULT_TREES
+    )
+
+
+class TrainingSerializer(ForestSerializer):
+    method = serializers.ChoiceField(registry.TRAINABLE, default=registry.DEFAULT_METHOD)
+
+
+class ModelFileSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField(max_length=255)
+
+
+class TrainedModelSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField(source="model.pk")
+    method = serializers.CharField(source="model.method")
+    trees = serializers.IntegerField(source="model.trees")
+    uploaded_as = serializers.CharField(source="model.uploaded_as")
+    created_at = serializers.DateTimeField(source="model.created_at")
+    ready = serializers.BooleanField(source="model.ready")
+    job = JobSerializer(allow_null=True, help_text="Null once the model has no work left")
+    chosen = serializers.BooleanField()
+    video_count = serializers.IntegerField(source="model.video_count")
+    video_names = serializers.ListField(source="model.video_names", child=serializers.CharField())
+    labelled_ms = serializers.IntegerField(source="model.labelled_ms")
+    newer_labels = serializers.BooleanField()
+    held_out = serializers.DictField(
+        source="model.held_out", allow_null=True, help_text="The split, and F1s for model and stillness"
+    )
+    untested_because = serializers.CharField(source="model.untested_because")
+
+
+class ModelChoiceSerializer(serializers.Serializer[Any]):
+    model_id = serializers.IntegerField(required=False, help_text="It predicts videos as they arrive")
+    least_sure_first = serializers.BooleanField(required=False)
+
+
+class ScoredIntervalSerializer(serializers.Serializer[Any]):
+    start_ms = serializers.IntegerField()
+    end_ms = serializers.IntegerField()
+    score = serializers.FloatField()
+
+
+class PredictionSerializer(serializers.Serializer[Any]):
+    model_id = serializers.IntegerField(source="row.model_id")
+    video_id = serializers.IntegerField(source="video.pk")
+    video = serializers.CharField(source="video.name")
+    held_out = serializers.BooleanField(
+        help_text="Whether it is from a model that did not train on the video"
+    )
+    explanation = serializers.CharField()
+    intervals = ScoredIntervalSerializer(source="marks", many=True)
+
+
+class PredictionCurveSerializer(PredictionSerializer):
+    scores = serializers.SerializerMethodField(help_text="One for each second; 0 in private time")
+
+    def get_scores(self, predicted: Predicted) -> list[float]:
+        return [round(level / 255, 3) for level in predicted.scores]
+
+
+class EvaluatingSerializer(ForestSerializer):
+    split = serializers.ChoiceField(registry.SPLITS, default="recorder")
+    test_study = serializers.IntegerField(
+        required=False, help_text="Another study of yours, in place of a split"
+    )
+    methods = serializers.ListField(
+        child=serializers.ChoiceField(list(registry.METHODS)),
+        min_length=1,
+        default=list(registry.DEFAULT_COMPARISON),
+    )
+
+
+class EvaluationSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField(source="evaluation.pk")
+    title = serializers.CharField(source="evaluation.title")
+    split = serializers.CharField(source="evaluation.split")
+    methods = serializers.ListField(source="evaluation.methods", child=serializers.CharField())
+    created_at = serializers.DateTimeField(source="evaluation.created_at")
+    ready = serializers.BooleanField(source="evaluation.ready")
+    job = JobSerializer(allow_null=True, help_text="Null once it is done")
+    newer_labels = serializers.BooleanField()
