@@ -39,10 +39,9 @@ def write_study(path: Path, hours: int) -> int:
                     times_ms = iter(sorted(chance.sample(range(180_000), chance.choice((8, 10)))))
                     for start_ms, end_ms in zip(times_ms, times_ms, strict=True):
                         count += 1
-                        file.write(
-                            f"walk{video}.mp4,p{person},{seen_s + start_ms / 1000:.3f},{seen_s + end_ms / 1000:.3f},"
-                            f"{seen_s},{seen_s + 180},Yes,thing {chance.randrange(5000)}\n"
-                        )
+                        times = f"{seen_s + start_ms / 1000:.3f},{seen_s + end_ms / 1000:.3f}"
+                        rest = f"{seen_s},{seen_s + 180},Yes,thing {chance.randrange(5000)}"
+                        print(f"walk{video}.mp4,p{person},{times},{rest}", file=file)
     return count
 
 

@@ -4,6 +4,8 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain
+from operator import attrgetter
 from pathlib import PurePath
 
 from engine.errors import InputError
@@ -39,7 +41,7 @@ def rename(file: Found, field: str, names: dict[str, str]) -> None:
 
 
 def names_in(files: Sequence[Found], field: str) -> list[str]:
-    return list(dict.fromkeys(getattr(viewing, field) for file in files for viewing in file.marks))
+    return list(dict.fromkeys(map(attrgetter(field), chain.from_iterable(file.marks for file in files))))
 
 
 def settle_names(files: Sequence[Found], video: str | None, annotator: str | None) -> None:

@@ -1,7 +1,9 @@
 """Label files and a table of videos, read together so that their names agree."""
 
+import gc
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from operator import itemgetter
 from pathlib import Path
@@ -13,7 +15,7 @@ from engine.formats.registry import read_file
 from engine.formats.source import Source
 from engine.formats.values import listed
 from engine.intervals import Interval
-from engine.marks import Mark, VideoInfo, Viewing
+from engine.marks import VideoInfo, Viewing
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +54,19 @@ class Corpus:
             )
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Marks form no cycles, yet searching millions of them for some would take a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def read_labels(
     paths: File | Iterable[File],
     *,
@@ -72,6 +87,7 @@ def read_labels(
     return viewings_of(found)
 
 
+@_collector_paused()
 def read_corpus(
     *sets: Sequence[File],
     videos: Sequence[VideoInfo] = (),
@@ -156,17 +172,21 @@ def _read(source: Source, fps: float | None) -> Found:
     return found
 
 
-def viewings_of(files: Iterable[Found]) -> list[Viewing]:
-    joined: dict[Viewing, list[Mark]] = {}
-    for file in files:
+def viewings_of(files: Sequence[Found]) -> list[Viewing]:
+    joined = files[0].marks.copy() if files else {}
+    for file in files[1:]:
         for viewing, marks in file.marks.items():
-            joined.setdefault(viewing, []).extend(marks)
-    # Someone's empty viewing without a label says nothing more once they have one with a label.
-    for viewing in [viewing for viewing in joined if viewing.label]:
-        if joined.get(unlabelled := replace(viewing, label="")) == []:
-            del joined[unlabelled]
+            joined[viewing] = joined.get(viewing, []) + marks
+    unlabelled = [viewing for viewing, marks in joined.items() if not (marks or viewing.label)]
+    if unlabelled:
+        # An empty viewing without a label says nothing more once the person has one with a label.
+        for viewing in {replace(other, label="") for other in joined if other.label}.intersection(unlabelled):
+            del joined[viewing]
     by_time = itemgetter(0, 1)
-    return [replace(viewing, marks=tuple(sorted(marks, key=by_time))) for viewing, marks in joined.items()]
+    return [
+        Viewing(key.video, key.annotator, tuple(sorted(marks, key=by_time)), key.seen, key.role, key.label)
+        for key, marks in joined.items()
+    ]
 
 
 def stated_durations_ms(files: Iterable[Found]) -> dict[str, int]:
@@ -181,21 +201,27 @@ def _duration_ms(video: VideoInfo) -> int | None:
     return duration_ms(video.path)
 
 
+def excess_ms(viewing: Viewing, duration_ms: int) -> int:
+    """How far a viewing reaches outside its video, or its marks outside the stretch seen."""
+    start_ms, end_ms = viewing.seen or (0, duration_ms)
+    early_ms = start_ms - viewing.marks[0].start_ms if viewing.marks else 0
+    late_ms = max(map(itemgetter(1), viewing.marks), default=0) - min(end_ms, duration_ms)
+    return max(0, early_ms, late_ms, end_ms - duration_ms)
+
+
 def cut_to_seen(viewings: Iterable[Viewing], durations_ms: dict[str, int]) -> list[Viewing]:
     """Cuts off what lies outside the stretch seen or the video, and warns if that is more than a sliver."""
     kept, overshot = [], []
     for viewing in viewings:
         duration_ms = durations_ms[viewing.video]
-        seen = viewing.seen or Interval(0, duration_ms)
-        stretch = Interval(seen.start_ms, min(seen.end_ms, duration_ms))
-        first_ms = min(map(itemgetter(0), viewing.marks), default=stretch.start_ms)
-        last_ms = max(map(itemgetter(1), viewing.marks), default=0)
-        excess_ms = max(stretch.start_ms - first_ms, last_ms - stretch.end_ms, seen.end_ms - duration_ms)
-        if excess_ms > END_TOLERANCE_MS:
-            overshot.append(viewing.video)
-        if excess_ms <= 0:
+        if not (outside_ms := excess_ms(viewing, duration_ms)):
             kept.append(viewing)
-        elif stretch.length_ms > 0:
+            continue
+        if outside_ms > END_TOLERANCE_MS:
+            overshot.append(viewing.video)
+        start_ms, end_ms = viewing.seen or (0, duration_ms)
+        if start_ms < duration_ms:
+            stretch = Interval(start_ms, min(end_ms, duration_ms))
             kept.append(replace(viewing.within(stretch), seen=viewing.seen and stretch))
     if overshot:
         log.warning(

@@ -25,7 +25,7 @@ NOTES_PROPERTY = "linger"
 
 
 def read(source: Source, fps: float | None) -> Found | None:
-    if not source.begins_with("<") or "<ANNOTATION_DOCUMENT" not in source.text:
+    if not source.begins_with("<") or "<ANNOTATION_DOCUMENT" not in source.head:
         return None
     source.limit_tree("<")
     try:

@@ -56,7 +56,7 @@ def read(source: Source, fps: float | None) -> Found | None:
 
 
 def _found(source: Source, tiers: list[Tier]) -> Found:
-    media = None if source.is_zip else _MEDIA_LINE.search(source.text[:2000])
+    media = _MEDIA_LINE.search(source.head[:2000])
     for tier in tiers:
         tier.video = tier.video or (tidy(unquote(media[1])) if media else "")
     found = Found(source)

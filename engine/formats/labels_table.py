@@ -1,14 +1,15 @@
 """Linger's own table of labels: `video,annotator,start,end` and optional columns."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from operator import itemgetter
 
 from engine.formats.found import Found, parse_role, seen_stretch
 from engine.formats.source import Source
-from engine.formats.table import Table, find_table, header_key, table_bytes, unguard
-from engine.formats.values import parse_number, seconds, tidy
+from engine.formats.table import Table, clean, find_table, header_key, table_bytes, unguard
+from engine.formats.values import parse_number, seconds
 from engine.formats.videos import VIDEO_HEADERS
+from engine.intervals import Interval
 from engine.marks import Mark, Role, Viewing
 
 
@@ -47,12 +48,12 @@ def read(source: Source, fps: float | None) -> Found | None:
     read_mark = mark_reader(table, questions(table))
     viewing_cells = itemgetter(*map(table.place, _VIEWING_COLUMNS))
     marks_by_cells: dict[tuple[str, ...], list[Mark]] = {}
-    named: dict[str, bool] = {}
+    read_viewing = _viewing_reader(table)
     with table.reading() as rows:
         for cells in rows:
             marks = marks_by_cells.get(key := viewing_cells(cells))
             if marks is None:
-                marks = marks_by_cells[key] = found.marks[_viewing(table, cells, named)]
+                marks = marks_by_cells[key] = found.marks[read_viewing(*key)]
             if mark := read_mark(cells):
                 found.add_to(marks, mark)
     return found
@@ -61,7 +62,7 @@ def read(source: Source, fps: float | None) -> Found | None:
 def questions(table: Table) -> dict[str, int]:
     """The columns that the reader has no other use for, by name."""
     return {
-        unguard(tidy(name)).removeprefix(_QUESTION_PREFIX): place
+        clean(name).removeprefix(_QUESTION_PREFIX): place
         for place, name in enumerate(table.header)
         if name.strip() and place not in table.columns.values()
     }
@@ -72,16 +73,16 @@ def mark_reader(table: Table, questions: Mapping[str, int]) -> Callable[[list[st
     by_length = "end" not in table.columns
     last = "length" if by_length else "end"
     start_at, end_at, score_at = table.place("start"), table.place(last), table.place("score")
-    starts, ends = table.times("start"), table.times(last)
+    parse_start, parse_end = table.clock("start"), table.clock(last)
     answer_cells = itemgetter(*questions.values(), -1, -1)  # with two places, it always gives a tuple
 
-    @lru_cache(maxsize=4096)
+    @lru_cache(maxsize=65_536)
     def answers(texts: tuple[str, ...]) -> Mapping[str, str]:
         pairs = zip(questions, map(str.strip, texts), strict=False)
         return {question: unguard(text) for question, text in pairs if text}
 
     def read_mark(cells: list[str]) -> Mark | None:
-        start_ms, end_ms, score = starts[cells[start_at]], ends[cells[end_at]], cells[score_at]
+        start_ms, end_ms, score = parse_start(cells[start_at]), parse_end(cells[end_at]), cells[score_at]
         if start_ms is None and end_ms is None:
             return None
         if start_ms is None or end_ms is None:
@@ -96,18 +97,24 @@ def mark_reader(table: Table, questions: Mapping[str, int]) -> Callable[[list[st
     return read_mark
 
 
-def _viewing(table: Table, cells: list[str], named: dict[str, bool]) -> Viewing:
-    """`named` remembers which names the rows give: a gap in such a column is a slip, not a new person."""
-    names = {column: table.text(cells, column) for column in ("video", "annotator")}
-    for column, name in names.items():
-        if named.setdefault(column, bool(name)) != bool(name):
+def _viewing_reader(table: Table) -> Callable[..., Viewing]:
+    """A function from a row's `_VIEWING_COLUMNS` to its viewing."""
+    parse_start, parse_end = table.clock("seen_start"), table.clock("seen_end")
+    named: dict[str, bool] = {}
+
+    @cache
+    def name(column: str, cell: str) -> str:
+        """A gap in a column of names is a slip, not another person."""
+        if named.setdefault(column, bool(text := clean(cell))) != bool(text):
             raise ValueError(f"some rows name the {column} and some do not. Fill it in, or delete the row.")
-    return Viewing(
-        names["video"],
-        names["annotator"],
-        seen=seen_stretch(table.time_ms(cells, "seen_start"), table.time_ms(cells, "seen_end")),
-        role=parse_role(table.text(cells, "role")),
-        label=table.text(cells, "label"),
+        return text
+
+    @cache
+    def context(start: str, end: str, role: str, label: str) -> tuple[Interval | None, Role, str]:
+        return seen_stretch(parse_start(start), parse_end(end)), parse_role(role), clean(label)
+
+    return lambda video, annotator, *cells: Viewing(
+        name("video", video), name("annotator", annotator), (), *context(*cells)
     )
 
 

@@ -10,7 +10,7 @@ import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, TextIO
 
 from charset_normalizer import from_bytes
 
@@ -23,6 +23,7 @@ MAX_TREE_BYTES = 100 * MB
 MAX_TREE_NODES = 3_000_000
 MAX_UNPACKED_BYTES = 200 * MB
 MAX_ARCHIVE_FILES = 10_000
+HEAD_CHARACTERS = 200_000
 
 
 @dataclass(frozen=True)
@@ -51,15 +52,27 @@ class Source:
             raise self.error(f"it is over {max_bytes // MB} MB, the limit for such a file. Split it up.")
 
     @cached_property
-    def text(self) -> str:
+    def encoding(self) -> str:
         encodings = ["utf_8", "utf_16", "cp1252"]
         match = from_bytes(self.data, cp_isolation=encodings, preemptive_behaviour=False).best()
         if match is None:
             raise self.error("it is not text that Linger can read. Save it as CSV in UTF-8.")
-        return str(match).removeprefix("\ufeff")
+        return match.encoding.replace("utf_8", "utf_8_sig")
+
+    def open_text(self) -> TextIO:
+        return io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline="")
+
+    @cached_property
+    def head(self) -> str:
+        """Enough text to tell the format and find a header in."""
+        return "" if self.is_zip else self.open_text().read(HEAD_CHARACTERS)
+
+    @cached_property
+    def text(self) -> str:
+        return self.open_text().read()
 
     def begins_with(self, *openings: str) -> bool:
-        return not self.is_zip and self.text[:1000].lstrip().startswith(openings)
+        return self.head.lstrip().startswith(openings)
 
     def limit_tree(self, openers: str) -> None:
         """JSON and XML are held whole in memory, where each of their `openers` costs 100 bytes or more."""

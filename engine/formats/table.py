@@ -8,20 +8,20 @@ import logging
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
 from engine.formats.source import Source, deliver
-from engine.formats.values import Times, folded, listed, quoted, tidy
+from engine.formats.values import Clock, doubtful_number, folded, listed, quoted, tidy
 
 log = logging.getLogger(__name__)
 
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 500
+MAX_LINE_CHARACTERS = 1_000_000
 HEADER_SEARCH_ROWS = 40
-HEADER_SEARCH_CHARACTERS = 200_000
 
 Headers = Mapping[str, Sequence[str]]
 """For each column that a reader wants, the headers that people give it, best first, as `header_key`s."""
@@ -62,22 +62,25 @@ class Table:
     header_row: int
     columns: dict[str, int]
     row: int = 0
-
-    def __post_init__(self) -> None:
-        self._times = {unit: Times(unit) for unit in (1, 1000)}
+    _clocks: dict[str, Clock] = field(default_factory=dict)
 
     def place(self, column: str) -> int:
         """Where a column is. One that the table lacks is the empty cell that ends every row."""
         return self.columns.get(column, -1)
 
-    def times(self, column: str) -> Times:
-        return self._times[unit_ms(self.header[self.columns[column]]) if column in self.columns else 1000]
-
     def text(self, cells: list[str], column: str) -> str:
-        return unguard(tidy(cells[self.place(column)]))
+        return clean(cells[self.place(column)])
 
     def time_ms(self, cells: list[str], column: str) -> int | None:
-        return self.times(column)[cells[self.place(column)]]
+        return self.clock(column)(cells[self.place(column)])
+
+    def clock(self, column: str) -> Callable[[str], int | None]:
+        """The parser for a column of times."""
+        if column not in self._clocks:
+            self._clocks[column] = Clock(
+                unit_ms(self.header[self.columns[column]]) if column in self.columns else 1000
+            )
+        return self._clocks[column].parse
 
     @contextmanager
     def reading(self) -> Iterator[Iterator[list[str]]]:
@@ -85,15 +88,21 @@ class Table:
         try:
             yield self._rows()
         except csv.Error as error:
-            problem = f"the quotation marks do not pair up ({error}). Correct them."
+            problem = f"a cell is far too long, or quotation marks do not pair up ({error}). Correct it."
             raise self.source.error(problem, self.row + 1) from error
         except ValueError as error:
             raise self.source.error(str(error), self.row) from error
-        if text := self._times[1000].ambiguous():
+        if any(clock.met_comma for clock in self._clocks.values()):
+            self._refuse_doubtful_times()
+
+    def _refuse_doubtful_times(self) -> None:
+        places = [self.place(column) for column, clock in self._clocks.items() if clock.unit_ms == 1000]
+        rows = {cells[place]: self.row for cells in self._rows() for place in places}
+        if text := doubtful_number(rows):
             raise self.source.error(
                 f"{quoted(text)} may mean thousands or decimals, as the times mix points and commas. "
                 "Use one decimal sign, and no thousands separator.",
-                next(row for row, cells in enumerate(self.sheet(), 1) if text in cells),
+                rows[text],
             )
 
     def _rows(self) -> Iterator[list[str]]:
@@ -106,8 +115,9 @@ class Table:
             if cells[0] in _TOTALS:
                 raise ValueError("it holds totals, which are not data. Delete the row.")
             # Files that were joined end to end repeat their header.
-            if cells != header and "".join(cells).strip():
-                yield [*cells, ""]
+            if cells != header and (cells[0].strip() or "".join(cells).strip()):
+                cells.append("")
+                yield cells
         if next(rows, None) is not None:
             raise ValueError(f"a table may have at most {MAX_ROWS:,} rows. Split it up.")
 
@@ -156,9 +166,21 @@ def beginning(source: Source) -> str:
     return f"it begins with {quoted(','.join(first))}" if first else "it is empty"
 
 
-def delimited_rows(text: str, delimiter: str) -> Iterator[list[str]]:
-    lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
+def _split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+
+
+def _all_rows(source: Source, delimiter: str) -> Iterator[list[str]]:
+    return _split(_lines(source), delimiter)
+
+
+def _lines(source: Source) -> Iterator[str]:
+    for line in source.open_text():
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise source.error(
+                f"a line has over {MAX_LINE_CHARACTERS:,} characters. Check that it is a table."
+            )
+        yield line
 
 
 def sheets(source: Source) -> Iterator[tuple[Sheet, list[list[str]]]]:
@@ -167,14 +189,13 @@ def sheets(source: Source) -> Iterator[tuple[Sheet, list[list[str]]]]:
         from engine.formats.workbook import read_sheets
 
         for rows in read_sheets(source):
-            yield partial(iter, rows), rows[:HEADER_SEARCH_ROWS]
+            yield partial(map, list.copy, rows), rows[:HEADER_SEARCH_ROWS]
         return
     for delimiter in ",;\t|":
         first_rows: list[list[str]] = []
         with suppress(csv.Error):
-            head = source.text[:HEADER_SEARCH_CHARACTERS]
-            first_rows.extend(islice(delimited_rows(head, delimiter), HEADER_SEARCH_ROWS))
-        yield partial(delimited_rows, source.text, delimiter), first_rows
+            first_rows.extend(islice(_split(io.StringIO(source.head, ""), delimiter), HEADER_SEARCH_ROWS))
+        yield partial(_all_rows, source, delimiter), first_rows
 
 
 def _columns(cells: list[str], headers: Headers) -> dict[str, int]:
@@ -198,6 +219,12 @@ def guard(text: str) -> str:
 
 def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
+
+
+@lru_cache(maxsize=4096)
+def clean(cell: str) -> str:
+    """A name as it was meant."""
+    return unguard(tidy(cell))
 
 
 def table_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:

@@ -3,7 +3,8 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable
 
 MAX_TIME_MS = 1000 * 3_600_000
 BLANKS = frozenset({"", "na", "n/a", "nan", "null", "none", "-", "–"})
@@ -84,26 +85,29 @@ def parse_time(text: str, unit_ms: int = 1000) -> int | None:
     return None if number is None else to_ms(number, unit_ms)
 
 
-class Times(dict[str, int | None]):
-    """The times of one table by their text, parsed on first use: most come up many times."""
+class Clock:
+    """Parses one column of times. Nearly all are plain numbers, and there may be millions."""
 
-    def __init__(self, unit_ms: int = 1000) -> None:
+    def __init__(self, unit_ms: int) -> None:
         self.unit_ms = unit_ms
+        self.met_comma = False
 
-    def __missing__(self, text: str) -> int | None:
-        time_ms = self[text] = parse_time(text, self.unit_ms)
-        return time_ms
+    def parse(self, text: str) -> int | None:
+        try:
+            return to_ms(float(text), self.unit_ms)
+        except ValueError:
+            self.met_comma |= "," in text
+            return parse_time(text, self.unit_ms) if text else None
 
-    def ambiguous(self) -> str | None:
-        """A time such as 1,234, if others use the point for decimals, or 1.234 if they use the comma."""
-        if self.unit_ms == 1 or not any("," in text for text in self):
-            return None
-        decimal_signs = {max(".,", key=text.rfind) for text in self if "." in text or "," in text}
-        if len(decimal_signs) < 2:
-            return None
-        doubtful = [text for text in self if _THOUSANDS_OR_DECIMALS.fullmatch(text.strip())]
-        rare_sign = min(",.", key=lambda sign: sum(sign in text for text in self))
-        return max(doubtful, key=lambda text: rare_sign in text, default=None)
+
+def doubtful_number(texts: Collection[str]) -> str | None:
+    """One such as 1,234 or 1.234, if some of the texts have a decimal point and others a comma."""
+    signs = Counter(max(".,", key=text.rfind) for text in texts if "." in text or "," in text)
+    if len(signs) < 2:
+        return None
+    rare_sign = min(",.", key=signs.__getitem__)
+    doubtful = (text for text in texts if _THOUSANDS_OR_DECIMALS.fullmatch(text.strip()))
+    return max(doubtful, key=lambda text: rare_sign in text, default=None)
 
 
 def seconds(time_ms: int | None) -> float | None:

@@ -20,7 +20,7 @@ HEADERS = {
 CHECKBOX = 2
 
 _COMMENT = re.compile(r"^# (?!CSV_HEADER)[^\r\n]*", re.MULTILINE)
-_ATTRIBUTES_LINE = re.compile(r"# ATTRIBUTES? = (\{.*\})")
+_ATTRIBUTES_LINE = re.compile(r"^# ATTRIBUTES? = (\{.*\})", re.MULTILINE)
 
 
 def read(source: Source, fps: float | None) -> Found | None:
@@ -43,7 +43,7 @@ def _read_project(found: Found, project: dict[str, Any]) -> Found:
 
 
 def _read_export(found: Found, table: Table) -> Found:
-    line = None if found.source.is_zip else _ATTRIBUTES_LINE.search(found.source.text)
+    line = _ATTRIBUTES_LINE.search(found.source.head)
     attributes = json.loads(line[1]) if line else {}
     with table.reading() as rows:
         for cells in rows:

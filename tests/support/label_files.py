@@ -15,9 +15,9 @@ walk.mp4,ben,1234.5,1300.125,"tea, green"
 mall.mp4,ben,,,
 """
 
-BORIS = r"""Observation id,Media file,Total length,Subject,Behavior,Behavior type,Start (s),Stop (s),Duration (s)
-first,C:\clips\walk.mp4,90.5,child,look,STATE,1.800,8.125,6.325
-first,C:\clips\walk.mp4,90.5,No focal subject,blink,POINT,9.000,9.000,NA
+BORIS = r"""Observation id,Media file,Total length,Subject,Behavior,Behavior type,Start (s),Stop (s)
+first,C:\clips\walk.mp4,90.5,child,look,STATE,1.800,8.125
+first,C:\clips\walk.mp4,90.5,No focal subject,blink,POINT,9.000,9.000
 """
 
 ELAN_ROWS = (

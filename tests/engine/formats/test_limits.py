@@ -74,6 +74,7 @@ REFUSED = {
     "one far cell": (workbook([["start", "end"]], cells=["XFD1048576"]), "cells"),
     "archive in an archive": (archive({"inner.zip": archive({"a.csv": files.TABLE})}), "neither"),
     "long cell": ("start,end,note\n1,2," + "x" * 200_000, "row 2"),
+    "long line": ("start,end\n" + "," * table.MAX_LINE_CHARACTERS + "\n", "a line has over"),
     "wide header": ("start,end" + ",x" * table.MAX_COLUMNS, "columns"),
     "picture": (b"\x89PNG\r\n\x1a\n" + random.Random(3).randbytes(2000), "not text"),
 }
