@@ -17,8 +17,12 @@ FOLLOWS = {
         "annotator.studies.design.examples:on_private_changed",
         "annotator.results.gaze.jobs:on_private_changed",
         "annotator.results.highlights.jobs:on_private_changed",
+        "annotator.dashboard.jobs:on_marks_changed",
     ],
-    Event.STUDY_CHANGED: ["annotator.results.truth.jobs:on_study_changed"],
+    Event.STUDY_CHANGED: [
+        "annotator.results.truth.jobs:on_study_changed",
+        "annotator.dashboard.jobs:on_study_changed",
+    ],
     Event.IDENTITY_ERASED: [],
 }
 

@@ -22,6 +22,12 @@ class Linger(click.Group):
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             raise click.ClickException(f"{place}{error.strerror or error}") from error
+        except Exception as error:
+            from annotator.storage.space import FULL_DISK, is_full_disk
+
+            if is_full_disk(error):
+                raise click.ClickException(FULL_DISK) from error
+            raise
 
 
 @click.group(cls=Linger, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})

@@ -1,5 +1,6 @@
 """Linger as its users run it: real processes, reached only by commands and HTTP."""
 
+import json
 import os
 import re
 import secrets
@@ -39,6 +40,12 @@ class Installation:
         done = subprocess.run(command, env=self.environment, capture_output=True, text=True, **options)
         assert not (check and done.returncode), done.stderr
         return done
+
+    def call(self, function, *arguments):
+        """Run a function of tests/support/inside.py in this installation's Django."""
+        call = f"json.dumps(inside.{function}(*{arguments!r}), default=str)"
+        script = f"import json; from tests.support import inside; print({call})"
+        return json.loads(self.run("manage", "shell", "--no-imports", "-c", script).stdout)
 
     def start(self):
         self._launch("web", ["serve", "--port", self.port], self.port).wait_until_ready()
