@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from engine.formats.corpus import last_times_ms
+from engine.formats.found import last_times_ms
 from engine.intervals import Interval, Intervals
 from engine.marks import Mark, Role, Track, Viewing
 

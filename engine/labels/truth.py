@@ -6,11 +6,17 @@ from dataclasses import replace
 from engine.errors import InputError
 from engine.intervals import Interval, Intervals
 from engine.labels.ballots import Durations, by_video, cast_ballot, with_all_durations
-from engine.labels.consensus import consensus
+from engine.labels.consensus import MIN_LENGTH_MS, consensus
 from engine.marks import Mark, Role, Track, Viewing
 
 
-def truth_by_video(viewings: Iterable[Viewing], durations: Durations | None = None) -> dict[str, Track]:
+def truth_by_video(
+    viewings: Iterable[Viewing],
+    durations: Durations | None = None,
+    *,
+    rule: str = "weighted",
+    min_length_ms: int = MIN_LENGTH_MS,
+) -> dict[str, Track]:
     """The truth in a set of labels. A video's only annotator is taken as is.
 
     Recorders count only in labels that hold nothing else.
@@ -19,7 +25,8 @@ def truth_by_video(viewings: Iterable[Viewing], durations: Durations | None = No
     durations = with_all_durations(viewings, durations)
     crowd = by_video(viewings)
     lone = {video: own for video, own in crowd.items() if len({viewing.annotator for viewing in own}) == 1}
-    merged = consensus((viewing for viewing in viewings if viewing.video not in lone), durations)
+    company = (viewing for viewing in viewings if viewing.video not in lone)
+    merged = consensus(company, durations, rule=rule, min_length_ms=min_length_ms)
 
     def tracks(grouped: dict[str, list[Viewing]]) -> dict[str, Track]:
         return {video: cast_ballot(own, durations[video]).track for video, own in grouped.items()}

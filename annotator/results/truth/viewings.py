@@ -21,9 +21,14 @@ class Submission(NamedTuple):
     viewings: list[Viewing]
 
 
-def submissions(videos: Iterable[Video], label: str = "") -> list[Submission]:
+def submissions(
+    videos: Iterable[Video], label: str = "", only: Iterable[int] | None = None
+) -> list[Submission]:
+    """`only` picks assignments by id."""
     by_id = {video.pk: video for video in videos}
     rows = Assignment.objects.filter(video__in=by_id, state=Assignment.State.SUBMITTED).order_by("pk")
+    if only is not None:
+        rows = rows.filter(pk__in=only)
     fields = ("pk", "video_id", "chunk_id", "start_ms", "end_ms", "marks", "purpose", "review")
     found = []
     for row in rows.values(*fields, "annotator__name", "annotator__role", "annotator__excluded").iterator():
