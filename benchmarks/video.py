@@ -59,8 +59,8 @@ class Clip(NamedTuple):
 
 
 CLIPS = (
-    Clip("640x480 at 15 fps", (640, 480), 15, 10, 300),
-    Clip("640x480 at 15 fps, heavily compressed", (640, 480), 15, 10, 300, at_camera_bitrate=False),
+    Clip("640x480 at 15 fps", (640, 480), 15, 10, 200),
+    Clip("640x480 at 15 fps, heavily compressed", (640, 480), 15, 10, 200, at_camera_bitrate=False),
     Clip("1080p at 30 fps", (1920, 1080), 30, 2, 24),
     Clip("1080p at 60 fps", (1920, 1080), 60, 1, 12),
 )

@@ -2,7 +2,8 @@
 
 MOTION_FPS = 15
 
-VIDEO_SUFFIXES = frozenset(
-    [".3gp", ".asf", ".avi", ".dv", ".flv", ".gif", ".h264", ".h265", ".hevc", ".m2t", ".m2ts", ".m4v", ".mjpeg", ".mkv", ".mod", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".tod", ".ts", ".vob", ".webm", ".wmv", ".y4m"]
-)
+VIDEO_SUFFIXES = {
+    *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".wmv", ".asf", ".flv", ".ogv", ".mxf", ".dv"),
+    *(".ts", ".mts", ".m2ts", ".m2t", ".mpg", ".mpeg", ".vob", ".mod", ".tod", ".h264", ".h265", ".hevc"),
+}
 """What is taken for a video when a folder is searched. A file named outright is judged by its content."""

@@ -18,6 +18,7 @@ from engine.video.timing import BROADCAST_GAP_S, MAX_REORDER, DisplayOrder, Pict
 
 MAX_HOURS = 48
 THREADS = min(4, os.cpu_count() or 1)  # each holds whole pictures, so more would only cost memory
+_SMALL_PIXELS = 500_000  # up to here, threads cost more than they gain
 _MAX_READ_ERRORS = 100
 _MAX_HELD_PACKETS = 1000
 _MARGIN_MS = 1000  # around a wanted stretch, for the pictures that are stored out of order
@@ -44,7 +45,9 @@ class Source:
             raise
         self._size = source.stat().st_size if isinstance(source, Path) else None
         self._decoder = self._stream.codec_context
-        self._decoder.thread_count = THREADS
+        self._decoder.thread_count = (
+            THREADS if self._stream.width * self._stream.height > _SMALL_PIXELS else 1
+        )
         self._decoder.thread_type = "AUTO" if self._size else "SLICE"  # frame threads delay a live stream
         self._tick_s = float(self._stream.time_base or 1)
         self._origin: int | None = None
@@ -119,7 +122,9 @@ class Source:
             try:
                 yield from (packet for packet in self._container.demux(self._stream) if packet.size)
                 return
-            except av.InvalidDataError:
+            except av.FFmpegError as error:
+                if isinstance(error, OSError):  # the disk's fault and not the file's
+                    raise
                 self._damaged_s.append(self._time_s)
 
     def _around(self, within: Intervals, packets: Iterator[av.Packet]) -> Iterator[av.Packet | None]:

@@ -69,6 +69,8 @@ def on_one_clock(
                 if last_dts is not None and not -JUMP_S <= (each.dts - last_dts) * tick_s <= max_gap_s:
                     offset += last_dts + step - each.dts
                 last_dts = each.dts
+                if each.pts is not None and abs(each.pts - each.dts) * tick_s > max_gap_s:
+                    each.pts = each.dts
             stamp = each.dts if each.pts is None else each.pts
             each.pts = next_pts if stamp is None else stamp + offset
             next_pts = each.pts + step

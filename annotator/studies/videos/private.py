@@ -49,8 +49,8 @@ def _whole_seconds(stretches: Stretches, video: Video) -> Intervals:
     for start_ms, end_ms in stretches:
         if not 0 <= start_ms < min(end_ms, video.duration_ms):
             raise InputError(
-                f"A private stretch must end after it starts, and start within the {video.duration_ms / 1000:g} "
-                f"s of {video.name}. This one is from {start_ms / 1000:g} s to {end_ms / 1000:g} s."
+                f"A private stretch must end after it starts, and start within {video.name}, which lasts "
+                f"{video.duration_ms / 1000:g} s. This is from {start_ms / 1000:g} to {end_ms / 1000:g} s."
             )
         rounded.append((start_ms // 1000 * 1000, min(ceil(end_ms / 1000) * 1000, video.duration_ms)))
     return Intervals(rounded)

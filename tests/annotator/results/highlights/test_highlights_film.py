@@ -29,7 +29,7 @@ def mark(video, *pairs):
 
 def seconds_shown():
     run_jobs()
-    [key] = (key for key in media.keys() if key.endswith("highlights.mp4"))
+    [key] = (key for key in media.keys("studies") if key.endswith("highlights.mp4"))
     with media.fetched(key) as film:
         numbers = numbers_in(film)
     assert numbers == [first + n for first in numbers[::30] for n in range(30)]

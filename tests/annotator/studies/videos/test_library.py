@@ -1,5 +1,3 @@
-import posixpath
-
 import numpy as np
 import pytest
 from django.urls import reverse
@@ -51,7 +49,7 @@ def assert_no_stray_files(video):
     films = [video, *video.chunks.all()]
     named = {video.source_key, video.proxy_key, video.motion_key, *(chunk.media_key for chunk in films[1:])}
     named |= {sheet for film in films for sheet in film.thumbnails.get("sheets", [])}
-    assert {key for key in media.keys() if posixpath.splitext(key)[1] in (".mp4", ".jpg")} <= named
+    assert {key for key in media.keys("studies") if key.endswith((".mp4", ".jpg"))} <= named
     assert all(media.exists(key) for key in named - {""})
 
 
