@@ -11,7 +11,7 @@ from pathlib import PurePath
 from engine.errors import InputError
 from engine.formats.found import Found
 from engine.formats.names import match_names
-from engine.formats.values import folded, listed, quoted, tidy
+from engine.formats.values import folded, listed, name_key, quoted, tidy
 from engine.marks import Mark, Viewing
 
 log = logging.getLogger(__name__)
@@ -85,9 +85,7 @@ def _choose(file: Found, field: str, chosen: str) -> None:
 def unify_spellings(files: Sequence[Found], field: str) -> None:
     """Ben and ben are one person, who has one vote."""
     spellings: dict[str, str] = {}
-    names = {
-        name: spellings.setdefault(folded(name).rstrip(".") or name, name) for name in names_in(files, field)
-    }
+    names = {name: spellings.setdefault(name_key(name), name) for name in names_in(files, field)}
     changed = {old: new for old, new in names.items() if old != new}
     for old, new in changed.items():
         log.warning("%s and %s are taken to be the same %s.", quoted(new), quoted(old), field)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 
 from engine.formats.source import Source
-from engine.formats.values import folded, quoted
+from engine.formats.values import name_key, quoted
 from engine.intervals import Interval
 from engine.marks import Mark, Role, Viewing
 
@@ -44,7 +44,7 @@ class Found:
 
 def parse_role(text: str) -> Role:
     try:
-        return Role(folded(text).rstrip(".") or Role.CROWD)
+        return Role(name_key(text.strip()) or Role.CROWD)
     except ValueError:
         raise ValueError(f"{quoted(text)} is not a role. Use one of: {', '.join(Role)}.") from None
 

@@ -36,6 +36,11 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().strip()
 
 
+def name_key(name: str) -> str:
+    """Equal for two spellings of one name, such as `Ben` and `ben.`."""
+    return folded(name).rstrip(".") or name
+
+
 def parse_number(text: str) -> float | None:
     """A number with a decimal point or comma, or None for a blank."""
     try:

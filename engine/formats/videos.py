@@ -7,7 +7,7 @@ from pathlib import Path
 from engine.formats.names import bare_name
 from engine.formats.source import Source, deliver
 from engine.formats.table import require_table, table_bytes
-from engine.formats.values import folded, listed, quoted, seconds
+from engine.formats.values import folded, listed, name_key, quoted, seconds
 from engine.marks import VideoInfo
 
 VIDEO_HEADERS = [
@@ -32,7 +32,7 @@ def read_videos(path: Path | str) -> list[VideoInfo]:
     def group(cells: list[str], column: str) -> str:
         """Mall and mall are one scenario: told apart, they would leak across an evaluation's split."""
         text = table.text(cells, column)
-        return spellings.setdefault((column, folded(text).rstrip(".")), text)
+        return spellings.setdefault((column, name_key(text)), text)
 
     with table.reading() as rows:
         for cells in rows:
