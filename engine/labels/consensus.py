@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.intervals import Interval, Intervals
 from engine.labels.ballots import Durations
 from engine.labels.majority import decide_by_majority
 from engine.labels.reliability import Reliability, fit_reliability
@@ -59,20 +60,27 @@ class Consensus:
     def marks(self) -> tuple[Mark, ...]:
         return tuple(agreed.as_mark() for agreed in self.intervals)
 
-    def without(self, annotator: str) -> Track:
-        """The consensus of everyone else."""
-        number = self.votes.numbers.get(annotator)
-        return self.track if number is None else self.rule.decide(self.votes, without=number)
+    def without(self, annotator: str, seen: Intervals) -> Track:
+        """The consensus of everyone else, within `seen`.
+
+        Only the votes nearby are decoded again, or a long video would cost its people times its marks.
+        """
+        marked: list[Interval] = []
+        shared: list[Interval] = []
+        for stretch in seen:
+            nearby, window = self.votes.around(stretch), Intervals([stretch])
+            others = self.rule.decide(nearby, without=nearby.numbers.get(annotator))
+            marked += others.marked & window
+            shared += others.seen & window
+        return Track(Intervals(marked), Intervals(shared))
 
     @cached_property
     def of_others(self) -> dict[str, Track]:
         """For each person, the consensus of everyone else, over the time that both sides saw."""
-        tracks = {}
-        for ballot in self.votes.ballots:
-            others = self.without(ballot.annotator)
-            shared = others.seen & ballot.track.seen
-            tracks[ballot.annotator] = Track(others.marked & shared, shared)
-        return tracks
+        return {
+            ballot.annotator: self.without(ballot.annotator, ballot.track.seen)
+            for ballot in self.votes.ballots
+        }
 
 
 def consensus(

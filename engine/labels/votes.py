@@ -1,7 +1,7 @@
 """A video's ballots as arrays over its breakpoints, so that cost follows marks and not duration."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
@@ -25,6 +25,12 @@ class Spans:
         """For each segment, the sum of the weights of the people who cover it."""
         steps, size = weights[self.person], self.segment_count + 1
         return np.cumsum(np.bincount(self.first, steps, size) - np.bincount(self.stop, steps, size))[:-1]
+
+    def between(self, low: int, high: int) -> "Spans":
+        """The parts in the segments `low` to `high - 1`, which are numbered anew."""
+        inside = np.flatnonzero((self.first < high) & (self.stop > low))
+        first, stop = np.maximum(self.first[inside], low), np.minimum(self.stop[inside], high)
+        return Spans(self.person[inside], first - low, stop - low, high - low)
 
     def per_person(self, values: np.ndarray, people: int) -> np.ndarray:
         """For each person, the sum of the values of the segments that they cover."""
@@ -72,6 +78,27 @@ class Votes:
     def segments(self, start_ms: int, end_ms: int) -> slice:
         """Those that share time with a stretch."""
         return slice(self.edges_ms.searchsorted(start_ms, "right") - 1, self.edges_ms.searchsorted(end_ms))
+
+    def around(self, stretch: Interval) -> "Votes":
+        """The votes on a stretch and out to the nearest time that nobody marked, which no rule sees past."""
+        own, quiet = self.segments(*stretch), self._quiet_segments
+        low = quiet[quiet.searchsorted(own.start, "right") - 1]
+        high = quiet[quiet.searchsorted(own.stop - 1)] + 1
+        marked, seen = self.marked.between(low, high), self.seen.between(low, high)
+        present = np.flatnonzero(np.bincount(seen.person))
+        return Votes(
+            [self.ballots[number] for number in present.tolist()],
+            self.duration_ms,
+            self.edges_ms[low : high + 1],
+            *(replace(spans, person=present.searchsorted(spans.person)) for spans in (marked, seen)),
+        )
+
+    @cached_property
+    def _quiet_segments(self) -> np.ndarray:
+        """Those that nobody marked, and the first and the last."""
+        quiet = self.count()[0] == 0
+        quiet[[0, -1]] = True
+        return np.flatnonzero(quiet)
 
     def integrate(self, values: np.ndarray, stretches: Iterable[Interval]) -> list[float]:
         """For each stretch, the sum over its milliseconds of the segments' values."""

@@ -60,7 +60,7 @@ class Merged:
             if submission.role == Role.CROWD:
                 others = self.consensus.of_others[submission.annotator]
             else:
-                others = self.consensus.without(submission.annotator)
+                others = self.consensus.without(submission.annotator, own.seen)
             if standing := Standing.of(own, others, company):
                 found[submission.pk] = standing
         return found

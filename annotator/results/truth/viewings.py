@@ -46,7 +46,7 @@ def submitted_viewings(videos: Iterable[Video], label: str = "") -> list[Viewing
 
 def corrected_viewings(videos: Iterable[Video], label: str = "") -> list[Viewing]:
     by_id = {video.pk: video for video in videos}
-    viewings = []
+    viewings: list[Viewing] = []
     for correction in Correction.objects.filter(video__in=by_id):
         video = by_id[correction.pk]
         whole = Viewing(video.name, "corrected", to_marks(correction.marks), None, Role.CORRECTED, label)

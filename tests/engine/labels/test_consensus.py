@@ -157,3 +157,19 @@ def test_one_annotator_is_the_truth_as_is(role):
 def test_rejected_work_is_never_the_truth():
     with pytest.raises(InputError, match="rejected"):
         truth_by_video([saw("a", (1, 5), role="rejected")])
+
+
+@both_rules
+@given(st.lists(st.tuples(spans, marks), min_size=1, max_size=6))
+def test_leaving_one_out_nearby_equals_leaving_them_out_of_the_whole_video(rule, people):
+    viewings = [
+        saw(str(n), *own, seen=(start // 2, min(340, 2 * end)))
+        for n, ((start, end), own) in enumerate(people)
+    ]
+    result = consensus(viewings, DURATIONS, rule=rule)["walk"]
+    for number, ballot in enumerate(result.votes.ballots):
+        whole, nearby = result.rule.decide(result.votes, without=number), result.of_others[ballot.annotator]
+        assert (nearby.marked, nearby.seen) == (
+            whole.marked & ballot.track.seen,
+            whole.seen & ballot.track.seen,
+        )
