@@ -1,5 +1,18 @@
-from django.urls import path
+from django.urls import include, path
 
-from annotator.dashboard import views
+from annotator.dashboard import api, views
 
-urlpatterns = [path("studies/<int:study_id>/", views.overview, name="overview")]
+pages = [
+    path("", views.overview, name="overview"),
+    path("timelines/", views.timelines, name="timelines"),
+    path("timelines/<int:video_id>/", views.timeline, name="timeline"),
+    path("report/", views.report, name="report"),
+]
+routes = [
+    path("videos/<int:video_id>/timeline/", api.TimelineView.as_view(), name="api_timeline"),
+    path("report/", api.ReportView.as_view(), name="api_report"),
+]
+urlpatterns = [
+    path("studies/<int:study_id>/", include(pages)),
+    path("api/studies/<int:study_id>/", include(routes)),
+]

@@ -1,10 +1,104 @@
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from dataclasses import replace
+from typing import Any
 
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+
+from annotator.dashboard import listing
+from annotator.dashboard.forms import FilterForm
+from annotator.dashboard.models import MotionLevels
+from annotator.dashboard.overview import overview_context
+from annotator.dashboard.report import report_context
+from annotator.dashboard.search import Search
+from annotator.jobs import queue
+from annotator.results.detection.jobs import TRAIN
+from annotator.results.detection.queries import chosen_predictions
+from annotator.results.gaze.panel import gaze_panel
+from annotator.results.truth.models import Correction, VideoConsensus
+from annotator.results.truth.queries import open_questions, stored_truth
 from annotator.studies.access import member
-from annotator.studies.models import Study
+from annotator.studies.models import Study, Video
+from annotator.studies.videos.clips import video_clip
+from annotator.studies.videos.jobs import preparing_jobs
+
+MOMENTS_PER_VIDEO = 4
+MOMENTS_OF_A_LONE_VIDEO = 1000
 
 
 @member
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
-    return render(request, "study.html", {"study": study})
+    return render(request, "dashboard/overview.html", overview_context(study, request.GET.get("page")))
+
+
+@member
+def report(request: HttpRequest, study: Study) -> HttpResponse:
+    return render(request, "dashboard/report.html", report_context(study))
+
+
+@member
+def timelines(request: HttpRequest, study: Study) -> HttpResponse:
+    videos = listing.ready_videos(study)
+    form = FilterForm(request.GET, videos)
+    search = Search(study, form.chosen("q") or "")
+    admitted = [video for video in videos if form.admits(video)]
+    lines = form.arrange(listing.lines_of(study, search.among(admitted)))
+    page = Paginator(lines, listing.VIDEOS_PER_PAGE).get_page(request.GET.get("page"))
+    moments = search.moments([line.video for line in page])
+    context = {
+        "study": study,
+        "form": form,
+        "total": len(videos),
+        "page": page,
+        "lines": [replace(line, moments=moments.get(line.video.pk, ())) for line in page],
+        "searching": bool(search.words),
+        "most_moments": MOMENTS_PER_VIDEO if len(lines) > 1 else MOMENTS_OF_A_LONE_VIDEO,
+        **listing.shown_of(page),
+    }
+    return render(request, "dashboard/timelines.html", context)
+
+
+@member
+def timeline(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
+    """The frame around the player. Its script fetches the rows, so that following changes stays cheap."""
+    video = get_object_or_404(study.videos, pk=video_id)
+    clip, truth = video_clip(video), stored_truth([video]).get(video.pk)
+    best = truth or chosen_predictions([video]).get(video.pk)
+    consensus = VideoConsensus.objects.filter(video=video).defer("standings", "intervals").first()
+    training = queue.needing_attention(study.pk).filter(function=TRAIN.function).exclude(state="failed")[:1]
+    others = study.videos.filter(state=Video.State.READY).only("study", "name")
+    context = {
+        "study": study,
+        "video": video,
+        "facts": listing.facts(video),
+        "before": others.filter(name__lt=video.name).last(),
+        "after": others.filter(name__gt=video.name).first(),
+        "clip": clip,
+        "consensus": consensus,
+        "jobs": [*preparing_jobs([video]).values(), *training],
+        "version": _version(video, consensus),
+        "has_model": bool(training) or video.predictions.exists(),
+        "may_train": truth is not None,
+        "gaze": gaze_panel(video, best.track.marked if best else ()),
+        "setup": {
+            "name": video.name,
+            "url": reverse("api_timeline", args=[study.pk, video.pk]),
+            "clip": clip,
+            "clip_url": reverse("api_video_clip", args=[study.pk, video.pk]),
+            "open_questions": sorted(open_questions(study)),
+        },
+    }
+    return render(request, "dashboard/timeline.html", context)
+
+
+def _version(video: Video, consensus: VideoConsensus | None) -> list[Any]:
+    """Changes whenever an open page should fetch its rows again."""
+    return [
+        bool(video.proxy_key),
+        video.private_stretches,
+        consensus and (consensus.made_from, consensus.fitted_from),
+        *Correction.objects.filter(video=video).values_list("version"),
+        *video.predictions.order_by("pk").values_list("pk"),
+        MotionLevels.objects.filter(video=video).exists(),
+    ]

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from annotator.demo import entrance
+
+urlpatterns = [path("demo/<str:token>/", entrance.enter, name="demo_entrance")]

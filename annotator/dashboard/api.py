@@ -1,0 +1,28 @@
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.dashboard.report import report_file
+from annotator.dashboard.serializers import TimelineSerializer
+from annotator.dashboard.timeline import timeline_of
+from annotator.studies.access import StudyAPIView
+
+
+class TimelineView(StudyAPIView):
+    @extend_schema(responses=TimelineSerializer)
+    def get(self, request: Request, study_id: int, video_id: int) -> Response:
+        """Everything on one video's timeline: each person, votes, consensus, predictions and motion."""
+        return Response(timeline_of(get_object_or_404(self.study.videos, pk=video_id)))
+
+
+class ReportView(StudyAPIView):
+    @extend_schema(responses={(200, "text/html"): str})
+    def get(self, request: Request, study_id: int) -> HttpResponse:
+        """The study's report, as one self-contained HTML file."""
+        name = f"{slugify(self.study.name, allow_unicode=True) or 'study'}-report.html"
+        disposition = content_disposition_header(True, name)
+        return HttpResponse(report_file(self.study), headers={"Content-Disposition": disposition})

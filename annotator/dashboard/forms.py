@@ -1,0 +1,54 @@
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from annotator.dashboard.listing import ORDERS, Line, in_order
+from annotator.studies.models import Video
+
+LIMITS = [("", "Any"), *((limit, f"Under {limit}") for limit in ("0.9", "0.8", "0.7", "0.6", "0.5"))]
+
+
+def _limit(label: str) -> forms.FloatField:
+    return forms.FloatField(label=label, required=False, widget=forms.Select(choices=LIMITS))
+
+
+def _choices(values: Iterable[str]) -> list[tuple[str, str]]:
+    return [("", "All"), *((value, value) for value in sorted(set(values) - {""}))]
+
+
+class FilterForm(forms.Form):
+    """Which videos to list, and in what order. A value that makes no sense is reported, and left out."""
+
+    q = forms.CharField(
+        label="Search the descriptions", required=False, max_length=200, widget=forms.SearchInput
+    )
+    video = forms.IntegerField(required=False, widget=forms.HiddenInput)
+    recorder = forms.ChoiceField(required=False)
+    scenario = forms.ChoiceField(required=False)
+    agreement_under = _limit("Agreement")
+    model_f1_under = _limit("Model F1")
+    sort = forms.ChoiceField(
+        label="Sort by", required=False, choices=[(name, order.title) for name, order in ORDERS.items()]
+    )
+
+    def __init__(self, query: QueryDict, videos: Sequence[Video]) -> None:
+        super().__init__(query)
+        for name in ("recorder", "scenario"):
+            choices = _choices(getattr(video, name) for video in videos)
+            self.fields[name] = forms.ChoiceField(label=name.capitalize(), required=False, choices=choices)
+        self.full_clean()
+
+    def chosen(self, name: str) -> Any:
+        return self.cleaned_data.get(name)
+
+    def admits(self, video: Video) -> bool:
+        own = {"video": video.pk, "recorder": video.recorder, "scenario": video.scenario}
+        return all(self.chosen(name) in (None, "", value) for name, value in own.items())
+
+    def arrange(self, lines: Sequence[Line]) -> list[Line]:
+        for figure in ("agreement", "model_f1"):
+            if (limit := self.chosen(f"{figure}_under")) is not None:
+                lines = [line for line in lines if (own := getattr(line, figure)) is not None and own < limit]
+        return in_order(lines, ORDERS[self.chosen("sort") or "name"])

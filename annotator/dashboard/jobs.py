@@ -1,0 +1,19 @@
+from annotator.jobs.queue import Kind
+from annotator.studies.models import Study, Video
+
+MEASURE_MOTION = Kind("annotator.dashboard.motion:measure", "Drawing the motion")
+INDEX_VIDEO = Kind("annotator.dashboard.search:index_video", "Indexing descriptions")
+INDEX_STUDY = Kind("annotator.dashboard.search:index_study", "Indexing descriptions")
+INDEX_DELAY_S = 2  # changes that arrive together share one run
+
+
+def on_video_ready(video: Video) -> None:
+    MEASURE_MOTION.request(video.study_id, subject=video.name, video_id=video.pk)
+
+
+def on_marks_changed(video: Video) -> None:
+    INDEX_VIDEO.request(video.study_id, subject=video.name, delay_s=INDEX_DELAY_S, video_id=video.pk)
+
+
+def on_study_changed(study: Study) -> None:
+    INDEX_STUDY.request(study.pk, delay_s=INDEX_DELAY_S, study=study.pk)

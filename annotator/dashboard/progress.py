@@ -1,0 +1,93 @@
+"""How far a study's labelling is: by video and chunk, and who is at it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.db.models import F, QuerySet, Sum
+from django.db.models.functions import Least
+from django.utils import timezone
+from django.utils.safestring import SafeString, mark_safe
+
+from annotator.studies.models import Chunk, Study, Video
+from annotator.web.tags import clock
+from annotator.work.models import Assignment
+
+AT_WORK = timedelta(minutes=5)
+"""The editor saves as people watch, so someone who has been silent for longer has stepped away."""
+BOX = 94  # a chunk's width, in hundredths of its slot
+FEWEST_SLOTS = 6  # so that short videos look short
+
+
+class Labels(NamedTuple):
+    """One label is one person's work on one chunk. Labels beyond those wanted are not counted."""
+
+    done: int = 0
+    wanted: int = 0
+
+    @property
+    def left(self) -> int:
+        return self.wanted - self.done
+
+    @property
+    def share(self) -> float:
+        """Rounded down to a whole percent, so that only what is finished reads 100%."""
+        return 100 * self.done // self.wanted / 100 if self.wanted else 0
+
+
+class Cell(NamedTuple):
+    start_ms: int
+    end_ms: int
+    wanted: int
+    submitted: int
+    taken: int
+
+
+class VideoProgress(NamedTuple):
+    video: Video
+    labels: Labels
+    cells: SafeString
+
+
+def labels_by_video(study: Study) -> dict[int, Labels]:
+    chunks = Chunk.objects.filter(video__study=study, withdrawn=False).order_by()
+    sums = chunks.values_list("video").annotate(done=Sum(Least("submitted", "wanted")), all=Sum(F("wanted")))
+    return {video_id: Labels(done, wanted) for video_id, done, wanted in sums}
+
+
+def total(labels: Iterable[Labels]) -> Labels:
+    return Labels(*map(sum, zip(*labels, strict=True)))
+
+
+def with_chunks(videos: Iterable[Video], labels: dict[int, Labels]) -> list[VideoProgress]:
+    cells = defaultdict(list)
+    chunks = Chunk.objects.filter(video__in=videos, withdrawn=False)
+    for video_id, *cell in chunks.values_list("video", *Cell._fields):
+        cells[video_id].append(Cell(*cell))
+    return [VideoProgress(video, labels.get(video.pk, Labels()), _drawn(cells[video.pk])) for video in videos]
+
+
+def _drawn(cells: list[Cell]) -> SafeString:
+    """A box for each chunk, filled from the left. A template would be slow over thousands of them."""
+    slots = max(len(cells), FEWEST_SLOTS)
+    boxes, submitted, taken = [], [], []
+    for index, cell in enumerate(cells):
+        left = 100 * index
+        state = f"{cell.submitted} of {cell.wanted} submitted" if cell.wanted else "needs no labels"
+        title = f"{clock(cell.start_ms)}–{clock(cell.end_ms)}: {state}"
+        boxes.append(f'<rect x="{left}" width="{BOX}" height="1"><title>{title}</title></rect>')
+        for bars, people in ((submitted, cell.submitted), (taken, cell.taken)):
+            bars.append(f"M{left} 0h{BOX * people // cell.wanted if people < cell.wanted else BOX}v1H{left}z")
+    return mark_safe(
+        f'<svg class="cells" viewBox="0 0 {100 * slots} 1" preserveAspectRatio="none" aria-hidden="true">'
+        f'{"".join(boxes)}<path class="taken" d="{"".join(taken)}"/>'
+        f'<path class="submitted" d="{"".join(submitted)}"/></svg>'
+    )
+
+
+def at_work(study: Study) -> QuerySet[Assignment]:
+    recent = Assignment.objects.filter(
+        state=Assignment.State.WORKING, touched_at__gt=timezone.now() - AT_WORK
+    )
+    return recent.filter(video__study=study).select_related("annotator", "video").order_by("created_at")

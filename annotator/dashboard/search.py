@@ -1,0 +1,94 @@
+"""Finding moments by what people wrote about them."""
+
+import unicodedata
+from collections.abc import Collection
+from typing import NamedTuple
+
+from annotator.dashboard.models import Descriptions
+from annotator.jobs.attempt import Attempt
+from annotator.results.truth.viewings import corrected_viewings, submitted_viewings
+from annotator.studies.models import Study, Video
+from engine.intervals import Interval, Intervals
+from engine.marks import Role
+
+MAX_WORDS = 20
+
+
+class Moment(NamedTuple):
+    """Matching marks that overlap each other, and their different texts."""
+
+    interval: Interval
+    texts: list[str]
+
+    @property
+    def start_s(self) -> float:
+        return self.interval.start_ms / 1000
+
+
+def fold(text: str) -> str:
+    """On one line, with no case or accents. Databases agree on neither, so Python does it."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return " ".join("".join(c for c in letters if c != "\0" and not unicodedata.combining(c)).split())
+
+
+def index_video(attempt: Attempt, video_id: int) -> None:
+    video = Video.objects.select_related("study").filter(pk=video_id).first()
+    if video is None:
+        return
+    closed = {question["key"] for question in video.study.questions if question["choices"]}
+    entries = sorted(
+        (mark.start_ms, mark.end_ms, text)
+        for viewing in submitted_viewings([video]) + corrected_viewings([video])
+        if viewing.role not in (Role.PRACTICE, Role.REJECTED)
+        for mark in viewing.marks
+        for question, text in mark.answers.items()
+        if text and question not in closed
+    )
+    fields = {"entries": entries, "folded": "\n".join(fold(text) for *_, text in entries)}
+    with attempt.commit():
+        if Video.objects.filter(pk=video_id).exists():
+            Descriptions.objects.update_or_create(video=video, defaults=fields)
+
+
+def index_study(attempt: Attempt, study: int) -> None:
+    for video_id in Video.objects.filter(study=study).values_list("pk", flat=True):
+        index_video(attempt, video_id)
+
+
+class Search:
+    """A description matches if it holds every word of the query, whole or inside another."""
+
+    def __init__(self, study: Study, query: str) -> None:
+        self.words = fold(query).split()[:MAX_WORDS]
+        self._rows = Descriptions.objects.filter(video__study=study)
+
+    def among(self, videos: list[Video]) -> list[Video]:
+        """Those with a match, or all if nothing was asked."""
+        if not self.words:
+            return videos
+        rows = self._rows
+        for word in self.words:
+            rows = rows.filter(folded__contains=word)
+        candidates = rows.values_list("pk", "folded")
+        found = {pk for pk, folded in candidates if any(map(self._matches, folded.split("\n")))}
+        return [video for video in videos if video.pk in found]
+
+    def moments(self, videos: list[Video]) -> dict[int, list[Moment]]:
+        return (
+            {row.pk: self._moments(row) for row in self._rows.filter(video__in=videos)} if self.words else {}
+        )
+
+    def _moments(self, row: Descriptions) -> list[Moment]:
+        lines = zip(row.entries, row.folded.split("\n"), strict=False)
+        return _gather([entry for entry, line in lines if self._matches(line)])
+
+    def _matches(self, line: str) -> bool:
+        return all(word in line for word in self.words)
+
+
+def _gather(entries: Collection[tuple[int, int, str]]) -> list[Moment]:
+    united = Intervals((start_ms, end_ms) for start_ms, end_ms, _ in entries)
+    texts: dict[Interval, dict[str, None]] = {interval: {} for interval in united}
+    for start_ms, end_ms, text in entries:
+        texts[next(united.overlapping(Interval(start_ms, end_ms)))][text] = None
+    return [Moment(interval, list(own)) for interval, own in texts.items()]

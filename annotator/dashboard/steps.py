@@ -1,0 +1,113 @@
+"""What a researcher should do next."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.template.defaultfilters import pluralize
+
+from annotator.dashboard.progress import Labels
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where a study stands. The first three count videos."""
+
+    videos: int
+    ready: int
+    released: int
+    has_question: bool  # one of its own, in place of the preset
+    has_link: bool
+    has_marks: bool
+    labels: Labels  # on released videos
+    failed_jobs: int
+    troubled_payments: int
+    to_review: int
+    has_model: bool
+    model_is_behind: bool
+    is_training: bool
+    evaluated: bool
+
+
+class Step(NamedTuple):
+    """`route` is a URL name that takes the study's id. With none, the action trains a model."""
+
+    title: str
+    text: str
+    action: str
+    route: str
+    done: bool = False
+
+
+TRAIN = Step("Train a model", "It learns from the consensus so far, and then marks every video.", "Train", "")
+ENOUGH_TO_TRAIN = 0.5  # of the labels wanted; until then, collecting is the better advice
+
+
+def first_steps(study: Standing) -> list[Step]:
+    """From an empty study to its first link. There are none once it has a link or marks."""
+    if study.has_marks or (study.released and study.has_link):
+        return []
+    preparing = study.videos and not study.ready
+    return [
+        Step(
+            "Add videos",
+            "They are being prepared. You can go on meanwhile."
+            if preparing
+            else "Upload recordings as the camera made them. Linger cuts light copies into chunks.",
+            *("Upload videos", "videos", study.videos > 0),
+        ),
+        Step(
+            "Check the question",
+            "The preset asks when the wearer is engaged with something. You can ask anything else.",
+            *("Open the settings", "settings", study.has_question or study.released > 0),
+        ),
+        Step(
+            "Release the videos",
+            "Annotators see a video only once you release it. Black out any private stretches first.",
+            *("Choose videos", "videos", study.released > 0),
+        ),
+        Step(
+            "Send a link",
+            "Annotators need no account: a link leads them to their first chunk. Try one yourself.",
+            *("Make a link", "links", study.has_link),
+        ),
+    ]
+
+
+def next_step(study: Standing) -> Step:
+    return next(_open_steps(study))
+
+
+def _open_steps(study: Standing) -> Iterator[Step]:
+    """The most pressing comes first."""
+    if count := study.troubled_payments:
+        text = f"{count} payment{pluralize(count, ' needs,s need')} your decision. Nothing is sent twice."
+        yield Step("Settle the payments", text, "Open the ledger", "crowd:ledger")
+    if count := study.to_review:
+        text = f"{count} submission{pluralize(count, ' waits,s wait')} for approval and pay."
+        yield Step("Review the work", text, "Review", "crowd:review")
+    if count := study.failed_jobs:
+        text = (
+            f"{count} job{pluralize(count, ' has,s have')} failed. Each gives its reason, and can be retried."
+        )
+        yield Step("Look at what failed", text, "Open the jobs", "jobs")
+    if not study.has_marks:
+        text = "Send your links to annotators. Their marks appear here as they submit."
+        yield Step("Wait for the first marks", text, "Open the links", "links")
+    if study.is_training:
+        text = "When it is done, each timeline shows its prediction beside the consensus."
+        yield Step("A model is being trained", text, "Open the timelines", "timelines")
+    if not study.has_model and study.labels.share >= ENOUGH_TO_TRAIN:
+        yield TRAIN
+    if count := study.labels.left:
+        text = f"{count:,} label{pluralize(count)} to go. A label is one person's work on one chunk."
+        yield Step("Collect the remaining labels", text, "Open the links", "links")
+    if not study.has_model:
+        yield TRAIN
+    if study.model_is_behind:
+        yield TRAIN._replace(title="Train again", text="The labels have changed since the model was trained.")
+    if not study.evaluated and study.ready > 1:
+        text = "Compare methods on videos that they did not train on, with the annotators as the ceiling."
+        yield Step("Evaluate the detector", text, "Open the evaluation", "evaluation")
+    text = "One file with the statistics, agreement, evaluation and a methods paragraph for your paper."
+    yield Step("Take the report", text, "Open the report", "report")

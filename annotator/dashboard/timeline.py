@@ -1,0 +1,107 @@
+"""All that one video's timeline shows, as JSON. serializers.py describes it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from annotator.dashboard.motion import motion_levels
+from annotator.results.detection.queries import video_predictions
+from annotator.results.truth.queries import Truth, open_questions, stored_truth
+from annotator.results.truth.viewings import submitted_viewings, to_spans
+from annotator.studies.models import Video
+from engine.intervals import Intervals
+from engine.labels.ballots import Ballot, cast_ballots
+from engine.labels.votes import Votes
+from engine.marks import Mark, Role, Track
+from engine.metrics import compare
+
+Json = dict[str, Any]
+SCORES = [round(level / 255, 3) for level in range(256)]  # by the byte in which a score is stored
+
+
+def timeline_of(video: Video) -> Json:
+    truth = stored_truth([video]).get(video.pk)
+    viewings = submitted_viewings([video])
+    crowd, recorders = (
+        cast_ballots((viewing for viewing in viewings if viewing.role == role), video.duration_ms)
+        for role in (Role.CROWD, Role.RECORDER)
+    )
+    layers = [
+        *(_truth_layers(video, truth) if truth else ()),
+        *_model_layers(video, truth),
+        *(
+            _person_layer("recorder", ballot, comparison=_comparison(ballot.track, truth))
+            for ballot in recorders
+        ),
+        *(_person_layer("annotator", ballot) for ballot in crowd),
+    ]
+    return {
+        "private": to_spans(video.private),
+        "layers": layers,
+        "votes": _votes(crowd, video.duration_ms),
+        "motion": motion_levels(video),
+    }
+
+
+def _truth_layers(video: Video, truth: Truth) -> Iterator[Json]:
+    free_text = open_questions(video.study)
+    if truth.correction or truth.reference:
+        name = "Corrected" if truth.correction else "With references"
+        yield _layer("corrected", "corrected", name, truth.marks(free_text), truth.track.seen)
+    if truth.consensus.seen:
+        marks = [agreed.as_mark(free_text) for agreed in truth.agreed]
+        yield _layer("consensus", "consensus", "Consensus", marks, truth.consensus.seen)
+
+
+def _model_layers(video: Video, truth: Truth | None) -> Iterator[Json]:
+    for shown in video_predictions(video):
+        model, track = shown.row.model, shown.track
+        yield _layer(
+            *(f"model-{model.pk}", "model", model.title, shown.marks, track.seen),
+            note=shown.explanation,
+            scores=[SCORES[level] for level in shown.scores],
+            held_out=shown.held_out,
+            comparison=_comparison(track, truth),
+        )
+
+
+def _person_layer(kind: str, ballot: Ballot, **more: object) -> Json:
+    key = f"{kind}-{ballot.annotator}"
+    return _layer(key, kind, ballot.annotator, _apart(ballot.marks), ballot.track.seen, **more)
+
+
+def _apart(marks: Iterable[Mark]) -> Iterator[Mark]:
+    """Imported marks may overlap, and a row's bars may not."""
+    reached_ms = 0
+    for mark in marks:
+        if mark.end_ms > reached_ms:
+            yield mark if mark.start_ms >= reached_ms else mark._replace(start_ms=reached_ms)
+            reached_ms = mark.end_ms
+
+
+def _layer(key: str, kind: str, name: str, marks: Iterable[Mark], seen: Intervals, **more: object) -> Json:
+    rows = [
+        {"start_ms": start_ms, "end_ms": end_ms, "score": score, "answers": dict(answers)}
+        for start_ms, end_ms, score, answers in marks
+    ]
+    plain = {"note": "", "scores": [], "held_out": None, "comparison": None}
+    return {"key": key, "kind": kind, "name": name, "marks": rows, "seen": to_spans(seen), **plain, **more}
+
+
+def _comparison(track: Track, truth: Truth | None) -> Json | None:
+    if truth is None or not (shared := track.seen & truth.track.seen):
+        return None
+    scores = compare(track, truth.track)
+    return {
+        "frame_f1": scores.frame.f1,
+        "boundary_f1": scores.boundary.f1,
+        "misses": to_spans((truth.track.marked - track.marked) & shared),
+        "false_alarms": to_spans((track.marked - truth.track.marked) & shared),
+    }
+
+
+def _votes(crowd: Sequence[Ballot], duration_ms: int) -> Json:
+    if not crowd:
+        return {"edges_ms": [], "marked": [], "seen": []}
+    votes = Votes.of(crowd, duration_ms)
+    marked, seen = (people.astype(int).tolist() for people in votes.count())
+    return {"edges_ms": votes.edges_ms.tolist(), "marked": marked, "seen": seen}

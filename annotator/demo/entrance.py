@@ -1,0 +1,30 @@
+"""The demo's sign-in link. It lives only in the memory of the process that printed it."""
+
+import secrets
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from annotator.accounts.models import User
+from annotator.accounts.signing_up import sign_in
+from annotator.web.access import token_holder
+
+_entrances: dict[str, tuple[User, str]] = {}
+
+
+def open_entrance(user: User, destination: str) -> str:
+    """The path that signs `user` in and leads on to `destination`. Only `linger demo` calls this."""
+    token = secrets.token_urlsafe(24)
+    _entrances[token] = user, destination
+    return reverse("demo_entrance", args=[token])
+
+
+@token_holder
+def enter(request: HttpRequest, token: str) -> HttpResponse:
+    if token not in _entrances:
+        raise Http404("This link has expired. Run `linger demo`, and follow the link that it prints.")
+    user, destination = _entrances[token]
+    user.refresh_from_db()
+    sign_in(request, user)
+    return redirect(destination)

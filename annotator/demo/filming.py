@@ -1,0 +1,20 @@
+"""The job that films one of the demo's walks, and hands it to the study like any other video."""
+
+import cv2
+
+from annotator.demo.film import film
+from annotator.demo.plan import SHOTS
+from annotator.jobs.attempt import Attempt
+from annotator.storage.scratch import scratch_folder
+from annotator.studies.models import Study
+from annotator.studies.videos.library import add_video
+
+
+def film_shot(attempt: Attempt, study: int, number: int) -> None:
+    cv2.setNumThreads(1)  # each core has a walk of its own
+    walk, size, _ = SHOTS[number]
+    with scratch_folder() as scratch:
+        path = scratch / "walk.mp4"
+        film(walk, path, size, progress=attempt.progress)
+        facts = {"recorder": walk.recorder.name, "scenario": walk.scenario, "released": True}
+        add_video(Study.objects.get(pk=study), path, walk.name, move=True, **facts)

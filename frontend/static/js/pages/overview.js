@@ -1,0 +1,4 @@
+// A study's overview.
+import { followPeople } from "../results/following.js";
+
+followPeople();

@@ -1,0 +1,77 @@
+// A video's results page.
+import { connectGaze } from "../gaze/panel.js";
+import { api } from "../lib/api.js";
+import { bindCommands, listKeys } from "../lib/commands.js";
+import { find, pageData } from "../lib/dom.js";
+import { part } from "../lib/parts.js";
+import { playerCommands } from "../player/controls.js";
+import { Player } from "../player/player.js";
+import { followPeople } from "../results/following.js";
+import { ResultsView } from "../results/view.js";
+import { timelineCommands } from "../timeline/timeline.js";
+
+const RETRY_MS = 3000;
+
+/**
+ * Starts the player, and returns the function that brings the results up to date.
+ * @param {object} setup
+ * @param {string} setup.name
+ * @param {string} setup.url of the results
+ * @param {import("../player/player.js").Clip} setup.clip
+ * @param {string} setup.clip_url
+ * @param {string[]} setup.open_questions
+ */
+function open({ name, url, clip, clip_url, open_questions }) {
+  const root = part(document, "results");
+  const player = new Player(part(root, "player"), clip, () => api(clip_url));
+  const view = new ResultsView(root, player, open_questions);
+  connectGaze(player);
+
+  /** @type {import("../lib/commands.js").Commands} */
+  const commands = {
+    nextDisagreement: { label: "Next disagreement", keys: ["n"], run: () => view.disagreements.jump(1) },
+    previousDisagreement: {
+      label: "Previous disagreement",
+      keys: ["p"],
+      run: () => view.disagreements.jump(-1),
+    },
+    ...playerCommands(player),
+    ...timelineCommands(view.timeline),
+    saveSvg: { label: "Save the timeline as it is shown", keys: [], run: () => view.saveSvg(name) },
+    help: {
+      label: "Show the keys",
+      keys: ["?"],
+      run: () => part(root, "help", HTMLDialogElement).showModal(),
+    },
+  };
+  bindCommands(root, commands);
+  listKeys(part(root, "keys"), commands);
+
+  const correct = document.querySelector("[data-part=correct]");
+  if (correct instanceof HTMLAnchorElement) {
+    player.addEventListener("frame", () => (correct.search = `t=${player.ms / 1000}`));
+    correct.search = `t=${player.ms / 1000}`;
+  }
+
+  let asked = 0;
+  async function load() {
+    const turn = ++asked;
+    const results = await api(url).catch(() => null);
+    if (turn !== asked) return;
+    part(root, "hint").hidden = !results;
+    part(root, "trouble-loading").hidden = Boolean(results);
+    if (results) view.load(results);
+    else setTimeout(load, RETRY_MS);
+  }
+  load();
+  return load;
+}
+
+const version = () => find("#video-state [data-part=version]").textContent;
+const update = document.getElementById("setup") ? open(pageData("setup")) : () => location.reload();
+let shownVersion = version();
+find("#video-state").addEventListener("refreshed", () => {
+  if (shownVersion !== version()) update();
+  shownVersion = version();
+});
+followPeople();
