@@ -23,7 +23,7 @@ FOLLOWS = {
         "annotator.results.truth.jobs:on_study_changed",
         "annotator.dashboard.jobs:on_study_changed",
     ],
-    Event.IDENTITY_ERASED: [],
+    Event.IDENTITY_ERASED: ["annotator.results.exchange.imports:on_identity_erased"],
 }
 
 # The jobs that recur, and their periods in seconds.

@@ -7,10 +7,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from engine.errors import InputError
+
 
 @contextmanager
 def written_whole(destination: Path) -> Iterator[Path]:
     """A path to write to, which becomes `destination` only if the block succeeds."""
+    if destination.exists() and not destination.is_file():  # renaming would replace a device or a pipe
+        raise InputError(f"{destination} is not an ordinary file. Name a file to write to.")
+    destination = destination.resolve()  # a link stays a link
+    if not destination.parent.is_dir():
+        raise InputError(f"The folder {destination.parent} does not exist. Make it, or name another.")
     aside = destination.with_name(f".{secrets.token_hex(6)}.part{destination.suffix}")
     try:
         yield aside
