@@ -55,8 +55,9 @@ def whole_table(folder: Path) -> Iterator[Figure]:
         figures = evaluate(
             Corpus(footage, [walk.reference for walk in walks]), "recorder", methods, 20
         ).figures()
-    scored = sum(0 < scores["frame_f1"] <= 1 for scores in figures["methods"].values())
-    yield Figure("Methods that get a score on a simulated corpus", scored, at_least=len(methods))
+    failed = [name for name, scores in figures["methods"].items() if not scores["frame_f1"] > 0]
+    name, beside = "Methods that find any true time in a simulated corpus", ", ".join(failed)
+    yield Figure(name, len(methods) - len(failed), at_least=len(methods), beside=beside and f"not {beside}")
 
 
 def run() -> Iterator[Figure]:
