@@ -64,7 +64,8 @@ def highlights(path: Path, intervals: Path, output: Path, max_seconds: float | N
     name = reading["video"] or str(path.absolute())
     corpus = read_corpus([intervals], videos=[VideoInfo(name, path)], **reading)
     if {viewing.video for viewing in corpus.viewings} == {intervals.stem}:  # the file names no video
-        corpus = read_corpus([intervals], videos=[VideoInfo(name, path)], **reading | {"video": name})
+        reading["video"] = name
+        corpus = read_corpus([intervals], videos=[VideoInfo(name, path)], **reading)
     marks = marks_of(name, corpus.viewings, corpus.durations_ms[name])
     stretches = choose(marks, None if max_seconds is None else round(1000 * max_seconds))
     if not stretches:

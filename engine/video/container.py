@@ -5,6 +5,7 @@ from typing import BinaryIO
 
 import av
 from av.container import InputContainer
+from av.format import Flags
 from av.stream import Disposition
 
 from engine.errors import InputError
@@ -67,6 +68,10 @@ def picture_stream(container: InputContainer, name: str) -> av.VideoStream:
         )
     stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}  # the size may grow midway
     return stream
+
+
+def has_flag(container: InputContainer, flag: Flags) -> bool:
+    return bool(container.format.flags & flag.value)  # type: ignore[operator]
 
 
 def promised_s(container: InputContainer, stream: av.VideoStream) -> float | None:

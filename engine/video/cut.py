@@ -54,7 +54,7 @@ def frame_rate(stream: av.VideoStream) -> int:
 
 
 def _packets(stream: av.VideoStream) -> Iterator[av.Packet]:
-    return (packet for packet in stream.container.demux(stream) if packet.size)  # type: ignore[union-attr]
+    return (packet for packet in stream.container.demux(stream) if packet.size)  # type: ignore[attr-defined]
 
 
 def _black_second(like: av.VideoStream, path: Path) -> tuple[bytes | None, list[bytes]]:

@@ -94,8 +94,8 @@ class Shaper:
     def __call__(self, frame: av.VideoFrame) -> av.VideoFrame:
         if frame.colorspace not in _YUV_MATRICES and not frame.format.is_rgb:
             frame.colorspace = _BT709 if frame.height >= 720 else _BT601  # what players assume
-        kind = (frame.width, frame.height, frame.format.name, frame.interlaced_frame)
-        kind += (frame.colorspace, frame.color_range, frame.color_trc)
+        colours = (frame.colorspace, frame.color_range, frame.color_trc)
+        kind = (frame.width, frame.height, frame.format.name, frame.interlaced_frame, colours)
         if kind != self._kind:
             self._kind, self._graph = kind, self._build(frame)
         frame.pts = self._count = self._count + 1

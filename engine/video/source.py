@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import BinaryIO, Self
 
 import av
+from av.format import Flags
 
 from engine.errors import InputError
 from engine.intervals import Interval, Intervals
 from engine.progress import Progress, silent
-from engine.video.container import open_container, picture_stream, promised_s
+from engine.video.container import has_flag, open_container, picture_stream, promised_s
 from engine.video.timing import BROADCAST_GAP_S, MAX_REORDER, DisplayOrder, Picture, is_needed, on_one_clock
 
 MAX_HOURS = 48
@@ -110,7 +111,7 @@ class Source:
         return stated_s if 0.004 < stated_s <= 60 else min(previous_s, 1 / self.nominal_fps)
 
     def _packets(self, progress: Progress) -> Iterator[av.Packet]:
-        restarts = self._container.format.flags & av.format.Flags.ts_discont.value
+        restarts = has_flag(self._container, Flags.ts_discont)
         step = max(1, round(1 / self.nominal_fps / self._tick_s))
         for packet in on_one_clock(self._demux(), self._tick_s, step, BROADCAST_GAP_S if restarts else inf):
             if self._size and packet.pos:
@@ -193,7 +194,7 @@ class Source:
                 f"{self.name} ends after {end_s:.1f} s, and {missing_s:.1f} s that its header promises are "
                 "missing. The readable part is kept; for the rest, copy it from the camera again."
             )
-        elif self._container.format.flags & av.format.Flags.no_timestamps.value:
+        elif has_flag(self._container, Flags.no_timestamps):
             self.warnings.append(
                 f"{self.name} is a bare stream with no times of its own, and was taken to run "
                 f"{end_s:.1f} s. If that is wrong, put it into an MP4 at its true frame rate."

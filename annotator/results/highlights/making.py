@@ -1,6 +1,7 @@
 """The job that cuts a film from the source."""
 
 from annotator.jobs.attempt import Attempt
+from annotator.results.detection.queries import video_predictions
 from annotator.results.highlights.models import Highlights
 from annotator.results.truth.queries import current_truth
 from annotator.storage import media
@@ -34,5 +35,8 @@ def make_film(attempt: Attempt, video_id: int) -> None:
 
 
 def _marks(highlights: Highlights) -> list[Mark]:
+    if highlights.basis == Highlights.Basis.PREDICTION:
+        predictions = video_predictions(highlights.video)
+        return predictions[0].marks if predictions else []
     truth = current_truth(highlights.video.study).get(highlights.video_id)
     return truth.marks() if truth else []

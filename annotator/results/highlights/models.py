@@ -8,7 +8,7 @@ class Highlights(models.Model):
 
     class Basis(models.TextChoices):
         CONSENSUS = "consensus", "Consensus, with corrections"
-        PREDICTION = "prediction", "The latest model's prediction"
+        PREDICTION = "prediction", "The model's prediction"
 
     video = models.OneToOneField(Video, models.CASCADE, primary_key=True, related_name="highlights")
     basis = models.CharField(max_length=10, choices=Basis, default=Basis.CONSENSUS)

@@ -39,7 +39,7 @@ class VideoSerializer(serializers.ModelSerializer[Video]):
     @extend_schema_field(JobSerializer(allow_null=True))
     def get_job(self, video: Video) -> Any:
         if "jobs" not in self.context:  # one query for a whole page
-            self.context["jobs"] = preparing_jobs(self.parent.instance if self.parent else [video])  # type: ignore[index, arg-type]
+            self.context["jobs"] = preparing_jobs(self.parent.instance if self.parent else [video])  # type: ignore[arg-type]
         job = self.context["jobs"].get(video.pk)
         return job and JobSerializer(job).data
 

@@ -47,6 +47,13 @@ def test_the_film_is_cut_from_the_source_and_replaced_on_request(owner, viewer, 
     assert (made["stretches"], made["duration_ms"], bool(made["url"])) == ([[5000, 8000]], 3000, True)
 
 
+def test_a_film_can_follow_the_models_best_scores(owner, study, video, url):
+    marks = [[0, 3000, 0.6], [4000, 5000, 0.9], [7000, 8000, 0.8]]
+    video.predictions.create(model=study.trained_models.create(), marks=marks, scores=bytes(10))
+    owner.post(url, {"basis": "prediction", "max_seconds": 2}, format="json")
+    assert seconds_shown() == [4, 7]
+
+
 def test_a_film_that_shows_private_time_is_withdrawn_and_made_again(owner, video, url):
     mark(video, (5000, 8000))
     owner.post(url, {}, format="json")
