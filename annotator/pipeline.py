@@ -23,7 +23,11 @@ FOLLOWS = {
         "annotator.results.truth.jobs:on_study_changed",
         "annotator.dashboard.jobs:on_study_changed",
     ],
-    Event.IDENTITY_ERASED: ["annotator.results.exchange.imports:on_identity_erased"],
+    Event.IDENTITY_ERASED: [
+        "annotator.crowd.guards:refuse_erasure",
+        "annotator.results.exchange.imports:on_identity_erased",
+    ],
+    Event.DELETING_STUDY: ["annotator.crowd.guards:refuse_deletion"],
 }
 
 # The jobs that recur, and their periods in seconds.

@@ -14,10 +14,14 @@ class Event(Enum):
     MARKS_CHANGED = auto()  # submitted, reviewed, excluded, imported or corrected
     PRIVATE_CHANGED = auto()
     STUDY_CHANGED = auto()  # about a study: its settings changed, or it lost a video
+    DELETING_STUDY = auto()
     IDENTITY_ERASED = auto()  # about an annotator
 
 
 def announce(event: Event, subject: Model) -> None:
-    """Call this inside the transaction that made the change, so that its jobs are stored with it."""
+    """Call this inside the transaction that made the change, so that its jobs are stored with it.
+
+    A follower that raises InputError undoes the change.
+    """
     for follower in resolve_name(f"{settings.PIPELINE}:FOLLOWS")[event]:
         resolve_name(follower)(subject)

@@ -3,6 +3,7 @@
 from django.db import transaction
 
 from annotator.accounts.models import User
+from annotator.jobs.events import Event, announce
 from annotator.jobs.models import Job
 from annotator.jobs.upkeep import DELETE_FILES
 from annotator.studies.models import Member, Study
@@ -31,6 +32,7 @@ def study_named(name: str) -> Study:
 
 @transaction.atomic
 def delete_study(study: Study) -> None:
+    announce(Event.DELETING_STUDY, study)
     Job.objects.filter(study_id=study.pk).delete()
     DELETE_FILES.request(None, folder=study.folder)
     study.delete()
