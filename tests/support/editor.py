@@ -170,3 +170,14 @@ class EditorPage:
     @property
     def cards(self):
         return self.part("cards").locator('[data-part="times"]')
+
+    def point(self, ms, clip=(8000, 18_000)):
+        """Where a time lies in the row of marks, while the timeline shows the whole clip."""
+        box, label_width = self.part("canvas").bounding_box(), 80
+        share = (ms - clip[0]) / (clip[1] - clip[0])
+        return box["x"] + label_width + share * (box["width"] - label_width), box["y"] + 40
+
+    def stored(self):
+        """The spans in the server's copy of the first assignment, once all is saved."""
+        self.saved()
+        return [(each["start_ms"], each["end_ms"]) for each in Assignment.objects.earliest("pk").marks]
