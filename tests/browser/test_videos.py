@@ -1,6 +1,7 @@
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from annotator.results.truth.editing import save_correction
 from annotator.storage import media
 from annotator.studies.videos.library import add_video
 from engine.intervals import Intervals
@@ -69,3 +70,20 @@ def test_a_private_stretch_turns_black_in_the_browser(live, new_page, owner, stu
             f"() => {{ const v = document.querySelector('video');"
             f" return v.currentTime > 5 && !v.seeking && ({READ_NUMBER_JS})(v) === {number} }}"
         )
+
+
+def test_highlights_are_made_and_played_on_the_timeline_page(live, new_page, owner, study, tmp_path):
+    video = add_video(study, write_video(tmp_path / "walk.mp4", 6)).video
+    run_jobs()
+    video.refresh_from_db()
+    marks = [{"start_ms": 2000, "end_ms": 5000, "answers": {}}]
+    save_correction(video, [{"start_ms": 0, "end_ms": 6000}], marks)
+    page = new_page(owner)
+    page.goto(live + reverse("timeline", args=[study.pk, video.pk]))
+    panel = page.locator("#highlights")
+    panel.get_by_label("seconds").fill("2")
+    panel.get_by_role("button", name="Make the film").click()
+    expect(panel.get_by_text("Waiting")).to_be_visible()
+    run_jobs()
+    expect(panel.get_by_text("0:02, 1 stretch")).to_be_visible()
+    expect(panel.locator("video")).to_have_js_property("duration", 2)

@@ -34,6 +34,11 @@ document.addEventListener("change", async ({ target }) => {
   target.classList.toggle("saved", await send(target.dataset.url, "PATCH", { [target.name]: target.value }));
 });
 
+// The list stands still while one of its fields has the focus.
+document.addEventListener("keyup", ({ key, target }) => {
+  if (key === "Enter" && target instanceof HTMLInputElement && target.dataset.url) target.blur();
+});
+
 /**
  * Says whether the server took the change, and shows why if not.
  * @param {string} url
