@@ -83,6 +83,7 @@ class Terms:
     warning: str = ""
     currencies: tuple[str, ...] = ("USD", "GBP", "EUR")
     has_api: bool = True  # if not, Linger keeps the places and the researcher pays by hand
+    keeps_drafts: bool = False
     confirms_arrivals: bool = False
     takes_return_requests: bool = False
     rejection_frees_place: bool = True
@@ -136,7 +137,7 @@ class Standing:
 class Attempt:
     """One person in one place. Neither id will do alone: MTurk hands a leaver's id to the next worker."""
 
-    submission_id: str
+    submission_id: str  # empty where a platform has none
     participant_id: str
 
 

@@ -56,8 +56,7 @@ class Link:
         return divided_up(bonus_cents * (offer.settings.get("fee_percent") or 0), 100)
 
     def read_arrival(self, offer: Offer, query: Mapping[str, str]) -> Attempt:
-        participant_id = id_in(query, offer.settings["id_parameter"])
-        return Attempt(participant_id, participant_id)
+        return Attempt("", id_in(query, offer.settings["id_parameter"]))
 
     def farewell(self, offer: Offer, attempt: Attempt) -> Farewell:
         if url := offer.settings.get("redirect_url"):

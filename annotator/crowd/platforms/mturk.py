@@ -249,6 +249,8 @@ def _call(operation: str, *, retry: bool = True, **request: Any) -> Any:
         return getattr(_client(*map(credential, VARIABLES), retry), operation)(**request)
     except ClientError as error:
         code, message = error.response["Error"].get("Code"), error.response["Error"].get("Message")
+        if "HitAlreadyExists" in f"{error.response.get('TurkErrorCode')} {message}":
+            raise UnavailableError("The HIT was made, but Mechanical Turk does not list it yet.") from None
         if code in ("RequestError", "ValidationException"):
             raise RefusedError(f"Mechanical Turk refused: {message}") from None
         # The text of a signature error quotes the request, so only its name is passed on.

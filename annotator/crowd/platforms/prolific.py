@@ -62,6 +62,7 @@ class Prolific:
         summary="Linger publishes the study, adds places as needed, and sends your decisions and bonuses.",
         variables=("PROLIFIC_API_TOKEN",),
         currencies=("USD", "GBP"),
+        keeps_drafts=True,
         confirms_arrivals=True,
         takes_return_requests=True,
         shortest_rejection=100,
@@ -106,6 +107,15 @@ class Prolific:
         return api.call_once("POST", "studies/", json={**_study(offer), "internal_name": name})["id"]
 
     def publish(self, offer: Offer) -> str:
+        study = api.call("GET", f"studies/{offer.remote_id}/")
+        as_confirmed = (study["reward"], study["total_available_places"]) == (
+            offer.reward_cents,
+            offer.places,
+        )
+        if study["status"] == "UNPUBLISHED" and not as_confirmed:
+            raise RefusedError(
+                "The draft's reward or places were changed on Prolific. Change them back there."
+            )
         self._transition(offer, {Phase.DRAFT: "PUBLISH", Phase.PAUSED: "START"})
         return offer.remote_id
 

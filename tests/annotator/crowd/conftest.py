@@ -1,1 +1,23 @@
+import pytest
+
+from tests.support.cast import video_rows
+from tests.support.crowd import PUBLIC_URL
 from tests.support.platforms import mturk, prolific  # noqa: F401
+
+
+@pytest.fixture
+def study(study, settings):
+    """Has a public address, and two clips of 160 s that want ten people each."""
+    settings.PUBLIC_URL = PUBLIC_URL
+    video_rows(study).chunks.update(media_key="clip.mp4")
+    return study
+
+
+@pytest.fixture(params=["prolific", "mturk"])
+def platform(request):
+    return request.param
+
+
+@pytest.fixture
+def fake(platform, request):
+    return request.getfixturevalue(platform)

@@ -1,0 +1,125 @@
+"""What a researcher can decide about a submission. Each decision is written to the ledger, and sent later."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotator.accounts.models import User
+from annotator.crowd.budget import require_spender, within_cap
+from annotator.crowd.jobs import request_sync
+from annotator.crowd.models import Entry, Submission
+from annotator.crowd.platforms.base import Ground, Status
+from annotator.crowd.recruiting import require_rights
+from annotator.crowd.submissions import set_decision
+from annotator.work.models import Assignment
+from engine.errors import InputError
+
+UNDO_S = 30  # a platform takes nothing back, and a key is easily hit
+SHARE_MESSAGE = "Pay for your work on our study. Thank you."
+Kind, Review, State = Entry.Kind, Assignment.Review, Entry.State
+
+
+def approve(submission: Submission, user: User) -> None:
+    with _deciding(submission, user):
+        if _is_new(submission, Review.APPROVED):
+            if submission.is_gone:
+                raise InputError(
+                    "This person's place is gone, and the reward with it. Pay for the work done."
+                )
+            recruitment = submission.recruitment
+            write(
+                submission, user, Kind.REWARD, cents=recruitment.reward_cents, fee_cents=recruitment.fee_cents
+            )
+            _decide(submission, Review.APPROVED, Status.APPROVED)
+
+
+def pay_share(submission: Submission, user: User, cents: int) -> None:
+    """Keep the marks of someone who left, and pay for them by a bonus."""
+    with within_cap(submission.recruitment.study), _deciding(submission, user):
+        if _is_new(submission, Review.APPROVED):
+            if not submission.is_gone:
+                raise InputError("This person still has their place. Approve them, and they get the reward.")
+            if cents:
+                write_bonus(submission, user, Kind.SHARE, cents, SHARE_MESSAGE)
+            _decide(submission, Review.APPROVED)
+
+
+def reject(submission: Submission, user: User, ground: Ground, message: str) -> None:
+    terms = submission.recruitment.terms
+    with _deciding(submission, user):
+        if not _is_new(submission, Review.REJECTED):
+            return
+        if not submission.is_gone:  # else there is nothing on the platform to reject
+            if len(message) < terms.shortest_rejection:
+                raise InputError(
+                    f"{terms.title} wants a reason of {terms.shortest_rejection} characters or more."
+                )
+            write(submission, user, Kind.REJECTION, ground=ground, message=message)
+        _decide(submission, Review.REJECTED, Status.REJECTED, message)
+
+
+def ask_to_return(submission: Submission, user: User, message: str) -> None:
+    """It only asks: the submission stays in the queue until they do, or it is decided."""
+    terms = submission.recruitment.terms
+    if not terms.takes_return_requests:
+        raise InputError(f"{terms.title} has no way to ask for a return.")
+    with _deciding(submission, user):
+        asked = submission.entries.filter(kind=Kind.RETURN).exclude(state=State.CANCELLED)
+        if _is_new(submission, Review.PENDING) and not asked.exists():
+            write(submission, user, Kind.RETURN, message=message)
+
+
+def give_bonus(submission: Submission, user: User, cents: int, message: str, key: str) -> None:
+    with within_cap(submission.recruitment.study):
+        if not Entry.objects.filter(key=key).exists():
+            write_bonus(submission, user, Kind.BONUS, cents, message, key=key)
+
+
+def undo(submission: Submission, user: User) -> None:
+    with _deciding(submission, user):
+        for entry in submission.entries.filter(kind__in=Entry.DECISIONS).exclude(state=State.CANCELLED):
+            if entry.state not in (State.DUE, State.FAILED) or not entry.move(State.CANCELLED, "Undone."):
+                raise InputError("This decision has been sent, and cannot be taken back.")
+        if not submission.recruitment.terms.has_api and not submission.is_gone:
+            submission.status = Status.SUBMITTED if submission.finished_at else Status.WORKING
+        set_decision(submission, Review.PENDING)
+
+
+def write(submission: Submission, user: User, kind: Kind, **fields: Any) -> None:
+    if not submission.attempt.participant_id:
+        raise InputError("This person's id has been erased, so nothing can be sent to them.")
+    due_at = timezone.now() + timedelta(seconds=UNDO_S)
+    submission.entries.create(kind=kind, author=user, due_at=due_at, **fields)
+    request_sync(submission.recruitment, delay_s=UNDO_S)
+
+
+def write_bonus(submission: Submission, user: User, kind: Kind, cents: int, message: str, **key: str) -> None:
+    recruitment = submission.recruitment
+    require_spender(user, recruitment.study)
+    fee_cents = recruitment.platform.bonus_fee_cents(recruitment.offer, cents)
+    write(submission, user, kind, cents=cents, fee_cents=fee_cents, message=message, **key)
+
+
+@contextmanager
+def _deciding(submission: Submission, user: User) -> Iterator[None]:
+    require_rights(user, submission.recruitment)
+    with transaction.atomic():
+        submission.refresh_from_db(from_queryset=Submission.objects.select_for_update())
+        yield
+
+
+def _is_new(submission: Submission, decision: Review) -> bool:
+    """False for a decision that is being made a second time, as by a double click."""
+    if submission.decision not in (Review.PENDING, decision):
+        raise InputError(f"This work has already been {submission.decision}.")
+    return submission.decision == Review.PENDING
+
+
+def _decide(submission: Submission, decision: Review, status: Status | None = None, reason: str = "") -> None:
+    if status and not submission.recruitment.terms.has_api and not submission.is_gone:
+        submission.status = status  # there is no platform to say so
+    set_decision(submission, decision, reason)

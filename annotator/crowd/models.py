@@ -1,0 +1,215 @@
+"""Calls for people, what each person handed in, and the ledger.
+
+A platform's id for a person is kept only in `Annotator.identity`, so erasing that erases it here too.
+"""
+
+import secrets
+from functools import cached_property
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from annotator.accounts.models import User
+from annotator.crowd.platforms import platform_named
+from annotator.crowd.platforms.base import Attempt, Offer, Phase, Platform, Status, Terms
+from annotator.studies.models import Study
+from annotator.work.models import Annotator, Assignment, Ticket, new_token
+
+HOLDING_A_PLACE = (Status.WORKING, Status.SUBMITTED, Status.APPROVED, Status.UNKNOWN)
+GONE = (Status.RETURNED, Status.TIMED_OUT)
+
+
+def new_code() -> str:
+    return secrets.token_hex(4).upper()
+
+
+def participant_id(annotator: Annotator) -> str:
+    return annotator.identity.partition(":")[2]
+
+
+class Budget(models.Model):
+    """The most that a study may spend, fees included. Its row is the lock on all spending."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="budget")
+    currency = models.CharField(max_length=3)
+    cap_cents = models.PositiveIntegerField(default=0)
+
+
+class Recruitment(models.Model):
+    """One call for people on one platform. What it pays never changes, so a confirmation holds."""
+
+    class Request(models.TextChoices):
+        DRAFT = "draft", "Saving"
+        PUBLISH = "publish", "Opening"
+        PAUSE = "pause", "Pausing"
+        STOP = "stop", "Stopping"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="recruitments")
+    platform_name = models.CharField(max_length=30)
+    key = models.CharField(max_length=40, unique=True, default=new_token)
+    title = models.CharField(max_length=128)
+    description = models.TextField()
+    settings = models.JSONField(default=dict)
+    completion_code = models.CharField(max_length=20, default=new_code)
+    entry_url = models.CharField(max_length=500, blank=True)
+
+    clips = models.PositiveSmallIntegerField()  # for each submission
+    reading_minutes = models.PositiveSmallIntegerField()
+    minutes = models.PositiveIntegerField()  # expected, in all
+    currency = models.CharField(max_length=3)
+    reward_cents = models.PositiveIntegerField()
+    fee_cents = models.PositiveIntegerField(default=0)  # for each place
+    balance_cents = models.BigIntegerField(null=True)  # of the account, when the fee was quoted
+
+    places = models.PositiveIntegerField()  # counted against the budget before the platform hears of them
+    places_sent = models.PositiveIntegerField(default=0)
+    most_places = models.PositiveIntegerField()  # to which it may grow by itself
+
+    remote_id = models.CharField(max_length=128, blank=True)
+    phase = models.CharField(max_length=10, default=Phase.DRAFT.value)
+    request = models.CharField(max_length=10, choices=Request, blank=True)  # not yet carried out
+    excluded_sent = models.JSONField(default=list)  # the annotators that the platform was told of
+    launched_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    launched_at = models.DateTimeField(null=True)
+    stopped_at = models.DateTimeField(null=True)
+
+    synced_at = models.DateTimeField(null=True)
+    trouble = models.TextField(blank=True)  # of the last sync
+    refusal = models.TextField(blank=True)  # of the last request; stays until the next
+
+    class Meta:
+        ordering = ["-pk"]
+
+    @cached_property
+    def platform(self) -> Platform:
+        return platform_named(self.platform_name)
+
+    @property
+    def terms(self) -> Terms:
+        return self.platform.terms
+
+    @property
+    def offer(self) -> Offer:
+        return Offer(
+            key=self.key,
+            title=self.title,
+            description=self.description,
+            entry_url=self.entry_url,
+            completion_code=self.completion_code,
+            currency=self.currency,
+            reward_cents=self.reward_cents,
+            fee_cents=self.fee_cents,
+            minutes=self.minutes,
+            places=self.places,
+            most_places=self.most_places,
+            settings=self.settings,
+            remote_id=self.remote_id,
+        )
+
+    @property
+    def place_cents(self) -> int:
+        return self.reward_cents + self.fee_cents
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.request or (self.launched_at and self.places > self.places_sent))
+
+    def identity(self, participant_id: str) -> str:
+        return f"{self.platform_name}:{participant_id}"
+
+
+class Submission(models.Model):
+    """One person in one place. `status` is the platform's word; `decision` is the researcher's."""
+
+    recruitment = models.ForeignKey(Recruitment, models.CASCADE, related_name="submissions")
+    ticket = models.OneToOneField(Ticket, models.RESTRICT, related_name="submission")
+    remote_id = models.CharField(max_length=128, blank=True)
+    status = models.CharField(max_length=10, default=Status.WORKING.value)
+    arrived_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)  # here, whatever the platform knows
+    approves_itself_at = models.DateTimeField(null=True)
+    decision = models.CharField(max_length=10, choices=Assignment.Review, default=Assignment.Review.PENDING)
+    decided_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["recruitment", "remote_id"])]
+
+    @property
+    def key(self) -> str:
+        """Its name in the review queue."""
+        return f"s{self.pk}"
+
+    @property
+    def attempt(self) -> Attempt:
+        return Attempt(self.remote_id, participant_id(self.ticket.annotator))
+
+    @property
+    def is_gone(self) -> bool:
+        return self.status in GONE
+
+
+class Entry(models.Model):
+    """A line of the ledger: a payment or a message, written down before it is sent, and never deleted.
+
+    due -> sending -> done
+              |-> sent -> done      a bonus that was accepted, and then seen to arrive
+              |-> unclear -> done   no answer, but then seen to arrive; else the researcher decides
+              |-> failed            refused, so no money moved
+    """
+
+    class Kind(models.TextChoices):
+        REWARD = "reward"
+        SHARE = "share", "Pay for work done"  # in place of a reward that the platform cannot pay
+        BONUS = "bonus"
+        REJECTION = "rejection"
+        RETURN = "return", "Request to return"
+
+    class State(models.TextChoices):
+        DUE = "due"
+        SENDING = "sending"
+        SENT = "sent"
+        DONE = "done"
+        UNCLEAR = "unclear"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    DECISIONS = (Kind.REWARD, Kind.SHARE, Kind.REJECTION)
+    BONUSES = (Kind.SHARE, Kind.BONUS)
+    IN_FLIGHT = (State.SENDING, State.SENT, State.UNCLEAR)
+    TROUBLED = (State.UNCLEAR, State.FAILED)
+    CLOSED = (State.DONE, State.CANCELLED)
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="entries")
+    kind = models.CharField(max_length=10, choices=Kind)
+    key = models.CharField(max_length=40, unique=True, default=new_token)  # a form sent twice has one key
+    cents = models.PositiveIntegerField(default=0)
+    fee_cents = models.PositiveIntegerField(default=0)
+    ground = models.CharField(max_length=20, blank=True)
+    message = models.TextField(blank=True)  # to the person
+    author = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+
+    state = models.CharField(max_length=10, choices=State, default=State.DUE, db_index=True)
+    note = models.TextField(blank=True)  # to the researcher
+    alike_before = models.PositiveIntegerField(null=True)  # bonuses of this size that had arrived before it
+    created_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(default=timezone.now)
+    sent_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["submission", "kind"],
+                condition=Q(kind__in=["reward", "share", "rejection"]) & ~Q(state="cancelled"),
+                name="one_decision_of_a_kind",
+            )
+        ]
+
+    def move(self, state: State, note: str = "", **fields: object) -> bool:
+        """Change state, unless someone else has done so since this row was read."""
+        changes = {"state": state, "note": note, **fields}
+        if not Entry.objects.filter(pk=self.pk, state=self.state).update(**changes):
+            return False
+        vars(self).update(changes)
+        return True

@@ -1,0 +1,178 @@
+"""The work that waits for a decision: platform submissions first, then clips that came by plain links."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from annotator.accounts.models import User
+from annotator.crowd import decisions
+from annotator.crowd.models import GONE, Submission
+from annotator.crowd.platforms.base import Status
+from annotator.results.truth.flags import Flag, flags
+from annotator.studies.models import Study
+from annotator.work import people
+from annotator.work.handout import PAID
+from annotator.work.models import Annotator, Assignment
+
+WORTH_PAYING_MS = 60_000  # of work on a clip that was never submitted
+MAX_AT_ONCE = 2000
+Review, State = Assignment.Review, Assignment.State
+
+
+@dataclass
+class Item:
+    """What one decision is about: a submission with its clips, or a single clip."""
+
+    annotator: Annotator
+    assignments: list[Assignment]
+    submission: Submission | None = None
+    flags: list[Flag] = field(default_factory=list)
+
+    @property
+    def key(self) -> str:
+        return self.submission.key if self.submission else f"a{self.assignments[0].pk}"
+
+    @property
+    def decision(self) -> str:
+        return self.submission.decision if self.submission else self.assignments[0].review
+
+    @property
+    def active_ms(self) -> int:
+        return sum(assignment.active_ms for assignment in self.assignments)
+
+    @property
+    def clips_done(self) -> int:
+        return sum(each.state == State.SUBMITTED and each.purpose in PAID for each in self.assignments)
+
+    @property
+    def share_cents(self) -> int:
+        """What someone who left has earned: by clips or by time, whichever is more."""
+        if not self.submission:
+            return 0
+        recruitment = self.submission.recruitment
+        share = max(self.clips_done / recruitment.clips, self.active_ms / (recruitment.minutes * 60_000))
+        return round(recruitment.reward_cents * (1 if self.submission.finished_at else min(1, share)))
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it can be approved unseen."""
+        return not self.flags and (not self.submission or self.submission.status == Status.SUBMITTED)
+
+
+def submissions_of(study: Study) -> QuerySet[Submission]:
+    return Submission.objects.filter(recruitment__study=study).order_by("pk")
+
+
+def loose_clips(study: Study) -> QuerySet[Assignment]:
+    """Recorders' and imported marks have no chunk, and are nobody's to review."""
+    return Assignment.objects.filter(
+        video__study=study,
+        state=State.SUBMITTED,
+        purpose__in=PAID,
+        chunk__isnull=False,
+        ticket__submission=None,
+    ).order_by("pk")
+
+
+def waiting_submissions(study: Study) -> QuerySet[Submission]:
+    work = Assignment.objects.filter(
+        Q(state=State.SUBMITTED) | Q(active_ms__gte=WORTH_PAYING_MS), ticket=OuterRef("ticket")
+    )
+    handed_in = Q(status__in=[Status.SUBMITTED, Status.UNKNOWN]) | Q(finished_at__isnull=False)
+    return submissions_of(study).filter(handed_in | Q(Exists(work), status__in=GONE), decision=Review.PENDING)
+
+
+def waiting_clips(study: Study) -> QuerySet[Assignment]:
+    return loose_clips(study).filter(review=Review.PENDING)
+
+
+def waiting_count(study: Study) -> int:
+    return waiting_submissions(study).count() + waiting_clips(study).count()
+
+
+def waiting(study: Study, limit: int) -> list[Item]:
+    submissions = _with_people(waiting_submissions(study))[:limit]
+    return _items(study, submissions, waiting_clips(study)[: limit - len(submissions)])
+
+
+def lately_decided(study: Study, limit: int) -> list[Item]:
+    submissions = submissions_of(study).exclude(decision=Review.PENDING).order_by("-decided_at")
+    clips = loose_clips(study).exclude(review=Review.PENDING).reverse()
+    return _items(study, _with_people(submissions)[:limit], clips[:limit])
+
+
+def items_named(study: Study, keys: Iterable[str]) -> list[Item]:
+    ids = defaultdict(list)
+    for key in keys:
+        if key[1:].isdecimal() and len(key) < 18:
+            ids[key[0]].append(int(key[1:]))
+    submissions = _with_people(submissions_of(study).filter(pk__in=ids["s"]))
+    return _items(study, submissions, loose_clips(study).filter(pk__in=ids["a"]))
+
+
+def neighbour(study: Study, key: str, backward: bool = False) -> str | None:
+    """The key that waits next after this one, going round at the end."""
+    lanes = {"s": waiting_submissions(study), "a": waiting_clips(study)}
+    if backward:
+        lanes = {letter: rows.reverse() for letter, rows in lanes.items()}
+    letter, pk = key[0], int(key[1:])
+    other = "a" if letter == "s" else "s"
+    onward = lanes[letter].filter(pk__lt=pk) if backward else lanes[letter].filter(pk__gt=pk)
+    for prefix, rows in ((letter, onward), (other, lanes[other]), (letter, lanes[letter].exclude(pk=pk))):
+        if found := rows.values_list("pk", flat=True).first():
+            return f"{prefix}{found}"
+    return None
+
+
+@transaction.atomic
+def approve_plain(items: Iterable[Item], user: User) -> int:
+    """Leaves out whatever has been flagged or decided since the list was shown."""
+    plain = [item for item in items if item.is_plain and item.decision == Review.PENDING]
+    for item in plain:
+        if item.submission:
+            decisions.approve(item.submission, user)
+    people.review([item.assignments[0] for item in plain if not item.submission], Review.APPROVED)
+    return len(plain)
+
+
+def _with_people(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
+    return submissions.select_related("ticket__annotator", "recruitment")
+
+
+def _items(study: Study, submissions: Iterable[Submission], clips: QuerySet[Assignment]) -> list[Item]:
+    by_ticket = {each.ticket_id: Item(each.ticket.annotator, [], each) for each in submissions}
+    for assignment in Assignment.objects.filter(ticket__in=by_ticket).order_by("pk"):
+        if assignment.ticket_id and (assignment.state == State.SUBMITTED or assignment.begun):
+            by_ticket[assignment.ticket_id].assignments.append(assignment)
+    items = [
+        *by_ticket.values(),
+        *(Item(clip.annotator, [clip]) for clip in clips.select_related("annotator")),
+    ]
+    _flag(study, items)
+    return items
+
+
+def _flag(study: Study, items: Sequence[Item]) -> None:
+    work = [each for item in items for each in item.assignments]
+    found = flags(study, [each for each in work if each.state == State.SUBMITTED and each.purpose in PAID])
+    for item in items:
+        of_clips = [flag for assignment in item.assignments for flag in found.get(assignment.pk, [])]
+        item.flags = list(dict.fromkeys([*map(Flag, _circumstances(item)), *of_clips]))
+
+
+def _circumstances(item: Item) -> Iterable[str]:
+    if item.annotator.excluded:
+        yield "This person is excluded."
+    if item.annotator.failed_test:
+        yield "Did not pass the entry test."
+    if not (submission := item.submission):
+        return
+    so_far = f"{item.clips_done} of {submission.recruitment.clips} clips"
+    if submission.is_gone:
+        left = "Ran out of time" if submission.status == Status.TIMED_OUT else "Gave the place back"
+        yield f"{left}, but finished." if submission.finished_at else f"{left} after {so_far}."
+    elif not submission.finished_at and submission.status != Status.WORKING:
+        yield f"Handed in without finishing, after {so_far}."

@@ -1,0 +1,138 @@
+"""The job that keeps a recruitment and its platform in step. Every step may safely run twice."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from annotator.crowd.jobs import request_sync
+from annotator.crowd.ledger import send_entries
+from annotator.crowd.models import Entry, Recruitment, Submission, participant_id
+from annotator.crowd.platforms.base import Phase, RefusedError, Status, UnavailableError
+from annotator.crowd.recruiting import add_needed_places
+from annotator.crowd.submissions import free_overdue_places, read_reports
+from annotator.jobs.attempt import Attempt
+from annotator.work.models import Annotator
+from engine.errors import InputError
+
+QUIET_PERIOD = timedelta(minutes=10)
+WATCH_AFTER_STOP = timedelta(days=1)
+Request = Recruitment.Request
+
+
+def poll(attempt: Attempt) -> None:
+    """Each minute where something is going on, and now and then where something could start."""
+    now = timezone.now()
+    waiting = Submission.objects.filter(
+        recruitment=OuterRef("pk"), status__in=[Status.WORKING, Status.SUBMITTED]
+    )
+    unsettled = Entry.objects.filter(
+        submission__recruitment=OuterRef("pk"), state__in=[Entry.State.DUE, *Entry.IN_FLIGHT]
+    )
+    lively = Q(phase=Phase.OPEN) | ~Q(request="") | Exists(waiting) | Exists(unsettled)
+    known = Q(launched_at__isnull=False) | ~Q(remote_id="")
+    quiet = known & (Q(stopped_at=None) | Q(stopped_at__gt=now - WATCH_AFTER_STOP))
+    for recruitment in Recruitment.objects.filter(lively | quiet & Q(synced_at__lt=now - QUIET_PERIOD)):
+        request_sync(recruitment)
+
+
+def sync(attempt: Attempt, recruitment_id: int) -> None:
+    troubles = []
+    for step in (_carry_out_request, _read, send_entries, _send_exclusions, add_needed_places, _send_places):
+        recruitment = Recruitment.objects.filter(pk=recruitment_id).first()  # a page may have changed it
+        if recruitment is None:
+            return
+        try:
+            step(recruitment)
+        except UnavailableError as error:
+            troubles.append(f"{error} Linger keeps trying.")
+            break
+        except InputError as error:
+            troubles.append(str(error))
+    Recruitment.objects.filter(pk=recruitment_id).update(trouble=" ".join(troubles), synced_at=timezone.now())
+
+
+def _carry_out_request(recruitment: Recruitment) -> None:
+    if not recruitment.request:
+        return
+    unchanged = _row(recruitment).filter(request=recruitment.request)
+    try:
+        _row(recruitment).update(**_perform(recruitment))
+    except RefusedError as error:
+        unlaunched = {"launched_at": None} if recruitment.phase == Phase.DRAFT else {}
+        unchanged.update(request="", refusal=str(error), **unlaunched)
+    else:
+        unchanged.update(request="")
+
+
+def _perform(recruitment: Recruitment) -> dict[str, object]:
+    """Gives the fields that have changed by it."""
+    platform = recruitment.platform
+    if recruitment.request == Request.PAUSE:
+        platform.pause(recruitment.offer)
+        return {"phase": Phase.PAUSED}
+    if recruitment.request == Request.STOP:
+        platform.stop(recruitment.offer)
+        return {"phase": Phase.CLOSED, "stopped_at": timezone.now(), "places": recruitment.places_sent}
+    if recruitment.phase != Phase.DRAFT:
+        platform.publish(recruitment.offer)
+        return {"phase": Phase.OPEN}
+    if not recruitment.remote_id:
+        excluded = _participant_ids(_people(recruitment).filter(excluded=True))
+        recruitment.remote_id = platform.draft(replace(recruitment.offer, excluded=tuple(excluded.values())))
+        _row(recruitment).update(remote_id=recruitment.remote_id, excluded_sent=list(excluded))
+    if recruitment.request == Request.DRAFT:
+        return {}
+    remote_id = platform.publish(recruitment.offer)
+    return {"phase": Phase.OPEN, "remote_id": remote_id, "places_sent": recruitment.places}
+
+
+def _read(recruitment: Recruitment) -> None:
+    if recruitment.remote_id and (standing := recruitment.platform.standing(recruitment.offer)):
+        if standing.phase == Phase.DRAFT:
+            return
+        read_reports(recruitment)
+        row = _row(recruitment)  # the researcher may have published it, or added places, on the platform
+        row.filter(launched_at=None).update(launched_at=timezone.now(), places=standing.places)
+        row.filter(places__lt=standing.places).update(places=standing.places)
+        row.update(places_sent=standing.places)
+        row.filter(stopped_at=None).update(phase=standing.phase)
+    free_overdue_places(recruitment)
+
+
+def _send_exclusions(recruitment: Recruitment) -> None:
+    if not recruitment.remote_id or recruitment.stopped_at:
+        return
+    wanted = _participant_ids(_people(recruitment).filter(excluded=True))
+    sent = _participant_ids(_people(recruitment).filter(pk__in=recruitment.excluded_sent))
+    for annotator_id in wanted.keys() ^ sent.keys():
+        recruitment.platform.set_excluded(
+            recruitment.offer, (sent | wanted)[annotator_id], annotator_id in wanted
+        )
+    if wanted != sent:
+        _row(recruitment).update(excluded_sent=list(wanted))
+
+
+def _send_places(recruitment: Recruitment) -> None:
+    if recruitment.phase == Phase.DRAFT or recruitment.places <= recruitment.places_sent:
+        return
+    try:
+        recruitment.platform.set_places(recruitment.offer)
+    except RefusedError as error:
+        _row(recruitment).update(places=recruitment.places_sent, refusal=str(error))
+    else:
+        _row(recruitment).update(places_sent=recruitment.places)
+        _row(recruitment).filter(phase=Phase.CLOSED).update(phase=Phase.OPEN)
+
+
+def _row(recruitment: Recruitment) -> QuerySet[Recruitment]:
+    return Recruitment.objects.filter(pk=recruitment.pk)
+
+
+def _people(recruitment: Recruitment) -> QuerySet[Annotator]:
+    return recruitment.study.annotators.filter(identity__startswith=recruitment.identity(""))
+
+
+def _participant_ids(annotators: QuerySet[Annotator]) -> dict[int, str]:
+    return {annotator.pk: participant_id(annotator) for annotator in annotators}

@@ -1,0 +1,170 @@
+"""The review queue, and the page on which one piece of work is judged."""
+
+from django.contrib import messages
+from django.db.models import Min, prefetch_related_objects
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+
+from annotator.accounts.views import researcher
+from annotator.crowd import decisions, forms, queue
+from annotator.crowd.budget import spending
+from annotator.crowd.models import Submission
+from annotator.crowd.platforms.base import Ground
+from annotator.crowd.queue import Item
+from annotator.crowd.views import refusal_shown
+from annotator.results.truth.standing import others_consensus
+from annotator.results.truth.viewings import to_spans
+from annotator.studies.access import owner
+from annotator.studies.models import Study
+from annotator.studies.videos.clips import Clip, chunk_clip
+from annotator.work import people
+from annotator.work.models import Assignment, Reference, new_token
+from engine.errors import InputError
+
+LISTED = 50
+LISTED_DECIDED = 10
+MOVING_ON = ("approve", "share", "reject", "return")
+Review = Assignment.Review
+
+
+@owner
+def waiting(request: HttpRequest, study: Study) -> HttpResponse:
+    items = queue.waiting(study, LISTED)
+    context = {
+        "study": study,
+        "items": items,
+        "count": queue.waiting_count(study),
+        "decided": queue.lately_decided(study, LISTED_DECIDED),
+        "spending": spending(study),
+        "last": _last_decided(request, study),
+        **queue.waiting_submissions(study).aggregate(first_deadline=Min("approves_itself_at")),
+    }
+    return render(request, "crowd/queue.html", context)
+
+
+@owner
+def approve_unflagged(request: HttpRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        with refusal_shown(request):
+            items = queue.items_named(study, request.POST.get("keys", "").split()[: queue.MAX_AT_ONCE])
+            messages.success(request, f"Approved {queue.approve_plain(items, researcher(request))}.")
+        return redirect("crowd:review", study.pk)
+    plain = [item for item in queue.waiting(study, queue.MAX_AT_ONCE) if item.is_plain]
+    context = {
+        "study": study,
+        "keys": [item.key for item in plain],
+        "others": queue.waiting_count(study) - len(plain),
+        "cents": sum(item.submission.recruitment.place_cents for item in plain if item.submission),
+        "spending": spending(study),
+    }
+    return render(request, "crowd/approve_unflagged.html", context)
+
+
+@owner
+def judge(request: HttpRequest, study: Study, key: str) -> HttpResponse:
+    item = next(iter(queue.items_named(study, [key])), None)
+    if item is None:
+        raise Http404
+    if request.method != "POST":
+        return render(request, "crowd/review.html", _context(request, study, item))
+    action = request.POST.get("action", "")
+    with refusal_shown(request):
+        _act(request, item, action)
+        if action in MOVING_ON:
+            following = queue.neighbour(study, key)
+            url = _url(study, following) if following else reverse("crowd:review", args=[study.pk])
+            return redirect(f"{url}?after={item.key}")
+    return redirect(_url(study, key))
+
+
+@owner
+def clip(request: HttpRequest, study: Study, assignment_id: int) -> HttpResponse:
+    """Fresh addresses, for a player whose own have expired."""
+    assignment = get_object_or_404(Assignment, pk=assignment_id, video__study=study)
+    if not (fresh := _clip_of(assignment)):
+        raise Http404
+    return JsonResponse(fresh)
+
+
+def _act(request: HttpRequest, item: Item, action: str) -> None:
+    if action in ("exclude", "include"):
+        people.set_excluded(item.annotator, action == "exclude")
+    elif item.submission:
+        _act_on_submission(request, item.submission, action)
+    elif action == "reject":
+        people.review(
+            item.assignments, Review.REJECTED, forms.posted(forms.RejectionForm, request)["message"]
+        )
+    elif action in ("approve", "undo"):
+        people.review(item.assignments, Review.APPROVED if action == "approve" else Review.PENDING)
+    else:
+        raise InputError("This clip came by a plain link, so Linger has no way to pay for it.")
+
+
+def _act_on_submission(request: HttpRequest, submission: Submission, action: str) -> None:
+    user = researcher(request)
+    match action:
+        case "approve":
+            decisions.approve(submission, user)
+        case "share":
+            decisions.pay_share(submission, user, forms.posted(forms.ShareForm, request)["amount"])
+        case "reject":
+            values = forms.posted(forms.RejectionForm, request)
+            decisions.reject(submission, user, Ground(values["ground"]), values["message"])
+        case "return":
+            decisions.ask_to_return(submission, user, forms.posted(forms.MessageForm, request)["message"])
+        case "bonus":
+            values = forms.posted(forms.BonusForm, request)
+            decisions.give_bonus(submission, user, values["amount"], values["message"], values["key"])
+        case "undo":
+            decisions.undo(submission, user)
+
+
+def _context(request: HttpRequest, study: Study, item: Item) -> dict[str, object]:
+    prefetch_related_objects(item.assignments, "video")
+    chosen = [each for each in item.assignments if str(each.pk) == request.GET.get("clip")]
+    shown = next(iter(chosen or item.assignments), None)
+    return {
+        "study": study,
+        "item": item,
+        "submission": item.submission,
+        "entries": item.submission.entries.all() if item.submission else [],
+        "assignment": shown,
+        "playback": shown and _playback(study, shown),
+        "count": queue.waiting_count(study),
+        "next": queue.neighbour(study, item.key),
+        "previous": queue.neighbour(study, item.key, backward=True),
+        "last": _last_decided(request, study),
+        "grounds": forms.GROUNDS,
+        "bonus_key": new_token(),
+    }
+
+
+def _playback(study: Study, assignment: Assignment) -> dict[str, object] | None:
+    if not (shown := _clip_of(assignment)):
+        return None
+    others = others_consensus(assignment)
+    reference = Reference.objects.filter(chunk=assignment.chunk).first()
+    return {
+        "clip": shown,
+        "renew": reverse("crowd:clip", args=[study.pk, assignment.pk]),
+        "name": assignment.annotator.name,
+        "marks": assignment.marks,
+        "watched": to_spans(assignment.watched_time),
+        "others": None if others is None else to_spans(others),
+        "reference": reference and reference.marks,
+    }
+
+
+def _clip_of(assignment: Assignment) -> Clip | None:
+    return chunk_clip(assignment.chunk) if assignment.chunk else None
+
+
+def _last_decided(request: HttpRequest, study: Study) -> Item | None:
+    items = queue.items_named(study, request.GET.getlist("after")[:1])
+    return next((item for item in items if item.decision != Review.PENDING), None)
+
+
+def _url(study: Study, key: str) -> str:
+    return reverse("crowd:judge", args=[study.pk, key])

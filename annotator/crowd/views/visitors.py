@@ -1,0 +1,77 @@
+"""The two pages that recruited people see: the way in and the way back. Neither needs a cookie."""
+
+from http import HTTPStatus
+from urllib.parse import urlsplit
+
+from django.core.cache import cache
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_safe
+
+from annotator.crowd import submissions
+from annotator.crowd.models import Recruitment, Submission
+from annotator.crowd.platforms.base import RefusedError, Status, UnavailableError
+from annotator.web.middleware import content_policy
+from annotator.work import handout
+from annotator.work.tokens import ticket_for, ticket_path
+from annotator.work.views import annotator_page, preview
+
+MAX_REFUSALS_A_MINUTE = 30  # for one network address; each may have cost a call to the platform
+
+
+@annotator_page
+@require_safe
+def join(request: HttpRequest, token: str) -> HttpResponse:
+    recruitment = get_object_or_404(Recruitment, key=token)
+    counter = f"refused-arrivals:{request.META.get('REMOTE_ADDR')}"
+    if (refusals := cache.get(counter, 0)) >= MAX_REFUSALS_A_MINUTE:
+        return _notice(request, "Too many tries. Wait a minute, then reload.", HTTPStatus.TOO_MANY_REQUESTS)
+    try:
+        return _admit(request, recruitment)
+    except RefusedError as error:
+        cache.set(counter, refusals + 1, 60)
+        return _notice(request, str(error), HTTPStatus.FORBIDDEN)
+    except UnavailableError:
+        message = "We could not check your place just now. Wait a moment, then reload this page."
+        return _notice(request, message, HTTPStatus.SERVICE_UNAVAILABLE)
+
+
+def _admit(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
+    if not recruitment.launched_at and not recruitment.remote_id:
+        raise RefusedError("This study has not opened yet.")
+    attempt = recruitment.platform.read_arrival(recruitment.offer, request.GET.dict())
+    if attempt is None or not (
+        recruitment.launched_at or recruitment.platform.report(recruitment.offer, attempt)
+    ):
+        return preview(request, recruitment.study)
+    submission = submissions.arrive(recruitment, attempt)
+    ticket = submission.ticket
+    if submission.finished_at or handout.finished(ticket):
+        return redirect("crowd:finish", ticket.token)
+    if not handout.has_work(ticket):
+        raise RefusedError("There is no clip for you just now. Reload in a few minutes, or return the study.")
+    return redirect(ticket_path(ticket))
+
+
+@annotator_page
+@require_safe
+def finish(request: HttpRequest, token: str) -> HttpResponse:
+    ticket = ticket_for(token)
+    submission = get_object_or_404(Submission, ticket=ticket)
+    if not submissions.finish(submission):
+        return redirect(ticket_path(ticket))
+    submission.refresh_from_db()
+    recruitment = submission.recruitment
+    farewell = recruitment.platform.farewell(recruitment.offer, submission.attempt)
+    is_received = recruitment.terms.has_api and submission.status in (Status.SUBMITTED, Status.APPROVED)
+    context = {"submission": submission, "farewell": farewell, "is_received": is_received}
+    response = render(request, "crowd/finish.html", context)
+    if farewell.fields:
+        site = urlsplit(farewell.url)
+        policy = content_policy(frame_ancestors="*", form_action=f"{site.scheme}://{site.netloc}")
+        response["Content-Security-Policy"] = policy
+    return response
+
+
+def _notice(request: HttpRequest, message: str, status: HTTPStatus) -> HttpResponse:
+    return render(request, "crowd/notice.html", {"message": message}, status=status)

@@ -1,0 +1,62 @@
+// The review queue and its pages. A control with `data-key` is pressed by that key.
+
+import { api } from "../lib/api.js";
+import { bindCommands, listKeys } from "../lib/commands.js";
+import { find, pageData } from "../lib/dom.js";
+import { part } from "../lib/parts.js";
+import { playerCommands } from "../player/controls.js";
+import { Player } from "../player/player.js";
+import { COLOURS } from "../timeline/colours.js";
+import { intervalRow } from "../timeline/rows.js";
+import { Timeline, timelineCommands } from "../timeline/timeline.js";
+
+/** @typedef {import("../lib/commands.js").Commands} Commands */
+
+/** @param {string} selector */
+const all = (selector) => /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
+
+/** @returns {Commands} */
+function controlCommands() {
+  return Object.fromEntries(
+    all("[data-key]").map((control) => {
+      const { key = "", label = "" } = control.dataset;
+      return [key, { label, keys: [key], run: () => control.click() }];
+    }),
+  );
+}
+
+/** @returns {Commands} */
+function showWork() {
+  const { clip, renew, name, marks, others, reference, watched } = pageData("playback");
+  const player = new Player(part(document, "player"), clip, () => api(renew));
+  const rows = [
+    { label: name, spans: marks, colour: COLOURS.orange, height: 22 },
+    { label: "The others", spans: others, colour: COLOURS.blue, height: 22 },
+    { label: "Reference", spans: reference, colour: COLOURS.green, height: 22 },
+    { label: "Watched", spans: watched, colour: COLOURS.sky, height: 8 },
+  ];
+  const timeline = new Timeline(part(document, "timeline"), player, {
+    rows: rows.filter(({ spans }) => spans).map(intervalRow),
+  });
+  return { ...playerCommands(player), ...timelineCommands(timeline) };
+}
+
+/** Choosing a ground offers its wording, but never over something that was typed. */
+function offerReasons() {
+  const grounds = all("[name=ground]");
+  const offered = ["", ...grounds.map((ground) => ground.dataset.message)];
+  for (const ground of grounds) {
+    ground.addEventListener("change", () => {
+      const reason = find("#reject textarea", HTMLTextAreaElement);
+      if (offered.includes(reason.value)) reason.value = ground.dataset.message ?? "";
+    });
+  }
+}
+
+for (const button of all("[data-opens]")) {
+  button.addEventListener("click", () => find(`#${button.dataset.opens}`, HTMLDialogElement).showModal());
+}
+offerReasons();
+const commands = { ...controlCommands(), ...(document.getElementById("playback") && showWork()) };
+bindCommands(find("main"), commands);
+all("[data-part=keys]").forEach((list) => listKeys(list, commands));
