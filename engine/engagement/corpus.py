@@ -27,7 +27,7 @@ class Corpus:
 
     @cached_property
     def truth(self) -> dict[str, Track]:
-        return truth_by_video(self.viewings, self.durations)
+        return truth_by_video(self.viewings, self.durations, rule=self.rule, min_length_ms=self.min_length_ms)
 
     @property
     def labelled(self) -> list[tuple[Footage, Track]]:

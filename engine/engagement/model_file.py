@@ -25,7 +25,7 @@ from engine.video.motion import MOTION_VERSION
 FORMAT = "linger-model"
 FORMAT_VERSION = 1  # raise it whenever the meaning of a method's features changes
 
-MAX_MODEL_BYTES = 2 << 30
+MAX_MODEL_BYTES = 8 << 30
 MAX_SCHEMA_BYTES = 1 << 18
 MAX_ARRAYS = 64
 MAX_NUMBER = 1 << 40

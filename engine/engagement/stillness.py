@@ -23,7 +23,7 @@ class Stillness(Ranker):
 
 def predict_untrained(footage: Footage, flow: np.ndarray) -> Prediction:
     """Stillness against a fixed speed, so that a video that never rests gets no interval."""
-    scores = Stillness().describe(footage, flow, {})
+    scores = smoothed_seconds(_stillness(_speeds(flow)), footage.duration_ms).clip(0, 1)
     still = most_likely_states(scores - 0.5, switch_cost=0.1)
     return Prediction(scores, scored(flagged_time(still, footage.duration_ms), scores))
 
@@ -39,4 +39,4 @@ def _speeds(flow: np.ndarray) -> np.ndarray:
 
 
 def _stillness(speeds: np.ndarray) -> np.ndarray:
-    return 1 / (1 + speeds / STILL_WIDTHS_PER_S)
+    return 1 / (1 + (speeds / STILL_WIDTHS_PER_S) ** 2)

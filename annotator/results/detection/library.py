@@ -60,9 +60,9 @@ def choose(model: TrainedModel) -> None:
 
 
 def offer_as_choice(model: TrainedModel) -> None:
-    """A new model is chosen if none is, or if it renews one of its method that nobody picked by hand."""
+    """Unless a model was picked by hand, one of the same method or of the default method takes over."""
     choice, _ = Choice.objects.select_for_update().get_or_create(study_id=model.study_id)
-    if not choice.model or (not choice.by_hand and choice.model.method == model.method):
+    if not choice.model or (not choice.by_hand and model.method in (choice.model.method, DEFAULT_METHOD)):
         choice.model, choice.by_hand = model, False
         choice.save()
 

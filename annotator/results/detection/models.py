@@ -45,7 +45,7 @@ class Choice(models.Model):
 
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="model_choice")
     model = models.ForeignKey(TrainedModel, models.SET_NULL, null=True, related_name="+")
-    by_hand = models.BooleanField(default=False)  # if not, a newer model of the same method takes over
+    by_hand = models.BooleanField(default=False)  # if not, a newer model may take over
     least_sure_first = models.BooleanField(default=False)
 
 
@@ -57,7 +57,7 @@ class Prediction(models.Model):
         HELD_OUT = "held_out", "Predicted by the same method, trained without this video."
         TRAINED_ON = (
             "trained_on",
-            "This model trained on this video, and none could be trained without it. "
+            "This model trained on this video, and there is no version of it that did not. "
             "The prediction therefore looks better than it would on new video.",
         )
 

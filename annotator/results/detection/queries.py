@@ -1,5 +1,6 @@
 """Models, predictions and evaluations, for pages and exports. Nothing here loads a model file."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -164,7 +165,7 @@ def labels_stamp(study: Study) -> str:
         *Reference.objects.filter(chunk__video__study=study).order_by("pk").values_list("chunk", "marks"),
         *study.videos.exclude(private_stretches=[]).order_by("pk").values_list("pk", "private_stretches"),
     ]
-    return sha256(repr(parts).encode()).hexdigest()
+    return sha256(json.dumps(parts).encode()).hexdigest()
 
 
 def _latest_jobs(keys: Sequence[str]) -> list[Job | None]:

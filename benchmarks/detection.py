@@ -1,0 +1,193 @@
+"""The detectors' accuracy and cost, on simulated walks.
+
+No setting was chosen on these seeds. Filming the corpus takes some minutes; to keep it between runs, let
+LINGER_TEST_CORPUS name the folder of `python -m annotator.demo.corpus FOLDER --minutes 90 --seed 2`.
+"""
+
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from annotator.demo.annotators import make_crowd
+from annotator.demo.corpus import write_corpus
+from annotator.demo.film import film
+from annotator.demo.script import SCENARIOS, make_recorder, plan_corpus, plan_walk
+from benchmarks.harness import Figure, command_cost, cpu_seconds
+from engine.engagement.corpus import Corpus
+from engine.engagement.evaluation import Evaluation, evaluate
+from engine.engagement.footage import Footage, flow_duration_ms
+from engine.engagement.model import predict, stream, train
+from engine.engagement.registry import DEFAULT_TREES
+from engine.engagement.seconds import inside, middles_ms
+from engine.formats import read_labels, read_videos, write_labels, write_videos
+from engine.intervals import Intervals
+from engine.marks import Mark, Track, VideoInfo, Viewing
+from engine.metrics import score_videos
+from engine.video.cache import cache_folder
+from engine.video.motion import MOTION_VERSION
+
+SEED = 2
+TREES = 100
+TREES_AT_FULL_SIZE = 10
+PAPERS = ("paper-frame", "paper-interval")
+LINGER = (sys.executable, "-m", "annotator.cli")
+
+
+def run() -> Iterator[Figure]:
+    with TemporaryDirectory() as name:
+        scratch = Path(name)
+        corpus = _corpus(Path(os.environ.get("LINGER_TEST_CORPUS") or scratch / "corpus"))
+        methods = ["context", *PAPERS, "paper-oracle", "stillness", "random", "always"]
+        evaluation = evaluate(corpus, "recorder", methods, TREES)
+        yield from _accuracy(evaluation)
+        yield _calibration(evaluation)
+        yield _streaming(evaluation)
+        yield from _extremes(corpus, scratch)
+        yield _training_ratio(corpus)
+        yield from _fourteen_hours(corpus, scratch)
+
+
+def _corpus(folder: Path) -> Corpus:
+    if not folder.exists():
+        write_corpus(folder, plan_corpus(90, SEED), make_crowd(seed=SEED))
+    videos = [
+        Footage(info.name, info.path, info.duration_ms, info.recorder, info.scenario)
+        for info in read_videos(folder / "videos.csv")
+        if info.path and info.duration_ms
+    ]
+    return Corpus(videos, read_labels(folder / "truth.csv"))
+
+
+def _accuracy(evaluation: Evaluation) -> Iterator[Figure]:
+    scores = {method: evaluation.scores(method) for method in evaluation.predictions}
+    for metric, lead in (("frame", 0.08), ("boundary", 0.10)):
+        f1 = {method: own[f"{metric}_f1"] for method, own in scores.items()}
+        others = ", ".join(f"{method} {value:.3f}" for method, value in f1.items() if method != "context")
+        yield Figure(
+            f"`context` {metric} F1 across recorders, 90 simulated minutes",
+            f1["context"],
+            at_least=max(f1[method] for method in PAPERS) + lead,
+            beside=f"{others}; forests of {TREES} trees",
+        )
+    yield Figure("`stillness` frame F1", scores["stillness"]["frame_f1"], at_least=0.5, at_most=0.6)
+
+
+def _calibration(evaluation: Evaluation) -> Figure:
+    scores, labels = [], []
+    for video, truth in evaluation.tested.labelled:
+        scores += evaluation.predictions["context"][video.name].scores.tolist()
+        labels += inside(truth.marked, middles_ms(video.duration_ms)).tolist()
+    tenths = (10 * np.array(scores)).astype(int).clip(0, 9)
+    error = np.abs(np.bincount(tenths, np.subtract(scores, labels))).sum() / len(scores)
+    return Figure("`context` expected calibration error, held out", error, beside="ten bins")
+
+
+def _streaming(evaluation: Evaluation) -> Figure:
+    corpus, tracks = evaluation.tested, {}
+    for fold in evaluation.folds:
+        model = train(corpus.only(fold.train).labelled)
+        for video, truth in corpus.only(fold.test).labelled:
+            times_ms = [event.time_ms for event in stream(model, video.motion())]
+            tracks[video.name] = Track(Intervals(zip(times_ms[::2], times_ms[1::2], strict=True)), truth.seen)
+    scores = score_videos(tracks, corpus.truth)
+    return Figure(
+        "`--stream` frame F1, held out", scores.frame.f1, beside=f"boundary F1 {scores.boundary.f1:.3f}"
+    )
+
+
+def _extremes(corpus: Corpus, scratch: Path) -> Iterator[Figure]:
+    def filmed(scenario: str, duration_s: int, engaged_s: list[float]) -> Footage:
+        name = f"{scenario}-{duration_s}"
+        walk = plan_walk(name, scenario, make_recorder(name, SEED), duration_s, SEED, engaged_s)
+        film(walk, scratch / f"{name}.mp4", (160, 120))
+        return Footage.of_file(scratch / f"{name}.mp4")
+
+    model = train(corpus.labelled)
+    dull = [filmed(scenario, 180, []) for scenario in SCENARIOS]
+    by_context, untrained = (
+        sum(predict(each, video).marked.total_ms for video in dull) / sum(video.duration_ms for video in dull)
+        for each in (model, None)
+    )
+    yield Figure(
+        "Time that `context` marks in 9 minutes without engagement, idle waits included",
+        100 * by_context,
+        "%",
+        at_most=5,
+        beside=f"with no model {untrained:.0%}; the paper's methods mark the training share",
+    )
+    found = predict(model, filmed("museum", 340, [300])).marked
+    longest_s = max(interval.length_ms for interval in found) / 1000
+    yield Figure("Longest piece found of a 300 s interval", longest_s, "s", at_least=285)
+
+
+def _training_ratio(corpus: Corpus) -> Figure:
+    ours_s = cpu_seconds(lambda: train(corpus.labelled))
+    theirs_s = cpu_seconds(lambda: train(corpus.labelled, "paper-interval", TREES))
+    return Figure(
+        "Training CPU time, `paper-interval` over `context`, 90 minutes",
+        theirs_s * DEFAULT_TREES / TREES / ours_s,
+        "×",
+        at_least=100,
+        beside=f"{ours_s:.1f} s against {theirs_s:.0f} s at {TREES} trees, scaled to {DEFAULT_TREES}",
+    )
+
+
+def _fourteen_hours(corpus: Corpus, scratch: Path) -> Iterator[Figure]:
+    flows = [(video.motion(), truth.marked) for video, truth in corpus.labelled]
+    os.environ["LINGER_CACHE"], usual_cache = str(scratch / "cache"), os.environ.get("LINGER_CACHE", "")
+    try:
+        yield from _costs(_write_long_corpus(flows, scratch), scratch)
+    finally:
+        os.environ["LINGER_CACHE"] = usual_cache
+
+
+def _write_long_corpus(flows: list[tuple[np.ndarray, Intervals]], folder: Path) -> list[Path]:
+    """27 stand-ins for videos, whose cached motion is 31 minutes of the walks, reshuffled and with noise."""
+    random = np.random.default_rng(SEED)
+    infos, viewings = [], []
+    for number in range(27):
+        pieces, marks, offset_ms = [], [], 0
+        for index in random.permutation(len(flows))[:7]:
+            flow, marked = flows[index]
+            marks += [Mark(offset_ms + start_ms, offset_ms + end_ms) for start_ms, end_ms in marked]
+            pieces += [flow, flow[-1:]]
+            offset_ms += flow_duration_ms(flow)
+        long = np.concatenate(pieces)[: 14 * 3600 * 15 // 27]
+        long *= 1 + 0.2 * random.standard_normal(long.shape, np.float32)
+        path = folder / f"long-{number}.mp4"
+        path.write_text(path.name)
+        np.save(cache_folder(path) / f"motion-{MOTION_VERSION}.npy", long)
+        infos.append(VideoInfo(path.name, None, flow_duration_ms(long), f"recorder-{number // 3}"))
+        (whole,) = Intervals([(0, flow_duration_ms(long))])
+        viewings.append(Viewing(path.name, "truth", tuple(marks)).within(whole))
+    write_videos(infos, folder / "videos.csv")
+    write_labels(viewings, folder / "labels.csv")
+    return [folder / info.name for info in infos]
+
+
+def _costs(videos: list[Path], folder: Path) -> Iterator[Figure]:
+    model = folder / "model"
+    training = (*LINGER, "train", folder / "videos.csv", folder / "labels.csv", "-o", model)
+    for name, most_s, command in (
+        ("train", 20, training),
+        ("predict", 5, (*LINGER, "predict", *videos, "--model", model)),
+    ):
+        cost = command_cost(*command)
+        beside = f"the whole command; peak {cost.peak_mb:.0f} MB"
+        yield Figure(
+            f"`linger {name}`, 14 h of cached motion", cost.cpu_s, "CPU-s", at_most=most_s, beside=beside
+        )
+    cost = command_cost(*training, "--method", "paper-interval", "--trees", TREES_AT_FULL_SIZE)
+    forests_mb = model.stat().st_size / 2**20 * DEFAULT_TREES / TREES_AT_FULL_SIZE
+    yield Figure(
+        "`paper-interval` peak memory, 14 h",
+        (cost.peak_mb + 2 * forests_mb) / 1024,
+        "GB",
+        at_most=8,
+        beside=f"{cost.peak_mb:.0f} MB and {cost.cpu_s:.0f} CPU-s at {TREES_AT_FULL_SIZE} trees, "
+        f"plus twice the {forests_mb:.0f} MB that the forests scale to",
+    )

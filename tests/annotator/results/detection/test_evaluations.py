@@ -1,0 +1,59 @@
+import pytest
+
+from annotator.studies.lifecycle import create_study
+from tests.support.cast import run_jobs
+from tests.support.flows import HALTS_S
+from tests.support.marking import submit
+
+QUICK = ["stillness", "always"]
+
+
+def test_the_page_gives_the_table_the_curves_and_the_files(owner, viewer, study, add_walk, api):
+    for name in ("a", "b"):
+        submit(add_walk(name, recorder=f"={name}"), "bob", *HALTS_S)
+    owner.post(f"/studies/{study.pk}/evaluation/", {"split": "recorder", "methods": QUICK})
+    assert "Waiting" in viewer.get(f"/studies/{study.pk}/evaluation/").text
+    run_jobs()
+
+    page = viewer.get(f"/studies/{study.pk}/evaluation/").text
+    assert "0.565 ± 0.000" in page
+    assert "annotators (ceiling)" in page
+    assert page.count("data:image/svg+xml") == 3
+    (listed,) = viewer.get(f"{api}/evaluations/").data["results"]
+    figures = viewer.get(f"{api}/evaluations/{listed['id']}/json/").data
+    assert figures["methods"]["always"]["frame_f1"] == pytest.approx(0.565, abs=0.001)
+    assert "always,mean,'=a,0.5646" in viewer.get(f"{api}/evaluations/{listed['id']}/csv/").text
+
+
+def test_too_few_groups_show_what_is_missing(owner, study, add_walk):
+    add_walk("a", scenario="mall")
+    owner.post(f"/studies/{study.pk}/evaluation/", {"split": "scenario", "methods": QUICK})
+    run_jobs()
+    assert "at least two scenarios" in owner.get(f"/studies/{study.pk}/evaluation/").text
+
+
+def test_one_study_is_tested_on_another_of_the_same_owner(owner, study, add_walk, api):
+    other = create_study("Other", owner.user)
+    add_walk("here"), add_walk("there", to=other)
+    asked = owner.post(f"{api}/evaluations/", {"test_study": other.pk, "methods": QUICK}, format="json")
+    run_jobs()
+    figures = owner.get(f"{api}/evaluations/{asked.data['id']}/json/").data
+    assert figures["folds"] == [{"name": "test set", "train": ["here"], "test": ["there"]}]
+
+
+def test_nobody_tests_on_a_study_that_is_not_theirs(owner, outsider, study, api):
+    theirs = outsider.user.memberships.get().study_id
+    assert owner.post(f"{api}/evaluations/", {"test_study": theirs}, format="json").status_code == 404
+    owner.post(f"/studies/{study.pk}/evaluation/", {"split": theirs, "methods": QUICK})
+    assert not study.evaluations.exists()
+
+
+def test_the_studys_own_rule_gives_the_truth(owner, study, add_walk, api):
+    study.consensus_rule, study.min_interval_ms = "majority", 9000
+    study.save()
+    for name in ("a", "b"):
+        submit(add_walk(name), "bob", *HALTS_S)
+    asked = owner.post(f"{api}/evaluations/", {"split": "video", "methods": ["always"]}, format="json")
+    run_jobs()
+    figures = owner.get(f"{api}/evaluations/{asked.data['id']}/json/").data
+    assert figures["methods"]["always"]["frame_precision"] == pytest.approx(9.2 / 60)
