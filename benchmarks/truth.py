@@ -104,7 +104,9 @@ def _accuracy(sets: dict[str, Labelled]) -> Iterator[Figure]:
         weighted, majority = labelled.f1s(), labelled.f1s("majority")
         yield _gain(name, weighted, majority)
         fps = PEER_FPS[name]
-        rows.append((weighted, majority, labelled.f1s_of(_dawid_skene(_frames(labelled, fps), labelled, fps))))
+        rows.append(
+            (weighted, majority, labelled.f1s_of(_dawid_skene(_frames(labelled, fps), labelled, fps)))
+        )
     weighted, majority, peer = np.mean(rows, axis=(0, 2))
     beside = f"weighted {weighted:.3f}, majority {majority:.3f}"
     yield Figure(

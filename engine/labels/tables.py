@@ -30,7 +30,7 @@ class Table(NamedTuple):
 
 def agreement_tables(figures: Figures) -> dict[str, Table]:
     """Those of the tables that have rows."""
-    groups = [*figures["scenarios"].items(), ("All", figures)]
+    groups = [("All", figures), *figures["scenarios"].items()]
     tables = {
         "statistics": _statistics(groups),
         "comparisons": _comparisons(groups),

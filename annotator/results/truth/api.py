@@ -13,6 +13,7 @@ from annotator.results.truth.models import Correction, Profile
 from annotator.results.truth.viewings import to_spans
 from annotator.studies.access import StudyAPIView
 from annotator.studies.models import Chunk, Video
+from annotator.work import people
 from annotator.work.models import Reference
 
 
@@ -128,3 +129,16 @@ class ProfileList(StudyAPIView, generics.ListAPIView[Profile]):
 
     def get_queryset(self) -> QuerySet[Profile]:
         return Profile.objects.filter(annotator__study=self.study).select_related("annotator").order_by("pk")
+
+
+class ExclusionDetail(StudyAPIView):
+    """An excluded person gets no more chunks and their work does not count, until they are included again."""
+
+    serializer_class = serializers.ExclusionSerializer
+
+    def put(self, request: Request, annotator_id: int, **ids: int) -> Response:
+        annotator = get_object_or_404(self.study.annotators, pk=annotator_id)
+        sent = self.get_serializer(data=request.data)
+        sent.is_valid(raise_exception=True)
+        people.set_excluded(annotator, sent.validated_data["excluded"])
+        return Response(sent.data)

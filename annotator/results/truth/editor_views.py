@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from annotator.results.truth import queries
 from annotator.results.truth.models import Correction
-from annotator.results.truth.viewings import to_spans
+from annotator.results.truth.viewings import to_intervals, to_spans
 from annotator.studies.access import owner
 from annotator.studies.models import Chunk, Study, Video
 from annotator.studies.videos.clips import chunk_clip, video_clip
@@ -24,12 +24,18 @@ def correct(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
     # Read before the truth: if a save comes between the two, this page is the one that is stale.
     correction = Correction.objects.filter(video=video).first() or Correction()
     truth = queries.stored_truth([video]).get(video.pk)
-    marks = truth.marks(queries.open_questions(study)) if truth else []
+    overruled = to_intervals(correction.stretches)
+    # The correction's own marks come as stored, so that the next save keeps all that is in them.
+    others = [
+        piece._asdict() | {"answers": dict(mark.answers)}
+        for mark in (truth.marks(queries.open_questions(study)) if truth else [])
+        for piece in Intervals([mark.interval]) - overruled
+    ]
     task = {
         "url": reverse("api_correction", args=[study.pk, video.pk]),
         "clip": video_clip(video),
         "questions": [question | {"optional": True} for question in study.questions],
-        "marks": [mark.interval._asdict() | {"answers": dict(mark.answers)} for mark in marks],
+        "marks": correction.marks + others,
         "known": to_spans(truth.track.seen) if truth else [],
         "stretches": correction.stretches,
         "version": correction.version,

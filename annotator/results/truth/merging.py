@@ -21,7 +21,7 @@ from engine.metrics import compare
 
 def count_votes(video: Video, submitted: list[Submission]) -> Votes:
     crowd = [viewing for own in submitted if own.role == Role.CROWD for viewing in own.viewings]
-    return Votes.of(cast_ballots(crowd, video.duration_ms), video.duration_ms)
+    return Votes.of(cast_ballots(crowd, video.duration_ms), max(1, video.duration_ms))
 
 
 def rule_of(study: Study, reliability: Reliability) -> Rule:
@@ -52,9 +52,9 @@ class Merged:
         seen_count = self.votes.count()[1]
         found = {}
         for submission in self.submissions:
-            if not submission.viewings:
+            own = submission.viewings and cast_ballot(submission.viewings, self.video.duration_ms).track
+            if not own or not own.seen:
                 continue
-            own = cast_ballot(submission.viewings, self.video.duration_ms).track
             segments = self.votes.segments(own.seen[0].start_ms, own.seen[-1].end_ms)
             company = int(seen_count[segments].max(initial=0)) - (submission.role == Role.CROWD)
             if submission.role == Role.CROWD:

@@ -36,11 +36,17 @@ def _profile(annotator_id: int, assignments: list[Assignment], standings: Mappin
         active_ms=None if pace is None else sum(own.active_ms for own in work),
         pace=pace,
         watched_share=watched_share,
-        agreement=_mean(own.f1 for own in compared),
+        agreement=_pooled_f1(compared),
         bias=sum(own.own_ms - own.others_ms for own in compared) / shared_ms if shared_ms else None,
         test_score=mean_score(Purpose.TEST),
         check_score=mean_score(Purpose.CHECK),
     )
+
+
+def _pooled_f1(standings: list[Standing]) -> float | None:
+    """Frame F1 over all the chunks as one, so that a nearly empty chunk cannot swing it."""
+    marked_ms = [own.own_ms + own.others_ms for own in standings]
+    return fmean([own.f1 for own in standings], marked_ms if any(marked_ms) else None) if standings else None
 
 
 def _mean(values: Iterable[float]) -> float | None:

@@ -75,7 +75,12 @@ class AgreementSerializer(serializers.Serializer[Any]):
 
 class ProfileSerializer(serializers.ModelSerializer[Profile]):
     name = serializers.CharField(source="annotator.name")
+    excluded = serializers.BooleanField(source="annotator.excluded")
 
     class Meta:
         model = Profile
         fields = "__all__"
+
+
+class ExclusionSerializer(serializers.Serializer[Any]):
+    excluded = serializers.BooleanField()

@@ -17,6 +17,7 @@ routes = [
     path("chunks/<int:chunk_id>/reference/", api.ReferenceDetail.as_view(), name="api_reference"),
     path("agreement/", api.AgreementDetail.as_view(), name="api_agreement"),
     path("profiles/", api.ProfileList.as_view(), name="api_profiles"),
+    path("profiles/<int:annotator_id>/exclusion/", api.ExclusionDetail.as_view(), name="api_exclusion"),
 ]
 urlpatterns = [
     path("studies/<int:study_id>/", include(pages)),

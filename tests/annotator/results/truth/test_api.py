@@ -119,3 +119,22 @@ def test_mending_a_reference_mends_the_scores(owner, chunk, reference_url):
 def test_a_reference_must_lie_in_its_chunk(owner, reference_url):
     answer = owner.put(reference_url, {"use": "check", "marks": spans((150, 170))}, format="json")
     assert "between 0 and 160000" in answer.json()["detail"]
+
+
+def test_the_editor_gets_touching_corrections_back_apart(owner, study, video, chunk, correction_url):
+    submit(chunk, "ana", (20, 40))
+    run_jobs()
+    marks = [
+        span | {"answers": {"description": words}}
+        for span, words in zip(spans((1, 5), (5, 9)), "ab", strict=True)
+    ]
+    owner.put(correction_url, {"stretches": spans((0, 30)), "marks": marks}, format="json")
+    task = owner.get(reverse("correct", args=[study.pk, video.pk])).context["task"]
+    assert task["marks"] == [*marks, {"start_ms": 30_000, "end_ms": 40_000, "answers": {}}]
+
+
+def test_a_script_can_exclude_a_person(owner, study, video, chunk):
+    submit(chunk, "ana", (10, 20))
+    url = reverse("api_exclusion", args=[study.pk, submit(chunk, "ben", (50, 60)).annotator_id])
+    assert owner.put(url, {"excluded": True}, format="json").json() == {"excluded": True}
+    assert truth(video) == [(10, 20)]
