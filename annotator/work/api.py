@@ -92,7 +92,7 @@ def _next_task(ticket: Ticket) -> Answer | None:
         assignment = arrivals.take(ticket, so_far)
     except arrivals.NoRoomError:
         return None
-    return assignment and tasks.describe_task(assignment, ticket, so_far)
+    return tasks.describe_task(assignment, ticket, so_far) if assignment else None
 
 
 def _already_submitted(assignment: Assignment, draft: validation.Draft) -> str:

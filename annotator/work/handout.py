@@ -111,8 +111,9 @@ def _resume(ticket: Ticket) -> Assignment | None:
         assignment.refresh_from_db(fields=["state"], from_queryset=Assignment.objects.select_for_update())
         if assignment.state == State.RELEASED:
             places.retake(assignment)
+            assignment.touched_at = timezone.now()
         if assignment.state == State.WORKING or (assignment.state == State.RELEASED and assignment.begun):
-            assignment.ticket, assignment.touched_at = ticket, timezone.now()
+            assignment.ticket = ticket
             assignment.save(update_fields=["ticket", "touched_at", "state"])
             return assignment
     return None
@@ -146,7 +147,7 @@ def _most_urgent(chunks: QuerySet[Chunk]) -> Chunk | None:
 
 
 def _due_reference(annotator: Annotator, so_far: Progress) -> Chunk | None:
-    uses = [Purpose.PRACTICE, Purpose.TEST]
+    uses: list[str] = [Purpose.PRACTICE, Purpose.TEST]
     if (so_far.done + annotator.pk) % CHECK_EVERY == 0:  # at another point for each person
         uses.append(Purpose.CHECK)
     chunks = _unseen_chunks(annotator).filter(reference__use__in=uses).select_related("reference", "video")

@@ -62,10 +62,9 @@ def free_idle() -> None:
     free(Assignment.objects.filter(touched_at__lt=timezone.now() - IDLE))
 
 
-def retake(assignment: Assignment) -> bool:
+def retake(assignment: Assignment) -> None:
     """Let a released assignment hold a place again, if its chunk has one. The caller saves it."""
-    needs_place = assignment.purpose == Purpose.LABEL and assignment.chunk_id
-    if assignment.annotator.excluded or (needs_place and not claim(assignment.chunk_id or 0)):
-        return False
-    assignment.state = State.WORKING
-    return True
+    if assignment.annotator.excluded or assignment.chunk_id is None:
+        return
+    if assignment.purpose != Purpose.LABEL or claim(assignment.chunk_id):
+        assignment.state = State.WORKING

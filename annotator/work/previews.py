@@ -15,11 +15,7 @@ def preview_design(request: HttpRequest, study: Study) -> HttpResponse:
     if request.method == "POST" and not (design := Design(study, request.POST)).apply():
         return render(request, "work/preview.html", {"study": study, "errors": design.errors}, status=400)
     chunk = Chunk.objects.filter(video__study=study, withdrawn=False).first()
-    task = chunk and {
-        "clip": chunk_clip(chunk),
-        "marks": [],
-        "questions": study.questions,
-        "min_interval_ms": study.min_interval_ms,
-    }
+    rules = {"questions": study.questions, "min_interval_ms": study.min_interval_ms}
+    task = {"clip": chunk_clip(chunk), "marks": [], **rules} if chunk else None
     context = {"task": task, "ask_consent": bool(study.consent)}
     return render(request, "work/preview.html", briefing(study, fresh_examples(study)) | context)

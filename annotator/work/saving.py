@@ -90,7 +90,7 @@ def _finish(assignment: Assignment) -> None:
     assignment.score = references.score(assignment)
     assignment.save(update_fields=[*DRAFT_FIELDS, "ticket", "submitted_at", "score"])
     references.judge_entry(assignment)
-    if held_place and assignment.purpose == Purpose.LABEL:
+    if held_place and assignment.chunk_id and assignment.purpose == Purpose.LABEL:
         Chunk.objects.filter(pk=assignment.chunk_id).update(submitted=F("submitted") + 1)
     else:
         places.recount([assignment.chunk_id])

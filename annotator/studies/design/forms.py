@@ -30,7 +30,7 @@ def _markdown(label: str, rows: int, help_text: str, required: bool) -> forms.Ch
     )
 
 
-class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
+class StudyForm(forms.ModelForm):
     instructions = _markdown("Instructions", 12, "Markdown. Linger adds how to use the editor.", True)
     consent = _markdown("Consent", 3, "If you write any, people must agree to it before they begin.", False)
     min_interval_s = forms.DecimalField(

@@ -4,6 +4,9 @@ import { keep } from "../annotate/shelf.js";
 import { pageData } from "../lib/dom.js";
 import { part } from "../lib/parts.js";
 
+const isModern = "requestVideoFrameCallback" in HTMLVideoElement.prototype && "toSorted" in Array.prototype;
+part(document, "outdated").hidden = isModern;
+
 const { task, home, open_token } = pageData("data");
 const session = new Session(document.body, task, home);
 if (open_token) keep(`came by ${open_token}`, home);

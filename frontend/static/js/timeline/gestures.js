@@ -47,7 +47,6 @@ export function connectGestures(timeline, canvas) {
     if (event.button || x < -DRAG_PIXELS) return;
     canvas.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, x);
-    press?.drag?.drop?.();
     press = pointers.size > 1 ? { x, moved: true } : { x, moved: false, drag: grab(event) };
   });
 
@@ -61,7 +60,7 @@ export function connectGestures(timeline, canvas) {
     pointers.set(event.pointerId, x);
     const other = [...pointers].find(([id]) => id !== event.pointerId);
     if (other) pinch(before, x, other[1]);
-    else if (press.drag) press.drag.move(ms);
+    else if (press.drag) timeline.drag(press.drag, ms);
     else timeline.pan(before - x);
   });
 
@@ -69,8 +68,7 @@ export function connectGestures(timeline, canvas) {
   function release(event) {
     if (!press || !pointers.delete(event.pointerId)) return;
     const { ms, row } = locate(event);
-    if (press.moved) press.drag?.drop?.();
-    else if (event.type === "pointerup") {
+    if (!press.moved && event.type === "pointerup") {
       timeline.seek(ms);
       row?.click?.(ms);
       hover(event);

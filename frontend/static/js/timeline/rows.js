@@ -17,7 +17,7 @@ import { COLOURS } from "./colours.js";
  * @property {(ms: number) => void} [click] called after the click's seek
  * @property {(ms: number, reachMs: number) => Drag | undefined} [grab] what a drag from here would move
  *
- * @typedef {{move: (ms: number) => void, drop?: () => void}} Drag
+ * @typedef {{move: (ms: number) => void}} Drag
  */
 
 /**

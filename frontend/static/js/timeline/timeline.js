@@ -25,6 +25,7 @@ export class Timeline extends EventTarget {
   #rows = [];
   #axis;
   #redrawing = false;
+  #dragging = false;
 
   /**
    * @param {HTMLElement} root the markup of components/timeline.html
@@ -123,6 +124,17 @@ export class Timeline extends EventTarget {
     this.player.seek(Math.floor((ms * this.player.clip.fps) / 1000));
   }
 
+  /**
+   * The view stands still meanwhile: turning the page under the pointer would make the drag run away.
+   * @param {import("./rows.js").Drag} dragged
+   * @param {number} ms
+   */
+  drag(dragged, ms) {
+    this.#dragging = true;
+    dragged.move(clamp(ms, this.view.start_ms, this.view.end_ms));
+    this.#dragging = false;
+  }
+
   /** @param {number} y */
   rowAt(y) {
     return this.#layout().findLast(({ top }) => top <= y)?.row;
@@ -142,8 +154,7 @@ export class Timeline extends EventTarget {
 
   /** @returns {Row} */
   #scrubbingAxis() {
-    const move = (/** @type {number} */ ms) => this.seek(clamp(ms, this.view.start_ms, this.view.end_ms - 1));
-    return { ...axisRow(this.player.clip.fps), grab: () => ({ move }) };
+    return { ...axisRow(this.player.clip.fps), grab: () => ({ move: (ms) => this.seek(ms) }) };
   }
 
   #layout() {
@@ -172,7 +183,7 @@ export class Timeline extends EventTarget {
   #follow() {
     const { view, player } = this;
     const outside = player.endMs <= view.start_ms || player.ms > view.end_ms;
-    if (outside && !(player.playing && this.playhead.hidden)) {
+    if (outside && !this.#dragging && !(player.playing && this.playhead.hidden)) {
       this.#place(player.ms, player.playing ? 0.05 : 0.5, view.lengthMs);
     }
     this.#placePlayhead();
