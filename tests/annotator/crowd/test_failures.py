@@ -137,7 +137,7 @@ def test_coming_in_again_midway_and_saving_from_the_stale_tab_loses_nothing(owne
     ann = Visitor("ann", recruit(owner, study, "prolific"), prolific).begin()
     stale, first, second = ann.tab, mark(1000, 3000), mark(5000, 7000)
     stale.save([first])
-    fresh = Tab(ann.path, begin=False)
+    fresh = Tab(ann.open().request["PATH_INFO"], begin=False)
     assert fresh.task["draft"]["marks"] == [first]
     fresh.save([first, second])
     assert stale.save([]).status_code == 409

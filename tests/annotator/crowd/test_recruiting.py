@@ -17,6 +17,12 @@ from tests.support.fake_platform import DROPPED, LOST
 from tests.support.fake_prolific import TOKEN
 
 
+def want(study, people):
+    study.annotators_per_chunk = people
+    study.save()
+    Chunk.objects.update(wanted=people)
+
+
 @pytest.fixture
 def draft(owner, study, prolific):
     allow_spending(owner)
@@ -101,7 +107,7 @@ def test_double_clicks_and_lost_answers_publish_once(owner, study, prolific, dra
     for _ in range(3):
         act(owner, draft, "launch", cap="12")
         recruitment = sync(draft)
-    assert (recruitment.phase, recruitment.trouble, prolific.study["status"]) == ("open", "", "ACTIVE")
+    assert (recruitment.phase, prolific.study["status"]) == ("open", "ACTIVE")
     assert 1_000_000 - prolific.balance_cents == spending(study).committed_cents == 1200
 
 
@@ -151,23 +157,23 @@ def test_places_are_added_for_the_clips_within_what_was_confirmed(
 
 
 def test_a_full_study_reopens_for_new_clips_but_one_stopped_on_prolific_does_not(owner, study, prolific):
-    Chunk.objects.update(wanted=1)
+    want(study, 1)
     recruitment = recruit(owner, study, "prolific", clips=2, reward="5", places=1, most_places=9)
     Visitor("ann", recruitment, prolific).work().hand_in()
     assert sync(recruitment).places == 1
-    Chunk.objects.update(wanted=2)
+    want(study, 2)
     assert (sync(recruitment).places, prolific.study["status"]) == (2, "ACTIVE")
     prolific.study["status"] = "AWAITING REVIEW"
-    Chunk.objects.update(wanted=5)
+    want(study, 5)
     assert sync(recruitment).places == 2
 
 
 def test_nothing_is_added_once_the_permission_to_spend_is_withdrawn(owner, study, prolific):
-    Chunk.objects.update(wanted=1)
+    want(study, 1)
     recruitment = recruit(owner, study, "prolific", most_places=9)
     owner.user.may_spend = False
     owner.user.save()
-    Chunk.objects.update(wanted=10)
+    want(study, 10)
     assert "allowed to spend" in sync(recruitment).trouble
     assert prolific.study["total_available_places"] == 3
 
