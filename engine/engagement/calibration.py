@@ -1,5 +1,7 @@
 """Boosted trees whose probabilities can be taken at their word."""
 
+from math import log
+
 import numpy as np
 
 from engine.engagement.learners import grow_boosted
@@ -10,6 +12,9 @@ FOLDS = 3
 MAX_CALIBRATION_ROWS = 12_000
 SLOPE_PRIOR_ROWS = 20
 LEAST_SLOPE = 0.25
+SHARE_PRIOR_S = 20
+MAX_DISCOUNT = 3.0  # in log-odds; more would lose the one clear interval in hours of nothing
+EM_ROUNDS = 30
 BOOSTING = {
     "max_iter": 100,
     "max_leaf_nodes": 16,
@@ -41,6 +46,25 @@ def grow_calibrated(rows: np.ndarray, labels: np.ndarray, progress: Progress) ->
     if len(tested) < len(thinned):
         return trees  # one block holds all of one class, and the others alone would give a false scale
     return trees.rescaled(*_platt_scale(np.array(log_odds), np.array(tested)))
+
+
+def rarity_discount(log_odds: np.ndarray, trained_share: float) -> float:
+    """What to take off a video's log-odds, if engagement is rarer in it than it was in training.
+
+    The video's own share is estimated by EM (Saerens, Latinne and Decaestecker 2002). Without this, a
+    video with no engagement would have every doubtful halt marked.
+    """
+    trained_share = min(max(trained_share, 0.001), 0.999)
+    discount = 0.0
+    for _ in range(EM_ROUNDS):
+        engaged_s = probability(log_odds - discount).sum() + SHARE_PRIOR_S * trained_share
+        share = engaged_s / (len(log_odds) + SHARE_PRIOR_S)
+        discount = min(max(_log_odds(trained_share) - _log_odds(share), 0), MAX_DISCOUNT)
+    return discount
+
+
+def _log_odds(share: float) -> float:
+    return log(share / (1 - share))
 
 
 def _grow(rows: np.ndarray, labels: np.ndarray) -> Trees:

@@ -1,7 +1,8 @@
 """The default detector, which judges each moment by the head's motion in the half minute either side.
 
 1. Reduce each flow grid to a few ego-motion signals, and average them over windows (`ego_motion`).
-2. Boosted trees turn those into calibrated log-odds for each second (`calibration`).
+2. Boosted trees turn those into calibrated log-odds for each second, lowered in a video that has
+   little engagement (`calibration`).
 3. Viterbi decoding joins seconds into intervals, at a cost for each switch (`decoding`).
 4. The same trees, asked at every frame near a boundary, place it within the second.
 """
@@ -10,11 +11,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from engine.engagement.calibration import grow_calibrated, probability
+from engine.engagement.calibration import grow_calibrated, probability, rarity_discount
 from engine.engagement.decoding import best_cuts, most_likely_states
 from engine.engagement.detector import Layout, Parameters, Prediction, Sample
 from engine.engagement.ego_motion import Surroundings, Window, ego_signals
 from engine.engagement.footage import Footage
+from engine.engagement.ranking import engaged_share
 from engine.engagement.seconds import inside, middles_ms, runs, scored
 from engine.engagement.streaming import LOOKAHEAD_FRAMES, moments
 from engine.engagement.trees import Trees
@@ -35,13 +37,14 @@ AMPLE_ROWS = 3000
 
 class Context:
     cues: tuple[str, ...] = ()
-    layout: Layout = {"offline": Trees, "stream": Trees}
+    layout: Layout = {"share": (), "offline": Trees, "stream": Trees}
 
     def describe(self, footage: Footage, flow: np.ndarray, cues: Mapping[str, np.ndarray]) -> np.ndarray:
         return ego_signals(flow)
 
     def fit(self, samples: Sequence[Sample], trees: int, progress: Progress) -> Parameters:
         return {
+            "share": engaged_share(samples),
             "offline": grow_calibrated(*_training_rows(samples, WINDOWS), part_of(progress, 0, 0.6)),
             "stream": grow_calibrated(*_training_rows(samples, STREAM_WINDOWS), part_of(progress, 0.6, 1)),
         }
@@ -50,6 +53,8 @@ class Context:
         trees, surroundings = parameters["offline"], Surroundings(sample.features)
         duration_ms = sample.footage.duration_ms
         log_odds = trees(surroundings.at(middles_ms(duration_ms) * MOTION_FPS // 1000, WINDOWS))
+        discount = rarity_discount(log_odds, float(parameters["share"]))
+        trees, log_odds = trees.rescaled(1, -discount), log_odds - discount
         coarse = runs(most_likely_states(log_odds, SWITCH_COST))
         scores = probability(log_odds)
         return Prediction(scores, scored(_refined(coarse, trees, surroundings, duration_ms), scores))

@@ -43,22 +43,40 @@ def ego_signals(flow: np.ndarray) -> np.ndarray:
 
 
 class Surroundings:
-    """Describes any moment by the means of the signals over windows around it."""
+    """Describes any moment by the means of the signals over windows around it.
+
+    It also tells how far the head is then turned and tilted from where it pointed while walking in each
+    window. People look where they go, so that parts facing a shelf from merely stopping.
+    """
 
     def __init__(self, signals: np.ndarray) -> None:
         pan, tilt, roll, expansion, sideways, forward, low, middle, high = signals.T.astype(float)
-        bounce = tilt - np.convolve(tilt, np.full(STEP_FRAMES, 1 / STEP_FRAMES))[: len(tilt)]
+        bounce = tilt - _recent_mean(tilt, STEP_FRAMES)
         # In logarithms, one quick glance does not drown the seconds around it.
         sizes = np.log(np.abs([pan, tilt, roll, expansion, bounce, low, middle, high]) + NOISE_FLOOR)
-        columns = [pan, sideways, tilt, expansion, forward, *sizes, sizes[5] - sizes[7]]
-        self._sums = np.pad(np.cumsum(columns, axis=1).T, ((1, 0), (0, 0)))
+        motion = [pan, sideways, tilt, expansion, forward, *sizes, sizes[5] - sizes[7]]
+        pose = np.cumsum([pan, tilt], axis=1)
+        walking = np.maximum(_recent_mean(expansion, MOTION_FPS), NOISE_FLOOR) ** 2
+        self._sums = np.zeros((len(signals) + 1, len(motion) + 5))
+        self._sums[1:] = np.cumsum([*pose, *(walking * pose), walking, *motion], axis=1).T
 
     def at(self, frames: np.ndarray, windows: Sequence[Window]) -> np.ndarray:
-        """One row for each frame. Windows are cut at the video's ends, and keep at least one frame."""
+        """One row for each frame. The first window must be the moment itself."""
+        pose, walking_pose, walking, motion = np.split(self._means(frames, windows), [2, 4, 5], axis=2)
+        averted = pose[:, :1] - (walking_pose / walking)[:, 1:]
+        # Turns and side steps count alike, whichever way they went.
+        averted[..., 0], motion[..., :2] = np.abs(averted[..., 0]), np.abs(motion[..., :2])
+        parts = [part.reshape(len(frames), part.shape[1] * part.shape[2]) for part in (motion, averted)]
+        return np.hstack(parts, dtype=np.float32)
+
+    def _means(self, frames: np.ndarray, windows: Sequence[Window]) -> np.ndarray:
+        """Windows are cut at the video's ends, and keep at least one frame."""
         count = len(self._sums) - 1
         before, after = np.rint(np.multiply(windows, MOTION_FPS)).astype(int).T
         first = (frames[:, None] + before).clip(0, count - 1)
         last = (frames[:, None] + after).clip(first + 1, count)
-        means = (self._sums[last] - self._sums[first]) / (last - first)[..., None]
-        means[..., :2] = np.abs(means[..., :2])  # the net turn and side step, whichever way they went
-        return means.reshape(len(frames), len(windows) * self._sums.shape[1]).astype(np.float32)
+        return (self._sums[last] - self._sums[first]) / (last - first)[..., None]
+
+
+def _recent_mean(signal: np.ndarray, frames: int) -> np.ndarray:
+    return np.convolve(signal, np.full(frames, 1 / frames))[: len(signal)]

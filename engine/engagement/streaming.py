@@ -14,7 +14,7 @@ DELAY_MS = 2000
 
 LOOKAHEAD_FRAMES = 24  # 1.6 s, which leaves the rest of the delay to the decoder
 STEP_FRAMES = 3
-ONSET_SCORE, END_SCORE = 0.65, 0.3
+ONSET_SCORE, END_SCORE = 0.7, 0.25
 SHORTEST_FRAMES = MOTION_FPS
 
 

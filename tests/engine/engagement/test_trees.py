@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 
-from engine.engagement.calibration import grow_calibrated, probability
+from engine.engagement.calibration import grow_calibrated, probability, rarity_discount
 from engine.engagement.learners import grow_boosted, grow_forest
 from engine.progress import silent
 
@@ -50,3 +50,10 @@ def test_calibrated_scores_come_true_as_often_as_they_say():
     for low in (0, 0.25, 0.5, 0.75):
         band = (scores >= low) & (scores < low + 0.25)
         assert labels[band].mean() == pytest.approx(scores[band].mean(), abs=0.05)
+
+
+def test_doubtful_halts_are_discounted_only_where_engagement_is_rare():
+    dull, lively, hours = ([-4] * 170 + [1] * 10, [-4] * 80 + [3] * 100, [-6] * 18_000 + [5] * 10)
+    assert rarity_discount(np.array(dull), 0.44) > 1
+    assert rarity_discount(np.array(lively), 0.44) == 0
+    assert rarity_discount(np.array(hours), 0.44) < 5
