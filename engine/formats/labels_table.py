@@ -21,7 +21,7 @@ _TIME_PATTERNS = ("{} time", "{}time", "time {}", "t {}", "{} timestamp")
 HEADERS = {
     "video": VIDEO_HEADERS,
     "annotator": _spellings(
-        "annotator coder rater worker observer labeler labeller", "{} id", "{}id", "{} name"
+        "annotator coder rater worker observer labeler labeller user person", "{} id", "{}id", "{} name"
     ),
     "start": _spellings("start begin onset from", *_TIME_PATTERNS),
     "end": _spellings("end stop offset finish to", *_TIME_PATTERNS),

@@ -134,7 +134,7 @@ class Plan:
         for annotator_id, video_id, review, *seen in stored:
             stretches[annotator_id, video_id, review == Assignment.Review.REJECTED].append(Interval(*seen))
         names = {id(person): name for name, person in self.people.items()}
-        repeats = defaultdict(dict[str, None])
+        repeats: defaultdict[str, dict[str, None]] = defaultdict(dict)
         for new in self.assignments:
             before = stretches.get(
                 (new.annotator.pk, new.video_id, new.review == Assignment.Review.REJECTED), []

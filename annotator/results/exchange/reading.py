@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TypedDict
@@ -11,7 +11,8 @@ from annotator.studies.models import Study
 from engine.errors import InputError
 from engine.formats.corpus import read_sets, viewings_of
 from engine.formats.source import MB, Source
-from engine.marks import Viewing
+from engine.formats.values import name_key
+from engine.marks import Mark, Viewing
 
 # An import is read while its request waits, and stored in one transaction.
 MAX_IMPORT_BYTES = 30 * MB
@@ -49,7 +50,9 @@ def read_uploads(study: Study, files: Sequence[Source], options: Options) -> Rea
             raise InputError(f"One import holds at most {MAX_IMPORT_MARKS:,} intervals. Split the files up.")
     except InputError as error:
         return Reading(problem=_for_the_page(str(error)))
-    return Reading([_storable(viewing) for viewing in viewings_of(found)], list(map(_for_the_page, warnings)))
+    keys = {name_key(own[part]): own["key"] for own in study.questions for part in ("text", "key")}
+    viewings = [_storable(viewing, keys) for viewing in viewings_of(found)]
+    return Reading(viewings, list(map(_for_the_page, warnings)))
 
 
 def _limit_size(files: Sequence[Source]) -> None:
@@ -86,13 +89,16 @@ def _for_the_page(message: str) -> str:
     return _storable_text(message)
 
 
-def _storable(viewing: Viewing) -> Viewing:
-    marks = tuple(
-        mark._replace(
-            answers={_storable_text(key): _storable_text(text) for key, text in mark.answers.items()}
-        )
-        for mark in viewing.marks
-    )
+def _storable(viewing: Viewing, question_keys: Mapping[str, str]) -> Viewing:
+    """A column that is named like one of the study's questions answers that question."""
+
+    def answers(mark: Mark) -> dict[str, str]:
+        return {
+            question_keys.get(name_key(question)) or _storable_text(question): _storable_text(answer)
+            for question, answer in mark.answers.items()
+        }
+
+    marks = tuple(mark._replace(answers=answers(mark)) for mark in viewing.marks)
     annotator, label = _storable_text(viewing.annotator), _storable_text(viewing.label)
     return replace(viewing, annotator=annotator, label=label, marks=marks)
 

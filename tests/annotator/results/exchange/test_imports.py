@@ -116,6 +116,15 @@ def test_text_that_a_database_refuses_is_cleaned(walk, upload):
     assert Assignment.objects.get().marks[0]["answers"] == {"what": "x?"}
 
 
+def test_columns_are_matched_to_the_studys_questions(walk, upload):
+    upload("video,start,end,Touched,How clear is it?,mood\nwalk,1,2,Yes,Subtle,calm")
+    assert Assignment.objects.get().marks[0]["answers"] == {
+        "touched": "Yes",
+        "clarity": "Subtle",
+        "mood": "calm",
+    }
+
+
 def test_an_import_has_a_limit(walk, upload, monkeypatch):
     monkeypatch.setattr(reading, "MAX_IMPORT_MARKS", 1)
     assert "at most 1 intervals" in upload(TWO_PEOPLE, confirm=False)["preview"]["problems"][0]
