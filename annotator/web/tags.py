@@ -15,7 +15,7 @@ def clock(time_ms: int | None) -> str:
     """83000 -> 1:23"""
     if time_ms is None:
         return UNKNOWN
-    minutes, seconds = divmod(round(time_ms / 1000), 60)
+    minutes, seconds = divmod(int(time_ms) // 1000, 60)
     hours, minutes = divmod(minutes, 60)
     return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
 

@@ -2,15 +2,15 @@
 
 const PERIOD_MS = 1000;
 
-/** Fetch the page again and swap in its live parts, except one in which someone is typing. */
+/** Fetch the page again and swap in its live parts, except one in which someone is typing or clicking. */
 export async function refreshLiveParts() {
   const response = await fetch(location.href);
   if (!response.ok) return;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const part of document.querySelectorAll("[data-live]")) {
     const fresh = page.getElementById(part.id);
-    if (!fresh || fresh.isEqualNode(part) || part.querySelector(":is(input, select, textarea):focus"))
-      continue;
+    const inUse = part.matches(":active, :has(:is(input, select, textarea):focus)");
+    if (!fresh || inUse || fresh.isEqualNode(part)) continue;
     part.replaceChildren(...fresh.childNodes);
     part.dispatchEvent(new Event("refreshed", { bubbles: true }));
   }
