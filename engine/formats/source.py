@@ -7,6 +7,8 @@ import json
 import sys
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePath
@@ -53,8 +55,10 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
+        """The first that fits. Ranked by likeness to prose, a short table in UTF-8 can lose to cp1252."""
         encodings = ["utf_8", "utf_16", "cp1252"]
-        match = from_bytes(self.data, cp_isolation=encodings, preemptive_behaviour=False).best()
+        matches = from_bytes(self.data, threshold=100, cp_isolation=encodings, preemptive_behaviour=False)
+        match = min(matches, key=lambda match: encodings.index(match.encoding), default=None)
         if match is None:
             raise self.error("it is not text that Linger can read. Save it as CSV in UTF-8.")
         return match.encoding.replace("utf_8", "utf_8_sig")
@@ -84,19 +88,31 @@ class Source:
     def is_zip(self) -> bool:
         return self.data.startswith(b"PK\x03\x04")
 
+    @property
+    def unpacked_bytes(self) -> int:
+        """Known without unpacking anything."""
+        if not self.is_zip:
+            return len(self.data)
+        with self._archive() as archive:
+            return sum(entry.file_size for entry in archive.infolist())
+
     @cached_property
     def members(self) -> list[Source]:
         """The files in this zip archive, less the hidden ones that macOS adds."""
+        with self._archive() as archive:
+            # Asking for the stated size keeps an entry that understates it from unpacking further.
+            return [
+                Source(f"{self.name}/{entry.filename}", archive.open(entry).read(entry.file_size))
+                for entry in archive.infolist()
+                if not entry.is_dir() and not PurePath(entry.filename).name.startswith(".")
+            ]
+
+    @contextmanager
+    def _archive(self) -> Iterator[zipfile.ZipFile]:
         try:
             with zipfile.ZipFile(io.BytesIO(self.data)) as archive:
-                entries = archive.infolist()
-                self._limit_archive(entries)
-                # Asking for the stated size keeps an entry that understates it from unpacking further.
-                return [
-                    Source(f"{self.name}/{entry.filename}", archive.open(entry).read(entry.file_size))
-                    for entry in entries
-                    if not entry.is_dir() and not PurePath(entry.filename).name.startswith(".")
-                ]
+                self._limit_archive(archive.infolist())
+                yield archive
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
             raise self.error(f"it is damaged or has a password ({error}). Save it again.") from error
 

@@ -8,13 +8,18 @@ from functools import reduce
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from engine.formats.source import Source
+from engine.formats.source import MB, Source
 
 log = logging.getLogger(__name__)
 
 MAX_CELLS = 10_000_000
+MAX_TEXT_BYTES = 500 * MB
 
-_CELL_ADDRESS = re.compile(rb"""\br\s*=\s*["']([A-Za-z]{1,12})(\d{1,12})""")
+_ADDRESS = re.compile(rb"""\br\s*=\s*["']([A-Za-z]{0,12})0*(\d{1,12})""")
+_CELL = re.compile(rb"<(?:\w+:)?c[\s/>]")
+_UNADDRESSED = re.compile(rb"<(?:\w+:)?(?:c|row)(?:[/>]|\s(?![^<>]*\br\s*=))")
+_ROW_END = re.compile(rb"</(?:\w+:)?row\s*>|<(?:\w+:)?row\b[^<>]*/>")
+_SHARED_END = re.compile(rb"</(?:\w+:)?si\s*>")
 # Excel shows a time as a day of 1900 once it reaches 24 hours.
 _DAY_ZERO = datetime.datetime(1899, 12, 31)
 
@@ -29,6 +34,8 @@ def read_sheets(source: Source) -> list[list[list[str]]]:
         raise source.error("it is not an Excel workbook. Save it as .xlsx or CSV.")
     if sum(map(_cells_spanned, source.members)) > MAX_CELLS:
         raise source.error(f"its sheets span over {MAX_CELLS:,} cells. Save the one with the table as CSV.")
+    if _text_copied(source.members) > MAX_TEXT_BYTES:
+        raise source.error("it has too many cells for the length of its longest text. Save it as CSV.")
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
         sheets = [
@@ -59,12 +66,24 @@ def _cells(sheet: CalamineSheet) -> list[list[str]]:
 
 def _cells_spanned(part: Source) -> int:
     """Calamine fills the whole rectangle, so one far-off cell in a tiny file could take all memory."""
-    columns, last_row = set(), 0
-    for address in _CELL_ADDRESS.finditer(part.data):
+    columns, height = set(), 0
+    for address in _ADDRESS.finditer(part.data):
         columns.add(address[1].upper())
-        last_row = max(last_row, int(address[2]))
+        height = max(height, int(address[2]))
     numbers = (reduce(lambda number, letter: 26 * number + letter - 64, column, 0) for column in columns)
-    return last_row * max(numbers, default=0)
+    width = max(numbers, default=0)
+    if _UNADDRESSED.search(part.data):  # such a cell or row follows the one before it
+        rows = _ROW_END.split(part.data)
+        height += len(rows)
+        width += max(len(_CELL.findall(row)) for row in rows)
+    return height * width
+
+
+def _text_copied(parts: list[Source]) -> int:
+    """At most how many bytes the cells hold: any may be a copy of the longest shared text."""
+    shared = (part.data for part in parts if part.name.lower().endswith("sharedstrings.xml"))
+    longest = max((len(text) for data in shared for text in _SHARED_END.split(data)), default=0)
+    return longest * sum(len(_CELL.findall(part.data)) for part in parts)
 
 
 def _text(cell: object) -> str:

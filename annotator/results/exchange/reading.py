@@ -56,8 +56,7 @@ def read_uploads(study: Study, files: Sequence[Source], options: Options) -> Rea
 
 
 def _limit_size(files: Sequence[Source]) -> None:
-    parts = (part for file in files for part in (file.members if file.is_zip else [file]))
-    if sum(len(part.data) for part in parts) > MAX_IMPORT_BYTES:
+    if sum(file.unpacked_bytes for file in files) > MAX_IMPORT_BYTES:
         raise InputError(
             f"One import holds at most {MAX_IMPORT_BYTES // MB} MB, unpacked. Split the files up."
         )

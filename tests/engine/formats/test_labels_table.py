@@ -44,9 +44,9 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(content):
     assert read(content) == CLEAN
 
 
-@pytest.mark.parametrize("text", ["Zoë", "Ã©tÃ©", "另茨 👨‍🔬", "°±§ €€€ ¿¡", "charset=cp1252 é"])
+@pytest.mark.parametrize("text", ["Zoë", "Деви", "Ã©tÃ©", "另茨 👨‍🔬", "°±§ €€€ ¿¡", "charset=cp1252 é"])
 def test_utf8_is_never_taken_for_another_encoding(text):
-    assert read(f"annotator,start,end\n{text},1,2\n")[0].annotator == text
+    assert read(f"video\tannotator\tstart\tend\nw.mp4\t{text}\t80.97\t100\n")[0].annotator == text
 
 
 def test_a_workbook_may_hold_numbers_times_and_merged_cells():

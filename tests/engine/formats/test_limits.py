@@ -67,7 +67,26 @@ def test_values_of_the_wrong_kind(name):
 
 
 ENTITIES = '<!DOCTYPE x [<!ENTITY a "aaaaaaaa"><!ENTITY b "&a;&a;&a;&a;">]>'
+
+
+def with_parts(sheet, shared=""):
+    """A workbook with this XML for its rows and its shared texts."""
+    return archive(
+        {
+            "xl/workbook.xml": "<workbook/>",
+            "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{sheet}</sheetData></worksheet>",
+            "xl/sharedStrings.xml": f"<sst>{shared}</sst>",
+        }
+    )
+
+
+WIDE_THEN_TALL = "<row>" + "<c><v>1</v></c>" * 5000 + "</row>" + "<row><c><v>1</v></c></row>" * 5000
 REFUSED = {
+    "cells without addresses": (with_parts(WIDE_THEN_TALL), "span over"),
+    "one text in many cells": (
+        with_parts('<c t="s"><v>0</v></c>' * 1000, "<si><t>" + "x" * limits.MB + "</t></si>"),
+        "longest text",
+    ),
     "entities": (ENTITIES + "<ANNOTATION_DOCUMENT>&b;</ANNOTATION_DOCUMENT>", "not XML as ELAN writes it"),
     "nesting": ("[" * 100_000, "nested"),
     "nodes": ("[" * (limits.MAX_TREE_NODES + 1), "parts"),
