@@ -21,7 +21,7 @@ from annotator.demo.film import film
 from annotator.demo.script import make_recorder, plan_walk
 from benchmarks.editor_study import marks
 from benchmarks.harness import Figure, outside_data
-from benchmarks.label_studio import Peer, label_studio
+from benchmarks.label_studio import RECORDED, Peer, label_studio
 from tests.support.installation import Installation
 
 PEOPLE = 200
@@ -173,7 +173,7 @@ def _one_task(people: list[Person], server: psutil.Process, peer: Peer) -> Itera
         "Server CPU for take, two saves and submit",
         cpu_ms_each(task),
         "ms",
-        at_most=peer.task_cpu_ms / 10,
+        at_most=RECORDED.task_cpu_ms / 10,
         beside=f"Label Studio {peer.source}: {peer.task_cpu_ms:.0f} ms. Not counted: our consensus",
     )
 

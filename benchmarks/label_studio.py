@@ -47,10 +47,13 @@ class Peer:
     source: str
 
 
+RECORDED = Peer(268, 1840, "1.23.2, recorded earlier and not in this run")
+
+
 def label_studio() -> Peer:
     program = os.environ.get("LINGER_BENCH_LABEL_STUDIO")
     if not program:
-        return Peer(268, 1840, "1.23.2, recorded earlier and not in this run")
+        return RECORDED
     inside = ["sh", "-c", 'ip link set lo up && exec "$@"', "-", sys.executable, "-m", __name__, program]
     output = subprocess.run(
         ["unshare", "--map-root-user", "--net", *inside], check=True, stdout=subprocess.PIPE

@@ -9,6 +9,7 @@ from math import ceil
 
 from django.db import transaction
 from django.db.models import F, QuerySet, Sum
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from annotator.work import handout, people, places
@@ -16,6 +17,7 @@ from annotator.work.models import Assignment, OpenLink, Ticket, lock
 from engine.errors import InputError
 
 NEWCOMER_HOLD = timedelta(hours=1)  # after this, saving no longer keeps a newcomer's place
+ARRIVALS_PER_ADMISSION = 3  # newcomers from one address within NEWCOMER_HOLD, for each person of the cap
 BUSY = "Many people have just arrived. Please try again in a few minutes."
 
 
@@ -28,6 +30,9 @@ def arrive(link: OpenLink, address: str) -> Ticket:
     """A new person's ticket, holding their first chunk."""
     network = salted_hmac(f"arrivals {link.pk}", address).hexdigest()[:16]
     _require_room(link, network)
+    lately = link.tickets.filter(network=network, created_at__gt=timezone.now() - NEWCOMER_HOLD)
+    if lately.count() >= ARRIVALS_PER_ADMISSION * link.cap:  # or beginning and stopping would have no end
+        raise NoRoomError(BUSY)
     ticket = people.admit(link.study, quota=link.quota)
     ticket.open_link, ticket.newcomer, ticket.network = link, True, network
     ticket.save()

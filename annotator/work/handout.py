@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from annotator.studies.models import Chunk, Video
 from annotator.work import places
-from annotator.work.models import Annotator, Assignment, Purpose, Ticket, lock
+from annotator.work.models import Annotator, Assignment, Purpose, Reference, Ticket, lock
 
 State = Assignment.State
 CHECK_EVERY = 5
@@ -150,5 +150,9 @@ def _due_reference(annotator: Annotator, so_far: Progress) -> Chunk | None:
     uses: list[str] = [Purpose.PRACTICE, Purpose.TEST]
     if (so_far.done + annotator.pk) % CHECK_EVERY == 0:  # at another point for each person
         uses.append(Purpose.CHECK)
-    chunks = _unseen_chunks(annotator).filter(reference__use__in=uses).select_related("reference", "video")
+    # Read apart: references are few, but in a join SQLite would walk all of the study's chunks to find them.
+    known = list(Reference.objects.filter(use__in=uses).values_list("chunk", flat=True))
+    if not known:
+        return None
+    chunks = _unseen_chunks(annotator).filter(pk__in=known).select_related("reference", "video")
     return min(chunks, key=lambda chunk: uses.index(chunk.reference.use), default=None)

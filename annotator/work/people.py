@@ -56,12 +56,16 @@ def revoke(tickets: QuerySet[Ticket]) -> None:
 @transaction.atomic
 def erase_identity(annotator: Annotator) -> None:
     """Forget who this was. Their marks stay, under the pseudonym."""
+    announce(Event.IDENTITY_ERASED, annotator)  # first, as its followers look for the name
     revoke(annotator.tickets.all())
+    if annotator.recorder:
+        annotator.study.videos.filter(recorder=annotator.recorder).update(recorder=annotator.name)
+    if name := annotator.recorder or annotator.identity.rpartition(":")[2]:
+        annotator.assignments.filter(review_reason__icontains=name).update(review_reason="")
     annotator.tickets.update(network="")
     Problem.objects.filter(assignment__annotator=annotator).delete()  # people sign these
     annotator.identity = annotator.recorder = ""
     annotator.save(update_fields=["identity", "recorder"])
-    announce(Event.IDENTITY_ERASED, annotator)
 
 
 @transaction.atomic

@@ -43,6 +43,14 @@ def test_erasing_an_identity_keeps_the_marks(owner, links, video, person):
     assert video.chunks.first().submitted == 1
 
 
+def test_erasing_a_recorder_renames_them_on_their_videos(study):
+    own = video_rows(study, recorder="Ann Berg")
+    people.erase_identity(people.admit(study, recorder="Ann Berg").annotator)
+
+    own.refresh_from_db()
+    assert own.recorder == "recorder-001"
+
+
 def test_a_token_reaches_only_its_own_work(video, person):
     mine, theirs = person(), person()
     mine.task["url"] = f"{mine.home}tasks/{theirs.assignment.pk}/"
@@ -117,6 +125,15 @@ def test_one_address_leaves_room_for_others(study):
 
     assert len(arrivals(link, 5, address="198.51.100.1")) == 2
     assert len(arrivals(link, 5)) == 2
+
+
+def test_beginning_and_stopping_cannot_make_people_without_end(study, video):
+    link = study.open_links.create(cap=1)
+    for _ in range(5):
+        for tab in arrivals(link, 1):
+            tab.client.post(tab.home + "stop/")
+
+    assert Annotator.objects.count() == 3
 
 
 def test_saving_without_ever_submitting_does_not_hold_an_admission(study):
