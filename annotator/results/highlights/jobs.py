@@ -16,6 +16,7 @@ MAKE_FILM = queue.Kind("annotator.results.highlights.making:make_film", "Highlig
 @transaction.atomic
 def request_film(video: Video, basis: str, max_seconds: int | None = None) -> Highlights:
     """Replaces the video's film, or the one being made."""
+    video.refresh_from_db(from_queryset=Video.objects.select_for_update())  # in turn with private changes
     if video.state != Video.State.READY:
         raise InputError(f"{video.name} is still being prepared. Ask again when it is ready.")
     queue.cancel(MAKE_FILM.jobs(video_id=video.pk))

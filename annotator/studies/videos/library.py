@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import Q
 
 from annotator.jobs.events import Event, announce
 from annotator.jobs.models import Job
@@ -88,7 +89,12 @@ def edit_video(video: Video, **changes: object) -> None:
 @transaction.atomic
 def delete_video(video: Video) -> None:
     """Deletes the video, all marks on it and every file made from it."""
-    jobs = Job.objects.filter(study_id=video.study_id, arguments__video_id=video.pk)
+    about_it = (
+        Q(arguments__video_id=video.pk)
+        | Q(arguments__upload_id__in=list(video.uploads.values_list("pk", flat=True)))
+        | Q(arguments__example_id__in=list(video.examples.values_list("pk", flat=True)))
+    )
+    jobs = Job.objects.filter(about_it, study_id=video.study_id)
     busy = jobs.filter(state=Job.State.RUNNING).exists()
     jobs.delete()
     DELETE_FILES.request(None, delay_s=_ENDING_S if busy else 0, folder=video.folder)

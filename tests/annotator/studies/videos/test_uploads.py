@@ -7,9 +7,11 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from annotator.jobs.models import Job
 from annotator.storage import media
 from annotator.studies.videos import routes
 from annotator.studies.videos.jobs import EXPIRE_UPLOADS
+from annotator.studies.videos.library import delete_video
 from annotator.studies.videos.uploads import add_piece
 from tests.support.cast import run_jobs
 from tests.support.videos import write_video
@@ -81,6 +83,10 @@ def test_a_duplicate_and_a_bad_file_are_explained_and_stop_nothing(put, begin, o
     assert "notes.mp4 is not a video" in page
     assert "This is the same video as walk.mp4" in page
     assert study.videos.get().state == "ready"
+    delete_video(study.videos.get())
+    assert [job.title for job in Job.objects.filter(title__endswith=".mp4")] == [
+        "Checking an upload: notes.mp4"
+    ]
 
 
 def test_empty_and_enormous_files_are_refused_before_a_byte_is_sent(begin):
