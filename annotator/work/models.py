@@ -94,11 +94,11 @@ class Reference(models.Model):
 
 
 class Assignment(models.Model):
-    """One person's look at one stretch of a video: a draft until it is submitted, and then final.
+    """One person's look at one stretch of a video: a draft until it is submitted.
 
     It keeps its own stretch, frame rate and rules, so later changes to the study cannot spoil it.
 
-        working -> submitted
+        working -> submitted   final, except that recorders can reopen their own
         working <-> released   its place was freed; it can still be saved, resumed and submitted
         working -> skipped     given up; it is not offered again
     """

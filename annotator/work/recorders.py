@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
+from annotator.jobs.events import Event, announce
 from annotator.studies.models import Video
 from annotator.work import handout
 from annotator.work.models import Annotator, Assignment, Ticket, lock
@@ -22,3 +23,11 @@ def open_video(ticket: Ticket, video: Video) -> Assignment:
     lock(ticket.annotator)
     earlier = ticket.annotator.assignments.filter(video=video).first()
     return earlier or handout.assign(ticket.annotator, video, None, ticket=ticket)
+
+
+@transaction.atomic
+def reopen(assignment: Assignment) -> None:
+    """Submitting says that the whole video was gone through. That can be taken back."""
+    assignment.state, assignment.submitted_at = Assignment.State.WORKING, None
+    assignment.save(update_fields=["state", "submitted_at"])
+    announce(Event.MARKS_CHANGED, assignment.video)

@@ -121,6 +121,9 @@ def own_video(request: HttpRequest, token: str, video_id: int) -> HttpResponse:
     if people.owes_consent(ticket.annotator):
         return redirect(ticket_path(ticket))
     assignment = recorders.open_video(ticket, video)
+    if request.method == "POST" and "reopen" in request.POST:
+        recorders.reopen(assignment)
+        return redirect("own_video", token, video_id)
     if assignment.state == Assignment.State.SUBMITTED:
         return redirect(ticket_path(ticket))
     return _editor(request, ticket, assignment)

@@ -174,6 +174,9 @@ def test_a_recorder_marks_only_their_own_videos_whole_and_before_release(study, 
     assert not own.chunks.exclude(taken=0).exists()
     assert "Submitted" in later.client.get(home).text
 
+    later.client.post(f"{home}videos/{own.pk}/", {"reopen": ""})
+    assert Tab(f"{home}videos/{own.pk}/").task["draft"]["marks"] == [mark(0, 400_000)]
+
 
 def test_a_recorder_hides_time_in_their_own_video_only(study, video, client):
     own = video_rows(study, "mine", recorder="ann")
