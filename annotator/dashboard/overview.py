@@ -5,9 +5,8 @@ from typing import Any
 from django.core.paginator import Paginator
 
 from annotator.crowd.budget import spending
-from annotator.crowd.models import Submission
 from annotator.crowd.money import shown
-from annotator.crowd.platforms.base import Status
+from annotator.crowd.queue import waiting_submissions
 from annotator.dashboard import progress, steps
 from annotator.dashboard.listing import VIDEOS_PER_PAGE
 from annotator.dashboard.methods import duration_text
@@ -42,7 +41,7 @@ def overview_context(study: Study, page_number: str | None) -> dict[str, Any]:
         labels=progress.total(labels[video.pk] for video in released if video.pk in labels),
         failed_jobs=jobs.filter(state=Job.State.FAILED).count(),
         troubled_payments=money.troubled if money else 0,
-        to_review=_to_review(study) if money else 0,
+        to_review=waiting_submissions(study).count() if money else 0,
         has_model=card is not None,
         model_is_behind=bool(card and card.newer_labels),
         is_training=jobs.filter(function=TRAIN.function, state__in=Job.UNFINISHED).exists(),
@@ -81,9 +80,3 @@ def _has_link(study: Study) -> bool:
         or study.open_links.filter(revoked_at=None).exists()
         or study.recruitments.exclude(launched_at=None).exists()
     )
-
-
-def _to_review(study: Study) -> int:
-    return Submission.objects.filter(
-        recruitment__study=study, status=Status.SUBMITTED, decided_at=None
-    ).count()

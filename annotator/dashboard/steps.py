@@ -106,6 +106,9 @@ def _open_steps(study: Standing) -> Iterator[Step]:
         yield TRAIN
     if study.model_is_behind:
         yield TRAIN._replace(title="Train again", text="The labels have changed since the model was trained.")
+    if (count := study.ready - study.released) > 0:
+        text = f"Annotators cannot see {count} video{pluralize(count)} yet."
+        yield Step("Release more videos", text, "Choose videos", "videos")
     if not study.evaluated and study.ready > 1:
         text = "Compare methods on videos that they did not train on, with the annotators as the ceiling."
         yield Step("Evaluate the detector", text, "Open the evaluation", "evaluation")

@@ -11,7 +11,7 @@ WIDTH = 2000
 
 @dataclass(frozen=True)
 class Strip:
-    """The truth as a band, the prediction below it, and over both what a search found."""
+    """The truth as a band, the prediction below it, and above it what a search found."""
 
     duration_ms: int
     private: Intervals
@@ -25,7 +25,7 @@ class Strip:
             "seen": (self.truth.seen, 0, 14),
             "marked": (self.truth.marked, 0, 14),
             "predicted": (self.predicted, 16, 8),
-            "found": (self.found, 10, 14),
+            "found": (self.found, -7, 5),
             "private": (self.private, 0, 24),
         }
         return {name: self._path(time, top, height) for name, (time, top, height) in bands.items() if time}

@@ -90,9 +90,9 @@ def _take_up_earlier_jobs(study: Study) -> None:
 
 
 def _film(study: Study) -> None:
-    for number, (walk, *_) in enumerate(plan.SHOTS):
-        if not study.videos.filter(name=walk.name).exists():
-            FILM.request(study.pk, subject=walk.name, study=study.pk, number=number)
+    for shot in plan.SHOTS:
+        if not study.videos.filter(name=shot.walk.name).exists():
+            FILM.request(study.pk, subject=shot.walk.name, study=study.pk, **shot._asdict())
 
 
 @transaction.atomic
@@ -100,9 +100,10 @@ def _mark_and_train(study: Study) -> None:
     if study.annotators.exists():
         return
     crowd = {person: people.admit(study, person.name).annotator for person in plan.CROWD}
-    for walk, _, count in plan.SHOTS:
+    for shot in plan.SHOTS:
+        walk = shot.walk
         for chunk in study.videos.get(name=walk.name).chunks.all():
-            for person in plan.CROWD[:count]:
+            for person in plan.CROWD[: shot.people]:
                 pace = (
                     1 if person.spammer else walk.dice(f"{person.name} {chunk.start_ms} pace").uniform(2, 4)
                 )

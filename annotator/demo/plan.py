@@ -1,5 +1,6 @@
 """What the demo study holds. It is sized to be built within a minute on two cores."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from annotator.demo.annotators import make_crowd
@@ -13,25 +14,28 @@ CROWD = make_crowd(size=8, spammers=1, seed=SEED)
 
 
 class Shot(NamedTuple):
-    """`people` of the crowd mark each chunk. The other places are left for visitors."""
+    """`people` of the crowd mark each of its chunks. The other places are left for visitors."""
 
-    walk: Walk
-    size: tuple[int, int]
+    scenario: str
+    recorder: str
+    duration_s: int
+    engaged_s: Sequence[float]
+    width: int
     people: int
 
+    @property
+    def walk(self) -> Walk:
+        name, recorder = f"simulated-{self.scenario}-{self.recorder}", make_recorder(self.recorder, SEED)
+        return plan_walk(name, self.scenario, recorder, self.duration_s, SEED, self.engaged_s)
 
-def _walk(scenario: str, recorder: str, duration_s: int, *engaged_s: float) -> Walk:
-    name = f"simulated-{scenario}-{recorder}"
-    return plan_walk(name, scenario, make_recorder(recorder, SEED), duration_s, SEED, engaged_s)
 
-
+# Visitors land on the first, at LANDING_S. Its recorder has marked it too, and it has gaze.
 SHOTS = [
-    Shot(_walk("market", "recorder-1", 150, 12, 6, 21, 4, 14, 9), (480, 360), 8),
-    Shot(_walk("museum", "recorder-1", 60, 19, 13), (320, 240), 8),
-    Shot(_walk("mall", "recorder-2", 80, 7, 12, 5), (320, 240), 8),
-    Shot(_walk("market", "recorder-2", 60, 16, 10), (320, 240), 6),
-    Shot(_walk("museum", "recorder-3", 80, 13, 22, 9), (320, 240), 5),
-    Shot(_walk("mall", "recorder-3", 60, 8, 11), (320, 240), 3),
+    Shot("market", "recorder-1", 120, (12, 6, 18, 4, 14), width=400, people=8),
+    Shot("museum", "recorder-1", 50, (16, 13), width=320, people=8),
+    Shot("mall", "recorder-2", 70, (7, 10, 5), width=320, people=8),
+    Shot("market", "recorder-2", 50, (13, 10), width=320, people=6),
+    Shot("museum", "recorder-3", 70, (13, 18, 9), width=320, people=5),
+    Shot("mall", "recorder-3", 50, (7, 9), width=320, people=3),
 ]
-"""Visitors land on the first, which its recorder has marked too."""
-LANDING_S = 30
+LANDING_S = 68

@@ -42,7 +42,7 @@ export class IntervalList {
     part(entry, "text").textContent = text.split(" | ")[0];
     part(entry, "length").textContent = `${((end_ms - start_ms) / 1000).toFixed(1)} s`;
     part(entry, "score").textContent = score === null ? "" : percent(score);
-    entry.title = text;
+    part(entry, "text").title = text;
     entry.addEventListener("click", () => this.player.seekMs(start_ms));
     return entry;
   }

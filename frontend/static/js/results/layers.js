@@ -13,6 +13,7 @@ import { eachSecond, levelRow } from "./levels.js";
  */
 
 const GREY = "#8691a6";
+const VOTES_BLUE = "#2389c9"; // the consensus's blue, lightened to show on a dark lane too
 const LOOKS = {
   corrected: { colour: COLOURS.blue, height: 20, score: "" },
   consensus: { colour: COLOURS.blue, height: 20, score: "Support" },
@@ -90,7 +91,7 @@ function votesRow({ votes }) {
   const row = levelRow({
     label: "Share of votes",
     steps,
-    colour: COLOURS.blue,
+    colour: VOTES_BLUE,
     unseen: unite(steps.filter(({ people }) => !people)),
     explain: ({ marked, people }) => (people ? `${marked} of ${people} marked this` : "Not seen"),
   });

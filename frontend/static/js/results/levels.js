@@ -46,7 +46,7 @@ export function levelRow({ label, steps, colour, explain, smooth = false, unseen
       if (!points.length) return;
       const [left, right] = [view.x(shown[0].start_ms), view.x(shown[shown.length - 1].end_ms)];
       const outline = [left, points[1], ...points, right, points[points.length - 1]];
-      surface.polygon([left, height, ...outline, right, height], colour, smooth ? 0.3 : 0.6);
+      surface.polygon([left, height, ...outline, right, height], colour, smooth ? 0.3 : 0.75);
       if (smooth) surface.line(outline, colour);
     },
     describe(ms) {

@@ -79,7 +79,9 @@ export class ResultsView {
       this.#hideRows();
       this.#remember();
     });
-    return element("label", {}, box, label);
+    const choice = element("label");
+    choice.append(box, label);
+    return choice;
   }
 
   #hideRows() {

@@ -1,0 +1,91 @@
+import pytest
+from django.urls import reverse
+
+from annotator.dashboard.strips import Strip
+from annotator.jobs.events import Event, announce
+from annotator.work import people
+from engine.intervals import Intervals
+from engine.marks import Track
+from tests.support.cast import run_jobs, video_rows
+from tests.support.results import three_videos
+
+
+@pytest.fixture
+def listed(viewer, study):
+    three_videos(study)
+    return lambda **query: viewer.get(reverse("timelines", args=[study.pk]), query)
+
+
+def names(response):
+    return [line.video.name for line in response.context["lines"]]
+
+
+def moments(response):
+    lines = response.context["lines"]
+    return [(line.video.name, moment.start_s, moment.texts) for line in lines for moment in line.moments]
+
+
+def test_videos_are_sorted_and_filtered(listed):
+    assert names(listed()) == ["kitchen", "park", "shop"]
+    assert names(listed(sort="scenario")) == ["kitchen", "park", "shop"]
+    assert names(listed(sort="agreement")) == names(listed(sort="-error")) == ["shop", "kitchen", "park"]
+    assert names(listed(sort="-agreement")) == names(listed(sort="error")) == ["kitchen", "shop", "park"]
+    assert names(listed(recorder="sam")) == ["park", "shop"]
+    assert names(listed(recorder="sam", scenario="town")) == ["shop"]
+    assert names(listed(agreement_under="0.8")) == names(listed(model_f1_under="0.5")) == ["shop"]
+
+
+def test_a_figure_from_training_data_is_footnoted(listed):
+    assert "flatters" in listed().text
+    assert "flatters" not in listed(recorder="rita").text
+
+
+def test_a_filter_that_makes_no_sense_is_reported_and_left_out(listed):
+    response = listed(recorder="nobody", agreement_under="nan", sort="?", page="x", video="y", q="\0")
+    assert names(response) == ["kitchen", "park", "shop"]
+    assert "nobody is not one of the available choices" in response.text
+
+
+def test_search_leads_to_the_moment(listed, study):
+    response = listed(q="kettle")
+    assert moments(response) == [("kitchen", 10, ["A red kettle"]), ("shop", 0, ["a blue kettle"])]
+    kitchen = study.videos.get(name="kitchen")
+    assert f'href="{reverse("timeline", args=[study.pk, kitchen.pk])}?t=10.0"' in response.text
+    assert moments(listed(q="blue")) == [("shop", 0, ["something blue", "a blue kettle"])]
+
+
+def test_search_ignores_case_accents_and_the_order_of_words(listed):
+    response = listed(q="MENU  cafe")
+    assert moments(response) == [("kitchen", 30, ["The Café’s <b>menu</b>"])]
+    assert "<b>menu" not in response.text
+    assert moments(listed(q="СОБАКА")) == [("kitchen", 50, ["Своя собака"])]
+
+
+def test_all_words_must_stand_in_one_description(listed):
+    for query in ("kettle menu", "%", "_", "yes"):
+        assert "No description matches" in listed(q=query).text
+
+
+def test_search_forgets_work_that_no_longer_counts(listed, study):
+    people.set_excluded(study.annotators.get(name="cy"), True)
+    run_jobs()
+    assert not moments(listed(q="собака"))
+    study.annotators.update(excluded=False)
+    announce(Event.STUDY_CHANGED, study)
+    run_jobs()
+    assert moments(listed(q="собака"))
+
+
+def test_a_long_list_is_paged(listed, study):
+    for number in range(50):
+        video_rows(study, f"extra {number:02}", 1000)
+    assert names(listed(page=2)) == ["kitchen", "park", "shop"]
+
+
+def test_a_strip_shows_the_shortest_mark_and_stays_small():
+    def path(marked):
+        nothing = Intervals()
+        return Strip(10**7, nothing, Track(Intervals(marked), nothing), nothing, nothing).paths()["marked"]
+
+    assert path([(5 * 10**6, 5 * 10**6 + 1)]) == "M1000 0H1001v14H1000z"
+    assert path((ms, ms + 500) for ms in range(0, 10**7, 1000)) == "M0 0H2000v14H0z"

@@ -1,0 +1,106 @@
+"""`linger demo` as a real process, on a plan of two short walks."""
+
+import re
+import sqlite3
+import sys
+from contextlib import closing, contextmanager
+
+import httpx
+import pytest
+
+from annotator.demo import plan
+from annotator.demo.building import demo_study
+from engine.chunks import plan_chunks
+from engine.errors import InputError
+from tests.support.editor import page_data
+from tests.support.installation import Installation
+from tests.support.services import Service, wait_for
+
+SMALL_DEMO = """
+from annotator.cli import main
+from annotator.demo import plan
+plan.SHOTS[:] = [
+    plan.Shot("market", "recorder-1", 20, (8,), 96, 4),
+    plan.Shot("mall", "recorder-2", 20, (7,), 96, 3),
+]
+main()
+"""
+
+
+@contextmanager
+def small_demo(installation, name):
+    command = [sys.executable, "-c", SMALL_DEMO, "demo", "--port", installation.port]
+    elsewhere = {"DATABASE_URL": "not even an address", "LINGER_PUBLIC_URL": "nor this"}
+    demo = Service(
+        command, installation.folder / f"{name}.log", env=installation.environment | elsewhere
+    ).start()
+    try:
+        yield demo
+    finally:
+        demo.stop()
+
+
+def links(demo):
+    printed = re.compile(r"^Researcher: (\S+)\nAnnotate: (\S+)$", re.M)
+    wait_for(lambda: demo.process.poll() or printed.search(demo.log.read_text()), "the links", timeout_s=300)
+    return printed.search(demo.log.read_text()).groups()
+
+
+def count(installation, rows):
+    database = installation.folder / "data/linger.sqlite3"
+    try:
+        with closing(sqlite3.connect(f"file:{database}?mode=ro", uri=True)) as connection:
+            return connection.execute(f"SELECT count(*) FROM {rows}").fetchone()[0]
+    except sqlite3.OperationalError:  # not made yet
+        return 0
+
+
+def test_the_demo_survives_a_kill_is_built_once_and_lets_visitors_in(tmp_path):
+    with Installation(tmp_path) as installation, httpx.Client(follow_redirects=True, timeout=60) as browser:
+        with small_demo(installation, "killed") as demo:
+            wait_for(lambda: count(installation, "studies_video"), "the first video")
+            demo.kill()
+
+        with small_demo(installation, "resumed") as demo:
+            researcher, annotate = links(demo)
+            landing = browser.get(researcher)
+            assert landing.url.path.startswith("/studies/1/timelines/")
+            assert "Simulated" in landing.text
+            data = browser.get(installation.url + re.search(r"/api/[^\"]+/timeline/", landing.text)[0]).json()
+            assert [layer["kind"] for layer in data["layers"]] == [
+                "consensus",
+                "model",
+                "recorder",
+                *["annotator"] * 4,
+            ]
+            assert data["layers"][1]["held_out"]
+            assert "data:image/svg+xml" in browser.get(f"{installation.url}/api/studies/1/report/").text
+            assert "Begin" in httpx.get(annotate).text
+            assert page_data(httpx.post(annotate, follow_redirects=True).text)["task"]
+        built = count(installation, "jobs_job WHERE lane = 'long'")
+
+        with small_demo(installation, "again") as demo:
+            researcher, same_link = links(demo)
+            assert same_link == annotate
+            assert (
+                count(installation, "studies_video"),
+                count(installation, "jobs_job WHERE lane = 'long'"),
+            ) == (2, built)
+
+        installation.start()
+        assert httpx.get(researcher).status_code == 404
+
+
+def test_the_demo_stays_out_of_a_real_installation(study):
+    with pytest.raises(InputError, match="holds a real installation"):
+        demo_study(stage=None)
+
+
+def test_the_plan_shows_seams_complete_videos_and_leaves_places():
+    wanted = plan.DESIGN["annotators_per_chunk"]
+    landing = plan.SHOTS[0]
+    assert len(plan_chunks(landing.walk.duration_ms, plan.DESIGN["chunk_s"], plan.DESIGN["overlap_s"])) > 1
+    assert any(person.spammer for person in plan.CROWD[: landing.people])
+    assert any(act.start_ms < 1000 * plan.LANDING_S < act.end_ms for act in landing.walk.engaged)
+    assert len({shot.walk.name for shot in plan.SHOTS}) == len(plan.SHOTS)
+    assert {shot.people < wanted for shot in plan.SHOTS} == {True, False}

@@ -1,0 +1,47 @@
+"""A small study with results, in figures that can be checked by eye."""
+
+from annotator.results.detection.models import Choice, Prediction
+from annotator.work import people, saving
+from tests.support.cast import run_jobs, video_rows
+from tests.support.marking import submit
+from tests.support.viewings import saw
+
+KETTLE = {"touched": "Yes", "description": "A red kettle"}
+CAFE = {"touched": "No", "description": "The Café’s <b>menu</b>"}
+
+
+def mark_up(video):
+    """The consensus is 10-20 s and 30-40 s. Cy alone marks 50-55 s, and the recorder only 10-20 s."""
+    chunk = video.chunks.first()
+    for name in ("ann", "bob"):
+        submit(chunk, name, (10, 20, KETTLE), (30, 40, CAFE))
+    submit(chunk, "cy", (10, 20, KETTLE), (30, 40, CAFE), (50, 55, {"description": "Своя собака"}))
+    recorder = people.admit(video.study, recorder="rita").annotator
+    saving.record(recorder, video, saw("rita", (10, 20)).marks)
+    run_jobs()
+    return video
+
+
+def predict(video, *marks, basis="held_out"):
+    """Stores a prediction, in seconds, of the study's chosen model."""
+    study = video.study
+    model = study.trained_models.first() or study.trained_models.create(method="context", ready=True)
+    Choice.objects.get_or_create(study=study, model=model)
+    seconds = range(video.duration_ms // 1000)
+    scores = bytes(255 * any(start <= second < end for start, end in marks) for second in seconds)
+    stored = [[1000 * start, 1000 * end, 0.9] for start, end in marks]
+    return Prediction.objects.create(model=model, video=video, basis=basis, marks=stored, scores=scores)
+
+
+def three_videos(study):
+    """People agree on "kitchen", where the model is perfect; less on "shop"; and "park" is unmarked."""
+    kitchen = video_rows(study, "kitchen", 60_000, recorder="rita", scenario="home")
+    shop = video_rows(study, "shop", 60_000, recorder="sam", scenario="town")
+    video_rows(study, "park", 60_000, recorder="sam", scenario="outdoors")
+    submit(shop.chunks.get(), "ann", (0, 30, {"description": "a blue kettle"}))
+    submit(shop.chunks.get(), "bob", (0, 20, {"description": "something blue"}))
+    submit(shop.chunks.get(), "cy", (0, 10), (40, 60))
+    mark_up(kitchen)
+    predict(kitchen, (10, 20), (30, 40))
+    predict(shop, (40, 60), basis="trained_on")
+    return kitchen, shop
