@@ -20,7 +20,9 @@ from engine.errors import InputError
 
 UNDO_S = 30  # a platform takes nothing back, and a key is easily hit
 SHARE_MESSAGE = "Pay for your work on our study. Thank you."
-Kind, Review, State = Entry.Kind, Assignment.Review, Entry.State
+Kind = Entry.Kind
+Review = Assignment.Review
+State = Entry.State
 
 
 def approve(submission: Submission, user: User) -> None:

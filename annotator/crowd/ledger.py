@@ -22,7 +22,8 @@ from engine.errors import InputError
 
 RESEND_AFTER = timedelta(hours=1)  # platforms pay a bonus some time after they accept it
 OVERDUE_AFTER = timedelta(days=1)
-Kind, State = Entry.Kind, Entry.State
+Kind = Entry.Kind
+State = Entry.State
 
 
 def open_entries(recruitment: Recruitment) -> QuerySet[Entry]:

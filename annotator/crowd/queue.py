@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.accounts.models import User
@@ -18,7 +17,7 @@ from annotator.work.handout import PAID
 from annotator.work.models import Annotator, Assignment
 
 WORTH_PAYING_MS = 60_000  # of work on a clip that was never submitted
-MAX_AT_ONCE = 2000
+MAX_AT_ONCE = 400
 Review, State = Assignment.Review, Assignment.State
 
 
@@ -127,9 +126,22 @@ def neighbour(study: Study, key: str, backward: bool = False) -> str | None:
     return None
 
 
-@transaction.atomic
+def plain_waiting(study: Study) -> list[Item]:
+    """The first that can be approved unseen, however many flagged ones stand before them."""
+    limit = MAX_AT_ONCE
+    while True:
+        items = waiting(study, limit)
+        plain = [item for item in items if item.is_plain]
+        if plain or len(items) < limit:
+            return plain[:MAX_AT_ONCE]
+        limit *= 2
+
+
 def approve_plain(items: Iterable[Item], user: User) -> int:
-    """Leaves out whatever has been flagged or decided since the list was shown."""
+    """Leaves out whatever has been flagged or decided since the list was shown.
+
+    Each submission has its own transaction, so that people at work can go on saving meanwhile.
+    """
     plain = [item for item in items if item.is_plain and item.decision == Review.PENDING]
     for item in plain:
         if item.submission:
@@ -159,8 +171,10 @@ def _flag(study: Study, items: Sequence[Item]) -> None:
     work = [each for item in items for each in item.assignments]
     found = flags(study, [each for each in work if each.state == State.SUBMITTED and each.purpose in PAID])
     for item in items:
-        of_clips = [flag for assignment in item.assignments for flag in found.get(assignment.pk, [])]
-        item.flags = list(dict.fromkeys([*map(Flag, _circumstances(item)), *of_clips]))
+        item.flags = [Flag(reason) for reason in _circumstances(item)]
+        for number, assignment in enumerate(item.assignments, 1):
+            where = f"Clip {number}: " if len(item.assignments) > 1 else ""
+            item.flags += [flag._replace(reason=where + flag.reason) for flag in found.get(assignment.pk, [])]
 
 
 def _circumstances(item: Item) -> Iterable[str]:

@@ -50,6 +50,9 @@ def sync(attempt: Attempt, recruitment_id: int) -> None:
             break
         except InputError as error:
             troubles.append(str(error))
+        except Exception:
+            _row(recruitment).update(trouble="The last check broke down. The server's log says why.")
+            raise
     Recruitment.objects.filter(pk=recruitment_id).update(trouble=" ".join(troubles), synced_at=timezone.now())
 
 

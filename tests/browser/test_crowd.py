@@ -38,7 +38,6 @@ def annotate(page):
     editor = EditorPage(page).begin()
     editor.mark(1, 3)
     editor.button("Submit").click()
-    expect(page.get_by_role("heading", name="Your work is saved")).to_be_visible(timeout=30_000)
 
 
 def press(page, key):
@@ -68,8 +67,7 @@ def test_prolific_from_the_form_to_reward_and_bonus(live, study, owner, research
     participant = new_page()
     participant.goto(live + local(fake.accept("ann")[1]))
     annotate(participant)
-    participant.get_by_role("button", name="Hand in your work").click()
-    expect(participant.get_by_text("Submission received")).to_be_visible()
+    participant.get_by_text("Submission received").wait_for()
     recruitment = sync(Recruitment.objects.get())
 
     open_first(researcher, live, study)
@@ -104,8 +102,8 @@ def test_mturk_hands_back_from_a_cross_site_frame_without_cookies(
     _, url = fake.accept("ann")
     annotate(frame := framed(url))
     fake.fail("externalSubmit", 500)
-    with frame.expect_navigation():
-        frame.get_by_role("button", name="Hand in your work").click()
+    frame.get_by_role("button", name="Hand in your work").click()
+    frame.wait_for_url("**/externalSubmit")
     assert sync(recruitment).submissions.get().status == "working"
     (frame := framed(url)).get_by_role("button", name="Hand in your work").click()
     expect(frame.get_by_text("HIT submitted")).to_be_visible()
@@ -122,7 +120,7 @@ def test_a_link_ends_in_a_code_and_a_table_to_pay_from(live, study, owner, resea
     recruitment, participant = recruit(owner, study, "link", code="C0FFEE"), new_page()
     participant.goto(f"{live}{local(recruitment.entry_url)}participantId=ann")
     annotate(participant)
-    expect(participant.get_by_text("C0FFEE")).to_be_visible()
+    participant.get_by_text("C0FFEE").wait_for()
 
     open_first(researcher, live, study)
     press(researcher, "a")

@@ -142,7 +142,7 @@ class MTurk:
 
     def set_excluded(self, offer: Offer, participant_id: str, excluded: bool) -> None:
         """By a qualification, since a block can cost a worker their account."""
-        holder = {"QualificationTypeId": _exclusion_type(offer), "WorkerId": participant_id}
+        holder: dict[str, Any] = {"QualificationTypeId": _exclusion_type(offer), "WorkerId": participant_id}
         # Granting first lets a removal be repeated: MTurk refuses to take what is not held.
         _call("associate_qualification_with_worker", **holder, IntegerValue=1, SendNotification=False)
         if not excluded:

@@ -50,7 +50,7 @@ def approve_unflagged(request: HttpRequest, study: Study) -> HttpResponse:
             items = queue.items_named(study, request.POST.get("keys", "").split()[: queue.MAX_AT_ONCE])
             messages.success(request, f"Approved {queue.approve_plain(items, researcher(request))}.")
         return redirect("crowd:review", study.pk)
-    plain = [item for item in queue.waiting(study, queue.MAX_AT_ONCE) if item.is_plain]
+    plain = queue.plain_waiting(study)
     context = {
         "study": study,
         "keys": [item.key for item in plain],

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.encoding import iri_to_uri
 from django.views.decorators.http import require_safe
 
 from annotator.crowd import submissions
@@ -16,6 +17,7 @@ from annotator.work import handout
 from annotator.work.tokens import ticket_for, ticket_path
 from annotator.work.views import annotator_page, preview
 
+THANKS_S = 2  # before people are sent back
 MAX_REFUSALS_A_MINUTE = 30  # for one network address; each may have cost a call to the platform
 
 
@@ -40,10 +42,10 @@ def _admit(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
     if not recruitment.launched_at and not recruitment.remote_id:
         raise RefusedError("This study has not opened yet.")
     attempt = recruitment.platform.read_arrival(recruitment.offer, request.GET.dict())
-    if attempt is None or not (
-        recruitment.launched_at or recruitment.platform.report(recruitment.offer, attempt)
-    ):
+    if attempt is None:
         return preview(request, recruitment.study)
+    if not recruitment.launched_at and not recruitment.platform.report(recruitment.offer, attempt):
+        return preview(request, recruitment.study)  # the researcher, trying out a draft
     submission = submissions.arrive(recruitment, attempt)
     ticket = submission.ticket
     if submission.finished_at or handout.finished(ticket):
@@ -70,6 +72,8 @@ def finish(request: HttpRequest, token: str) -> HttpResponse:
         site = urlsplit(farewell.url)
         policy = content_policy(frame_ancestors="*", form_action=f"{site.scheme}://{site.netloc}")
         response["Content-Security-Policy"] = policy
+    elif farewell.url and not is_received and not submission.is_gone:
+        response["Refresh"] = f"{THANKS_S}; url={iri_to_uri(farewell.url)}"
     return response
 
 

@@ -140,7 +140,7 @@ def test_coming_in_again_midway_and_saving_from_the_stale_tab_loses_nothing(owne
     fresh = Tab(ann.open().request["PATH_INFO"], begin=False)
     assert fresh.task["draft"]["marks"] == [first]
     fresh.save([first, second])
-    assert stale.save([]).status_code == 409
+    assert stale.save([]).json()["newer"]["marks"] == [first, second]
     assert Assignment.objects.get().marks == [first, second]
 
 

@@ -100,3 +100,11 @@ def test_queries_do_not_grow_with_the_work(owner, study, name):
             page(owner, study, name)
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+def test_flagged_work_at_the_front_does_not_hide_the_rest(owner, study, monkeypatch):
+    monkeypatch.setattr(queue, "MAX_AT_ONCE", 1)
+    label(study), label(study), label(study)
+    Assignment.objects.filter(pk=Assignment.objects.earliest("pk").pk).update(active_ms=1000)
+    approve_unflagged(owner, study)
+    assert reviews() == ["pending", "approved", "pending"]

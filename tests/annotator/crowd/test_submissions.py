@@ -105,3 +105,11 @@ def test_an_erased_id_is_nowhere_and_does_not_come_back(owner, study, prolific):
     sync(ann.recruitment)
     assert (Annotator.objects.get().identity, Assignment.objects.count()) == ("", 1)
     assert "5f3aa9" not in owner.get(f"/studies/{study.pk}/recruit/decisions.csv?ids=on").text
+
+
+def test_a_link_can_send_people_on_with_their_id(owner, study):
+    recruitment = recruit(owner, study, "link", redirect_url="https://sona.test/credit?survey_code={id}")
+    assert (
+        Visitor("4711", recruitment).work().page["Refresh"]
+        == "2; url=https://sona.test/credit?survey_code=4711"
+    )
