@@ -27,6 +27,7 @@ def run() -> Iterator[Figure]:
 
 def _measure(hours: int) -> Iterator[Figure]:
     from annotator.jobs.events import Event, announce
+    from annotator.jobs.models import Job
     from annotator.jobs.worker import background_worker
     from annotator.results.truth.models import Analysis
     from annotator.studies.models import Study
@@ -42,6 +43,8 @@ def _measure(hours: int) -> Iterator[Figure]:
         while not (analysis := Analysis.objects.only("finished_from", "took_s").get()).finished_from:
             busy_s.append(_submit_and_wait(usual))
             time.sleep(5)
+            if failed := Job.objects.filter(state=Job.State.FAILED).first():
+                sys.exit(f"{failed.title}: {failed.error}")
         long_s = _submit_and_wait(long)
     beside = f"the slowest of {len(busy_s)}, while the whole study was being refitted"
     yield Figure(
