@@ -124,7 +124,7 @@ class Table:
     def _fitted(self, cells: list[str]) -> list[str]:
         width = len(self.header)
         if cells and cells[0].startswith(("#", "```")) and not "".join(cells[1:]).strip():
-            return []
+            return [""] * width
         if "".join(cells[width:]).strip():
             raise ValueError(
                 f"it has {len(cells)} cells, but the header has {width}. "

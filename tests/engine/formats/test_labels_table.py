@@ -33,6 +33,7 @@ AS_SAVED = {
     "other headers": TABLE.replace("video,annotator,start,end", "File, Coder ID ,Onset (s),stopTime"),
     "clock times": TABLE.replace("1234.5,1300.125", "20:34.5,0:21:40.125"),
     "units in cells": TABLE.replace("1.5,", "1.5 s,"),
+    "fenced, with a comment": f"```csv\n{TABLE}# checked\n```\n",
     "from R": TABLE.replace("ben,,,", "ben,NA,NA,"),
     "joined files": TABLE.replace("mall", TABLE.splitlines()[0] + "\nmall"),
     "split accents": TABLE.replace("ë", "e\u0308"),
