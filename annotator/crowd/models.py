@@ -1,6 +1,6 @@
 """Calls for people, what each person handed in, and the ledger.
 
-A platform's id for a person is kept only in `Annotator.identity`, so erasing that erases it here too.
+A platform's id for a person has one field, `Annotator.identity`; `erasure` takes it out of free text.
 """
 
 import secrets

@@ -1,9 +1,9 @@
-from annotator.crowd.models import Submission
+from annotator.crowd.models import Entry, Submission
 from annotator.crowd.views.visitors import MAX_REFUSALS_A_MINUTE
 from annotator.studies.models import Chunk
 from annotator.work.models import Annotator, Assignment
 from annotator.work.people import erase_identity
-from tests.support.crowd import Visitor, act, age, give_bonus, judge, local, page, recruit, sync
+from tests.support.crowd import Visitor, act, age, judge, local, page, recruit, sync
 
 
 def test_forged_prolific_ids_get_nothing_and_soon_cost_no_calls(client, owner, study, prolific):
@@ -99,11 +99,12 @@ def test_an_erased_id_is_nowhere_and_does_not_come_back(owner, study, prolific):
     ann = Visitor("5f3aa9", recruit(owner, study, "prolific"), prolific).work().hand_in()
     judge(owner, ann, "approve")
     sync(ann.recruitment)
-    give_bonus(owner, ann)
+    judge(owner, ann, "bonus", amount="1", message="Thank you, 5F3AA9.", key="b" * 32)
     sync(ann.recruitment)
     erase_identity(Annotator.objects.get())
     sync(ann.recruitment)
     assert (Annotator.objects.get().identity, Assignment.objects.count()) == ("", 1)
+    assert Entry.objects.last().message == "Thank you, annotator-001."
     assert "5f3aa9" not in owner.get(f"/studies/{study.pk}/recruit/decisions.csv?ids=on").text
 
 
