@@ -10,7 +10,7 @@ from engine.progress import Progress
 
 FOLDS = 3
 MAX_CALIBRATION_ROWS = 12_000
-SLOPE_PRIOR_ROWS = 20
+SCALE_PRIOR_BOUNDARIES = 5
 LEAST_SLOPE = 0.25
 SHARE_PRIOR_S = 20
 MAX_DISCOUNT = 3.0  # in log-odds; more would lose the one clear interval in hours of nothing
@@ -72,14 +72,18 @@ def _grow(rows: np.ndarray, labels: np.ndarray) -> Trees:
 
 
 def _platt_scale(log_odds: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
-    """The slope and offset of a logistic fit, drawn toward changing nothing when rows are few."""
+    """The slope and offset of a logistic fit, drawn toward changing nothing when evidence is thin.
+
+    Evidence is counted in boundaries, since all the rows of one interval say much the same.
+    """
     from scipy.optimize import minimize
+
+    pull = SCALE_PRIOR_BOUNDARIES / np.count_nonzero(np.diff(labels))
 
     def loss(scale: np.ndarray) -> float:
         slope, offset = scale
         scaled = slope * log_odds + offset
-        prior = SLOPE_PRIOR_ROWS * ((slope - 1) ** 2 + offset**2)
-        return (np.logaddexp(0, scaled).sum() - scaled[labels].sum() + prior) / len(labels)
+        return np.mean(np.logaddexp(0, scaled) - scaled * labels) + pull * ((slope - 1) ** 2 + offset**2)
 
     slope, offset = minimize(loss, [1, 0], bounds=[(LEAST_SLOPE, None), (None, None)]).x
     return slope, offset

@@ -32,7 +32,7 @@ STREAM_WINDOWS = [*_PAST, (0, LOOKAHEAD_FRAMES / MOTION_FPS)]
 SWITCH_COST = 2.0  # in log-odds, summed over seconds
 REFINE_FRAMES = 10  # how far a boundary may move from its whole second
 SHORTEST_MS = 1000
-AMPLE_ROWS = 3000
+AMPLE_ROWS = 1000
 
 
 class Context:
