@@ -165,7 +165,7 @@ def labels_stamp(study: Study) -> str:
         *Reference.objects.filter(chunk__video__study=study).order_by("pk").values_list("chunk", "marks"),
         *study.videos.exclude(private_stretches=[]).order_by("pk").values_list("pk", "private_stretches"),
     ]
-    return sha256(json.dumps(parts).encode()).hexdigest()
+    return sha256(json.dumps(parts, default=int).encode()).hexdigest()
 
 
 def _latest_jobs(keys: Sequence[str]) -> list[Job | None]:
