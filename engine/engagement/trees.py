@@ -16,6 +16,7 @@ from engine.errors import InputError
 
 LEAF = -1
 MAX_DEPTH = 1000
+MAX_VALUE = 1e30  # so that no sum overflows
 WALKS_AT_ONCE = 1 << 15  # few enough to stay in the processor's cache
 
 
@@ -84,7 +85,7 @@ class Trees:
             [array.dtype for array in arrays] == [np.int32, np.int16, np.float32, np.int32]
             and [array.shape for array in arrays] == [(self.roots.size,), (count,), (count,), (count, 2)]
             and 0 < self.roots.size <= MAX_TREES
-            and bool(np.isfinite(self.value).all())
+            and bool((np.abs(self.value) < MAX_VALUE).all())
             and bool(((self.feature >= LEAF) & (self.feature < self.width)).all())
             and self._all_paths_end()
         )

@@ -1,6 +1,9 @@
 import pytest
 
+from annotator.jobs.models import Job
+from annotator.results.detection.library import request_evaluation
 from annotator.studies.lifecycle import create_study
+from annotator.work.people import erase_identity
 from tests.support.cast import run_jobs
 from tests.support.flows import HALTS_S
 from tests.support.marking import submit
@@ -57,3 +60,17 @@ def test_the_studys_own_rule_gives_the_truth(owner, study, add_walk, api):
     run_jobs()
     figures = owner.get(f"{api}/evaluations/{asked.data['id']}/json/").data
     assert figures["methods"]["always"]["frame_precision"] == pytest.approx(9.2 / 60)
+
+
+def test_an_erased_recorders_name_leaves_folds_and_messages(study, add_walk):
+    for name in ("a", "b"):
+        add_walk(name, recorder="Rita")
+        request_evaluation(study, "recorder", ["always"])
+        run_jobs()
+    add_walk("c", recorder="Ritalin")
+    evaluation = request_evaluation(study, "recorder", ["always"])
+    run_jobs()
+    erase_identity(study.annotators.create(name="recorder-001", role="recorder", recorder="Rita"))
+    evaluation.refresh_from_db()
+    assert [fold["name"] for fold in evaluation.figures["folds"]] == ["recorder-001", "Ritalin"]
+    assert Job.objects.filter(error__contains="only one, recorder-001").count() == 2
