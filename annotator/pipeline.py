@@ -25,6 +25,7 @@ FOLLOWS = {
     ],
     Event.IDENTITY_ERASED: [
         "annotator.crowd.guards:refuse_erasure",
+        "annotator.results.detection.erasure:on_identity_erased",
         "annotator.results.exchange.imports:on_identity_erased",
     ],
     Event.DELETING_STUDY: ["annotator.crowd.guards:refuse_deletion"],
