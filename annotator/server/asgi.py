@@ -4,18 +4,21 @@ from typing import cast
 
 from django.conf import settings
 from starlette.applications import Starlette
+from starlette.datastructures import MutableHeaders
+from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import Scope
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from annotator.server.gateway import DjangoGateway
 from annotator.storage import URL_LIFETIME_S, media
 from annotator.storage.folder import FolderStorage
 from annotator.studies.videos.routes import ROUTES
-from annotator.web.access import token_holder
+from annotator.web.access import public, token_holder
+from annotator.web.middleware import content_policy
 
 
 @token_holder
@@ -29,8 +32,7 @@ async def signed_media(request: Request) -> Response:
         return PlainTextResponse("This file has been withdrawn.", 404)
     headers = {
         "Cache-Control": f"private, max-age={URL_LIFETIME_S}",
-        "Content-Security-Policy": "sandbox",
-        "X-Content-Type-Options": "nosniff",
+        "Content-Security-Policy": f"{content_policy()}; sandbox",
     }
     return FileResponse(path, headers=headers, filename=download_as or None)
 
@@ -44,15 +46,34 @@ class CheckedStaticFiles(StaticFiles):
         return response
 
 
+def with_browser_policy(app: ASGIApp) -> ASGIApp:
+    """Files and refusals that Django never sees get the same protection as its pages."""
+
+    async def protected(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_policy(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                if "Content-Security-Policy" not in headers:
+                    headers["Content-Security-Policy"] = content_policy()
+                headers.setdefault("Referrer-Policy", settings.SECURE_REFERRER_POLICY)
+                headers.setdefault("X-Content-Type-Options", "nosniff")
+            await send(message)
+
+        await app(scope, receive, send_with_policy)
+
+    return protected
+
+
 def application() -> Starlette:
     static = CheckedStaticFiles(
         directory=settings.FRONTEND_DIR / "static", packages=[("drf_spectacular_sidecar", "static")]
     )
     return Starlette(
+        middleware=[Middleware(with_browser_policy)],
         routes=[
             Route("/media/{grant}/{name}", signed_media),
             *ROUTES,
-            Mount("/static", GZipMiddleware(static, compresslevel=6)),
+            Mount("/static", public(GZipMiddleware(static, compresslevel=6))),
             Mount("", DjangoGateway()),
-        ]
+        ],
     )

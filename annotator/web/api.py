@@ -1,5 +1,6 @@
 """How every API route reads and pages."""
 
+import json
 from collections.abc import Mapping
 from io import BytesIO
 from typing import IO, Any
@@ -26,6 +27,10 @@ class JSONParser(parsers.JSONParser):
         if len(body) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
             raise RequestDataTooBig
         try:
-            return super().parse(BytesIO(body), media_type, parser_context)
+            data = super().parse(BytesIO(body), media_type, parser_context)
+            json.dumps(data, ensure_ascii=False).encode()  # or neither a database nor a reply could hold it
         except RecursionError as error:
             raise ParseError("This JSON is nested too deeply.") from error
+        except UnicodeEncodeError as error:
+            raise ParseError("This JSON holds half of a surrogate pair, which is not text.") from error
+        return data

@@ -1,10 +1,13 @@
 from collections.abc import Callable
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.conf import settings
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest, HttpResponseBase
 from django.shortcuts import render
 
 from annotator.storage import media
 from annotator.web.errors import explain
+
+LARGEST_ID = 2**63 - 1
 
 
 def content_policy(**changes: str) -> str:
@@ -37,6 +40,24 @@ class BrowserPolicy(Middleware):
         response.headers.setdefault("Content-Security-Policy", content_policy())
         response.headers.setdefault("Cache-Control", "private, no-cache")
         return response
+
+
+class EarlyRefusals(Middleware):
+    """Of requests that would do harm before any view could look at them."""
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        if "\0" in request.COOKIES.get(settings.SESSION_COOKIE_NAME, ""):  # PostgreSQL cannot look it up
+            return HttpResponseBadRequest("Clear this site's cookies, and try again.")
+        # A page's form is read to check it for forgery, so a stranger could fill the disk or hold a thread.
+        # The API asks who is calling first.
+        is_large = int(request.META.get("CONTENT_LENGTH") or 0) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        if is_large and not request.path.startswith("/api/") and not request.user.is_authenticated:
+            return render(request, "refused.html", {"message": "Sign in, and send this again."}, status=403)
+        return self.get_response(request)
+
+    def process_view(self, request: HttpRequest, view: object, args: object, ids: dict[str, object]) -> None:
+        if any(isinstance(value, int) and value > LARGEST_ID for value in ids.values()):
+            raise Http404  # SQLite would raise an error, where it should find nothing
 
 
 class ReadableErrors(Middleware):

@@ -141,7 +141,7 @@ def _recruitment(made):
     for visitor in (rejected, paid):
         visitor.begin().tab.finish()
         visitor.tab.client.get(f"/finish/{visitor.submission.ticket.token}/")
-    crowd.judge(made.owner, rejected, "reject", ground="low_effort", message=hostile("reason"))
+    crowd.judge(made.owner, rejected, "reject", ground="low effort", message=hostile("reason"))
     crowd.judge(made.owner, paid, "approve")
     bonus = {"amount": "0.50", "key": "b" * 32, "message": hostile(f"Thank you, {PLATFORM_ID}")}
     crowd.judge(made.owner, paid, "bonus", **bonus)

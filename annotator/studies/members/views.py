@@ -72,5 +72,5 @@ def remove_member(request: HttpRequest, study: Study, member_id: int) -> HttpRes
 @owner
 @require_POST
 def revoke_invitation(request: HttpRequest, study: Study, invitation_id: int) -> HttpResponse:
-    study.invitations.filter(pk=invitation_id).delete()
+    get_object_or_404(study.invitations, pk=invitation_id).delete()
     return redirect("members", study.pk)

@@ -30,11 +30,13 @@ def test_a_signed_address_serves_ranges_until_it_expires(live, film, monkeypatch
     assert httpx.get(live + film).status_code == 403
 
 
-def test_stalled_viewers_and_senders_do_not_hold_up_the_api(live, film):
+def test_stalled_viewers_and_senders_do_not_hold_up_the_api(live, film, study):
+    upload = study.uploads.create(name="walk.mp4", size=10**8)
     post = "POST /sign-in/ HTTP/1.1\r\nHost: localhost\r\nCookie: csrftoken={}\r\nContent-Type: {}\r\n"
     form, file = "application/x-www-form-urlencoded", "multipart/form-data; boundary=b"
     stalls = [
         f"GET {film} HTTP/1.1\r\nHost: localhost\r\n\r\n",
+        f"PUT /uploads/{upload.token} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {10**8}\r\n\r\na",
         post.format("a" * 32, form) + "Content-Length: 1000\r\n\r\na",
         post.format("a" * 32, file) + "Content-Length: 100000000\r\n\r\n--b",
     ]
@@ -53,9 +55,28 @@ def test_an_oversized_body_is_refused_before_it_is_sent(live, kind):
         assert connection.recv(100).startswith(b"HTTP/1.1 413")
 
 
+@pytest.mark.parametrize(("path", "status"), [("/sign-in/", b"403"), ("/api/studies/1/imports/", b"401")])
+def test_a_strangers_large_file_is_refused_unread(live, path, status):
+    head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nCookie: csrftoken={'a' * 32}\r\n"
+    head += f"Content-Type: multipart/form-data; boundary=b\r\nContent-Length: {10**8}\r\n\r\n"
+    with socket.create_connection(("127.0.0.1", urlsplit(live).port), timeout=30) as connection:
+        connection.sendall(head.encode())
+        assert connection.recv(100).split()[1] == status
+
+
+def test_a_cookie_that_no_database_can_hold_is_refused(client, db):
+    assert client.get("/", headers={"Cookie": r'sessionid="abcdefgh\000"'}).status_code == 400
+
+
 def test_deeply_nested_json_is_refused(owner):
     response = owner.post("/api/studies/", "[" * 100_000, content_type="application/json")
     assert (response.status_code, response.json()) == (400, {"detail": "This JSON is nested too deeply."})
+
+
+def test_half_a_character_is_refused(owner, study):
+    body = '{"method": "\\ud800"}'
+    response = owner.post(f"/api/studies/{study.pk}/models/", body, content_type="application/json")
+    assert (response.status_code, "surrogate" in response.text) == (400, True)
 
 
 def test_logs_hold_no_tokens():

@@ -1,0 +1,286 @@
+"""Everyone tries every route with every method. Each answer is held to the route's rule, and searched."""
+
+import csv
+import io
+import logging
+import re
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+import httpx
+import pytest
+from django.core.cache import cache
+
+from annotator.storage import media
+from annotator.studies.models import Member
+from annotator.web.access import Access
+from annotator.work import people
+from annotator.work.models import Ticket
+from tests.support import furnished
+from tests.support.routes import Caller, all_routes
+
+READING, WRITING = ("GET", "HEAD", "OPTIONS"), ("POST", "PUT", "PATCH", "DELETE")
+CSRF, FORGED = "c" * 32, "f" * 32
+NO_ACCOUNT = {"Cookie": f"csrftoken={CSRF}", "X-CSRFToken": CSRF}
+BODY = '{"text": "Too dark", "skip": false}'  # a report is read before its task is looked up
+# Whatever is outside a study is listed here, so that opening a route to more people is a decision.
+PUBLIC = {"/sign-in/", "/sign-out/", "/healthz", "/api/schema/", "/api/docs/", "/static/{file}"}
+SIGNED_IN = {"/", "/account/", "/accounts/<int:user_id>/spending/", "/api/studies/"}
+FRAMED_SECTIONS = {"a", "open", "join", "finish"}
+ODD_VALUES = ["\0", "9" * 30, "-1", "²", furnished.hostile("query")]
+QUERY_NAMES = [
+    *("page", "page_size", "q", "sort", "order", "video", "video_id", "model_id", "annotator", "after"),
+    *("replace", "places", "start_ms", "end_ms", "next", "participantId", "offset", "t"),
+]
+
+
+class Visitor(NamedTuple):
+    name: str
+    headers: dict
+    role: str = ""  # in the study; "none" for a researcher who is not in it
+    ticket: str = FORGED
+    secrets: tuple = ()
+
+
+def session(client, csrf=CSRF):
+    return {"Cookie": f"sessionid={client.cookies['sessionid'].value}; csrftoken={CSRF}", "X-CSRFToken": csrf}
+
+
+def bearer(token):
+    return NO_ACCOUNT | {"Authorization": f"Bearer {token}"}
+
+
+class Walk:
+    def __init__(self, made, outsider, call):
+        self.made, self.call, self.faults, self.pages = made, call, [], {}
+        self.elsewhere = outsider.user.memberships.get().study
+        self.ids, self.tokens = ids_of(made), tokens_of(made)
+        self.owner = Visitor("owner", session(made.owner), "owner")
+        self.forger = Visitor("another site, in the owner's browser", session(made.owner, csrf=""))
+        self.others = list(self._others(outsider))
+
+    def _others(self, outsider):
+        made = self.made
+        tickets = Ticket.objects.values_list("token", flat=True)
+        links = {
+            *tickets,
+            made.open_link.token,
+            made.invitation.token,
+            made.upload.token,
+            made.recruitment.key,
+        }
+        owners_only = {
+            furnished.NAMED,
+            furnished.IMPORTED,
+            furnished.PLATFORM_ID,
+            furnished.IN_PRIVATE,
+            *links,
+        }
+        results = {furnished.OTHERS_WORDS, "a spoon", made.study.name[-8:], *owners_only}
+        anything = (
+            *results,
+            "kitchen.mp4",
+            "market.mp4",
+            "a draft",
+            furnished.RECORDER,
+            made.owner.user.email,
+        )
+        yield Visitor("stranger", NO_ACCOUNT, secrets=anything)
+        for name, ticket in (("annotator", made.annotator), ("recorder", made.recorder)):
+            unseen = results | {"my mug" if name == "annotator" else "a mug", "market.mp4"}
+            yield Visitor(name, bearer(ticket.token), "", ticket.token, tuple(unseen - {ticket.token}))
+        yield Visitor("viewer", session(made.viewer), "viewer", secrets=tuple(owners_only))
+        yield Visitor("another study's owner", session(outsider), "none", secrets=anything)
+        self.outsiders_script = Visitor(
+            "their script", bearer(outsider.user.new_token()), "none", secrets=anything
+        )
+        self.viewers_script = Visitor("viewer's script", bearer(made.viewer.user.new_token()), "viewer")
+        foreign = people.admit(self.elsewhere, recorder=made.video.recorder).token
+        self.foreign = Visitor("another study's recorder", {}, "", foreign, anything)
+
+    def visit(self, route):
+        assert route.access, f"{route.pattern} states no rule"
+        if "study_id" in route.parameters:
+            assert route.access in (Access.MEMBER, Access.OWNER), route.pattern
+        else:
+            listed = {Access.PUBLIC: PUBLIC, Access.SIGNED_IN: SIGNED_IN}.get(route.access, ())
+            assert route.pattern in listed or (route.access, route.section in self.tokens) == (
+                Access.TOKEN,
+                True,
+            )
+        for method in (*READING, *WRITING):
+            (self._by_token if route.access is Access.TOKEN else self._by_account)(route, method)
+        self._oddly(route)
+
+    def _by_account(self, route, method):
+        is_api = route.section == "api"
+        scripts = [self.outsiders_script, self.viewers_script] if is_api else []
+        for visitor in (*self.others, *scripts):
+            if method in ("GET", "POST") or visitor.ticket == FORGED:  # a ticket is tried as an API token
+                self.ask(route, method, visitor, allowed=may(visitor, route, method))
+        self.ask(route, method, self.owner, allowed=True)
+        if method in WRITING and route.access is not Access.PUBLIC:
+            self.ask(route, method, self.forger, allowed=False)
+        if "study_id" in route.parameters and set(route.parameters) - {"study_id", "what", "platform"}:
+            visitor = self.outsiders_script if is_api else self.others[-1]
+            answer = self.ask(route, method, visitor, study_id=self.elsewhere.pk)
+            if answer.status not in (404, 405) or answer.writes:
+                self.faults.append(f"{method} {route.pattern}: {answer.status} by way of another study")
+
+    def _by_token(self, route, method):
+        for visitor in (*self.others, self.owner, self.foreign):
+            things = set(route.parameters) - {"token"}
+            own = {"annotator": {"assignment_id", "example_id"}, "recorder": {"video_id", "example_id"}}
+            holds = (
+                route.section == "a" and visitor.ticket != FORGED and things <= own.get(visitor.name, set())
+            )
+            self.ask(route, method, visitor, allowed=holds, token=visitor.ticket, grant=visitor.ticket)
+        is_served = route.in_django or method == ("PUT" if route.section == "uploads" else "GET")
+        if is_served and route.section != "a" and (token := self.tokens[route.section]):
+            holder = Visitor("holder", NO_ACCOUNT, secrets=(furnished.OTHERS_WORDS, furnished.NAMED))
+            self.ask(route, method, holder, allowed=True, query="participantId=new", token=token, grant=token)
+
+    def _oddly(self, route):
+        """Whatever someone who is let in sends, it is no server error."""
+        token = self.made.recorder.token if "/videos/" in route.pattern else self.tokens.get(route.section)
+        sound = {"token": token or FORGED, "grant": token}
+        for name in route.parameters:
+            self.ask(route, "GET", self.owner, **sound | {name: "9" * 30 if name.endswith("_id") else "%00"})
+        if route.pattern in self.pages or not route.in_django:
+            for value in ODD_VALUES:
+                self.ask(
+                    route, "GET", self.owner, query=urlencode(dict.fromkeys(QUERY_NAMES, value)), **sound
+                )
+
+    def ask(self, route, method, visitor, allowed=None, query="start_ms=0&end_ms=9000", **ids):
+        path = route.path(self.ids | ids)
+        answer = self.call(
+            route, method, f"{path}?{query}", visitor.headers, BODY if route.section == "a" else ""
+        )
+        faults = [
+            *(rule_faults(answer, allowed) if allowed is not None else ()),
+            *header_faults(route, answer),
+            *content_faults(answer),
+            *(
+                f"shows “{secret}”"
+                for secret in visitor.secrets
+                if secret in f"{answer.text} {answer.location}"
+            ),
+            *(["server error"] if answer.status >= 500 else []),
+        ]
+        self.faults += [f"{method} {path:.100}?{query:.20} as {visitor.name}: {fault}" for fault in faults]
+        if allowed and method == "GET" and answer.status != 405:
+            self.pages[route.pattern] = answer
+        return answer
+
+
+def ids_of(made):
+    study = made.study
+    rows = {
+        "study": study,
+        "video": made.video,
+        "chunk": made.chunk,
+        "annotator": made.annotator.annotator,
+        "assignment": made.draft,
+        "example": made.example,
+        "link": made.open_link,
+        "job": made.failed_job,
+        "member": study.members.get(role=Member.Role.VIEWER),
+        "user": made.viewer.user,
+        "invitation": made.invitation,
+        "upload": made.upload,
+        "model": made.model,
+        "evaluation": made.evaluation,
+        "truth": made.true_gaze,
+        "import": made.preview,
+        "recruitment": made.recruitment,
+        "entry": made.entry,
+    }
+    words = {"what": "marks", "platform": "link", "key": made.submission.key}
+    return (
+        {f"{name}_id": row.pk for name, row in rows.items()} | words | {"name": "a", "file": "css/linger.css"}
+    )
+
+
+def tokens_of(made):
+    """By the first part of the path. The first account's and the demo's have no valid one by now."""
+    return {
+        "a": made.annotator.token,
+        "open": made.open_link.token,
+        "join": made.recruitment.key,
+        "finish": made.submission.ticket.token,
+        "invitation": made.invitation.token,
+        "uploads": made.upload.token,
+        "media": media.signed_url(made.video.proxy_key).split("/")[2],
+        "welcome": None,
+        "demo": None,
+    }
+
+
+def may(visitor, route, method):
+    if route.pattern.endswith("/spending/") and visitor.role:
+        return method != "POST"  # that is for the administrator alone, and the rest are not allowed
+    return {
+        Access.PUBLIC: None if "Authorization" in visitor.headers else True,  # the API refuses a bad token
+        Access.SIGNED_IN: bool(visitor.role),
+        Access.MEMBER: visitor.role == "viewer" and method in READING,
+        Access.OWNER: False,
+    }[route.access]
+
+
+def rule_faults(answer, allowed):
+    if answer.status != 405 and answer.refused == allowed:
+        yield f"{'refused' if allowed else 'let in'} with {answer.status}"
+    if not allowed and answer.writes:
+        yield f"refused, but ran {answer.writes[0]:.60}"
+
+
+def header_faults(route, answer):
+    parts = map(str.split, answer.headers.get("Content-Security-Policy", "none").split(";"))
+    policy = {name: sources for name, *sources in parts}
+    loose = {"'unsafe-inline'", "'unsafe-eval'", "*"}
+    if (policy.get("default-src"), policy.get("script-src")) != (["'none'"], ["'self'"]) or any(
+        loose & set(sources) for name, sources in policy.items() if name != "frame-ancestors"
+    ):
+        yield "no strict content security policy"
+    if policy.get("frame-ancestors") != ["'none'"] and route.section not in FRAMED_SECTIONS:
+        yield "can be framed"
+    if answer.headers.get("Referrer-Policy") not in ("strict-origin", "no-referrer"):
+        yield "its path would go out in a Referer"
+    if answer.headers.get("X-Content-Type-Options") != "nosniff":
+        yield "its type may be guessed"
+    if (
+        answer.location
+        and not re.match(r"/(?![/\\])", answer.location)
+        and answer.location != furnished.RETURN_URL
+    ):
+        yield f"leads to {answer.location}"
+
+
+def content_faults(answer):
+    kind, text = answer.headers.get("Content-Type", ""), answer.text
+    if re.search("html|xml", kind) and re.search(f'{furnished.QUOTES}|<img src=x|href="javascript:', text):
+        yield "markup is not escaped"
+    if "csv" in kind and any(cell.startswith("=") for row in csv.reader(io.StringIO(text)) for cell in row):
+        yield "a cell would run as a formula"
+
+
+@pytest.mark.usefixtures("owner")  # which clears the files away
+def test_every_route_keeps_its_rule(live, outsider, caplog):
+    caplog.set_level(logging.ERROR, "django")
+    made = furnished.furnish()
+    files = set(media.keys())
+    with httpx.Client(base_url=live) as server:
+        walk = Walk(made, outsider, Caller(server))
+        for route in all_routes():
+            cache.clear()  # of the counts that limit request rates
+            walk.visit(route)
+    assert not walk.faults, "\n".join(walk.faults)
+    assert set(media.keys()) == files
+
+    # The search for secrets and markup means something only if those who may see them do.
+    shown = "".join(answer.text for answer in walk.pages.values())
+    secrets = (furnished.NAMED, furnished.IMPORTED, furnished.PLATFORM_ID, furnished.IN_PRIVATE)
+    assert all(
+        text in shown for text in (*secrets, furnished.OTHERS_WORDS, made.annotator.token, "&lt;img src=x")
+    )

@@ -1,0 +1,110 @@
+"""Every route of the server, and a way to call one that leaves the database as it was."""
+
+import re
+from collections.abc import Callable
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import httpx
+from django.db import connection, transaction
+from django.test import RequestFactory
+from django.test.client import ClientHandler
+from django.urls import URLResolver, get_resolver
+from starlette.routing import Mount
+
+from annotator.server.asgi import application
+
+PARAMETER = re.compile(r"[<{](?:\w+:)?(\w+)[>}]")
+
+
+class Route(NamedTuple):
+    pattern: str
+    view: Callable
+    in_django: bool = True
+
+    @property
+    def access(self):
+        return getattr(self.view, "access", None) or getattr(getattr(self.view, "cls", None), "access", None)
+
+    @property
+    def parameters(self):
+        return PARAMETER.findall(self.pattern)
+
+    @property
+    def section(self):
+        return self.pattern.split("/")[1]
+
+    def path(self, values):
+        """A parameter that is missing from `values` is a KeyError."""
+        return PARAMETER.sub(lambda found: str(values[found[1]]), self.pattern)
+
+
+def all_routes():
+    return [*_django_routes(get_resolver(), "/"), *_outer_routes()]
+
+
+def _django_routes(resolver, prefix):
+    for entry in resolver.url_patterns:
+        pattern = prefix + str(entry.pattern)
+        if isinstance(entry, URLResolver):
+            yield from _django_routes(entry, pattern)
+        else:
+            yield Route(pattern, entry.callback)
+
+
+def _outer_routes():
+    for route in application().routes:
+        if not isinstance(route, Mount):
+            yield Route(route.path, route.endpoint, in_django=False)
+        elif route.path:  # the one with no path is Django
+            yield Route(route.path + "/{file}", route.app, in_django=False)
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: httpx.Headers
+    content: bytes
+    writes: list[str]
+
+    @property
+    def text(self):
+        return self.content.decode(errors="replace")
+
+    @property
+    def location(self):
+        return self.headers.get("Location", "")
+
+    @property
+    def refused(self):
+        return self.status in (401, 403, 404) or self.location.startswith("/sign-in/?next=")
+
+
+class Caller:
+    """Django is called directly, and rolled back. Routes outside it are called through the real server."""
+
+    def __init__(self, server):
+        self.server, self.django = server, ClientHandler(enforce_csrf_checks=True)
+
+    def __call__(self, route, method, path, headers, body=b"", kind="application/json"):
+        if not route.in_django:
+            response = self.server.request(method, path, headers=headers)
+            return Answer(response.status_code, response.headers, response.content, [])
+        request = RequestFactory().generic(method, path, body, kind, headers=headers)
+        with _rolled_back() as writes:
+            response = self.django(request.environ)
+        content = b"" if method == "HEAD" else response.content
+        return Answer(response.status_code, httpx.Headers(dict(response.headers)), content, writes)
+
+
+@contextmanager
+def _rolled_back():
+    writes = []
+
+    def note(execute, sql, *rest):
+        if sql.startswith(("INSERT", "UPDATE", "DELETE")):
+            writes.append(sql)
+        return execute(sql, *rest)
+
+    with transaction.atomic(), connection.execute_wrapper(note):
+        yield writes
+        transaction.set_rollback(True)
