@@ -1,11 +1,12 @@
 """What the overview says of a study."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.core.paginator import Paginator
+from django.utils import timezone
 
 from annotator.crowd.budget import spending
-from annotator.crowd.money import shown
 from annotator.crowd.queue import waiting_submissions
 from annotator.dashboard import progress, steps
 from annotator.dashboard.listing import VIDEOS_PER_PAGE
@@ -21,6 +22,7 @@ from annotator.studies.models import Study, Video
 from annotator.work.models import Ticket
 
 MOST_LISTED = 8  # of the people at work, and of the jobs
+FRESH = timedelta(days=1)  # an older failure is still listed, but no longer the next step
 
 
 def overview_context(study: Study, page_number: str | None) -> dict[str, Any]:
@@ -39,7 +41,7 @@ def overview_context(study: Study, page_number: str | None) -> dict[str, Any]:
         has_link=_has_link(study),
         has_marks=VideoConsensus.objects.filter(video__study=study, people__gt=0).exists(),
         labels=progress.total(labels[video.pk] for video in released if video.pk in labels),
-        failed_jobs=jobs.filter(state=Job.State.FAILED).count(),
+        failed_jobs=jobs.filter(state=Job.State.FAILED, finished_at__gt=timezone.now() - FRESH).count(),
         troubled_payments=money.troubled if money else 0,
         to_review=waiting_submissions(study).count() if money else 0,
         has_model=card is not None,
@@ -62,11 +64,7 @@ def overview_context(study: Study, page_number: str | None) -> dict[str, Any]:
         "agreement": stored_agreement(study) or {"frame_f1": None},
         "model": card and card.model,
         "model_f1": card.model.held_out["model"]["frame_f1"] if card and card.model.held_out else None,
-        "money": money
-        and {
-            name: shown(getattr(money, f"{name}_cents"), money.currency)
-            for name in ("paid", "committed", "cap")
-        },
+        "spending": money,
         "working": list(working[:MOST_LISTED]),
         "working_count": working.count(),
         "jobs": list(jobs[:MOST_LISTED]),

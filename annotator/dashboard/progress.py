@@ -71,19 +71,23 @@ def with_chunks(videos: Iterable[Video], labels: dict[int, Labels]) -> list[Vide
 def _drawn(cells: list[Cell]) -> SafeString:
     """A box for each chunk, filled from the left. A template would be slow over thousands of them."""
     slots = max(len(cells), FEWEST_SLOTS)
-    boxes, submitted, taken = [], [], []
+    boxes = submitted = taken = ""
     for index, cell in enumerate(cells):
         left = 100 * index
         state = f"{cell.submitted} of {cell.wanted} submitted" if cell.wanted else "needs no labels"
         title = f"{clock(cell.start_ms)}–{clock(cell.end_ms)}: {state}"
-        boxes.append(f'<rect x="{left}" width="{BOX}" height="1"><title>{title}</title></rect>')
-        for bars, people in ((submitted, cell.submitted), (taken, cell.taken)):
-            bars.append(f"M{left} 0h{BOX * people // cell.wanted if people < cell.wanted else BOX}v1H{left}z")
+        boxes += f'<rect x="{left}" width="{BOX}" height="1"><title>{title}</title></rect>'
+        submitted += _fill(left, cell.submitted, cell.wanted)
+        taken += _fill(left, cell.taken, cell.wanted)
     return mark_safe(
         f'<svg class="cells" viewBox="0 0 {100 * slots} 1" preserveAspectRatio="none" aria-hidden="true">'
-        f'{"".join(boxes)}<path class="taken" d="{"".join(taken)}"/>'
-        f'<path class="submitted" d="{"".join(submitted)}"/></svg>'
+        f'{boxes}<path class="taken" d="{taken}"/>'
+        f'<path class="submitted" d="{submitted}"/></svg>'
     )
+
+
+def _fill(left: int, people: int, wanted: int) -> str:
+    return f"M{left} 0h{BOX * people // wanted if people < wanted else BOX}v1H{left}z"
 
 
 def at_work(study: Study) -> QuerySet[Assignment]:

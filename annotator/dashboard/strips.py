@@ -26,7 +26,7 @@ class Strip:
             "marked": (self.truth.marked, 0, 14),
             "predicted": (self.predicted, 16, 8),
             "found": (self.found, -7, 5),
-            "private": (self.private, 0, 24),
+            "private": (self.private, 0, 14),
         }
         return {name: self._path(time, top, height) for name, (time, top, height) in bands.items() if time}
 

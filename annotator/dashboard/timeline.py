@@ -83,7 +83,7 @@ def _layer(key: str, kind: str, name: str, marks: Iterable[Mark], seen: Interval
         {"start_ms": start_ms, "end_ms": end_ms, "score": score, "answers": dict(answers)}
         for start_ms, end_ms, score, answers in marks
     ]
-    plain = {"note": "", "scores": [], "held_out": None, "comparison": None}
+    plain: Json = {"note": "", "scores": [], "held_out": None, "comparison": None}
     return {"key": key, "kind": kind, "name": name, "marks": rows, "seen": to_spans(seen), **plain, **more}
 
 

@@ -31,11 +31,11 @@ class Shot(NamedTuple):
 
 # Visitors land on the first, at LANDING_S. Its recorder has marked it too, and it has gaze.
 SHOTS = [
-    Shot("market", "recorder-1", 120, (12, 6, 18, 4, 14), width=400, people=8),
+    Shot("market", "recorder-1", 120, (12, 6, 18, 4, 14, 7), width=400, people=8),
     Shot("museum", "recorder-1", 50, (16, 13), width=320, people=8),
     Shot("mall", "recorder-2", 70, (7, 10, 5), width=320, people=8),
     Shot("market", "recorder-2", 50, (13, 10), width=320, people=6),
     Shot("museum", "recorder-3", 70, (13, 18, 9), width=320, people=5),
     Shot("mall", "recorder-3", 50, (7, 9), width=320, people=3),
 ]
-LANDING_S = 68
+LANDING_S = 50

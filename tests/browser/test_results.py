@@ -102,12 +102,15 @@ def test_the_address_holds_the_view(results, url):
     results.part("rows").locator("summary").click()
     page.get_by_label("Share of votes").uncheck()
     expect(page).to_have_url(re.compile(r"\?t=20&from=10&to=40&compare=recorder-recorder-001&hide=votes$"))
+    page.get_by_label("Individual annotators").uncheck()
+    expect(results.part("rows").locator("summary")).to_have_text("Rows (4 hidden)")
+    expect(page).to_have_url(re.compile("hide=annotators"))
 
     assert results.open(page.url).pictured == 100
     expect(results.part("frame-f1")).to_have_text("0.667")
     texts = list(results.saved_svg().itertext())
     assert {"Consensus", "0:30"} <= set(texts)
-    assert not {"Share of votes", "0:00", "0:50"} & set(texts)
+    assert not {"Share of votes", "ann", "0:00", "0:50"} & set(texts)
 
 
 def test_the_saved_picture_has_thumbnails_errors_and_private_time(results, url, video):

@@ -33,7 +33,11 @@ export class Disagreements extends EventTarget {
     this.root = root;
     this.timeline = timeline;
     this.choice = part(root, "subject", HTMLSelectElement);
+    let byPointer = false;
+    this.choice.addEventListener("pointerdown", () => (byPointer = true));
+    this.choice.addEventListener("keydown", () => (byPointer = false));
     this.choice.addEventListener("change", () => {
+      if (byPointer) this.choice.blur(); // with the focus, it would swallow the page's keys
       this.wanted = this.choice.value;
       this.#show();
       this.dispatchEvent(new Event("change"));
@@ -131,7 +135,9 @@ export class Disagreements extends EventTarget {
 function legendEntry({ name, colour, spans }) {
   const swatch = element("i", { className: "swatch" });
   swatch.style.background = colour;
-  return element("li", {}, swatch, `${name} `, element("b", {}, `${(totalMs(spans) / 1000).toFixed(1)} s`));
+  const ms = totalMs(spans);
+  const total = ms < 120_000 ? `${(ms / 1000).toFixed(1)} s` : `${(ms / 60_000).toFixed(1)} min`;
+  return element("li", {}, swatch, `${name} `, element("b", {}, total));
 }
 
 /**

@@ -6,6 +6,7 @@ import { readAddress, writeAddress } from "./address.js";
 import { Disagreements } from "./disagreements.js";
 import { IntervalList } from "./intervals.js";
 import { coverPrivate, resultRows } from "./layers.js";
+import { RowMenu } from "./menu.js";
 import { picturesRow } from "./pictures.js";
 
 const LABEL_PIXELS = 136;
@@ -13,9 +14,6 @@ const ADDRESS_PERIOD_MS = 400; // Safari refuses more than 100 changes of addres
 
 /** A video's results around its player: timeline, disagreements and list, all kept in the address. */
 export class ResultsView {
-  /** @type {import("./layers.js").KeyedRow[]} */
-  #rows = [];
-  #hidden;
   #pictures;
   #writing = false;
 
@@ -25,7 +23,6 @@ export class ResultsView {
    * @param {string[]} openQuestions
    */
   constructor(root, player, openQuestions) {
-    this.root = root;
     this.player = player;
     this.timeline = new Timeline(part(root, "timeline"), player, { labelWidth: LABEL_PIXELS });
     this.disagreements = new Disagreements(root, this.timeline);
@@ -33,7 +30,7 @@ export class ResultsView {
     this.#pictures = { key: "video", ...picturesRow(this.timeline) };
 
     const { ms, span, compare, hidden } = readAddress(player.clip);
-    this.#hidden = hidden;
+    this.menu = new RowMenu(part(root, "rows", HTMLDetailsElement), hidden);
     this.disagreements.wanted = compare;
     player.seekMs(ms);
     this.timeline.show(span);
@@ -41,6 +38,10 @@ export class ResultsView {
     player.addEventListener("frame", () => this.#remember());
     this.timeline.addEventListener("view", () => this.#remember());
     this.disagreements.addEventListener("change", () => this.#remember());
+    this.menu.addEventListener("change", () => {
+      this.timeline.redraw();
+      this.#remember();
+    });
   }
 
   /** @param {import("./data.js").Results} results */
@@ -51,44 +52,25 @@ export class ResultsView {
 
     const errors = disagreements.row();
     const rows = [{ ...this.#pictures }, ...resultRows(results, this.player.clip, errors)];
-    timeline.rows = this.#rows = rows.filter((row) => row !== errors || disagreements.subject);
+    const shown = rows.filter((row) => row !== errors || disagreements.subject);
     timeline.overlays = [
       (...area) => errors.hidden || disagreements.shade(...area),
-      coverPrivate(this.#rows, results.private),
+      coverPrivate(shown, results.private),
     ];
-    part(this.root, "row-choices").replaceChildren(...this.#rows.map((row) => this.#choice(row)));
-    this.#hideRows();
+    timeline.rows = shown;
+    this.menu.offer(shown);
   }
 
   /** @param {string} name */
   saveSvg(name) {
     // A page may show pictures from a bucket at another address, but not copy them.
     const [sheet = ""] = this.player.clip.thumbnails?.sheets ?? [];
-    this.#rows[0].hidden ||= new URL(sheet, location.href).origin !== location.origin;
+    const [pictures = { hidden: true }] = this.timeline.rows;
+    const { hidden } = pictures;
+    pictures.hidden ||= new URL(sheet, location.href).origin !== location.origin;
     const file = new Blob([timelineSvg(this.timeline)], { type: "image/svg+xml" });
-    this.#hideRows();
+    pictures.hidden = hidden;
     element("a", { href: URL.createObjectURL(file), download: `${name}.svg` }).click();
-  }
-
-  /** @param {import("./layers.js").KeyedRow} row */
-  #choice({ key, label }) {
-    const box = element("input", { type: "checkbox", checked: !this.#hidden.has(key) });
-    box.addEventListener("change", () => {
-      if (box.checked) this.#hidden.delete(key);
-      else this.#hidden.add(key);
-      this.#hideRows();
-      this.#remember();
-    });
-    const choice = element("label");
-    choice.append(box, label);
-    return choice;
-  }
-
-  #hideRows() {
-    for (const row of this.#rows) row.hidden = this.#hidden.has(row.key);
-    const count = this.#rows.filter((row) => row.hidden).length;
-    part(this.root, "hidden-count").textContent = count ? ` (${count} hidden)` : "";
-    this.timeline.redraw();
   }
 
   #remember() {
@@ -101,7 +83,7 @@ export class ResultsView {
         ms: player.ms,
         span: timeline.view,
         compare: disagreements.wanted,
-        hidden: this.#hidden,
+        hidden: this.menu.hidden,
       };
       writeAddress(view, player.clip);
     }, ADDRESS_PERIOD_MS);
