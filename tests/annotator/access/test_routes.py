@@ -4,6 +4,7 @@ import csv
 import io
 import logging
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -24,8 +25,17 @@ CSRF, FORGED = "c" * 32, "f" * 32
 NO_ACCOUNT = {"Cookie": f"csrftoken={CSRF}", "X-CSRFToken": CSRF}
 BODY = '{"text": "Too dark", "skip": false}'  # a report is read before its task is looked up
 # Whatever is outside a study is listed here, so that opening a route to more people is a decision.
-PUBLIC = {"/sign-in/", "/sign-out/", "/healthz", "/api/schema/", "/api/docs/", "/static/{file}"}
-SIGNED_IN = {"/", "/account/", "/accounts/<int:user_id>/spending/", "/api/studies/"}
+OUTSIDE_STUDIES = {
+    Access.PUBLIC: {"/sign-in/", "/sign-out/", "/healthz", "/api/schema/", "/api/docs/", "/static/{file}"},
+    Access.SIGNED_IN: {"/", "/account/", "/accounts/<int:user_id>/spending/", "/api/studies/"},
+}
+# Which of the walk's ids each person's own link reaches.
+REACH = {
+    "annotator": {"token", "example_id", "assignment_id"},
+    "recorder": {"token", "example_id", "video_id"},
+    "another study's recorder": {"token"},
+}
+OWNERS_ONLY = (furnished.NAMED, furnished.IMPORTED, furnished.PLATFORM_ID, furnished.IN_PRIVATE)
 FRAMED_SECTIONS = {"a", "open", "join", "finish"}
 ODD_VALUES = ["\0", "9" * 30, "-1", "²", furnished.hostile("query")]
 QUERY_NAMES = [
@@ -38,8 +48,8 @@ class Visitor(NamedTuple):
     name: str
     headers: dict
     role: str = ""  # in the study; "none" for a researcher who is not in it
+    secrets: Collection[str] = ()  # what they must never be shown
     ticket: str = FORGED
-    secrets: tuple = ()
 
 
 def session(client, csrf=CSRF):
@@ -52,120 +62,92 @@ def bearer(token):
 
 class Walk:
     def __init__(self, made, outsider, call):
-        self.made, self.call, self.faults, self.pages = made, call, [], {}
-        self.elsewhere = outsider.user.memberships.get().study
+        self.call, self.faults, self.pages = call, [], {}
         self.ids, self.tokens = ids_of(made), tokens_of(made)
+        self.elsewhere = outsider.user.memberships.get().study
+
+        links = {made.open_link.token, made.invitation.token, made.upload.token, made.recruitment.key}
+        owners_only = {*OWNERS_ONLY, *links, *Ticket.objects.values_list("token", flat=True)}
+        members_only = owners_only | {furnished.OTHERS_WORDS, "a spoon", "market.mp4", made.study.name[-8:]}
+        anything = members_only | {"kitchen.mp4", "a draft", furnished.RECORDER, made.owner.user.email}
+
+        def holder(name, ticket, secrets):
+            return Visitor(name, bearer(ticket.token), "", secrets - {ticket.token}, ticket.token)
+
         self.owner = Visitor("owner", session(made.owner), "owner")
         self.forger = Visitor("another site, in the owner's browser", session(made.owner, csrf=""))
-        self.others = list(self._others(outsider))
-
-    def _others(self, outsider):
-        made = self.made
-        tickets = Ticket.objects.values_list("token", flat=True)
-        links = {
-            *tickets,
-            made.open_link.token,
-            made.invitation.token,
-            made.upload.token,
-            made.recruitment.key,
-        }
-        owners_only = {
-            furnished.NAMED,
-            furnished.IMPORTED,
-            furnished.PLATFORM_ID,
-            furnished.IN_PRIVATE,
-            *links,
-        }
-        results = {furnished.OTHERS_WORDS, "a spoon", made.study.name[-8:], *owners_only}
-        anything = (
-            *results,
-            "kitchen.mp4",
-            "market.mp4",
-            "a draft",
-            furnished.RECORDER,
-            made.owner.user.email,
-        )
-        yield Visitor("stranger", NO_ACCOUNT, secrets=anything)
-        for name, ticket in (("annotator", made.annotator), ("recorder", made.recorder)):
-            unseen = results | {"my mug" if name == "annotator" else "a mug", "market.mp4"}
-            yield Visitor(name, bearer(ticket.token), "", ticket.token, tuple(unseen - {ticket.token}))
-        yield Visitor("viewer", session(made.viewer), "viewer", secrets=tuple(owners_only))
-        yield Visitor("another study's owner", session(outsider), "none", secrets=anything)
-        self.outsiders_script = Visitor(
-            "their script", bearer(outsider.user.new_token()), "none", secrets=anything
-        )
-        self.viewers_script = Visitor("viewer's script", bearer(made.viewer.user.new_token()), "viewer")
-        foreign = people.admit(self.elsewhere, recorder=made.video.recorder).token
-        self.foreign = Visitor("another study's recorder", {}, "", foreign, anything)
+        self.outsider = Visitor("another study's owner", session(outsider), "none", anything)
+        self.recorder = holder("recorder", made.recorder, members_only | {"a mug", "a draft"})
+        namesake = people.admit(self.elsewhere, recorder=made.video.recorder)
+        self.namesake = holder("another study's recorder", namesake, anything)
+        self.others = [
+            Visitor("stranger", NO_ACCOUNT, "", anything),
+            holder("annotator", made.annotator, members_only | {"my mug"}),
+            self.recorder,
+            Visitor("viewer", session(made.viewer), "viewer", owners_only),
+            self.outsider,
+        ]
+        self.scripts = [
+            Visitor("viewer's script", bearer(made.viewer.user.new_token()), "viewer", owners_only),
+            Visitor("another study's script", bearer(outsider.user.new_token()), "none", anything),
+        ]
 
     def visit(self, route):
-        assert route.access, f"{route.pattern} states no rule"
-        if "study_id" in route.parameters:
-            assert route.access in (Access.MEMBER, Access.OWNER), route.pattern
-        else:
-            listed = {Access.PUBLIC: PUBLIC, Access.SIGNED_IN: SIGNED_IN}.get(route.access, ())
-            assert route.pattern in listed or (route.access, route.section in self.tokens) == (
-                Access.TOKEN,
-                True,
-            )
+        assert route.access in self._fitting_rules(route), f"{route.pattern} states no rule that fits it"
         for method in (*READING, *WRITING):
             (self._by_token if route.access is Access.TOKEN else self._by_account)(route, method)
         self._oddly(route)
 
+    def _fitting_rules(self, route):
+        if "study_id" in route.parameters:
+            return [Access.MEMBER, Access.OWNER]
+        if route.section in self.tokens:
+            return [Access.TOKEN]
+        return [rule for rule, patterns in OUTSIDE_STUDIES.items() if route.pattern in patterns]
+
     def _by_account(self, route, method):
         is_api = route.section == "api"
-        scripts = [self.outsiders_script, self.viewers_script] if is_api else []
-        for visitor in (*self.others, *scripts):
-            if method in ("GET", "POST") or visitor.ticket == FORGED:  # a ticket is tried as an API token
-                self.ask(route, method, visitor, allowed=may(visitor, route, method))
+        for visitor in self.others + (self.scripts if is_api else []):
+            self.ask(route, method, visitor, allowed=may(visitor, route, method))
         self.ask(route, method, self.owner, allowed=True)
         if method in WRITING and route.access is not Access.PUBLIC:
             self.ask(route, method, self.forger, allowed=False)
         if "study_id" in route.parameters and set(route.parameters) - {"study_id", "what", "platform"}:
-            visitor = self.outsiders_script if is_api else self.others[-1]
+            visitor = self.scripts[-1] if is_api else self.outsider
             answer = self.ask(route, method, visitor, study_id=self.elsewhere.pk)
             if answer.status not in (404, 405) or answer.writes:
                 self.faults.append(f"{method} {route.pattern}: {answer.status} by way of another study")
 
     def _by_token(self, route, method):
-        for visitor in (*self.others, self.owner, self.foreign):
-            things = set(route.parameters) - {"token"}
-            own = {"annotator": {"assignment_id", "example_id"}, "recorder": {"video_id", "example_id"}}
-            holds = (
-                route.section == "a" and visitor.ticket != FORGED and things <= own.get(visitor.name, set())
-            )
-            self.ask(route, method, visitor, allowed=holds, token=visitor.ticket, grant=visitor.ticket)
+        for visitor in (*self.others, self.owner, self.namesake):
+            reach = REACH.get(visitor.name, set()) if route.section == "a" else set()
+            allowed = set(route.parameters) <= reach
+            self.ask(route, method, visitor, allowed, token=visitor.ticket, grant=visitor.ticket)
         is_served = route.in_django or method == ("PUT" if route.section == "uploads" else "GET")
         if is_served and route.section != "a" and (token := self.tokens[route.section]):
-            holder = Visitor("holder", NO_ACCOUNT, secrets=(furnished.OTHERS_WORDS, furnished.NAMED))
+            holder = Visitor("holder", NO_ACCOUNT, secrets={furnished.OTHERS_WORDS, furnished.NAMED})
             self.ask(route, method, holder, allowed=True, query="participantId=new", token=token, grant=token)
 
     def _oddly(self, route):
         """Whatever someone who is let in sends, it is no server error."""
-        token = self.made.recorder.token if "/videos/" in route.pattern else self.tokens.get(route.section)
+        token = self.recorder.ticket if "/videos/" in route.pattern else self.tokens.get(route.section)
         sound = {"token": token or FORGED, "grant": token}
         for name in route.parameters:
             self.ask(route, "GET", self.owner, **sound | {name: "9" * 30 if name.endswith("_id") else "%00"})
         if route.pattern in self.pages or not route.in_django:
             for value in ODD_VALUES:
-                self.ask(
-                    route, "GET", self.owner, query=urlencode(dict.fromkeys(QUERY_NAMES, value)), **sound
-                )
+                query = urlencode(dict.fromkeys(QUERY_NAMES, value))
+                self.ask(route, "GET", self.owner, query=query, **sound)
 
     def ask(self, route, method, visitor, allowed=None, query="start_ms=0&end_ms=9000", **ids):
-        path = route.path(self.ids | ids)
-        answer = self.call(
-            route, method, f"{path}?{query}", visitor.headers, BODY if route.section == "a" else ""
-        )
+        path, body = route.path(self.ids | ids), BODY if route.section == "a" else ""
+        answer = self.call(route, method, f"{path}?{query}", visitor.headers, body)
+        shown = f"{answer.text} {answer.location}"
         faults = [
             *(rule_faults(answer, allowed) if allowed is not None else ()),
             *header_faults(route, answer),
             *content_faults(answer),
-            *(
-                f"shows “{secret}”"
-                for secret in visitor.secrets
-                if secret in f"{answer.text} {answer.location}"
-            ),
+            *(f"shows “{secret}”" for secret in visitor.secrets if secret in shown),
             *(["server error"] if answer.status >= 500 else []),
         ]
         self.faults += [f"{method} {path:.100}?{query:.20} as {visitor.name}: {fault}" for fault in faults]
@@ -280,7 +262,5 @@ def test_every_route_keeps_its_rule(live, outsider, caplog):
 
     # The search for secrets and markup means something only if those who may see them do.
     shown = "".join(answer.text for answer in walk.pages.values())
-    secrets = (furnished.NAMED, furnished.IMPORTED, furnished.PLATFORM_ID, furnished.IN_PRIVATE)
-    assert all(
-        text in shown for text in (*secrets, furnished.OTHERS_WORDS, made.annotator.token, "&lt;img src=x")
-    )
+    expected = (*OWNERS_ONLY, furnished.OTHERS_WORDS, made.annotator.token, "&lt;img src=x")
+    assert [text for text in expected if text not in shown] == []
