@@ -13,6 +13,7 @@ from annotator.results.truth.models import Correction, Profile
 from annotator.results.truth.viewings import to_spans
 from annotator.studies.access import StudyAPIView
 from annotator.studies.models import Chunk, Video
+from annotator.web.access import Access
 from annotator.work import people
 from annotator.work.models import Reference
 
@@ -70,6 +71,7 @@ class ConsensusDetail(ConsensusView):
 class CorrectionDetail(StudyAPIView):
     """Within `stretches`, `marks` take the place of the consensus. Empty lists remove the correction."""
 
+    access = Access.OWNER  # as stored, it can tell of private time
     serializer_class = serializers.CorrectionSerializer
 
     def get(self, request: Request, video_id: int, **ids: int) -> Response:
@@ -92,6 +94,7 @@ class CorrectionDetail(StudyAPIView):
 class ReferenceDetail(StudyAPIView):
     """The right answer for a chunk, and its use as a practice clip, an entry test or a hidden check."""
 
+    access = Access.OWNER
     serializer_class = serializers.ReferenceSerializer
 
     def chunk(self) -> Chunk:

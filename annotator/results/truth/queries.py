@@ -84,12 +84,21 @@ def _with_own_layers(
     for video in videos:
         seen, agreed = merged.get(video.pk, (Intervals(), []))
         # Time that became private a moment ago is still in the stored row.
-        seen -= video.private
+        if (private := video.private) & seen:
+            seen, agreed = seen - private, [piece for own in agreed for piece in _outside(own, private)]
         correction, reference = (
             cast_ballot(layer[video.name], video.duration_ms) if video.name in layer else None
             for layer in (corrections, references)
         )
         if seen or correction or reference:
-            consensus = Track(Intervals(interval[:2] for interval in agreed) & seen, seen)
+            consensus = Track(Intervals(interval[:2] for interval in agreed), seen)
             found[video.pk] = Truth(consensus, agreed, correction, reference)
     return found
+
+
+def _outside(agreed: Agreed, private: Intervals) -> list[Agreed]:
+    """What is left of an interval. If it is cut, its answers go, as they may describe the private part."""
+    whole = Intervals([agreed[:2]])
+    if not whole & private:
+        return [agreed]
+    return [agreed._replace(start_ms=start, end_ms=end, answers={}) for start, end in whole - private]

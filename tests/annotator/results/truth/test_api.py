@@ -79,8 +79,8 @@ def test_a_bad_correction_is_refused_whole(owner, correction_url, body):
     assert owner.get(correction_url).json() == {"version": 0, "stretches": [], "marks": []}
 
 
-def test_viewers_read_and_only_owners_write(viewer, outsider, correction_url, reference_url):
-    assert [client.get(correction_url).status_code for client in (viewer, outsider)] == [200, 404]
+def test_only_owners_get_at_corrections_and_references(viewer, outsider, correction_url, reference_url):
+    assert [client.get(correction_url).status_code for client in (viewer, outsider)] == [403, 404]
     assert [viewer.put(url, {}, format="json").status_code for url in (correction_url, reference_url)] == [
         403,
         403,
@@ -138,3 +138,13 @@ def test_a_script_can_exclude_a_person(owner, study, video, chunk):
     url = reverse("api_exclusion", args=[study.pk, submit(chunk, "ben", (50, 60)).annotator_id])
     assert owner.put(url, {"excluded": True}, format="json").json() == {"excluded": True}
     assert truth(video) == [(10, 20)]
+
+
+def test_newly_private_time_is_withheld_before_the_job_has_run(viewer, study, video, chunk):
+    submit(chunk, "ana", (10, 20, {"description": "a PIN"}), (25, 40, {"description": "the PIN pad"}))
+    run_jobs()
+    video.private_stretches = [[5_000, 30_000]]
+    video.save()
+    answer = viewer.get(reverse("api_consensus", args=[study.pk, video.pk]))
+    assert "PIN" not in answer.text
+    assert [(own["start_ms"], own["end_ms"]) for own in answer.json()["consensus"]] == [(30_000, 40_000)]
