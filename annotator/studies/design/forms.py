@@ -148,8 +148,10 @@ class Design:
 
 
 class ExampleForm(forms.Form):
-    start_ms = forms.IntegerField(min_value=0, error_messages={"required": "Mark the example first."})
-    end_ms = forms.IntegerField(min_value=0, required=False)
+    start_ms = forms.IntegerField(
+        min_value=0, max_value=2**31, error_messages={"required": "Mark the example first."}
+    )
+    end_ms = forms.IntegerField(min_value=0, max_value=2**31, required=False)
     caption = forms.CharField(max_length=300, error_messages={"required": "Say what the example shows."})
 
     def __init__(self, data: QueryDict | None, video: Video) -> None:

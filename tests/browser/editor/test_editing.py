@@ -1,3 +1,7 @@
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -219,14 +223,25 @@ def test_practice_feedback_then_a_skipped_clip_then_the_end(video, new_page, lin
     assert Problem.objects.get().assignment.state == "skipped"
 
 
-def test_an_open_link_works_in_another_sites_frame_with_no_storage(live, study, video, new_page):
+@pytest.fixture
+def other_site(tmp_path):
+    """Serves `tmp_path`. To a browser, localhost and 127.0.0.1 are different sites."""
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever).start()
+        yield f"http://localhost:{server.server_port}/"
+        server.shutdown()
+
+
+def test_an_open_link_works_framed_and_with_no_storage(live, study, video, new_page, other_site, tmp_path):
     page = new_page()
     page.add_init_script("Object.defineProperty(window, 'localStorage', { get() { throw new Error('no') } })")
     referers = []
     page.on("request", lambda request: referers.append(request.headers.get("referer", "")))
     link = study.open_links.create(quota=1)
-    page.goto(live.replace("127.0.0.1", "localhost") + "/static/css/editor.css")
-    page.set_content(f'<iframe src="{live}{open_link_path(link)}" width="1300" height="700"></iframe>')
+    framing = f'<iframe src="{live}{open_link_path(link)}" width="1300" height="700"></iframe>'
+    (tmp_path / "index.html").write_text(framing)
+    page.goto(other_site)
 
     editor = EditorPage(page.frames[1]).begin()
     editor.mark(9, 11)

@@ -92,7 +92,8 @@ def test_two_tabs_keep_each_others_work_and_only_one_submits(editor):
     editor.cards.first.click()
     editor.answer()
     editor.submit()
-    second.mark(17, 18)
+    second.seek(260)
+    second.press("s")
     expect(second.part("elsewhere")).to_be_visible()
     assert len(Assignment.objects.get(state="submitted").marks) == 2
 
