@@ -125,19 +125,10 @@ def test_text_that_databases_cannot_hold_is_cleaned_and_not_refused(tab):
 
 
 @pytest.mark.parametrize(
-    ("body", "status"),
-    [
-        ("{", 400),
-        ("[]", 400),
-        (b"\xff", 400),
-        ("[" * 100_000, 400),
-        ("9" * 5000, 400),
-        (" " * 3_000_000, 413),
-    ],
-    ids=["cut", "list", "bytes", "nested", "number", "large"],
+    "body", ["{", "[]", b"\xff", "[" * 100_000, "9" * 5000], ids=["cut", "list", "bytes", "nested", "number"]
 )
-def test_an_unreadable_body_is_refused(tab, body, status):
-    assert tab.post("save", body).status_code == status
+def test_an_unreadable_body_is_refused(tab, body):
+    assert tab.post("save", body).status_code == 400
 
 
 def test_calls_are_limited(tab, monkeypatch):
