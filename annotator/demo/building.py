@@ -19,6 +19,7 @@ from annotator.jobs.models import Job, Lane
 from annotator.jobs.worker import background_worker
 from annotator.results.detection.library import request_evaluation, request_training
 from annotator.results.gaze.jobs import request_gaze
+from annotator.storage import media
 from annotator.studies.lifecycle import create_study
 from annotator.studies.models import Study
 from annotator.work import people, saving
@@ -58,10 +59,11 @@ def visitor_paths(study: Study) -> tuple[str, str]:
 def _study() -> Study:
     user = User.objects.filter(email=EMAIL).first()
     if user is None:
-        if User.objects.exists() or Study.objects.exists():
+        # Media with no rows belongs to an installation whose database is elsewhere.
+        if User.objects.exists() or Study.objects.exists() or any(media.keys()):
             raise InputError(
-                f"{settings.DATA_DIR} holds a real installation, and the demo would let anyone on this "
-                "machine into it. Give the demo a folder of its own with --data."
+                f"{settings.DATA_DIR} holds a real installation, which the demo must not mix with. "
+                "Give the demo a folder of its own with --data."
             )
         user = User(email=EMAIL, is_admin=True)
         user.set_unusable_password()

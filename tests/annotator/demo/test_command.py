@@ -10,6 +10,7 @@ import pytest
 
 from annotator.demo import plan
 from annotator.demo.building import demo_study
+from annotator.storage import media
 from engine.chunks import plan_chunks
 from engine.errors import InputError
 from tests.support.editor import page_data
@@ -94,6 +95,14 @@ def test_the_demo_survives_a_kill_is_built_once_and_lets_visitors_in(tmp_path):
 def test_the_demo_stays_out_of_a_real_installation(study):
     with pytest.raises(InputError, match="holds a real installation"):
         demo_study(stage=None)
+
+
+def test_the_demo_stays_out_of_the_media_of_a_database_elsewhere(db, tmp_path):
+    (tmp_path / "film").write_bytes(b"film")
+    media.put(tmp_path / "film", "studies/1/film")
+    with pytest.raises(InputError, match="holds a real installation"):
+        demo_study(stage=None)
+    media.delete_folder("")
 
 
 def test_the_plan_shows_seams_complete_videos_and_leaves_places():
