@@ -119,5 +119,5 @@ def test_motion_follows_the_picture_and_is_hidden_in_private_time(owner, study, 
 
 def test_a_video_that_is_not_prepared_has_a_page_that_says_so(owner, study):
     video = study.videos.create(name="new", content_hash="new")
-    assert "being prepared" in owner.get(reverse("timeline", args=[study.pk, video.pk])).text
+    assert "once the video is prepared" in owner.get(reverse("timeline", args=[study.pk, video.pk])).text
     assert timeline(owner, video)["layers"] == []
