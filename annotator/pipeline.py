@@ -25,6 +25,7 @@ FOLLOWS = {
     ],
     Event.IDENTITY_ERASED: [
         "annotator.crowd.guards:refuse_erasure",
+        "annotator.crowd.erasure:forget_id",
         "annotator.results.detection.erasure:on_identity_erased",
         "annotator.results.exchange.imports:on_identity_erased",
     ],

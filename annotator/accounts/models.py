@@ -28,6 +28,10 @@ class User(AbstractBaseUser):
     def clean(self) -> None:
         self.email = self.email.lower()
 
+    def set_password(self, raw_password: str | None) -> None:
+        super().set_password(raw_password)
+        self.token_hash = ""  # whoever knew the old password could have made the token
+
     def new_token(self) -> str:
         """Replace the personal API token. Only its hash is kept, so it can be shown just this once."""
         token = secrets.token_urlsafe(32)

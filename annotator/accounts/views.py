@@ -28,7 +28,7 @@ def account(request: HttpRequest) -> HttpResponse:
     form.fields["new_password1"].help_text = form.fields["new_password2"].help_text = ""
     if form.is_valid():
         update_session_auth_hash(request, form.save())
-        messages.success(request, "Your password is changed, and your other sessions are signed out.")
+        messages.success(request, "Your password is changed. Other sessions and your API token have ended.")
         return redirect("account")
     context = {
         "form": form,

@@ -1,6 +1,7 @@
 """The `linger` command. Commands import what they need when they run, which keeps `--help` quick."""
 
 import logging
+import os
 from typing import Any
 
 import click
@@ -35,6 +36,8 @@ class Linger(click.Group):
 def main() -> None:
     """Turn long first-person videos into trusted time intervals. To look around, run `linger demo`."""
     logging.basicConfig(format="Warning: %(message)s", level=logging.WARNING)
+    # Our matrices are small, so further BLAS threads only spin. Child processes inherit this.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 for module in (app, convert, demo, detect, gaze, ingest, labels, video):

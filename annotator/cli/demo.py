@@ -30,7 +30,6 @@ def demo(data: Path | None, port: int) -> None:
 
     for variable in REAL_INSTALLATION:
         os.environ.pop(variable, None)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each core has a job, and waiting threads spin
     folder = data or Path(os.environ.get("LINGER_DATA") or platformdirs.user_data_path("linger-demo"))
     open_installation(folder)
     from annotator.demo.building import demo_study, visitor_paths

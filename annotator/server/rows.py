@@ -24,7 +24,7 @@ def sqlite_file(path: Path) -> Iterator[str]:
     connections.settings[alias] = connections.configure_settings(wanted)[DEFAULT_DB_ALIAS]
     try:
         migration_state(alias, "This backup")
-        call_command("migrate", database=alias, run_syncdb=True, verbosity=0)
+        call_command("migrate", database=alias, verbosity=0)
         yield alias
     finally:
         connections[alias].close()

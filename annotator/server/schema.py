@@ -26,7 +26,7 @@ def migrate() -> None:
         if applied and missing and connection.vendor == "sqlite":
             _keep_a_copy()
         if missing:
-            call_command("migrate", run_syncdb=True, verbosity=0)
+            call_command("migrate", verbosity=0)
 
 
 def migration_state(alias: str, subject: str) -> tuple[set[tuple[str, str]], set[tuple[str, str]]]:

@@ -1,10 +1,13 @@
 """Running the web server, with a worker beside it."""
 
+import gc
 import signal
 import socket
 from contextlib import ExitStack, suppress
+from importlib import import_module
 
 import uvicorn
+from django.conf import settings
 
 from annotator.processes import kept_alive, start_django
 from engine.errors import InputError
@@ -55,4 +58,9 @@ def serve(listener: socket.socket, worker: bool = True, processes: int = 1) -> N
             children.enter_context(kept_alive(CHILD))
         for _ in range(processes - 1):
             children.enter_context(kept_alive(CHILD, str(listener.fileno()), share=[listener.fileno()]))
-        web_server().run([listener])
+        server = web_server()
+        import_module(settings.ROOT_URLCONF)  # now, and not during the first request
+        # What is loaded by now lives for good. Looking through it for garbage cost large pages a third.
+        gc.freeze()
+        gc.set_threshold(50_000)
+        server.run([listener])
