@@ -39,7 +39,9 @@ def test_a_password_can_be_changed_on_the_page_and_reset_by_command(owner):
     change = {"old_password": PASSWORD, "new_password1": NEW_PASSWORD, "new_password2": NEW_PASSWORD}
     token = owner.user.new_token()
     owner.post(reverse("account"), {"action": "password", **change})
-    assert Client().get(reverse("api_studies"), headers={"Authorization": f"Bearer {token}"}).status_code == 401
+    assert (
+        Client().get(reverse("api_studies"), headers={"Authorization": f"Bearer {token}"}).status_code == 401
+    )
     assert [sign_in(password).status_code for password in (PASSWORD, NEW_PASSWORD)] == [200, 302]
     with patch("getpass.getpass", return_value=PASSWORD):
         call_command("changepassword", EMAIL)
