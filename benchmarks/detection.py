@@ -7,6 +7,7 @@ LINGER_TEST_CORPUS name the folder of `python -m annotator.demo.corpus FOLDER --
 import os
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -166,14 +167,17 @@ def _write_long_corpus(flows: list[tuple[np.ndarray, Intervals]], folder: Path) 
         viewings.append(Viewing(path.name, "truth", tuple(marks)).within(whole))
     write_videos(infos, folder / "videos.csv")
     write_labels(viewings, folder / "labels.csv")
+    # Repeated walks are easy to learn. Labels that fit no video give the largest trees and most proposals.
+    unrelated = [replace(viewing, marks=viewings[index - 1].marks) for index, viewing in enumerate(viewings)]
+    write_labels(unrelated, folder / "unrelated.csv")
     return [folder / info.name for info in infos]
 
 
 def _costs(videos: list[Path], folder: Path) -> Iterator[Figure]:
     model = folder / "model"
-    training = (*LINGER, "train", folder / "videos.csv", folder / "labels.csv", "-o", model)
+    training = (*LINGER, "train", "-o", model, folder / "videos.csv")
     for name, most_s, command in (
-        ("train", 20, training),
+        ("train", 20, (*training, folder / "labels.csv")),
         ("predict", 5, (*LINGER, "predict", *videos, "--model", model)),
     ):
         cost = command_cost(*command)
@@ -181,10 +185,12 @@ def _costs(videos: list[Path], folder: Path) -> Iterator[Figure]:
         yield Figure(
             f"`linger {name}`, 14 h of cached motion", cost.cpu_s, "CPU-s", at_most=most_s, beside=beside
         )
-    cost = command_cost(*training, "--method", "paper-interval", "--trees", TREES_AT_FULL_SIZE)
+    cost = command_cost(
+        *training, folder / "unrelated.csv", "--method", "paper-interval", "--trees", TREES_AT_FULL_SIZE
+    )
     forests_mb = model.stat().st_size / 2**20 * DEFAULT_TREES / TREES_AT_FULL_SIZE
     yield Figure(
-        "`paper-interval` peak memory, 14 h",
+        "`paper-interval` peak memory, 14 h of labels that cannot be learned",
         (cost.peak_mb + 2 * forests_mb) / 1024,
         "GB",
         at_most=8,

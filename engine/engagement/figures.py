@@ -37,7 +37,7 @@ def summary_rows(figures: Figures) -> list[list[str]]:
     """The paper's table: a method's name, then each of HEADLINES with its spread over folds."""
 
     def cell(scores: Figures, key: str) -> str:
-        return f"{scores[key]:.3f}" + (f" ± {scores['spread'][key]:.3f}" if scores.get("spread") else "")
+        return f"{scores[key]:.3f}" + (f" ±{scores['spread'][key]:.2f}" if scores.get("spread") else "")
 
     return [[name, *(cell(scores, key) for key in HEADLINES)] for name, scores in _rows(figures).items()]
 

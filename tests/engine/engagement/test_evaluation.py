@@ -95,7 +95,7 @@ def test_figures_hold_the_table_the_spread_and_the_curves():
     assert always["curves"]["frame"] == {"recall": [1], "precision": [0.375]}
     assert max(figures["methods"]["stillness"]["curves"]["frame"]["precision"]) == 1
     assert figures["annotators"] is None
-    assert summary_rows(figures)[0][:2] == ["always", "0.533 ± 0.189"]
+    assert summary_rows(figures)[0][:2] == ["always", "0.533 ±0.19"]
     assert long_rows(figures)[2][:4] == ["always", "mean", "half", 0.6667]
 
 

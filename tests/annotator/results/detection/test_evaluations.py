@@ -19,7 +19,7 @@ def test_the_page_gives_the_table_the_curves_and_the_files(owner, viewer, study,
     run_jobs()
 
     page = viewer.get(f"/studies/{study.pk}/evaluation/").text
-    assert "0.565 ± 0.000" in page
+    assert "0.565 ±0.00" in page
     assert "annotators (ceiling)" in page
     assert page.count("data:image/svg+xml") == 3
     (listed,) = viewer.get(f"{api}/evaluations/").data["results"]
