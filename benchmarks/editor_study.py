@@ -10,8 +10,8 @@ ANSWERS = {"touched": "Yes", "clarity": "Obvious", "description": "a red kettle"
 
 
 def marks(start_ms: int, count: int) -> list[dict]:
-    starts = range(start_ms + 5000, start_ms + 5000 + 20_000 * count, 20_000)
-    return [{"id": str(ms), "start_ms": ms, "end_ms": ms + 10_000, "answers": ANSWERS} for ms in starts]
+    starts = range(start_ms + 5000, start_ms + 5000 + 10_000 * count, 10_000)
+    return [{"id": str(ms), "start_ms": ms, "end_ms": ms + 6000, "answers": ANSWERS} for ms in starts]
 
 
 def fill(people: int) -> list[str]:
