@@ -1,16 +1,14 @@
-"""Model files: a skops archive of one flat dictionary of text and numeric arrays.
+"""Model files: an .npz archive of text and numeric arrays.
 
-Files come from other people. So the archive may not be compressed, which rules out one that swells;
-every type in it is checked against a short list before anything is built; and the arrays are checked
-before they are used.
+Files come from other people. So nothing is unpickled, the archive may not be compressed, which rules out
+one that swells, and the arrays are checked before they are used.
 """
 
-import json
 from dataclasses import fields
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
-from zipfile import ZIP_STORED, ZipFile
+from typing import Any, BinaryIO
+from zipfile import ZIP_STORED, ZipFile, ZipInfo
 
 import numpy as np
 
@@ -26,16 +24,8 @@ FORMAT = "linger-model"
 FORMAT_VERSION = 1  # raise it whenever the meaning of a method's features changes
 
 MAX_MODEL_BYTES = 8 << 30
-MAX_SCHEMA_BYTES = 1 << 18
 MAX_ARRAYS = 64
 MAX_NUMBER = 1 << 40
-ALLOWED_TYPES = {
-    ("DictNode", "builtins", "dict"),
-    ("ListNode", "builtins", "list"),
-    ("TypeNode", "builtins", "str"),
-    ("JsonNode", "builtins", "str"),
-    ("NdArrayNode", "numpy", "ndarray"),
-}
 TREE_FIELDS = [field.name for field in fields(Trees)]
 
 
@@ -44,8 +34,6 @@ class OutdatedModelError(InputError):
 
 
 def save_model(model: Model, destination: Path) -> None:
-    import skops.io
-
     content: dict[str, Any] = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
@@ -60,23 +48,19 @@ def save_model(model: Model, destination: Path) -> None:
             content |= {f"parameters.{name}.{field}": getattr(value, field) for field in TREE_FIELDS}
         else:
             content[f"parameters.{name}"] = np.array(value, float)
-    with written_whole(destination) as aside:
-        skops.io.dump(content, aside)
+    with written_whole(destination) as aside, aside.open("wb") as file:
+        np.savez(file, **content)
 
 
 def load_model(path: Path, name: str | None = None) -> Model:
     """`name` is what messages call the file, if not its path."""
-    import skops.io
-
     name = name or str(path)
     with path.open("rb") as file:
         try:
-            with ZipFile(file) as archive:
-                _check_archive(archive, path.stat().st_size)
-            return _model(skops.io.load(file, trusted=[]), name)
+            return _model(_arrays(file, path.stat().st_size), name)
         except InputError:
             raise
-        except Exception as error:  # zipfile, zlib, json, NumPy and skops each have their own ways to fail
+        except Exception as error:  # zipfile and NumPy each have many ways to fail
             raise InputError(
                 f"{name} is not a Linger model, or is damaged ({str(error)[:100]}). "
                 "Copy or download it again, or make a new one with `linger train`."
@@ -88,29 +72,26 @@ def _require(condition: object, otherwise: str) -> None:
         raise ValueError(otherwise)
 
 
-def _check_archive(archive: ZipFile, packed_bytes: int) -> None:
-    members = archive.infolist()
+def _arrays(file: BinaryIO, packed_bytes: int) -> dict[str, Any]:
+    """Each part by name. One that holds a single value is given as that value."""
+    with ZipFile(file) as archive:
+        _check_size(archive.infolist(), packed_bytes)
+        arrays = {
+            part.removesuffix(".npy"): np.lib.format.read_array(archive.open(part), allow_pickle=False)
+            for part in archive.namelist()
+        }
+    return {name: array if array.ndim else array.item() for name, array in arrays.items()}
+
+
+def _check_size(members: list[ZipInfo], packed_bytes: int) -> None:
     _require(packed_bytes <= MAX_MODEL_BYTES, f"it is over {MAX_MODEL_BYTES >> 30} GB")
     _require(len(members) <= MAX_ARRAYS, "it has too many parts")
     _require(all(member.compress_type == ZIP_STORED for member in members), "it is compressed")
     _require(sum(member.compress_size for member in members) <= packed_bytes, "its parts overlap")
-    _require(archive.getinfo("schema.json").file_size <= MAX_SCHEMA_BYTES, "its index is too large")
-    unread = {member.filename for member in members}
-
-    def check_node(node: dict[str, Any]) -> dict[str, Any]:
-        if "__loader__" in node:
-            kind = (node["__loader__"], node["__module__"], node["__class__"])
-            _require(kind in ALLOWED_TYPES, f"it holds a {kind[1]}.{kind[2]}")
-        if "file" in node:
-            _require(node["file"] in unread, "an array is missing or used twice")
-            unread.remove(node["file"])
-        return node
-
-    json.loads(archive.read("schema.json"), object_hook=check_node)
 
 
 def _model(content: dict[str, Any], name: str) -> Model:
-    _require(isinstance(content, dict) and content.get("format") == FORMAT, "it does not say that it is one")
+    _require(content.get("format") == FORMAT, "it does not say that it is one")
     method, versions = content["method"], (content["format_version"], content["motion_version"])
     _require([type(each) for each in (method, *versions)] == [str, int, int], "its heading is unreadable")
     if versions != (FORMAT_VERSION, MOTION_VERSION) or method not in TRAINABLE:
@@ -133,7 +114,7 @@ def _parameters(content: dict[str, Any], method: str) -> Parameters:
             value = Trees(*(content[f"parameters.{name}.{field}"] for field in TREE_FIELDS))
             sound = type(value.width) is int and value.is_sound()
         else:
-            value = content[f"parameters.{name}"]
+            value = np.asarray(content[f"parameters.{name}"])
             sound = value.dtype == float and value.shape == expected and (abs(value) < MAX_NUMBER).all()
         _require(sound, f"its part {name!r} is malformed")
         parameters[name] = value

@@ -3,7 +3,6 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import pytest
-import skops.io
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
@@ -27,9 +26,10 @@ def saved(context_model, tmp_path_factory):
 @pytest.fixture
 def altered(saved, tmp_path):
     def alter(changes):
-        content = skops.io.load(saved)
+        content = dict(np.load(saved))
         content |= {key: new(content[key]) if callable(new) else new for key, new in changes.items()}
-        skops.io.dump(content, tmp_path / "altered")
+        with (tmp_path / "altered").open("wb") as file:
+            np.savez(file, **content)
         return tmp_path / "altered"
 
     return alter
@@ -78,7 +78,7 @@ def chain(length):
         pytest.param(chain(MAX_DEPTH + 1), id="too deep"),
         pytest.param({"labelled_ms": "long"}, id="bad count"),
         pytest.param({"format": "other"}, id="other format"),
-        pytest.param({"extra": LogisticRegression()}, id="type outside the list"),
+        pytest.param({"extra": LogisticRegression()}, id="pickled part"),
     ],
 )
 def test_a_malformed_model_is_refused(altered, changes):
@@ -108,7 +108,7 @@ def test_a_pickle_is_never_run(tmp_path):
 
 def test_an_archive_that_would_swell_is_refused_unopened(tmp_path):
     with ZipFile(tmp_path / "model", "w", ZIP_DEFLATED) as archive:
-        archive.writestr("schema.json", bytes(1 << 22))
+        archive.writestr("format.npy", bytes(1 << 22))
     with pytest.raises(InputError, match="compressed"):
         load_model(tmp_path / "model")
 
