@@ -1,21 +1,11 @@
 """The command that shows Linger at work, on simulated data."""
 
-import os
 from pathlib import Path
 
 import click
 
 from annotator.cli.installation import data_option, open_installation, port_option
 from annotator.cli.terminal import progress_bar
-
-# The demo keeps away from the services and the address of a real installation on this machine.
-REAL_INSTALLATION = (
-    "DATABASE_URL",
-    "REDIS_URL",
-    "LINGER_S3_BUCKET",
-    "LINGER_PUBLIC_URL",
-    "LINGER_ON_NETWORK",
-)
 
 
 @click.command()
@@ -26,11 +16,9 @@ def demo(data: Path | None, port: int) -> None:
 
     Unless told otherwise, it keeps its data in a folder of its own.
     """
-    import platformdirs
+    from annotator.demo.folder import claim_folder
 
-    for variable in REAL_INSTALLATION:
-        os.environ.pop(variable, None)
-    folder = data or Path(os.environ.get("LINGER_DATA") or platformdirs.user_data_path("linger-demo"))
+    folder = claim_folder(data)
     open_installation(folder)
     from annotator.demo.building import demo_study, visitor_paths
     from annotator.server import serve as server

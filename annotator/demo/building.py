@@ -11,18 +11,16 @@ from filelock import FileLock
 
 from annotator.accounts.models import User
 from annotator.demo import plan
-from annotator.demo.annotators import recorder_viewing, view
 from annotator.demo.entrance import open_entrance
+from annotator.demo.marking import mark_walks
 from annotator.jobs import queue
 from annotator.jobs.attempt import Attempt
 from annotator.jobs.models import Job, Lane
 from annotator.jobs.worker import background_worker
 from annotator.results.detection.library import request_evaluation, request_training
 from annotator.results.gaze.jobs import request_gaze
-from annotator.storage import media
 from annotator.studies.lifecycle import create_study
 from annotator.studies.models import Study
-from annotator.work import people, saving
 from annotator.work.tokens import open_link_path
 from engine.errors import InputError
 from engine.progress import Progress
@@ -57,14 +55,13 @@ def visitor_paths(study: Study) -> tuple[str, str]:
 
 @transaction.atomic
 def _study() -> Study:
+    if User.objects.exclude(email=EMAIL).exists():
+        raise InputError(
+            f"{settings.DATA_DIR} holds a real installation: other people have accounts there. "
+            "Start it with `linger serve`, and give the demo a folder of its own with --data."
+        )
     user = User.objects.filter(email=EMAIL).first()
     if user is None:
-        # Media with no rows belongs to an installation whose database is elsewhere.
-        if User.objects.exists() or Study.objects.exists() or any(media.keys()):
-            raise InputError(
-                f"{settings.DATA_DIR} holds a real installation, which the demo must not mix with. "
-                "Give the demo a folder of its own with --data."
-            )
         user = User(email=EMAIL, is_admin=True)
         user.set_unusable_password()
         user.save()
@@ -101,21 +98,8 @@ def _film(study: Study) -> None:
 def _mark_and_train(study: Study) -> None:
     if study.annotators.exists():
         return
-    crowd = {person: people.admit(study, person.name).annotator for person in plan.CROWD}
-    for shot in plan.SHOTS:
-        walk = shot.walk
-        for chunk in study.videos.get(name=walk.name).chunks.all():
-            for person in plan.CROWD[: shot.people]:
-                pace = (
-                    1 if person.spammer else walk.dice(f"{person.name} {chunk.start_ms} pace").uniform(2, 4)
-                )
-                marks = view(walk, person, chunk.interval).marks
-                saving.record(crowd[person], chunk, marks, active_ms=round(pace * chunk.interval.length_ms))
-
-    walk = plan.SHOTS[0].walk
-    video, recorder = study.videos.get(name=walk.name), people.admit(study, recorder=walk.recorder.name)
-    saving.record(recorder.annotator, video, recorder_viewing(walk).marks, active_ms=2 * video.duration_ms)
-    request_gaze(video)
+    mark_walks(study)
+    request_gaze(study.videos.earliest("duration_ms"))  # it takes longer than filming
     request_training(study)
     request_evaluation(study)
 

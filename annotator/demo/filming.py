@@ -18,5 +18,5 @@ def film_shot(attempt: Attempt, study: int, **shot: Any) -> None:
     with scratch_folder() as scratch:
         path = scratch / "walk.mp4"
         film(walk, path, size, progress=attempt.progress)
-        facts = {"recorder": walk.recorder.name, "scenario": walk.scenario, "released": True}
+        facts = {"recorder": walk.recorder.name, "scenario": walk.scenario}
         add_video(Study.objects.get(pk=study), path, walk.name, move=True, **facts)

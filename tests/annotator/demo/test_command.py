@@ -4,13 +4,17 @@ import re
 import sqlite3
 import sys
 from contextlib import closing, contextmanager
+from itertools import pairwise
+from statistics import median
 
 import httpx
 import pytest
 
+from annotator.accounts.models import User
 from annotator.demo import plan
-from annotator.demo.building import demo_study
-from annotator.storage import media
+from annotator.demo.building import EMAIL, demo_study
+from annotator.demo.folder import claim_folder
+from annotator.demo.script import SCENARIOS
 from engine.chunks import plan_chunks
 from engine.errors import InputError
 from tests.support.editor import page_data
@@ -92,24 +96,37 @@ def test_the_demo_survives_a_kill_is_built_once_and_lets_visitors_in(tmp_path):
         assert httpx.get(researcher).status_code == 404
 
 
-def test_the_demo_stays_out_of_a_real_installation(study):
+def test_the_demo_opens_no_door_where_others_have_accounts(study):
+    User.objects.create(email=EMAIL)
     with pytest.raises(InputError, match="holds a real installation"):
         demo_study(stage=None)
 
 
-def test_the_demo_stays_out_of_the_media_of_a_database_elsewhere(db, tmp_path):
-    (tmp_path / "film").write_bytes(b"film")
-    media.put(tmp_path / "film", "studies/1/film")
+@pytest.mark.parametrize("name", ["linger.sqlite3", "secret-key", "media"])
+def test_the_demo_leaves_a_real_installations_folder_untouched(tmp_path, monkeypatch, name):
+    (tmp_path / name).touch()
+    monkeypatch.setenv("LINGER_DATA", str(tmp_path))
+    before = set(tmp_path.iterdir())
     with pytest.raises(InputError, match="holds a real installation"):
-        demo_study(stage=None)
-    media.delete_folder("")
+        claim_folder(None)
+    assert set(tmp_path.iterdir()) == before
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_the_plan_has_the_papers_statistics(scenario):
+    walks = [shot.walk for shot in plan.SHOTS if shot.scenario == scenario]
+    lengths_s = [interval.length_ms / 1000 for walk in walks for interval in walk.truth]
+    total_s = sum(walk.duration_ms for walk in walks) / 1000
+    found = (sum(lengths_s) / total_s, 60 * len(lengths_s) / total_s, median(lengths_s))
+    assert found == pytest.approx(SCENARIOS[scenario][:3], rel=0.1)
 
 
 def test_the_plan_shows_seams_complete_videos_and_leaves_places():
     wanted = plan.DESIGN["annotators_per_chunk"]
     landing = plan.SHOTS[0]
-    assert len(plan_chunks(landing.walk.duration_ms, plan.DESIGN["chunk_s"], plan.DESIGN["overlap_s"])) > 1
+    assert len(plan_chunks(landing.walk.duration_ms)) > 1
     assert any(person.spammer for person in plan.CROWD[: landing.people])
     assert any(act.start_ms < 1000 * plan.LANDING_S < act.end_ms for act in landing.walk.engaged)
     assert len({shot.walk.name for shot in plan.SHOTS}) == len(plan.SHOTS)
+    assert all(first.people >= second.people for first, second in pairwise(plan.SHOTS))
     assert {shot.people < wanted for shot in plan.SHOTS} == {True, False}
