@@ -1,6 +1,5 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -9,6 +8,7 @@ from rest_framework.response import Response
 from annotator.dashboard.report import report_file
 from annotator.dashboard.serializers import TimelineSerializer
 from annotator.dashboard.timeline import timeline_of
+from annotator.results.api import attachment
 from annotator.studies.access import StudyAPIView
 
 
@@ -24,5 +24,4 @@ class ReportView(StudyAPIView):
     def get(self, request: Request, study_id: int) -> HttpResponse:
         """The study's report, as one self-contained HTML file."""
         name = f"{slugify(self.study.name, allow_unicode=True) or 'study'}-report.html"
-        disposition = content_disposition_header(True, name)
-        return HttpResponse(report_file(self.study), headers={"Content-Disposition": disposition})
+        return attachment(name, report_file(self.study), "text/html; charset=utf-8")

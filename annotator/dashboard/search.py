@@ -71,16 +71,20 @@ class Search:
             rows = rows.filter(folded__contains=word)
         candidates = rows.values_list("pk", "folded")
         found = {pk for pk, folded in candidates if any(map(self._matches, folded.split("\n")))}
+        doubtful = self.moments([video for video in videos if video.pk in found and video.private_stretches])
+        found -= {pk for pk, moments in doubtful.items() if not moments}
         return [video for video in videos if video.pk in found]
 
     def moments(self, videos: list[Video]) -> dict[int, list[Moment]]:
-        return (
-            {row.pk: self._moments(row) for row in self._rows.filter(video__in=videos)} if self.words else {}
-        )
+        private = {video.pk: video.private for video in videos}
+        rows = self._rows.filter(video__in=videos) if self.words else []
+        return {row.pk: self._moments(row, private[row.pk]) for row in rows}
 
-    def _moments(self, row: Descriptions) -> list[Moment]:
+    def _moments(self, row: Descriptions, private: Intervals) -> list[Moment]:
+        """Time that became private a moment ago is still in the row."""
         lines = zip(row.entries, row.folded.split("\n"), strict=False)
-        return _gather([entry for entry, line in lines if self._matches(line)])
+        matches = (entry for entry, line in lines if self._matches(line))
+        return _gather([entry for entry in matches if not any(private.overlapping(Interval(*entry[:2])))])
 
     def _matches(self, line: str) -> bool:
         return all(word in line for word in self.words)

@@ -4,22 +4,14 @@ from typing import Any
 
 from rest_framework import serializers
 
-
-class TimelineSpanSerializer(serializers.Serializer[Any]):
-    start_ms = serializers.IntegerField()
-    end_ms = serializers.IntegerField()
-
-
-class TimelineMarkSerializer(TimelineSpanSerializer):
-    score = serializers.FloatField(allow_null=True, help_text="A consensus's support, or a model's score")
-    answers = serializers.DictField(child=serializers.CharField(), help_text="By question")
+from annotator.results.api import ScoredSpanSerializer, SpanSerializer
 
 
 class TimelineComparisonSerializer(serializers.Serializer[Any]):
     frame_f1 = serializers.FloatField()
     boundary_f1 = serializers.FloatField()
-    misses = TimelineSpanSerializer(many=True, help_text="Marked by the truth alone")
-    false_alarms = TimelineSpanSerializer(many=True, help_text="Marked by this layer alone")
+    misses = SpanSerializer(many=True, help_text="Marked by the truth alone")
+    false_alarms = SpanSerializer(many=True, help_text="Marked by this layer alone")
 
 
 class TimelineLayerSerializer(serializers.Serializer[Any]):
@@ -27,8 +19,8 @@ class TimelineLayerSerializer(serializers.Serializer[Any]):
     kind = serializers.ChoiceField(["corrected", "consensus", "model", "recorder", "annotator"])
     name = serializers.CharField()
     note = serializers.CharField(allow_blank=True)
-    marks = TimelineMarkSerializer(many=True)
-    seen = TimelineSpanSerializer(many=True, help_text="Of other time, the layer says nothing")
+    marks = ScoredSpanSerializer(many=True)
+    seen = SpanSerializer(many=True, help_text="Of other time, the layer says nothing")
     scores = serializers.ListField(child=serializers.FloatField(), help_text="A model's, for each second")
     held_out = serializers.BooleanField(allow_null=True, help_text="Whether the model never trained on it")
     comparison = TimelineComparisonSerializer(
@@ -43,7 +35,7 @@ class TimelineVotesSerializer(serializers.Serializer[Any]):
 
 
 class TimelineSerializer(serializers.Serializer[Any]):
-    private = TimelineSpanSerializer(many=True)
+    private = SpanSerializer(many=True)
     layers = TimelineLayerSerializer(many=True, help_text="The most authoritative comes first")
     votes = TimelineVotesSerializer()
     motion = serializers.ListField(child=serializers.FloatField(), help_text="From 0 to 1, for each second")

@@ -6,8 +6,9 @@ from typing import Any
 from annotator.dashboard.motion import motion_levels
 from annotator.results.detection.queries import video_predictions
 from annotator.results.truth.queries import Truth, open_questions, stored_truth
-from annotator.results.truth.viewings import submitted_viewings, to_spans
+from annotator.results.truth.viewings import submitted_viewings
 from annotator.studies.models import Video
+from annotator.work.spans import to_scored_spans, to_spans
 from engine.intervals import Intervals
 from engine.labels.ballots import Ballot, cast_ballots
 from engine.labels.votes import Votes
@@ -15,7 +16,6 @@ from engine.marks import Mark, Role, Track
 from engine.metrics import compare
 
 Json = dict[str, Any]
-SCORES = [round(level / 255, 3) for level in range(256)]  # by the byte in which a score is stored
 
 
 def timeline_of(video: Video) -> Json:
@@ -58,7 +58,7 @@ def _model_layers(video: Video, truth: Truth | None) -> Iterator[Json]:
         yield _layer(
             *(f"model-{model.pk}", "model", model.title, shown.marks, track.seen),
             note=shown.explanation,
-            scores=[SCORES[level] for level in shown.scores],
+            scores=shown.curve,
             held_out=shown.held_out,
             comparison=_comparison(track, truth),
         )
@@ -79,10 +79,7 @@ def _apart(marks: Iterable[Mark]) -> Iterator[Mark]:
 
 
 def _layer(key: str, kind: str, name: str, marks: Iterable[Mark], seen: Intervals, **more: object) -> Json:
-    rows = [
-        {"start_ms": start_ms, "end_ms": end_ms, "score": score, "answers": dict(answers)}
-        for start_ms, end_ms, score, answers in marks
-    ]
+    rows = to_scored_spans(marks)
     plain: Json = {"note": "", "scores": [], "held_out": None, "comparison": None}
     return {"key": key, "kind": kind, "name": name, "marks": rows, "seen": to_spans(seen), **plain, **more}
 

@@ -16,6 +16,7 @@ from annotator.jobs import queue
 from annotator.results.detection.jobs import TRAIN
 from annotator.results.detection.queries import chosen_predictions
 from annotator.results.gaze.panel import gaze_panel
+from annotator.results.highlights.panel import highlights_panel
 from annotator.results.truth.models import Correction, VideoConsensus
 from annotator.results.truth.queries import open_questions, stored_truth
 from annotator.studies.access import member
@@ -81,6 +82,7 @@ def timeline(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
         "has_model": bool(training) or video.predictions.exists(),
         "may_train": truth is not None,
         "gaze": gaze_panel(video, best.track.marked if best else ()),
+        "highlights": highlights_panel(video),
         "setup": {
             "name": video.name,
             "url": reverse("api_timeline", args=[study.pk, video.pk]),

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from engine.intervals import Interval, Intervals
+from engine.marks import Mark
 
 
 def to_intervals(spans: Iterable[Mapping[str, Any]]) -> Intervals:
@@ -12,3 +13,18 @@ def to_intervals(spans: Iterable[Mapping[str, Any]]) -> Intervals:
 
 def to_spans(intervals: Iterable[Interval]) -> list[dict[str, int]]:
     return [interval._asdict() for interval in intervals]
+
+
+def to_marks(spans: Iterable[Mapping[str, Any]]) -> tuple[Mark, ...]:
+    return tuple(Mark(span["start_ms"], span["end_ms"], None, span.get("answers") or {}) for span in spans)
+
+
+def to_answered_spans(marks: Iterable[Mark]) -> list[dict[str, Any]]:
+    return [{"start_ms": start, "end_ms": end, "answers": dict(answers)} for start, end, _, answers in marks]
+
+
+def to_scored_spans(marks: Iterable[Mark]) -> list[dict[str, Any]]:
+    return [
+        {"start_ms": start, "end_ms": end, "score": score, "answers": dict(answers)}
+        for start, end, score, answers in marks
+    ]

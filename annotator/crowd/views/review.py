@@ -14,12 +14,12 @@ from annotator.crowd.platforms.base import Ground
 from annotator.crowd.queue import Item
 from annotator.crowd.views import refusal_shown
 from annotator.results.truth.standing import others_consensus
-from annotator.results.truth.viewings import to_spans
 from annotator.studies.access import owner
 from annotator.studies.models import Study
 from annotator.studies.videos.clips import Clip, chunk_clip
 from annotator.work import people
 from annotator.work.models import Assignment, Reference, new_token
+from annotator.work.spans import to_spans
 from engine.errors import InputError
 
 LISTED = 50

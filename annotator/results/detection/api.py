@@ -2,7 +2,6 @@ from typing import Any
 
 from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 from drf_spectacular.utils import extend_schema
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -10,17 +9,12 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
 from annotator.accounts.views import researcher
+from annotator.results.api import attachment, validated
 from annotator.results.detection import library, queries, serializers
 from annotator.results.detection.models import Evaluation, TrainedModel
 from annotator.studies.access import StudyAPIView
 from engine.engagement.figures import LONG_HEADER, long_rows
 from engine.formats.table import table_bytes
-
-
-def _valid(kind: type[Serializer[Any]], request: Request) -> dict[str, Any]:
-    serializer = kind(data=request.data)
-    serializer.is_valid(raise_exception=True)
-    return serializer.validated_data
 
 
 class ModelView(StudyAPIView):
@@ -47,7 +41,7 @@ class ModelList(ModelView):
     )
     def post(self, request: Request, **ids: int) -> Response:
         """Train a model on the study's truth, and predict every video with it."""
-        options = _valid(serializers.TrainingSerializer, request)
+        options = validated(serializers.TrainingSerializer, request.data)
         return self.card(library.request_training(self.study, **options), 202)
 
 
@@ -59,7 +53,7 @@ class ModelUpload(ModelView):
     )
     def post(self, request: Request, **ids: int) -> Response:
         """Add a model from another study or from `linger train`. Its job fails if the file is not sound."""
-        file = _valid(serializers.ModelFileSerializer, request)["file"]
+        file = validated(serializers.ModelFileSerializer, request.data)["file"]
         return self.card(library.add_model_file(self.study, file), 202)
 
 
@@ -111,7 +105,7 @@ class ModelChoice(StudyAPIView):
 
     def patch(self, request: Request, **ids: int) -> Response:
         """Change either."""
-        changes = _valid(serializers.ModelChoiceSerializer, request)
+        changes = validated(serializers.ModelChoiceSerializer, request.data)
         if "model_id" in changes:
             library.choose(get_object_or_404(self.study.trained_models, pk=changes["model_id"]))
         if "least_sure_first" in changes:
@@ -144,7 +138,7 @@ class EvaluationList(EvaluationView):
     )
     def post(self, request: Request, **ids: int) -> Response:
         """Compare methods on videos that they did not train on."""
-        options = _valid(serializers.EvaluatingSerializer, request)
+        options = validated(serializers.EvaluatingSerializer, request.data)
         if "test_study" in options:
             others = queries.studies_to_test_on(self.study, researcher(request))
             options["test_study"] = get_object_or_404(others, pk=options["test_study"])
@@ -174,5 +168,4 @@ class EvaluationTable(EvaluationView):
     def get(self, request: Request, evaluation_id: int, **ids: int) -> HttpResponse:
         """The figures by method and fold, as `linger evaluate -o` writes them."""
         table = table_bytes(LONG_HEADER, long_rows(self.evaluation(ready=True).figures or {}))
-        disposition = content_disposition_header(True, f"evaluation-{evaluation_id}.csv")
-        return HttpResponse(table, content_type="text/csv", headers={"Content-Disposition": disposition})
+        return attachment(f"evaluation-{evaluation_id}.csv", table, "text/csv")

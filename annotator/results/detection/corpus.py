@@ -1,6 +1,9 @@
 """A study as the engine's detectors take it."""
 
-from contextlib import AbstractContextManager, nullcontext
+import posixpath
+import shutil
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +11,9 @@ import numpy as np
 
 from annotator.results.truth.viewings import corrected_viewings, reference_viewings, submitted_viewings
 from annotator.storage import media
+from annotator.storage.scratch import scratch_folder
 from annotator.studies.models import Study, Video
+from annotator.studies.videos.files import discard
 from engine.engagement.corpus import Corpus
 from engine.engagement.footage import Footage
 from engine.marks import Role
@@ -31,6 +36,22 @@ class StoredFootage(Footage):
         if not self.video.proxy_key:
             raise FileNotFoundError(f"{self.name} is having private time blacked out")  # the job tries again
         return media.fetched(self.video.proxy_key)
+
+    @contextmanager
+    def cue_folder(self) -> Iterator[Path]:
+        """Cues are stored beside the proxy that they come from, and so are deleted with it."""
+        proxy_key = self.video.proxy_key
+        stored = f"{posixpath.dirname(proxy_key)}/cues"
+        with scratch_folder() as folder:
+            for key in media.keys(stored):
+                with media.fetched(key) as path:
+                    shutil.copyfile(path, folder / posixpath.basename(key))
+            known = set(folder.iterdir())
+            yield folder
+            for path in set(folder.iterdir()) - known:
+                media.put(path, f"{stored}/{path.name}")
+        if not Video.objects.filter(pk=self.video.pk, proxy_key=proxy_key).exists():
+            discard(proxy_key)  # it went while the cues were being made
 
     def gaze_file(self) -> AbstractContextManager[Path | None]:
         gaze = self.video.true_gaze.exclude(proxy_frames_key="").last()

@@ -1,6 +1,5 @@
 """Adding, choosing and deleting a study's models and evaluations."""
 
-import shutil
 from collections.abc import Sequence
 
 from django.core.files.uploadedfile import UploadedFile
@@ -9,10 +8,11 @@ from django.db import transaction
 from annotator.jobs.models import Job
 from annotator.results.detection.jobs import EVALUATE, PREDICT, TRAIN, request_ranking
 from annotator.results.detection.models import Choice, Evaluation, TrainedModel
+from annotator.results.storing import stored_upload
 from annotator.storage import media
-from annotator.storage.scratch import scratch_folder
+from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
-from annotator.studies.videos.files import discard, provisional_folder
+from annotator.studies.videos.files import discard
 from engine.engagement.figures import SPLIT_TITLES
 from engine.engagement.registry import DEFAULT_COMPARISON, DEFAULT_METHOD, DEFAULT_TREES
 from engine.errors import InputError
@@ -24,6 +24,7 @@ MAX_EVALUATIONS = 100
 @transaction.atomic
 def request_training(study: Study, method: str = DEFAULT_METHOD, trees: int = DEFAULT_TREES) -> TrainedModel:
     """A second request, made before the first has begun, is the same request."""
+    lock_study(study.pk)
     for model in study.trained_models.filter(ready=False, method=method, trees=trees):
         if TRAIN.jobs(model_id=model.pk).filter(state=Job.State.PENDING).exists():
             return model
@@ -36,15 +37,10 @@ def request_training(study: Study, method: str = DEFAULT_METHOD, trees: int = DE
 def add_model_file(study: Study, file: UploadedFile) -> TrainedModel:
     """The file is only stored here. Its job reads it, in a process of its own."""
     _require_room(study.trained_models.count(), MAX_MODELS, "models")
-    with scratch_folder() as scratch, provisional_folder(f"{study.folder}/models") as (folder, keep):
-        with (scratch / "model").open("wb") as copy:
-            shutil.copyfileobj(file, copy)
-        media.put(scratch / "model", f"{folder}/model")
-        with transaction.atomic():
-            keep()
-            model = study.trained_models.create(uploaded_as=file.name or "model", file_key=f"{folder}/model")
-            PREDICT.request(study.pk, subject=model.uploaded_as, model_id=model.pk)
-            return model
+    with stored_upload(file, f"{study.folder}/models") as key:
+        model = study.trained_models.create(uploaded_as=file.name or "model", file_key=key)
+        PREDICT.request(study.pk, subject=model.uploaded_as, model_id=model.pk)
+    return model
 
 
 def download_url(model: TrainedModel) -> str:

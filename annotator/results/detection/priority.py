@@ -6,6 +6,7 @@ from statistics import fmean
 
 from annotator.jobs.attempt import Attempt
 from annotator.results.detection.models import Choice, Prediction
+from annotator.results.storing import commit_in_turn
 from annotator.studies.models import Chunk
 from engine.intervals import Intervals
 
@@ -20,7 +21,7 @@ def rank_chunks(attempt: Attempt, study: int) -> None:
         priority = round(_doubt(bytes(scores.get(chunk.video_id, b"")), shown), 2)
         if priority != chunk.priority:
             changed[priority].append(chunk.pk)
-    with attempt.commit():
+    with commit_in_turn(attempt, study):
         for priority, chunk_ids in changed.items():
             Chunk.objects.filter(pk__in=chunk_ids).update(priority=priority)
 

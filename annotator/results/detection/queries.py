@@ -22,6 +22,7 @@ from engine.intervals import Intervals
 from engine.marks import Mark, Track
 
 MAX_MODELS_SHOWN = 6
+_SCORES = [round(level / 255, 3) for level in range(256)]
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,11 @@ class Predicted:
             seconds = slice(start_ms // 1000, ceil(end_ms / 1000))
             levels[seconds] = bytes(len(levels[seconds]))
         return bytes(levels)
+
+    @property
+    def curve(self) -> list[float]:
+        """The same, from 0 to 1."""
+        return [_SCORES[level] for level in self.scores]
 
 
 def video_predictions(video: Video) -> list[Predicted]:

@@ -3,7 +3,7 @@ from typing import Any
 from rest_framework import serializers
 
 from annotator.jobs.serializers import JobSerializer
-from annotator.results.detection.queries import Predicted
+from annotator.results.api import SpanSerializer
 from engine.engagement import registry
 
 
@@ -45,9 +45,7 @@ class ModelChoiceSerializer(serializers.Serializer[Any]):
     least_sure_first = serializers.BooleanField(required=False)
 
 
-class ScoredIntervalSerializer(serializers.Serializer[Any]):
-    start_ms = serializers.IntegerField()
-    end_ms = serializers.IntegerField()
+class ScoredIntervalSerializer(SpanSerializer):
     score = serializers.FloatField()
 
 
@@ -63,10 +61,9 @@ class PredictionSerializer(serializers.Serializer[Any]):
 
 
 class PredictionCurveSerializer(PredictionSerializer):
-    scores = serializers.SerializerMethodField(help_text="One for each second; 0 in private time")
-
-    def get_scores(self, predicted: Predicted) -> list[float]:
-        return [round(level / 255, 3) for level in predicted.scores]
+    scores = serializers.ListField(
+        source="curve", child=serializers.FloatField(), help_text="One for each second; 0 in private time"
+    )
 
 
 class EvaluatingSerializer(ForestSerializer):

@@ -8,26 +8,21 @@ from rest_framework import generics, status
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
 
+from annotator.results.api import validated
 from annotator.results.exchange import imports, serializers
 from annotator.results.exchange.exports import CONTENTS, export_response
 from annotator.results.exchange.models import Import
-from annotator.results.truth.viewings import submissions, to_marks
+from annotator.results.truth.viewings import submissions
 from annotator.studies.access import StudyAPIView
 from annotator.web.access import Access
 from annotator.work.models import Assignment
+from annotator.work.spans import to_marks
 from engine.errors import InputError
 from engine.formats.registry import labels_bytes
 from engine.formats.source import Source
 from engine.intervals import Interval
 from engine.marks import Role, Viewing
-
-
-def validated(serializer_class: type[Serializer[Any]], data: Any) -> Any:
-    serializer = serializer_class(data=data)
-    serializer.is_valid(raise_exception=True)
-    return serializer.validated_data
 
 
 class Marks(StudyAPIView):

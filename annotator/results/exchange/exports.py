@@ -9,9 +9,9 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
+from annotator.results.api import attachment
 from annotator.results.detection.models import Prediction
 from annotator.results.detection.queries import Predicted, choice_of
 from annotator.results.truth import queries as truth
@@ -179,15 +179,11 @@ def export_response(
         raise PermissionDenied("Only the study's owners can see who the annotators are.")
     videos = study.videos.defer("thumbnails")
     chosen = [get_object_or_404(videos, pk=video_id)] if video_id else list(videos)
-    stem = (slugify(bare_name(chosen[0].name) if video_id else study.name, allow_unicode=True) or "study")[
-        :80
-    ]
+    stem = slugify(bare_name(chosen[0].name) if video_id else study.name, allow_unicode=True)[:80] or "study"
     extension, data = _file(
         Selection(study, chosen, model_id, identities), what, to, one_video=bool(video_id)
     )
-    name = f"{stem}-{what}{extension}"
-    headers = {"Content-Disposition": content_disposition_header(True, name), "Cache-Control": "no-store"}
-    return HttpResponse(data, content_type=MEDIA_TYPES[extension], headers=headers)
+    return attachment(f"{stem}-{what}{extension}", data, MEDIA_TYPES[extension])
 
 
 def _file(selection: Selection, what: str, to: str, one_video: bool) -> tuple[str, bytes]:

@@ -12,8 +12,9 @@ from annotator.results.exchange.planning import Plan
 from annotator.results.exchange.reading import Options, Reading, read_uploads
 from annotator.results.truth.editing import remove_reference, save_correction, save_reference
 from annotator.results.truth.models import Correction
+from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
-from annotator.work.models import Annotator, Assignment, Reference, lock
+from annotator.work.models import Annotator, Assignment, Reference
 from engine.errors import InputError
 from engine.formats.source import Source
 from engine.formats.values import quoted
@@ -121,7 +122,7 @@ def _plan(study: Study, reading: Reading, options: Options) -> Plan:
 
 
 def _locked_state(batch: Import) -> str | None:
-    lock(batch.study)  # as new arrivals do, so that two people cannot get one pseudonym
+    lock_study(batch.study_id)  # as new arrivals do, so that two people cannot get one pseudonym
     return Import.objects.filter(pk=batch.pk).values_list("state", flat=True).first()
 
 

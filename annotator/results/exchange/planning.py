@@ -8,9 +8,9 @@ from typing import Any
 
 from annotator.results.exchange.reading import Reading
 from annotator.results.truth.models import Correction
-from annotator.results.truth.viewings import to_spans
 from annotator.studies.models import Chunk, Study, Video
 from annotator.work.models import Annotator, Assignment, Purpose, Reference
+from annotator.work.spans import to_answered_spans, to_spans
 from engine.formats.corpus import END_TOLERANCE_MS, cut_to_seen, excess_ms
 from engine.formats.values import listed, name_key, quoted
 from engine.intervals import Interval, Intervals
@@ -117,7 +117,7 @@ class Plan:
             start_ms=start_ms,
             end_ms=end_ms,
             fps=video.fps,
-            marks=stored_marks(viewing.marks),
+            marks=to_answered_spans(viewing.marks),
             state=Assignment.State.SUBMITTED,
             purpose=Purpose.PRACTICE if viewing.role == Role.PRACTICE else Purpose.LABEL,
             review=Assignment.Review.REJECTED
@@ -203,7 +203,7 @@ class Plan:
             }
             for name in list(videos)[:MOST_SHOWN]
         ]
-        marks = ((viewing, mark) for viewing in self.viewings for mark in stored_marks(viewing.marks))
+        marks = ((viewing, mark) for viewing in self.viewings for mark in to_answered_spans(viewing.marks))
         return {
             "problems": _shortened(self.problems),
             "warnings": _shortened(self.warnings),
@@ -220,14 +220,12 @@ class Plan:
         }
 
 
-def stored_marks(marks: tuple[Mark, ...] | list[Mark]) -> list[dict[str, Any]]:
-    return [{**mark.interval._asdict(), "answers": dict(mark.answers)} for mark in marks]
-
-
 def _united_marks(ballot: Ballot) -> list[dict[str, Any]]:
     """A correction's intervals may not overlap."""
     answers = {mark.start_ms: mark.answers for mark in ballot.marks}
-    return stored_marks([Mark(*span, answers=answers.get(span.start_ms, {})) for span in ballot.track.marked])
+    return to_answered_spans(
+        [Mark(*span, answers=answers.get(span.start_ms, {})) for span in ballot.track.marked]
+    )
 
 
 def _pseudonyms(word: str, taken: set[str]) -> Iterator[str]:

@@ -5,18 +5,14 @@ from typing import Any
 from django.core.files.uploadedfile import UploadedFile
 from rest_framework import serializers
 
+from annotator.results.api import SpanSerializer
 from annotator.results.exchange.models import Import
 from annotator.results.exchange.reading import MAX_IMPORT_BYTES
 from engine.formats.registry import WRITERS
 from engine.formats.source import MB, Source
-from engine.formats.values import MAX_TIME_MS
 from engine.marks import Role
 
 MAX_FILES = 100
-
-
-def milliseconds(**options: Any) -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=0, max_value=MAX_TIME_MS, **options)
 
 
 def row_id(**options: Any) -> serializers.IntegerField:
@@ -64,19 +60,15 @@ class LabelFilesSerializer(ImportOptionsSerializer):
         return [Source(str(file.name), file.read()) for file in files]
 
 
-class AnsweredIntervalSerializer(serializers.Serializer[Any]):
-    start_ms = milliseconds()
-    end_ms = milliseconds()
-    answers = serializers.DictField(child=serializers.CharField(max_length=10_000), default=dict)
-
-    def validate(self, mark: dict[str, Any]) -> dict[str, Any]:
-        if mark["end_ms"] <= mark["start_ms"]:
+class SeenSerializer(SpanSerializer):
+    def validate(self, span: dict[str, Any]) -> dict[str, Any]:
+        if span["end_ms"] <= span["start_ms"]:
             raise serializers.ValidationError("An interval must end after it starts.")
-        return mark
+        return span
 
 
-class SeenSerializer(AnsweredIntervalSerializer):
-    answers = None  # type: ignore[assignment]
+class AnsweredIntervalSerializer(SeenSerializer):
+    answers = serializers.DictField(child=serializers.CharField(max_length=10_000), default=dict)
 
 
 class ViewingSerializer(serializers.Serializer[Any]):

@@ -3,7 +3,6 @@ from typing import Any
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -11,17 +10,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.jobs.serializers import JobSerializer
+from annotator.results.api import SpanSerializer, attachment, validated
 from annotator.results.gaze.jobs import request_gaze, require_ready
 from annotator.results.gaze.models import GazeSecond
 from annotator.results.gaze.panel import gaze_panel, point_rows, shown_seconds, thumbnail_of
 from annotator.results.gaze.uploads import add_true_gaze, remove_true_gaze
-from annotator.studies.access import StudyAPIView
-from annotator.studies.models import Video
+from annotator.studies.videos.api import VideoView
 from engine.formats.table import table_bytes
 from engine.intervals import Interval
 from engine.saliency.methods import METHODS
 
-LATEST_MS = 2**31 - 1
 MAX_SPAN_MS = 60_000
 
 
@@ -51,11 +49,6 @@ class GazeFileSerializer(serializers.Serializer[Any]):
     file = serializers.FileField(max_length=255, help_text="frame,x,y, or Pupil's gaze_positions.csv")
 
 
-class GazeSpanSerializer(serializers.Serializer[Any]):
-    start_ms = serializers.IntegerField(min_value=0, max_value=LATEST_MS)
-    end_ms = serializers.IntegerField(min_value=0, max_value=LATEST_MS)
-
-
 class GazeSecondSerializer(serializers.ModelSerializer[GazeSecond]):
     heat = serializers.SerializerMethodField(help_text="A data URL: the frames' maps, one below the other")
 
@@ -67,33 +60,18 @@ class GazeSecondSerializer(serializers.ModelSerializer[GazeSecond]):
         return f"data:image/jpeg;base64,{b64encode(second.heat).decode()}"
 
 
-class VideoView(StudyAPIView):
-    pagination_class = None
-
-    def video(self) -> Video:
-        return get_object_or_404(self.study.videos, pk=self.kwargs["video_id"])
-
-    def valid(self, kind: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
-        serializer = kind(data=data)
-        serializer.is_valid(raise_exception=True)
-        return serializer.validated_data
-
-    def span(self) -> Interval:
-        return Interval(**self.valid(GazeSpanSerializer, self.request.query_params))
-
-
 class GazeView(VideoView):
     @extend_schema(responses=GazeSerializer)
     def get(self, request: Request, **ids: int) -> Response:
         """How far a video's gaze is, and its scores against true gaze."""
-        return Response(GazeSerializer(gaze_panel(self.video())).data)
+        return Response(GazeSerializer(gaze_panel(self.get_object())).data)
 
     @extend_schema(request=GazeRequestSerializer, responses={202: JobSerializer})
     def post(self, request: Request, **ids: int) -> Response:
         """Predict gaze. The earlier prediction stays until the job is done."""
-        video = self.video()
+        video = self.get_object()
         require_ready(video)
-        job = request_gaze(video, self.valid(GazeRequestSerializer, request.data).get("method"))
+        job = request_gaze(video, validated(GazeRequestSerializer, request.data).get("method"))
         return Response(JobSerializer(job).data, 202)
 
 
@@ -103,9 +81,9 @@ class TrueGazeList(VideoView):
     @extend_schema(request=GazeFileSerializer, responses={202: JobSerializer})
     def post(self, request: Request, **ids: int) -> Response:
         """Upload true gaze, numbered in the source's frames. Gaze is then predicted and scored."""
-        video = self.video()
+        video = self.get_object()
         require_ready(video)
-        job = add_true_gaze(video, self.valid(GazeFileSerializer, request.data)["file"])
+        job = add_true_gaze(video, validated(GazeFileSerializer, request.data)["file"])
         return Response(JobSerializer(job).data, 202)
 
 
@@ -113,15 +91,17 @@ class TrueGazeDetail(VideoView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, truth_id: int, **ids: int) -> Response:
         """Delete an uploaded file. The one before it, if any, counts again."""
-        remove_true_gaze(get_object_or_404(self.video().true_gaze, pk=truth_id))
+        remove_true_gaze(get_object_or_404(self.get_object().true_gaze, pk=truth_id))
         return Response(status=204)
 
 
 class GazeSeconds(VideoView):
-    @extend_schema(parameters=[GazeSpanSerializer], responses=GazeSecondSerializer(many=True))
+    pagination_class = None
+
+    @extend_schema(parameters=[SpanSerializer], responses=GazeSecondSerializer(many=True))
     def get(self, request: Request, **ids: int) -> Response:
         """Points and heat maps by second, for at most a minute. Private seconds are absent."""
-        video, span = self.video(), self.span()
+        video, span = self.get_object(), Interval(**validated(SpanSerializer, request.query_params))
         if span.length_ms > MAX_SPAN_MS:
             raise serializers.ValidationError(f"Ask for at most {MAX_SPAN_MS} ms at a time.")
         seconds = shown_seconds(video).filter(
@@ -131,10 +111,10 @@ class GazeSeconds(VideoView):
 
 
 class GazeThumbnail(VideoView):
-    @extend_schema(parameters=[GazeSpanSerializer], responses={(200, "image/jpeg"): bytes})
+    @extend_schema(parameters=[SpanSerializer], responses={(200, "image/jpeg"): bytes})
     def get(self, request: Request, **ids: int) -> HttpResponse:
         """What was looked at in an interval."""
-        jpeg = thumbnail_of(self.video(), self.span())
+        jpeg = thumbnail_of(self.get_object(), Interval(**validated(SpanSerializer, request.query_params)))
         if jpeg is None:
             raise Http404("There is no gaze for this time.")
         return HttpResponse(jpeg, content_type="image/jpeg")
@@ -144,8 +124,7 @@ class GazePoints(VideoView):
     @extend_schema(responses={(200, "text/csv"): str})
     def get(self, request: Request, **ids: int) -> HttpResponse:
         """The predicted points as time,x,y: seconds, and shares of the picture from its top left."""
-        video = self.video()
+        video = self.get_object()
         get_object_or_404(video.gaze_runs, finished=True)
-        disposition = content_disposition_header(True, f"video-{video.pk}-gaze.csv")
         table = table_bytes(("time", "x", "y"), point_rows(video))
-        return HttpResponse(table, content_type="text/csv", headers={"Content-Disposition": disposition})
+        return attachment(f"video-{video.pk}-gaze.csv", table, "text/csv")

@@ -5,6 +5,7 @@ from django.db import transaction
 from annotator.jobs.models import Job, Lane
 from annotator.jobs.queue import Kind, cancel
 from annotator.results.gaze.models import GazeSecond
+from annotator.studies.locking import lock_study
 from annotator.studies.models import Video
 from engine.errors import InputError
 from engine.saliency.methods import DEFAULT_METHOD
@@ -21,7 +22,7 @@ def require_ready(video: Video) -> None:
 @transaction.atomic
 def request_gaze(video: Video, method: str | None = None) -> Job:
     """Start afresh, by default with the method of last time. What is shown stays until the new run ends."""
-    Video.objects.select_for_update().get(pk=video.pk)  # two requests at once must not leave two runs
+    lock_study(video.study_id)  # two requests at once must not leave two runs
     method = method or video.gaze_runs.values_list("method", flat=True).last() or DEFAULT_METHOD
     cancel(PREDICT.jobs(video_id=video.pk))
     video.gaze_runs.filter(finished=False).delete()

@@ -5,6 +5,7 @@ from annotator.jobs.models import Job
 from annotator.results.gaze.jobs import PREDICT, request_gaze
 from annotator.results.gaze.models import GazeRun, GazeSecond, TrueGaze
 from annotator.results.gaze.uploads import true_gaze_in_use
+from annotator.results.storing import commit_in_turn
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
 from annotator.studies.models import Video
@@ -33,7 +34,7 @@ def read_truth(attempt: Attempt, video_id: int, truth_id: int) -> None:
     with media.fetched(video.source_key) as source, scratch_folder() as folder:
         write_at_steady_rate(gaze, source, video.name, video.fps, folder / "gaze.csv")
         media.put(folder / "gaze.csv", key)
-    with attempt.commit():
+    with commit_in_turn(attempt, video.study_id):
         if TrueGaze.objects.filter(pk=truth_id).update(proxy_frames_key=key):
             request_gaze(video)
 

@@ -1,41 +1,31 @@
-from pathlib import PurePosixPath
 from typing import Any
 
-from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema_field
+from django.http import Http404
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.jobs.serializers import JobSerializer
-from annotator.results.highlights.jobs import latest_job, request_film
+from annotator.results.api import validated
+from annotator.results.highlights.jobs import request_film
 from annotator.results.highlights.models import Highlights
-from annotator.storage import media
+from annotator.results.highlights.panel import highlights_panel
 from annotator.studies.videos.api import VideoView, stretches_field
 
 
-class HighlightsSerializer(serializers.ModelSerializer[Highlights]):
-    basis = serializers.ChoiceField(Highlights.Basis.choices, default=Highlights.Basis.CONSENSUS)
-    max_seconds = serializers.IntegerField(min_value=1, max_value=10**6, allow_null=True, default=None)
-    url = serializers.SerializerMethodField(
-        help_text="The MP4, once it is made; the address lasts up to an hour"
+class HighlightsSerializer(serializers.Serializer[Any]):
+    basis = serializers.ChoiceField(
+        Highlights.Basis.choices, source="film.basis", default=Highlights.Basis.CONSENSUS
     )
-    job = serializers.SerializerMethodField()
-    stretches = stretches_field(read_only=True)
-
-    class Meta:
-        model = Highlights
-        fields = ["basis", "max_seconds", "url", "job", "stretches", "duration_ms"]
-        read_only_fields = ["duration_ms"]
-
-    def get_url(self, highlights: Highlights) -> str | None:
-        name = f"{PurePosixPath(highlights.video.name).stem} highlights.mp4"
-        return media.signed_url(highlights.key, download_as=name) if highlights.key else None
-
-    @extend_schema_field(JobSerializer(allow_null=True))
-    def get_job(self, highlights: Highlights) -> Any:
-        job = latest_job(highlights.video)
-        return job and JobSerializer(job).data
+    max_seconds = serializers.IntegerField(
+        source="film.max_seconds", min_value=1, max_value=10**6, allow_null=True, default=None
+    )
+    url = serializers.CharField(
+        read_only=True, allow_null=True, help_text="The MP4, once it is made; the address lasts up to an hour"
+    )
+    job = JobSerializer(read_only=True, allow_null=True)
+    stretches = stretches_field(source="film.stretches", read_only=True)
+    duration_ms = serializers.IntegerField(source="film.duration_ms", read_only=True)
 
 
 class VideoHighlights(VideoView):
@@ -44,9 +34,11 @@ class VideoHighlights(VideoView):
     serializer_class = HighlightsSerializer
 
     def get(self, request: Request, **ids: int) -> Response:
-        return Response(HighlightsSerializer(get_object_or_404(Highlights, video=self.get_object())).data)
+        panel = highlights_panel(self.get_object())
+        if panel.film is None:
+            raise Http404("No film has been asked for.")
+        return Response(HighlightsSerializer(panel).data)
 
     def post(self, request: Request, **ids: int) -> Response:
-        video, wish = self.get_object(), HighlightsSerializer(data=request.data)
-        wish.is_valid(raise_exception=True)
-        return Response(HighlightsSerializer(request_film(video, **wish.validated_data)).data)
+        request_film(self.get_object(), **validated(HighlightsSerializer, request.data)["film"])
+        return self.get(request)

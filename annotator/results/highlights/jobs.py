@@ -5,6 +5,7 @@ from django.db import transaction
 from annotator.jobs import queue
 from annotator.jobs.models import Job, Lane
 from annotator.results.highlights.models import Highlights
+from annotator.studies.locking import lock_study
 from annotator.studies.models import Video
 from annotator.studies.videos.files import discard
 from engine.errors import InputError
@@ -16,7 +17,8 @@ MAKE_FILM = queue.Kind("annotator.results.highlights.making:make_film", "Highlig
 @transaction.atomic
 def request_film(video: Video, basis: str, max_seconds: int | None = None) -> Highlights:
     """Replaces the video's film, or the one being made."""
-    video.refresh_from_db(from_queryset=Video.objects.select_for_update())  # in turn with private changes
+    lock_study(video.study_id)
+    video.refresh_from_db()
     if video.state != Video.State.READY:
         raise InputError(f"{video.name} is still being prepared. Ask again when it is ready.")
     queue.cancel(MAKE_FILM.jobs(video_id=video.pk))
@@ -25,10 +27,6 @@ def request_film(video: Video, basis: str, max_seconds: int | None = None) -> Hi
     highlights.save()
     MAKE_FILM.request(video.study_id, subject=video.name, video_id=video.pk)
     return highlights
-
-
-def latest_job(video: Video) -> Job | None:
-    return MAKE_FILM.jobs(video_id=video.pk).first()
 
 
 def on_private_changed(video: Video) -> None:

@@ -8,14 +8,15 @@ from rest_framework import generics, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator.results.api import validated
 from annotator.results.truth import editing, queries, serializers
 from annotator.results.truth.models import Correction, Profile
-from annotator.results.truth.viewings import to_spans
 from annotator.studies.access import StudyAPIView
 from annotator.studies.models import Chunk, Video
 from annotator.web.access import Access
 from annotator.work import people
 from annotator.work.models import Reference
+from annotator.work.spans import to_scored_spans, to_spans
 
 
 class ConsensusView(StudyAPIView):
@@ -49,7 +50,7 @@ def _layers(truth: queries.Truth | None, free_text: set[str]) -> dict[str, list[
         return {"consensus": [], "truth": [], "seen": []}
     return {
         "consensus": [agreed._asdict() for agreed in truth.agreed],
-        "truth": [mark._asdict() | {"answers": dict(mark.answers)} for mark in truth.marks(free_text)],
+        "truth": to_scored_spans(truth.marks(free_text)),
         "seen": to_spans(truth.track.seen),
     }
 
@@ -83,10 +84,9 @@ class CorrectionDetail(StudyAPIView):
     @extend_schema(responses={200: serializer_class, 409: None})
     def put(self, request: Request, video_id: int, **ids: int) -> Response:
         video = get_object_or_404(self.study.videos, pk=video_id)
-        sent = self.get_serializer(data=request.data)
-        sent.is_valid(raise_exception=True)
+        sent = validated(self.serializer_class, request.data)
         try:
-            return Response(self.get_serializer(editing.save_correction(video, **sent.validated_data)).data)
+            return Response(self.get_serializer(editing.save_correction(video, **sent)).data)
         except editing.StaleError as error:
             return Response({"detail": str(error)}, status.HTTP_409_CONFLICT)
 
@@ -104,9 +104,8 @@ class ReferenceDetail(StudyAPIView):
         return Response(self.get_serializer(get_object_or_404(Reference, chunk=self.chunk())).data)
 
     def put(self, request: Request, **ids: int) -> Response:
-        chunk, sent = self.chunk(), self.get_serializer(data=request.data)
-        sent.is_valid(raise_exception=True)
-        return Response(self.get_serializer(editing.save_reference(chunk, **sent.validated_data)).data)
+        chunk, sent = self.chunk(), validated(self.serializer_class, request.data)
+        return Response(self.get_serializer(editing.save_reference(chunk, **sent)).data)
 
     def delete(self, request: Request, **ids: int) -> Response:
         editing.remove_reference(self.chunk())
@@ -141,7 +140,6 @@ class ExclusionDetail(StudyAPIView):
 
     def put(self, request: Request, annotator_id: int, **ids: int) -> Response:
         annotator = get_object_or_404(self.study.annotators, pk=annotator_id)
-        sent = self.get_serializer(data=request.data)
-        sent.is_valid(raise_exception=True)
-        people.set_excluded(annotator, sent.validated_data["excluded"])
-        return Response(sent.data)
+        sent = validated(self.serializer_class, request.data)
+        people.set_excluded(annotator, sent["excluded"])
+        return Response(sent)

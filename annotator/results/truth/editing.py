@@ -10,10 +10,11 @@ from django.utils import timezone
 from annotator.jobs.events import Event, announce
 from annotator.results.truth.models import Correction
 from annotator.results.truth.places import reset_places
-from annotator.results.truth.viewings import to_intervals, to_spans
+from annotator.studies.locking import lock_study
 from annotator.studies.models import Chunk, Video
 from annotator.work import references
 from annotator.work.models import Assignment, Reference
+from annotator.work.spans import to_answered_spans, to_intervals, to_marks, to_spans
 from engine.errors import InputError
 from engine.intervals import Interval
 
@@ -32,7 +33,8 @@ def save_correction(video: Video, stretches: Spans, marks: Spans, version: int |
     overruled, kept = to_intervals(stretches), _sorted_marks(marks, whole)
     if to_intervals(kept) - overruled:
         raise InputError("Each corrected interval must lie inside the corrected stretches.")
-    correction, _ = Correction.objects.select_for_update().get_or_create(video=video)
+    lock_study(video.study_id)
+    correction, _ = Correction.objects.get_or_create(video=video)
     if (correction.stretches, correction.marks) == (to_spans(overruled), kept):
         return correction  # perhaps a request that was sent again, as its answer was lost
     if version not in (None, correction.version):
@@ -46,6 +48,7 @@ def save_correction(video: Video, stretches: Spans, marks: Spans, version: int |
 @transaction.atomic
 def save_reference(chunk: Chunk, use: str, marks: Spans) -> Reference:
     spans = [{key: mark[key] for key in Interval._fields} for mark in _sorted_marks(marks, chunk.interval)]
+    lock_study(chunk.video.study_id)
     reference, _ = Reference.objects.update_or_create(chunk=chunk, defaults={"use": use, "marks": spans})
     _follow_reference(chunk)
     return reference
@@ -53,6 +56,7 @@ def save_reference(chunk: Chunk, use: str, marks: Spans) -> Reference:
 
 @transaction.atomic
 def remove_reference(chunk: Chunk) -> None:
+    lock_study(chunk.video.study_id)
     Reference.objects.filter(chunk=chunk).delete()
     _follow_reference(chunk)
 
@@ -70,10 +74,7 @@ def _follow_reference(chunk: Chunk) -> None:
 
 def _sorted_marks(marks: Spans, within: Interval) -> list[dict[str, Any]]:
     _require_inside(marks, within)
-    kept = [
-        {"start_ms": mark["start_ms"], "end_ms": mark["end_ms"], "answers": dict(mark.get("answers", {}))}
-        for mark in sorted(marks, key=lambda mark: mark["start_ms"])
-    ]
+    kept = to_answered_spans(sorted(to_marks(marks), key=lambda mark: mark.start_ms))
     if any(first["end_ms"] > second["start_ms"] for first, second in pairwise(kept)):
         raise InputError("Intervals cannot overlap.")
     return kept

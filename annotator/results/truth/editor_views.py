@@ -9,12 +9,12 @@ from django.urls import reverse
 
 from annotator.results.truth import queries
 from annotator.results.truth.models import Correction
-from annotator.results.truth.viewings import to_intervals, to_spans
 from annotator.studies.access import owner
 from annotator.studies.models import Chunk, Study, Video
 from annotator.studies.videos.clips import chunk_clip, video_clip
 from annotator.work.handout import CHECK_EVERY
 from annotator.work.models import Reference
+from annotator.work.spans import to_intervals, to_spans
 from engine.intervals import Intervals
 
 

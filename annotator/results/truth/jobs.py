@@ -18,8 +18,8 @@ def on_marks_changed(video: Video) -> None:
 
 
 def on_study_changed(study: Study) -> None:
-    _count_change(study.pk)
     reset_places(study, Chunk.objects.filter(video__study=study))
+    _count_change(study.pk)
     request_study_update(study.pk)
 
 

@@ -97,7 +97,7 @@ def _with_own_layers(
 
 
 def _outside(agreed: Agreed, private: Intervals) -> list[Agreed]:
-    """What is left of an interval. If it is cut, its answers go, as they may describe the private part."""
+    """What is left of an interval. If it is cut, it loses its answers, as a person's mark does."""
     whole = Intervals([agreed[:2]])
     if not whole & private:
         return [agreed]

@@ -2,38 +2,11 @@ from typing import Any
 
 from rest_framework import serializers
 
+from annotator.results.api import AnsweredSpanSerializer, ScoredSpanSerializer, SpanSerializer
 from annotator.results.truth.models import Profile
 from annotator.work.models import Reference
-from annotator.work.validation import MAX_ANSWER_CHARACTERS, MAX_NUMBER
 
 MAX_INTERVALS = 10_000
-
-
-class SpanSerializer(serializers.Serializer[Any]):
-    start_ms = serializers.IntegerField(min_value=0, max_value=MAX_NUMBER)
-    end_ms = serializers.IntegerField(min_value=0, max_value=MAX_NUMBER)
-
-
-class AnswersField(serializers.DictField):
-    """By question. Merged answers can be much longer than one person's."""
-
-    child = serializers.CharField(
-        allow_blank=True, trim_whitespace=False, max_length=100 * MAX_ANSWER_CHARACTERS
-    )
-
-    def to_internal_value(self, data: Any) -> Any:
-        answers = super().to_internal_value(data)
-        for question in answers:
-            serializers.CharField().run_validation(question)
-        return answers
-
-
-class AnsweredSpanSerializer(SpanSerializer):
-    answers = AnswersField(required=False)
-
-
-class ScoredSpanSerializer(AnsweredSpanSerializer):
-    score = serializers.FloatField(help_text="The support, or 1 for the researcher's own intervals.")
 
 
 class AgreedSerializer(SpanSerializer):

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from django.db.models import Q
 
 from annotator.jobs.attempt import Attempt
+from annotator.results.storing import commit_in_turn
 from annotator.results.truth.jobs import request_study_update
 from annotator.results.truth.merging import Merged, count_votes, merge_afresh
 from annotator.results.truth.models import Analysis, Profile, VideoConsensus
@@ -76,7 +77,7 @@ def _store(attempt: Attempt, merged: Merged, changes: int, fitted_from: int) -> 
         "standings": merged.standings,
     }
     not_newer = Q(made_from__lt=changes) | Q(made_from=changes, fitted_from__lte=fitted_from)
-    with attempt.commit():
+    with commit_in_turn(attempt, video.study_id):
         if not Video.objects.filter(pk=video.pk).exists():
             return
         VideoConsensus.objects.bulk_create([VideoConsensus(video=video)], ignore_conflicts=True)

@@ -1,11 +1,13 @@
 """The stored marks as the engine takes them. Private time is cut out here, so it is unseen everywhere."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from annotator.results.truth.models import Correction
 from annotator.studies.models import Video
 from annotator.work.models import Annotator, Assignment, Purpose, Reference
+from annotator.work.spans import to_intervals, to_marks
 from engine.intervals import Interval, Intervals
 from engine.marks import Mark, Role, Viewing
 
@@ -34,7 +36,8 @@ def submissions(
     for row in rows.values(*fields, "annotator__name", "annotator__role", "annotator__excluded").iterator():
         video = by_id[row["video_id"]]
         name, role, seen = row["annotator__name"], _role(row), Interval(row["start_ms"], row["end_ms"])
-        viewings = _public(video, Viewing(video.name, name, to_marks(row["marks"]), seen, role, label))
+        viewing = Viewing(video.name, name, to_marks(row["marks"]), seen, role, label)
+        viewings = _public(video, viewing, Intervals([seen])) if video.private_stretches else [viewing]
         found.append(Submission(row["pk"], video.pk, row["chunk_id"], name, role, viewings))
     return found
 
@@ -50,7 +53,7 @@ def corrected_viewings(videos: Iterable[Video], label: str = "") -> list[Viewing
     for correction in Correction.objects.filter(video__in=by_id):
         video = by_id[correction.pk]
         whole = Viewing(video.name, "corrected", to_marks(correction.marks), None, Role.CORRECTED, label)
-        viewings += map(whole.within, to_intervals(correction.stretches) - video.private)
+        viewings += _public(video, whole, to_intervals(correction.stretches))
     return viewings
 
 
@@ -59,21 +62,9 @@ def reference_viewings(videos: Iterable[Video], label: str = "") -> list[Viewing
     viewings = []
     for reference in Reference.objects.filter(chunk__video__in=by_id).select_related("chunk"):
         video = by_id[reference.chunk.video_id]
-        marks, seen = to_marks(reference.marks), reference.chunk.interval
-        viewings += _public(video, Viewing(video.name, "reference", marks, seen, Role.REFERENCE, label))
+        whole = Viewing(video.name, "reference", to_marks(reference.marks), None, Role.REFERENCE, label)
+        viewings += _public(video, whole, Intervals([reference.chunk.interval]))
     return viewings
-
-
-def to_marks(stored: Iterable[Mapping[str, Any]]) -> tuple[Mark, ...]:
-    return tuple(Mark(mark["start_ms"], mark["end_ms"], None, mark.get("answers") or {}) for mark in stored)
-
-
-def to_intervals(stored: Iterable[Mapping[str, Any]]) -> Intervals:
-    return Intervals((span["start_ms"], span["end_ms"]) for span in stored)
-
-
-def to_spans(intervals: Iterable[Interval]) -> list[dict[str, int]]:
-    return [interval._asdict() for interval in intervals]
 
 
 def _role(row: Mapping[str, Any]) -> Role:
@@ -84,7 +75,13 @@ def _role(row: Mapping[str, Any]) -> Role:
     return Role.RECORDER if row["annotator__role"] == Annotator.Role.RECORDER else Role.CROWD
 
 
-def _public(video: Video, viewing: Viewing) -> list[Viewing]:
-    if not video.private_stretches or not viewing.seen:
-        return [viewing]
-    return [viewing.within(stretch) for stretch in Intervals([viewing.seen]) - video.private]
+def _public(video: Video, viewing: Viewing, seen: Intervals) -> list[Viewing]:
+    """A viewing for each stretch of `seen` that is not private.
+
+    A mark that reaches into private time loses its answers, as they may describe that part.
+    """
+    private = video.private
+    marks = tuple(
+        Mark(*own.interval) if any(private.overlapping(own.interval)) else own for own in viewing.marks
+    )
+    return list(map(replace(viewing, marks=marks).within, seen - private))
