@@ -1,9 +1,10 @@
 """Decisions and amounts as a table, for the books and for paying by hand."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterator
 from decimal import Decimal
 
-from django.db.models import Count, Prefetch, Q, QuerySet
+from django.db.models import Count, QuerySet
 
 from annotator.crowd.models import Entry, Submission
 from annotator.crowd.money import decimal_text
@@ -11,9 +12,18 @@ from annotator.work.handout import PAID
 from annotator.work.models import Assignment
 from engine.formats.table import table_bytes
 
+IDS = ["participant_id", "submission_id"]
+AMOUNTS = ["reward", "bonus", "paid", "reward_owed", "bonus_owed"]
 HEADER = [
-    *["annotator", "platform", "recruitment", "status", "decision", "reason", "clips"],
-    *["currency", "reward", "bonus", "paid", "reward_owed", "bonus_owed"],
+    "annotator",
+    "platform",
+    "recruitment",
+    "status",
+    "decision",
+    "reason",
+    "clips",
+    "currency",
+    *AMOUNTS,
 ]
 
 
@@ -21,41 +31,43 @@ def decisions_csv(
     submissions: QuerySet[Submission], with_ids: bool, last_entry_id: int | None = None
 ) -> bytes:
     """One row for each submission. Amounts are what the person gets, without fees."""
-    entries = Entry.objects.exclude(state=Entry.State.CANCELLED)
+    entries = Entry.objects.filter(submission__in=submissions).exclude(state=Entry.State.CANCELLED)
     if last_entry_id is not None:
         entries = entries.filter(pk__lte=last_entry_id)
-    done = Q(ticket__assignments__state=Assignment.State.SUBMITTED, ticket__assignments__purpose__in=PAID)
-    rows = (
-        submissions.select_related("recruitment", "ticket__annotator")
-        .prefetch_related(Prefetch("entries", entries))
-        .annotate(clips=Count("ticket__assignments", filter=done))
+    first = 0 if with_ids else len(IDS)
+    return table_bytes([*IDS, *HEADER][first:], (row[first:] for row in _rows(submissions, entries)))
+
+
+def _rows(submissions: QuerySet[Submission], entries: QuerySet[Entry]) -> Iterator[list[object]]:
+    """From plain values: making a model of each row took most of the time."""
+    done = Assignment.objects.filter(
+        ticket__submission__in=submissions, state=Assignment.State.SUBMITTED, purpose__in=PAID
     )
-    if not with_ids:
-        return table_bytes(HEADER, (_row(each, each.clips) for each in rows))
-    named = ([each.attempt.participant_id, each.remote_id, *_row(each, each.clips)] for each in rows)
-    return table_bytes(["participant_id", "submission_id", *HEADER], named)
+    clips = dict(done.values_list("ticket").annotate(Count("pk")))
+    reasons = dict(entries.filter(kind=Entry.Kind.REJECTION).values_list("submission", "message"))
+    cents = _cents(entries)
+    rows = submissions.values_list(
+        *("pk", "ticket", "ticket__annotator__identity", "remote_id", "recruitment__currency"),
+        *(
+            "ticket__annotator__name",
+            "recruitment__platform_name",
+            "recruitment__title",
+            "status",
+            "decision",
+        ),
+    )
+    for pk, ticket, identity, remote_id, currency, *described in rows:
+        amounts = [Decimal(decimal_text(cents[pk, column])) for column in AMOUNTS]
+        work = [reasons.get(pk, ""), clips.get(ticket, 0)]
+        yield [identity.partition(":")[2], remote_id, *described, *work, currency, *amounts]
 
 
-def _row(submission: Submission, clips: int) -> list[object]:
-    recruitment, entries = submission.recruitment, list(submission.entries.all())
-    rewards = [entry for entry in entries if entry.kind == Entry.Kind.REWARD]
-    bonuses = [entry for entry in entries if entry.kind in Entry.BONUSES]
-    return [
-        submission.ticket.annotator.name,
-        recruitment.platform_name,
-        recruitment.title,
-        submission.status,
-        submission.decision,
-        " ".join(entry.message for entry in entries if entry.kind == Entry.Kind.REJECTION),
-        clips,
-        recruitment.currency,
-        _total(rewards),
-        _total(bonuses),
-        _total(entry for entry in entries if entry.state == Entry.State.DONE),
-        _total(entry for entry in rewards if entry.state != Entry.State.DONE),
-        _total(entry for entry in bonuses if entry.state != Entry.State.DONE),
-    ]
-
-
-def _total(entries: Iterable[Entry]) -> Decimal:
-    return Decimal(decimal_text(sum(entry.cents for entry in entries)))
+def _cents(entries: QuerySet[Entry]) -> Counter[tuple[int, str]]:
+    """By submission and column. What is unclear is neither paid nor owed, so that nobody pays it twice."""
+    totals: Counter[tuple[int, str]] = Counter()
+    for pk, kind, state, cents in entries.values_list("submission", "kind", "state", "cents"):
+        column = "reward" if kind == Entry.Kind.REWARD else "bonus"
+        totals[pk, column] += cents
+        if state != Entry.State.UNCLEAR:
+            totals[pk, "paid" if state == Entry.State.DONE else f"{column}_owed"] += cents
+    return totals

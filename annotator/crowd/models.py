@@ -4,6 +4,7 @@ A platform's id for a person has one field, `Annotator.identity`; `erasure` take
 """
 
 import secrets
+from datetime import timedelta
 from functools import cached_property
 
 from django.db import models
@@ -29,7 +30,7 @@ def participant_id(annotator: Annotator) -> str:
 
 
 class Budget(models.Model):
-    """The most that a study may spend, fees included. Its row is the lock on all spending."""
+    """The most that a study may spend, fees included."""
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="budget")
     currency = models.CharField(max_length=3)
@@ -205,6 +206,10 @@ class Entry(models.Model):
                 name="one_decision_of_a_kind",
             )
         ]
+
+    def has_waited(self, span: timedelta) -> bool:
+        """Whether it was sent longer ago than this."""
+        return self.sent_at is not None and self.sent_at + span < timezone.now()
 
     def move(self, state: State, note: str = "", **fields: object) -> bool:
         """Change state, unless someone else has done so since this row was read."""

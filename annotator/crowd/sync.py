@@ -7,10 +7,10 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotator.crowd.jobs import request_sync
-from annotator.crowd.ledger import send_entries
 from annotator.crowd.models import Entry, Recruitment, Submission, participant_id
 from annotator.crowd.platforms.base import Phase, RefusedError, Status, UnavailableError
 from annotator.crowd.recruiting import add_needed_places
+from annotator.crowd.sending import send_entries
 from annotator.crowd.submissions import free_overdue_places, read_reports
 from annotator.jobs.attempt import Attempt
 from annotator.work.models import Annotator

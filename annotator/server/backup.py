@@ -8,9 +8,10 @@ from pathlib import Path, PurePosixPath
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.conf import settings
-from django.db import DEFAULT_DB_ALIAS
+from django.db import DEFAULT_DB_ALIAS, transaction
 
 from annotator.accounts.models import User
+from annotator.crowd.ledger import doubt_open_payments
 from annotator.server.rows import copy_rows, sqlite_file
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
@@ -82,7 +83,9 @@ def restore(source: Path, progress: Progress = silent) -> None:
                 for done, key in enumerate(keys):
                     progress(done / len(keys))
                     media.put(_unpack(archive, f"media/{key}", folder), key)
-                copy_rows(alias, DEFAULT_DB_ALIAS)
+                with transaction.atomic():
+                    copy_rows(alias, DEFAULT_DB_ALIAS)
+                    doubt_open_payments()
     except (BadZipFile, KeyError, TypeError, ValueError, zlib.error) as error:
         raise InputError(f"{source} is damaged, or is not a Linger backup ({error}). Use another.") from error
 

@@ -58,7 +58,7 @@ def to_pay(request: HttpRequest, study: Study, recruitment_id: int) -> HttpRespo
     """Holds just the entries that the page's "I have paid these" would close."""
     recruitment = get_object_or_404(study.recruitments, pk=recruitment_id)
     last_entry_id = posted(SeenForm, request)["last_entry_id"]
-    unsent = ledger.open_entries(recruitment).filter(pk__lte=last_entry_id)
+    unsent = ledger.due_entries(recruitment).filter(pk__lte=last_entry_id)
     owed = submissions_of(study).filter(pk__in=unsent.values("submission"))
     return _download(decisions_csv(owed, with_ids=True, last_entry_id=last_entry_id))
 

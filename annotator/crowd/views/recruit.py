@@ -144,7 +144,7 @@ def _bill(recruitment: Recruitment, places: int) -> dict[str, object]:
 
 
 def _progress(recruitment: Recruitment) -> dict[str, object]:
-    unsent = ledger.open_entries(recruitment)
+    unsent = ledger.due_entries(recruitment)
     return {
         "places": budget.places_in(recruitment),
         "waiting": waiting_submissions(recruitment.study).filter(recruitment=recruitment).count(),

@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from annotator.crowd.budget import spending
 from annotator.crowd.guards import refuse_erasure
+from annotator.crowd.ledger import doubt_open_payments
 from annotator.crowd.models import Entry
 from annotator.crowd.platforms.prolific import Prolific
 from annotator.crowd.queue import waiting_count
@@ -185,6 +186,39 @@ def test_a_refused_bonus_says_why_and_can_be_tried_again(owner, study, ann, fake
     resolve(owner, Entry.objects.get(), "again")
     sync(ann.recruitment)
     assert fake.ledger == [Paid("ann", "bonus", 50)]
+
+
+@only_prolific
+def test_after_a_restore_waiting_bonuses_are_reconciled_and_not_sent(owner, ann, fake):
+    for key in "ab":
+        give_bonus(owner, ann, key=key * 32)
+    Prolific().send_bonus(ann.recruitment.offer, ann.submission.attempt, 50, "", "")  # after the backup
+    judge(owner, ann, "approve")
+    doubt_open_payments()
+    sync(sync(ann.recruitment))
+    assert [entry.state for entry in Entry.objects.all()] == ["done", "unclear", "done"]
+    assert fake.ledger == [Paid("ann", "bonus", 50), Paid("ann", "reward", 300)]
+
+
+def test_after_a_restore_a_link_does_not_list_again_what_may_have_been_paid(owner, study):
+    recruitment = recruit(owner, study, "link")
+    judge(owner, Visitor("ann", recruitment).work(), "approve")
+    doubt_open_payments()
+    to_pay, entry = reverse("crowd:to_pay", args=[study.pk, recruitment.pk]), Entry.objects.get()
+    assert (table(owner.post(to_pay, {"last_entry_id": entry.pk})), spending(study).troubled) == ([], 1)
+    resolve(owner, entry, "again")
+    assert table(owner.post(to_pay, {"last_entry_id": entry.pk}))[0]["reward_owed"] == "3.00"
+
+
+@only_prolific
+def test_a_bonus_like_one_that_the_ledger_lacks_is_put_before_the_researcher(owner, study, ann, fake):
+    Prolific().send_bonus(ann.recruitment.offer, ann.submission.attempt, 50, "", "")
+    give_bonus(owner, ann)
+    sync(ann.recruitment)
+    assert (len(fake.ledger), spending(study).troubled) == (1, 1)
+    resolve(owner, Entry.objects.get(), "again")
+    sync(ann.recruitment)
+    assert (len(fake.ledger), Entry.objects.get().state) == (2, "done")
 
 
 def test_a_bonus_and_its_fee_must_fit_the_budget(owner, study, prolific):
