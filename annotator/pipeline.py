@@ -12,6 +12,7 @@ FOLLOWS = {
         "annotator.results.truth.jobs:on_marks_changed",
         "annotator.dashboard.jobs:on_marks_changed",
     ],
+    Event.CORRECTED: ["annotator.dashboard.jobs:on_marks_changed"],
     Event.PRIVATE_CHANGED: [
         "annotator.results.truth.jobs:on_marks_changed",
         "annotator.studies.design.examples:on_private_changed",
@@ -29,7 +30,11 @@ FOLLOWS = {
         "annotator.results.detection.erasure:on_identity_erased",
         "annotator.results.exchange.imports:on_identity_erased",
     ],
-    Event.DELETING_STUDY: ["annotator.crowd.guards:refuse_deletion"],
+    Event.DELETING_VIDEO: ["annotator.results.detection.erasure:on_deleting_video"],
+    Event.DELETING_STUDY: [
+        "annotator.crowd.guards:refuse_deletion",
+        "annotator.results.detection.erasure:on_deleting_study",
+    ],
 }
 
 # The jobs that recur, and their periods in seconds.

@@ -68,6 +68,7 @@ class Attempt:
         with transaction.atomic():
             self._update(heartbeat_at=timezone.now())
             yield
+            self.row.update(heartbeat_at=timezone.now())  # none gets through during a long transaction
 
     def run(self) -> None:
         job = self.row.first()

@@ -11,10 +11,12 @@ class Event(Enum):
     """Each is about a video, except where it says otherwise."""
 
     VIDEO_READY = auto()
-    MARKS_CHANGED = auto()  # submitted, reviewed, excluded, imported or corrected
+    MARKS_CHANGED = auto()  # submitted, reviewed, excluded or imported
+    CORRECTED = auto()
     PRIVATE_CHANGED = auto()
+    DELETING_VIDEO = auto()
     STUDY_CHANGED = auto()  # about a study: its settings changed, or it lost a video
-    DELETING_STUDY = auto()
+    DELETING_STUDY = auto()  # about a study
     IDENTITY_ERASED = auto()  # about an annotator
 
 

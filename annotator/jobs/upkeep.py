@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotator.jobs.attempt import Attempt
 from annotator.jobs.models import Job, Lane
-from annotator.jobs.queue import Kind
+from annotator.jobs.queue import Kind, retry
 from annotator.storage import media
 
 TIDY = Kind(f"{__name__}:tidy", "Tidying up")
@@ -19,6 +19,10 @@ def tidy(attempt: Attempt) -> None:
     now = timezone.now()
     routine = Q(lane=Lane.SHORT, finished_at__lt=now - timedelta(hours=1))
     Job.objects.filter(routine | Q(finished_at__lt=now - timedelta(days=30)), state=Job.State.DONE).delete()
+    # No page offers to retry a job of no study, and private video must not outlast a storage outage.
+    for job in Job.objects.filter(study_id=None, state=Job.State.FAILED):
+        retry(job)
+        job.delete()
     call_command("clearsessions")
 
 

@@ -10,9 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import timedelta
 from pkgutil import resolve_name
+from uuid import UUID
 
 from django.conf import settings
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 
 from annotator.jobs.attempt import Attempt
@@ -92,7 +93,7 @@ class Worker:
     def _loop(self, publish: Publish) -> None:
         chores = {
             self._keep_claims: HEARTBEAT_S,
-            _requeue_orphans: HEARTBEAT_S,
+            self._requeue_orphans: HEARTBEAT_S,
             _add_periodic: 10,
             _show_life: 10,
             sweep: 60,
@@ -109,9 +110,24 @@ class Worker:
             self._wake.wait(POLL_S)
             self._wake.clear()
 
+    @property
+    def _claims(self) -> list[UUID]:
+        return [attempt.claim for attempt in self._attempts.copy()]
+
     def _keep_claims(self) -> None:
-        if claims := [attempt.claim for attempt in self._attempts.copy()]:
-            Job.objects.filter(claim__in=claims).update(heartbeat_at=timezone.now())
+        if claims := self._claims:
+            with transaction.atomic():  # a job that is committing must not hold up the others' heartbeats
+                free = Job.objects.select_for_update(skip_locked=True).filter(claim__in=claims)
+                Job.objects.filter(pk__in=free).update(heartbeat_at=timezone.now())
+
+    def _requeue_orphans(self) -> None:
+        """Our own jobs are alive whatever their rows say, as after a sleep or a database's restart."""
+        silent_since = timezone.now() - timedelta(seconds=SILENCE_S)
+        silent = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=silent_since)
+        for claim in silent.exclude(claim__in=self._claims).values_list("claim", flat=True):
+            with transaction.atomic():  # read again, as a late heartbeat or a commit may have come
+                if claim and silent.select_for_update(skip_locked=True).filter(claim=claim).exists():
+                    Attempt(claim).postpone("The worker stopped while it ran this job.")
 
     def _publish_due(self, publish: Publish) -> None:
         due = Job.objects.filter(state=Job.State.PENDING, due_at__lte=timezone.now())
@@ -124,13 +140,6 @@ class Worker:
                 ready = due.filter(lane=lane).exclude(key__in=running_keys).order_by("due_at")
                 for job_id in ready.values_list("pk", flat=True)[: SLOTS[lane]]:
                     publish(job_id, lane)
-
-
-def _requeue_orphans() -> None:
-    silent_since = timezone.now() - timedelta(seconds=SILENCE_S)
-    for job in Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=silent_since):
-        if job.claim:
-            Attempt(job.claim).postpone("The worker stopped while it ran this job.")
 
 
 def _show_life() -> None:

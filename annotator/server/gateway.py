@@ -1,6 +1,5 @@
 """Hands requests to Django's threads so that slow senders cannot occupy them."""
 
-import asyncio
 from typing import Any, cast
 
 from a2wsgi import WSGIMiddleware
@@ -10,9 +9,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from annotator.web.senders import impatient
+
 THREADS = 8
 FILE_THREADS = 4
-SILENCE_S = 60
 
 
 class DjangoGateway:
@@ -24,7 +24,7 @@ class DjangoGateway:
         self._files = cast(ASGIApp, WSGIMiddleware(django, workers=FILE_THREADS))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, _impatient(receive))
+        request = Request(scope, impatient(receive))
         size = int(request.headers.get("content-length", 0))
         has_file = request.headers.get("content-type", "").startswith("multipart/form-data")
         limit = settings.MAX_FORM_FILE_BYTES if has_file else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
@@ -46,17 +46,6 @@ class DjangoGateway:
 
 def _refusal(status: int, detail: str) -> ASGIApp:
     return JSONResponse({"detail": detail}, status)
-
-
-def _impatient(receive: Receive) -> Receive:
-    async def receive_in_time() -> Message:
-        try:
-            async with asyncio.timeout(SILENCE_S):
-                return await receive()
-        except TimeoutError:
-            return {"type": "http.disconnect"}
-
-    return receive_in_time
 
 
 def _replay(body: bytes) -> Receive:

@@ -14,6 +14,9 @@ class Media(Protocol):
     def put(self, path: Path, key: str) -> None:
         """Move a finished local file into storage: whole and durable, or not at all."""
 
+    def move(self, key: str, new_key: str) -> None:
+        """Give a file another key, which ends its signed URLs. Does nothing if the file is not there."""
+
     def fetched(self, key: str) -> AbstractContextManager[Path]:
         """A local path to read the file from, for the length of the block."""
 

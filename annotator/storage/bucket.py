@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from botocore.exceptions import ClientError
 from django.utils.http import content_disposition_header
 from storages.backends.s3 import S3Storage
 
@@ -18,6 +19,14 @@ class BucketStorage(S3Storage):
     def put(self, path: Path, key: str) -> None:
         self.bucket.upload_file(str(path), key, ExtraArgs=self._get_write_parameters(key))
         path.unlink()
+
+    def move(self, key: str, new_key: str) -> None:
+        try:
+            self.bucket.copy({"Bucket": self.bucket_name, "Key": key}, new_key)
+        except ClientError:
+            if self.exists(key):
+                raise
+        self.delete(key)
 
     @contextmanager
     def fetched(self, key: str) -> Iterator[Path]:

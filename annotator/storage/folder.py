@@ -25,6 +25,10 @@ class FolderStorage(FileSystemStorage):
         with written_whole(destination) as aside:
             shutil.move(path, aside)
 
+    def move(self, key: str, new_key: str) -> None:
+        with suppress(FileNotFoundError):
+            Path(self.path(key)).replace(self.path(new_key))
+
     @contextmanager
     def fetched(self, key: str) -> Iterator[Path]:
         path = Path(self.path(key))

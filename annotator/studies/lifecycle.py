@@ -6,6 +6,7 @@ from annotator.accounts.models import User
 from annotator.jobs.events import Event, announce
 from annotator.jobs.models import Job
 from annotator.jobs.upkeep import DELETE_FILES
+from annotator.studies.locking import lock_study
 from annotator.studies.models import Member, Study
 from engine.errors import InputError
 
@@ -32,6 +33,7 @@ def study_named(name: str) -> Study:
 
 @transaction.atomic
 def delete_study(study: Study) -> None:
+    lock_study(study.pk)
     announce(Event.DELETING_STUDY, study)
     Job.objects.filter(study_id=study.pk).delete()
     DELETE_FILES.request(None, folder=study.folder)

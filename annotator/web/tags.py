@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html
 
 register = template.Library()
@@ -34,10 +34,7 @@ def percent(share: object) -> str:
 @register.simple_tag(takes_context=True)
 def section_link(context: dict[str, Any], name: str, title: str) -> str:
     """A link in the study's menu. It is current on its own page and on those below it."""
-    try:
-        url = reverse(name, args=[context["study"].pk])
-    except NoReverseMatch:
-        return ""
+    url = reverse(name, args=[context["study"].pk])
     path = context["request"].path
     current = path == url or (path.startswith(url) and name != "overview")
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if current else "false", title)

@@ -10,7 +10,7 @@ from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
 from annotator.studies.models import Study, Video
 from annotator.studies.models.study import Example
-from annotator.studies.videos.files import discard, provisional_folder
+from annotator.studies.videos.files import discard, fetched_proxy, provisional_folder
 
 CUT = Kind(f"{__name__}:cut", "Cutting an example", Lane.LONG)
 
@@ -45,11 +45,11 @@ def cut(attempt: Attempt, example_id: int) -> None:
         return
     video = example.video
     with scratch_folder() as scratch, provisional_folder(video.folder) as (folder, keep):
-        with media.fetched(video.proxy_key or video.withdrawn_key) as proxy:
+        with fetched_proxy(video) as proxy:
             cut_chunk(proxy, example.interval, scratch / "example.mp4")
         media.put(scratch / "example.mp4", f"{folder}/example.mp4")
         with attempt.commit():
-            example.video = Video.objects.select_for_update().get(pk=video.pk)
+            example.video = Video.objects.select_for_update(no_key=True).get(pk=video.pk)
             rows = Example.objects.filter(pk=example_id)
             if not example.is_private and rows.update(media_key=f"{folder}/example.mp4"):
                 keep()

@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from annotator.accounts.models import User
+from annotator.studies.locking import lock_study
 from annotator.studies.models import Invitation, Member, Study
 from engine.errors import InputError
 
@@ -54,7 +55,8 @@ def accept(invitation: Invitation, user: User) -> None:
 
 @transaction.atomic
 def remove(member: Member) -> None:
-    owners = member.study.members.select_for_update().filter(role=Member.Role.OWNER)
+    lock_study(member.study_id)
+    owners = member.study.members.filter(role=Member.Role.OWNER)
     if list(owners) == [member]:
         raise InputError("A study needs an owner. Invite another before you remove this one.")
     if member.role == Member.Role.OWNER:

@@ -3,16 +3,20 @@
 import posixpath
 import secrets
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 
+from annotator.jobs.attempt import Attempt
+from annotator.jobs.models import Job
 from annotator.jobs.upkeep import DELETE_FILES
+from annotator.storage import media
 from annotator.studies.models import Chunk, Video
 
 ABANDONED_AFTER_S = 12 * 3600
 
 
 @contextmanager
-def provisional_folder(parent: str) -> Iterator[tuple[str, Callable[[], object]]]:
+def provisional_folder(parent: str) -> Iterator[tuple[str, Callable[[], None]]]:
     """A new folder in storage, and the function that keeps it.
 
     Call that in the transaction that stores its keys. Otherwise the folder is deleted: when the block
@@ -20,11 +24,16 @@ def provisional_folder(parent: str) -> Iterator[tuple[str, Callable[[], object]]
     """
     folder = f"{parent}/{secrets.token_hex(8)}"
     deletion = DELETE_FILES.request(None, delay_s=ABANDONED_AFTER_S, folder=folder)
-    waiting = DELETE_FILES.jobs(folder=folder).filter(pk=deletion.pk)
+    row = Job.objects.filter(pk=deletion.pk)
+
+    def keep() -> None:
+        if not row.filter(attempts=0).delete()[0]:  # as on a laptop that slept through the night
+            raise TimeoutError("The work took so long that its files were taken for abandoned.")
+
     try:
-        yield folder, waiting.delete
+        yield folder, keep
     finally:
-        if waiting.exists():
+        if row.exists():
             DELETE_FILES.request(None, folder=folder)
 
 
@@ -32,6 +41,22 @@ def discard(*keys: str) -> None:
     """Deletes the folders that these files are in, once the current transaction has committed."""
     for folder in {posixpath.dirname(key) for key in keys} - {""}:
         DELETE_FILES.request(None, folder=folder)
+
+
+def put_away(key: str) -> str:
+    """Moves a film to the key beside it for which no address is ever signed, and gives that key."""
+    new_key = f"{posixpath.dirname(key)}/withdrawn.mp4"
+    media.move(key, new_key)
+    return new_key
+
+
+def withdraw(attempt: Attempt, proxy_key: str) -> None:
+    put_away(proxy_key)
+
+
+def fetched_proxy(video: Video) -> AbstractContextManager[Path]:
+    """The latest proxy, even if it has been withdrawn: for cutting from, and never for showing."""
+    return media.fetched(video.proxy_key or put_away(video.withdrawn_key))
 
 
 def sheets(film: Video | Chunk) -> list[str]:

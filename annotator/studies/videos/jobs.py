@@ -5,6 +5,7 @@ from annotator.jobs.queue import Kind
 from annotator.studies.models import Video
 
 PREPARE = Kind("annotator.studies.videos.preparing:prepare", "Preparing", Lane.LONG)
+WITHDRAW = Kind("annotator.studies.videos.files:withdraw", "Withdrawing a film")
 JOIN_UPLOAD = Kind("annotator.studies.videos.uploads:join", "Checking an upload", Lane.LONG)
 EXPIRE_UPLOADS = Kind("annotator.studies.videos.uploads:expire", "Clearing old uploads")
 

@@ -15,9 +15,11 @@ from annotator.jobs.models import Job
 from annotator.jobs.upkeep import DELETE_FILES
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
-from annotator.studies.models import Study, Video
-from annotator.studies.videos.files import discard, provisional_folder
+from annotator.studies.locking import lock_study
+from annotator.studies.models import Chunk, Study, Video
+from annotator.studies.videos.files import discard, provisional_folder, sheets
 from annotator.studies.videos.jobs import request_preparing
+from engine.chunks import plan_chunks
 from engine.files import content_hash
 
 MAX_NAME = 240
@@ -45,7 +47,7 @@ def add_video(study: Study, path: Path, name: str = "", *, move: bool = False, *
         key = f"{folder}/source{suffix_of(name)}"
         media.put(path if move else Path(shutil.copyfile(path, scratch / "source")), key)
         with transaction.atomic():
-            Study.objects.select_for_update().get(pk=study.pk)  # names and contents are taken in turn
+            lock_study(study.pk)  # names and contents are taken in turn
             if twin := study.videos.filter(content_hash=digest).first():
                 return Added(twin, False)
             name = _free_name(study, name)
@@ -58,9 +60,8 @@ def add_video(study: Study, path: Path, name: str = "", *, move: bool = False, *
 def tidy_name(name: str) -> str:
     """Printable and of bounded length. A long name keeps its end, which is what tells files apart."""
     composed = unicodedata.normalize("NFC", name)
-    return "".join("_" if unicodedata.category(c) in ("Cc", "Cs") else c for c in composed)[
-        -MAX_NAME:
-    ].strip()
+    printable = "".join("_" if unicodedata.category(c) in ("Cc", "Cs") else c for c in composed)
+    return printable[-MAX_NAME:].strip()
 
 
 def suffix_of(name: str) -> str:
@@ -79,6 +80,7 @@ def _free_name(study: Study, name: str) -> str:
 @transaction.atomic
 def edit_video(video: Video, **changes: object) -> None:
     """Writes only the fields given, as a job may be storing the video's films at this moment."""
+    lock_study(video.study_id)
     regrouped = changes.get("scenario", video.scenario) != video.scenario
     Video.objects.filter(pk=video.pk).update(**changes)
     video.refresh_from_db()
@@ -86,9 +88,29 @@ def edit_video(video: Video, **changes: object) -> None:
         announce(Event.STUDY_CHANGED, video.study)
 
 
+def recut(video: Video, study: Study) -> bool:
+    """Give the video the chunks that the locked study asks for. False if work on its own has begun."""
+    plan = plan_chunks(video.duration_ms, study.chunk_s, study.overlap_s)
+    old = list(video.chunks.all())
+    if plan == [chunk.interval for chunk in old]:
+        return True
+    if video.chunks.exclude(assignments=None, reference=None).exists():
+        return False
+    discard(*(key for chunk in old for key in (chunk.media_key, *sheets(chunk))))
+    Chunk.objects.filter(video=video).delete()
+    Chunk.objects.bulk_create(
+        Chunk(video=video, **interval._asdict(), wanted=study.annotators_per_chunk, withdrawn=True)
+        for interval in plan
+    )
+    request_preparing(video)
+    return True
+
+
 @transaction.atomic
 def delete_video(video: Video) -> None:
     """Deletes the video, all marks on it and every file made from it."""
+    lock_study(video.study_id)
+    announce(Event.DELETING_VIDEO, video)
     about_it = (
         Q(arguments__video_id=video.pk)
         | Q(arguments__upload_id__in=list(video.uploads.values_list("pk", flat=True)))

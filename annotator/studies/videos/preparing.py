@@ -7,12 +7,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from django.db import transaction
+
 from annotator.jobs.attempt import Attempt
 from annotator.jobs.events import Event, announce
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
+from annotator.studies.locking import lock_study
 from annotator.studies.models import Chunk, Video
-from annotator.studies.videos.files import discard, provisional_folder, sheets
+from annotator.studies.videos.files import discard, fetched_proxy, provisional_folder, sheets
+from annotator.studies.videos.library import recut
 from engine.chunks import plan_chunks
 from engine.intervals import Intervals
 from engine.progress import Progress, part_of
@@ -44,10 +48,12 @@ def prepare(attempt: Attempt, video_id: int) -> None:
             attempt.progress(0.95 + 0.04 * number / len(chunks))
         video.proxy_key, video.thumbnails = _store(proxy, f"{folder}/whole")
         video.state, video.withdrawn_key, video.blacked_out = Video.State.READY, "", video.private_stretches
-        with attempt.commit():
-            if _publish(video, chunks, is_new):
-                discard(*replaced)
-                keep()
+        with transaction.atomic():
+            lock_study(video.study_id)  # before the job's row, as one who cancels it does
+            with attempt.commit():
+                if _publish(video, chunks, is_new):
+                    discard(*replaced)
+                    keep()
 
 
 def _is_current(video: Video) -> bool:
@@ -88,7 +94,7 @@ def _hide(video: Video, proxy: Path, progress: Progress) -> list[Chunk]:
         video.width, video.height = made.width, made.height
         black_out(proxy, video.private, proxy)
     else:
-        with media.fetched(video.withdrawn_key or video.proxy_key) as earlier:
+        with fetched_proxy(video) as earlier:
             black_out(earlier, video.private, proxy)
     stale = (
         chunk for chunk in video.chunks.all() if chunk.withdrawn or any(reopened.overlapping(chunk.interval))
@@ -108,12 +114,14 @@ def _store(film: Path, folder: str) -> tuple[str, dict[str, Any]]:
 
 def _publish(video: Video, chunks: list[Chunk], is_new: bool) -> bool:
     """False if the private stretches have changed meanwhile; that change has asked for another run."""
-    current = Video.objects.select_for_update().filter(pk=video.pk).first()
+    current = Video.objects.filter(pk=video.pk).first()
     if current is None or current.private != video.private:
         return False
     video.save(update_fields=_MADE)
     if is_new:
         Chunk.objects.bulk_create(chunks)
+        video.study.refresh_from_db()  # people often change the settings while their videos are prepared
+        recut(video, video.study)
         announce(Event.VIDEO_READY, video)
     else:
         Chunk.objects.bulk_update(chunks, ["media_key", "thumbnails", "withdrawn"])

@@ -6,9 +6,10 @@ from math import ceil
 from django.db import transaction
 
 from annotator.jobs.events import Event, announce
+from annotator.studies.locking import lock_study
 from annotator.studies.models import Video
 from annotator.studies.videos.files import discard, sheets
-from annotator.studies.videos.jobs import request_preparing
+from annotator.studies.videos.jobs import WITHDRAW, request_preparing
 from engine.errors import InputError
 from engine.intervals import Intervals
 
@@ -27,7 +28,8 @@ def change_private(video: Video, add: Stretches = (), remove: Stretches = ()) ->
 
     It takes changes and not a whole list, so a page that has gone stale cannot undo what a recorder hid.
     """
-    video.refresh_from_db(from_queryset=Video.objects.select_for_update())
+    lock_study(video.study_id)
+    video.refresh_from_db()
     if video.state != Video.State.READY:
         raise InputError(f"{video.name} is still being prepared. Mark private stretches once it is ready.")
     private = (video.private - _whole_seconds(remove, video)) | _whole_seconds(add, video)
@@ -59,7 +61,9 @@ def _whole_seconds(stretches: Stretches, video: Video) -> Intervals:
 def _withdraw(video: Video, hidden: Intervals) -> None:
     """The proxy alone is kept, out of reach, until the new films have been cut from it."""
     discard(*sheets(video))
-    video.withdrawn_key, video.proxy_key, video.thumbnails = video.withdrawn_key or video.proxy_key, "", {}
+    if video.proxy_key:
+        WITHDRAW.request(None, proxy_key=video.proxy_key)  # a short job: the long one may have to queue
+        video.withdrawn_key, video.proxy_key, video.thumbnails = video.proxy_key, "", {}
     for chunk in video.chunks.all():
         if any(hidden.overlapping(chunk.interval)):
             discard(chunk.media_key, *sheets(chunk))

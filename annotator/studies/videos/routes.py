@@ -1,6 +1,5 @@
 """The bodies of uploads. They are read here, outside Django, so that a slow sender holds no thread."""
 
-import asyncio
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -12,12 +11,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from annotator.storage.scratch import scratch_folder
-from annotator.storage.space import FULL_DISK, is_full_disk
 from annotator.studies.models import Upload
 from annotator.studies.videos.uploads import MIN_PIECE_BYTES, PIECE_PATH, add_piece
 from annotator.web.access import token_holder
-
-SILENCE_S = 60
+from annotator.web.errors import explain
+from annotator.web.senders import impatient
 
 Result = TypeVar("Result")
 
@@ -38,18 +36,17 @@ async def receive_piece(request: Request) -> Response:
         with scratch_folder() as folder:
             piece = await _save(request, folder / "piece")
             return _answer(await _in_thread(lambda: add_piece(upload, piece)))
-    except (ClientDisconnect, TimeoutError):
+    except ClientDisconnect:
         return _answer(upload, 408, "The piece did not arrive in full. Send it again.")
     except Exception as error:
-        if is_full_disk(error):
-            return _answer(upload, 507, FULL_DISK)
+        if explanation := explain(error):
+            return _answer(upload, *explanation)
         raise
 
 
 async def _save(request: Request, path: Path) -> Path:
-    blocks = request.stream()
     with path.open("wb") as file:
-        while (block := await asyncio.wait_for(anext(blocks, None), SILENCE_S)) is not None:
+        async for block in Request(request.scope, impatient(request.receive)).stream():
             await run_in_threadpool(file.write, block)
     return path
 

@@ -1,14 +1,15 @@
 from datetime import timedelta
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from annotator.jobs import queue
 from annotator.jobs.attempt import MAX_ATTEMPTS, Attempt, ClaimLostError
 from annotator.jobs.models import Job
 from annotator.jobs.queue import Kind
-from annotator.jobs.worker import background_worker
+from annotator.jobs.upkeep import tidy
+from annotator.jobs.worker import Worker, background_worker
 from tests.support.services import wait_for
 
 NOTE, REFUSE, STUMBLE = (
@@ -81,3 +82,29 @@ def test_a_worker_takes_over_a_job_whose_heartbeat_stopped(transactional_db, not
     with background_worker():
         wait_for(NOTE.jobs(path=str(note)).filter(state="done", attempts=2).exists)
     assert note.read_text() == "done"
+
+
+def test_a_heartbeat_that_comes_just_after_the_search_for_orphans_keeps_the_job(note):
+    def beat_after_the_first_query(execute, *query):
+        connection.execute_wrappers.clear()
+        connection.execute_wrappers.append(beat_now)
+        return execute(*query)
+
+    def beat_now(execute, *query):
+        connection.execute_wrappers.clear()
+        Job.objects.update(heartbeat_at=timezone.now())
+        return execute(*query)
+
+    Attempt.start(NOTE.request(1, path=str(note)).pk)
+    Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=1))
+    connection.execute_wrappers.append(beat_after_the_first_query)
+    Worker()._requeue_orphans()
+    assert states() == ["running"]
+
+
+def test_a_failed_job_that_no_page_shows_is_tried_again(db):
+    for study_id, kind in ((None, REFUSE), (1, STUMBLE)):
+        kind.request(study_id)
+    Job.objects.update(state="failed")
+    tidy(None)
+    assert dict(Job.objects.values_list("study_id", "state")) == {None: "pending", 1: "failed"}

@@ -5,8 +5,10 @@ from django.urls import reverse
 from annotator.jobs.attempt import Attempt
 from annotator.jobs.models import Job
 from annotator.storage import media
+from annotator.studies.models import Study
 from annotator.studies.videos import preparing
 from annotator.studies.videos.clips import chunk_clip, video_clip
+from annotator.studies.videos.files import provisional_folder
 from annotator.studies.videos.jobs import PREPARE
 from annotator.studies.videos.library import add_video
 from annotator.studies.videos.private import add_private_stretch, change_private
@@ -122,6 +124,33 @@ def test_a_private_stretch_is_withdrawn_at_once_and_then_black(video):
     ]
     assert [media.exists(key) for key in old_keys] == [False, False, False, True]
     assert_no_stray_files(video)
+
+
+def test_addresses_of_the_whole_film_end_without_waiting_for_long_jobs(video):
+    shown = video.proxy_key
+    change_private(video, add=[(3000, 4000)])
+    for job in Job.objects.filter(state="pending", lane="short"):
+        Attempt.start(job.pk).run()
+    assert not media.exists(shown)
+    assert stored_numbers(settled(video).proxy_key)[44:46] == [44, None]
+    assert_no_stray_files(video)
+
+
+def test_settings_that_change_while_a_video_is_prepared_apply_to_it(study, waiting, monkeypatch):
+    def change_then_cut(*arguments, cut=preparing.cut_chunk):
+        Study.objects.update(chunk_s=20)
+        cut(*arguments)
+
+    monkeypatch.setattr(preparing, "cut_chunk", change_then_cut)
+    assert stored_numbers(settled(waiting).chunks.get().media_key) == list(range(150))
+    assert_no_stray_files(waiting)
+
+
+def test_files_that_were_taken_for_abandoned_are_not_kept(study):
+    with provisional_folder(study.folder) as (_, keep):
+        run_jobs()  # as if half a day had passed
+        with pytest.raises(TimeoutError):
+            keep()
 
 
 def test_a_wholly_private_chunk_stays_withdrawn_until_it_is_reopened(video):
