@@ -21,6 +21,7 @@ FOLLOWS = {
         "annotator.dashboard.jobs:on_marks_changed",
     ],
     Event.STUDY_CHANGED: [
+        "annotator.work.references:readmit",
         "annotator.results.truth.jobs:on_study_changed",
         "annotator.dashboard.jobs:on_study_changed",
     ],

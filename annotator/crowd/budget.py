@@ -11,6 +11,7 @@ from annotator.accounts.models import User
 from annotator.crowd.models import HOLDING_A_PLACE, Budget, Entry, Recruitment
 from annotator.crowd.money import shown
 from annotator.crowd.platforms.base import Status
+from annotator.studies.locking import lock_study
 from annotator.studies.models import Member, Study
 from engine.errors import InputError
 
@@ -100,7 +101,7 @@ def require_spender(user: User | None, study: Study) -> None:
 def within_cap(study: Study) -> Iterator[None]:
     """A transaction that is undone if it commits more money and ends above the cap."""
     with transaction.atomic():
-        list(Budget.objects.select_for_update().filter(study=study))
+        lock_study(study.pk)
         before = spending(study)
         yield
         after = spending(study)

@@ -15,6 +15,7 @@ from annotator.crowd.models import Entry, Submission
 from annotator.crowd.platforms.base import Ground, Status
 from annotator.crowd.recruiting import require_rights
 from annotator.crowd.submissions import set_decision
+from annotator.studies.locking import lock_study
 from annotator.work.models import Assignment
 from engine.errors import InputError
 
@@ -110,7 +111,8 @@ def write_bonus(submission: Submission, user: User, kind: Kind, cents: int, mess
 def _deciding(submission: Submission, user: User) -> Iterator[None]:
     require_rights(user, submission.recruitment)
     with transaction.atomic():
-        submission.refresh_from_db(from_queryset=Submission.objects.select_for_update())
+        lock_study(submission.recruitment.study_id)
+        submission.refresh_from_db()
         yield
 
 

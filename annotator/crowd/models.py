@@ -15,7 +15,8 @@ from annotator.accounts.models import User
 from annotator.crowd.platforms import platform_named
 from annotator.crowd.platforms.base import Attempt, Offer, Phase, Platform, Status, Terms
 from annotator.studies.models import Study
-from annotator.work.models import Annotator, Assignment, Ticket, new_token
+from annotator.web.links import new_token
+from annotator.work.models import Annotator, Assignment, Ticket
 
 HOLDING_A_PLACE = (Status.WORKING, Status.SUBMITTED, Status.APPROVED, Status.UNKNOWN)
 GONE = (Status.RETURNED, Status.TIMED_OUT)

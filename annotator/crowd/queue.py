@@ -28,6 +28,7 @@ class Item:
     annotator: Annotator
     assignments: list[Assignment]
     submission: Submission | None = None
+    skipped: int = 0
     flags: list[Flag] = field(default_factory=list)
 
     @property
@@ -155,10 +156,14 @@ def _with_people(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
 
 
 def _items(study: Study, submissions: Iterable[Submission], clips: QuerySet[Assignment]) -> list[Item]:
-    by_ticket = {each.ticket_id: Item(each.ticket.annotator, [], each) for each in submissions}
+    by_ticket: dict[int | None, Item] = {
+        each.ticket_id: Item(each.ticket.annotator, [], each) for each in submissions
+    }
     for assignment in Assignment.objects.filter(ticket__in=by_ticket).order_by("pk"):
-        if assignment.ticket_id and (assignment.state == State.SUBMITTED or assignment.begun):
-            by_ticket[assignment.ticket_id].assignments.append(assignment)
+        item = by_ticket[assignment.ticket_id]
+        item.skipped += assignment.state == State.SKIPPED
+        if assignment.state == State.SUBMITTED or assignment.begun:
+            item.assignments.append(assignment)
     items = [
         *by_ticket.values(),
         *(Item(clip.annotator, [clip]) for clip in clips.select_related("annotator")),
@@ -190,3 +195,5 @@ def _circumstances(item: Item) -> Iterable[str]:
         yield f"{left}, but finished." if submission.finished_at else f"{left} after {so_far}."
     elif not submission.finished_at and submission.status != Status.WORKING:
         yield f"Handed in without finishing, after {so_far}."
+    elif submission.finished_at and item.skipped and item.clips_done < submission.recruitment.clips:
+        yield f"Skipped {item.skipped}, and so finished after {so_far}."

@@ -15,6 +15,7 @@ from annotator.crowd.models import Budget, Recruitment, Submission
 from annotator.crowd.money import divided_up
 from annotator.crowd.pay_rate import Rate, expected_minutes, rate_of
 from annotator.crowd.platforms.base import Phase, Status
+from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
 from annotator.work.handout import PAID
 from annotator.work.models import Assignment, Purpose
@@ -40,6 +41,7 @@ def propose(recruitment: Recruitment, user: User) -> None:
     quote = recruitment.platform.quote(recruitment.offer)
     recruitment.fee_cents, recruitment.balance_cents = quote.fee_cents, quote.balance_cents
     with transaction.atomic():
+        lock_study(study.pk)
         budget, _ = Budget.objects.get_or_create(study=study, defaults={"currency": recruitment.currency})
         if budget.currency != recruitment.currency:
             if study.recruitments.filter(launched_at__isnull=False).exists():
@@ -192,6 +194,7 @@ def _require_running(recruitment: Recruitment) -> None:
 
 @transaction.atomic
 def _ask(recruitment: Recruitment, request: Request, **fields: object) -> None:
+    lock_study(recruitment.study_id)
     row = Recruitment.objects.filter(pk=recruitment.pk)
     if request == Request.DRAFT:
         row = row.filter(launched_at=None)

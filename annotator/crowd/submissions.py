@@ -11,8 +11,9 @@ from annotator.crowd.budget import places_in
 from annotator.crowd.jobs import request_sync
 from annotator.crowd.models import GONE, Entry, Recruitment, Submission
 from annotator.crowd.platforms.base import Attempt, Phase, PlatformError, RefusedError, Report, Status
+from annotator.studies.locking import lock_study
 from annotator.work import handout, people
-from annotator.work.models import Assignment, Ticket, lock
+from annotator.work.models import Assignment, Ticket
 
 BEGIN_WITHIN = timedelta(minutes=30)
 Review = Assignment.Review
@@ -62,8 +63,8 @@ def read_reports(recruitment: Recruitment) -> None:
     for report in recruitment.platform.reports(recruitment.offer):
         submission = known.get(report.attempt) or known.get(Attempt(report.attempt.submission_id, ""))
         if submission is None and report.status not in (Status.WORKING, *GONE):
-            with transaction.atomic():  # they handed in without ever coming here, and still expect pay
-                submission = _find_or_make(recruitment, report.attempt)
+            # They handed in without ever coming here, and still expect pay.
+            submission = _find_or_make(recruitment, report.attempt)
         if submission and submission.status != report.status:
             record(submission, report)
 
@@ -76,12 +77,14 @@ def free_overdue_places(recruitment: Recruitment) -> None:
     working = recruitment.submissions.filter(status=Status.WORKING)
     if not recruitment.terms.has_api:
         with transaction.atomic():
+            lock_study(recruitment.study_id)
             idle = working.filter(arrived_at__lt=now - BEGIN_WITHIN, ticket__assignments=None)
             Ticket.objects.filter(submission__in=idle).update(revoked_at=now)
             idle.update(status=Status.TIMED_OUT)
     allowed = timedelta(minutes=recruitment.offer.allowed_minutes)
     for submission in working.filter(arrived_at__lt=now - allowed):
         with transaction.atomic():
+            lock_study(recruitment.study_id)
             if working.filter(pk=submission.pk).update(status=Status.TIMED_OUT):
                 handout.release(submission.ticket)
 
@@ -105,7 +108,7 @@ def record(submission: Submission, report: Report) -> None:
 
 
 def set_decision(submission: Submission, decision: Review, reason: str = "") -> None:
-    """On a locked row. A decision also ends unfinished work, so that none is done after it for nothing."""
+    """With the study locked. A decision also ends unfinished work, or more might be done for nothing."""
     ticket = Ticket.objects.filter(pk=submission.ticket_id)
     if decision == Review.PENDING:
         ticket.filter(revoked_at=submission.decided_at).update(revoked_at=None)
@@ -130,7 +133,8 @@ def _record_decision(submission: Submission, decision: Review, kind: Entry.Kind,
 
 
 def _locked(submission: Submission) -> Submission:
-    return Submission.objects.select_for_update().get(pk=submission.pk)
+    lock_study(submission.recruitment.study_id)
+    return Submission.objects.get(pk=submission.pk)
 
 
 def _rows_for(recruitment: Recruitment, attempt: Attempt) -> QuerySet[Submission]:
@@ -142,7 +146,7 @@ def _rows_for(recruitment: Recruitment, attempt: Attempt) -> QuerySet[Submission
 
 @transaction.atomic
 def _seat(recruitment: Recruitment, attempt: Attempt) -> Submission:
-    lock(recruitment)
+    lock_study(recruitment.study_id)
     submission = _rows_for(recruitment, attempt).first()
     if submission is None:
         _require_room(recruitment)
@@ -171,8 +175,9 @@ def _require_room(recruitment: Recruitment) -> None:
         raise RefusedError("This study has no free place just now. Please return it, or try again later.")
 
 
+@transaction.atomic
 def _find_or_make(recruitment: Recruitment, attempt: Attempt) -> Submission:
-    lock(recruitment)
+    lock_study(recruitment.study_id)
     if found := _rows_for(recruitment, attempt).first():
         return found
     if attempt.submission_id:  # it passes to the next person when its holder leaves

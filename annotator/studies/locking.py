@@ -1,7 +1,11 @@
 """The one lock that keeps changes to a study in turn."""
 
-from django.db import connection
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from django.db import connection, transaction
+
+from annotator.jobs.attempt import Attempt
 from annotator.studies.models import Study
 
 
@@ -13,3 +17,12 @@ def lock_study(study_id: int) -> None:
     """
     if connection.features.has_select_for_update:  # SQLite has one writer anyway
         list(Study.objects.select_for_update(no_key=True).filter(pk=study_id).values_list("pk"))
+
+
+@contextmanager
+def commit_in_turn(attempt: Attempt, study_id: int) -> Iterator[None]:
+    """`attempt.commit` under the study's lock, which comes first, as it does for whoever cancels the job."""
+    with transaction.atomic():
+        lock_study(study_id)
+        with attempt.commit():
+            yield

@@ -1,5 +1,13 @@
+"""Addresses that are given to people, and the secrets in them."""
+
+import secrets
+
 from django.conf import settings
 from django.http import HttpRequest
+
+
+def new_token() -> str:
+    return secrets.token_hex(16)
 
 
 def shareable_url(request: HttpRequest, path: str) -> str:

@@ -5,7 +5,8 @@ These are plain views, as they are the busiest routes and need neither sessions 
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from http import HTTPStatus
 from typing import Any
@@ -18,11 +19,12 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_POST
 
+from annotator.studies.locking import lock_study
 from annotator.studies.videos.clips import Clip, video_clip
 from annotator.studies.videos.private import MAX_STRETCHES, change_private
 from annotator.web.access import token_holder
 from annotator.web.errors import explain
-from annotator.work import arrivals, handout, people, recorders, references, saving, tasks, validation
+from annotator.work import arrivals, handout, people, places, recorders, references, saving, tasks, validation
 from annotator.work.models import Assignment, Ticket
 from annotator.work.tokens import ticket_for
 from engine.errors import InputError
@@ -83,6 +85,14 @@ def _own(ticket: Ticket, assignment_id: int, *, locked: bool = False) -> Assignm
     return assignment
 
 
+@contextmanager
+def _changing(ticket: Ticket, assignment_id: int) -> Iterator[Assignment]:
+    """A transaction in which the assignment may gain or lose its place."""
+    with transaction.atomic():
+        lock_study(ticket.annotator.study_id)
+        yield _own(ticket, assignment_id, locked=True)
+
+
 def _next_task(ticket: Ticket) -> Answer | None:
     """None sends the person to their link's page, which says why."""
     if ticket.annotator.recorder or people.owes_consent(ticket.annotator):
@@ -103,15 +113,19 @@ def _already_submitted(assignment: Assignment, draft: validation.Draft) -> str:
 
 @require_POST
 @endpoint
-@transaction.atomic
 def save(ticket: Ticket, body: object, assignment_id: int) -> Answer:
-    assignment = _own(ticket, assignment_id, locked=True)
-    draft = validation.read_draft(body, assignment)
-    if where := _already_submitted(assignment, draft):
-        return {"submitted": where}
-    if saving.is_stale(assignment, draft):
-        return {"newer": tasks.describe_draft(assignment)}
-    saving.save(assignment, draft, ticket)
+    """The busiest call. It waits for the study's lock only to take back a place that was freed."""
+    with transaction.atomic():
+        assignment = _own(ticket, assignment_id, locked=True)
+        draft = validation.read_draft(body, assignment)
+        if where := _already_submitted(assignment, draft):
+            return {"submitted": where}
+        if saving.is_stale(assignment, draft):
+            return {"newer": tasks.describe_draft(assignment)}
+        saving.save(assignment, draft, ticket)
+    if assignment.state == Assignment.State.RELEASED and not ticket.newcomer:
+        with _changing(ticket, assignment_id) as assignment:
+            places.retake(assignment)
     return {}
 
 
@@ -119,8 +133,7 @@ def save(ticket: Ticket, body: object, assignment_id: int) -> Answer:
 @endpoint
 def submit(ticket: Ticket, body: object, assignment_id: int) -> Answer:
     """Sending it again changes nothing, and gets the same answer."""
-    with transaction.atomic():
-        assignment = _own(ticket, assignment_id, locked=True)
+    with _changing(ticket, assignment_id) as assignment:
         draft = validation.read_draft(body, assignment)
         where = _already_submitted(assignment, draft)
         if not where and saving.is_stale(assignment, draft):
@@ -136,8 +149,8 @@ def submit(ticket: Ticket, body: object, assignment_id: int) -> Answer:
 @endpoint
 def report(ticket: Ticket, body: object, assignment_id: int) -> Answer:
     text, skip = validation.text(body, "text", MAX_PROBLEM_CHARACTERS), validation.field(body, "skip", bool)
-    with transaction.atomic():
-        saving.report(_own(ticket, assignment_id, locked=True), text, skip)
+    with _changing(ticket, assignment_id) as assignment:
+        saving.report(assignment, text, skip)
     return {"next": _next_task(ticket)} if skip else {}
 
 

@@ -12,8 +12,9 @@ from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from annotator.studies.locking import lock_study
 from annotator.work import handout, people, places
-from annotator.work.models import Assignment, OpenLink, Ticket, lock
+from annotator.work.models import Assignment, OpenLink, Ticket
 from engine.errors import InputError
 
 NEWCOMER_HOLD = timedelta(hours=1)  # after this, saving no longer keeps a newcomer's place
@@ -29,6 +30,8 @@ class NoRoomError(InputError):
 def arrive(link: OpenLink, address: str) -> Ticket:
     """A new person's ticket, holding their first chunk."""
     network = salted_hmac(f"arrivals {link.pk}", address).hexdigest()[:16]
+    lock_study(link.study_id)
+    places.free_idle(link.study_id)
     _require_room(link, network)
     lately = link.tickets.filter(network=network, created_at__gt=timezone.now() - NEWCOMER_HOLD)
     if lately.count() >= ARRIVALS_PER_ADMISSION * link.cap:  # or beginning and stopping would have no end
@@ -45,7 +48,8 @@ def arrive(link: OpenLink, address: str) -> Ticket:
 def take(ticket: Ticket, so_far: handout.Progress | None = None) -> Assignment | None:
     """`handout.take`, for which a newcomer who lost their place has to find room like anyone new."""
     if ticket.newcomer and ticket.open_link:
-        places.free_idle()
+        lock_study(ticket.open_link.study_id)
+        places.free_idle(ticket.open_link.study_id)
         if not ticket.assignments.filter(state=Assignment.State.WORKING).exists():
             _require_room(ticket.open_link, ticket.network)
     return handout.take(ticket, so_far)
@@ -71,8 +75,6 @@ def _held(link: OpenLink) -> QuerySet[Assignment]:
 
 
 def _require_room(link: OpenLink, network: str) -> None:
-    lock(link.study)
-    places.free_idle()
     if admitted(link) >= link.cap:
         raise NoRoomError("This study has all the people it needs for now. Thank you for coming.")
     unfinished = places.available_chunks(link.study_id).filter(submitted__lt=F("wanted"))

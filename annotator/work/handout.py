@@ -5,11 +5,11 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, Exists, F, Max, OuterRef, QuerySet, Sum
-from django.utils import timezone
 
+from annotator.studies.locking import lock_study
 from annotator.studies.models import Chunk, Video
 from annotator.work import places
-from annotator.work.models import Annotator, Assignment, Purpose, Reference, Ticket, lock
+from annotator.work.models import Annotator, Assignment, Purpose, Reference, Ticket
 
 State = Assignment.State
 CHECK_EVERY = 5
@@ -42,11 +42,15 @@ def may_continue(ticket: Ticket, so_far: Progress) -> bool:
 
 def has_work(ticket: Ticket) -> bool:
     """Whether `take` would give this ticket something."""
-    places.free_idle()
+    annotator = ticket.annotator
     if not may_continue(ticket, progress(ticket)):
         return False
-    annotator = ticket.annotator
-    return any(map(_worth_resuming, _unfinished(annotator))) or _open_chunks(annotator).exists()
+    if _has_chunk(annotator):  # the usual case, which needs no lock
+        return True
+    with transaction.atomic():
+        lock_study(annotator.study_id)
+        places.free_idle(annotator.study_id)
+    return _has_chunk(annotator)
 
 
 def finished(ticket: Ticket) -> bool:
@@ -54,7 +58,9 @@ def finished(ticket: Ticket) -> bool:
     return ticket.assignments.filter(state=State.SUBMITTED).exists() and not has_work(ticket)
 
 
+@transaction.atomic
 def release(ticket: Ticket) -> None:
+    lock_study(ticket.annotator.study_id)
     places.free(ticket.assignments.all())
 
 
@@ -67,8 +73,8 @@ def current(ticket: Ticket) -> Assignment | None:
 @transaction.atomic(savepoint=False)
 def take(ticket: Ticket, so_far: Progress | None = None) -> Assignment | None:
     """The person's unfinished chunk, or else a new one. Asking twice gives the same."""
-    lock(ticket.annotator)  # two tabs of one person take turns
-    places.free_idle()
+    lock_study(ticket.annotator.study_id)
+    places.free_idle(ticket.annotator.study_id)
     so_far = so_far or progress(ticket)
     if not may_continue(ticket, so_far):
         return None
@@ -92,6 +98,10 @@ def assign(annotator: Annotator, video: Video, chunk: Chunk | None, **fields: An
     )
 
 
+def _has_chunk(annotator: Annotator) -> bool:
+    return any(map(_worth_resuming, _unfinished(annotator))) or _open_chunks(annotator).exists()
+
+
 def _unfinished(annotator: Annotator) -> list[Assignment]:
     states = [State.WORKING, State.RELEASED]
     rows = annotator.assignments.filter(state__in=states, chunk__withdrawn=False, video__released=True)
@@ -106,17 +116,12 @@ def _worth_resuming(assignment: Assignment) -> bool:
 
 
 def _resume(ticket: Ticket) -> Assignment | None:
-    for assignment in filter(_worth_resuming, _unfinished(ticket.annotator)):
-        # Locked and read again, as a save or a submission may be under way.
-        assignment.refresh_from_db(fields=["state"], from_queryset=Assignment.objects.select_for_update())
-        if assignment.state == State.RELEASED:
-            places.retake(assignment)
-            assignment.touched_at = timezone.now()
-        if assignment.state == State.WORKING or (assignment.state == State.RELEASED and assignment.begun):
-            assignment.ticket = ticket
-            assignment.save(update_fields=["ticket", "touched_at", "state"])
-            return assignment
-    return None
+    assignment = next(filter(_worth_resuming, _unfinished(ticket.annotator)), None)
+    if assignment:
+        places.retake(assignment)
+        assignment.ticket = ticket
+        assignment.save(update_fields=["ticket"])
+    return assignment
 
 
 def _start(ticket: Ticket, so_far: Progress) -> Assignment | None:

@@ -77,7 +77,7 @@ def links(request: HttpRequest, study: Study) -> HttpResponse:
 @require_POST
 def revoke_person(request: HttpRequest, study: Study, annotator_id: int) -> HttpResponse:
     annotator = get_object_or_404(study.annotators, pk=annotator_id)
-    people.revoke(annotator.tickets.all())
+    people.revoke(study, annotator.tickets.all())
     messages.success(request, f"The link of {annotator.name} no longer works. Their marks stay.")
     return redirect("links", study.pk)
 
@@ -98,7 +98,7 @@ def close_open_link(request: HttpRequest, study: Study, link_id: int) -> HttpRes
     link.revoked_at = timezone.now()
     link.save(update_fields=["revoked_at"])
     if "everyone" in request.POST:
-        people.revoke(link.tickets.all())
+        people.revoke(study, link.tickets.all())
     return redirect("links", study.pk)
 
 

@@ -1,22 +1,12 @@
 """The people who mark videos, their ways in, and what they were given and sent back."""
 
-import secrets
-
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
 from annotator.studies.models import Chunk, Study, Video
+from annotator.web.links import new_token
 from engine.intervals import Interval, Intervals
-
-
-def new_token() -> str:
-    return secrets.token_hex(16)
-
-
-def lock(row: models.Model) -> None:
-    """Make other transactions that lock this row wait until the present one ends."""
-    list(type(row)._default_manager.select_for_update(no_key=True).filter(pk=row.pk).values_list("pk"))
 
 
 class Annotator(models.Model):
@@ -30,9 +20,7 @@ class Annotator(models.Model):
     name = models.CharField(max_length=200)
     identity = models.CharField(max_length=200, blank=True)  # a real name, or "platform:id"
     role = models.CharField(max_length=10, choices=Role, default=Role.CROWD)
-    recorder = models.CharField(
-        max_length=200, blank=True
-    )  # for a recorder: `Video.recorder` of their videos
+    recorder = models.CharField(max_length=200, blank=True)  # a recorder's name on their videos
     excluded = models.BooleanField(default=False)
     failed_test = models.BooleanField(default=False)
     consent = models.TextField(blank=True)  # the text that they agreed to
@@ -119,9 +107,7 @@ class Assignment(models.Model):
     annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="assignments")
     ticket = models.ForeignKey(Ticket, models.SET_NULL, null=True, related_name="assignments")
     video = models.ForeignKey(Video, models.CASCADE, related_name="assignments")
-    chunk = models.ForeignKey(
-        Chunk, models.SET_NULL, null=True, related_name="assignments"
-    )  # none: whole video
+    chunk = models.ForeignKey(Chunk, models.SET_NULL, null=True, related_name="assignments")  # or all of it
     purpose = models.CharField(max_length=10, choices=Purpose.choices, default=Purpose.LABEL)
 
     start_ms = models.PositiveIntegerField()

@@ -7,9 +7,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.jobs.events import Event, announce
+from annotator.studies.locking import lock_study
 from annotator.studies.models import Study, Video
 from annotator.work import places
-from annotator.work.models import Annotator, Assignment, Problem, Ticket, lock
+from annotator.work.models import Annotator, Assignment, Problem, Ticket
 
 Role = Annotator.Role
 
@@ -19,7 +20,7 @@ def admit(
     study: Study, identity: str = "", *, quota: int | None = None, finish_route: str = "", recorder: str = ""
 ) -> Ticket:
     """A new ticket for the person with this identity, who is made if they are new or nameless."""
-    lock(study)  # two arrivals must not get one name
+    lock_study(study.pk)  # two arrivals must not get one name
     role = Role.RECORDER if recorder else Role.CROWD
     known = study.annotators.filter(role=role, recorder=recorder)
     annotator = known.first() if recorder else identity and known.filter(identity=identity).first()
@@ -48,7 +49,8 @@ def record_consent(annotator: Annotator) -> None:
 
 
 @transaction.atomic
-def revoke(tickets: QuerySet[Ticket]) -> None:
+def revoke(study: Study, tickets: QuerySet[Ticket]) -> None:
+    lock_study(study.pk)
     places.free(Assignment.objects.filter(ticket__in=tickets))
     tickets.filter(revoked_at=None).update(revoked_at=timezone.now())
 
@@ -56,8 +58,9 @@ def revoke(tickets: QuerySet[Ticket]) -> None:
 @transaction.atomic
 def erase_identity(annotator: Annotator) -> None:
     """Forget who this was. Their marks stay, under the pseudonym."""
+    lock_study(annotator.study_id)
     announce(Event.IDENTITY_ERASED, annotator)  # first, as its followers look for the name
-    revoke(annotator.tickets.all())
+    revoke(annotator.study, annotator.tickets.all())
     if annotator.recorder:
         annotator.study.videos.filter(recorder=annotator.recorder).update(recorder=annotator.name)
     if name := annotator.recorder or annotator.identity.rpartition(":")[2]:
@@ -72,6 +75,8 @@ def erase_identity(annotator: Annotator) -> None:
 def review(assignments: Iterable[Assignment], decision: str, reason: str = "") -> None:
     """Rejected work leaves the consensus and frees its place, until the decision is changed."""
     rows = Assignment.objects.filter(pk__in=[assignment.pk for assignment in assignments])
+    if study_id := rows.values_list("video__study", flat=True).first():
+        lock_study(study_id)
     rejected = Assignment.Review.REJECTED
     moved = list(rows.exclude(review=rejected) if decision == rejected else rows.filter(review=rejected))
     rows.update(review=decision, review_reason=reason)
@@ -81,6 +86,7 @@ def review(assignments: Iterable[Assignment], decision: str, reason: str = "") -
 @transaction.atomic
 def set_excluded(annotator: Annotator, excluded: bool) -> None:
     """An excluded person gets no more chunks, and none of their work counts."""
+    lock_study(annotator.study_id)
     annotator.excluded = excluded
     annotator.save(update_fields=["excluded"])
     places.free(annotator.assignments.all())

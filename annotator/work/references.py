@@ -3,10 +3,13 @@
 from statistics import fmean
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils.translation import ngettext
 
+from annotator.studies.models import Study
 from annotator.work import places
-from annotator.work.models import Assignment, Purpose, Reference
+from annotator.work.models import Annotator, Assignment, Purpose, Reference
+from annotator.work.spans import to_intervals, to_spans
 from engine.intervals import Intervals
 from engine.marks import Track
 from engine.metrics import compare
@@ -18,21 +21,37 @@ def score(assignment: Assignment) -> float | None:
     if reference is None:
         return None
     seen = Intervals([assignment.seen]) - assignment.video.private
-    return compare(Track(_marked(assignment), seen), Track(_marked(reference), seen)).frame.f1
+    marked, expected = to_intervals(assignment.marks), to_intervals(reference.marks)
+    return compare(Track(marked, seen), Track(expected, seen)).frame.f1
 
 
 def judge_entry(assignment: Assignment) -> None:
-    """After a person's last entry test, decide whether they go on. Skipping all of them does not pass."""
+    """After a person's last entry test, decide whether they go on."""
     if assignment.purpose != Purpose.TEST:
         return
     annotator = assignment.annotator
-    over = annotator.assignments.filter(state__in=[Assignment.State.SUBMITTED, Assignment.State.SKIPPED])
     tests = places.available_chunks(annotator.study_id).filter(reference__use=Purpose.TEST)
-    if tests.exclude(assignments__in=over).exists():
-        return
-    scores = [test.score for test in over.filter(purpose=Purpose.TEST) if test.score is not None]
-    annotator.failed_test = not scores or fmean(scores) < annotator.study.pass_score
-    annotator.save(update_fields=["failed_test"])
+    if not tests.exclude(assignments__in=_ended(annotator)).exists():
+        annotator.failed_test = _has_failed(annotator)
+        annotator.save(update_fields=["failed_test"])
+
+
+def readmit(study: Study) -> None:
+    """Let back in those who would not fail today, as a test was removed or the pass mark lowered."""
+    passing = [each.pk for each in study.annotators.filter(failed_test=True) if not _has_failed(each)]
+    study.annotators.filter(pk__in=passing).update(failed_test=False)
+
+
+def _ended(annotator: Annotator) -> QuerySet[Assignment]:
+    return annotator.assignments.filter(state__in=[Assignment.State.SUBMITTED, Assignment.State.SKIPPED])
+
+
+def _has_failed(annotator: Annotator) -> bool:
+    """Only chunks that are still entry tests count. Skipping all of them does not pass."""
+    taken = _ended(annotator).filter(purpose=Purpose.TEST, chunk__reference__use=Purpose.TEST)
+    results = list(taken.values_list("score", flat=True))
+    scores = [result for result in results if result is not None]
+    return fmean(scores) < annotator.study.pass_score if scores else bool(results)
 
 
 def feedback(assignment: Assignment) -> dict[str, Any] | None:
@@ -42,7 +61,7 @@ def feedback(assignment: Assignment) -> dict[str, Any] | None:
     reference = Reference.objects.filter(chunk=assignment.chunk_id, use=Purpose.PRACTICE).first()
     if reference is None:
         return None
-    marked, expected = _marked(assignment), _marked(reference)
+    marked, expected = to_intervals(assignment.marks), to_intervals(reference.marks)
     found = sum(any(marked.overlapping(interval)) for interval in expected)
     sentences = [
         f"Your marks agree {assignment.score:.0%} with the expected ones, which are now on the timeline.",
@@ -50,8 +69,4 @@ def feedback(assignment: Assignment) -> dict[str, Any] | None:
         f"left out {(expected - marked).total_ms / 1000:.1f} s",
         f"and marked {(marked - expected).total_ms / 1000:.1f} s too much.",
     ]
-    return {"marks": [interval._asdict() for interval in expected], "text": " ".join(sentences)}
-
-
-def _marked(row: Assignment | Reference) -> Intervals:
-    return Intervals((mark["start_ms"], mark["end_ms"]) for mark in row.marks)
+    return {"marks": to_spans(expected), "text": " ".join(sentences)}

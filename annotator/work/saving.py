@@ -1,4 +1,7 @@
-"""Drafts, submissions and reports of problems. Callers hold the assignment's row locked."""
+"""Drafts, submissions and reports of problems.
+
+Callers hold the assignment's row locked and, for all but a draft, the study before it.
+"""
 
 from collections.abc import Iterable
 
@@ -16,7 +19,7 @@ from engine.marks import Mark
 
 State = Assignment.State
 MAX_PROBLEMS = 10  # for one assignment
-DRAFT_FIELDS = ["marks", "open_ms", "watched", "active_ms", "writer", "sequence", "touched_at", "state"]
+DRAFT_FIELDS = ["marks", "open_ms", "watched", "active_ms", "writer", "sequence", "touched_at"]
 
 
 def is_stale(assignment: Assignment, draft: Draft) -> bool:
@@ -32,8 +35,6 @@ def save(assignment: Assignment, draft: Draft, ticket: Ticket) -> None:
     now = timezone.now()
     if not ticket.newcomer or now - assignment.created_at < arrivals.NEWCOMER_HOLD:
         assignment.touched_at = now
-    if assignment.state == State.RELEASED and not ticket.newcomer:
-        places.retake(assignment)
     assignment.save(update_fields=DRAFT_FIELDS)
 
 
@@ -88,7 +89,7 @@ def _finish(assignment: Assignment) -> None:
     assignment.state = State.SUBMITTED
     assignment.submitted_at = assignment.touched_at = timezone.now()
     assignment.score = references.score(assignment)
-    assignment.save(update_fields=[*DRAFT_FIELDS, "ticket", "submitted_at", "score"])
+    assignment.save(update_fields=[*DRAFT_FIELDS, "state", "ticket", "submitted_at", "score"])
     references.judge_entry(assignment)
     if held_place and assignment.chunk_id and assignment.purpose == Purpose.LABEL:
         Chunk.objects.filter(pk=assignment.chunk_id).update(submitted=F("submitted") + 1)

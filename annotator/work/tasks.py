@@ -8,6 +8,7 @@ from annotator.studies.videos.clips import Clip, chunk_clip, video_clip
 from annotator.work import recorders
 from annotator.work.handout import PAID, Progress
 from annotator.work.models import Assignment, Purpose, Ticket
+from annotator.work.spans import to_spans
 from annotator.work.validation import may_skip_ms
 from engine.intervals import Intervals
 
@@ -30,7 +31,7 @@ def describe_task(assignment: Assignment, ticket: Ticket, so_far: Progress) -> d
         "key": f"{assignment.pk}@{assignment.created_at.timestamp()}",  # ids alone recur in a new database
         "title": _title(assignment, ticket, so_far),
         "clip": clip,
-        "private": spans(video.private & Intervals([assignment.seen])),
+        "private": to_spans(video.private & Intervals([assignment.seen])),
         "questions": assignment.questions,
         "min_interval_ms": assignment.min_interval_ms,
         "may_skip_ms": may_skip_ms(assignment),
@@ -40,11 +41,9 @@ def describe_task(assignment: Assignment, ticket: Ticket, so_far: Progress) -> d
 
 def describe_draft(assignment: Assignment) -> dict[str, Any]:
     names = ["marks", "open_ms", "active_ms", "writer", "sequence"]
-    return {name: getattr(assignment, name) for name in names} | {"watched": spans(assignment.watched_time)}
-
-
-def spans(intervals: Intervals) -> list[dict[str, int]]:
-    return [interval._asdict() for interval in intervals]
+    return {name: getattr(assignment, name) for name in names} | {
+        "watched": to_spans(assignment.watched_time)
+    }
 
 
 def _title(assignment: Assignment, ticket: Ticket, so_far: Progress) -> str:

@@ -21,6 +21,7 @@ from annotator.web.access import token_holder
 from annotator.web.middleware import content_policy
 from annotator.work import arrivals, handout, people, recorders, tasks
 from annotator.work.models import Assignment, Ticket
+from annotator.work.spans import to_spans
 from annotator.work.tokens import open_link_for, ticket_for, ticket_path
 
 Page = Callable[..., HttpResponse]
@@ -138,7 +139,7 @@ def own_private(request: HttpRequest, token: str, video_id: int) -> HttpResponse
         return _message(request, "One moment", NOT_READY, back=ticket_path(ticket))
     data = {
         "clip": clip,
-        "private": tasks.spans(video.private),
+        "private": to_spans(video.private),
         "clip_url": reverse("own_clip", args=[token, video_id]),
         "hide_url": reverse("own_hide", args=[token, video_id]),
         "home": ticket_path(ticket),

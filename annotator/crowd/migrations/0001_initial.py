@@ -1,5 +1,5 @@
 import annotator.crowd.models
-import annotator.work.models
+import annotator.web.links
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
@@ -31,7 +31,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('platform_name', models.CharField(max_length=30)),
-                ('key', models.CharField(default=annotator.work.models.new_token, max_length=40, unique=True)),
+                ('key', models.CharField(default=annotator.web.links.new_token, max_length=40, unique=True)),
                 ('title', models.CharField(max_length=128)),
                 ('description', models.TextField()),
                 ('settings', models.JSONField(default=dict)),
@@ -83,7 +83,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('kind', models.CharField(choices=[('reward', 'Reward'), ('share', 'Pay for work done'), ('bonus', 'Bonus'), ('rejection', 'Rejection'), ('return', 'Request to return')], max_length=10)),
-                ('key', models.CharField(default=annotator.work.models.new_token, max_length=40, unique=True)),
+                ('key', models.CharField(default=annotator.web.links.new_token, max_length=40, unique=True)),
                 ('cents', models.PositiveIntegerField(default=0)),
                 ('fee_cents', models.PositiveIntegerField(default=0)),
                 ('ground', models.CharField(blank=True, max_length=20)),

@@ -17,8 +17,9 @@ from annotator.results.truth.standing import others_consensus
 from annotator.studies.access import owner
 from annotator.studies.models import Study
 from annotator.studies.videos.clips import Clip, chunk_clip
+from annotator.web.links import new_token
 from annotator.work import people
-from annotator.work.models import Assignment, Reference, new_token
+from annotator.work.models import Assignment, Reference
 from annotator.work.spans import to_spans
 from engine.errors import InputError
 

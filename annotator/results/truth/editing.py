@@ -42,6 +42,7 @@ def save_correction(video: Video, stretches: Spans, marks: Spans, version: int |
     correction.stretches, correction.marks = to_spans(overruled), kept
     correction.version, correction.updated_at = correction.version + 1, timezone.now()
     correction.save()
+    announce(Event.CORRECTED, video)
     return correction
 
 
@@ -68,6 +69,7 @@ def _follow_reference(chunk: Chunk) -> None:
             assignment.score = score
             assignment.save(update_fields=["score"])
             references.judge_entry(assignment)
+    references.readmit(chunk.video.study)
     reset_places(chunk.video.study, Chunk.objects.filter(pk=chunk.pk))
     announce(Event.MARKS_CHANGED, chunk.video)
 

@@ -8,6 +8,7 @@ from annotator.jobs.models import Lane
 from annotator.jobs.queue import Kind
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
+from annotator.studies.locking import commit_in_turn
 from annotator.studies.models import Study, Video
 from annotator.studies.models.study import Example
 from annotator.studies.videos.files import discard, fetched_proxy, provisional_folder
@@ -48,8 +49,8 @@ def cut(attempt: Attempt, example_id: int) -> None:
         with fetched_proxy(video) as proxy:
             cut_chunk(proxy, example.interval, scratch / "example.mp4")
         media.put(scratch / "example.mp4", f"{folder}/example.mp4")
-        with attempt.commit():
-            example.video = Video.objects.select_for_update(no_key=True).get(pk=video.pk)
+        with commit_in_turn(attempt, video.study_id):
+            video.refresh_from_db()
             rows = Example.objects.filter(pk=example_id)
             if not example.is_private and rows.update(media_key=f"{folder}/example.mp4"):
                 keep()

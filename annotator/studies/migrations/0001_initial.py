@@ -1,4 +1,4 @@
-import annotator.studies.models.member
+import annotator.web.links
 import annotator.studies.models.study
 import django.db.models.deletion
 from django.conf import settings
@@ -42,7 +42,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('role', models.CharField(choices=[('viewer', 'Viewer'), ('owner', 'Owner')], max_length=10)),
-                ('token', models.CharField(default=annotator.studies.models.member.new_token, max_length=32, unique=True)),
+                ('token', models.CharField(default=annotator.web.links.new_token, max_length=32, unique=True)),
                 ('expires_at', models.DateTimeField()),
                 ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='invitations', to='studies.study')),
             ],
@@ -80,7 +80,7 @@ class Migration(migrations.Migration):
             name='Upload',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('token', models.CharField(default=annotator.studies.models.member.new_token, max_length=32, unique=True)),
+                ('token', models.CharField(default=annotator.web.links.new_token, max_length=32, unique=True)),
                 ('name', models.CharField(max_length=255)),
                 ('size', models.PositiveBigIntegerField()),
                 ('fingerprint', models.CharField(blank=True, max_length=100)),

@@ -1,9 +1,8 @@
-import secrets
-
 from django.db import models
 
 from annotator.accounts.models import User
 from annotator.studies.models.study import Study
+from annotator.web.links import new_token
 
 
 class Member(models.Model):
@@ -17,10 +16,6 @@ class Member(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "user"], name="one_role_per_member")]
-
-
-def new_token() -> str:
-    return secrets.token_urlsafe(24)
 
 
 class Invitation(models.Model):

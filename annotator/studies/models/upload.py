@@ -1,8 +1,8 @@
 from django.db import models
 
-from annotator.studies.models.member import new_token
 from annotator.studies.models.study import Study
 from annotator.studies.models.video import Video
+from annotator.web.links import new_token
 
 
 class Upload(models.Model):

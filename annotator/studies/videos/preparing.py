@@ -7,13 +7,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from django.db import transaction
-
 from annotator.jobs.attempt import Attempt
 from annotator.jobs.events import Event, announce
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
-from annotator.studies.locking import lock_study
+from annotator.studies.locking import commit_in_turn
 from annotator.studies.models import Chunk, Video
 from annotator.studies.videos.files import discard, fetched_proxy, provisional_folder, sheets
 from annotator.studies.videos.library import recut
@@ -48,12 +46,10 @@ def prepare(attempt: Attempt, video_id: int) -> None:
             attempt.progress(0.95 + 0.04 * number / len(chunks))
         video.proxy_key, video.thumbnails = _store(proxy, f"{folder}/whole")
         video.state, video.withdrawn_key, video.blacked_out = Video.State.READY, "", video.private_stretches
-        with transaction.atomic():
-            lock_study(video.study_id)  # before the job's row, as one who cancels it does
-            with attempt.commit():
-                if _publish(video, chunks, is_new):
-                    discard(*replaced)
-                    keep()
+        with commit_in_turn(attempt, video.study_id):
+            if _publish(video, chunks, is_new):
+                discard(*replaced)
+                keep()
 
 
 def _is_current(video: Video) -> bool:

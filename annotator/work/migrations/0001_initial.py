@@ -1,4 +1,4 @@
-import annotator.work.models
+import annotator.web.links
 import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
@@ -62,7 +62,7 @@ class Migration(migrations.Migration):
             name='OpenLink',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('token', models.CharField(default=annotator.work.models.new_token, max_length=40, unique=True)),
+                ('token', models.CharField(default=annotator.web.links.new_token, max_length=40, unique=True)),
                 ('cap', models.PositiveIntegerField(default=30)),
                 ('quota', models.PositiveIntegerField(default=10)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
@@ -92,7 +92,7 @@ class Migration(migrations.Migration):
             name='Ticket',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('token', models.CharField(default=annotator.work.models.new_token, max_length=40, unique=True)),
+                ('token', models.CharField(default=annotator.web.links.new_token, max_length=40, unique=True)),
                 ('quota', models.PositiveIntegerField(null=True)),
                 ('finish_route', models.CharField(blank=True, max_length=100)),
                 ('newcomer', models.BooleanField(default=False)),

@@ -108,3 +108,11 @@ def test_flagged_work_at_the_front_does_not_hide_the_rest(owner, study, monkeypa
     Assignment.objects.filter(pk=Assignment.objects.earliest("pk").pk).update(active_ms=1000)
     approve_unflagged(owner, study)
     assert reviews() == ["pending", "approved", "pending"]
+
+
+def test_skipping_to_the_end_is_not_approved_unseen(owner, study):
+    ann = Visitor("ann", recruit(owner, study, "link", clips=2)).begin().mark_clip()
+    ann.tab.post("report", {"text": "Dull", "skip": True})
+    ann.farewell()
+    approve_unflagged(owner, study)
+    assert "Skipped 1, and so finished after 1 of 2 clips" in page(owner, study, "review")

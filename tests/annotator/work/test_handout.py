@@ -1,9 +1,10 @@
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 from django.db import connection
 
+from annotator.studies.videos.private import change_private
 from annotator.work import handout, people
 from annotator.work.models import Assignment
 from annotator.work.tokens import ticket_path
@@ -82,6 +83,27 @@ def test_a_race_overbooks_nothing(study, video):
 
     assert Counter(Assignment.objects.values_list("start_ms", flat=True)) == {0: 2, 140_000: 2}
     assert Assignment.objects.values("annotator").distinct().count() == 4
+
+
+@pytest.mark.django_db(transaction=True)
+def test_marking_private_time_during_a_hand_out_waits_for_it(study, video, monkeypatch):
+    def hide():
+        try:
+            change_private(video, add=[(1000, 2000)])
+        finally:
+            connection.close()
+
+    def hide_then_assign(*arguments, assign=handout.assign, **fields):
+        wait([hiding := pool.submit(hide)], timeout=0.3)
+        begun.append(hiding)
+        return assign(*arguments, **fields)
+
+    begun = []
+    monkeypatch.setattr(handout, "assign", hide_then_assign)
+    with ThreadPoolExecutor(1) as pool:
+        assert handout.take(people.admit(study)).start_ms == 0
+        begun[0].result()
+    assert video.chunks.first().withdrawn
 
 
 @pytest.fixture

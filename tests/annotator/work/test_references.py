@@ -2,10 +2,12 @@ import json
 
 import pytest
 
+from annotator.results.truth.editing import remove_reference
+from annotator.studies.design.changing import save_design
 from annotator.work.handout import CHECK_EVERY
 from annotator.work.models import Assignment, Reference
 from tests.support.cast import video_rows
-from tests.support.editor import mark
+from tests.support.editor import Tab, mark
 
 
 def known(study, use):
@@ -53,3 +55,17 @@ def test_a_hidden_check_looks_like_any_clip_and_is_scored(study, person):
 
     assert tab.task is None
     assert Assignment.objects.get(purpose="check", chunk=reference.chunk).score == 0
+
+
+@pytest.mark.parametrize("change", ["removed", "lower pass mark", "none"])
+def test_those_who_failed_come_back_only_if_the_test_has_changed(study, video, person, change):
+    reference = known(study, "test")
+    tab = person()
+    tab.finish([mark(0, 60_000)])
+    if change == "removed":
+        remove_reference(reference.chunk)
+    else:
+        study.pass_score = 0.6 if change == "none" else 0.3
+        save_design(study)
+
+    assert bool(Tab(tab.home).task) == (change != "none")

@@ -106,7 +106,7 @@ def test_edited_questions_and_an_expired_place_spoil_nothing(study, video, edito
     ]
     study.save()
     let_time_pass(minutes=31)
-    places.free_idle()
+    places.free_idle(study.pk)
     video.chunks.filter(start_ms=8000).update(wanted=0)
 
     editor.page.reload()
