@@ -1,25 +1,27 @@
 """Bringing labels into a study: a preview first, then all or nothing, and an undo."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.db import transaction
 from django.utils import timezone
 
 from annotator.jobs.events import Event, announce
+from annotator.results.exchange.inserting import NewAssignments
 from annotator.results.exchange.models import Import
-from annotator.results.exchange.planning import Plan
+from annotator.results.exchange.planning import Plan, planning_basis
 from annotator.results.exchange.reading import Options, Reading, read_uploads
 from annotator.results.truth.editing import remove_reference, save_correction, save_reference
 from annotator.results.truth.models import Correction
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
-from annotator.work.models import Annotator, Assignment, Reference
+from annotator.work.models import Annotator, Reference
 from engine.errors import InputError
 from engine.formats.source import Source
 from engine.formats.values import quoted
 
 PREVIEW_LIFETIME = timedelta(days=1)
+MOST_VIDEOS_UPDATED_SINGLY = 10
 
 
 def start_import(study: Study, files: Sequence[Source], options: Options) -> Import:
@@ -51,7 +53,12 @@ def confirm(batch: Import) -> None:
     """Stores what the preview showed. Confirming twice stores it once."""
     if batch.state == Import.State.DONE:
         return
-    reading = _read(batch)  # before the transaction, as it takes the longest
+    # All that takes long comes before the transaction, which holds up the annotators.
+    reading, basis = _read(batch), planning_basis(batch.study)
+    plan = _plan(batch.study, reading, batch.options)
+    for assignment in plan.assignments:
+        assignment.submitted_at = batch.created_at
+    preview, assignments = plan.preview(), NewAssignments(plan.assignments)
     with transaction.atomic():
         state = _locked_state(batch)
         if state == Import.State.DONE:
@@ -59,13 +66,12 @@ def confirm(batch: Import) -> None:
             return
         if state != Import.State.PREVIEW:
             raise InputError("This import was undone or discarded. Upload the files again.")
-        plan = _plan(batch.study, reading, batch.options)
-        shown, batch.preview = batch.preview, plan.preview()
-        if not plan.problems and batch.preview == shown:
-            _store(batch, plan)
+        if not plan.problems and preview == batch.preview and planning_basis(batch.study) == basis:
+            _store(batch, plan, assignments)
             return
+        batch.preview = preview
         batch.save(update_fields=["preview"])
-    raise InputError(" ".join(batch.preview["problems"]) or "The study has changed. Check the new preview.")
+    raise InputError(" ".join(preview["problems"]) or "The study has changed. Check the new preview.")
 
 
 def import_at_once(study: Study, file: Source) -> Import:
@@ -92,7 +98,7 @@ def undo(batch: Import) -> None:
     if state == Import.State.UNDONE:
         return
     video_ids = set(batch.assignments.values_list("video_id", flat=True))
-    batch.assignments.all().delete()
+    batch.assignments.only("pk").delete()
     imported_people = batch.study.annotators.filter(imports__isnull=False)
     imported_people.filter(assignments=None, tickets=None).delete()
     for correction in Correction.objects.filter(pk__in=batch.corrections):
@@ -126,12 +132,10 @@ def _locked_state(batch: Import) -> str | None:
     return Import.objects.filter(pk=batch.pk).values_list("state", flat=True).first()
 
 
-def _store(batch: Import, plan: Plan) -> None:
+def _store(batch: Import, plan: Plan, assignments: NewAssignments) -> None:
     new_people = [person for person in plan.people.values() if person.pk is None]
     batch.new_annotators.add(*Annotator.objects.bulk_create(new_people))
-    for assignment in plan.assignments:
-        assignment.submitted_at = batch.created_at
-    batch.assignments.add(*Assignment.objects.bulk_create(plan.assignments, batch_size=500))
+    assignments.insert(batch)
     batch.corrections = {
         own.video_id: save_correction(own.video, own.stretches, own.marks).version for own in plan.corrections
     }
@@ -146,6 +150,9 @@ def _store(batch: Import, plan: Plan) -> None:
     _announce(batch.study, {assignment.video_id for assignment in plan.assignments})
 
 
-def _announce(study: Study, video_ids: Iterable[int]) -> None:
+def _announce(study: Study, video_ids: set[int]) -> None:
+    if len(video_ids) > MOST_VIDEOS_UPDATED_SINGLY:
+        announce(Event.STUDY_CHANGED, study)
+        return
     for video in study.videos.filter(pk__in=video_ids):
         announce(Event.MARKS_CHANGED, video)

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
+from django.db.models import Count, Max
+
 from annotator.results.exchange.reading import Reading
 from annotator.results.truth.models import Correction
 from annotator.studies.models import Chunk, Study, Video
@@ -218,6 +220,18 @@ class Plan:
                 for _, (viewing, mark) in zip(range(5), marks, strict=False)
             ],
         }
+
+
+def planning_basis(study: Study) -> list[Any]:
+    """What a plan rests on: while this stays the same, so does the plan. Annotators may work on meanwhile."""
+    tally = {"count": Count("pk"), "last": Max("pk")}
+    return [
+        study.annotators.aggregate(**tally),
+        Assignment.objects.filter(video__study=study, chunk=None).aggregate(**tally),
+        Reference.objects.filter(chunk__video__study=study).aggregate(**tally),
+        dict(Correction.objects.filter(video__study=study).values_list("pk", "version")),
+        list(study.videos.values_list("pk", "duration_ms", "private_stretches")),
+    ]
 
 
 def _united_marks(ballot: Ballot) -> list[dict[str, Any]]:

@@ -7,6 +7,7 @@ from annotator.results.truth.editing import save_correction
 from annotator.results.truth.queries import stored_truth
 from annotator.work.models import Assignment, Reference
 from annotator.work.people import admit, erase_identity
+from engine.errors import InputError
 from engine.intervals import Intervals
 from tests.support.cast import run_jobs, video_rows
 from tests.support.label_files import LABEL_STUDIO, source
@@ -88,6 +89,21 @@ def test_a_preview_that_no_longer_holds_is_shown_again(study, owner, api, walk, 
     admit(study, "ben")
     assert "has changed" in owner.post(f"{api}imports/{batch['id']}/confirm/").json()["detail"]
     assert owner.post(f"{api}imports/{batch['id']}/confirm/").status_code == 200
+
+
+def test_a_correction_made_while_an_import_is_planned_is_not_overwritten(study, walk, upload, monkeypatch):
+    batch = study.imports.get(pk=upload(OWN_LAYERS, confirm=False)["id"])
+    plan = imports._plan
+
+    def overtaken(*arguments):
+        stale = plan(*arguments)
+        save_correction(walk, [{"start_ms": 0, "end_ms": 9000}], [])
+        return stale
+
+    monkeypatch.setattr(imports, "_plan", overtaken)
+    with pytest.raises(InputError, match="has changed"):
+        imports.confirm(batch)
+    assert stored_truth([walk])[walk.pk].track.marked == Intervals()
 
 
 def test_corrections_and_references_are_never_overwritten(owner, api, walk, upload):
