@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import NamedTuple
 
-from django.db.models import F, QuerySet, Sum
+from django.db.models import QuerySet, Sum
 from django.db.models.functions import Least
 from django.utils import timezone
 from django.utils.safestring import SafeString, mark_safe
@@ -51,9 +51,12 @@ class VideoProgress(NamedTuple):
 
 
 def labels_by_video(study: Study) -> dict[int, Labels]:
-    chunks = Chunk.objects.filter(video__study=study, withdrawn=False).order_by()
-    sums = chunks.values_list("video").annotate(done=Sum(Least("submitted", "wanted")), all=Sum(F("wanted")))
-    return {video_id: Labels(done, wanted) for video_id, done, wanted in sums}
+    """Of the videos that are released, or that have labels all the same."""
+    chunks = Chunk.objects.filter(video__study=study).order_by()
+    sums = chunks.values_list("video", "video__released").annotate(
+        done=Sum(Least("submitted", "wanted")), all=Sum("wanted")
+    )
+    return {video_id: Labels(done, wanted) for video_id, released, done, wanted in sums if released or done}
 
 
 def total(labels: Iterable[Labels]) -> Labels:
@@ -62,7 +65,7 @@ def total(labels: Iterable[Labels]) -> Labels:
 
 def with_chunks(videos: Iterable[Video], labels: dict[int, Labels]) -> list[VideoProgress]:
     cells = defaultdict(list)
-    chunks = Chunk.objects.filter(video__in=videos, withdrawn=False)
+    chunks = Chunk.objects.filter(video__in=videos)
     for video_id, *cell in chunks.values_list("video", *Cell._fields):
         cells[video_id].append(Cell(*cell))
     return [VideoProgress(video, labels.get(video.pk, Labels()), _drawn(cells[video.pk])) for video in videos]

@@ -13,7 +13,6 @@ from annotator.results.truth.viewings import corrected_viewings, reference_viewi
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
 from annotator.studies.models import Study, Video
-from annotator.studies.videos.files import discard
 from engine.engagement.corpus import Corpus
 from engine.engagement.footage import Footage
 from engine.marks import Role
@@ -51,7 +50,7 @@ class StoredFootage(Footage):
             for path in set(folder.iterdir()) - known:
                 media.put(path, f"{stored}/{path.name}")
         if not Video.objects.filter(pk=self.video.pk, proxy_key=proxy_key).exists():
-            discard(proxy_key)  # it went while the cues were being made
+            media.delete_folder(stored)  # the proxy went while the cues were being made
 
     def gaze_file(self) -> AbstractContextManager[Path | None]:
         gaze = self.video.true_gaze.exclude(proxy_frames_key="").last()

@@ -8,7 +8,7 @@ from django.db import transaction
 from annotator.jobs.models import Job
 from annotator.results.detection.jobs import EVALUATE, PREDICT, TRAIN, request_ranking
 from annotator.results.detection.models import Choice, Evaluation, TrainedModel
-from annotator.results.storing import stored_upload
+from annotator.results.uploads import stored_upload
 from annotator.storage import media
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from annotator.jobs.attempt import Attempt
 from annotator.results.detection.models import Choice, Prediction
-from annotator.results.storing import commit_in_turn
+from annotator.studies.locking import commit_in_turn
 from annotator.studies.models import Chunk
 from engine.intervals import Intervals
 

@@ -5,9 +5,9 @@ from annotator.jobs.models import Job
 from annotator.results.gaze.jobs import PREDICT, request_gaze
 from annotator.results.gaze.models import GazeRun, GazeSecond, TrueGaze
 from annotator.results.gaze.uploads import true_gaze_in_use
-from annotator.results.storing import commit_in_turn
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
+from annotator.studies.locking import commit_in_turn
 from annotator.studies.models import Video
 from annotator.studies.videos.jobs import preparing_jobs
 from engine.errors import InputError

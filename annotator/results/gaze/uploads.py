@@ -6,7 +6,7 @@ from django.db import transaction
 from annotator.jobs.models import Job
 from annotator.results.gaze.jobs import READ_TRUTH, request_gaze
 from annotator.results.gaze.models import TrueGaze
-from annotator.results.storing import stored_upload
+from annotator.results.uploads import stored_upload
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Video
 from annotator.studies.videos.files import discard

@@ -62,8 +62,11 @@ def profile_flags(study: Study, profile: Profile, typical_agreement: float) -> l
 
 
 def effort(assignments: Iterable[Assignment]) -> tuple[float | None, float | None]:
-    """Working time over video time, and the share watched. Imported marks have neither."""
-    timed = [own for own in assignments if own.ticket_id or own.active_ms]
+    """Working time over video time, and the share watched.
+
+    Only work on chunks has them: imports are not timed, and recorders need not watch their videos through.
+    """
+    timed = [own for own in assignments if own.chunk_id and (own.ticket_id or own.active_ms)]
     seen_ms = sum(own.seen.length_ms for own in timed)
     if not seen_ms:
         return None, None

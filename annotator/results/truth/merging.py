@@ -16,7 +16,6 @@ from engine.labels.reliability import Reliability, fit_reliability
 from engine.labels.stopping import doubts, people_wanted
 from engine.labels.votes import Votes
 from engine.marks import Role
-from engine.metrics import compare
 
 
 def count_votes(video: Video, submitted: list[Submission]) -> Votes:
@@ -42,8 +41,9 @@ class Merged:
 
     @cached_property
     def agreement(self) -> float | None:
-        pairs = ((ballot.track, self.consensus.of_others[ballot.annotator]) for ballot in self.votes.ballots)
-        f1s = [compare(own, others).frame.f1 for own, others in pairs if others.seen]
+        others = self.consensus.of_others
+        standings = (Standing.of(ballot.track, others[ballot.annotator]) for ballot in self.votes.ballots)
+        f1s = [standing.f1 for standing in standings if standing]
         return fmean(f1s) if f1s else None
 
     @cached_property

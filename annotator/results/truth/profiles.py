@@ -10,10 +10,12 @@ from annotator.results.truth.standing import Standing
 from annotator.studies.models import Study
 from annotator.work.models import Assignment, Purpose
 
+_FIELDS = ("annotator", "ticket", "chunk", "purpose", "start_ms", "end_ms", "watched", "active_ms", "score")
+
 
 def draw_up_profiles(study: Study, standings: Mapping[int, Standing]) -> list[Profile]:
     submitted = Assignment.objects.filter(video__study=study, state=Assignment.State.SUBMITTED)
-    rows = submitted.defer("marks", "questions").order_by("annotator_id").iterator()
+    rows = submitted.only(*_FIELDS).order_by("annotator_id").iterator()
     profiles = [_profile(pk, list(own), standings) for pk, own in groupby(rows, lambda row: row.annotator_id)]
     typical = median([profile.agreement for profile in profiles if profile.agreement is not None] or [0])
     for profile in profiles:

@@ -7,7 +7,7 @@ from annotator.results.truth.models import VideoConsensus
 from annotator.work.models import Assignment
 from engine.intervals import Intervals
 from engine.marks import Track
-from engine.metrics import compare
+from engine.metrics import Score
 
 
 class Standing(NamedTuple):
@@ -21,13 +21,14 @@ class Standing(NamedTuple):
     others: list[tuple[int, int]]
 
     @classmethod
-    def of(cls, own: Track, others: Track, company: int) -> "Standing | None":
+    def of(cls, own: Track, others: Track, company: int = 0) -> "Standing | None":
         shared = own.seen & others.seen
         if not shared:
             return None
         ours, theirs = own.marked & shared, others.marked & shared
-        f1 = compare(own, others).frame.f1
-        return cls(f1, shared.total_ms, ours.total_ms, theirs.total_ms, company, list(theirs))
+        own_ms, others_ms, both_ms = ours.total_ms, theirs.total_ms, (ours & theirs).total_ms
+        f1 = Score.from_counts(both_ms, own_ms, both_ms, others_ms).f1  # `compare` would do thrice the work
+        return cls(f1, shared.total_ms, own_ms, others_ms, company, list(theirs))
 
     @property
     def disputed_share(self) -> float:

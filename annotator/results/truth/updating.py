@@ -6,7 +6,6 @@ from dataclasses import asdict
 from django.db.models import Q
 
 from annotator.jobs.attempt import Attempt
-from annotator.results.storing import commit_in_turn
 from annotator.results.truth.jobs import request_study_update
 from annotator.results.truth.merging import Merged, count_votes, merge_afresh
 from annotator.results.truth.models import Analysis, Profile, VideoConsensus
@@ -14,6 +13,7 @@ from annotator.results.truth.places import labelled_chunks
 from annotator.results.truth.profiles import draw_up_profiles
 from annotator.results.truth.queries import open_questions
 from annotator.results.truth.viewings import reference_viewings, submissions
+from annotator.studies.locking import commit_in_turn
 from annotator.studies.models import Chunk, Study, Video
 from annotator.work.models import Annotator
 from engine.labels.agreement import Agreement, measure, recorder_tracks

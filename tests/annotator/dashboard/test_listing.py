@@ -1,8 +1,12 @@
 import pytest
 from django.urls import reverse
 
+from annotator.dashboard.jobs import INDEX_STUDY
 from annotator.dashboard.strips import Strip
+from annotator.jobs.attempt import Attempt
 from annotator.jobs.events import Event, announce
+from annotator.results.truth.editing import save_correction
+from annotator.studies.videos.private import change_private
 from annotator.work import people
 from engine.intervals import Intervals
 from engine.marks import Track
@@ -74,6 +78,22 @@ def test_search_forgets_work_that_no_longer_counts(listed, study):
     announce(Event.STUDY_CHANGED, study)
     run_jobs()
     assert moments(listed(q="собака"))
+
+
+def test_search_never_shows_what_was_written_about_private_time(listed, study):
+    change_private(study.videos.get(name="kitchen"), add=[(15_000, 18_000)])
+    assert names(listed(q="kettle")) == ["shop"]
+    announce(Event.STUDY_CHANGED, study)
+    Attempt.start(INDEX_STUDY.jobs(study=study.pk).first().pk).run()
+    assert names(listed(q="kettle")) == ["shop"]
+    assert names(listed(q="menu")) == ["kitchen"]
+
+
+def test_search_finds_a_correction(listed, study):
+    mark = {"start_ms": 1000, "end_ms": 4000, "answers": {"description": "a squirrel"}}
+    save_correction(study.videos.get(name="park"), [mark], [mark])
+    run_jobs()
+    assert moments(listed(q="squirrel")) == [("park", 1, ["a squirrel"])]
 
 
 def test_a_long_list_is_paged(listed, study):

@@ -21,6 +21,14 @@ def overview(owner, study):
     return lambda: owner.get(reverse("overview", args=[study.pk]))
 
 
+def test_progress_leaves_out_unreleased_videos_and_keeps_those_being_blacked_out(overview, study):
+    video_rows(study, "held back", 60_000, released=False)
+    video = video_rows(study, duration_ms=60_000)
+    submit(video.chunks.get(), "ann", (1, 5))
+    video.chunks.update(withdrawn=True)
+    assert overview().context["labels"] == (1, 10)
+
+
 def test_the_next_step_leads_from_an_empty_study_to_the_report(overview, study):
     def step():
         return overview().context["next_step"].title

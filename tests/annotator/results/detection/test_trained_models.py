@@ -1,13 +1,17 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotator.jobs.attempt import Attempt
 from annotator.jobs.events import Event, announce
 from annotator.results.detection import queries
-from annotator.results.detection.library import request_training
+from annotator.results.detection.corpus import footage_of
+from annotator.results.detection.jobs import TRAIN
+from annotator.results.detection.library import request_evaluation, request_training
 from annotator.results.truth.editing import save_correction
 from annotator.storage import media
-from annotator.studies.lifecycle import create_study
+from annotator.studies.lifecycle import create_study, delete_study
 from annotator.studies.models import Chunk
+from annotator.studies.videos.library import delete_video
 from engine.engagement import model_file
 from tests.support.cast import run_jobs
 from tests.support.flows import HALTS_S
@@ -156,6 +160,38 @@ def test_the_app_retrains_its_own_model_after_a_change_of_format(study, add_walk
     run_jobs()
     assert queries.video_predictions(late)[0].row.model.file_key != old_key
     assert not media.exists(old_key)
+
+
+def test_a_deleted_video_or_study_leaves_no_name_behind(owner, study, add_walk):
+    secret, _, _ = (add_walk(name) for name in ("secret.mp4", "b", "c"))
+    other = create_study("Hidden", owner.user)
+    add_walk("hidden.mp4", to=other)
+    request_evaluation(study, "video", ["stillness"])
+    request_evaluation(study, methods=["stillness"], test_study=other)
+    trained(study)
+    running = Attempt.start(TRAIN.jobs(model_id=request_training(study, "always").pk).get().pk)
+
+    delete_video(secret)
+    delete_study(other)
+    assert not running.row.exists()
+    run_jobs()
+    kept = str([*study.trained_models.values(), *study.evaluations.values("title", "figures")]).lower()
+    assert ("secret" in kept, "hidden" in kept, "a deleted video" in kept) == (False, False, True)
+    assert not study.trained_models.filter(ready=False).exists()
+
+
+def test_cues_are_kept_with_the_video_and_go_with_it(study, add_walk):
+    video = add_walk("a")
+    video.proxy_key = f"{video.folder}/film/proxy.mp4"
+    video.save()
+    with footage_of(video).cue_folder() as folder:
+        (folder / "gbvs-1.npy").write_bytes(b"cue")
+    run_jobs()
+    with footage_of(video).cue_folder() as folder:
+        assert (folder / "gbvs-1.npy").read_bytes() == b"cue"
+    delete_video(video)
+    run_jobs()
+    assert not any(key.endswith("gbvs-1.npy") for key in media.keys(study.folder))
 
 
 def test_deleting_a_model_takes_its_file_and_predictions(owner, study, add_walk, api):

@@ -1,4 +1,4 @@
-"""The transactions in which results and uploads are stored."""
+"""Keeping a file that was sent with a form."""
 
 import shutil
 from collections.abc import Iterator
@@ -7,20 +7,9 @@ from contextlib import contextmanager
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from annotator.jobs.attempt import Attempt
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
-from annotator.studies.locking import lock_study
 from annotator.studies.videos.files import provisional_folder
-
-
-@contextmanager
-def commit_in_turn(attempt: Attempt, study_id: int) -> Iterator[None]:
-    """`attempt.commit` under the study's lock, which comes first, as it does for whoever cancels the job."""
-    with transaction.atomic():
-        lock_study(study_id)
-        with attempt.commit():
-            yield
 
 
 @contextmanager
