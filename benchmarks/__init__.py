@@ -1,1 +1,16 @@
-"""Speed, memory and accuracy, each beside its target and its peer: `python -m benchmarks [NAME...]`."""
+"""Speed, memory and accuracy, each beside its target and its peer.
+
+    uv sync --group benchmarks          # the test tools, and the peers crowd-kit and scikit-image
+    uv run python -m benchmarks [NAME...]
+
+Each module here is one benchmark, with a `run()` that yields its figures. A figure that lacks a peer, a
+program or a data set says so. These are looked for:
+
+    LINGER_TEST_DATA            the folder of other people's data sets, for `truth`, `gaze` and `editor`
+    LINGER_BENCH_LABEL_STUDIO   the program of Label Studio, for `editor`
+    LINGER_TEST_CORPUS          a simulated corpus that is already filmed, for `detection`
+    LINGER_CACHE                where that corpus's motion is kept; by default nothing is kept
+    ffmpeg, chromium, postgres and redis-server, on the PATH
+
+`editor`, `interfaces`, `timeline`, `truth_app` and `commands` go by the clock, and need an idle machine.
+"""

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from annotator.demo.film import film
 from annotator.demo.script import plan_corpus
-from benchmarks.harness import Figure, cpu_seconds
+from benchmarks.support.harness import Figure, cpu_seconds
 from engine.engagement.baselines.cues import CUES, cached_cues
 from engine.engagement.corpus import Corpus
 from engine.engagement.evaluation import evaluate
@@ -31,8 +31,8 @@ def speed(folder: Path) -> Iterator[Figure]:
     def times_real_time(chosen: list[str], cache: str) -> float:
         for name in chosen:
             detector_named(name)  # imports and weights are loaded once, not for each video
-        with patch.dict(os.environ, LINGER_CACHE=str(folder / cache)):
-            return seconds / cpu_seconds(lambda: cached_cues(path, chosen))
+        (folder / cache).mkdir()
+        return seconds / cpu_seconds(lambda: cached_cues(path, chosen, folder / cache))
 
     beside = "on one core, with decoding of 640x480"
     for name in names:
@@ -63,5 +63,6 @@ def whole_table(folder: Path) -> Iterator[Figure]:
 def run() -> Iterator[Figure]:
     cv2.setNumThreads(1)
     with threadpool_limits(1), TemporaryDirectory() as folder:
+        yield from (Figure.lacking(name, f"the extra `{name}`") for name in MISSING)
         yield from speed(Path(folder))
         yield from whole_table(Path(folder))

@@ -5,9 +5,9 @@ LINGER_TEST_CORPUS name the folder of `python -m annotator.demo.corpus FOLDER --
 """
 
 import os
-import sys
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,7 +17,7 @@ from annotator.demo.annotators import make_crowd
 from annotator.demo.corpus import write_corpus
 from annotator.demo.film import film
 from annotator.demo.script import SCENARIOS, make_recorder, plan_corpus, plan_walk
-from benchmarks.harness import Figure, command_cost, cpu_seconds
+from benchmarks.support.harness import LINGER, Figure, command_cost, cpu_seconds
 from engine.engagement.corpus import Corpus
 from engine.engagement.evaluation import Evaluation, evaluate
 from engine.engagement.footage import Footage, flow_duration_ms
@@ -33,9 +33,8 @@ from engine.video.motion import MOTION_VERSION
 
 SEED = 2
 TREES = 100
-TREES_AT_FULL_SIZE = 10
+FEW_TREES = 10
 PAPERS = ("paper-frame", "paper-interval")
-LINGER = (sys.executable, "-m", "annotator.cli")
 
 
 def run() -> Iterator[Figure]:
@@ -127,23 +126,24 @@ def _extremes(corpus: Corpus, scratch: Path) -> Iterator[Figure]:
 
 def _training_ratio(corpus: Corpus) -> Figure:
     ours_s = cpu_seconds(lambda: train(corpus.labelled))
-    theirs_s = cpu_seconds(lambda: train(corpus.labelled, "paper-interval", TREES))
+    few_s, many_s = (
+        cpu_seconds(partial(train, corpus.labelled, "paper-interval", trees)) for trees in (FEW_TREES, TREES)
+    )
+    theirs_s = many_s + (many_s - few_s) * (DEFAULT_TREES - TREES) / (TREES - FEW_TREES)  # only trees scale
     return Figure(
         "Training CPU time, `paper-interval` over `context`, 90 minutes",
-        theirs_s * DEFAULT_TREES / TREES / ours_s,
-        "×",
+        theirs_s / ours_s,
+        "x",
         at_least=100,
-        beside=f"{ours_s:.1f} s against {theirs_s:.0f} s at {TREES} trees, scaled to {DEFAULT_TREES}",
+        beside=f"{ours_s:.1f} s against {theirs_s:.0f} s at {DEFAULT_TREES} trees, "
+        f"extrapolated from {few_s:.1f} s at {FEW_TREES} and {many_s:.1f} s at {TREES}",
     )
 
 
 def _fourteen_hours(corpus: Corpus, scratch: Path) -> Iterator[Figure]:
     flows = [(video.motion(), truth.marked) for video, truth in corpus.labelled]
-    os.environ["LINGER_CACHE"], usual_cache = str(scratch / "cache"), os.environ.get("LINGER_CACHE", "")
-    try:
-        yield from _costs(_write_long_corpus(flows, scratch), scratch)
-    finally:
-        os.environ["LINGER_CACHE"] = usual_cache
+    os.environ["LINGER_CACHE"] = str(scratch / "cache")
+    yield from _costs(_write_long_corpus(flows, scratch), scratch)
 
 
 def _write_long_corpus(flows: list[tuple[np.ndarray, Intervals]], folder: Path) -> list[Path]:
@@ -186,14 +186,14 @@ def _costs(videos: list[Path], folder: Path) -> Iterator[Figure]:
             f"`linger {name}`, 14 h of cached motion", cost.cpu_s, "CPU-s", at_most=most_s, beside=beside
         )
     cost = command_cost(
-        *training, folder / "unrelated.csv", "--method", "paper-interval", "--trees", TREES_AT_FULL_SIZE
+        *training, folder / "unrelated.csv", "--method", "paper-interval", "--trees", FEW_TREES
     )
-    forests_mb = model.stat().st_size / 2**20 * DEFAULT_TREES / TREES_AT_FULL_SIZE
+    forests_mb = model.stat().st_size / 2**20 * DEFAULT_TREES / FEW_TREES
     yield Figure(
         "`paper-interval` peak memory, 14 h of labels that cannot be learned",
         (cost.peak_mb + 2 * forests_mb) / 1024,
         "GB",
         at_most=8,
-        beside=f"{cost.peak_mb:.0f} MB and {cost.cpu_s:.0f} CPU-s at {TREES_AT_FULL_SIZE} trees, "
+        beside=f"{cost.peak_mb:.0f} MB and {cost.cpu_s:.0f} CPU-s at {FEW_TREES} trees, "
         f"plus twice the {forests_mb:.0f} MB that the forests scale to",
     )

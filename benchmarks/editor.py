@@ -2,28 +2,31 @@
 
 import json
 import random
-import shutil
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import redirect_stdout
 from http.client import HTTPConnection
 from pathlib import Path
 from statistics import median, quantiles
-from tempfile import TemporaryDirectory
 
 import psutil
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
 
-from annotator.demo.film import film
-from annotator.demo.script import make_recorder, plan_walk
-from benchmarks.editor_study import marks
-from benchmarks.harness import Figure, outside_data
-from benchmarks.label_studio import RECORDED, Peer, label_studio
-from tests.support.installation import Installation
+from benchmarks.support.films import walk_film
+from benchmarks.support.harness import Figure, outside_data
+from benchmarks.support.label_studio import RECORDED, Peer, label_studio
+from benchmarks.support.running import (
+    browser_page,
+    draft,
+    inside,
+    installation,
+    task_in,
+    used_cpu_s,
+    web_process,
+)
 
+STUDY = {"hours": 436, "videos": 840, "crowd": 1000}  # just over 100,000 assignments
+OPEN_VIDEOS = 100
 PEOPLE = 200
 CROWD_S = 60
 EDIT_EVERY_S = 3
@@ -48,65 +51,35 @@ TIME_TO_PICTURE = """async kind => {
   return times;
 }"""
 
-PAN = """async () => {
-  const [{ Timeline }, { intervalRow }] = await Promise.all(
-    ["timeline", "rows"].map(name => import(`/static/js/timeline/${name}.js`)));
-  const clip = { start_ms: 0, end_ms: 5 * 3600_000, fps: 15 };
-  const rows = Array.from({ length: 30 }, (_, row) => intervalRow({
-    label: `annotator-${row}`,
-    spans: Array.from({ length: 390 }, (_, n) => (
-      { start_ms: 46_000 * n + 300 * row, end_ms: 46_000 * n + 20_000 })),
-  }));
-  const root = document.querySelector(".timeline").cloneNode(true);
-  document.body.replaceChildren(root);
-  const timeline = new Timeline(root, Object.assign(new EventTarget(), { clip, ms: 0, endMs: 67 }), { rows });
-  timeline.zoom(1.1);
-  const began = await new Promise(requestAnimationFrame);
-  for (let n = 0; n < 300; n++) {
-    timeline.pan(n % 60 < 30 ? 3 : -3);
-    await new Promise(requestAnimationFrame);
-  }
-  return 300_000 / (performance.now() - began);
-}"""
-
 
 def run() -> Iterator[Figure]:
     peer = label_studio()
-    with TemporaryDirectory() as folder, redirect_stdout(None), Installation(Path(folder)) as linger:
-        video, kind = _video(Path(folder))
+    with installation() as linger:
+        video, kind = _video(linger.folder)
         linger.run("ingest", "Walks", video, "--release")
-        fill = [sys.executable, "-m", "benchmarks.editor_study", str(PEOPLE + 1)]
-        first, *links = subprocess.check_output(fill, env=linger.environment, text=True).split()
-        server = psutil.Process(linger.start().services["web"].process.pid)
-        figures = list(_page(linger.url + first, kind, peer))
+        yield Figure("Assignments in the database", inside(linger, "study.fill", **STUDY), at_least=100_000)
+        first, *links = inside(linger, "study.open_places", videos=OPEN_VIDEOS, newcomers=PEOPLE + 1)
+        server = web_process(linger.start())
+        yield from _page(linger.url + first, kind, peer)
         people = [Person(linger.port, link) for link in links]
-        figures += [*_one_task(people, server, peer), *_crowd(people)]
-    yield from figures
+        yield from _one_task(people, server, peer)
+        yield from _crowd(people)
 
 
 def _video(folder: Path) -> tuple[Path, str]:
     if data := outside_data():
         return min((data / "clips").glob("*.mp4")), "real video"
-    walk = plan_walk("walk", "mall", make_recorder("r", 1), 60, 1)
-    film(walk, folder / "walk.mp4", size=(640, 480))
-    return folder / "walk.mp4", "a simulated walk"
+    return walk_film(folder / "walk.mp4", 60), "a simulated walk, as LINGER_TEST_DATA is not set"
 
 
 def _page(url: str, kind: str, peer: Peer) -> Iterator[Figure]:
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
+    with browser_page(height=768) as page:
         beside = f"Label Studio {peer.source}: {peer.script_kb:,.0f} kB gzipped"
         yield Figure("JavaScript on the wire, headers included", _open(page, url), "kB", 60, beside=beside)
         size = page.locator("video").evaluate("video => `${video.videoWidth}x${video.videoHeight}`")
         for action in ("step", "seek"):
-            times = page.evaluate(TIME_TO_PICTURE, action)
-            yield Figure(
-                f"From {action} to picture, median", median(times), "ms", 50, beside=f"{kind}, {size}"
-            )
-        yield Figure(
-            "Panning five hours with 30 rows", round(page.evaluate(PAN)), "fps", at_least=60, beside="no GPU"
-        )
+            median_ms = median(page.evaluate(TIME_TO_PICTURE, action))
+            yield Figure(f"From {action} to picture, median", median_ms, "ms", 50, beside=f"{kind}, {size}")
 
 
 def _open(page: Page, url: str) -> float:
@@ -127,21 +100,11 @@ class Person:
 
     def begin(self) -> None:
         self._request("POST", self.link)
-        page = self._request("GET", self.link)
-        self.task = json.JSONDecoder().raw_decode(page.partition('type="application/json">')[2])[0]["task"]
+        self.task = task_in(self._request("GET", self.link))
 
     def send(self, action: str, intervals: int) -> None:
         self.sequence += 1
-        clip = self.task["clip"]
-        body = {
-            "marks": marks(clip["start_ms"], intervals),
-            "watched": [{"start_ms": clip["start_ms"], "end_ms": clip["end_ms"]}],
-            "base": {"writer": "", "sequence": 0},
-            "writer": "tab",
-            "sequence": self.sequence,
-            "active_ms": 1000,
-            "nothing_here": False,
-        }
+        body = draft(self.task, intervals, self.sequence)
         answer = json.loads(self._request("POST", self.task["url"] + action, json.dumps(body).encode()))
         if action == "submit":
             self.task = answer["next"]
@@ -157,10 +120,10 @@ class Person:
 
 def _one_task(people: list[Person], server: psutil.Process, peer: Peer) -> Iterator[Figure]:
     def cpu_ms_each(work) -> float:
-        before_s = sum(server.cpu_times()[:2])
+        before_s = used_cpu_s(server)
         for person in people:
             work(person)
-        return 1000 * (sum(server.cpu_times()[:2]) - before_s) / len(people)
+        return 1000 * (used_cpu_s(server) - before_s) / len(people)
 
     def task(person: Person) -> None:
         for action, intervals in [("save", 2), ("save", 4), ("submit", 5)]:
@@ -169,13 +132,15 @@ def _one_task(people: list[Person], server: psutil.Process, peer: Peer) -> Itera
     yield Figure(
         "Server CPU for Begin and the editor's page", cpu_ms_each(Person.begin), "ms", beside="once a sitting"
     )
-    yield Figure(
-        "Server CPU for take, two saves and submit",
-        cpu_ms_each(task),
-        "ms",
-        at_most=RECORDED.task_cpu_ms / 10,
-        beside=f"Label Studio {peer.source}: {peer.task_cpu_ms:.0f} ms. Not counted: our consensus",
-    )
+    task_ms = cpu_ms_each(task)
+    beside = f"the target is a tenth of the {RECORDED.task_cpu_ms} ms once recorded for Label Studio"
+    name, most_ms = "Server CPU for take, two saves and submit", RECORDED.task_cpu_ms / 10
+    yield Figure(name, task_ms, "ms", at_most=most_ms, beside=f"{beside}; our worker's consensus is left out")
+    name = "That as a share of Label Studio's in this run"
+    if peer is RECORDED:
+        yield Figure.lacking(name, "LINGER_BENCH_LABEL_STUDIO")
+    else:
+        yield Figure(name, task_ms / peer.task_cpu_ms, beside=f"{peer.task_cpu_ms:.0f} ms for {peer.source}")
 
 
 def _crowd(people: list[Person]) -> Iterator[Figure]:

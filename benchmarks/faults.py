@@ -2,25 +2,28 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.harness import Figure
+from benchmarks.support.harness import Figure
 from tests.support.faults import run_faults
 from tests.support.installation import installed
+from tests.support.services import POSTGRES_NAMES
 
 FAULTS = 100
 
 
-def run() -> Iterator[Figure]:
-    def program(*names: str) -> str:
-        return next(filter(None, map(shutil.which, names)))
+def program(*names: str) -> str | None:
+    return next(filter(None, map(shutil.which, names)), None)
 
+
+def run() -> Iterator[Figure]:
     for kind in ("embedded", "scaled-out"):
+        if kind == "scaled-out" and not (program(*POSTGRES_NAMES) and program("redis-server")):
+            yield Figure.lacking(f"{kind}, {FAULTS} faults", "PostgreSQL and Redis")
+            continue
         with (
             TemporaryDirectory() as folder,
-            redirect_stdout(None),
             installed(kind, Path(folder), program) as linger,
         ):
             outcome = run_faults(linger.start(), FAULTS, seed=2027)

@@ -1,7 +1,7 @@
 """Gaze: accuracy on other people's data, speed beside a plain implementation, and memory."""
 
-import sys
 from collections.abc import Iterator
+from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,10 +10,8 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from annotator.demo.film import film as render
-from annotator.demo.script import make_recorder, plan_walk
-from benchmarks.harness import Figure, command_cost, cpu_seconds, outside_data
-from benchmarks.plain_gpsc import plain_gpsc
+from benchmarks.support.films import looped, walk_film
+from benchmarks.support.harness import LINGER, Figure, command_cost, cpu_seconds, outside_data
 from engine.formats.gaze import read_gaze
 from engine.gaze.analysis import analyse
 from engine.gaze.film import Film
@@ -92,26 +90,32 @@ def other_data(folder: Path) -> Iterator[Figure]:
 
 
 def speed(folder: Path) -> Iterator[Figure]:
-    videos = {seconds: folder / f"{seconds}.mp4" for seconds in (12, 120)}
-    for seconds, path in videos.items():
-        render(plan_walk("walk", "market", make_recorder("r", 1), seconds, 1), path, (640, 480))
+    short_film = walk_film(folder / "short.mp4", 12)
+    long_film = looped(short_film, folder / "long.mp4", 120)
     for name in ("gpsc", "fused"):
         short, long = (
-            command_cost(sys.executable, "-m", "annotator.cli", "gaze", path, "--method", name)
-            for path in videos.values()
+            command_cost(*LINGER, "gaze", path, "--method", name) for path in (short_film, long_film)
         )
         beside = "the whole command, on simulated 640x480 video"
         yield Figure(f"{name}, frames a CPU-second", 120 * 15 / long.cpu_s, at_least=30, beside=beside)
         beside = f"{short.peak_mb:.0f} MB on a tenth of the length"
         yield Figure(f"{name}, peak memory", long.peak_mb, "MB", at_most=1.1 * short.peak_mb, beside=beside)
+    yield against_plain(short_film)
 
-    pictures = [picture for _, picture in islice(Film(videos[12]).pictures(), 0, None, 18)]
+
+def against_plain(video: Path) -> Figure:
+    title = "gpsc against scikit-image and scikit-learn"
+    if not find_spec("skimage"):
+        return Figure.lacking(title, "scikit-image")
+    from benchmarks.support.plain_gpsc import plain_gpsc
+
+    pictures = [picture for _, picture in islice(Film(video).pictures(), 0, None, 18)]
     ours = cpu_seconds(lambda: [make_method("gpsc")(Scene(picture)) for picture in pictures], 3) / len(
         pictures
     )
     plain = cpu_seconds(lambda: [plain_gpsc(Scene(picture).rgb) for picture in pictures], 2) / len(pictures)
     beside = f"{1000 * ours:.1f} against {1000 * plain:.0f} CPU-ms a frame, at the same working size"
-    yield Figure("gpsc against scikit-image and scikit-learn", plain / ours, "x", at_least=10, beside=beside)
+    return Figure(title, plain / ours, "x", at_least=10, beside=beside)
 
 
 def run() -> Iterator[Figure]:
@@ -120,4 +124,6 @@ def run() -> Iterator[Figure]:
         if data := outside_data():
             yield from gtea(data / "gaze/gtea")
             yield from other_data(data / "gaze")
+        else:
+            yield Figure.lacking("Accuracy on GTEA, OSIE and two more clips", "LINGER_TEST_DATA")
         yield from speed(Path(folder))

@@ -1,26 +1,20 @@
 """A five-hour timeline with 30 rows, on the server and in Chromium; and how soon the demo is ready."""
 
-import shutil
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
-from contextlib import redirect_stdout
-from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 
 import httpx
 import psutil
-from playwright.sync_api import sync_playwright
 
-from annotator.demo.film import film
-from annotator.demo.script import make_recorder, plan_walk
-from benchmarks.harness import Figure
-from tests.support.installation import LINGER, Installation
-from tests.support.services import wait_for
+from benchmarks.support.films import walk_film
+from benchmarks.support.harness import LINGER, Figure
+from benchmarks.support.running import browser_page, inside, installation, used_cpu_s, web_process
+from tests.support.installation import Installation
 
-PAGE, ROWS = "/studies/1/timelines/1/", "/api/studies/1/videos/1/timeline/"
+PAGE, ROWS = "/studies/1/timelines/2/", "/api/studies/1/videos/2/timeline/"
+PEOPLE = 22  # the other rows: video, consensus, disagreements, model, its score, votes, recorder, motion
 OPENINGS = 10
 FRAMES = 300
 VIEWS_S = {"4.5 hours": 16_200, "20 minutes": 1200}
@@ -38,27 +32,24 @@ SCROLL = """async frames => {
 
 def run() -> Iterator[Figure]:
     for measure in (timeline, demo):
-        with TemporaryDirectory() as folder, redirect_stdout(None), Installation(Path(folder)) as linger:
-            figures = list(measure(linger))
-        yield from figures
+        with installation() as linger:
+            yield from measure(linger)
 
 
 def timeline(linger: Installation) -> Iterator[Figure]:
-    video = linger.folder / "walk.mp4"
-    film(plan_walk("walk", "market", make_recorder("recorder"), 200), video, (160, 120), fps=2)
-    linger.run("ingest", "Walks", video)
-    subprocess.run([sys.executable, "-m", "benchmarks.timeline_study"], env=linger.environment, check=True)
-    api = linger.start().sign_up()
-    wait_for(lambda: "data-unfinished" not in api.get("/studies/1/jobs/").text, "the consensus", 600)
-    yield _opening(api, psutil.Process(linger.services["web"].process.pid))
+    linger.run("ingest", "Walks", walk_film(linger.folder / "walk.mp4", 20))
+    size = {"hours": 0, "videos": 0, "long_videos": 1}
+    inside(linger, "study.fill", **size, crowd=PEOPLE, per_chunk=PEOPLE)
+    inside(linger, "study.add_results", **size)
+    yield _opening(linger.start().sign_up(), web_process(linger))
     yield from _panning(linger)
 
 
 def _opening(api: httpx.Client, server: psutil.Process) -> Figure:
     def open_page() -> tuple[float, float, int]:
-        cpu_s, began_s = sum(server.cpu_times()[:2]), time.perf_counter()
+        cpu_s, began_s = used_cpu_s(server), time.perf_counter()
         size = sum(api.get(path).raise_for_status().num_bytes_downloaded for path in (PAGE, ROWS))
-        return sum(server.cpu_times()[:2]) - cpu_s, time.perf_counter() - began_s, size
+        return used_cpu_s(server) - cpu_s, time.perf_counter() - began_s, size
 
     cpu_s, wall_s, size = map(median, zip(*(open_page() for _ in range(OPENINGS)), strict=True))
     beside = f"the page and its rows; {1000 * wall_s:.0f} ms by the clock, {size / 1000:.0f} kB"
@@ -66,9 +57,7 @@ def _opening(api: httpx.Client, server: psutil.Process) -> Figure:
 
 
 def _panning(linger: Installation) -> Iterator[Figure]:
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
-        page = browser.new_page(viewport={"width": 1366, "height": 1000})
+    with browser_page(height=1000) as page:
         linger.sign_in(page)
         tools = page.context.new_cdp_session(page)
         tools.send("Performance.enable")
@@ -83,9 +72,8 @@ def _panning(linger: Installation) -> Iterator[Figure]:
             rows.first.wait_for(state="attached")
             before_s = cpu_s()
             rate = page.evaluate(SCROLL, FRAMES)
-            beside = (
-                f"{1000 * (cpu_s() - before_s) / FRAMES:.1f} CPU-ms a frame, with no GPU; the screen has 60"
-            )
+            frame_ms = 1000 * (cpu_s() - before_s) / FRAMES
+            beside = f"{rate:.1f} of the screen's 60; {frame_ms:.1f} CPU-ms a frame, with no GPU"
             title = f"Panning {rows.count()} rows, {name} in view"
             yield Figure(title, round(rate), "frames/s", at_least=60, beside=beside)
 
@@ -97,7 +85,7 @@ def demo(linger: Installation) -> Iterator[Figure]:
             httpx.get(
                 process.stdout.readline().split()[1], follow_redirects=True, timeout=60
             ).raise_for_status()
-            wall_s, cpu_s = time.perf_counter() - began_s, sum(psutil.Process(process.pid).cpu_times()[:4])
+            wall_s, cpu_s = time.perf_counter() - began_s, used_cpu_s(psutil.Process(process.pid))
             process.terminate()
         yield Figure(
             title, wall_s, "s", at_most=target_s, beside=f"until the page is shown; {cpu_s:.1f} CPU-s"

@@ -1,18 +1,15 @@
 """Consensus against references and against crowd-kit's DawidSkene; stopping early; speed at scale."""
 
-import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from annotator.demo.annotators import crowd_viewings, make_crowd
-from annotator.demo.script import plan_corpus
-from benchmarks.crowds import CROWDS, simulate, spam
-from benchmarks.harness import Figure, command_cost, cpu_seconds, outside_data
+from benchmarks.support.crowds import CROWDS, Simulated, marked_walks, simulate, spam
+from benchmarks.support.harness import LINGER, Figure, command_cost, cpu_seconds, outside_data
 from engine.chunks import plan_chunks
 from engine.formats import read_corpus, read_videos, write_labels
 from engine.intervals import Interval, Intervals
@@ -35,11 +32,7 @@ Queues = dict[tuple[str, Interval], list[Viewing]]
 """For each chunk, its viewings in their order of arrival."""
 
 
-class Labelled(NamedTuple):
-    viewings: list[Viewing]
-    truth: dict[str, Track]
-    durations: dict[str, int]
-
+class Labelled(Simulated):
     def f1s(self, rule: str = "weighted", viewings: list[Viewing] | None = None) -> np.ndarray:
         results = consensus(viewings or self.viewings, self.durations, rule=rule)
         return self.f1s_of({video: result.track for video, result in results.items()})
@@ -61,12 +54,14 @@ def run() -> Iterator[Figure]:
             yield from _spammers(name, sets[name])
             yield from _replay(name, sets[name])
     else:
-        print("LINGER_TEST_DATA is not set: measuring simulated crowds only.", file=sys.stderr)
+        yield Figure.lacking("Accuracy, spammers and stopping early on real crowds", "LINGER_TEST_DATA")
     for name, crowd in CROWDS.items():
         simulated = Labelled(*simulate(crowd, videos=12, seed=101, people=5))
         yield _gain(f"simulated {name} crowd of five", simulated.f1s(), simulated.f1s("majority"))
-    yield from _against_fixed_numbers()
-    yield from _speed()
+    usual = Labelled(*marked_walks(14))
+    yield from _against_fixed_numbers(usual)
+    yield _speed(usual)
+    yield from _at_scale()
 
 
 def _read(folder: Path) -> Labelled:
@@ -74,16 +69,6 @@ def _read(folder: Path) -> Labelled:
     corpus = read_corpus(*files, videos=read_videos(folder / "videos.csv"))
     return Labelled(
         corpus.viewings, truth_by_video(corpus.labels[1], corpus.durations_ms), corpus.durations_ms
-    )
-
-
-def _walks(minutes: int, recorders: int, walks_each: int) -> Labelled:
-    walks = plan_corpus(minutes=minutes, seed=7, recorders=recorders, walks_each=walks_each)
-    crowd = make_crowd(size=30, spammers=2, seed=7)
-    return Labelled(
-        [viewing for walk in walks for viewing in crowd_viewings(walk, crowd, per_chunk=10)],
-        {walk.name: Track(walk.truth, Intervals([(0, walk.duration_ms)])) for walk in walks},
-        {walk.name: walk.duration_ms for walk in walks},
     )
 
 
@@ -101,21 +86,27 @@ def _gain(name: str, weighted: np.ndarray, majority: np.ndarray) -> Figure:
 def _accuracy(sets: dict[str, Labelled]) -> Iterator[Figure]:
     rows = []
     for name, labelled in sets.items():
-        weighted, majority = labelled.f1s(), labelled.f1s("majority")
-        yield _gain(name, weighted, majority)
-        fps = PEER_FPS[name]
-        rows.append(
-            (weighted, majority, labelled.f1s_of(_dawid_skene(_frames(labelled, fps), labelled, fps)))
-        )
-    weighted, majority, peer = np.mean(rows, axis=(0, 2))
+        rows.append((labelled.f1s(), labelled.f1s("majority")))
+        yield _gain(name, *rows[-1])
+    weighted, majority = np.mean(rows, axis=(0, 2))
     beside = f"weighted {weighted:.3f}, majority {majority:.3f}"
     yield Figure(
         "Weighted less majority, mean F1 of the four sets", weighted - majority, at_least=0.02, beside=beside
     )
-    beside = f"DawidSkene {peer:.3f}: " + ", ".join(_pair(row[2]) for row in rows)
-    yield Figure(
-        "Weighted less DawidSkene, mean F1 of the four sets", weighted - peer, at_least=0, beside=beside
-    )
+    yield _against_dawid_skene(sets, weighted)
+
+
+def _against_dawid_skene(sets: dict[str, Labelled], weighted: float) -> Figure:
+    title = "Weighted less DawidSkene, mean F1 of the four sets"
+    if not find_spec("crowdkit"):
+        return Figure.lacking(title, "crowd-kit")
+    peer = {
+        name: sets[name].f1s_of(_dawid_skene(_frames(sets[name], fps), sets[name], fps))
+        for name, fps in PEER_FPS.items()
+    }
+    mean = np.mean([*peer.values()])
+    each = ", ".join(f"{name} {_pair(f1s)} at {PEER_FPS[name]} fps" for name, f1s in peer.items())
+    return Figure(title, weighted - mean, at_least=0, beside=f"DawidSkene {mean:.3f}: {each}")
 
 
 def _frames(labelled: Labelled, fps: int):
@@ -219,9 +210,9 @@ def _replay(name: str, labelled: Labelled) -> Iterator[Figure]:
     )
 
 
-def _against_fixed_numbers() -> Iterator[Figure]:
+def _against_fixed_numbers(usual: Labelled) -> Iterator[Figure]:
     crowds = {
-        "the demo's crowd": _walks(840, 9, 3),
+        "the demo's crowd": usual,
         "mixed crowd": Labelled(*simulate(CROWDS["mixed"], 27, seed=102)),
     }
     for name, labelled in crowds.items():
@@ -242,30 +233,26 @@ def _against_fixed_numbers() -> Iterator[Figure]:
         yield Figure(title, min(early - fixed), at_least=0, beside=beside)
 
 
-def _speed() -> Iterator[Figure]:
-    usual = _walks(840, 9, 3)
+def _speed(usual: Labelled) -> Figure:
+    title = "Times faster than DawidSkene on frames, 14 simulated hours"
+    if not find_spec("crowdkit"):
+        return Figure.lacking(title, "crowd-kit")
     frames = _frames(usual, FPS)
     theirs_s = cpu_seconds(lambda: _dawid_skene(frames, usual, FPS))
     ours_s = cpu_seconds(
         lambda: [r.intervals for r in consensus(usual.viewings, usual.durations).values()], 3
     )
     beside = f"{ours_s:.2f} CPU-s against {theirs_s:.1f}, at {FPS} fps"
-    yield Figure(
-        "Times faster than DawidSkene on frames, 14 simulated hours",
-        theirs_s / ours_s,
-        "x",
-        at_least=10,
-        beside=beside,
-    )
+    return Figure(title, theirs_s / ours_s, "x", at_least=10, beside=beside)
 
+
+def _at_scale() -> Iterator[Figure]:
     costs = {}
     with tempfile.TemporaryDirectory() as folder:
         for hours in (100, 1000):
             labels, merged = Path(folder, f"{hours}.csv"), Path(folder, "consensus.csv")
-            write_labels(_walks(60 * hours, hours // 10, 20).viewings, labels)
-            costs[hours] = command_cost(
-                sys.executable, "-m", "annotator.cli", "consensus", labels, "-o", merged
-            )
+            write_labels(marked_walks(hours).viewings, labels)
+            costs[hours] = command_cost(*LINGER, "consensus", labels, "-o", merged)
     name = "linger consensus, 1,000 simulated hours, ten people, three answers a mark"
     yield Figure(name, costs[1000].cpu_s, "CPU-s", at_most=30)
     yield Figure("Its peak memory", costs[1000].peak_mb, "MB", at_most=2000)

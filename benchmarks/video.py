@@ -9,13 +9,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import av
 import cv2
 import numpy as np
 
 from annotator.demo.scene.camera import Camera
 from annotator.demo.script import make_recorder, plan_walk
-from benchmarks.harness import Figure, command_cost, cpu_seconds
+from benchmarks.support.films import looped
+from benchmarks.support.harness import LINGER, Figure, command_cost, cpu_seconds
 from engine.video.decode import read_frames
 from engine.video.motion import stream_motion
 from tests.support.videos import write_video
@@ -100,20 +100,6 @@ def film(clip: Clip, path: Path, pace: float = 1) -> Path:
     )
 
 
-def looped(short: Path, path: Path, seconds: int, slower: int = 1) -> Path:
-    with av.open(short) as old, av.open(path, "w") as new:
-        like = old.streams.video[0]
-        stream = new.add_stream_from_template(like)
-        packets = [(bytes(p), p.pts, p.dts, p.is_keyframe) for p in old.demux(like) if p.size]
-        for start in range(0, round(seconds / like.time_base / slower), like.duration):
-            for data, pts, dts, is_keyframe in packets:
-                packet = av.Packet(data)
-                packet.stream, packet.time_base, packet.is_keyframe = stream, like.time_base, is_keyframe
-                packet.pts, packet.dts = slower * (start + pts), slower * (start + dts)
-                new.mux(packet)
-    return path
-
-
 def flow_error(folder: Path) -> Iterator[Figure]:
     """A walk at twice its pace, for the sake of fast turns. Errors are in pixels, averaged over cells."""
     clip, pace = CLIPS[0]._replace(filmed_s=20), 2
@@ -141,9 +127,8 @@ def grid(flow: np.ndarray) -> np.ndarray:
 def costs(clip: Clip, folder: Path) -> Iterator[Figure]:
     """Whole commands, with their start-up."""
     video = looped(film(clip, folder / "short.mp4"), folder / "long.mp4", clip.seconds)
-    linger, proxy = (sys.executable, "-m", "annotator.cli"), folder / "proxy.mp4"
     decode_s = command_cost(sys.executable, "-c", DECODE, video).cpu_s
-    motion_s = command_cost(*linger, "motion", video, "-o", folder / "flow.npz").cpu_s
+    motion_s = command_cost(*LINGER, "motion", video, "-o", folder / "flow.npz").cpu_s
     beside = f"{motion_s:.1f} CPU-s against {decode_s:.1f}, for {clip.seconds} s"
     limit = 1.75 if clip.at_camera_bitrate else 2.25
     yield Figure(f"Motion over decoding, {clip.name}", motion_s / decode_s, "x", limit, beside=beside)
@@ -152,16 +137,21 @@ def costs(clip: Clip, folder: Path) -> Iterator[Figure]:
     beside = f"{medium_s:.0f} CPU-s with decoding, scaled up from 10 pairs"
     yield Figure(f"Motion over DIS medium, {clip.name}", motion_s / medium_s, "x", 0.1, beside=beside)
 
-    if clip.at_camera_bitrate and shutil.which("ffmpeg"):
-        ingest = command_cost(sys.executable, "-c", INGEST, video, proxy)
-        ffmpeg_s = command_cost(
-            "ffmpeg", "-v", "error", "-y", "-i", video, *FFMPEG_PROXY.split(), proxy
-        ).cpu_s
-        beside = f"{ingest.cpu_s:.1f} CPU-s against {ffmpeg_s:.1f}"
-        yield Figure(
-            f"Ingest over ffmpeg's proxy, {clip.name}", ingest.cpu_s / ffmpeg_s, "x", 1.3, beside=beside
-        )
-        yield Figure(f"Ingest's peak memory, {clip.name}", ingest.peak_mb, "MB", 500)
+    if clip.at_camera_bitrate:
+        yield from ingest_costs(clip, video, folder / "proxy.mp4")
+
+
+def ingest_costs(clip: Clip, video: Path, proxy: Path) -> Iterator[Figure]:
+    """What the job does to the pictures. `commands` has the whole of `linger ingest`, with its database."""
+    ingest = command_cost(sys.executable, "-c", INGEST, video, proxy)
+    yield Figure(f"Ingest's peak memory, {clip.name}", ingest.peak_mb, "MB", 500)
+    title = f"Ingest over ffmpeg's proxy, {clip.name}"
+    if not shutil.which("ffmpeg"):
+        yield Figure.lacking(title, "ffmpeg")
+        return
+    ffmpeg_s = command_cost("ffmpeg", "-v", "error", "-y", "-i", video, *FFMPEG_PROXY.split(), proxy).cpu_s
+    beside = f"{ingest.cpu_s:.1f} CPU-s against {ffmpeg_s:.1f}, without Django's start-up"
+    yield Figure(title, ingest.cpu_s / ffmpeg_s, "x", 1.3, beside=beside)
 
 
 def dis_medium_s(video: Path) -> float:
@@ -180,7 +170,8 @@ def memory(folder: Path) -> Iterator[Figure]:
         )
         for s in (300, 5 * 3600)
     )
-    beside = f"{five_hours.peak_mb:.0f} MB against {five_minutes.peak_mb:.0f} for five minutes, at 40x16"
+    beside = f"{five_hours.peak_mb:.0f} MB against {five_minutes.peak_mb:.0f} for five minutes"
+    beside += ", at 40x16; add it to the peaks above, as five hours of 1080p were not run"
     yield Figure(
         "Further memory for five hours", five_hours.peak_mb - five_minutes.peak_mb, "MB", beside=beside
     )

@@ -2,7 +2,7 @@ import krippendorff
 import numpy as np
 import pytest
 
-from benchmarks.crowds import CROWDS, simulate
+from benchmarks.support.crowds import CROWDS, simulate
 from engine.intervals import Interval
 from engine.labels.agreement import agreement
 from engine.labels.alpha import alpha_of_answers, alpha_over_time

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.crowds import CROWDS, simulate
+from benchmarks.support.crowds import CROWDS, simulate
 from engine.errors import InputError
 from engine.intervals import Intervals
 from engine.labels.ballots import cast_ballot

@@ -13,7 +13,7 @@ from annotator.results.truth.places import savings
 from annotator.results.truth.queries import current_truth, is_current, stored_agreement, stored_truth
 from annotator.results.truth.viewings import submitted_viewings
 from annotator.work import people, saving
-from benchmarks.crowds import CROWDS, simulate
+from benchmarks.support.crowds import CROWDS, simulate
 from engine.formats import write_labels
 from tests.support.cast import run_jobs, video_rows
 from tests.support.marking import submit

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+LINGER = (sys.executable, "-P", "-m", "annotator.cli")
 MEASURE = """
 import resource, subprocess, sys, time
 began = time.perf_counter()
@@ -23,11 +24,21 @@ class Figure:
     """One measurement. `beside` holds the peer's figure from the same run, or the conditions."""
 
     name: str
-    value: float
+    value: float | None
     unit: str = ""
     at_most: float | None = None
     at_least: float | None = None
     beside: str = ""
+
+    @classmethod
+    def lacking(cls, name: str, need: str) -> "Figure":
+        return cls(name, None, beside=f"needs {need}")
+
+    @property
+    def measured(self) -> str:
+        if self.value is None:
+            return "**not measured**"
+        return f"{self.value:{',.0f' if abs(self.value) >= 1000 else '.4g'}} {self.unit}".strip()
 
     @property
     def target(self) -> str:
@@ -36,6 +47,8 @@ class Figure:
 
     @property
     def missed(self) -> bool:
+        if self.value is None:
+            return False
         too_high = self.at_most is not None and self.value > self.at_most
         return too_high or (self.at_least is not None and self.value < self.at_least)
 

@@ -1,9 +1,12 @@
 """Simulated labels with a known truth, from crowds that are as good or as bad as asked."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from annotator.demo.annotators import crowd_viewings, make_crowd
+from annotator.demo.script import plan_corpus
 from engine.chunks import plan_chunks
 from engine.intervals import Interval, Intervals
 from engine.marks import Mark, Track, Viewing
@@ -35,6 +38,23 @@ CROWDS = {
 }
 
 
+class Simulated(NamedTuple):
+    viewings: list[Viewing]
+    truth: dict[str, Track]
+    durations: dict[str, int]
+
+
+def marked_walks(hours: int) -> Simulated:
+    """Half-hour walks, three to a recorder as in the paper, with ten of the demo's people on each chunk."""
+    walks = plan_corpus(60 * hours, seed=7, recorders=round(hours * 9 / 14))
+    crowd = make_crowd(size=30, spammers=2, seed=7)
+    return Simulated(
+        [viewing for walk in walks for viewing in crowd_viewings(walk, crowd, per_chunk=10)],
+        {walk.name: Track(walk.truth, Intervals([(0, walk.duration_ms)])) for walk in walks},
+        {walk.name: walk.duration_ms for walk in walks},
+    )
+
+
 def true_intervals(duration_ms: int, random: np.random.Generator, gap_s: float = Crowd.gap_s) -> Intervals:
     """By default about 1.3 a minute with a median of 11 s, as in Su and Grauman's corpus."""
     count = duration_ms // 10_000 + 2
@@ -60,8 +80,7 @@ def look(
 
 def simulate(
     crowd: Crowd, videos: int, seed: int, people: int = 10, duration_ms: int = 1_860_000
-) -> tuple[list[Viewing], dict[str, Track], dict[str, int]]:
-    """The crowd's viewings, the truth and the durations."""
+) -> Simulated:
     random = np.random.default_rng(seed)
     carelessness = random.lognormal(0, crowd.skill_spread, crowd.pool)
     viewings, truth = [], {}
@@ -72,7 +91,7 @@ def simulate(
             for person in random.choice(crowd.pool, people, replace=False):
                 marked = look(truth[video].marked, chunk, crowd, difficulty * carelessness[person], random)
                 viewings.append(Viewing(video, f"p{person:03}", tuple(Mark(*item) for item in marked), chunk))
-    return viewings, truth, dict.fromkeys(truth, duration_ms)
+    return Simulated(viewings, truth, dict.fromkeys(truth, duration_ms))
 
 
 def spam(kind: str, duration_ms: int, random: np.random.Generator) -> tuple[Mark, ...]:

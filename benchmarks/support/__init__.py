@@ -1,0 +1,1 @@
+"""What the benchmarks share: clocks, simulated inputs and the peers."""

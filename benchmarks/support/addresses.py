@@ -1,0 +1,79 @@
+"""A working address for each route of the URL configuration. It runs in an installation's Django."""
+
+from annotator.accounts.models import User
+from annotator.crowd.models import Entry, Submission
+from annotator.jobs.models import Job
+from annotator.results.exchange import imports
+from annotator.results.highlights.models import Highlights
+from annotator.results.truth.editing import save_correction, save_reference
+from annotator.storage import media
+from annotator.studies.lifecycle import create_study, study_named
+from annotator.studies.members.joining import invite
+from annotator.studies.models import Study, Video
+from annotator.studies.videos import uploads
+from annotator.work import arrivals, people, recorders
+from benchmarks.support.study import NAME, add_gaze
+from engine.formats.source import Source
+from engine.formats.table import table_bytes
+from tests.support.cast import run_jobs
+from tests.support.routes import all_routes
+
+NO_TOKEN = "f" * 32  # the first account's and the demo's addresses are dead once there is an account
+
+
+def addresses() -> dict:
+    """Adds the small things that routes name. Gives the paths by pattern, and the values in them."""
+    study = study_named(NAME)
+    video = study.videos.filter(predictions__isnull=False).first()
+    ticket, recorder = people.admit(study), people.admit(study, recorder=video.recorder)
+    recorders.reopen(recorders.open_video(recorder, video))
+    waiting = Submission.objects.filter(decision="pending").last()
+    rows = _rows(study, video) | {"assignment": arrivals.take(ticket)}
+    values = {f"{name}_id": row.pk for name, row in rows.items()}
+    values |= {"what": "marks", "platform": "link", "key": waiting.key, "name": "a", "file": "css/linger.css"}
+    tokens = {
+        "a": ticket.token,
+        "open": rows["link"].token,
+        "join": rows["recruitment"].key,
+        "finish": waiting.ticket.token,
+        "invitation": rows["invitation"].token,
+        "uploads": rows["upload"].token,
+        "media": media.signed_url(video.proxy_key).split("/")[2],
+    }
+    run_jobs()
+    paths = {}
+    for route in all_routes():
+        is_recorders = route.section == "a" and "video_id" in route.parameters
+        token = recorder.token if is_recorders else tokens.get(route.section, NO_TOKEN)
+        paths[route.pattern] = route.path(values | {"token": token, "grant": token})
+    return {"paths": paths, "values": values | {"video": video.name, "waiting": waiting.pk}}
+
+
+def _rows(study: Study, video: Video) -> dict:
+    chunk, span = video.chunks.first(), {"start_ms": 5000, "end_ms": 9000}
+    save_reference(chunk, "", [span])
+    save_correction(video, [span], [span])
+    add_gaze(video)
+    Highlights.objects.create(video=video, key=video.proxy_key, stretches=[[5000, 9000]], duration_ms=4000)
+    labels = [[video.name, "coder", start_s, start_s + 20] for start_s in range(0, 1800, 45)]
+    table = Source("coder.csv", table_bytes(["video", "annotator", "start", "end"], labels))
+    return {
+        "study": study,
+        "other_study": create_study("Uploads", User.objects.get()),
+        "video": video,
+        "chunk": chunk,
+        "annotator": chunk.assignments.first().annotator,
+        "example": study.examples.create(video=video, **span, caption="A look", media_key=video.proxy_key),
+        "link": study.open_links.create(),
+        "job": Job.objects.filter(study_id=study.pk).last(),
+        "member": study.members.get(),
+        "user": User.objects.get(),
+        "invitation": invite(study, "viewer"),
+        "upload": uploads.begin(study, "unfinished.mp4", 10),
+        "model": study.trained_models.get(),
+        "evaluation": study.evaluations.get(),
+        "truth": video.true_gaze.create(name="tracker.csv"),
+        "import": imports.start_import(study, [table], {}),
+        "recruitment": study.recruitments.get(),
+        "entry": Entry.objects.first(),
+    }

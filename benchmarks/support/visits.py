@@ -1,0 +1,137 @@
+"""The requests that `interfaces` times: a GET of every route, and the writes that people wait for."""
+
+import re
+from collections.abc import Callable, Iterator
+from statistics import median
+from typing import NamedTuple
+
+import httpx
+
+from benchmarks.support.running import draft, marks, task_in
+from tests.support.installation import post_form
+
+REPEATS = 5
+SLOW_MS = 1000  # a slower read is not repeated
+STUDY = "/studies/<int:study_id>/"
+VIDEO = f"/api{STUDY}videos/<int:video_id>/"
+SPAN = "start_ms=0&end_ms=20000"
+QUERIES = {
+    f"{STUDY}timelines/": ["", "sort=agreement", "q=picks"],
+    f"{VIDEO}gaze/seconds/": [SPAN],
+    f"{VIDEO}gaze/thumbnail/": [SPAN],
+    f"{STUDY}recruit/<int:recruitment_id>/places/": ["places=10000"],
+    "/join/<slug:token>/": ["participantId=new"],
+}
+DOWNLOADS = ("/exports/", "decisions.csv", f"/api{STUDY}report/")
+"""Parts of the routes whose answer is the whole study, and so must grow with it."""
+EXPORTS = ("consensus/", "corrected/", "predictions/", "everything/?to=elan", "videos/")
+
+
+class Timing(NamedTuple):
+    """Times are medians. Routes outside Django state neither CPU time nor queries."""
+
+    wall_ms: float
+    first_ms: float
+    cpu_ms: float
+    queries: int
+    kb: float
+    status: int
+    is_download: bool = False
+
+    @classmethod
+    def of(cls, answers: list[httpx.Response]) -> "Timing":
+        walls_ms, last = [1000 * answer.elapsed.total_seconds() for answer in answers], answers[-1]
+        cpu_ms, queries = (
+            median(float(answer.headers.get(name, 0)) for answer in answers)
+            for name in ("X-CPU-ms", "X-Queries")
+        )
+        status = max(answer.status_code for answer in answers)
+        return cls(
+            median(walls_ms), walls_ms[0], cpu_ms, round(queries), last.num_bytes_downloaded / 1000, status
+        )
+
+
+def reads(client: httpx.Client, paths: dict[str, str]) -> Iterator[tuple[str, Timing]]:
+    for pattern, path in paths.items():
+        if any(part in pattern for part in DOWNLOADS):
+            continue
+        for query in QUERIES.get(pattern, [""]):
+            answers = [client.get(path, params=query)]
+            while len(answers) < REPEATS and Timing.of(answers[1:] or answers).cpu_ms < SLOW_MS:
+                answers.append(client.get(path, params=query))
+            if answers[0].status_code != httpx.codes.METHOD_NOT_ALLOWED:
+                yield _title(pattern + (query and f"?{query}")), Timing.of(answers)
+
+
+def downloads(client: httpx.Client, paths: dict[str, str]) -> Iterator[tuple[str, Timing]]:
+    """The page and the API share one export function: the marks come by the first, the rest by the second."""
+    wanted = {pattern: path for pattern, path in paths.items() if any(part in pattern for part in DOWNLOADS)}
+    exports = f"/api{STUDY}exports/"
+    folder = wanted.pop(f"{exports}<str:what>/").removesuffix("marks/")
+    wanted |= {exports + what: folder + what for what in EXPORTS}
+    for pattern, path in wanted.items():
+        yield _title(pattern), Timing.of([client.get(path, timeout=600)])._replace(is_download=True)
+
+
+def writes(client: httpx.Client, paths: dict[str, str], values: dict) -> Iterator[tuple[str, Timing]]:
+    for title, send in (_annotating(client, paths) | _researching(client, paths, values)).items():
+        yield title, Timing.of([send(turn) for turn in range(REPEATS)])
+
+
+Writes = dict[str, Callable[[int], httpx.Response]]
+
+
+def _annotating(client: httpx.Client, paths: dict[str, str]) -> Writes:
+    task = task_in(client.get(paths["/a/<str:token>/"]).text)
+
+    def submit(turn: int) -> httpx.Response:
+        answer = client.post(task["url"] + "submit", json=draft(task, 5, REPEATS + 1))
+        task.update(answer.raise_for_status().json()["next"])
+        return answer
+
+    return {
+        "Arrive by an open link": lambda turn: client.post(paths["/open/<str:token>/"]),
+        "Arrive from a platform": lambda turn: client.get(
+            paths["/join/<slug:token>/"], params={"participantId": f"new{turn}"}
+        ),
+        "Save a draft": lambda turn: client.post(task["url"] + "save", json=draft(task, turn, turn + 1)),
+        "Submit, and take the next chunk": submit,
+    }
+
+
+def _researching(client: httpx.Client, paths: dict[str, str], values: dict) -> Writes:
+    study, api, video = paths[STUDY], f"/api{paths[STUDY]}", paths[VIDEO]
+    whole = [{"start_ms": 0, "end_ms": 1_800_000}]
+
+    def coded(turn: int) -> dict:
+        viewing = {"video": values["video"], "annotator": f"coder-{turn}", "marks": marks(0, 40)}
+        return {"viewings": [viewing]}
+
+    return {
+        "Make a personal link": lambda turn: post_form(
+            client, f"{study}links/", kind="personal", names=f"Person {turn}"
+        ),
+        "Approve a submission": lambda turn: post_form(
+            client, f"{study}review/work/s{values['waiting'] - turn}/", action="approve"
+        ),
+        "Save a correction": lambda turn: client.put(
+            f"{video}correction/", json={"stretches": whole, "marks": marks(turn, 40)}
+        ),
+        "Save a reference": lambda turn: client.put(
+            f"{api}chunks/{values['chunk_id']}/reference/", json={"use": "check", "marks": marks(turn, 5)}
+        ),
+        "Change a video's scenario": lambda turn: client.patch(video, json={"scenario": f"place {turn}"}),
+        "Exclude or include a person": lambda turn: client.put(
+            f"{api}profiles/{values['annotator_id']}/exclusion/", json={"excluded": turn % 2 == 0}
+        ),
+        "Import one person's marks on a video": lambda turn: client.post(f"{api}marks/", json=coded(turn)),
+        "Begin an upload": lambda turn: client.post(
+            f"{api}uploads/", json={"name": f"{turn}.mp4", "size": 9}
+        ),
+    }
+
+
+def _title(pattern: str) -> str:
+    """`<int:video_id>` becomes VIDEO."""
+    plain = re.sub(r"[<{](?:\w+:)?(\w+?)(?:_id)?[>}]", lambda found: found[1].upper(), pattern)
+    return f"`GET {plain}`"
