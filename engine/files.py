@@ -10,14 +10,18 @@ from pathlib import Path
 from engine.errors import InputError
 
 
+def check_destination(destination: Path) -> None:
+    if destination.exists() and not destination.is_file():  # renaming would replace a device or a pipe
+        raise InputError(f"{destination} is not an ordinary file. Name a file to write to.")
+    if not destination.resolve().parent.is_dir():
+        raise InputError(f"{destination}: there is no folder {destination.parent}. Make it first.")
+
+
 @contextmanager
 def written_whole(destination: Path) -> Iterator[Path]:
     """A path to write to, which becomes `destination` only if the block succeeds."""
-    if destination.exists() and not destination.is_file():  # renaming would replace a device or a pipe
-        raise InputError(f"{destination} is not an ordinary file. Name a file to write to.")
+    check_destination(destination)
     destination = destination.resolve()  # a link stays a link
-    if not destination.parent.is_dir():
-        raise InputError(f"The folder {destination.parent} does not exist. Make it, or name another.")
     aside = destination.with_name(f".{secrets.token_hex(6)}.part{destination.suffix}")
     try:
         yield aside

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from operator import itemgetter
 from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
@@ -64,6 +65,15 @@ class Viewing:
             if mark.interval.overlap_ms(stretch)
         )
         return replace(self, marks=marks, seen=stretch)
+
+
+def last_times_ms(viewings: Iterable[Viewing]) -> dict[str, int]:
+    """By video, the latest time that was marked or seen."""
+    last_ms: dict[str, int] = {}
+    for viewing in viewings:
+        end_ms = viewing.seen.end_ms if viewing.seen else max(map(itemgetter(1), viewing.marks), default=0)
+        last_ms[viewing.video] = max(last_ms.get(viewing.video, 0), end_ms)
+    return last_ms
 
 
 @dataclass(frozen=True, slots=True)

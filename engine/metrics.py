@@ -16,7 +16,7 @@ from engine.errors import InputError
 from engine.intervals import Interval, Intervals
 from engine.marks import Track
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 MIN_IOU = 0.5
 ONSET_TOLERANCES_MS = tuple(range(0, 10_001, 500))
@@ -95,7 +95,7 @@ def mean_scores(scores: Iterable[Scores]) -> Scores:
 def pair_videos(predicted: Mapping[str, Track], truth: Mapping[str, Track]) -> dict[str, tuple[Track, Track]]:
     """(prediction, truth) for each of the truth's videos. A missing prediction has marked nothing."""
     if missing := [video for video in truth if video not in predicted]:
-        logger.warning(
+        log.warning(
             "The prediction lacks %d of the truth's %d videos, such as %s. They count as nothing marked.",
             *(len(missing), len(truth), missing[0]),
         )
@@ -104,7 +104,7 @@ def pair_videos(predicted: Mapping[str, Track], truth: Mapping[str, Track]) -> d
     if not comparable:
         raise InputError("There is no stretch of video that both sides saw. Check seen_start and seen_end.")
     if apart := [video for video in pairs if video not in comparable]:
-        logger.warning(
+        log.warning(
             "Left out %d videos, such as %s, that the two sides saw no common part of.", len(apart), apart[0]
         )
     return comparable

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from annotator.cli.inputs import protect_inputs, reading_options, videos_option
+from annotator.cli.inputs import check_output, reading_options, videos_option
 from annotator.cli.terminal import EXISTING_FILE, NEW_FILE
 
 
@@ -26,7 +26,7 @@ def convert(
     """
     from engine.formats import corpus, read_videos, write_labels
 
-    protect_inputs(output, *files, videos)
+    check_output(output, *files, videos)
     table = read_videos(videos) if videos else []
     [found] = corpus.read_sets([files], [video.name for video in table], all_labels=True, **reading)
     durations_ms = corpus.stated_durations_ms(found) | {v.name: v.duration_ms for v in table if v.duration_ms}

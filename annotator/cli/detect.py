@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from annotator.cli.inputs import protect_inputs, reading_options
+from annotator.cli.inputs import check_output, reading_options
 from annotator.cli.terminal import EXISTING_FILE, NEW_FILE, json_option, print_json, print_table, progress_bar
 from engine.engagement import registry
 from engine.errors import InputError
@@ -42,7 +42,7 @@ def train(
     from engine.engagement.model_file import save_model
 
     corpus = _labelled_videos(videos, labels, reading)
-    _check_output(output, videos, *labels, *(video.path for video in corpus.videos))
+    check_output(output, videos, *labels, *(video.path for video in corpus.videos))
     with progress_bar(f"Training {method}") as progress:
         trained = model.train(corpus.labelled, method, trees, progress)
     save_model(trained, output)
@@ -70,7 +70,7 @@ def predict(videos: Sequence[Path], model_path: Path | None, output: Path | None
         raise click.UsageError("--stream takes one video, and prints to standard output.")
     if not stream and not all(video.is_file() for video in videos):
         raise click.UsageError("A pipe can be read only with --stream.")
-    _check_output(output, model_path, *videos)
+    check_output(output, model_path, *videos)
     model = _model_or_notice(model_path)
     if stream:
         _print_events(model, videos[0])
@@ -114,9 +114,9 @@ def evaluate(
     from engine.engagement import evaluation, figures
     from engine.formats import write_table
 
-    _check_output(output, videos, *labels, *(test or ()))
     corpus = _labelled_videos(videos, labels, reading)
     held_out = _labelled_videos(test[0], test[1:], reading) if test else str(split)
+    check_output(output, videos, *labels, *(test or ()), *(video.path for video in corpus.videos))
     if plots:
         plots.mkdir(parents=True, exist_ok=True)
     with progress_bar("Evaluating") as progress:
@@ -132,13 +132,6 @@ def evaluate(
     if plots:
         for name, plot in figures.plots(result).items():
             plot.save(plots / f"{name}.png")
-
-
-def _check_output(output: Path | None, *inputs: Path | None) -> None:
-    """Before the work, which may take hours."""
-    protect_inputs(output, *(path for path in inputs if path and path.exists()))
-    if output and not output.parent.is_dir():
-        raise InputError(f"There is no folder {output.parent} to write {output.name} in. Make it first.")
 
 
 def _labelled_videos(table: Path, labels: Sequence[Path], reading: dict[str, Any]) -> Corpus:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from annotator.cli.inputs import protect_inputs
+from annotator.cli.inputs import check_output
 from annotator.cli.terminal import EXISTING_FILE, NEW_FILE, json_option, print_json, print_table, progress_bar
 from engine.saliency.methods import DEFAULT_METHOD, DEFAULT_SPARSITY, MAX_SPARSITY, METHODS, make_method
 
@@ -90,9 +90,8 @@ def gaze(
         raise click.UsageError("--overlay shows one video. Run the command once for each.")
     films = [Film(source, fps) for source in dict.fromkeys(sources)]
     truths = gaze_files(films, truths)
-    for destination in filter(None, (output, overlay)):
-        protect_inputs(destination, *sources, *truths, videos, actions)
-        destination.parent.resolve(strict=True)  # a missing folder should not cost the whole run
+    for destination in (output, overlay):
+        check_output(destination, *sources, *truths, videos, actions)
     if plots:
         plots.mkdir(parents=True, exist_ok=True)
 

@@ -40,6 +40,12 @@ def load(*sets: Sequence[Path], videos: Path | None = None, **reading: Any) -> C
     return read_corpus(*sets, videos=read_videos(videos) if videos else (), **reading)
 
 
-def protect_inputs(output: Path | None, *inputs: Path | None) -> None:
-    if output and output.exists() and any(path and output.samefile(path) for path in inputs):
-        raise InputError(f"{output} is also an input, which would be lost. Give -o another name.")
+def check_output(output: Path | None, *inputs: Path | None) -> None:
+    """Call it before the work, which may take hours."""
+    from engine.files import check_destination
+
+    if output is None:
+        return
+    check_destination(output)
+    if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
+        raise InputError(f"{output} is also an input, which would be lost. Name another file to write.")

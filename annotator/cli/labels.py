@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from annotator.cli.inputs import load, protect_inputs, reading_options, videos_option
+from annotator.cli.inputs import check_output, load, reading_options, videos_option
 from annotator.cli.terminal import EXISTING_FILE, NEW_FILE, json_option, print_json, print_table
 from engine.errors import InputError
 
@@ -49,21 +49,25 @@ def consensus(
 
     if not 0 <= min_length < float("inf"):
         raise click.BadParameter("give a number of seconds, 0 or more.", param_hint="--min-length")
-    protect_inputs(output, *labels, videos)
+    check_output(output, *labels, videos)
     corpus = load(labels, videos=videos, **reading)
     crowd = _crowd(corpus, labels)
     if rule == "weighted" and _has_company(crowd):
         corpus.warn_of_guesses()
     free_text = free_text_questions(crowd)
+    results = merge(crowd, corpus.durations_ms, rule=rule, min_length_ms=round(1000 * min_length))
+    known_ms = corpus.known_durations_ms
+    # Where everyone saw only a part, the end of the last part need not be the end of the video.
+    whole_ms = known_ms | {
+        each.video: results[each.video].votes.duration_ms for each in crowd if not each.seen
+    }
     merged = []
-    for video, result in merge(
-        crowd, corpus.durations_ms, rule=rule, min_length_ms=round(1000 * min_length)
-    ).items():
+    for video, result in results.items():
         marks = (agreed.as_mark(free_text, with_spread=True) for agreed in result.intervals)
         merged += as_viewings(
-            video, "consensus", marks, result.track.seen, result.votes.duration_ms, crowd[0].label
+            video, "consensus", marks, result.track.seen, whole_ms.get(video), crowd[0].label
         )
-    write_labels(merged, output, durations_ms=corpus.durations_ms)
+    write_labels(merged, output, durations_ms=known_ms)
 
 
 @click.command()

@@ -1,12 +1,17 @@
 """Commands that make a file from a video."""
 
+from __future__ import annotations
+
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from annotator.cli.inputs import protect_inputs, reading_options
+from annotator.cli.inputs import check_output, reading_options
 from annotator.cli.terminal import EXISTING_FILE, NEW_FILE, progress_bar
+
+if TYPE_CHECKING:
+    from engine.marks import Mark
 
 video_argument = click.argument("path", metavar="VIDEO", type=EXISTING_FILE)
 output_option = click.option("-o", "--output", type=NEW_FILE, required=True, help="The file to write.")
@@ -23,7 +28,7 @@ def proxy(path: Path, output: Path, fps: int, size: int) -> None:
     """Make the small, steady MP4 that annotators see."""
     from engine.video.proxy import make_proxy
 
-    protect_inputs(output, path)
+    check_output(output, path)
     with progress_bar(path.name) as progress:
         make_proxy(path, output, fps=fps, longest_side=size, progress=progress)
 
@@ -39,7 +44,7 @@ def motion(path: Path, output: Path) -> None:
     """
     from engine.video.motion import save_motion
 
-    protect_inputs(output, path)
+    check_output(output, path)
     with progress_bar(path.name) as progress:
         save_motion(path, output, progress)
 
@@ -56,22 +61,39 @@ def highlights(path: Path, intervals: Path, output: Path, max_seconds: float | N
     The best have the highest score or, without scores, are the longest. Marks by several annotators
     are first merged into their consensus.
     """
-    from engine.formats import read_corpus
-    from engine.marks import VideoInfo
-    from engine.video.highlights import choose, make_highlights, marks_of
+    from engine.video.highlights import choose, make_highlights
 
-    protect_inputs(output, path, intervals)
-    name = reading["video"] or str(path.absolute())
-    corpus = read_corpus([intervals], videos=[VideoInfo(name, path)], **reading)
-    if {viewing.video for viewing in corpus.viewings} == {intervals.stem}:  # the file names no video
-        reading["video"] = name
-        corpus = read_corpus([intervals], videos=[VideoInfo(name, path)], **reading)
-    marks = marks_of(name, corpus.viewings, corpus.durations_ms[name])
+    check_output(output, path, intervals)
+    marks = _marks_on(path, intervals, reading)
     stretches = choose(marks, None if max_seconds is None else round(1000 * max_seconds))
     if not stretches:
         raise click.ClickException(f"{intervals} marks nothing in {path}, so there is no film to make.")
     with progress_bar(path.name) as progress:
         make_highlights(path, stretches, output, progress=progress)
+
+
+def _marks_on(path: Path, intervals: Path, reading: dict[str, Any]) -> list[Mark]:
+    """What a file of labels holds to be true of a video."""
+    from engine.formats import match_names, read_labels
+    from engine.formats.corpus import cut_to_seen
+    from engine.formats.values import listed
+    from engine.labels.truth import stack_marks, truth_by_video
+    from engine.video.decode import duration_ms
+
+    viewings = read_labels(intervals, **reading)
+    names = sorted({viewing.video for viewing in viewings})
+    [name] = match_names([str(path.absolute())], names).values()
+    if names and name not in names:
+        if not reading["video"] and names != [intervals.stem]:  # which stands in where a file names no video
+            raise click.ClickException(
+                f"{intervals} is about {listed(names, most=3)}, not {path.name}. "
+                "If one of these is the same video, give its name with --video."
+            )
+        [name] = names
+    durations_ms = {name: duration_ms(path)}
+    own = cut_to_seen([viewing for viewing in viewings if viewing.video == name], durations_ms)
+    marks = [mark for viewing in own for mark in viewing.marks]
+    return stack_marks([(truth_by_video(own, durations_ms)[name], marks)]) if marks else []
 
 
 COMMANDS: list[click.Command] = [proxy, motion, highlights]

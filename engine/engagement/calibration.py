@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.engagement.learners import grow_boosted
 from engine.engagement.trees import Trees
+from engine.evidence import probability
 from engine.progress import Progress
 
 FOLDS = 3
@@ -22,10 +23,6 @@ BOOSTING = {
     "max_bins": 63,
     "l2_regularization": 5,
 }
-
-
-def probability(log_odds: np.ndarray) -> np.ndarray:
-    return (1 + np.tanh(log_odds / 2)) / 2
 
 
 def grow_calibrated(rows: np.ndarray, labels: np.ndarray, progress: Progress) -> Trees:

@@ -3,7 +3,7 @@
 1. Reduce each flow grid to a few ego-motion signals, and average them over windows (`ego_motion`).
 2. Boosted trees turn those into calibrated log-odds for each second, lowered in a video that has
    little engagement (`calibration`).
-3. Viterbi decoding joins seconds into intervals, at a cost for each switch (`decoding`).
+3. Viterbi decoding joins seconds into intervals, at a cost for each switch (`engine.evidence`).
 4. The same trees, asked at every frame near a boundary, place it within the second.
 """
 
@@ -11,15 +11,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from engine.engagement.calibration import grow_calibrated, probability, rarity_discount
-from engine.engagement.decoding import best_cuts, most_likely_states
+from engine.engagement.calibration import grow_calibrated, rarity_discount
 from engine.engagement.detector import Layout, Parameters, Prediction, Sample
 from engine.engagement.ego_motion import Surroundings, Window, ego_signals
 from engine.engagement.footage import Footage
 from engine.engagement.ranking import engaged_share
-from engine.engagement.seconds import inside, middles_ms, runs, scored
+from engine.engagement.seconds import inside, middles_ms, scored
 from engine.engagement.streaming import LOOKAHEAD_FRAMES, moments
 from engine.engagement.trees import Trees
+from engine.evidence import best_cuts, most_likely_states, probability, runs
 from engine.intervals import Intervals, frame_to_ms
 from engine.progress import Progress, part_of
 from engine.video import MOTION_FPS
@@ -50,6 +50,8 @@ class Context:
         }
 
     def predict(self, parameters: Parameters, sample: Sample) -> Prediction:
+        if not sample.moves:
+            return Prediction.nothing(sample.footage)
         trees, surroundings = parameters["offline"], Surroundings(sample.features)
         duration_ms = sample.footage.duration_ms
         log_odds = trees(surroundings.at(middles_ms(duration_ms) * MOTION_FPS // 1000, WINDOWS))

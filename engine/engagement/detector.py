@@ -26,6 +26,8 @@ class Sample:
     footage: Footage
     features: np.ndarray
     truth: Track
+    moves: bool = True
+    """False if nothing in the picture ever does."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ class Prediction:
 
     scores: np.ndarray
     marks: tuple[Mark, ...]
+
+    @classmethod
+    def nothing(cls, footage: Footage) -> "Prediction":
+        return cls(np.zeros(footage.seconds), ())
 
     @property
     def marked(self) -> Intervals:

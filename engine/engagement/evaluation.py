@@ -21,7 +21,7 @@ from engine.marks import Track
 from engine.metrics import ONSET_TOLERANCES_MS, compare, mean_scores, onset_curve
 from engine.progress import Progress, part_of, silent
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 CURVE_POINTS = 40
 
@@ -116,7 +116,7 @@ def evaluate(
     if not done:
         raise InputError(notes[-1])
     for note in notes:
-        logger.warning(note)
+        log.warning(note)
     return Evaluation(split_name, trees, tested, done, predictions, notes)
 
 

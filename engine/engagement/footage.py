@@ -45,6 +45,10 @@ class Footage:
     def video_file(self) -> AbstractContextManager[Path]:
         return nullcontext(self.path)
 
+    def cue_folder(self) -> AbstractContextManager[Path]:
+        """Where the baselines keep what they have seen in the pictures."""
+        return nullcontext(cache_folder(self.path))
+
     def gaze_file(self) -> AbstractContextManager[Path | None]:
         """The wearer's true gaze, if there is any: `walk.gaze.csv` beside `walk.mp4`."""
         beside = self.path.with_suffix(".gaze.csv")

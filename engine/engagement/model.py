@@ -6,6 +6,7 @@ marks = predict(model, other_footage).marks
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from engine.engagement import context, stillness, streaming
 from engine.engagement.detector import Parameters, Prediction, Sample
 from engine.engagement.footage import Footage, flow_duration_ms
 from engine.engagement.registry import DEFAULT_METHOD, DEFAULT_TREES, METHODS, detector_named
+from engine.engagement.rest import ever_moves, once_moved
 from engine.engagement.seconds import second_labels
 from engine.errors import InputError
 from engine.intervals import Intervals
@@ -64,13 +66,13 @@ def predict(model: Model | None, footage: Footage, progress: Progress = silent) 
 def stream(model: Model | None, grids: Iterable[np.ndarray]) -> Iterator[streaming.Event]:
     """Onsets and ends, each as soon as the flow grids that decide it have arrived."""
     if model is None:
-        return streaming.events(stillness.stream_untrained(grids))
+        return streaming.events(once_moved(stillness.stream_untrained, grids))
     if model.method != "context":
         raise InputError(
             f"A {model.method} model ranks the seconds of a whole video, so it cannot stream. "
             "Train one with --method context."
         )
-    return streaming.events(context.stream_scores(model.parameters, grids))
+    return streaming.events(once_moved(partial(context.stream_scores, model.parameters), grids))
 
 
 def describe(
@@ -88,9 +90,10 @@ def describe(
         flow = _motion(footage, part_of(step, 0, motion_share))
         cues = _cues(footage, cue_names, part_of(step, motion_share, 1)) if cue_names else {}
         seen = truth.seen & Intervals([(0, footage.duration_ms)])
+        moves = ever_moves(flow)
         for method, detector in detectors.items():
             features = detector.describe(footage, flow, cues)
-            samples[method].append(Sample(footage, features, Track(truth.marked & seen, seen)))
+            samples[method].append(Sample(footage, features, Track(truth.marked & seen, seen), moves))
         step(1)
     return samples
 
@@ -131,6 +134,6 @@ def _motion(footage: Footage, progress: Progress) -> np.ndarray:
 def _cues(footage: Footage, names: Sequence[str], progress: Progress) -> Mapping[str, np.ndarray]:
     from engine.engagement.baselines.cues import cached_cues
 
-    with footage.video_file() as path:
-        cues = cached_cues(path, names, progress)
+    with footage.video_file() as path, footage.cue_folder() as folder:
+        cues = cached_cues(path, names, folder, progress)
     return {name: rows.take(range(footage.seconds), axis=0, mode="clip") for name, rows in cues.items()}

@@ -10,8 +10,9 @@ import numpy as np
 from engine.engagement.detector import Layout, Parameters, Sample
 from engine.engagement.learners import grow_forest
 from engine.engagement.paper_frame import PaperFrame
-from engine.engagement.seconds import runs, second_labels, seen_rows
+from engine.engagement.seconds import second_labels, seen_rows
 from engine.engagement.trees import Trees
+from engine.evidence import runs
 from engine.intervals import Interval
 from engine.progress import Progress, part_of
 

@@ -6,6 +6,7 @@ from math import ceil
 import numpy as np
 
 from engine.engagement.detector import Sample
+from engine.evidence import runs
 from engine.intervals import Interval, Intervals
 from engine.marks import Mark
 
@@ -35,11 +36,6 @@ def seen_rows(samples: Sequence[Sample]) -> tuple[np.ndarray, np.ndarray]:
         rows.append(sample.features[seen])
         labels.append(marked[seen])
     return np.concatenate(rows), np.concatenate(labels)
-
-
-def runs(flags: np.ndarray) -> np.ndarray:
-    """The [start, end) indices of each run of True, as rows."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
 def flagged_time(flags: np.ndarray, duration_ms: int) -> Intervals:

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
-from engine.engagement.decoding import most_likely_states
 from engine.engagement.detector import Prediction
 from engine.engagement.footage import Footage
 from engine.engagement.ranking import Ranker
+from engine.engagement.rest import ever_moves
 from engine.engagement.seconds import flagged_time, scored
 from engine.engagement.smoothing import smoothed_seconds
 from engine.engagement.streaming import moments
+from engine.evidence import most_likely_states
 from engine.video import MOTION_FPS
 
 STILL_WIDTHS_PER_S = 0.06  # a picture that moves this fast scores one half
@@ -23,6 +24,8 @@ class Stillness(Ranker):
 
 def predict_untrained(footage: Footage, flow: np.ndarray) -> Prediction:
     """Stillness against a fixed speed, so that a video that never rests gets no interval."""
+    if not ever_moves(flow):
+        return Prediction.nothing(footage)
     scores = smoothed_seconds(_stillness(_speeds(flow)), footage.duration_ms).clip(0, 1)
     still = most_likely_states(scores - 0.5, switch_cost=0.1)
     return Prediction(scores, scored(flagged_time(still, footage.duration_ms), scores))

@@ -8,10 +8,10 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from engine.formats.found import Found, last_times_ms, parse_role, seen_stretch
+from engine.formats.found import Found, parse_role, seen_stretch
 from engine.formats.source import Source
 from engine.formats.values import parse_number, seconds, tidy, to_ms
-from engine.marks import Mark, Role, Viewing
+from engine.marks import Mark, Role, Viewing, last_times_ms
 
 Json = dict[str, Any]
 

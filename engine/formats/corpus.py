@@ -9,13 +9,13 @@ from operator import itemgetter
 from pathlib import Path
 
 from engine.formats import choice
-from engine.formats.found import Found, last_times_ms
+from engine.formats.found import Found
 from engine.formats.names import match_names
 from engine.formats.registry import read_file
 from engine.formats.source import Source
 from engine.formats.values import listed
 from engine.intervals import Interval
-from engine.marks import VideoInfo, Viewing
+from engine.marks import VideoInfo, Viewing, last_times_ms
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +42,12 @@ class Corpus:
     def viewings(self) -> list[Viewing]:
         """The first set's."""
         return self.labels[0]
+
+    @property
+    def known_durations_ms(self) -> dict[str, int]:
+        """The only ones to write in a file, where a guess would pass for a fact."""
+        guessed = set(self.guessed)
+        return {video: ms for video, ms in self.durations_ms.items() if video not in guessed}
 
     def warn_of_guesses(self) -> None:
         """For callers whose figures depend on how much time was left unmarked."""

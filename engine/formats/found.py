@@ -1,9 +1,7 @@
 """What a reader finds in one file, before names and labels are settled."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from operator import itemgetter
 
 from engine.formats.source import Source
 from engine.formats.values import name_key, quoted
@@ -55,12 +53,3 @@ def seen_stretch(start_ms: int | None, end_ms: int | None) -> Interval | None:
     if start_ms is None or end_ms is None or end_ms <= start_ms:
         raise ValueError("the stretch seen needs a start and a later end. Give both, or neither.")
     return Interval(start_ms, end_ms)
-
-
-def last_times_ms(viewings: Iterable[Viewing]) -> dict[str, int]:
-    """By video, the latest time that was marked or seen."""
-    last_ms: dict[str, int] = {}
-    for viewing in viewings:
-        end_ms = viewing.seen.end_ms if viewing.seen else max(map(itemgetter(1), viewing.marks), default=0)
-        last_ms[viewing.video] = max(last_ms.get(viewing.video, 0), end_ms)
-    return last_ms

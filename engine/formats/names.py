@@ -11,14 +11,13 @@ from typing import NamedTuple
 
 from engine.errors import InputError
 from engine.formats.values import folded, listed, quoted
+from engine.video import VIDEO_SUFFIXES
 
 log = logging.getLogger(__name__)
 
 MAX_NAMESAKES = 1000
 
-_VIDEO_EXTENSION = re.compile(
-    r"\.(mp4|m4v|mov|avi|mkv|webm|wmv|asf|flv|mpe?g|m2?ts|ts|3gp|ogv|mxf|lrv|insv|360|vob|dv|h264|gif)$"
-)
+_EXTENSIONS = {*VIDEO_SUFFIXES, ".lrv", ".insv", ".360", ".gif"}  # the last are never searched for
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]+:[/\\]")
 
 
@@ -31,7 +30,8 @@ class _Name(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> _Name:
         *folders, file = re.split(r"[/\\]+", folded(text).rstrip("/\\"))
-        stem = _VIDEO_EXTENSION.sub("", file)
+        stem, dot, suffix = file.rpartition(".")
+        stem = stem if dot + suffix in _EXTENSIONS else file
         return cls(text, tuple(f for f in reversed(folders) if f != "."), stem, file[len(stem) :])
 
     @property

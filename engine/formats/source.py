@@ -146,7 +146,5 @@ def deliver(data: bytes, destination: Path | None) -> None:
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
         return
-    if not destination.parent.is_dir():
-        raise InputError(f"{destination}: there is no folder {destination.parent}. Make it first.")
     with written_whole(destination) as aside:
         aside.write_bytes(data)

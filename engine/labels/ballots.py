@@ -5,9 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from engine.formats.found import last_times_ms
 from engine.intervals import Interval, Intervals
-from engine.marks import Mark, Role, Track, Viewing
+from engine.marks import Mark, Role, Track, Viewing, last_times_ms
 
 Durations = Mapping[str, int]
 """Milliseconds by video. A video that is missing ends with the last time that its viewings mention."""
@@ -45,10 +44,15 @@ def with_all_durations(viewings: Iterable[Viewing], durations: Durations | None)
 
 
 def as_viewings(
-    video: str, annotator: str, marks: Iterable[Mark], seen: Intervals, duration_ms: int, label: str = ""
+    video: str,
+    annotator: str,
+    marks: Iterable[Mark],
+    seen: Intervals,
+    duration_ms: int | None,
+    label: str = "",
 ) -> list[Viewing]:
     """An answer about a video in the form of labels: one viewing for each stretch that was seen."""
-    if seen == Intervals([(0, duration_ms)]):
+    if duration_ms and seen == Intervals([(0, duration_ms)]):
         return [Viewing(video, annotator, tuple(marks), label=label)]
     inside: dict[Interval, list[Mark]] = {stretch: [] for stretch in seen}
     for mark in marks:

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.evidence import probability
 from engine.labels.votes import Spans, Votes
 
 ROUNDS = 15
@@ -85,13 +86,9 @@ def fit_reliability(videos: Collection[Votes]) -> Reliability:
         hit, false_alarm, attentive = _personal_rates(true, false, typical)
         prevalence = float(_shrunk(true.seen.sum(), overall.seen.sum(), Reliability.prevalence, STUDY_PRIOR))
         prevalence = max(prevalence, _least_prevalence(overall.pooled(attentive, 0)))
-        chance = to_chance(_log_odds(marked, seen, _weights(hit, false_alarm), prevalence))
+        chance = probability(_log_odds(marked, seen, _weights(hit, false_alarm), prevalence))
     people = dict(zip(names, map(Rates, hit.tolist(), false_alarm.tolist()), strict=True))
     return Reliability(people, typical, prevalence)
-
-
-def to_chance(log_odds: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(log_odds / 2)
 
 
 def _least_prevalence(marked_share: float) -> float:
@@ -150,7 +147,7 @@ def _personal_rates(true: Counts, false: Counts, typical: Rates) -> tuple[np.nda
     hit, true_fit = true.rate(typical.hit, PERSON_PRIOR)
     false_alarm, false_fit = false.rate(typical.false_alarm, PERSON_PRIOR)
     blind, blind_fit = Counts(true.marked + false.marked, true.seen + false.seen).rate(0.5, SPAMMER_PRIOR)
-    attentive = to_chance(true_fit + false_fit - blind_fit - np.log(SPAMMER_ODDS))
+    attentive = probability(true_fit + false_fit - blind_fit - np.log(SPAMMER_ODDS))
     return blind + attentive * (hit - blind), blind + attentive * (false_alarm - blind), attentive
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from engine.evidence import probability
 from engine.intervals import Interval
-from engine.labels.reliability import Reliability, to_chance
+from engine.labels.reliability import Reliability
 from engine.labels.votes import Votes
 
 MAX_DOUBT = 0.05
@@ -15,7 +16,7 @@ def doubts(votes: Votes, chunks: Iterable[Interval], reliability: Reliability) -
     """For each chunk, the time that is expected to be wrong, over the time that such a chunk has marked."""
     chunks = list(chunks)
     seen = votes.count()[1] > 0
-    wrong = seen * to_chance(-np.abs(reliability.log_odds(votes, np.ones(len(votes.ballots)))))
+    wrong = seen * probability(-np.abs(reliability.log_odds(votes, np.ones(len(votes.ballots)))))
     return [
         wrong_ms / (reliability.prevalence * max(seen_ms, 1))
         for wrong_ms, seen_ms in zip(

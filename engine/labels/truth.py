@@ -25,15 +25,14 @@ def truth_by_video(
     durations = with_all_durations(viewings, durations)
     crowd = by_video(viewings)
     lone = {video: own for video, own in crowd.items() if len({viewing.annotator for viewing in own}) == 1}
-    company = (viewing for viewing in viewings if viewing.video not in lone)
-    merged = consensus(company, durations, rule=rule, min_length_ms=min_length_ms)
+    merged = consensus(viewings, durations, rule=rule, min_length_ms=min_length_ms)
 
     def tracks(grouped: dict[str, list[Viewing]]) -> dict[str, Track]:
         return {video: cast_ballot(own, durations[video]).track for video, own in grouped.items()}
 
     layers = (
         tracks(by_video(viewings, Role.REFERENCE)),
-        tracks(lone) | {video: result.track for video, result in merged.items()},
+        {video: result.track for video, result in merged.items() if video not in lone} | tracks(lone),
         tracks(by_video(viewings, Role.CORRECTED)),
     )
     videos = sorted({video for layer in layers for video in layer})

@@ -7,6 +7,7 @@ from itertools import chain
 
 import numpy as np
 
+from engine.evidence import runs
 from engine.intervals import Interval, Intervals
 from engine.labels.ballots import Ballot, Durations, by_video, cast_ballots, with_all_durations
 from engine.marks import Viewing
@@ -108,9 +109,7 @@ class Votes:
 
     def where(self, chosen: np.ndarray) -> Intervals:
         """The time of the chosen segments."""
-        changes = np.flatnonzero(np.diff(np.concatenate(([False], chosen, [False]))))
-        times_ms = self.edges_ms[changes].tolist()
-        return Intervals(zip(times_ms[::2], times_ms[1::2], strict=True))
+        return Intervals(self.edges_ms[runs(chosen)].tolist())
 
 
 def collect_votes(viewings: Iterable[Viewing], durations: Durations | None = None) -> Mapping[str, Votes]:

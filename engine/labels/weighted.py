@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from engine.evidence import most_likely_states, probability
 from engine.intervals import Intervals
-from engine.labels.reliability import Reliability, to_chance
+from engine.labels.reliability import Reliability
 from engine.labels.votes import Votes
 
 KEEP_ODDS = 1 / 2
@@ -16,7 +17,7 @@ CERTAIN_MS = 10 * BOUNDARY_COST_MS
 def decide_by_weight(
     votes: Votes, voting: np.ndarray, min_length_ms: int, reliability: Reliability
 ) -> Intervals:
-    chance = to_chance(reliability.log_odds(votes, voting) - np.log(KEEP_ODDS))
+    chance = probability(reliability.log_odds(votes, voting) - np.log(KEEP_ODDS))
     gain_ms = (2 * chance - 1) * votes.lengths_ms
     marked, seen = votes.count(voting)
     # Whatever the weights, what everyone marks is in, and what nobody or one of three marks is out.
@@ -26,17 +27,8 @@ def decide_by_weight(
 
 
 def _best_path(gain_ms: np.ndarray) -> np.ndarray:
-    """Viterbi over two states: the segments whose total gain, less the cost of the boundaries, is highest."""
+    """The segments whose total gain, less the cost of the boundaries, is highest."""
     # The best path never turns inside a run of one sign, so runs can stand in for their segments.
     firsts = np.flatnonzero(np.diff(np.concatenate(([2], gain_ms > 0))))
-    leads_ms, lead_ms = [], 0.0
-    for run_gain_ms in np.add.reduceat(gain_ms, firsts).tolist():
-        lead_ms = max(-BOUNDARY_COST_MS, min(BOUNDARY_COST_MS, lead_ms)) + run_gain_ms
-        leads_ms.append(lead_ms)
-
-    path, inside = [], lead_ms > 0
-    for lead_ms in reversed(leads_ms):
-        if abs(lead_ms) > BOUNDARY_COST_MS:
-            inside = lead_ms > 0
-        path.append(inside)
-    return np.repeat(path[::-1], np.diff(firsts, append=len(gain_ms)))
+    path = most_likely_states(np.add.reduceat(gain_ms, firsts), BOUNDARY_COST_MS)
+    return np.repeat(path, np.diff(firsts, append=len(gain_ms)))

@@ -1,14 +1,11 @@
 """The engaged stretches of a video as one film."""
 
-from collections.abc import Iterable, Sequence
-from math import inf
+from collections.abc import Iterable
 from pathlib import Path
 
 from engine.errors import InputError
-from engine.formats.values import listed
 from engine.intervals import Interval, Intervals, frame_to_ms, ms_to_frame
-from engine.labels.truth import truth_by_video
-from engine.marks import Mark, Viewing
+from engine.marks import Mark
 from engine.progress import Progress, silent
 from engine.video.encode import VideoWriter
 from engine.video.shape import Shaper
@@ -17,23 +14,6 @@ from engine.video.source import Source
 LONGEST_SIDE = 1920
 MAX_FPS = 60
 SHORTEST_CUT_MS = 1000
-
-
-def marks_of(video: str, viewings: Sequence[Viewing], duration_ms: int) -> list[Mark]:
-    """What labels hold to be true of a video, each stretch with the best score that it was given."""
-    own = [viewing for viewing in viewings if viewing.video == video]
-    if viewings and not own:
-        raise InputError(
-            f"The intervals are about {listed(sorted({each.video for each in viewings}), most=3)}, "
-            f"not {Path(video).name}. If one of these is the same video, give its name with --video."
-        )
-    truth = truth_by_video(own, {video: duration_ms}).get(video)
-    stretches = truth.marked if truth else Intervals()
-    scores: dict[Interval, float] = {}
-    for mark in (mark for viewing in own for mark in viewing.marks if mark.score is not None):
-        for stretch in stretches.overlapping(mark.interval):
-            scores[stretch] = max(mark.score or 0, scores.get(stretch, -inf))
-    return [Mark(*stretch, scores.get(stretch)) for stretch in stretches]
 
 
 def choose(marks: Iterable[Mark], max_ms: int | None = None, private: Intervals | None = None) -> Intervals:

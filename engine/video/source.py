@@ -15,11 +15,12 @@ from engine.errors import InputError
 from engine.intervals import Interval, Intervals
 from engine.progress import Progress, silent
 from engine.video.container import has_flag, open_container, picture_stream, promised_s
-from engine.video.timing import BROADCAST_GAP_S, MAX_REORDER, DisplayOrder, Picture, is_needed, on_one_clock
+from engine.video.timing import LONG_STALL_S, MAX_REORDER, DisplayOrder, Picture, is_needed, on_one_clock
 
 MAX_HOURS = 48
 THREADS = min(4, os.cpu_count() or 1)  # each holds whole pictures, so more would only cost memory
 _SMALL_PIXELS = 500_000  # up to here, threads cost more than they gain
+_LONGEST_UNPROMISED_STALL_S = 3600
 _MAX_READ_ERRORS = 100
 _MAX_HELD_PACKETS = 1000
 _MARGIN_MS = 1000  # around a wanted stretch, for the pictures that are stored out of order
@@ -111,12 +112,17 @@ class Source:
         return stated_s if 0.004 < stated_s <= 60 else min(previous_s, 1 / self.nominal_fps)
 
     def _packets(self, progress: Progress) -> Iterator[av.Packet]:
-        restarts = has_flag(self._container, Flags.ts_discont)
         step = max(1, round(1 / self.nominal_fps / self._tick_s))
-        for packet in on_one_clock(self._demux(), self._tick_s, step, BROADCAST_GAP_S if restarts else inf):
+        for packet in on_one_clock(self._demux(), self._tick_s, step, self._longest_stall_s()):
             if self._size and packet.pos:
                 progress(min(1.0, packet.pos / self._size))
             yield packet
+
+    def _longest_stall_s(self) -> float:
+        """A gap that is longer than this is damage to the clock, or a new clock."""
+        if has_flag(self._container, Flags.ts_discont):
+            return LONG_STALL_S
+        return max(LONG_STALL_S, promised_s(self._container, self._stream) or _LONGEST_UNPROMISED_STALL_S)
 
     def _demux(self) -> Iterator[av.Packet]:
         for _ in range(_MAX_READ_ERRORS):

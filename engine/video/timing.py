@@ -8,7 +8,7 @@ import av
 
 MAX_REORDER = 16  # the most pictures that H.264 and HEVC may hold back
 JUMP_S = 1.0  # a smaller step back of the clock is jitter
-BROADCAST_GAP_S = 60.0  # in a transport stream, a longer gap is a new clock and not a stall
+LONG_STALL_S = 60.0  # a gap up to this long is always believed
 
 
 def first_frame(before_s: float, time_s: float, fps: float) -> int:

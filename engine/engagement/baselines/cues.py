@@ -1,4 +1,4 @@
-"""Every baseline's cue from one decoding of a video, cached by the video's content."""
+"""Every baseline's cue from one decoding of a video, kept for the next time."""
 
 from collections.abc import Collection
 from itertools import islice
@@ -11,7 +11,6 @@ from engine.engagement.baselines.cue import Cue
 from engine.engagement.baselines.second import FPS, PICTURE_SIZE, Second
 from engine.files import written_whole
 from engine.progress import Progress, silent
-from engine.video.cache import cache_folder
 from engine.video.decode import read_frames
 
 CUES = {
@@ -26,10 +25,11 @@ CUES = {
 }
 
 
-def cached_cues(path: Path, names: Collection[str], progress: Progress = silent) -> dict[str, np.ndarray]:
-    """Each named cue, with a row for each second."""
+def cached_cues(
+    path: Path, names: Collection[str], folder: Path, progress: Progress = silent
+) -> dict[str, np.ndarray]:
+    """Each named cue, with a row for each second. `folder` is this video's own."""
     cues: dict[str, Cue] = {name: resolve_name(f"{__package__}.{CUES[name]}")() for name in names}
-    folder = cache_folder(path)
     files = {name: folder / f"{name}-{cue.version}.npy" for name, cue in cues.items()}
     if missing := {name: cue for name, cue in cues.items() if not files[name].exists()}:
         for name, rows in _computed(path, missing, progress).items():

@@ -44,6 +44,20 @@ def test_consensus_says_which_stretches_were_seen(linger, file):
     assert [(float(row["seen_start"]), float(row["seen_end"])) for row in rows] == [(0, 10), (20, 30)]
 
 
+def test_consensus_of_a_first_chunk_says_nothing_of_the_rest(linger, file, tmp_path):
+    labels = file("part.csv", "video,annotator,start,end,seen_start,seen_end\nv,a,1,5,0,10\n")
+    linger("consensus", labels, "-o", tmp_path / "out.csv")
+    truth = file("truth.csv", "video,annotator,start,end\nv,me,1,5\nv,me,20,30\n")
+    assert json.loads(linger("score", tmp_path / "out.csv", truth, "--json").stdout)["frame_f1"] == 1
+
+
+@pytest.mark.parametrize("name", ["out.json", "out.eaf"])
+def test_consensus_does_not_pass_a_guessed_duration_on(linger, file, tmp_path, name):
+    linger("consensus", file("one.csv", "video,annotator,start,end\nv,a,0,10\n"), "-o", tmp_path / name)
+    truth = file("truth.csv", "video,annotator,start,end\nv,me,0,20\n")
+    assert json.loads(linger("score", tmp_path / name, truth, "--json").stdout)["frame_recall"] == 0.5
+
+
 def test_consensus_is_an_input_to_score(linger, file, tmp_path):
     linger("consensus", file("crowd.csv", CROWD), "--rule", "majority", "-o", tmp_path / "out.csv")
     truth = file("truth.csv", "video,annotator,start,end\nwalk,me,10,30\nhall,me,,\n")

@@ -28,6 +28,7 @@ from engine.intervals import Intervals
 from engine.marks import Track
 from engine.progress import silent
 from engine.saliency.maps import peak
+from engine.video.cache import cache_folder
 from tests.support.stimuli import GREEN, RED, SIZE, distance, holding, wall, with_disc
 from tests.support.videos import write_video
 
@@ -52,7 +53,9 @@ def still(picture):
 def sample_of(detector, path, truth=HELD):
     footage = Footage(path.stem, path, 8000)
     return Sample(
-        footage, detector.describe(footage, np.empty(0), cues.cached_cues(path, detector.cues)), truth
+        footage,
+        detector.describe(footage, np.empty(0), cues.cached_cues(path, detector.cues, cache_folder(path))),
+        truth,
     )
 
 
@@ -162,7 +165,10 @@ def test_one_decoding_serves_all_cues_and_the_cache_serves_the_next_call(tmp_pat
     monkeypatch.setattr(
         cues, "read_frames", lambda *args, **kw: decodings.append(1) or read_frames(*args, **kw)
     )
-    first, again = cues.cached_cues(path, BUILT_IN), cues.cached_cues(path, BUILT_IN[:2])
+    first, again = (
+        cues.cached_cues(path, BUILT_IN, cache_folder(path)),
+        cues.cached_cues(path, BUILT_IN[:2], cache_folder(path)),
+    )
     assert len(decodings) == 1
     assert all(len(rows) == 3 and np.isfinite(rows).all() for rows in first.values())
     assert all(np.array_equal(rows, first[name]) for name, rows in again.items())

@@ -48,8 +48,13 @@ def test_context_keeps_five_minutes_whole(context_model):
 
 
 def test_context_reaches_both_ends_of_a_video(context_model):
-    (mark,) = predict(context_model, walk("rapt", [(0, 10.4)], seconds=10.4)).marks
-    assert mark.interval == (0, 10_400)
+    first, last = predict(context_model, walk("rapt", [(0, 8), (16, 24.4)], seconds=24.4)).marks
+    assert (first.start_ms, last.end_ms) == (0, 24_400)
+
+
+@pytest.mark.parametrize("trained", [True, False])
+def test_a_camera_at_rest_is_not_engaged(context_model, trained):
+    assert predict(context_model if trained else None, walk("shelf", [(0, 30)], seconds=30)).marks == ()
 
 
 @pytest.mark.parametrize("method", ["context", "paper-interval"])

@@ -42,8 +42,13 @@ def test_later_frames_cannot_change_earlier_output(model, cut_s):
     assert before == after
 
 
+def test_a_camera_at_rest_gives_no_onset(model):
+    assert list(stream(model, walk("shelf", [(0, 10)], seconds=10).motion())) == []
+
+
 def test_a_stream_shorter_than_the_delay_is_still_judged():
-    assert [(event.kind, event.time_ms) for event in stream(None, np.zeros((14, 12, 16, 2)))] == [
+    drift = np.full((14, 12, 16, 2), [0.002, 0])
+    assert [(event.kind, event.time_ms) for event in stream(None, drift)] == [
         ("onset", 0),
         ("end", 1000),
     ]

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 
-from engine.engagement.calibration import grow_calibrated, probability, rarity_discount
+from engine.engagement.calibration import grow_calibrated, rarity_discount
 from engine.engagement.learners import grow_boosted, grow_forest
+from engine.evidence import probability
 from engine.progress import silent
 
 

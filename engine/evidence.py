@@ -1,6 +1,15 @@
-"""From evidence at each moment to stretches of time."""
+"""From evidence at each moment to stretches of time, for the consensus and the detectors alike."""
 
 import numpy as np
+
+
+def probability(log_odds: np.ndarray) -> np.ndarray:
+    return (1 + np.tanh(log_odds / 2)) / 2
+
+
+def runs(flags: np.ndarray) -> np.ndarray:
+    """The [start, end) indices of each run of True, as rows."""
+    return np.flatnonzero(np.diff(np.concatenate(([False], flags, [False])))).reshape(-1, 2)
 
 
 def most_likely_states(evidence: np.ndarray, switch_cost: float) -> np.ndarray:

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.engagement.decoding import most_likely_states
 from engine.engagement.ranking import top_share
 from engine.engagement.seconds import flagged_time, inside, middles_ms
+from engine.evidence import most_likely_states
 
 
 @given(st.lists(st.integers(-5, 5), min_size=1, max_size=7), st.integers(0, 6))
