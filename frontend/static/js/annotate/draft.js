@@ -1,6 +1,6 @@
 import { newId } from "../editor/marks.js";
+import { annotatorApi } from "../lib/api.js";
 import { merge, sameMarks } from "./merge.js";
-import { call } from "./server.js";
 import { forget, keep, kept } from "./shelf.js";
 
 /**
@@ -72,7 +72,7 @@ export class Draft {
   async send(action, extra) {
     const sent = this.#snapshot();
     const base = { writer: this.#base.writer, sequence: this.#base.sequence };
-    const answer = await call(`${this.#task.url}${action}`, { ...sent, base, ...extra });
+    const answer = await annotatorApi(`${this.#task.url}${action}`, { ...sent, base, ...extra });
     if (answer.newer) return { merged: this.#absorb(answer.newer) ? "changes" : "nothing new" };
     this.#base = sent;
     if (answer.submitted || sent.sequence === this.#sequence) forget(this.#key);

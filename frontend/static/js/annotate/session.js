@@ -3,13 +3,13 @@
 import { Autosave } from "../editor/autosave.js";
 import { Editor } from "../editor/editor.js";
 import { unanswered } from "../editor/marks.js";
-import { part } from "../lib/parts.js";
+import { annotatorApi } from "../lib/api.js";
+import { part } from "../lib/dom.js";
 import { clock, totalMs } from "../lib/time.js";
 import { COLOURS } from "../timeline/colours.js";
 import { hatch, intervalRow } from "../timeline/rows.js";
 import { Draft } from "./draft.js";
 import { Effort } from "./effort.js";
-import { call } from "./server.js";
 
 /**
  * @typedef {import("../lib/time.js").Span} Span
@@ -56,7 +56,7 @@ export class Session {
       part(root, "editor"),
       { ...task, marks: [] },
       {
-        renew: () => call(`${this.task.url}clip`),
+        renew: () => annotatorApi(`${this.task.url}clip`),
         rows: [this.#referenceRow, this.#watchedRow],
         label: "Your marks",
         commands: {

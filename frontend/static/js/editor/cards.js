@@ -1,5 +1,5 @@
 import { isShortcut, keyName } from "../lib/commands.js";
-import { part, stamp } from "../lib/parts.js";
+import { part, stamp } from "../lib/dom.js";
 import { clock, msToFrame } from "../lib/time.js";
 import { seriesColour } from "../timeline/colours.js";
 import { answer } from "./actions.js";

@@ -1,5 +1,5 @@
-import { bindCommands, listKeys } from "../lib/commands.js";
-import { part } from "../lib/parts.js";
+import { bindCommands } from "../lib/commands.js";
+import { part } from "../lib/dom.js";
 import { clock } from "../lib/time.js";
 import { playerCommands } from "../player/controls.js";
 import { Player } from "../player/player.js";
@@ -48,16 +48,12 @@ export class Editor {
       labelWidth,
     });
 
-    const help = part(root, "help", HTMLDialogElement);
-    const all = {
+    bindCommands(root, {
       ...playerCommands(this.player),
       ...editorCommands(this),
       ...timelineCommands(this.timeline),
       ...commands,
-      help: { label: "Show these keys", keys: ["?"], run: () => help.showModal() },
-    };
-    bindCommands(root, all);
-    listKeys(part(help, "keys"), all);
+    });
     this.cards = new Cards(this);
 
     this.model.addEventListener("render", () => this.#render());

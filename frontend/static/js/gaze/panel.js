@@ -1,6 +1,4 @@
-import { api } from "../lib/api.js";
-import { refreshLiveParts } from "../lib/live.js";
-import { part } from "../lib/parts.js";
+import { part } from "../lib/dom.js";
 import { GazeOverlay } from "./overlay.js";
 
 /**
@@ -32,32 +30,4 @@ export function connectGaze(player) {
     player.seekMs(Number(thumbnail.getAttribute("data-start-ms")));
     player.root.scrollIntoView({ block: "nearest" });
   });
-
-  // On the window, so that a declined `data-confirm` has had its say.
-  window.addEventListener("submit", (event) => {
-    if (!panel.contains(/** @type {Node} */ (event.target)) || event.defaultPrevented) return;
-    event.preventDefault();
-    send(/** @type {HTMLFormElement} */ (event.target), part(panel, "gaze-error"));
-  });
-}
-
-/**
- * @param {HTMLFormElement} form
- * @param {HTMLElement} notice
- */
-async function send(form, notice) {
-  const data = new FormData(form);
-  notice.hidden = true;
-  form.inert = true;
-  form.ariaBusy = "true";
-  try {
-    await api(form.action, form.dataset.method, data.has("file") ? data : Object.fromEntries(data));
-    if (data.has("file")) form.reset();
-    await refreshLiveParts();
-  } catch (error) {
-    notice.textContent = /** @type {Error} */ (error).message;
-    notice.hidden = false;
-  }
-  form.inert = false;
-  form.ariaBusy = null;
 }

@@ -1,6 +1,6 @@
 /** One table gives a page its keys, its buttons (`data-command`) and its help. */
 
-import { element } from "./dom.js";
+import { element, part } from "./dom.js";
 
 /**
  * @typedef {object} Command
@@ -45,10 +45,15 @@ export function isShortcut(event, root) {
 }
 
 /**
- * @param {HTMLElement} root
- * @param {Commands} commands
+ * @param {HTMLElement} root which holds components/keys.html
+ * @param {Commands} own
  */
-export function bindCommands(root, commands) {
+export function bindCommands(root, own) {
+  const help = part(root, "help", HTMLDialogElement);
+  /** @type {Commands} */
+  const commands = { ...own, help: { label: "Show these keys", keys: ["?"], run: () => help.showModal() } };
+  listKeys(part(help, "keys"), commands);
+
   document.addEventListener("keydown", (event) => {
     if (!isShortcut(event, root)) return;
     const command = Object.values(commands).find(({ keys }) => keys.includes(keyName(event)));
@@ -83,7 +88,7 @@ function keyLabel(key) {
  * @param {HTMLElement} list
  * @param {Commands} commands
  */
-export function listKeys(list, commands) {
+function listKeys(list, commands) {
   for (const { label, keys } of Object.values(commands).filter(({ keys }) => keys.length)) {
     const caps = keys.map((key) => element("kbd", {}, keyLabel(key)));
     list.append(element("div", {}, element("dt", {}, ...caps), element("dd", {}, label)));

@@ -32,3 +32,25 @@ export function find(selector, type, root = document) {
 export function pageData(id) {
   return JSON.parse(find(`#${id}`).textContent ?? "");
 }
+
+/**
+ * Components keep their markup in templates, and name its parts with `data-part`.
+ * @template {Element} [T=HTMLElement]
+ * @param {ParentNode} root
+ * @param {string} name
+ * @param {new () => T} [type]
+ * @returns {T}
+ */
+export function part(root, name, type) {
+  return find(`[data-part="${name}"]`, type, root);
+}
+
+/**
+ * A copy of the element in a `<template>` part.
+ * @param {ParentNode} root
+ * @param {string} name
+ */
+export function stamp(root, name) {
+  const { content } = part(root, name, HTMLTemplateElement);
+  return /** @type {HTMLElement} */ (document.importNode(content, true).firstElementChild);
+}

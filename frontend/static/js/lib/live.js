@@ -1,6 +1,8 @@
 // Parts of a page marked `data-live` follow the server while they hold something `data-unfinished`.
+// Annotators submit without warning, so parts marked `data-live="always"` keep looking, more slowly.
 
 const PERIOD_MS = 1000;
+const IDLE_PERIODS = 5;
 
 /** Fetch the page again and swap in its live parts, except one in which someone is typing or clicking. */
 export async function refreshLiveParts() {
@@ -16,10 +18,12 @@ export async function refreshLiveParts() {
   }
 }
 
-export async function followUnfinishedWork() {
-  for (;;) {
+export async function followServer() {
+  for (let period = 1; ; period++) {
     await new Promise((resolve) => setTimeout(resolve, PERIOD_MS));
-    if (document.hidden || !document.querySelector("[data-live] [data-unfinished]")) continue;
+    const busy = document.querySelector("[data-live] [data-unfinished]");
+    const due = period % IDLE_PERIODS === 0 && document.querySelector("[data-live=always]");
+    if (document.hidden || !(busy || due)) continue;
     await refreshLiveParts().catch(() => {}); // the server may be restarting
   }
 }

@@ -1,8 +1,7 @@
-import { call } from "../annotate/server.js";
 import { Session } from "../annotate/session.js";
 import { keep } from "../annotate/shelf.js";
-import { pageData } from "../lib/dom.js";
-import { part } from "../lib/parts.js";
+import { annotatorApi } from "../lib/api.js";
+import { pageData, part } from "../lib/dom.js";
 
 const isModern = "requestVideoFrameCallback" in HTMLVideoElement.prototype && "toSorted" in Array.prototype;
 part(document, "outdated").hidden = isModern;
@@ -28,14 +27,14 @@ form.addEventListener("submit", async (event) => {
   const [text, skip, error] = [fields.get("text"), fields.has("skip"), part(form, "problem-error")];
   try {
     await session.autosave.flush();
-    const { next } = await call(`${session.task.url}report`, { text, skip });
+    const { next } = await annotatorApi(`${session.task.url}report`, { text, skip });
     error.hidden = true;
     form.reset();
     form.closest("dialog")?.close();
     if (skip) session.goTo(next);
     session.editor.say("Your report was sent. Thank you.");
   } catch (failure) {
-    const { status, message } = /** @type {Error & {status?: number}} */ (failure);
-    [error.textContent, error.hidden] = [status ? message : "No connection. Please try again.", false];
+    error.textContent = /** @type {Error} */ (failure).message;
+    error.hidden = false;
   }
 });

@@ -1,7 +1,6 @@
 import { Autosave } from "../editor/autosave.js";
 import { api } from "../lib/api.js";
-import { pageData } from "../lib/dom.js";
-import { part } from "../lib/parts.js";
+import { pageData, part } from "../lib/dom.js";
 import { clock, gaps, spanAt, unite } from "../lib/time.js";
 import { COLOURS } from "../timeline/colours.js";
 import { intervalRow } from "../timeline/rows.js";

@@ -1,9 +1,8 @@
 // A recorder marks the stretches of their own video that nobody should see.
-import { call } from "../annotate/server.js";
 import { forget, keep, kept } from "../annotate/shelf.js";
 import { Editor } from "../editor/editor.js";
-import { pageData } from "../lib/dom.js";
-import { part } from "../lib/parts.js";
+import { annotatorApi } from "../lib/api.js";
+import { pageData, part } from "../lib/dom.js";
 import { hatch } from "../timeline/rows.js";
 
 const data = pageData("data");
@@ -11,7 +10,7 @@ const editor = new Editor(
   part(document, "editor"),
   { clip: data.clip, marks: kept(data.hide_url)[0]?.[1] ?? [] },
   {
-    renew: () => call(data.clip_url),
+    renew: () => annotatorApi(data.clip_url),
     label: "Private",
     commands: { hide: { label: "Black out these stretches", keys: [], run: hide } },
   },
@@ -26,7 +25,7 @@ async function hide() {
   const { marks, open_ms } = editor.model.state;
   if (open_ms !== null || !marks.length) return editor.say("Give each stretch a start and an end first.");
   try {
-    await call(data.hide_url, { stretches: marks });
+    await annotatorApi(data.hide_url, { stretches: marks });
     forget(data.hide_url);
     location.assign(data.home);
   } catch (error) {

@@ -1,7 +1,6 @@
 import { Editor } from "../editor/editor.js";
 import { api } from "../lib/api.js";
-import { find, pageData } from "../lib/dom.js";
-import { part } from "../lib/parts.js";
+import { find, pageData, part } from "../lib/dom.js";
 
 const [start, end] = ["start_ms", "end_ms"].map((name) => find(`[name=${name}]`, HTMLInputElement));
 const marks = start.value ? [{ start_ms: Number(start.value), end_ms: Number(end.value) }] : [];

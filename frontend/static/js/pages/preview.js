@@ -1,5 +1,4 @@
 import { Editor } from "../editor/editor.js";
-import { pageData } from "../lib/dom.js";
-import { part } from "../lib/parts.js";
+import { pageData, part } from "../lib/dom.js";
 
 new Editor(part(document, "editor"), pageData("task"), { label: "Your marks" });

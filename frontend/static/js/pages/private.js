@@ -1,8 +1,7 @@
 // Marking a video's private stretches. Saving remakes its films, so it waits for a button.
 import { Editor } from "../editor/editor.js";
 import { api } from "../lib/api.js";
-import { pageData } from "../lib/dom.js";
-import { part } from "../lib/parts.js";
+import { pageData, part } from "../lib/dom.js";
 import { gaps } from "../lib/time.js";
 
 /** @type {{clip: import("../player/player.js").Clip | null, stretches: number[][], url: string}} */

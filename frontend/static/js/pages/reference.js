@@ -1,6 +1,5 @@
 import { api } from "../lib/api.js";
-import { pageData } from "../lib/dom.js";
-import { part } from "../lib/parts.js";
+import { pageData, part } from "../lib/dom.js";
 import { researcherEditor } from "../truth/editor.js";
 
 /** @type {import("../truth/editor.js").Task} */

@@ -1,10 +1,14 @@
 // What every researcher's page does.
-import { followUnfinishedWork } from "../lib/live.js";
+import { sendForm } from "../lib/forms.js";
+import { followServer } from "../lib/live.js";
 
 document.addEventListener("submit", (event) => {
-  const question =
-    event.submitter?.dataset.confirm ?? /** @type {HTMLElement} */ (event.target).dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  const form = /** @type {HTMLFormElement} */ (event.target);
+  const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
+  if (question && !confirm(question)) return event.preventDefault();
+  if (!form.dataset.method) return;
+  event.preventDefault();
+  sendForm(form);
 });
 
 document.addEventListener("click", async ({ target }) => {
@@ -16,4 +20,4 @@ document.addEventListener("click", async ({ target }) => {
   setTimeout(() => (target.textContent = "Copy"), 1500);
 });
 
-followUnfinishedWork();
+followServer();

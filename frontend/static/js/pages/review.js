@@ -1,9 +1,8 @@
 // The review queue and its pages. A control with `data-key` is pressed by that key.
 
 import { api } from "../lib/api.js";
-import { bindCommands, listKeys } from "../lib/commands.js";
-import { find, pageData } from "../lib/dom.js";
-import { part } from "../lib/parts.js";
+import { bindCommands } from "../lib/commands.js";
+import { find, pageData, part } from "../lib/dom.js";
 import { playerCommands } from "../player/controls.js";
 import { Player } from "../player/player.js";
 import { COLOURS } from "../timeline/colours.js";
@@ -57,6 +56,4 @@ for (const button of all("[data-opens]")) {
   button.addEventListener("click", () => find(`#${button.dataset.opens}`, HTMLDialogElement).showModal());
 }
 offerReasons();
-const commands = { ...controlCommands(), ...(document.getElementById("playback") && showWork()) };
-bindCommands(find("main"), commands);
-all("[data-part=keys]").forEach((list) => listKeys(list, commands));
+bindCommands(find("main"), { ...controlCommands(), ...(document.getElementById("playback") && showWork()) });

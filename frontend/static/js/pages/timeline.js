@@ -1,12 +1,10 @@
 // A video's results page.
 import { connectGaze } from "../gaze/panel.js";
 import { api } from "../lib/api.js";
-import { bindCommands, listKeys } from "../lib/commands.js";
-import { find, pageData } from "../lib/dom.js";
-import { part } from "../lib/parts.js";
+import { bindCommands } from "../lib/commands.js";
+import { find, pageData, part } from "../lib/dom.js";
 import { playerCommands } from "../player/controls.js";
 import { Player } from "../player/player.js";
-import { followPeople } from "../results/following.js";
 import { ResultsView } from "../results/view.js";
 import { timelineCommands } from "../timeline/timeline.js";
 
@@ -27,8 +25,7 @@ function open({ name, url, clip, clip_url, open_questions }) {
   const view = new ResultsView(root, player, open_questions);
   connectGaze(player);
 
-  /** @type {import("../lib/commands.js").Commands} */
-  const commands = {
+  bindCommands(root, {
     nextDisagreement: { label: "Next disagreement", keys: ["n"], run: () => view.disagreements.jump(1) },
     previousDisagreement: {
       label: "Previous disagreement",
@@ -38,14 +35,7 @@ function open({ name, url, clip, clip_url, open_questions }) {
     ...playerCommands(player),
     ...timelineCommands(view.timeline),
     saveSvg: { label: "Save the timeline as it is shown", keys: [], run: () => view.saveSvg(name) },
-    help: {
-      label: "Show the keys",
-      keys: ["?"],
-      run: () => part(root, "help", HTMLDialogElement).showModal(),
-    },
-  };
-  bindCommands(root, commands);
-  listKeys(part(root, "keys"), commands);
+  });
 
   const correct = document.querySelector("[data-part=correct]");
   if (correct instanceof HTMLAnchorElement) {
@@ -74,4 +64,3 @@ find("#video-state").addEventListener("refreshed", () => {
   if (shownVersion !== version()) update();
   shownVersion = version();
 });
-followPeople();

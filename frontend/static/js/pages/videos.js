@@ -1,7 +1,7 @@
 // The owner's list of videos: adding files, and changing a video in its row.
 import { api } from "../lib/api.js";
+import { part } from "../lib/dom.js";
 import { refreshLiveParts } from "../lib/live.js";
-import { part } from "../lib/parts.js";
 import { Transfers } from "../videos/transfers.js";
 
 const drop = part(document, "drop");

@@ -1,6 +1,6 @@
 /** The player's slider, readouts, buttons and keys. */
 
-import { part } from "../lib/parts.js";
+import { part } from "../lib/dom.js";
 import { clamp, clock, frameToMs } from "../lib/time.js";
 import { tileAt } from "./thumbnails.js";
 

@@ -1,4 +1,4 @@
-import { part } from "../lib/parts.js";
+import { part } from "../lib/dom.js";
 import { clamp, frameToMs, msToFrame } from "../lib/time.js";
 import { connectControls } from "./controls.js";
 

@@ -1,7 +1,6 @@
 /** Where a model or a recorder departs from the truth or, with neither, where the votes are split. */
 
-import { element } from "../lib/dom.js";
-import { part } from "../lib/parts.js";
+import { element, part } from "../lib/dom.js";
 import { spanAt, totalMs, unite } from "../lib/time.js";
 import { COLOURS } from "../timeline/colours.js";
 import { describeSpan, eachBar } from "../timeline/rows.js";

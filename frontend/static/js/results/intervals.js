@@ -1,4 +1,4 @@
-import { part, stamp } from "../lib/parts.js";
+import { part, stamp } from "../lib/dom.js";
 import { clock, indexAfter } from "../lib/time.js";
 import { percent } from "./layers.js";
 

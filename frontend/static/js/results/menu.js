@@ -1,4 +1,4 @@
-import { part } from "../lib/parts.js";
+import { part } from "../lib/dom.js";
 
 const CROWD = "annotators";
 

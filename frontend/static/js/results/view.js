@@ -1,5 +1,4 @@
-import { element } from "../lib/dom.js";
-import { part } from "../lib/parts.js";
+import { element, part } from "../lib/dom.js";
 import { timelineSvg } from "../timeline/svg.js";
 import { Timeline } from "../timeline/timeline.js";
 import { readAddress, writeAddress } from "./address.js";

@@ -1,4 +1,4 @@
-import { part } from "../lib/parts.js";
+import { part } from "../lib/dom.js";
 import { clamp } from "../lib/time.js";
 import { DARK, LIGHT } from "./colours.js";
 import { connectGestures } from "./gestures.js";

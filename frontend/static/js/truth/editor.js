@@ -1,6 +1,6 @@
 import { Editor } from "../editor/editor.js";
 import { api } from "../lib/api.js";
-import { part } from "../lib/parts.js";
+import { part } from "../lib/dom.js";
 import { gaps } from "../lib/time.js";
 import { COLOURS } from "../timeline/colours.js";
 import { intervalRow } from "../timeline/rows.js";

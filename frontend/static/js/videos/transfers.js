@@ -1,8 +1,8 @@
 /** The files that this page is sending, a few at a time, each with a row that shows how it goes. */
 
 import { api } from "../lib/api.js";
+import { part, stamp } from "../lib/dom.js";
 import { refreshLiveParts } from "../lib/live.js";
-import { part, stamp } from "../lib/parts.js";
 import { clock } from "../lib/time.js";
 import { upload } from "./upload.js";
 

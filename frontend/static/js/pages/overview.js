@@ -1,4 +1,0 @@
-// A study's overview.
-import { followPeople } from "../results/following.js";
-
-followPeople();
