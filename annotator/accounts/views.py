@@ -1,8 +1,9 @@
-from typing import cast
+from typing import Any, cast
 
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm
+from django.contrib.auth.views import LoginView
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -16,6 +17,13 @@ from annotator.web.access import signed_in
 def researcher(request: HttpRequest) -> User:
     """The user of a request that an access rule has let through."""
     return cast(User, request.user)
+
+
+class SignIn(LoginView):
+    template_name = "accounts/sign_in.html"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(no_accounts=not User.objects.exists(), **context)
 
 
 @signed_in

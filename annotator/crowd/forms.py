@@ -101,13 +101,13 @@ class RecruitmentForm(forms.Form):
         max_length=128, help_text="People see this and the description before they accept."
     )
     description = forms.CharField(max_length=2000, widget=forms.Textarea({"rows": 3}))
-    clips = forms.IntegerField(label="Clips for each person", min_value=1, max_value=MAX_CLIPS)
+    clips = forms.IntegerField(label="Chunks for each person", min_value=1, max_value=MAX_CLIPS)
     reading_minutes = forms.IntegerField(label="Minutes to read the instructions", min_value=0, max_value=60)
-    reward = CentsField(0, MAX_PAYMENT_CENTS, label="Reward for all of their clips")
+    reward = CentsField(0, MAX_PAYMENT_CENTS, label="Reward for all of their chunks")
     currency = forms.ChoiceField()
     places = forms.IntegerField(label="Places to start with", min_value=1, max_value=MAX_PLACES)
     most_places = forms.IntegerField(
-        label="Add places as clips need them, up to", min_value=1, max_value=MAX_PLACES, required=False
+        label="Add places as chunks need them, up to", min_value=1, max_value=MAX_PLACES, required=False
     )
 
     def __init__(self, study: Study, platform_name: str, data: Any, earlier: Recruitment | None) -> None:

@@ -83,7 +83,7 @@ class Rate:
             raise InputError(
                 f"At {self.minutes} minutes this pays {shown(self.hourly_cents, currency)} an hour, which is "
                 f"under {self.recruitment.terms.title}'s minimum. "
-                f"Pay at least {shown(self.least_reward_cents, currency)}, or ask for fewer clips."
+                f"Pay at least {shown(self.least_reward_cents, currency)}, or ask for fewer chunks."
             )
 
 

@@ -178,7 +178,7 @@ def _flag(study: Study, items: Sequence[Item]) -> None:
     for item in items:
         item.flags = [Flag(reason) for reason in _circumstances(item)]
         for number, assignment in enumerate(item.assignments, 1):
-            where = f"Clip {number}: " if len(item.assignments) > 1 else ""
+            where = f"Chunk {number}: " if len(item.assignments) > 1 else ""
             item.flags += [flag._replace(reason=where + flag.reason) for flag in found.get(assignment.pk, [])]
 
 
@@ -189,7 +189,7 @@ def _circumstances(item: Item) -> Iterable[str]:
         yield "Did not pass the entry test."
     if not (submission := item.submission):
         return
-    so_far = f"{item.clips_done} of {submission.recruitment.clips} clips"
+    so_far = f"{item.clips_done} of {submission.recruitment.clips} chunks"
     if submission.is_gone:
         left = "Ran out of time" if submission.status == Status.TIMED_OUT else "Gave the place back"
         yield f"{left}, but finished." if submission.finished_at else f"{left} after {so_far}."

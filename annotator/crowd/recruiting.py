@@ -61,7 +61,7 @@ def obstacles(recruitment: Recruitment) -> list[str]:
     elif recruitment.remote_id and address_changed(recruitment):
         found.append("The public address has changed since this draft was saved. Make a new one.")
     if not demand(recruitment.study).labels:
-        found.append("No clip needs marking. Release a video first.")
+        found.append("No chunk needs marking. Release a video first.")
     if recruitment.currency != Budget.objects.get(study=recruitment.study).currency:
         found.append("The study's budget is now in another currency. Make a new draft.")
     return found
@@ -123,8 +123,8 @@ def raise_places(recruitment: Recruitment, user: User | None, places: int) -> No
 
 @dataclass(frozen=True)
 class Demand:
-    labels: int  # that released clips still lack
-    people: int  # the most that any one clip lacks
+    labels: int  # that released chunks still lack
+    people: int  # the most that any one chunk lacks
 
 
 def demand(study: Study) -> Demand:
@@ -135,7 +135,7 @@ def demand(study: Study) -> Demand:
 
 
 def places_lacking(recruitment: Recruitment) -> int:
-    """How many more places the clips need, beyond those that are free or in use in any recruitment."""
+    """How many more places the chunks need, beyond those that are free or in use in any recruitment."""
     study = recruitment.study
     at_work = Submission.objects.filter(recruitment__study=study, status=Status.WORKING)
     done = Assignment.objects.filter(
@@ -164,7 +164,7 @@ def add_needed_places(recruitment: Recruitment) -> None:
             raise InputError("The study's budget is used up.")
         raise_places(recruitment, recruitment.launched_by, recruitment.places + more)
     except InputError as error:
-        raise InputError(f"The clips need more people, but no places were added. {error}") from error
+        raise InputError(f"The chunks need more people, but no places were added. {error}") from error
 
 
 def _is_growing(recruitment: Recruitment) -> bool:

@@ -78,10 +78,12 @@ def _read_json(request: HttpRequest) -> object:
 
 
 def _own(ticket: Ticket, assignment_id: int, *, locked: bool = False) -> Assignment:
-    rows = ticket.annotator.assignments
-    assignment = (rows.select_for_update() if locked else rows).filter(pk=assignment_id).first()
-    if assignment is None:
-        raise Http404("This clip is no longer part of the study.")
+    rows = Assignment.objects.select_for_update() if locked else Assignment.objects
+    try:
+        assignment = rows.get(pk=assignment_id, annotator=ticket.annotator_id)
+    except Assignment.DoesNotExist:
+        raise Http404("This clip is no longer part of the study.") from None
+    assignment.annotator = ticket.annotator
     return assignment
 
 

@@ -103,9 +103,9 @@ def _has_chunk(annotator: Annotator) -> bool:
 
 
 def _unfinished(annotator: Annotator) -> list[Assignment]:
-    states = [State.WORKING, State.RELEASED]
-    rows = annotator.assignments.filter(state__in=states, chunk__withdrawn=False, video__released=True)
-    return list(rows.select_related("chunk__video").order_by("-touched_at"))
+    """Latest first. There are seldom any, so reading their chunks one by one is cheaper than a join."""
+    rows = annotator.assignments.filter(state__in=[State.WORKING, State.RELEASED]).order_by("-touched_at")
+    return [each for each in rows if each.chunk and not each.chunk.withdrawn and each.chunk.video.released]
 
 
 def _worth_resuming(assignment: Assignment) -> bool:

@@ -1,9 +1,8 @@
 """Links, and the tokens in them. A token is 128 random bits, and works until its row is revoked."""
 
-import re
 from typing import TypeVar
 
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import ObjectDoesNotExist, PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404
 from django.urls import reverse
@@ -11,7 +10,6 @@ from django.urls import reverse
 from annotator.work.models import OpenLink, Ticket
 
 Row = TypeVar("Row", Ticket, OpenLink)
-TOKEN = re.compile(r"[0-9a-f]{32}")
 
 
 def ticket_path(ticket: Ticket) -> str:
@@ -23,7 +21,7 @@ def open_link_path(link: OpenLink) -> str:
 
 
 def ticket_for(token: str) -> Ticket:
-    return _holder_of(token, Ticket.objects.select_related("annotator__study"))
+    return _holder_of(token, Ticket.objects.select_related("annotator"))
 
 
 def open_link_for(token: str) -> OpenLink:
@@ -31,9 +29,10 @@ def open_link_for(token: str) -> OpenLink:
 
 
 def _holder_of(token: str, rows: QuerySet[Row]) -> Row:
-    row = rows.filter(token=token).first() if TOKEN.fullmatch(token) else None
-    if row is None:
-        raise Http404("This link is not known. Check that you copied all of it.")
+    try:
+        row = rows.get(token=token.replace("\0", " "))  # PostgreSQL cannot look for a NUL
+    except ObjectDoesNotExist:
+        raise Http404("This link is not known. Check that you copied all of it.") from None
     if row.revoked_at:
         raise PermissionDenied("This link has been withdrawn. Ask the researcher for a new one.")
     return row

@@ -1,5 +1,6 @@
 """Making, confirming and running recruitments."""
 
+from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
 from django.db.models import Count, Max, Sum
@@ -56,7 +57,13 @@ def new(request: HttpRequest, study: Study, platform: str) -> HttpResponse:
             if replaced:
                 _discard(request, replaced)
             return redirect("crowd:recruitment", study.pk, recruitment.pk)
-    context = {"study": study, "form": form, "terms": form.terms, "demand": recruiting.demand(study)}
+    context = {
+        "study": study,
+        "form": form,
+        "terms": form.terms,
+        "demand": recruiting.demand(study),
+        "needs_address": not settings.PUBLIC_URL,
+    }
     return render(request, "crowd/new.html", context)
 
 

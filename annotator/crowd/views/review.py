@@ -100,7 +100,7 @@ def _act(request: HttpRequest, item: Item, action: str) -> None:
     elif action in ("approve", "undo"):
         people.review(item.assignments, Review.APPROVED if action == "approve" else Review.PENDING)
     else:
-        raise InputError("This clip came by a plain link, so Linger has no way to pay for it.")
+        raise InputError("This chunk came by an unpaid link, so Linger has no way to pay for it.")
 
 
 def _act_on_submission(request: HttpRequest, submission: Submission, action: str) -> None:

@@ -115,4 +115,4 @@ def test_skipping_to_the_end_is_not_approved_unseen(owner, study):
     ann.tab.post("report", {"text": "Dull", "skip": True})
     ann.farewell()
     approve_unflagged(owner, study)
-    assert "Skipped 1, and so finished after 1 of 2 clips" in page(owner, study, "review")
+    assert "Skipped 1, and so finished after 1 of 2 chunks" in page(owner, study, "review")

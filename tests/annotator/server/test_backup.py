@@ -1,6 +1,7 @@
 import random
 import sqlite3
 from contextlib import closing
+from zipfile import ZipFile
 
 import pytest
 
@@ -39,6 +40,18 @@ def test_everything_comes_back_from_sqlite_into_postgresql_and_a_bucket_and_back
     small = Installation(tmp_path / "small")
     small.run("restore", tmp_path / "again.zip")
     assert small.call("contents") == expected
+
+
+def test_a_backup_is_of_one_instant_and_holds_up_no_submission(tmp_path):
+    call = f"back_up_between_submissions({str(tmp_path / 'backup.zip')!r})"
+    script = f"from tests.annotator.server import interleaved; interleaved.{call}"
+    acknowledged = int(Installation(tmp_path).run("manage", "shell", "--no-imports", "-c", script).stdout)
+    with ZipFile(tmp_path / "backup.zip") as archive:
+        copy = archive.extract("database.sqlite3", tmp_path)
+    counts = """SELECT (SELECT count(*) FROM work_annotator), (SELECT sum(submitted) FROM studies_chunk),
+        (SELECT count(*) FROM work_assignment WHERE state = 'submitted')"""
+    with closing(sqlite3.connect(copy)) as database:
+        assert (database.execute(counts).fetchone(), acknowledged > 10) == ((1, 1, 1), True)
 
 
 def test_restore_never_overwrites(original):
