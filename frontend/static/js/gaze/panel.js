@@ -1,4 +1,5 @@
 import { part } from "../lib/dom.js";
+import { seekOnClick } from "../player/controls.js";
 import { GazeOverlay } from "./overlay.js";
 
 /**
@@ -24,10 +25,5 @@ export function connectGaze(player) {
     overlay.draw();
   });
 
-  panel.addEventListener("click", ({ target }) => {
-    const thumbnail = /** @type {Element} */ (target).closest("[data-start-ms]");
-    if (!thumbnail) return;
-    player.seekMs(Number(thumbnail.getAttribute("data-start-ms")));
-    player.root.scrollIntoView({ block: "nearest" });
-  });
+  seekOnClick(panel, player);
 }

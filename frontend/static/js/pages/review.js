@@ -3,7 +3,7 @@
 import { api } from "../lib/api.js";
 import { bindCommands } from "../lib/commands.js";
 import { find, pageData, part } from "../lib/dom.js";
-import { playerCommands } from "../player/controls.js";
+import { playerCommands, seekOnClick } from "../player/controls.js";
 import { Player } from "../player/player.js";
 import { COLOURS } from "../timeline/colours.js";
 import { intervalRow } from "../timeline/rows.js";
@@ -28,6 +28,7 @@ function controlCommands() {
 function showWork() {
   const { clip, renew, name, marks, others, reference, watched } = pageData("playback");
   const player = new Player(part(document, "player"), clip, () => api(renew));
+  seekOnClick(find("main"), player);
   const rows = [
     { label: name, spans: marks, colour: COLOURS.orange, height: 22 },
     { label: "The others", spans: others, colour: COLOURS.blue, height: 22 },

@@ -84,3 +84,17 @@ export function playerCommands(player) {
     faster: { label: "Faster", keys: [".", ">"], run: shift(1) },
   };
 }
+
+/**
+ * A click on anything with `data-start-ms` under `root` shows that moment.
+ * @param {HTMLElement} root
+ * @param {import("./player.js").Player} player
+ */
+export function seekOnClick(root, player) {
+  root.addEventListener("click", ({ target }) => {
+    const moment = /** @type {Element} */ (target).closest("[data-start-ms]");
+    if (!moment) return;
+    player.seekMs(Number(moment.getAttribute("data-start-ms")));
+    player.root.scrollIntoView({ block: "nearest" });
+  });
+}

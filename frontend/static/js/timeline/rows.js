@@ -100,6 +100,7 @@ export function hatch(surface, view, height, spans) {
 
 const TICKS_S = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600];
 const TICK_PIXELS = 70;
+const DIGIT_PIXELS = 6;
 
 /**
  * The time axis, with a tick for each frame once there is room.
@@ -122,7 +123,8 @@ export function axisRow(fps) {
       const tickS = TICKS_S.find((seconds) => (1000 * seconds) / view.msPerPixel >= TICK_PIXELS) ?? 86400;
       each(1000 * tickS, (x, ms) => {
         surface.rect(x, 4, 1, height - 4, grid);
-        surface.text(clock(ms, tickS < 1 ? 1 : 0), x + 4, 9, muted);
+        const time = clock(ms, tickS < 1 ? 1 : 0);
+        if (x + 4 + time.length * DIGIT_PIXELS < view.width) surface.text(time, x + 4, 9, muted);
       });
     },
   };
