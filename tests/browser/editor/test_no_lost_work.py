@@ -59,13 +59,13 @@ def test_lost_responses_and_a_double_click_submit_once(video, editor):
     editor.mark(12, 14)
     expect_offline(editor)
     editor.press("Delete")  # must not come back from the server's copy
-    editor.page.unroute("**/save")
+    editor.page.unroute_all(behavior="wait")
     assert editor.stored() == [(9000, 11_000)]
 
     lose_responses(editor.page, "submit")
     editor.button("Submit").dblclick()
     expect_offline(editor)
-    editor.page.unroute("**/submit")
+    editor.page.unroute_all(behavior="wait")
     expect(editor.button("Next clip")).to_be_visible(timeout=15_000)
     assert list(video.chunks.values_list("taken", "submitted")) == [(1, 0), (1, 1)]
 
