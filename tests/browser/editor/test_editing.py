@@ -258,7 +258,7 @@ def test_a_recorder_hides_a_stretch_and_marks_the_whole_video(live, study, video
     editor.mark(2, 17)
     assert not editor.submit()
 
-    page.get_by_text("Hide private moments").click()
+    page.get_by_role("link", name="Private stretches").click()
     editor.ready().mark(4.2, 5.4)
     editor.button("Black out these stretches").click()
     expect(page.get_by_text("0:02 private")).to_be_visible()
