@@ -32,7 +32,7 @@ class Plan:
         self.study = study
         self.videos = {video.name: video for video in study.videos.defer("thumbnails")}
         self.problems = [reading.problem] if reading.problem else []
-        self.warnings = list(reading.warnings)
+        self.warnings, self.labels = list(reading.warnings), reading.labels
         self.viewings = self._fitting(reading.viewings, skip_unknown_videos)
         theirs = [
             viewing for viewing in self.viewings if viewing.role not in (Role.CORRECTED, Role.REFERENCE)
@@ -210,6 +210,7 @@ class Plan:
             "problems": _shortened(self.problems),
             "warnings": _shortened(self.warnings),
             "label": self.viewings[0].label if self.viewings else "",
+            "labels": self.labels,
             "videos": len(set().union(*videos.values())),
             "annotators": len(videos),
             "intervals": intervals.total(),

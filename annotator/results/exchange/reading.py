@@ -17,6 +17,7 @@ from engine.marks import Mark, Viewing
 # An import is read while its request waits, and stored in one transaction.
 MAX_IMPORT_BYTES = 30 * MB
 MAX_IMPORT_MARKS = 300_000
+MOST_LABELS_OFFERED = 500
 
 
 class Options(TypedDict, total=False):
@@ -32,6 +33,7 @@ class Reading:
     viewings: list[Viewing] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     problem: str = ""
+    labels: list[str] = field(default_factory=list)  # to choose from, which may settle the problem
 
 
 def read_uploads(study: Study, files: Sequence[Source], options: Options) -> Reading:
@@ -49,10 +51,28 @@ def read_uploads(study: Study, files: Sequence[Source], options: Options) -> Rea
         if sum(len(marks) or 1 for file in found for marks in file.marks.values()) > MAX_IMPORT_MARKS:
             raise InputError(f"One import holds at most {MAX_IMPORT_MARKS:,} intervals. Split the files up.")
     except InputError as error:
-        return Reading(problem=_for_the_page(str(error)))
+        return Reading(problem=_for_the_page(str(error)), labels=_labels_in(files, options))
     keys = {name_key(own[part]): own["key"] for own in study.questions for part in ("text", "key")}
     viewings = [_storable(viewing, keys) for viewing in viewings_of(found)]
     return Reading(viewings, list(map(_for_the_page, warnings)))
+
+
+def _labels_in(files: Sequence[Source], options: Options) -> list[str]:
+    try:
+        _limit_size(files)
+        [found] = read_sets(
+            [files],
+            [],
+            label=None,
+            video=options.get("video"),
+            annotator=options.get("annotator"),
+            fps=options.get("fps"),
+            all_labels=True,
+        )
+    except InputError:
+        return []
+    labels = {_storable_text(viewing.label) for file in found for viewing in file.marks}
+    return sorted(labels - {""})[:MOST_LABELS_OFFERED]
 
 
 def _limit_size(files: Sequence[Source]) -> None:

@@ -116,6 +116,7 @@ class ImportPreviewSerializer(serializers.Serializer[Any]):
     problems = serializers.ListField(child=serializers.CharField(), help_text="Any of these stops the import")
     warnings = serializers.ListField(child=serializers.CharField())
     label = serializers.CharField()  # type: ignore[assignment]
+    labels = serializers.ListField(child=serializers.CharField(), default=list, help_text="To choose from")
     videos = serializers.IntegerField()
     annotators = serializers.IntegerField()
     intervals = serializers.IntegerField()

@@ -32,7 +32,8 @@ def flags(study: Study, assignments: Iterable[Assignment]) -> dict[int, list[Fla
     """For each assignment's id, in two queries."""
     assignments = list(assignments)
     standings = standings_of(assignments)
-    checks = Assignment.objects.filter(annotator__study=study, purpose=Purpose.CHECK).values("annotator")
+    people = {assignment.annotator_id for assignment in assignments}
+    checks = Assignment.objects.filter(annotator__in=people, purpose=Purpose.CHECK).values("annotator")
     check_scores = dict(checks.annotate(mean=Avg("score")).values_list("annotator", "mean"))
     return {
         assignment.pk: [

@@ -141,6 +141,11 @@ def test_columns_are_matched_to_the_studys_questions(walk, upload):
     }
 
 
+def test_a_file_with_several_labels_offers_them(walk, upload):
+    preview = upload("video,start,end,label\nwalk,1,2,pour\nwalk,3,4,cut", confirm=False)["preview"]
+    assert preview["labels"] == ["cut", "pour"]
+
+
 def test_an_import_has_a_limit(walk, upload, monkeypatch):
     monkeypatch.setattr(reading, "MAX_IMPORT_MARKS", 1)
     assert "at most 1 intervals" in upload(TWO_PEOPLE, confirm=False)["preview"]["problems"][0]

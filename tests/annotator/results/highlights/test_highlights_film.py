@@ -4,7 +4,7 @@ from django.urls import reverse
 from annotator.results.truth.editing import save_correction
 from annotator.storage import media
 from annotator.studies.videos.library import add_video
-from annotator.studies.videos.private import add_private_stretch
+from annotator.studies.videos.private import change_private
 from tests.support.cast import run_jobs
 from tests.support.videos import numbers_in, write_video
 
@@ -58,9 +58,9 @@ def test_a_film_that_shows_private_time_is_withdrawn_and_made_again(owner, video
     mark(video, (5000, 8000))
     owner.post(url, {}, format="json")
     run_jobs()
-    add_private_stretch(video, (1000, 2000))
+    change_private(video, add=[(1000, 2000)])
     assert owner.get(url).json()["url"]
-    add_private_stretch(video, (6200, 6300))
+    change_private(video, add=[(6200, 6300)])
     assert owner.get(url).json()["url"] is None
     assert seconds_shown() == [5, 7]
 
