@@ -19,14 +19,19 @@ from engine.labels.tables import Table, agreement_tables
 STYLE_SHEETS = ("strips.css", "report.css")
 
 
-def report_context(study: Study) -> dict[str, Any]:
+def report_context(study: Study, most_videos: int | None = None) -> dict[str, Any]:
+    """`most_videos` shortens only the list of timelines at the end."""
     videos, agreement, evaluations = ready_videos(study), stored_agreement(study), latest_evaluations(study)
     tables = agreement_tables(agreement) if agreement else {}
     consensus = [tables.pop("statistics")] if tables else []
-    lines = lines_of(study, videos)
+    lines, cautions = lines_of(study, videos[:most_videos]), list(_cautions(study))
+    if len(lines) < len(videos):
+        cautions.append(
+            f"This page ends with the first {len(lines)} videos. The file lists all {len(videos):,}."
+        )
     return {
         "study": study,
-        "cautions": list(_cautions(study)),
+        "cautions": cautions,
         "methods": methods_paragraph(study, videos, agreement, [card.evaluation for card in evaluations]),
         "data_tables": [_material(videos), *consensus],
         "agreement_tables": list(tables.values()),

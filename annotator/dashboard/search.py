@@ -94,5 +94,5 @@ def _gather(entries: Collection[tuple[int, int, str]]) -> list[Moment]:
     united = Intervals((start_ms, end_ms) for start_ms, end_ms, _ in entries)
     texts: dict[Interval, dict[str, None]] = {interval: {} for interval in united}
     for start_ms, end_ms, text in entries:
-        texts[next(united.overlapping(Interval(start_ms, end_ms)))][text] = None
+        texts[united.overlapping(Interval(start_ms, end_ms))[0]][text] = None
     return [Moment(interval, list(own)) for interval, own in texts.items()]

@@ -35,7 +35,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
 
 @member
 def report(request: HttpRequest, study: Study) -> HttpResponse:
-    return render(request, "dashboard/report.html", report_context(study))
+    return render(request, "dashboard/report.html", report_context(study, listing.VIDEOS_PER_PAGE))
 
 
 @member

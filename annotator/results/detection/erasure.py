@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 from django.db.models import Q, QuerySet
 
@@ -54,17 +55,21 @@ def _reword(study: Study, old: str, new: str) -> None:
         jobs.filter(pk=pk).update(error=reworded(text))
     for pk, text in study.trained_models.exclude(untested_because="").values_list("pk", "untested_because"):
         study.trained_models.filter(pk=pk).update(untested_because=reworded(text))
-    for pk, figures in study.evaluations.filter(ready=True).values_list("pk", "figures"):
+    for pk, figures in _figures(study.evaluations.all()):
         figures["notes"] = list(map(reworded, figures["notes"]))
         figures["folds"] = [fold | {"name": reworded(fold["name"])} for fold in figures["folds"]]
         study.evaluations.filter(pk=pk).update(figures=figures)
 
 
 def _rename_in_folds(evaluations: QuerySet[Evaluation], side: str, renamed: Callable[[str], str]) -> None:
-    for pk, figures in evaluations.filter(ready=True).values_list("pk", "figures"):
+    for pk, figures in _figures(evaluations):
         for fold in figures["folds"]:
             fold[side] = list(map(renamed, fold[side]))
         Evaluation.objects.filter(pk=pk).update(figures=figures)
+
+
+def _figures(evaluations: QuerySet[Evaluation]) -> list[tuple[int, Any]]:
+    return list(evaluations.filter(ready=True).values_list("pk", "figures"))
 
 
 def _jobs_quoting(study: Study) -> QuerySet[Job]:
