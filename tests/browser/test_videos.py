@@ -59,7 +59,7 @@ def test_a_private_stretch_turns_black_in_the_browser(live, new_page, owner, stu
     page.get_by_label("One frame forward").click()
     page.keyboard.press("e")
     page.get_by_role("button", name="Save and black out").click()
-    expect(page.get_by_text("The video is being made again")).to_be_visible()
+    expect(page.get_by_text("making the video again")).to_be_visible()
     run_jobs()
     video.refresh_from_db()
     assert video.private == Intervals([(5000, 6000)])

@@ -50,7 +50,7 @@ def test_measured_times_replace_the_estimate_and_can_refuse_a_draft(owner, study
         saving.record(admit(study).annotator, Chunk.objects.first(), [], active_ms=29 * 60_000)
     assert "under Prolific&#x27;s minimum" in act(owner, draft, "launch", cap="100").text
     text = propose(owner, study, "prolific", reward="6").text
-    assert all(figure in text for figure in ("30 min", "measured on 5 clips", "$12.00"))
+    assert all(figure in text for figure in ("30 min", "measured on 5 chunks", "$12.00"))
 
 
 def test_pay_a_cent_under_the_minimum_is_refused(owner, study, prolific):

@@ -1,9 +1,6 @@
 const DELAY_MS = 300;
 const RETRY_MS = [500, 1000, 2000, 4000];
 
-/** A save that the server has turned down for good, so that trying again is pointless. */
-export class Rejected extends Error {}
-
 /** Calls `save` soon after each change, one call at a time and until it works, and shows how that goes. */
 export class Autosave {
   #save;
@@ -16,8 +13,8 @@ export class Autosave {
 
   /**
    * @param {HTMLElement} status
-   * @param {() => Promise<unknown>} save sends the present state. It throws `Rejected`, or an error
-   *   whose `status` is 4xx, to give up; after any other error it is called again.
+   * @param {() => Promise<unknown>} save sends the present state. It throws an error whose `status` is
+   *   4xx to give up; after any other error it is called again.
    */
   constructor(status, save) {
     this.#save = save;
@@ -65,7 +62,7 @@ export class Autosave {
   /** @param {Error & {status?: number}} error */
   #failed(error) {
     const { status = 0 } = error;
-    if (error instanceof Rejected || (status >= 400 && status < 500 && ![408, 429].includes(status))) {
+    if (status >= 400 && status < 500 && ![408, 429].includes(status)) {
       return this.#show("refused", `Not saved. ${error.message}`);
     }
     this.#show("offline", this.offlineText);
