@@ -1,7 +1,7 @@
 """Speed, memory and accuracy, each beside its target and its peer.
 
-    uv sync --group benchmarks          # the test tools, and the peers crowd-kit and scikit-image
-    uv run python -m benchmarks [NAME...]
+    scripts/setup --group dev --group benchmarks    # the second holds the peers crowd-kit and scikit-image
+    .venv/bin/python -m benchmarks [NAME...]
 
 Each module here is one benchmark, with a `run()` that yields its figures. A figure that lacks a peer, a
 program or a data set says so. These are looked for:

@@ -36,7 +36,7 @@ def run() -> Iterator[Figure]:
                 _on_videos(films, SHORT_S),
                 _on_videos(films, LONG_S),
             ),
-            ("a study of 1 → 14 hours, without its films", _on_study(1, 3), _on_study(14, 27)),
+            ("a study of 14 → 140 hours, without its films", _on_study(14, 27), _on_study(140, 270)),
         ):
             for (command, less), (_, more) in zip(list(small), large, strict=True):
                 timed.add(command)

@@ -41,6 +41,7 @@ def timeline(linger: Installation) -> Iterator[Figure]:
     size = {"hours": 0, "videos": 0, "long_videos": 1}
     inside(linger, "study.fill", **size, crowd=PEOPLE, per_chunk=PEOPLE)
     inside(linger, "study.add_results", **size)
+    inside(linger, "study.derive")
     yield _opening(linger.start().sign_up(), web_process(linger))
     yield from _panning(linger)
 

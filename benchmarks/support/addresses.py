@@ -12,17 +12,16 @@ from annotator.studies.members.joining import invite
 from annotator.studies.models import Study, Video
 from annotator.studies.videos import uploads
 from annotator.work import arrivals, people, recorders
-from benchmarks.support.study import NAME, add_gaze
+from benchmarks.support.study import NAME, add_gaze, derive
 from engine.formats.source import Source
 from engine.formats.table import table_bytes
-from tests.support.cast import run_jobs
 from tests.support.routes import all_routes
 
 NO_TOKEN = "f" * 32  # the first account's and the demo's addresses are dead once there is an account
 
 
 def addresses() -> dict:
-    """Adds the small things that routes name. Gives the paths by pattern, and the values in them."""
+    """Adds the small things that routes name, and runs the jobs. Gives paths by pattern, and their values."""
     study = study_named(NAME)
     video = study.videos.filter(predictions__isnull=False).first()
     ticket, recorder = people.admit(study), people.admit(study, recorder=video.recorder)
@@ -40,7 +39,7 @@ def addresses() -> dict:
         "uploads": rows["upload"].token,
         "media": media.signed_url(video.proxy_key).split("/")[2],
     }
-    run_jobs()
+    derive()
     paths = {}
     for route in all_routes():
         is_recorders = route.section == "a" and "video_id" in route.parameters

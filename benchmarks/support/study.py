@@ -15,12 +15,14 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 from django.utils import timezone
 
+from annotator.accounts.models import User
 from annotator.crowd.models import Budget, Entry, Submission
 from annotator.crowd.platforms.base import Phase, Status
 from annotator.dashboard.models import MotionLevels
 from annotator.demo.annotators import crowd_viewings, make_crowd, recorder_viewing, view
 from annotator.demo.script import Walk, make_recorder, plan_corpus, plan_walk
 from annotator.jobs.events import Event, announce
+from annotator.jobs.models import Job
 from annotator.results.detection.library import request_evaluation
 from annotator.results.detection.models import Choice
 from annotator.results.detection.queries import labels_stamp
@@ -41,7 +43,7 @@ from tests.support.cast import run_jobs
 NAME = "Walks"
 SEED = 7
 LONG_S = 5 * 3600
-CLIPS_A_SUBMISSION = 3
+CLIPS_A_SUBMISSION = 4
 REWARD_CENTS = 300
 HEAT_BYTES, THUMBNAIL_BYTES = 6000, 4000
 
@@ -78,30 +80,34 @@ def open_places(videos: int, newcomers: int) -> list[str]:
     return [ticket_path(people.admit(study)) for _ in range(newcomers)]
 
 
+@transaction.atomic
 def add_results(hours: int, videos: int, long_videos: int = 0) -> None:
-    """For the same sizes as `fill`: recorders' marks, motion, consensus, a model and its predictions."""
+    """For the same sizes as `fill`: recorders' marks, motion, a model and its predictions."""
     study = study_named(NAME)
     walks = {study.videos.get(name=walk.name): walk for walk in _walks(hours, videos, long_videos)}
-    with transaction.atomic():
-        for video, walk in walks.items():
-            recorder = people.admit(study, recorder=walk.recorder.name).annotator
-            saving.record(recorder, video, recorder_viewing(walk).marks)
-            dice = walk.dice("levels")  # noise is the slowest curve to draw
-            levels = [round(dice.random(), 2) for _ in range(walk.duration_ms // 1000)]
-            MotionLevels.objects.create(video=video, levels=levels)
-        _add_model(study, walks)
-        announce(Event.STUDY_CHANGED, study)
+    for video, walk in walks.items():
+        recorder = people.admit(study, recorder=walk.recorder.name).annotator
+        saving.record(recorder, video, recorder_viewing(walk).marks)
+        dice = walk.dice("levels")  # noise is the slowest curve to draw
+        levels = [round(dice.random(), 2) for _ in range(walk.duration_ms // 1000)]
+        MotionLevels.objects.create(video=video, levels=levels)
+    _add_model(study, walks)
+
+
+def derive() -> None:
+    """Runs the jobs. One pass over the study takes the place of those that wait for single videos."""
+    Job.objects.filter(state=Job.State.PENDING, arguments__has_key="video_id").delete()
+    announce(Event.STUDY_CHANGED, study_named(NAME))
     run_jobs()
 
 
 def add_evaluation() -> None:
-    """A real one across recorders, of the two quickest methods. The videos share one motion file."""
+    """Asks for a real one across recorders, of the two quickest methods. The videos share one motion file."""
     study, file = study_named(NAME), BytesIO()
     videos = study.videos.filter(motion_key="")
     np.save(file, np.ones((videos.first().duration_ms * MOTION_FPS // 1000 - 1, 12, 16, 2), np.float32))
     videos.update(motion_key=media.save(f"{study.folder}/motion.npy", ContentFile(file.getvalue())))
     request_evaluation(study, methods=["random", "always"])
-    run_jobs()
 
 
 @transaction.atomic
@@ -133,6 +139,7 @@ def add_payments() -> None:
     Random(SEED).shuffle(lots)
     Ticket.objects.bulk_create(ticket for ticket, _ in lots)
     places = len(lots) + 100
+    User.objects.update(may_spend=True)
     Budget.objects.create(study=study, currency="USD", cap_cents=2 * places * REWARD_CENTS)
     recruitment = study.recruitments.create(
         platform_name="link",

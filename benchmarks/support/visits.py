@@ -107,13 +107,16 @@ def _researching(client: httpx.Client, paths: dict[str, str], values: dict) -> W
         viewing = {"video": values["video"], "annotator": f"coder-{turn}", "marks": marks(0, 40)}
         return {"viewings": [viewing]}
 
+    def approve(turn: int) -> httpx.Response:
+        answer = post_form(client, f"{study}review/work/s{values['waiting'] - turn}/", action="approve")
+        assert "?after=" in answer.headers["Location"], "The approval was refused."
+        return answer
+
     return {
         "Make a personal link": lambda turn: post_form(
             client, f"{study}links/", kind="personal", names=f"Person {turn}"
         ),
-        "Approve a submission": lambda turn: post_form(
-            client, f"{study}review/work/s{values['waiting'] - turn}/", action="approve"
-        ),
+        "Approve a submission": approve,
         "Save a correction": lambda turn: client.put(
             f"{video}correction/", json={"stretches": whole, "marks": marks(turn, 40)}
         ),
