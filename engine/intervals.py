@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 from typing import NamedTuple
+
+_START, _END = itemgetter(0), itemgetter(1)
 
 
 def frame_to_ms(frame: int, fps: float) -> int:
@@ -64,13 +67,10 @@ class Intervals:
     def total_ms(self) -> int:
         return sum(end_ms - start_ms for start_ms, end_ms in self._items)
 
-    def overlapping(self, window: Interval) -> Iterator[Interval]:
+    def overlapping(self, window: Interval) -> tuple[Interval, ...]:
         """The intervals, uncut, that share time with `window`."""
-        items = self._items
-        index = bisect_right(items, window.start_ms, key=lambda item: item.end_ms)
-        while index < len(items) and items[index].start_ms < window.end_ms:
-            yield items[index]
-            index += 1
+        first = bisect_right(self._items, window.start_ms, key=_END)
+        return self._items[first : bisect_left(self._items, window.end_ms, first, key=_START)]
 
     def at_least(self, length_ms: int) -> Intervals:
         return Intervals(item for item in self._items if item.length_ms >= length_ms)
@@ -79,10 +79,17 @@ class Intervals:
         return Intervals(self._items + other._items)
 
     def __and__(self, other: Intervals) -> Intervals:
-        few, many = sorted((self, other), key=len)
-        return Intervals(
-            (max(a.start_ms, b.start_ms), min(a.end_ms, b.end_ms)) for a in few for b in many.overlapping(a)
-        )
+        few, many = (self, other) if len(self._items) <= len(other._items) else (other, self)
+        shared: list[Interval] = []
+        for window in few._items:
+            if pieces := many.overlapping(window):
+                first = len(shared)
+                shared += pieces
+                shared[first] = Interval(max(window.start_ms, pieces[0].start_ms), pieces[0].end_ms)
+                shared[-1] = Interval(shared[-1].start_ms, min(window.end_ms, pieces[-1].end_ms))
+        result = Intervals()
+        result._items = tuple(shared)  # already in order and apart, and scores call this millions of times
+        return result
 
     def __sub__(self, other: Intervals) -> Intervals:
         kept = []

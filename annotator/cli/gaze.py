@@ -88,6 +88,8 @@ def gaze(
         )
     if overlay and len(sources) > 1:
         raise click.UsageError("--overlay shows one video. Run the command once for each.")
+    if output and overlay and output.resolve() == overlay.resolve():
+        raise click.UsageError("-o and --overlay name the same file. Give each its own.")
     films = [Film(source, fps) for source in dict.fromkeys(sources)]
     truths = gaze_files(films, truths)
     for destination in (output, overlay):

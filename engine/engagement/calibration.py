@@ -4,7 +4,7 @@ from math import log
 
 import numpy as np
 
-from engine.engagement.learners import grow_boosted
+from engine.engagement.learners import fit_logistic, grow_boosted
 from engine.engagement.trees import Trees
 from engine.evidence import probability
 from engine.progress import Progress
@@ -73,14 +73,7 @@ def _platt_scale(log_odds: np.ndarray, labels: np.ndarray) -> tuple[float, float
 
     Evidence is counted in boundaries, since all the rows of one interval say much the same.
     """
-    from scipy.optimize import minimize
-
-    pull = SCALE_PRIOR_BOUNDARIES / np.count_nonzero(np.diff(labels))
-
-    def loss(scale: np.ndarray) -> float:
-        slope, offset = scale
-        scaled = slope * log_odds + offset
-        return np.mean(np.logaddexp(0, scaled) - scaled * labels) + pull * ((slope - 1) ** 2 + offset**2)
-
-    slope, offset = minimize(loss, [1, 0], bounds=[(LEAST_SLOPE, None), (None, None)]).x
+    pull = 2 * SCALE_PRIOR_BOUNDARIES * len(labels) / np.count_nonzero(np.diff(labels))
+    rows = np.column_stack([log_odds, np.ones(len(labels))])
+    slope, offset = fit_logistic(rows, labels, np.array([1.0, 0.0]), pull, least=(LEAST_SLOPE, -np.inf))
     return slope, offset

@@ -1,10 +1,12 @@
-"""Growing `Trees` with scikit-learn."""
+"""The learning that methods share: `Trees` grown by scikit-learn, and a logistic fit."""
 
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from engine.engagement.trees import LEAF, Trees
+from engine.evidence import probability
 from engine.progress import Progress, silent
 
 TREES_AT_ONCE = 20
@@ -54,6 +56,23 @@ def grow_boosted(rows: np.ndarray, labels: np.ndarray, **settings: Any) -> Trees
         children = (nodes["left"], nodes["right"])
         trees.append(_tree(rows.shape[1], feature, nodes["num_threshold"], nodes["value"], children))
     return Trees.joined(trees).rescaled(1, booster._baseline_prediction.item())
+
+
+def fit_logistic(
+    rows: np.ndarray, labels: np.ndarray, belief: np.ndarray, pull: float = 1, least: ArrayLike = -np.inf
+) -> np.ndarray:
+    """The likeliest weights, none under `least`, given a Gaussian prior of precision `pull` around `belief`.
+
+    Starting from a belief, it copes with few rows or with one class alone.
+    """
+    from scipy.optimize import Bounds, minimize
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        odds, departure = rows @ weights, weights - belief
+        value = np.logaddexp(0, odds).sum() - odds @ labels + pull * departure @ departure / 2
+        return value, (probability(odds) - labels) @ rows + pull * departure
+
+    return minimize(loss, belief, jac=True, method="L-BFGS-B", bounds=Bounds(least, np.inf)).x
 
 
 def _tree(

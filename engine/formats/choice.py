@@ -102,9 +102,9 @@ def _labels(file: Found) -> set[str]:
 def _offer(files: Sequence[Found]) -> str:
     labels = sorted(set().union(*map(_labels, files)))
     groups = sorted({name for file in files for name, group in file.label_groups.items() if len(group) > 1})
-    return listed(labels, most=30) + (
-        f"; or, for several at once, {listed(groups, most=30)}" if groups else ""
-    )
+    if not groups:
+        return listed(labels, most=30)
+    return f"{listed(groups)}, which each take several; or {listed(labels, most=8)}"
 
 
 def require_one_label(files: Sequence[Found]) -> None:

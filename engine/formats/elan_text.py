@@ -76,6 +76,7 @@ def _tiers_under_header(table: Table) -> list[Tier]:
         for place, name in enumerate(table.header)
         if name.strip() and place not in table.columns.values() and not _TIME_HEADER.match(name.strip())
     }
+    only_tier = next(iter(columns.values())) if len(columns) == 1 else ""
     tiers: dict[tuple[str, str], Tier] = {}
     with table.reading() as rows:
         for cells in rows:
@@ -84,9 +85,7 @@ def _tiers_under_header(table: Table) -> list[Tier]:
             values = {name: value for place, name in columns.items() if (value := tidy(cells[place]))}
             if "tier" in table.columns:
                 values = {table.text(cells, "tier"): tidy(cells[max(columns, default=-1)])}
-            for name, value in (
-                values or {next(iter(columns.values())) if len(columns) == 1 else "": ""}
-            ).items():
+            for name, value in (values or {only_tier: ""}).items():
                 tiers.setdefault((video, name), Tier(name, video)).annotations.append((value, mark))
     return list(tiers.values())
 

@@ -40,9 +40,8 @@ class Source:
         if isinstance(file, Source):
             return file
         with Path(file).open("rb") as stream:
-            source = cls(
-                str(file), stream.read(min(Path(file).stat().st_size or MAX_FILE_BYTES, MAX_FILE_BYTES) + 1)
-            )
+            size = Path(file).stat().st_size or MAX_FILE_BYTES  # a pipe states none
+            source = cls(str(file), stream.read(min(size, MAX_FILE_BYTES) + 1))
         source.limit_size(MAX_FILE_BYTES)
         return source
 

@@ -83,6 +83,5 @@ def _around(picture: np.ndarray, place: np.ndarray) -> np.ndarray:
 
 
 def _jpeg(picture: np.ndarray) -> bytes:
-    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 75, cv2.IMWRITE_JPEG_OPTIMIZE, 1])[
-        1
-    ].tobytes()
+    settings = [cv2.IMWRITE_JPEG_QUALITY, 75, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
+    return cv2.imencode(".jpg", picture, settings)[1].tobytes()

@@ -53,7 +53,9 @@ class Film:
 
 
 def _images_in(folder: Path) -> list[Path]:
-    paths = [path for path in folder.glob("[!.]*") if path.suffix.lower() in IMAGE_SUFFIXES]
+    paths = [
+        path for path in folder.glob("[!.]*") if path.suffix.lower() in IMAGE_SUFFIXES and path.is_file()
+    ]
     if not paths:
         raise InputError(
             f"{folder} holds no images ({', '.join(IMAGE_SUFFIXES)}). Name a folder of frames, or a video."

@@ -28,6 +28,5 @@ class Fused:
     def standing_out(self, scene: Scene) -> np.ndarray:
         """Unlike the background by sparse coding, and unlike its surroundings by GBVS."""
         errors = background_errors(scene.superpixels, pursuit(scene.superpixels, self._sparsity))
-        return np.sqrt(blurred(scene.superpixels.painted(errors), SMOOTHING)) * (
-            Gbvs()(scene) + CONTRAST_FLOOR
-        )
+        unlike_background = np.sqrt(blurred(scene.superpixels.painted(errors), SMOOTHING))
+        return unlike_background * (Gbvs()(scene) + CONTRAST_FLOOR)

@@ -74,6 +74,12 @@ def has_flag(container: InputContainer, flag: Flags) -> bool:
     return bool(container.format.flags & flag.value)  # type: ignore[operator]
 
 
+def stated_fps(stream: av.VideoStream) -> float:
+    """The mean frame rate, unless a gap has dragged that under one a second."""
+    mean = float(stream.average_rate or 0)
+    return mean if mean >= 1 else float(stream.guessed_rate or mean or 25)
+
+
 def promised_s(container: InputContainer, stream: av.VideoStream) -> float | None:
     """How long the header says that the picture lasts. Good for progress and warnings, and no more."""
     tick_s = float(stream.time_base or 0)

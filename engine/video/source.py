@@ -14,7 +14,7 @@ from av.format import Flags
 from engine.errors import InputError
 from engine.intervals import Interval, Intervals
 from engine.progress import Progress, silent
-from engine.video.container import has_flag, open_container, picture_stream, promised_s
+from engine.video.container import has_flag, open_container, picture_stream, promised_s, stated_fps
 from engine.video.timing import LONG_STALL_S, MAX_REORDER, DisplayOrder, Picture, is_needed, on_one_clock
 
 MAX_HOURS = 48
@@ -53,9 +53,9 @@ class Source:
         self._decoder.thread_type = "AUTO" if self._size else "SLICE"  # frame threads delay a live stream
         self._tick_s = float(self._stream.time_base or 1)
         self._origin: int | None = None
-        self._time_s = 0.0
+        self._time_s = self._longest_hold_s = 0.0
         self._damaged_s: list[float] = []
-        self.nominal_fps = float(self._stream.average_rate or self._stream.guessed_rate or 25)
+        self.nominal_fps = stated_fps(self._stream)
         self.pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
 
     def __enter__(self) -> Self:
@@ -72,6 +72,10 @@ class Source:
         `rates`: only the pictures that a steady film at one of these rates shows are needed.
         `within`: only the pictures of this time are.
         """
+        if self.nominal_fps < 1 / LONG_STALL_S:
+            raise InputError(
+                f"{self.name} has under one picture a minute, so its clock is damaged. Copy it again."
+            )
         packets = self._packets(progress)
         frames = self._decode(packets if within is None else self._around(within, packets), rates)
         first = next(frames, None)
@@ -79,6 +83,9 @@ class Source:
             raise InputError(
                 f"{self.name} has no picture that can be decoded: it is damaged, encrypted or larger than "
                 "8K. Check that it plays; then copy it again, or export it as MP4."
+                if self._size is not None
+                else "The stream has no picture that can be decoded. Send a format that can be read from the "
+                "front, such as MPEG-TS, Matroska or fragmented MP4."
             )
         self._origin, shown = first
         before_s, start_s = -inf, 0.0
@@ -86,6 +93,7 @@ class Source:
             self._time_s = max(start_s, self._seconds(pts))
             if self._time_s > 3600 * MAX_HOURS:
                 raise InputError(f"{self.name} lasts over {MAX_HOURS} hours by its own clock. Split it.")
+            self._longest_hold_s = max(self._longest_hold_s, self._time_s - start_s)
             yield Picture(shown, before_s, start_s, self._time_s)
             shown, before_s, start_s = frame, start_s, self._time_s
         end_s = start_s + self._last_length_s(shown.duration or 0, start_s - before_s)
@@ -102,7 +110,8 @@ class Source:
                 step = packet.duration or 0
         self._origin = min(stamps, default=0)
         starts_s = [self._seconds(pts) for pts in sorted(stamps)] or [0.0]
-        return [*starts_s, starts_s[-1] + self._last_length_s(step, inf)]
+        previous_s = starts_s[-1] - starts_s[-2] if len(starts_s) > 1 else inf
+        return [*starts_s, starts_s[-1] + self._last_length_s(step, previous_s)]
 
     def _seconds(self, pts: int) -> float:
         return (pts - (self._origin or 0)) * self._tick_s
@@ -129,7 +138,7 @@ class Source:
             try:
                 yield from (packet for packet in self._container.demux(self._stream) if packet.size)
                 return
-            except av.FFmpegError as error:
+            except (av.FFmpegError, IndexError) as error:  # PyAV trips over a stream that damage adds
                 if isinstance(error, OSError):  # the disk's fault and not the file's
                     raise
                 self._damaged_s.append(self._time_s)
@@ -204,6 +213,11 @@ class Source:
             self.warnings.append(
                 f"{self.name} is a bare stream with no times of its own, and was taken to run "
                 f"{end_s:.1f} s. If that is wrong, put it into an MP4 at its true frame rate."
+            )
+        if self._longest_hold_s > LONG_STALL_S:
+            self.warnings.append(
+                f"{self.name} shows one picture for {self._longest_hold_s:.0f} s. If the recording did not "
+                "pause, its clock is damaged and later times are wrong: copy it from the camera again."
             )
         if places := [time_s for time_s in self._damaged_s if missing_s <= 0.5 or time_s < end_s - 1]:
             first, last = f"{places[0]:.0f} s", f"{places[-1]:.0f} s"

@@ -6,14 +6,14 @@ import cv2
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
-from scipy.special import expit
 
 from engine.engagement.baselines.cue import Baseline, Cue
-from engine.engagement.baselines.logistic import fit_logistic
 from engine.engagement.baselines.second import Second
 from engine.engagement.detector import Parameters, Sample
 from engine.engagement.footage import Footage
+from engine.engagement.learners import fit_logistic
 from engine.engagement.seconds import seen_rows
+from engine.evidence import probability
 from engine.progress import Progress
 from engine.saliency.maps import CENTRE, resized
 from engine.saliency.scene import SCENE_SIZE, Scene
@@ -111,4 +111,4 @@ class ImportantRegions(Baseline):
         return {"weights": weights}
 
     def score(self, parameters: Parameters, sample: Sample) -> np.ndarray:
-        return expit((_terms(sample.features) @ parameters["weights"]).max(axis=1))
+        return probability((_terms(sample.features) @ parameters["weights"]).max(axis=1))

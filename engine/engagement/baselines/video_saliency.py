@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit, ndtr
+from scipy.special import ndtr
 
 from engine.engagement.baselines.cue import Baseline, Cue
-from engine.engagement.baselines.logistic import fit_logistic
 from engine.engagement.baselines.second import Second
 from engine.engagement.detector import Parameters, Sample
+from engine.engagement.learners import fit_logistic
+from engine.evidence import probability
 from engine.gaze.truth import true_gaze_by_second
 from engine.progress import Progress
 from engine.saliency.gbvs import Gbvs
@@ -52,7 +53,7 @@ def hop_features(candidates: np.ndarray) -> np.ndarray:
 
 def candidate_saliency(candidates: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """For each second and candidate, the chance of a hop to it from wherever gaze probably was."""
-    hops = expit(hop_features(candidates) @ weights)
+    hops = probability(hop_features(candidates) @ weights)
     saliency = np.empty(candidates.shape[:2])
     sources = np.ones(candidates.shape[1])
     for second, chances in enumerate(hops):

@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -56,6 +58,13 @@ def test_consensus_does_not_pass_a_guessed_duration_on(linger, file, tmp_path, n
     linger("consensus", file("one.csv", "video,annotator,start,end\nv,a,0,10\n"), "-o", tmp_path / name)
     truth = file("truth.csv", "video,annotator,start,end\nv,me,0,20\n")
     assert json.loads(linger("score", tmp_path / name, truth, "--json").stdout)["frame_recall"] == 0.5
+
+
+def test_a_refusal_loads_no_django():
+    command = [sys.executable, "-X", "importtime", "-m", "annotator.cli", "consensus", "absent.csv"]
+    errors = subprocess.run(command, capture_output=True, text=True, check=False).stderr
+    assert "does not exist" in errors
+    assert "django" not in errors
 
 
 def test_consensus_is_an_input_to_score(linger, file, tmp_path):

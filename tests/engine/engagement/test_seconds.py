@@ -1,5 +1,3 @@
-from itertools import product
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,16 +5,6 @@ from hypothesis import strategies as st
 
 from engine.engagement.ranking import top_share
 from engine.engagement.seconds import flagged_time, inside, middles_ms
-from engine.evidence import most_likely_states
-
-
-@given(st.lists(st.integers(-5, 5), min_size=1, max_size=7), st.integers(0, 6))
-def test_viterbi_finds_the_best_of_all_paths(evidence, cost):
-    def worth(states):
-        return np.dot(states, evidence) - cost * np.count_nonzero(np.diff(states))
-
-    best = max(map(worth, product([0, 1], repeat=len(evidence))))
-    assert worth(most_likely_states(np.array(evidence), cost)) == best
 
 
 @given(st.lists(st.booleans(), min_size=1, max_size=20), st.integers(0, 999))

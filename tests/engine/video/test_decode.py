@@ -279,6 +279,21 @@ def test_too_large_a_picture_is_refused(tmp_path, monkeypatch):
         shown(write_video(tmp_path / "a.mp4", 0.2))
 
 
+def test_a_gap_longer_than_the_header_allows_is_closed(tmp_path):
+    times_ms = [0, 67, 133, 900, 967, 1033]
+    path = write_video(tmp_path / "a.mp4", times_ms=times_ms, container_options={"use_editlist": "0"})
+    data = bytearray(path.read_bytes())
+    data[data.index(b"stts") + 32] = 7  # the third picture's length becomes two hours
+    path.write_bytes(data)
+    assert shown(path) == [0, 1, 2, 3, 4, 5]
+    assert duration_ms(path) == pytest.approx(400, abs=5)
+
+
+def test_a_picture_that_is_held_for_minutes_is_reported(tmp_path, caplog):
+    assert shown(write_video(tmp_path / "a.mkv", times_ms=[0, 67, 120_000]), fps=None) == [0, 1, 2]
+    assert "shows one picture for 120 s" in caplog.text
+
+
 def test_a_clock_that_runs_for_days_is_refused(tmp_path):
     with pytest.raises(InputError, match="lasts over 48 hours"):
         shown(write_video(tmp_path / "a.mkv", times_ms=[0, 67, 49 * 3_600_000]))
