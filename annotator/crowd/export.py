@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from annotator.crowd.models import Entry, Submission
 from annotator.crowd.money import decimal_text
@@ -40,14 +40,12 @@ def decisions_csv(
 
 def _rows(submissions: QuerySet[Submission], entries: QuerySet[Entry]) -> Iterator[list[object]]:
     """From plain values: making a model of each row took most of the time."""
-    done = Assignment.objects.filter(
-        ticket__submission__in=submissions, state=Assignment.State.SUBMITTED, purpose__in=PAID
-    )
-    clips = dict(done.values_list("ticket").annotate(Count("pk")))
+    done = Q(ticket__assignments__state=Assignment.State.SUBMITTED, ticket__assignments__purpose__in=PAID)
+    clips = dict(submissions.values_list("pk").annotate(clips=Count("ticket__assignments", filter=done)))
     reasons = dict(entries.filter(kind=Entry.Kind.REJECTION).values_list("submission", "message"))
     cents = _cents(entries)
     rows = submissions.values_list(
-        *("pk", "ticket", "ticket__annotator__identity", "remote_id", "recruitment__currency"),
+        *("pk", "ticket__annotator__identity", "remote_id", "recruitment__currency"),
         *(
             "ticket__annotator__name",
             "recruitment__platform_name",
@@ -56,9 +54,9 @@ def _rows(submissions: QuerySet[Submission], entries: QuerySet[Entry]) -> Iterat
             "decision",
         ),
     )
-    for pk, ticket, identity, remote_id, currency, *described in rows:
+    for pk, identity, remote_id, currency, *described in rows:
         amounts = [Decimal(decimal_text(cents[pk, column])) for column in AMOUNTS]
-        work = [reasons.get(pk, ""), clips.get(ticket, 0)]
+        work = [reasons.get(pk, ""), clips.get(pk, 0)]
         yield [identity.partition(":")[2], remote_id, *described, *work, currency, *amounts]
 
 

@@ -1,7 +1,7 @@
 """The work that waits for a decision: platform submissions first, then clips that came by plain links."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -14,7 +14,7 @@ from annotator.results.truth.flags import Flag, flags
 from annotator.studies.models import Study
 from annotator.work import people
 from annotator.work.handout import PAID
-from annotator.work.models import Annotator, Assignment
+from annotator.work.models import Annotator, Assignment, Ticket
 
 WORTH_PAYING_MS = 60_000  # of work on a clip that was never submitted
 MAX_AT_ONCE = 400
@@ -68,12 +68,11 @@ def submissions_of(study: Study) -> QuerySet[Submission]:
 
 def loose_clips(study: Study) -> QuerySet[Assignment]:
     """Recorders' and imported marks have no chunk, and are nobody's to review."""
+    unpaid = Ticket.objects.filter(annotator__study=study, submission=None)
+    # By ids, so that the database need not walk through all the work that came from platforms.
+    loose = Assignment.objects.filter(Q(ticket=None) | Q(ticket__in=unpaid)).values("pk")
     return Assignment.objects.filter(
-        video__study=study,
-        state=State.SUBMITTED,
-        purpose__in=PAID,
-        chunk__isnull=False,
-        ticket__submission=None,
+        pk__in=loose, video__study=study, state=State.SUBMITTED, purpose__in=PAID, chunk__isnull=False
     ).order_by("pk")
 
 
@@ -95,13 +94,13 @@ def waiting_count(study: Study) -> int:
 
 def waiting(study: Study, limit: int) -> list[Item]:
     submissions = _with_people(waiting_submissions(study))[:limit]
-    return _items(study, submissions, waiting_clips(study)[: limit - len(submissions)])
+    return _flagged(study, _items(submissions, waiting_clips(study)[: limit - len(submissions)]))
 
 
 def lately_decided(study: Study, limit: int) -> list[Item]:
     submissions = submissions_of(study).exclude(decision=Review.PENDING).order_by("-decided_at")
     clips = loose_clips(study).exclude(review=Review.PENDING).reverse()
-    return _items(study, _with_people(submissions)[:limit], clips[:limit])
+    return _flagged(study, _items(_with_people(submissions)[:limit], clips[:limit]))
 
 
 def items_named(study: Study, keys: Iterable[str]) -> list[Item]:
@@ -110,7 +109,7 @@ def items_named(study: Study, keys: Iterable[str]) -> list[Item]:
         if key[1:].isdecimal() and len(key) < 18:
             ids[key[0]].append(int(key[1:]))
     submissions = _with_people(submissions_of(study).filter(pk__in=ids["s"]))
-    return _items(study, submissions, loose_clips(study).filter(pk__in=ids["a"]))
+    return _flagged(study, _items(submissions, loose_clips(study).filter(pk__in=ids["a"])))
 
 
 def neighbour(study: Study, key: str, backward: bool = False) -> str | None:
@@ -155,24 +154,22 @@ def _with_people(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
     return submissions.select_related("ticket__annotator", "recruitment")
 
 
-def _items(study: Study, submissions: Iterable[Submission], clips: QuerySet[Assignment]) -> list[Item]:
+def _items(submissions: Iterable[Submission], clips: QuerySet[Assignment]) -> list[Item]:
     by_ticket: dict[int | None, Item] = {
         each.ticket_id: Item(each.ticket.annotator, [], each) for each in submissions
     }
-    for assignment in Assignment.objects.filter(ticket__in=by_ticket).order_by("pk"):
+    for assignment in Assignment.objects.filter(ticket__in=by_ticket).defer("questions").order_by("pk"):
         item = by_ticket[assignment.ticket_id]
         item.skipped += assignment.state == State.SKIPPED
         if assignment.state == State.SUBMITTED or assignment.begun:
             item.assignments.append(assignment)
-    items = [
+    return [
         *by_ticket.values(),
         *(Item(clip.annotator, [clip]) for clip in clips.select_related("annotator")),
     ]
-    _flag(study, items)
-    return items
 
 
-def _flag(study: Study, items: Sequence[Item]) -> None:
+def _flagged(study: Study, items: list[Item]) -> list[Item]:
     work = [each for item in items for each in item.assignments]
     found = flags(study, [each for each in work if each.state == State.SUBMITTED and each.purpose in PAID])
     for item in items:
@@ -180,6 +177,7 @@ def _flag(study: Study, items: Sequence[Item]) -> None:
         for number, assignment in enumerate(item.assignments, 1):
             where = f"Chunk {number}: " if len(item.assignments) > 1 else ""
             item.flags += [flag._replace(reason=where + flag.reason) for flag in found.get(assignment.pk, [])]
+    return items
 
 
 def _circumstances(item: Item) -> Iterable[str]:

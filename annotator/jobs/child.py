@@ -1,5 +1,6 @@
 """The process in which a long job runs, so that it can be ended and cannot take the worker down."""
 
+import gc
 import os
 import sys
 from uuid import UUID
@@ -11,6 +12,7 @@ if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(10)  # pages come first
     start_django()
+    gc.set_threshold(100_000)  # a large study has millions of marks, which form no cycles
 
     from annotator.jobs.attempt import Attempt
 

@@ -15,7 +15,7 @@ class Event(Enum):
     CORRECTED = auto()
     PRIVATE_CHANGED = auto()
     DELETING_VIDEO = auto()
-    STUDY_CHANGED = auto()  # about a study: its settings changed, or it lost a video
+    STUDY_CHANGED = auto()  # about a study: its settings, its set of videos, or marks on many of them
     DELETING_STUDY = auto()  # about a study
     IDENTITY_ERASED = auto()  # about an annotator
 

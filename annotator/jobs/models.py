@@ -16,7 +16,7 @@ class Job(models.Model):
     pending -> running -> done
        ^---------+        a crash or an unexpected error, until the attempts are used up
                  +-> failed
-    pending or running -> cancelled
+    pending, running or failed -> cancelled
     """
 
     class State(models.TextChoices):

@@ -69,8 +69,11 @@ def retry(job: Job) -> Job:
 
 
 def cancel(jobs: QuerySet[Job]) -> None:
-    """A running job loses its claim: it can no longer commit, and its process is ended."""
-    jobs.filter(state__in=Job.UNFINISHED).update(
+    """A running job loses its claim: it can no longer commit, and its process is ended.
+
+    A failed one stops asking for attention.
+    """
+    jobs.filter(state__in=[*Job.UNFINISHED, Job.State.FAILED]).update(
         state=Job.State.CANCELLED, claim=None, finished_at=timezone.now()
     )
 

@@ -13,6 +13,7 @@ from annotator.work import places
 from annotator.work.models import Annotator, Assignment, Problem, Ticket
 
 Role = Annotator.Role
+FEW_VIDEOS = 5  # for more, one update of the whole study is cheaper than one of each
 
 
 @transaction.atomic
@@ -90,10 +91,18 @@ def set_excluded(annotator: Annotator, excluded: bool) -> None:
     annotator.excluded = excluded
     annotator.save(update_fields=["excluded"])
     places.free(annotator.assignments.all())
-    _count_again(list(annotator.assignments.filter(state=Assignment.State.SUBMITTED)))
+    _count_again(
+        list(
+            annotator.assignments.filter(state=Assignment.State.SUBMITTED).only("annotator", "chunk", "video")
+        )
+    )
 
 
 def _count_again(assignments: list[Assignment]) -> None:
     places.recount(assignment.chunk_id for assignment in assignments)
-    for video in Video.objects.filter(pk__in={assignment.video_id for assignment in assignments}):
+    videos = Video.objects.filter(pk__in={assignment.video_id for assignment in assignments})
+    if len(videos) > FEW_VIDEOS:
+        announce(Event.STUDY_CHANGED, videos[0].study)
+        return
+    for video in videos:
         announce(Event.MARKS_CHANGED, video)

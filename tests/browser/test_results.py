@@ -7,7 +7,7 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from annotator.studies.videos.library import add_video
-from annotator.studies.videos.private import add_private_stretch
+from annotator.studies.videos.private import change_private
 from tests.support.cast import run_jobs
 from tests.support.editor import EditorPage
 from tests.support.marking import submit
@@ -114,7 +114,7 @@ def test_the_address_holds_the_view(results, url):
 
 
 def test_the_saved_picture_has_thumbnails_errors_and_private_time(results, url, video):
-    add_private_stretch(video, (42_000, 48_000))
+    change_private(video, add=[(42_000, 48_000)])
     run_jobs()
     results.open(url)
     wait_for(lambda: results.saved_svg().findall(".//{*}image"), "the thumbnails")

@@ -22,7 +22,7 @@ from annotator.studies.members.joining import accept, invite
 from annotator.studies.models.study import Question
 from annotator.studies.videos import uploads
 from annotator.studies.videos.library import add_video, edit_video
-from annotator.studies.videos.private import add_private_stretch
+from annotator.studies.videos.private import change_private
 from annotator.work import people, saving
 from annotator.work.tokens import open_link_path, ticket_path
 from engine.formats.source import Source
@@ -164,7 +164,7 @@ def _edits(made):
     save_correction(made.video, [{"start_ms": 7000, "end_ms": 20_000}], marks)
     made.chunk = made.video.chunks.first()
     save_reference(made.chunk, "check", [{"start_ms": 2000, "end_ms": 6000}])
-    add_private_stretch(made.video, PRIVATE)
+    change_private(made.video, add=[PRIVATE])
 
 
 def _results(made):

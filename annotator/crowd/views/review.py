@@ -163,7 +163,7 @@ def _clip_of(assignment: Assignment) -> Clip | None:
 
 
 def _last_decided(request: HttpRequest, study: Study) -> Item | None:
-    items = queue.items_named(study, request.GET.getlist("after")[:1])
+    items = queue.items_named(study, [request.GET["after"]]) if "after" in request.GET else []
     return next((item for item in items if item.decision != Review.PENDING), None)
 
 

@@ -18,10 +18,6 @@ MAX_STRETCHES = 500
 Stretches = Iterable[tuple[int, int]]
 
 
-def add_private_stretch(video: Video, stretch: tuple[int, int]) -> None:
-    change_private(video, add=[stretch])
-
-
 @transaction.atomic
 def change_private(video: Video, add: Stretches = (), remove: Stretches = ()) -> None:
     """Withdraws at once every picture of newly private time, and has the films made again. Marks stay.

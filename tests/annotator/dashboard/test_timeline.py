@@ -5,7 +5,7 @@ from django.urls import reverse
 from annotator.dashboard.serializers import TimelineSerializer
 from annotator.results.truth.editing import save_correction
 from annotator.studies.videos.library import add_video
-from annotator.studies.videos.private import add_private_stretch
+from annotator.studies.videos.private import change_private
 from tests.support.cast import run_jobs, video_rows
 from tests.support.marking import spans, submit
 from tests.support.results import KETTLE, mark_up, predict
@@ -111,7 +111,7 @@ def test_motion_follows_the_picture_and_is_hidden_in_private_time(owner, study, 
     )  # 2 of 160 pixels a frame is a quarter of full speed
 
     video.refresh_from_db()
-    add_private_stretch(video, (2000, 3000))
+    change_private(video, add=[(2000, 3000)])
     data = timeline(owner, video)
     assert data["motion"][2:] == [0, motion[3]]
     assert data["private"] == spans((2, 3))

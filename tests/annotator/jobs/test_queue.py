@@ -66,6 +66,12 @@ def test_bad_input_fails_at_once_with_its_message_until_a_retry(db):
     assert queue.needing_attention(1).get().state == "pending"
 
 
+def test_a_failure_can_be_dismissed(db):
+    Attempt.start(REFUSE.request(1).pk).run()
+    queue.cancel(REFUSE.jobs())
+    assert not queue.needing_attention(1).exists()
+
+
 def test_an_unexpected_error_is_retried_later_and_only_so_often(db):
     job = STUMBLE.request(1)
     for _ in range(MAX_ATTEMPTS):

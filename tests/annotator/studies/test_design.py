@@ -3,7 +3,7 @@ import pytest
 from annotator.storage import media
 from annotator.studies.models.study import engagement_questions
 from annotator.studies.videos.library import add_video
-from annotator.studies.videos.private import add_private_stretch
+from annotator.studies.videos.private import change_private
 from annotator.work.people import admit
 from annotator.work.tokens import ticket_path
 from tests.support.cast import run_jobs
@@ -108,7 +108,7 @@ def test_an_example_holds_only_its_seconds_and_goes_when_they_turn_private(study
     assert "Leaning in" in client.get(home).text
     assert client.get(f"{home}examples/{example.pk}").status_code == 302
 
-    add_private_stretch(video, (3000, 4000))
+    change_private(video, add=[(3000, 4000)])
     run_jobs()
     assert not media.exists(example.media_key)
     assert client.get(f"{home}examples/{example.pk}").status_code == 404

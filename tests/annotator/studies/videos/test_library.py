@@ -11,7 +11,7 @@ from annotator.studies.videos.clips import chunk_clip, video_clip
 from annotator.studies.videos.files import provisional_folder
 from annotator.studies.videos.jobs import PREPARE
 from annotator.studies.videos.library import add_video
-from annotator.studies.videos.private import add_private_stretch, change_private
+from annotator.studies.videos.private import change_private
 from engine.errors import InputError
 from engine.intervals import Intervals
 from tests.support.cast import run_jobs
@@ -112,7 +112,7 @@ def test_cancelling_midway_leaves_nothing_half_made_and_retry_finishes(owner, wa
 
 def test_a_private_stretch_is_withdrawn_at_once_and_then_black(video):
     old_keys = [video.proxy_key, *video.chunks.values_list("media_key", flat=True)]
-    add_private_stretch(video, (3500, 4200))
+    change_private(video, add=[(3500, 4200)])
     assert video.private == Intervals([(3000, 5000)])
     assert video_clip(video) is None
     assert [chunk_clip(chunk) is None for chunk in video.chunks.all()] == [True, True, False]
@@ -154,7 +154,7 @@ def test_files_that_were_taken_for_abandoned_are_not_kept(study):
 
 
 def test_a_wholly_private_chunk_stays_withdrawn_until_it_is_reopened(video):
-    add_private_stretch(video, (6000, 99_000))
+    change_private(video, add=[(6000, 99_000)])
     assert [chunk.withdrawn for chunk in settled(video).chunks.all()] == [False, False, True]
     change_private(video, remove=[(7000, 10_000)])
     assert stored_numbers(settled(video).chunks.last().media_key) == [None] * 15 + list(range(105, 150))
@@ -163,10 +163,10 @@ def test_a_wholly_private_chunk_stays_withdrawn_until_it_is_reopened(video):
 
 def test_a_stretch_marked_while_another_is_being_hidden_is_never_shown(video, monkeypatch):
     def mark_then_hide(*arguments, hide=preparing.black_out):
-        add_private_stretch(video, (1000, 2000))
+        change_private(video, add=[(1000, 2000)])
         hide(*arguments)
 
-    add_private_stretch(video, (0, 1000))
+    change_private(video, add=[(0, 1000)])
     monkeypatch.setattr(preparing, "black_out", mark_then_hide)
     Attempt.start(PREPARE.jobs(video_id=video.pk).first().pk).run()
     video.refresh_from_db()
