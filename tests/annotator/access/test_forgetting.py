@@ -42,10 +42,7 @@ def delete_a_video(made):
     run_jobs()
     assert set(media.keys()) == others | models
     assert tables_holding(furnished.IN_PRIVATE) == tables_holding("my mug") == set()
-    assert tables_holding("kitchen.mp4") == {
-        "TrainedModel",
-        "Evaluation",
-    }  # they say what they were made from
+    assert tables_holding("kitchen.mp4") == set()
     assert made.study.videos.get().assignments.exists()
 
 
