@@ -1,9 +1,13 @@
 """What tests do inside an installation's own Django, by `Installation.call`. Results come back as JSON."""
 
+import re
 from pathlib import Path
 
 from django.apps import apps
+from django.contrib.sessions.models import Session
+from django.test import Client
 
+from annotator.accounts.models import User
 from annotator.jobs.models import Job
 from annotator.results.truth.merging import merge_afresh
 from annotator.results.truth.queries import stored_truth
@@ -11,7 +15,7 @@ from annotator.storage import media
 from annotator.studies.lifecycle import study_named
 from annotator.studies.models import Study
 from annotator.studies.videos.library import add_video
-from annotator.work.models import Assignment
+from annotator.work.models import Assignment, Ticket
 from annotator.work.people import admit
 from annotator.work.tokens import ticket_path
 from engine.files import content_hash
@@ -32,14 +36,15 @@ def add_videos(videos):
 
 
 def audit():
+    """The jobs are read first: if they have all ended, nothing else here is about to change."""
     study = Study.objects.get()
-    stored, (fresh, _) = stored_truth(study.videos.all()), merge_afresh(study)
+    jobs = list(Job.objects.filter(study_id=study.pk).values("title", "state", "error", "attempts"))
+    stored = {pk: truth.consensus for pk, truth in stored_truth(study.videos.all()).items()}
+    labelled = [each for each in merge_afresh(study)[0] if each.votes.ballots]
     return {
         "submitted": list(Assignment.objects.filter(state="submitted").values_list("pk", "marks")),
-        "jobs": list(Job.objects.filter(study_id=study.pk).values("title", "state", "error", "attempts")),
-        "stale": [
-            each.video.name for each in fresh if stored[each.video.pk].consensus != each.consensus.track
-        ],
+        "jobs": jobs,
+        "stale": [each.video.name for each in labelled if stored.get(each.video.pk) != each.consensus.track],
     }
 
 
@@ -55,3 +60,31 @@ def contents():
 def _hash(key):
     with media.fetched(key) as path:
         return content_hash(path)
+
+
+def furnish():
+    from tests.support import furnished  # it is slow to import
+
+    furnished.furnish()
+    Session.objects.all().delete()
+
+
+def as_users_see_it():
+    """What must stay the same from release to release, read through the pages and the API."""
+    study, client = Study.objects.get(), Client(headers={"host": "localhost"})
+    client.force_login(User.objects.get(is_admin=True), backend="django.contrib.auth.backends.ModelBackend")
+    menu = re.findall(r'<a href="([^"]+)" aria-current', client.get(f"/studies/{study.pk}/").text)
+    assert {client.get(page).status_code for page in menu} == {200}
+    tables = ("exports/marks/", "exports/corrected/", "exports/predictions/", "exports/videos/")
+    return {
+        "tables": {table: _text(client, f"/api/studies/{study.pk}/{table}") for table in tables},
+        "decisions": _text(client, f"/studies/{study.pk}/recruit/decisions.csv"),
+        "links": [client.get(ticket_path(ticket)).status_code for ticket in Ticket.objects.order_by("pk")],
+        "files": contents()["files"],
+    }
+
+
+def _text(client, url):
+    response = client.get(url)
+    assert response.status_code == 200, url
+    return response.text
