@@ -99,7 +99,7 @@ def _mark_and_train(study: Study) -> None:
     if study.annotators.exists():
         return
     mark_walks(study)
-    request_gaze(study.videos.earliest("duration_ms"))  # it takes longer than filming
+    request_gaze(study.videos.earliest("duration_ms", "-width"))  # it takes longer than filming
     request_training(study)
     request_evaluation(study)
 

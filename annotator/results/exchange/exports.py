@@ -1,5 +1,6 @@
 """A study's marks and results as files. Private time is never in them."""
 
+import gc
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -23,6 +24,7 @@ from annotator.work.models import Assignment, Reference
 from engine.errors import InputError
 from engine.formats.names import bare_name
 from engine.formats.registry import WRITERS, archive_bytes, labels_bytes
+from engine.formats.source import MB
 from engine.formats.values import name_key
 from engine.formats.videos import videos_bytes
 from engine.intervals import Intervals
@@ -183,6 +185,8 @@ def export_response(
     extension, data = _file(
         Selection(study, chosen, model_id, identities), what, to, one_video=bool(video_id)
     )
+    if len(data) > MB:
+        gc.collect()  # the server seldom collects, so a large study's rows would stay in its memory
     return attachment(f"{stem}-{what}{extension}", data, MEDIA_TYPES[extension])
 
 

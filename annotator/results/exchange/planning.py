@@ -129,9 +129,9 @@ class Plan:
 
     def _refuse_repeats(self) -> None:
         """An import never replaces what someone has marked, and nobody's work may count twice."""
-        stored = Assignment.objects.filter(
-            video__study=self.study, state=Assignment.State.SUBMITTED
-        ).values_list("annotator_id", "video_id", "review", "start_ms", "end_ms")
+        known = [person for person in self.people.values() if person.pk]
+        submitted = Assignment.objects.filter(annotator__in=known, state=Assignment.State.SUBMITTED)
+        stored = submitted.values_list("annotator_id", "video_id", "review", "start_ms", "end_ms")
         stretches = defaultdict(list)
         for annotator_id, video_id, review, *seen in stored:
             stretches[annotator_id, video_id, review == Assignment.Review.REJECTED].append(Interval(*seen))
