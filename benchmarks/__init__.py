@@ -6,7 +6,7 @@
 Each module here is one benchmark, with a `run()` that yields its figures. A figure that lacks a peer, a
 program or a data set says so. These are looked for:
 
-    LINGER_TEST_DATA            the folder of other people's data sets, for `truth`, `gaze` and `editor`
+    LINGER_TEST_DATA            the folder of other people's data sets, for `truth` and `gaze`
     LINGER_BENCH_LABEL_STUDIO   the program of Label Studio, for `editor`
     LINGER_TEST_CORPUS          a simulated corpus that is already filmed, for `detection`
     LINGER_CACHE                where that corpus's motion is kept; by default nothing is kept

@@ -31,7 +31,7 @@ def speed(folder: Path) -> Iterator[Figure]:
     def times_real_time(chosen: list[str], cache: str) -> float:
         for name in chosen:
             detector_named(name)  # imports and weights are loaded once, not for each video
-        (folder / cache).mkdir()
+        (folder / cache).mkdir(exist_ok=True)
         return seconds / cpu_seconds(lambda: cached_cues(path, chosen, folder / cache))
 
     beside = "on one core, with decoding of 640x480"

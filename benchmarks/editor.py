@@ -6,14 +6,13 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
-from pathlib import Path
 from statistics import median, quantiles
 
 import psutil
 from playwright.sync_api import Page
 
-from benchmarks.support.films import walk_film
-from benchmarks.support.harness import Figure, outside_data
+from benchmarks.support.films import looped, walk_film
+from benchmarks.support.harness import Figure
 from benchmarks.support.label_studio import RECORDED, Peer, label_studio
 from benchmarks.support.running import (
     browser_page,
@@ -55,31 +54,27 @@ TIME_TO_PICTURE = """async kind => {
 def run() -> Iterator[Figure]:
     peer = label_studio()
     with installation() as linger:
-        video, kind = _video(linger.folder)
+        video = looped(walk_film(linger.folder / "short.mp4", 10), linger.folder / "walk.mp4", 60)
         linger.run("ingest", "Walks", video, "--release")
         yield Figure("Assignments in the database", inside(linger, "study.fill", **STUDY), at_least=100_000)
         first, *links = inside(linger, "study.open_places", videos=OPEN_VIDEOS, newcomers=PEOPLE + 1)
         server = web_process(linger.start())
-        yield from _page(linger.url + first, kind, peer)
+        yield from _page(linger.url + first, peer)
         people = [Person(linger.port, link) for link in links]
         yield from _one_task(people, server, peer)
         yield from _crowd(people)
 
 
-def _video(folder: Path) -> tuple[Path, str]:
-    if data := outside_data():
-        return min((data / "clips").glob("*.mp4")), "real video"
-    return walk_film(folder / "walk.mp4", 60), "a simulated walk, as LINGER_TEST_DATA is not set"
-
-
-def _page(url: str, kind: str, peer: Peer) -> Iterator[Figure]:
+def _page(url: str, peer: Peer) -> Iterator[Figure]:
     with browser_page(height=768) as page:
         beside = f"Label Studio {peer.source}: {peer.script_kb:,.0f} kB gzipped"
         yield Figure("JavaScript on the wire, headers included", _open(page, url), "kB", 60, beside=beside)
         size = page.locator("video").evaluate("video => `${video.videoWidth}x${video.videoHeight}`")
         for action in ("step", "seek"):
             median_ms = median(page.evaluate(TIME_TO_PICTURE, action))
-            yield Figure(f"From {action} to picture, median", median_ms, "ms", 50, beside=f"{kind}, {size}")
+            yield Figure(
+                f"From {action} to picture, median", median_ms, "ms", 50, beside=f"simulated, {size}"
+            )
 
 
 def _open(page: Page, url: str) -> float:

@@ -149,7 +149,9 @@ def _verdicts(usual: dict[str, Timing], tenfold: dict[str, Timing]) -> Iterator[
         yield listed(
             f"Those over {most_ms} ms", [title for title in answers if timings[title].wall_ms > most_ms]
         )
-    yield listed("Those whose queries grow", [t for t in answers if tenfold[t].queries > usual[t].queries])
+    counts = {title: (usual[title].queries, tenfold[title].queries) for title in answers}
+    growing = [f"{title} {few} → {many}" for title, (few, many) in counts.items() if many > few]
+    yield listed("Those whose queries grow", growing)
     refused = [title for title in usual if max(usual[title].status, tenfold[title].status) >= 400]
     yield listed("Those that failed", [t for t in refused if not any(part in t for part in NO_PAGE)])
 

@@ -135,6 +135,7 @@ def costs(clip: Clip, folder: Path) -> Iterator[Figure]:
 
     medium_s = decode_s + dis_medium_s(video) * 15 * clip.seconds
     beside = f"{medium_s:.0f} CPU-s with decoding, scaled up from 10 pairs"
+    beside += f"; decoding alone is {decode_s / medium_s:.3f} of that"
     yield Figure(f"Motion over DIS medium, {clip.name}", motion_s / medium_s, "x", 0.1, beside=beside)
 
     if clip.at_camera_bitrate:

@@ -19,6 +19,10 @@ print(usage.ru_utime + usage.ru_stime, time.perf_counter() - began, usage.ru_max
 """
 
 
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
 @dataclass(frozen=True)
 class Figure:
     """One measurement. `beside` holds the peer's figure from the same run, or the conditions."""
@@ -38,12 +42,12 @@ class Figure:
     def measured(self) -> str:
         if self.value is None:
             return "**not measured**"
-        return f"{self.value:{',.0f' if abs(self.value) >= 1000 else '.4g'}} {self.unit}".strip()
+        return f"{_number(self.value)} {self.unit}".strip()
 
     @property
     def target(self) -> str:
         bounds = (("≥", self.at_least), ("≤", self.at_most))
-        return " ".join(f"{sign} {bound:.4g}" for sign, bound in bounds if bound is not None)
+        return " ".join(f"{sign} {_number(bound)}" for sign, bound in bounds if bound is not None)
 
     @property
     def missed(self) -> bool:
