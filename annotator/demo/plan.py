@@ -32,11 +32,11 @@ class Shot(NamedTuple):
 # The lengths follow each scenario's statistics. The most marked walks come first.
 # Each has a recorder of its own, as so little video teaches a model nothing unless the styles vary.
 SHOTS = [
-    Shot("market", "recorder-1", 240, (11, 30, 4, 52, 13), width=400, people=8),
-    Shot("museum", "recorder-2", 80, (6, 45), width=240, people=8),
-    Shot("mall", "recorder-3", 100, (4, 33), width=240, people=8),
+    Shot("market", "recorder-1", 240, (11, 30, 4, 52, 13), width=352, people=8),
+    Shot("museum", "recorder-2", 80, (6, 45), width=208, people=8),
+    Shot("mall", "recorder-3", 100, (4, 33), width=208, people=8),
     Shot("market", "recorder-4", 50, (9,), width=320, people=6),
-    Shot("museum", "recorder-5", 120, (13, 38, 12), width=240, people=5),
-    Shot("mall", "recorder-6", 50, (7.5,), width=240, people=3),
+    Shot("museum", "recorder-5", 120, (13, 38, 12), width=208, people=5),
+    Shot("mall", "recorder-6", 50, (7.5,), width=208, people=3),
 ]
 LANDING_S = 50  # visitors land here in the first walk, which its recorder has marked too
