@@ -49,11 +49,11 @@ def _measure() -> Iterator[Figure]:
 
 def _submit_and_wait(video) -> float:
     from annotator.results.truth.models import Analysis, VideoConsensus
-    from annotator.work import saving
+    from tests.support.marking import record
 
     annotator = video.study.annotators.create(name=f"late {time.time_ns()}")
     began_s = time.perf_counter()
-    saving.record(annotator, video.chunks.first(), [])
+    record(annotator, video.chunks.first(), [])
     changes = Analysis.objects.values_list("changes", flat=True).get()
     while not VideoConsensus.objects.filter(video=video, made_from__gte=changes).exists():
         time.sleep(0.02)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 
 from django.apps import apps
@@ -12,8 +11,7 @@ from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.models import Model
 
 from annotator.server.schema import migration_state
-
-BATCH_ROWS = 500
+from annotator.storage.inserts import BATCH_ROWS, insert_rows
 
 
 @contextmanager
@@ -56,17 +54,12 @@ def _snapshot(alias: str) -> Iterator[None]:
 
 
 def _copy_table(model: type[Model], source: str, target: str) -> None:
-    # Plain inserts, because `bulk_create` would stamp today's date on every `auto_now_add` field.
     connection, fields = connections[target], model._meta.concrete_fields
-    table = connection.ops.quote_name(model._meta.db_table)
-    columns = ", ".join(connection.ops.quote_name(str(field.column)) for field in fields)
-    insert = f"INSERT INTO {table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
+    with connection.cursor() as cursor:  # an unused installation may already hold periodic jobs
+        cursor.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
     rows = model._base_manager.using(source).order_by().values_list(*(field.attname for field in fields))
     prepared = (
         [field.get_db_prep_save(value, connection) for field, value in zip(fields, row, strict=True)]
         for row in rows.iterator(BATCH_ROWS)
     )
-    with connection.cursor() as cursor:
-        cursor.execute(f"DELETE FROM {table}")  # an unused installation may already hold periodic jobs
-        while batch := list(islice(prepared, BATCH_ROWS)):
-            cursor.executemany(insert, batch)
+    insert_rows(model, [str(field.column) for field in fields], prepared, target)

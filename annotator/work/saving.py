@@ -3,19 +3,15 @@
 Callers hold the assignment's row locked and, for all but a draft, the study before it.
 """
 
-from collections.abc import Iterable
-
-from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
 from annotator.jobs.events import Event, announce
-from annotator.studies.models import Chunk, Video
-from annotator.work import arrivals, handout, places, references
-from annotator.work.models import Annotator, Assignment, Purpose, Ticket
+from annotator.studies.models import Chunk
+from annotator.work import arrivals, places, references
+from annotator.work.models import Assignment, Purpose, Ticket
 from annotator.work.validation import Draft, elapsed_ms, require_complete
 from engine.errors import InputError
-from engine.marks import Mark
 
 State = Assignment.State
 MAX_PROBLEMS = 10  # for one assignment
@@ -43,25 +39,9 @@ def submit(assignment: Assignment, draft: Draft, ticket: Ticket, nothing_here: b
     _adopt(assignment, draft)
     require_complete(assignment, nothing_here)
     assignment.ticket = ticket
-    _finish(assignment)
+    finish(assignment)
     if ticket.newcomer:
         arrivals.settle(ticket)
-
-
-@transaction.atomic
-def record(
-    annotator: Annotator, seen: Chunk | Video, marks: Iterable[Mark], active_ms: int = 0
-) -> Assignment:
-    """Store finished work that did not come through the editor, as the simulated crowd's does."""
-    video, chunk = (seen.video, seen) if isinstance(seen, Chunk) else (seen, None)
-    assignment = handout.assign(annotator, video, chunk, state=State.RELEASED, active_ms=active_ms)
-    assignment.watched = [assignment.seen]
-    assignment.marks = [
-        {"id": str(number), "start_ms": mark.start_ms, "end_ms": mark.end_ms, "answers": dict(mark.answers)}
-        for number, mark in enumerate(marks)
-    ]
-    _finish(assignment)
-    return assignment
 
 
 def report(assignment: Assignment, text: str, skip: bool) -> None:
@@ -84,7 +64,7 @@ def _adopt(assignment: Assignment, draft: Draft) -> None:
     assignment.writer, assignment.sequence = draft.version
 
 
-def _finish(assignment: Assignment) -> None:
+def finish(assignment: Assignment) -> None:
     held_place = assignment.state == State.WORKING
     assignment.state = State.SUBMITTED
     assignment.submitted_at = assignment.touched_at = timezone.now()

@@ -30,7 +30,7 @@ from annotator.results.gaze.models import GazeSecond
 from annotator.storage import media
 from annotator.studies.lifecycle import study_named
 from annotator.studies.models import Chunk, Study, Video
-from annotator.work import people, saving
+from annotator.work import people
 from annotator.work.models import Annotator, Assignment, Ticket
 from annotator.work.tokens import ticket_path
 from engine.chunks import plan_chunks
@@ -39,6 +39,7 @@ from engine.marks import Viewing
 from engine.video import MOTION_FPS
 from engine.video.thumbnails import COLUMNS, MAX_SHEETS, MIN_STEP_S, ROWS
 from tests.support.cast import run_jobs
+from tests.support.marking import record
 
 NAME = "Walks"
 SEED = 7
@@ -87,7 +88,7 @@ def add_results(hours: int, videos: int, long_videos: int = 0) -> None:
     walks = {study.videos.get(name=walk.name): walk for walk in _walks(hours, videos, long_videos)}
     for video, walk in walks.items():
         recorder = people.admit(study, recorder=walk.recorder.name).annotator
-        saving.record(recorder, video, recorder_viewing(walk).marks)
+        record(recorder, video, recorder_viewing(walk).marks)
         dice = walk.dice("levels")  # noise is the slowest curve to draw
         levels = [round(dice.random(), 2) for _ in range(walk.duration_ms // 1000)]
         MotionLevels.objects.create(video=video, levels=levels)

@@ -23,7 +23,7 @@ from annotator.studies.models.study import Question
 from annotator.studies.videos import uploads
 from annotator.studies.videos.library import add_video, edit_video
 from annotator.studies.videos.private import change_private
-from annotator.work import people, saving
+from annotator.work import people
 from annotator.work.tokens import open_link_path, ticket_path
 from engine.formats.source import Source
 from engine.formats.table import table_bytes
@@ -32,6 +32,7 @@ from tests.support import crowd
 from tests.support.cast import run_jobs, signed_in
 from tests.support.editor import Tab, mark
 from tests.support.gaze import gaze_upload
+from tests.support.marking import record
 from tests.support.videos import numbered, write_video
 
 ELEMENT = "<img src=x onerror=alert(1)>"
@@ -130,7 +131,7 @@ def _work(made):
         tab.finish(second if tab.task["clip"]["start_ms"] else first)
 
     made.recorder = people.admit(study, recorder=hostile(RECORDER))
-    saving.record(made.recorder.annotator, made.video, [Mark(2000, 5000, None, _answers("my mug"))])
+    record(made.recorder.annotator, made.video, [Mark(2000, 5000, None, _answers("my mug"))])
 
 
 def _recruitment(made):

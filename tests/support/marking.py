@@ -1,14 +1,30 @@
 """Submitted marks without a browser."""
 
-from annotator.work import saving
+from django.db import transaction
+
+from annotator.studies.models import Chunk
+from annotator.work import handout, saving
+from annotator.work.models import Assignment
+from annotator.work.spans import to_answered_spans
 from tests.support.viewings import saw
+
+
+@transaction.atomic
+def record(annotator, seen, marks, active_ms=0):
+    """Stores finished work on a chunk or a whole video, with no hand-out and no checks."""
+    video, chunk = (seen.video, seen) if isinstance(seen, Chunk) else (seen, None)
+    assignment = handout.assign(annotator, video, chunk, state=Assignment.State.RELEASED, active_ms=active_ms)
+    assignment.watched = [assignment.seen]
+    assignment.marks = [{"id": str(number), **span} for number, span in enumerate(to_answered_spans(marks))]
+    saving.finish(assignment)
+    return assignment
 
 
 def submit(seen, name, *marks, active_s=300, **fields):
     """`name` marks a chunk or a whole video, in seconds. `fields` are then set on the assignment."""
     video = getattr(seen, "video", seen)
     annotator, _ = video.study.annotators.get_or_create(name=name)
-    assignment = saving.record(annotator, seen, saw(name, *marks).marks, active_ms=1000 * active_s)
+    assignment = record(annotator, seen, saw(name, *marks).marks, active_ms=1000 * active_s)
     for field, value in fields.items():
         setattr(assignment, field, value)
     assignment.save()

@@ -1,9 +1,9 @@
 """A small study with results, in figures that can be checked by eye."""
 
 from annotator.results.detection.models import Choice, Prediction
-from annotator.work import people, saving
+from annotator.work import people
 from tests.support.cast import run_jobs, video_rows
-from tests.support.marking import submit
+from tests.support.marking import record, submit
 from tests.support.viewings import saw
 
 KETTLE = {"touched": "Yes", "description": "A red kettle"}
@@ -17,7 +17,7 @@ def mark_up(video):
         submit(chunk, name, (10, 20, KETTLE), (30, 40, CAFE))
     submit(chunk, "cy", (10, 20, KETTLE), (30, 40, CAFE), (50, 55, {"description": "Своя собака"}))
     recorder = people.admit(video.study, recorder="rita").annotator
-    saving.record(recorder, video, saw("rita", (10, 20)).marks)
+    record(recorder, video, saw("rita", (10, 20)).marks)
     run_jobs()
     return video
 

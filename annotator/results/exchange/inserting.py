@@ -4,13 +4,13 @@
 annotator's save, so here the values are converted beforehand.
 """
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Max, Model
+from django.db.models import Max
 
 from annotator.results.exchange.models import Import
+from annotator.storage.inserts import insert_rows
 from annotator.work.models import Assignment
 
 _FIELDS = [field for field in Assignment._meta.concrete_fields if field.name not in ("id", "annotator")]
@@ -29,16 +29,7 @@ class NewAssignments:
         """The caller holds the study's lock, so the study's newest assignments are these."""
         last = Assignment.objects.aggregate(last=Max("pk", default=0))["last"]
         rows = ([person.pk, *values] for person, values in zip(self._people, self._values, strict=True))
-        _insert(Assignment, ["annotator_id", *(field.attname for field in _FIELDS)], rows)
+        insert_rows(Assignment, ["annotator_id", *(field.attname for field in _FIELDS)], rows)
         added = Assignment.objects.filter(pk__gt=last, video__study=batch.study_id)
         links = [(batch.pk, pk) for pk in added.values_list("pk", flat=True)]
-        _insert(Import.assignments.through, ["import_id", "assignment_id"], links)
-
-
-def _insert(model: type[Model], columns: list[str], rows: Iterable[Sequence[Any]]) -> None:
-    connection = connections[DEFAULT_DB_ALIAS]
-    table, *names = map(connection.ops.quote_name, [model._meta.db_table, *columns])
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join(['%s'] * len(names))})", list(rows)
-        )
+        insert_rows(Import.assignments.through, ["import_id", "assignment_id"], links)

@@ -5,19 +5,19 @@ from django.urls import reverse
 
 from annotator.crowd import queue
 from annotator.studies.models import Chunk, Study
-from annotator.work import saving
 from annotator.work.models import Assignment
 from annotator.work.people import admit
 from engine.marks import Mark
 from tests.support.cast import run_jobs
 from tests.support.crowd import Visitor, give_bonus, page, recruit, sync
 from tests.support.fake_platform import Paid
+from tests.support.marking import record
 
 
 def label(study, start_s=10, end_s=60):
     """A clip from someone with a personal link."""
     marks = [Mark(start_s * 1000, end_s * 1000)]
-    return saving.record(admit(study).annotator, Chunk.objects.first(), marks, active_ms=200_000)
+    return record(admit(study).annotator, Chunk.objects.first(), marks, active_ms=200_000)
 
 
 def decide(owner, study, assignment, action, **form):

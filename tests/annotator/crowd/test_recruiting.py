@@ -8,13 +8,13 @@ from annotator.crowd.jobs import POLL, SYNC
 from annotator.crowd.models import Recruitment
 from annotator.jobs.models import Job
 from annotator.studies.models import Chunk
-from annotator.work import saving
 from annotator.work.people import admit
 from engine.errors import InputError
 from tests.support.cast import run_jobs
 from tests.support.crowd import Visitor, act, age, allow_spending, judge, page, propose, recruit, sync
 from tests.support.fake_platform import DROPPED, LOST
 from tests.support.fake_prolific import TOKEN
+from tests.support.marking import record
 
 
 def want(study, people):
@@ -47,7 +47,7 @@ def test_the_cost_is_shown_before_anything_is_made(owner, study, prolific, draft
 
 def test_measured_times_replace_the_estimate_and_can_refuse_a_draft(owner, study, prolific, draft):
     for _ in range(5):
-        saving.record(admit(study).annotator, Chunk.objects.first(), [], active_ms=29 * 60_000)
+        record(admit(study).annotator, Chunk.objects.first(), [], active_ms=29 * 60_000)
     assert "under Prolific&#x27;s minimum" in act(owner, draft, "launch", cap="100").text
     text = propose(owner, study, "prolific", reward="6").text
     assert all(figure in text for figure in ("30 min", "measured on 5 chunks", "$12.00"))

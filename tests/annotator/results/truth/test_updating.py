@@ -12,11 +12,11 @@ from annotator.results.truth.models import VideoConsensus
 from annotator.results.truth.places import savings
 from annotator.results.truth.queries import current_truth, is_current, stored_agreement, stored_truth
 from annotator.results.truth.viewings import submitted_viewings
-from annotator.work import people, saving
+from annotator.work import people
 from benchmarks.support.crowds import CROWDS, simulate
 from engine.formats import write_labels
 from tests.support.cast import run_jobs, video_rows
-from tests.support.marking import submit
+from tests.support.marking import record, submit
 from tests.support.viewings import seconds
 
 
@@ -44,7 +44,7 @@ def noisy(study, video):
     viewings, _, _ = simulate(CROWDS["loose"], videos=1, seed=3, people=5, duration_ms=video.duration_ms)
     for viewing in viewings:
         annotator, _ = study.annotators.get_or_create(name=viewing.annotator)
-        saving.record(annotator, video.chunks.get(start_ms=viewing.seen.start_ms), viewing.marks)
+        record(annotator, video.chunks.get(start_ms=viewing.seen.start_ms), viewing.marks)
     return video
 
 
