@@ -1,5 +1,6 @@
 """What tests do inside an installation's own Django, by `Installation.call`. Results come back as JSON."""
 
+import csv
 import re
 from pathlib import Path
 
@@ -76,9 +77,13 @@ def as_users_see_it():
     menu = re.findall(r'<a href="([^"]+)" aria-current', client.get(f"/studies/{study.pk}/").text)
     assert {client.get(page).status_code for page in menu} == {200}
     tables = ("exports/marks/", "exports/corrected/", "exports/predictions/", "exports/videos/")
+    decisions = csv.DictReader(_text(client, f"/studies/{study.pk}/recruit/decisions.csv").splitlines())
     return {
         "tables": {table: _text(client, f"/api/studies/{study.pk}/{table}") for table in tables},
-        "decisions": _text(client, f"/studies/{study.pk}/recruit/decisions.csv"),
+        # Not what is owed: a restore puts that before the researcher, as it may have been paid since.
+        "decisions": [
+            [row[name] for name in ("annotator", "decision", "reward", "bonus")] for row in decisions
+        ],
         "links": [client.get(ticket_path(ticket)).status_code for ticket in Ticket.objects.order_by("pk")],
         "files": contents()["files"],
     }
