@@ -165,7 +165,7 @@ def _items(submissions: Iterable[Submission], clips: QuerySet[Assignment]) -> li
             item.assignments.append(assignment)
     return [
         *by_ticket.values(),
-        *(Item(clip.annotator, [clip]) for clip in clips.select_related("annotator")),
+        *(Item(clip.annotator, [clip]) for clip in clips.select_related("annotator", "video")),
     ]
 
 

@@ -1,6 +1,7 @@
 """Reasons for a reviewer to look closer. Nothing here, or anywhere, acts on them."""
 
 from collections.abc import Iterable, Iterator
+from statistics import median
 from typing import NamedTuple
 
 from django.db.models import Avg
@@ -29,34 +30,38 @@ class Flag(NamedTuple):
 
 
 def flags(study: Study, assignments: Iterable[Assignment]) -> dict[int, list[Flag]]:
-    """For each assignment's id, in two queries."""
+    """For each assignment's id, in three queries."""
     assignments = list(assignments)
     standings = standings_of(assignments)
     people = {assignment.annotator_id for assignment in assignments}
     checks = Assignment.objects.filter(annotator__in=people, purpose=Purpose.CHECK).values("annotator")
     check_scores = dict(checks.annotate(mean=Avg("score")).values_list("annotator", "mean"))
+    # Someone who marks at random can agree well enough on one chunk by luck.
+    profiles = list(Profile.objects.filter(annotator__study=study).values_list("pk", "agreement", "chunks"))
+    typical = typical_agreement(agreement for _, agreement, _ in profiles)
+    habits = {pk: _agreement_flags(agreement, chunks, typical) for pk, agreement, chunks in profiles}
     return {
         assignment.pk: [
             *_effort_flags(*effort([assignment])),
             *_check_flags(study, check_scores.get(assignment.annotator_id)),
             *_standing_flags(standings.get(assignment.pk)),
+            *habits.get(assignment.annotator_id, []),
         ]
         for assignment in assignments
     }
 
 
-def profile_flags(study: Study, profile: Profile, typical_agreement: float) -> list[Flag]:
-    found = [*_effort_flags(profile.pace, profile.watched_share), *_check_flags(study, profile.check_score)]
-    if profile.agreement is None or profile.bias is None or profile.chunks < MIN_CHUNKS_FOR_HABITS:
-        return found
-    if profile.agreement < SHARE_OF_TYPICAL_AGREEMENT * typical_agreement:
-        found.append(
-            Flag(
-                f"Agrees {profile.agreement:.2f} with the others, where {typical_agreement:.2f} is typical.",
-                True,
-            )
-        )
-    if abs(profile.bias) > MAX_BIAS:
+def typical_agreement(agreements: Iterable[float | None]) -> float:
+    return median([agreement for agreement in agreements if agreement is not None] or [0])
+
+
+def profile_flags(study: Study, profile: Profile, typical: float) -> list[Flag]:
+    found = [
+        *_effort_flags(profile.pace, profile.watched_share),
+        *_check_flags(study, profile.check_score),
+        *_agreement_flags(profile.agreement, profile.chunks, typical),
+    ]
+    if profile.bias is not None and profile.chunks >= MIN_CHUNKS_FOR_HABITS and abs(profile.bias) > MAX_BIAS:
         direction = "more" if profile.bias > 0 else "less"
         found.append(Flag(f"Marks {abs(profile.bias):.0%} {direction} of the video than the others.", True))
     return found
@@ -85,6 +90,16 @@ def _effort_flags(pace: float | None, watched_share: float | None) -> Iterator[F
 def _check_flags(study: Study, score: float | None) -> Iterator[Flag]:
     if score is not None and score < study.pass_score:
         yield Flag(f"Scores {score:.2f} on hidden checks, where {study.pass_score:.2f} passes.")
+
+
+def _agreement_flags(agreement: float | None, chunks: int, typical: float) -> list[Flag]:
+    if (
+        agreement is None
+        or chunks < MIN_CHUNKS_FOR_HABITS
+        or agreement >= SHARE_OF_TYPICAL_AGREEMENT * typical
+    ):
+        return []
+    return [Flag(f"Agrees {agreement:.2f} with the others overall, where {typical:.2f} is typical.", True)]
 
 
 def _standing_flags(standing: Standing | None) -> Iterator[Flag]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import groupby
-from statistics import fmean, median
+from statistics import fmean
 
-from annotator.results.truth.flags import effort, profile_flags
+from annotator.results.truth.flags import effort, profile_flags, typical_agreement
 from annotator.results.truth.models import Profile
 from annotator.results.truth.standing import Standing
 from annotator.studies.models import Study
@@ -17,7 +17,7 @@ def draw_up_profiles(study: Study, standings: Mapping[int, Standing]) -> list[Pr
     submitted = Assignment.objects.filter(video__study=study, state=Assignment.State.SUBMITTED)
     rows = submitted.only(*_FIELDS).order_by("annotator_id").iterator()
     profiles = [_profile(pk, list(own), standings) for pk, own in groupby(rows, lambda row: row.annotator_id)]
-    typical = median([profile.agreement for profile in profiles if profile.agreement is not None] or [0])
+    typical = typical_agreement(profile.agreement for profile in profiles)
     for profile in profiles:
         profile.flags = [flag.reason for flag in profile_flags(study, profile, typical)]
     return profiles

@@ -57,6 +57,15 @@ def test_a_failed_hidden_check_flags_the_persons_other_work(study, video, chunk)
     assert flags(study, [other])[other.pk] == [("Scores 0.00 on hidden checks, where 0.60 passes.", False)]
 
 
+def test_poor_agreement_overall_flags_even_a_chunk_that_went_well(study, video, chunk, honest):
+    lucky = submit(chunk, "odd", (10, 40))
+    submit(video.chunks.last(), "odd", (245, 300))
+    run_jobs()
+    (flag,) = flags(study, [lucky])[lucky.pk]
+    assert flag.disagreement
+    assert flag.reason.endswith("with the others overall, where 1.00 is typical.")
+
+
 def test_a_profile_keeps_rejected_work_on_record(study, video, honest):
     eager = [
         submit(chunk, "eager", [ms / 1000 for ms in chunk.interval], active_s=80)
