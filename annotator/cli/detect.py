@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from engine.engagement.corpus import Corpus
     from engine.engagement.model import Model
 
+FEW_INTERVALS = 20
+
 trees_option = click.option(
     "--trees",
     type=click.IntRange(1, registry.MAX_TREES),
@@ -47,6 +49,8 @@ def train(
         trained = model.train(corpus.labelled, method, trees, progress)
     save_model(trained, output)
     click.echo(f"Wrote {output}: {trained.summary}.", err=True)
+    if (count := sum(len(truth.marked) for _, truth in corpus.labelled)) < FEW_INTERVALS:
+        click.echo(f"Warning: from so few intervals ({count}), it may find little. Label more.", err=True)
 
 
 @click.command()

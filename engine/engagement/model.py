@@ -4,7 +4,6 @@ model = train(Corpus(videos, viewings).labelled)
 marks = predict(model, other_footage).marks
 """
 
-import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -22,12 +21,9 @@ from engine.intervals import Intervals
 from engine.marks import Track
 from engine.progress import Progress, part_of, silent
 
-log = logging.getLogger(__name__)
-
 Labelled = tuple[Footage, Track]
 NO_TRUTH = Track(Intervals(), Intervals())
 DURATION_SLACK_MS = 2000
-FEW_INTERVALS = 20
 
 
 @dataclass(frozen=True)
@@ -56,10 +52,7 @@ def train(
     progress: Progress = silent,
 ) -> Model:
     samples = describe(corpus, [method], part_of(progress, 0, 0.7))[method]
-    model = fit(method, samples, trees, part_of(progress, 0.7, 1))
-    if (count := sum(len(sample.truth.marked) for sample in samples)) < FEW_INTERVALS:
-        log.warning("With so few intervals to learn from (%d), the model may find little. Label more.", count)
-    return model
+    return fit(method, samples, trees, part_of(progress, 0.7, 1))
 
 
 def predict(model: Model | None, footage: Footage, progress: Progress = silent) -> Prediction:
