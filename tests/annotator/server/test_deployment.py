@@ -38,6 +38,7 @@ ours, other = (Client().get("/sign-in/", secure=True, headers={"host": host}) fo
 print(json.dumps([ours.cookies["csrftoken"]["secure"], ours["Strict-Transport-Security"], other.status_code]))
 """
     installation = Installation(tmp_path, LINGER_PUBLIC_URL="https://linger.example.org")
+    installation.run("manage", "migrate")
     done = installation.run("manage", "shell", "-v", "0", "-c", script)
     assert json.loads(done.stdout) == [True, "max-age=31536000", 400]
 
