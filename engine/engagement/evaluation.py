@@ -131,7 +131,7 @@ def precision_recall(
 
     The videos are laid end to end with an unseen second between them, so that counts are pooled.
     """
-    scores = np.concatenate([np.append(prediction.scores, -1) for prediction in predictions.values()])
+    scores = np.concatenate([np.append(prediction.scores, [-1]) for prediction in predictions.values()])
     marked, seen, offset_ms = [], [], 0
     for video, prediction in predictions.items():
         marked += [(offset_ms + start_ms, offset_ms + end_ms) for start_ms, end_ms in truth[video].marked]

@@ -53,4 +53,4 @@ def top_share(scores: np.ndarray, share: float) -> np.ndarray:
     """Flag the highest scores, as nearly `share` of them as is possible without parting equal ones."""
     levels, counts = np.unique(scores, return_counts=True)
     shares_from_level = 1 - np.cumsum([0, *counts]) / len(scores)
-    return scores >= np.append(levels, np.inf)[np.abs(shares_from_level - share).argmin()]
+    return scores >= np.append(levels, [np.inf])[np.abs(shares_from_level - share).argmin()]
