@@ -23,7 +23,7 @@ def data_folder() -> Path:
 
 
 def secret_key(folder: Path) -> str:
-    """The key that signs links and sessions: given, or made once and kept in the data folder."""
+    """The key that signs sessions and media addresses: given, or made once and kept in the data folder."""
     if given := os.environ.get("LINGER_SECRET_KEY"):
         if len(given) < MIN_SECRET_LENGTH:
             raise InputError(

@@ -12,6 +12,9 @@ from typing import NamedTuple
 
 from engine.intervals import Interval, Intervals
 
+MAX_CHOICES = 12
+"""Of one question. In a file, a question with more different answers than this is free text."""
+
 
 class Role(StrEnum):
     """Why someone marked a video. Only the crowd votes."""

@@ -10,9 +10,8 @@ import numpy as np
 from engine.intervals import Interval, Intervals
 from engine.labels.ballots import Ballot
 from engine.labels.votes import Votes
-from engine.marks import Mark, Viewing
+from engine.marks import MAX_CHOICES, Mark, Viewing
 
-MAX_CHOICES = 12
 SPREAD_COLUMNS = ("start_spread", "end_spread")
 
 

@@ -39,7 +39,9 @@ def flags(study: Study, assignments: Iterable[Assignment]) -> dict[int, list[Fla
     # Someone who marks at random can agree well enough on one chunk by luck.
     profiles = list(Profile.objects.filter(annotator__study=study).values_list("pk", "agreement", "chunks"))
     typical = typical_agreement(agreement for _, agreement, _ in profiles)
-    habits = {pk: _agreement_flags(agreement, chunks, typical) for pk, agreement, chunks in profiles}
+    habits = {
+        pk: _agreement_flags(agreement, chunks, typical) for pk, agreement, chunks in profiles if pk in people
+    }
     return {
         assignment.pk: [
             *_effort_flags(*effort([assignment])),

@@ -8,9 +8,9 @@ from django.utils.text import slugify
 
 from annotator.studies.models import Study, Video
 from annotator.studies.models.study import Example, Question
+from engine.marks import MAX_CHOICES
 
 MAX_QUESTIONS = 10
-MAX_CHOICES = 12
 MAX_CHOICE_CHARACTERS = 60
 MAX_TEXT_CHARACTERS = 20_000
 MAX_EXAMPLES = 12
