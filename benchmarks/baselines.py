@@ -13,11 +13,11 @@ from threadpoolctl import threadpool_limits
 from annotator.demo.film import film
 from annotator.demo.script import plan_corpus
 from benchmarks.support.harness import Figure, cpu_seconds
-from engine.engagement.baselines.cues import CUES, cached_cues
-from engine.engagement.corpus import Corpus
-from engine.engagement.evaluation import evaluate
-from engine.engagement.footage import Footage
-from engine.engagement.registry import METHODS, detector_named
+from engine.detection.baselines.cues import CUES, cached_cues
+from engine.detection.corpus import Corpus
+from engine.detection.evaluation import evaluate
+from engine.detection.footage import Footage
+from engine.detection.registry import METHODS, detector_named
 
 MISSING = set() if find_spec("safetensors") else {"appearance"}
 

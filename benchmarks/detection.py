@@ -18,12 +18,12 @@ from annotator.demo.corpus import write_corpus
 from annotator.demo.film import film
 from annotator.demo.script import SCENARIOS, make_recorder, plan_corpus, plan_walk
 from benchmarks.support.harness import LINGER, Figure, command_cost, cpu_seconds
-from engine.engagement.corpus import Corpus
-from engine.engagement.evaluation import Evaluation, evaluate
-from engine.engagement.footage import Footage, flow_duration_ms
-from engine.engagement.model import predict, stream, train
-from engine.engagement.registry import DEFAULT_TREES
-from engine.engagement.seconds import inside, middles_ms
+from engine.detection.corpus import Corpus
+from engine.detection.evaluation import Evaluation, evaluate
+from engine.detection.footage import Footage, flow_duration_ms
+from engine.detection.model import predict, stream, train
+from engine.detection.registry import DEFAULT_TREES
+from engine.detection.seconds import inside, middles_ms
 from engine.formats import read_labels, read_videos, write_labels, write_videos
 from engine.intervals import Intervals
 from engine.marks import Mark, Track, VideoInfo, Viewing

@@ -12,12 +12,12 @@ import click
 
 from annotator.cli.inputs import check_output, reading_options
 from annotator.cli.terminal import EXISTING_FILE, NEW_FILE, json_option, print_json, print_table, progress_bar
-from engine.engagement import registry
+from engine.detection import registry
 from engine.errors import InputError
 
 if TYPE_CHECKING:
-    from engine.engagement.corpus import Corpus
-    from engine.engagement.model import Model
+    from engine.detection.corpus import Corpus
+    from engine.detection.model import Model
 
 FEW_INTERVALS = 20
 
@@ -40,8 +40,8 @@ def train(
     videos: Path, labels: Sequence[Path], output: Path, method: str, trees: int, **reading: Any
 ) -> None:
     """Train a detector on the VIDEOS table's videos and the consensus of their LABELS."""
-    from engine.engagement import model
-    from engine.engagement.model_file import save_model
+    from engine.detection import model
+    from engine.detection.model_file import save_model
 
     corpus = _labelled_videos(videos, labels, reading)
     check_output(output, videos, *labels, *(video.path for video in corpus.videos))
@@ -115,7 +115,7 @@ def evaluate(
     """Compare detectors on videos that they did not train on."""
     if bool(split) == bool(test):
         raise click.UsageError("Give either --split recorder|scenario|both|video, or --test VIDEOS LABELS.")
-    from engine.engagement import evaluation, figures
+    from engine.detection import evaluation, figures
     from engine.formats import write_table
 
     corpus = _labelled_videos(videos, labels, reading)
@@ -139,8 +139,8 @@ def evaluate(
 
 
 def _labelled_videos(table: Path, labels: Sequence[Path], reading: dict[str, Any]) -> Corpus:
-    from engine.engagement.corpus import Corpus
-    from engine.engagement.footage import Footage
+    from engine.detection.corpus import Corpus
+    from engine.detection.footage import Footage
     from engine.formats import read_corpus, read_videos
 
     rows = read_videos(table)
@@ -161,7 +161,7 @@ def _labelled_videos(table: Path, labels: Sequence[Path], reading: dict[str, Any
 
 
 def _model_or_notice(path: Path | None) -> Model | None:
-    from engine.engagement.model_file import load_model
+    from engine.detection.model_file import load_model
 
     if path:
         return load_model(path)
@@ -170,8 +170,8 @@ def _model_or_notice(path: Path | None) -> Model | None:
 
 
 def _write_intervals(model: Model | None, paths: Sequence[Path], output: Path | None) -> None:
-    from engine.engagement.footage import Footage
-    from engine.engagement.model import predict
+    from engine.detection.footage import Footage
+    from engine.detection.model import predict
     from engine.formats import write_labels
     from engine.marks import Viewing
     from engine.progress import part_of
@@ -190,7 +190,7 @@ def _write_intervals(model: Model | None, paths: Sequence[Path], output: Path | 
 
 
 def _print_events(model: Model | None, path: Path) -> None:
-    from engine.engagement.model import stream
+    from engine.detection.model import stream
     from engine.video.motion import stream_motion
 
     source = sys.stdin.buffer if path == Path("-") else path

@@ -6,8 +6,8 @@ from zlib import crc32
 
 import numpy as np
 
-from engine.engagement.corpus import Corpus
-from engine.engagement.footage import Footage
+from engine.detection.corpus import Corpus
+from engine.detection.footage import Footage
 from engine.marks import Mark, Viewing
 
 HALTS_S = [(8.4, 17.6), (30.2, 36.8), (45.6, 53.4)]

@@ -6,8 +6,8 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from engine.engagement.model import predict, train
-from engine.engagement.model_file import load_model, save_model
+from engine.detection.model import predict, train
+from engine.detection.model_file import load_model, save_model
 from tests.support.flows import corpus_of, walk
 from tests.support.installation import ROOT, Installation
 

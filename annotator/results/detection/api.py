@@ -13,7 +13,7 @@ from annotator.results.api import attachment, validated
 from annotator.results.detection import library, queries, serializers
 from annotator.results.detection.models import Evaluation, TrainedModel
 from annotator.studies.access import StudyAPIView
-from engine.engagement.figures import LONG_HEADER, long_rows
+from engine.detection.figures import LONG_HEADER, long_rows
 from engine.formats.table import table_bytes
 
 

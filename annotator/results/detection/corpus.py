@@ -13,8 +13,8 @@ from annotator.results.truth.viewings import corrected_viewings, reference_viewi
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
 from annotator.studies.models import Study, Video
-from engine.engagement.corpus import Corpus
-from engine.engagement.footage import Footage
+from engine.detection.corpus import Corpus
+from engine.detection.footage import Footage
 from engine.marks import Role
 from engine.progress import Progress, silent
 

@@ -6,8 +6,8 @@ from annotator.jobs.attempt import Attempt
 from annotator.results.detection.corpus import corpus_of
 from annotator.results.detection.models import Evaluation
 from annotator.results.detection.queries import labels_stamp
-from engine.engagement.evaluation import evaluate
-from engine.engagement.figures import plots
+from engine.detection.evaluation import evaluate
+from engine.detection.figures import plots
 from engine.errors import InputError
 
 

@@ -4,8 +4,8 @@ from django import forms
 from django.db.models import QuerySet
 
 from annotator.studies.models import Study
-from engine.engagement import registry
-from engine.engagement.figures import SPLIT_TITLES
+from engine.detection import registry
+from engine.detection.figures import SPLIT_TITLES
 
 
 def _described(names: list[str]) -> list[tuple[str, str]]:

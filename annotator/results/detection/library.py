@@ -13,8 +13,8 @@ from annotator.storage import media
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
 from annotator.studies.videos.files import discard
-from engine.engagement.figures import SPLIT_TITLES
-from engine.engagement.registry import DEFAULT_COMPARISON, DEFAULT_METHOD, DEFAULT_TREES
+from engine.detection.figures import SPLIT_TITLES
+from engine.detection.registry import DEFAULT_COMPARISON, DEFAULT_METHOD, DEFAULT_TREES
 from engine.errors import InputError
 
 MAX_MODELS = 100

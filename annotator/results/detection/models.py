@@ -4,8 +4,8 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from annotator.studies.models import Study, Video
-from engine.engagement import registry
-from engine.engagement.figures import SPLIT_TITLES
+from engine.detection import registry
+from engine.detection.figures import SPLIT_TITLES
 
 FOREST_SIZES = [MinValueValidator(1), MaxValueValidator(registry.MAX_TREES)]
 
@@ -82,7 +82,7 @@ class Evaluation(models.Model):
 
     ready = models.BooleanField(default=False)
     labels_stamp = models.CharField(max_length=64, blank=True)
-    figures = models.JSONField(null=True)  # `engine.engagement.evaluation.Evaluation.figures`
+    figures = models.JSONField(null=True)  # `engine.detection.evaluation.Evaluation.figures`
     plots = models.JSONField(default=list)  # [{title, url}], each a data URL of an SVG
 
     class Meta:

@@ -17,7 +17,7 @@ from annotator.results.detection.models import Choice, Evaluation, Prediction, T
 from annotator.results.truth.models import Correction
 from annotator.studies.models import Member, Study, Video
 from annotator.work.models import Annotator, Assignment, Purpose, Reference
-from engine.engagement import figures
+from engine.detection import figures
 from engine.intervals import Intervals
 from engine.marks import Mark, Track
 

@@ -4,7 +4,7 @@ from rest_framework import serializers
 
 from annotator.jobs.serializers import JobSerializer
 from annotator.results.api import SpanSerializer
-from engine.engagement import registry
+from engine.detection import registry
 
 
 class ForestSerializer(serializers.Serializer[Any]):

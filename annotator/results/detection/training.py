@@ -16,11 +16,11 @@ from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
 from annotator.studies.models import Video
 from annotator.studies.videos.files import discard, provisional_folder
-from engine.engagement import detector
-from engine.engagement.corpus import Corpus
-from engine.engagement.evaluation import evaluate
-from engine.engagement.model import Model, predict, train
-from engine.engagement.model_file import OutdatedModelError, load_model, save_model
+from engine.detection import detector
+from engine.detection.corpus import Corpus
+from engine.detection.evaluation import evaluate
+from engine.detection.model import Model, predict, train
+from engine.detection.model_file import OutdatedModelError, load_model, save_model
 from engine.errors import InputError
 from engine.progress import Progress, part_of
 

@@ -12,7 +12,7 @@ from annotator.storage import media
 from annotator.studies.lifecycle import create_study, delete_study
 from annotator.studies.models import Chunk
 from annotator.studies.videos.library import delete_video
-from engine.engagement import model_file
+from engine.detection import model_file
 from tests.support.cast import run_jobs
 from tests.support.flows import HALTS_S
 from tests.support.marking import spans, submit

@@ -1,0 +1,65 @@
+"""What every detector is given, and what it gives back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from engine.detection.footage import Footage
+from engine.detection.trees import Trees
+from engine.intervals import Intervals
+from engine.marks import Mark, Track
+from engine.progress import Progress
+
+Parameters = dict[str, Any]
+"""What a detector has learned, by name: numbers, arrays of numbers and `Trees`."""
+
+Layout = Mapping[str, tuple[int, ...] | type[Trees]]
+"""Each parameter's shape, or `Trees`. A model file that differs from it is refused."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One video as one detector describes it. When predicting, only an oracle is shown `truth`."""
+
+    footage: Footage
+    features: np.ndarray
+    truth: Track
+    moves: bool = True
+    """False if nothing in the picture ever does."""
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """`scores[s]`, from 0 to 1, is for the second that starts at s. Every mark has a score too."""
+
+    scores: np.ndarray
+    marks: tuple[Mark, ...]
+
+    @classmethod
+    def nothing(cls, footage: Footage) -> "Prediction":
+        return cls(np.zeros(footage.seconds), ())
+
+    @property
+    def marked(self) -> Intervals:
+        return Intervals(mark.interval for mark in self.marks)
+
+
+class Detector(Protocol):
+    """A method. It keeps no state: all that it learns is in the parameters that `fit` returns."""
+
+    @property
+    def layout(self) -> Layout: ...
+
+    @property
+    def cues(self) -> tuple[str, ...]:
+        """The picture cues that `describe` needs. Those of all chosen methods come from one decoding."""
+
+    def describe(self, footage: Footage, flow: np.ndarray, cues: Mapping[str, np.ndarray]) -> np.ndarray:
+        """A video's features. They depend on no label and no other video, so all folds share them."""
+
+    def fit(self, samples: Sequence[Sample], trees: int, progress: Progress) -> Parameters:
+        """Learn from the seen time of the samples. `trees` is the size of any random forest."""
+
+    def predict(self, parameters: Parameters, sample: Sample) -> Prediction: ...

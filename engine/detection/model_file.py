@@ -1,0 +1,121 @@
+"""Model files: an .npz archive of text and numeric arrays.
+
+Files come from other people. So nothing is unpickled, the archive may not be compressed, which rules out
+one that swells, and the arrays are checked before they are used.
+"""
+
+from dataclasses import fields
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, BinaryIO
+from zipfile import ZIP_STORED, ZipFile, ZipInfo
+
+import numpy as np
+
+from engine.detection.detector import Parameters
+from engine.detection.model import Model
+from engine.detection.registry import TRAINABLE, detector_named
+from engine.detection.trees import Trees
+from engine.errors import InputError
+from engine.files import written_whole
+from engine.video.motion import MOTION_VERSION
+
+FORMAT = "linger-model"
+FORMAT_VERSION = 1  # raise it whenever the meaning of a method's features changes
+
+MAX_MODEL_BYTES = 8 << 30
+MAX_ARRAYS = 64
+MAX_NUMBER = 1 << 40
+TREE_FIELDS = [field.name for field in fields(Trees)]
+
+
+class OutdatedModelError(InputError):
+    """A sound model file that this version of Linger cannot use. Training again is the remedy."""
+
+
+def save_model(model: Model, destination: Path) -> None:
+    content: dict[str, Any] = {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "motion_version": MOTION_VERSION,
+        "trained_with": f"Linger {version('linger-video')}, scikit-learn {version('scikit-learn')}",
+        "method": model.method,
+        "fingerprints": np.array(model.fingerprints, "S64"),
+        "labelled_ms": model.labelled_ms,
+    }
+    for name, value in model.parameters.items():
+        if isinstance(value, Trees):
+            content |= {f"parameters.{name}.{field}": getattr(value, field) for field in TREE_FIELDS}
+        else:
+            content[f"parameters.{name}"] = np.array(value, float)
+    with written_whole(destination) as aside, aside.open("wb") as file:
+        np.savez(file, **content)
+
+
+def load_model(path: Path, name: str | None = None) -> Model:
+    """`name` is what messages call the file, if not its path."""
+    name = name or str(path)
+    with path.open("rb") as file:
+        try:
+            return _model(_arrays(file, path.stat().st_size), name)
+        except InputError:
+            raise
+        except Exception as error:  # zipfile and NumPy each have many ways to fail
+            raise InputError(
+                f"{name} is not a Linger model, or is damaged ({str(error)[:100]}). "
+                "Copy or download it again, or make a new one with `linger train`."
+            ) from error
+
+
+def _require(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise ValueError(otherwise)
+
+
+def _arrays(file: BinaryIO, packed_bytes: int) -> dict[str, Any]:
+    """Each part by name. One that holds a single value is given as that value."""
+    with ZipFile(file) as archive:
+        _check_size(archive.infolist(), packed_bytes)
+        arrays = {
+            part.removesuffix(".npy"): np.lib.format.read_array(archive.open(part), allow_pickle=False)
+            for part in archive.namelist()
+        }
+    return {name: array if array.ndim else array.item() for name, array in arrays.items()}
+
+
+def _check_size(members: list[ZipInfo], packed_bytes: int) -> None:
+    _require(packed_bytes <= MAX_MODEL_BYTES, f"it is over {MAX_MODEL_BYTES >> 30} GB")
+    _require(len(members) <= MAX_ARRAYS, "it has too many parts")
+    _require(all(member.compress_type == ZIP_STORED for member in members), "it is compressed")
+    _require(sum(member.compress_size for member in members) <= packed_bytes, "its parts overlap")
+
+
+def _model(content: dict[str, Any], name: str) -> Model:
+    _require(content.get("format") == FORMAT, "it does not say that it is one")
+    method, versions = content["method"], (content["format_version"], content["motion_version"])
+    _require([type(each) for each in (method, *versions)] == [str, int, int], "its heading is unreadable")
+    if versions != (FORMAT_VERSION, MOTION_VERSION) or method not in TRAINABLE:
+        raise OutdatedModelError(
+            f"{name} was made by another version of Linger (method {method[:40]!r}, format {versions[0]}, "
+            f"motion {versions[1]}; this version has format {FORMAT_VERSION}, motion {MOTION_VERSION}). "
+            "Train it again with `linger train VIDEOS LABELS -o MODEL`."
+        )
+    fingerprints, labelled_ms = content["fingerprints"], content["labelled_ms"]
+    _require(fingerprints.ndim == 1 and fingerprints.dtype == "S64", "its list of videos is malformed")
+    _require(type(labelled_ms) is int and 0 <= labelled_ms < MAX_NUMBER, "its labelled time is wrong")
+    return Model(method, _parameters(content, method), tuple(fingerprints.astype(str).tolist()), labelled_ms)
+
+
+def _parameters(content: dict[str, Any], method: str) -> Parameters:
+    parameters = {}
+    value: Any
+    for name, expected in detector_named(method).layout.items():
+        if expected is Trees:
+            value = Trees(*(content[f"parameters.{name}.{field}"] for field in TREE_FIELDS))
+            sound = type(value.width) is int and value.is_sound()
+        else:
+            value = np.asarray(content[f"parameters.{name}"])
+            sound = value.dtype == float and value.shape == expected and (abs(value) < MAX_NUMBER).all()
+        _require(sound, f"its part {name!r} is malformed")
+        parameters[name] = value
+    return parameters

@@ -1,0 +1,51 @@
+"""Every detector by name. Importing this module loads none of them."""
+
+from __future__ import annotations
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, NamedTuple
+
+from engine.errors import InputError
+
+if TYPE_CHECKING:
+    from engine.detection.detector import Detector
+
+
+class Method(NamedTuple):
+    """`target` is a class in this package. An oracle is shown the truth, so it can only be evaluated."""
+
+    target: str
+    summary: str
+    oracle: bool = False
+
+
+METHODS = {
+    "context": Method("context:Context", "Head motion before and after each moment"),
+    "paper-frame": Method("paper_frame:PaperFrame", "Su and Grauman's forest on each second's motion"),
+    "paper-interval": Method("paper_interval:PaperInterval", "Su and Grauman's forest on whole intervals"),
+    "paper-oracle": Method("paper_interval:PaperOracle", "The same, told the true boundaries", oracle=True),
+    "stillness": Method("stillness:Stillness", "The less the picture moves, the more engaged"),
+    "random": Method("chance:Random", "A guess with the labels' lengths and gaps"),
+    "always": Method("chance:Always", "Engaged all the time"),
+    "gbvs": Method("baselines.gbvs:Gbvs", "Harel's graph-based saliency, with motion"),
+    "self-resemblance": Method("baselines.self_resemblance:SelfResemblance", "Seo's odd patches of video"),
+    "surprise": Method("baselines.surprise:Surprise", "Itti and Baldi's Bayesian surprise"),
+    "salient-object": Method("baselines.salient_object:SalientObject", "Rahtu's objects, found by colour"),
+    "video-attention": Method("baselines.video_attention:VideoAttention", "Ejaz's contrast and change"),
+    "video-saliency": Method("baselines.video_saliency:VideoSaliency", "Rudoy's hops of gaze"),
+    "appearance": Method("baselines.appearance:Appearance", "A forest on a pretrained network (an extra)"),
+    "important-regions": Method("baselines.important_regions:ImportantRegions", "Lee's objects near hands"),
+}
+TRAINABLE = [name for name, method in METHODS.items() if not method.oracle]
+
+DEFAULT_METHOD = "context"
+DEFAULT_COMPARISON = ("context", "stillness", "always")
+DEFAULT_TREES = 2400
+MAX_TREES = 10_000
+SPLITS = ("recorder", "scenario", "both", "video")
+
+
+def detector_named(name: str) -> Detector:
+    if name not in METHODS:
+        raise InputError(f"There is no method called {name!r}. Choose from: {', '.join(METHODS)}.")
+    return resolve_name(f"engine.detection.{METHODS[name].target}")()
