@@ -72,6 +72,9 @@ class Intervals:
         first = bisect_right(self._items, window.start_ms, key=_END)
         return self._items[first : bisect_left(self._items, window.end_ms, first, key=_START)]
 
+    def holds(self, time_ms: int) -> bool:
+        return bool(self.overlapping(Interval(time_ms, time_ms + 1)))
+
     def at_least(self, length_ms: int) -> Intervals:
         return Intervals(item for item in self._items if item.length_ms >= length_ms)
 

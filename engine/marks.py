@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from operator import itemgetter
 from pathlib import Path
@@ -40,11 +40,24 @@ class Mark(NamedTuple):
         return Interval(self.start_ms, self.end_ms)
 
 
+class Point(NamedTuple):
+    """One instant, with a model's score or a person's answers by question."""
+
+    time_ms: int
+    score: float | None = None
+    answers: Mapping[str, str] = MappingProxyType({})
+
+
+Group = tuple[str, ...]
+"""The names of labels that never overlap."""
+
+
 @dataclass(frozen=True, slots=True)
 class Viewing:
-    """One look, by a person or a model, at one stretch of one video.
+    """One look, by a person or a model, for one label in one stretch of one video.
 
-    With no marks it says *looked, and marked nothing*. `seen` is None for the whole video.
+    With no marks or points it says *looked, and marked nothing*. A look for several labels is a viewing
+    for each, and a label with no viewing is unseen. `seen` is None for the whole video.
     """
 
     video: str
@@ -53,6 +66,7 @@ class Viewing:
     seen: Interval | None = None
     role: Role = Role.CROWD
     label: str = ""
+    points: tuple[Point, ...] = ()
 
     @property
     def marked(self) -> Intervals:
@@ -67,32 +81,50 @@ class Viewing:
             for mark in self.marks
             if mark.interval.overlap_ms(stretch)
         )
-        return replace(self, marks=marks, seen=stretch)
+        points = tuple(point for point in self.points if stretch.start_ms <= point.time_ms < stretch.end_ms)
+        return replace(self, marks=marks, points=points, seen=stretch)
+
+    @property
+    def last_ms(self) -> int:
+        """The end of what was seen or, for a whole video, of what was marked."""
+        if self.seen:
+            return self.seen.end_ms
+        # Stretches are half-open, so one that holds a point ends after it.
+        after_points_ms = max(map(itemgetter(0), self.points), default=-1) + 1
+        return max(after_points_ms, max(map(itemgetter(1), self.marks), default=0))
 
 
 def last_times_ms(viewings: Iterable[Viewing]) -> dict[str, int]:
     """By video, the latest time that was marked or seen."""
     last_ms: dict[str, int] = {}
     for viewing in viewings:
-        end_ms = viewing.seen.end_ms if viewing.seen else max(map(itemgetter(1), viewing.marks), default=0)
-        last_ms[viewing.video] = max(last_ms.get(viewing.video, 0), end_ms)
+        last_ms[viewing.video] = max(last_ms.get(viewing.video, 0), viewing.last_ms)
     return last_ms
 
 
 @dataclass(frozen=True, slots=True)
 class Track:
-    """One answer about one video. Outside `seen` the answer is unknown, not negative."""
+    """One answer about one label in one video. Outside `seen` the answer is unknown, not negative."""
 
     marked: Intervals
     seen: Intervals
+    points_ms: tuple[int, ...] = ()
+
+    def within(self, stretches: Intervals) -> Track:
+        points_ms = tuple(time_ms for time_ms in self.points_ms if stretches.holds(time_ms))
+        return Track(self.marked & stretches, self.seen & stretches, points_ms)
 
 
 @dataclass(frozen=True, slots=True)
 class VideoInfo:
-    """A row of a table of videos. `name` is the name that viewings use."""
+    """A row of a table of videos. `name` is the name that viewings use.
+
+    `columns` holds the table's further columns, such as a condition or an age, in the table's order.
+    """
 
     name: str
     path: Path | None = None
     duration_ms: int | None = None
     recorder: str = ""
     scenario: str = ""
+    columns: Mapping[str, str] = field(default_factory=dict, hash=False)
