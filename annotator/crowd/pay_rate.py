@@ -8,7 +8,8 @@ from django.db.models import Avg, F, Sum
 from annotator.crowd.models import Recruitment
 from annotator.crowd.money import divided_up, hourly_cents, reward_for, shown
 from annotator.studies.models import Study
-from annotator.work.models import Annotator, Assignment, Purpose
+from annotator.work.counting import accepted, submitted
+from annotator.work.models import Assignment, Purpose
 from annotator.work.places import available_chunks
 from engine.errors import InputError
 
@@ -26,13 +27,8 @@ class Pace:
 
 
 def pace(study: Study) -> Pace:
-    done = Assignment.objects.filter(
-        annotator__study=study,
-        annotator__role=Annotator.Role.CROWD,
-        annotator__excluded=False,
-        state=Assignment.State.SUBMITTED,
-        active_ms__gt=0,
-    ).exclude(review=Assignment.Review.REJECTED)
+    work = Assignment.objects.filter(annotator__study=study, chunk__isnull=False, active_ms__gt=0)
+    done = accepted(submitted(work))
     times = done.order_by("-pk").values_list("active_ms", "start_ms", "end_ms")[:MOST_TIMES]
     if len(times) < FEWEST_TIMES:
         return Pace(PAPER_PACE, 0)

@@ -13,8 +13,9 @@ from annotator.results.detection.models import Evaluation
 from annotator.results.truth.models import Correction
 from annotator.results.truth.places import bounds, labelled_chunks
 from annotator.studies.models import Chunk, Study, Video
-from annotator.work.models import Annotator, Assignment, Purpose, Reference
-from annotator.work.places import counted
+from annotator.work.counting import counted, in_role, submitted
+from annotator.work.models import Assignment, Purpose, Reference
+from engine.marks import Role
 
 Figures = Mapping[str, Any]
 
@@ -102,14 +103,13 @@ def _task(study: Study) -> Iterator[str]:
 
 
 def _labelling(study: Study) -> Iterator[str]:
-    work = counted(Assignment.objects.filter(video__study=study, state=Assignment.State.SUBMITTED))
-    crowd, own = Q(annotator__role=Annotator.Role.CROWD), Q(annotator__role=Annotator.Role.RECORDER)
-    counts = work.aggregate(
-        people=Count("annotator", distinct=True, filter=crowd),
-        labels=Count("pk", filter=crowd & Q(chunk__isnull=False)),
-        imported=Count("annotator", distinct=True, filter=crowd & Q(chunk__isnull=True)),
-        recorders=Count("annotator", distinct=True, filter=own),
+    work = submitted(Assignment.objects.filter(video__study=study))
+    counts = counted(work).aggregate(
+        people=Count("annotator", distinct=True),
+        labels=Count("pk", filter=Q(chunk__isnull=False)),
+        imported=Count("annotator", distinct=True, filter=Q(chunk__isnull=True)),
     )
+    counts["recorders"] = in_role(work, Role.RECORDER).values("annotator").distinct().count()
     if counts["people"]:
         yield f"In all, {_count(counts['people'], 'annotator')} took part."
     if counts["labels"]:

@@ -141,6 +141,8 @@ def _unseen_chunks(annotator: Annotator) -> QuerySet[Chunk]:
 
 def _open_chunks(annotator: Annotator) -> QuerySet[Chunk]:
     chunks = _unseen_chunks(annotator).filter(taken__lt=F("wanted"))
+    if imported := places.imported_people(annotator.assignments.all(), chunks):
+        chunks = chunks.exclude(pk__in=imported)
     return chunks.exclude(reference__use__in=[Purpose.PRACTICE, Purpose.TEST])
 
 

@@ -8,12 +8,11 @@ from django.utils import timezone
 
 from annotator.jobs.events import Event, announce
 from annotator.studies.locking import lock_study
-from annotator.studies.models import Study, Video
-from annotator.work import places
+from annotator.studies.models import Study
+from annotator.work import counting, places
 from annotator.work.models import Annotator, Assignment, Problem, Ticket
 
 Role = Annotator.Role
-FEW_VIDEOS = 5  # for more, one update of the whole study is cheaper than one of each
 
 
 @transaction.atomic
@@ -76,12 +75,15 @@ def erase_identity(annotator: Annotator) -> None:
 def review(assignments: Iterable[Assignment], decision: str, reason: str = "") -> None:
     """Rejected work leaves the consensus and frees its place, until the decision is changed."""
     rows = Assignment.objects.filter(pk__in=[assignment.pk for assignment in assignments])
-    if study_id := rows.values_list("video__study", flat=True).first():
-        lock_study(study_id)
+    study = Study.objects.filter(pk__in=rows.values("video__study")).first()
+    if study is None:
+        return
+    lock_study(study.pk)
     rejected = Assignment.Review.REJECTED
-    moved = list(rows.exclude(review=rejected) if decision == rejected else rows.filter(review=rejected))
+    moved = rows.exclude(review=rejected) if decision == rejected else rows.filter(review=rejected)
+    video_ids = set(moved.values_list("video", flat=True))
     rows.update(review=decision, review_reason=reason)
-    _count_again(moved)
+    places.work_changed(study, video_ids)
 
 
 @transaction.atomic
@@ -91,18 +93,5 @@ def set_excluded(annotator: Annotator, excluded: bool) -> None:
     annotator.excluded = excluded
     annotator.save(update_fields=["excluded"])
     places.free(annotator.assignments.all())
-    _count_again(
-        list(
-            annotator.assignments.filter(state=Assignment.State.SUBMITTED).only("annotator", "chunk", "video")
-        )
-    )
-
-
-def _count_again(assignments: list[Assignment]) -> None:
-    places.recount(assignment.chunk_id for assignment in assignments)
-    videos = Video.objects.filter(pk__in={assignment.video_id for assignment in assignments})
-    if len(videos) > FEW_VIDEOS:
-        announce(Event.STUDY_CHANGED, videos[0].study)
-        return
-    for video in videos:
-        announce(Event.MARKS_CHANGED, video)
+    work = counting.submitted(annotator.assignments.all())
+    places.work_changed(annotator.study, set(work.values_list("video", flat=True)))

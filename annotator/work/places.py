@@ -1,21 +1,28 @@
 """A chunk's places: who holds one, and when it is freed.
 
 `Chunk.taken` and `Chunk.submitted` repeat what the assignments say, so that handing out reads no more
-than the chunks that are still open. Callers hold the study locked.
+than the chunks that are still open. Someone whose imported marks cover a chunk holds a place in it too.
+Callers hold the study locked.
 """
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from datetime import timedelta
 
 from django.db.models import Count, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from annotator.studies.models import Chunk
+from annotator.jobs.events import Event, announce
+from annotator.studies.models import Chunk, Study, Video
+from annotator.work.counting import counted, voting
 from annotator.work.models import Assignment, Purpose
+from engine.intervals import Intervals
 
 State = Assignment.State
 IDLE = timedelta(minutes=30)
+UNSEEN_SLACK_MS = 1000  # other tools round a video's length, so their marks may stop just short of its end
+FEW_VIDEOS = 5  # for more, one update of the whole study is cheaper than one of each
 
 
 def available_chunks(study_id: int) -> QuerySet[Chunk]:
@@ -28,22 +35,63 @@ def claim(chunk_id: int) -> bool:
     return Chunk.objects.filter(pk=chunk_id, taken__lt=F("wanted")).update(taken=F("taken") + 1) == 1
 
 
-def counted(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
-    """Those that have a say in the consensus, or will have once they are submitted."""
-    sound = assignments.exclude(review=Assignment.Review.REJECTED)
-    return sound.filter(purpose=Purpose.LABEL, annotator__excluded=False)
-
-
 def recount(chunk_ids: Iterable[int | None]) -> None:
     """Call this after any change to these chunks' assignments other than by `claim`."""
+    if ids := set(filter(None, chunk_ids)):
+        recount_chunks(Chunk.objects.filter(pk__in=ids))
 
+
+def recount_chunks(chunks: QuerySet[Chunk]) -> None:
     def count(*states: str) -> Coalesce:
         rows = counted(Assignment.objects.filter(chunk=OuterRef("pk"), state__in=states))
         return Coalesce(Subquery(rows.values("chunk").annotate(count=Count("pk")).values("count")), 0)
 
-    if ids := set(filter(None, chunk_ids)):
-        chunks = Chunk.objects.filter(pk__in=ids)
-        chunks.update(taken=count(State.WORKING, State.SUBMITTED), submitted=count(State.SUBMITTED))
+    chunks.update(taken=count(State.WORKING, State.SUBMITTED), submitted=count(State.SUBMITTED))
+    imported = imported_people(Assignment.objects.filter(video__in=chunks.values("video")), chunks)
+    if not imported:
+        return
+    for chunk_id, annotator_id in voting(Assignment.objects.filter(chunk__in=chunks)).values_list(
+        "chunk", "annotator"
+    ):
+        imported[chunk_id].discard(annotator_id)  # counted above
+    by_count = defaultdict(list)
+    for chunk_id, people in imported.items():
+        by_count[len(people)].append(chunk_id)
+    for more, ids in by_count.items():
+        Chunk.objects.filter(pk__in=ids).update(taken=F("taken") + more, submitted=F("submitted") + more)
+
+
+def imported_people(assignments: QuerySet[Assignment], chunks: QuerySet[Chunk]) -> defaultdict[int, set[int]]:
+    """By chunk id, the ids of the people whose imported work among `assignments` covers that chunk."""
+    rows = voting(assignments.filter(chunk=None)).values_list("video", "annotator", "start_ms", "end_ms")
+    stretches: dict[int, dict[int, list[tuple[int, int]]]] = defaultdict(lambda: defaultdict(list))
+    for video_id, annotator_id, start_ms, end_ms in rows:
+        stretches[video_id][annotator_id].append((start_ms, end_ms))
+    people = defaultdict[int, set[int]](set)
+    if not stretches:  # the usual case, on the way to every chunk that is handed out
+        return people
+    for chunk in chunks.filter(video__in=stretches).select_related("video"):
+        visible = Intervals([chunk.interval]) - chunk.video.private
+        for annotator_id, seen in stretches[chunk.video_id].items():
+            if is_covered(visible, Intervals(seen)):
+                people[chunk.pk].add(annotator_id)
+    return people
+
+
+def is_covered(visible: Intervals, seen: Intervals) -> bool:
+    """Whether someone who saw `seen` has done a chunk, of which `visible` is the part that is not private."""
+    seen_ms = (visible & seen).total_ms
+    return seen_ms > 0 and visible.total_ms - seen_ms <= UNSEEN_SLACK_MS
+
+
+def work_changed(study: Study, video_ids: Collection[int]) -> None:
+    """Call this after importing, removing, rejecting or restoring work on these videos."""
+    recount_chunks(Chunk.objects.filter(video__in=video_ids))
+    if len(video_ids) > FEW_VIDEOS:
+        announce(Event.STUDY_CHANGED, study)
+        return
+    for video in Video.objects.filter(pk__in=video_ids):
+        announce(Event.MARKS_CHANGED, video)
 
 
 def free(assignments: QuerySet[Assignment]) -> None:

@@ -16,7 +16,8 @@ from annotator.results.detection.jobs import EVALUATE, TRAIN
 from annotator.results.detection.models import Choice, Evaluation, Prediction, TrainedModel
 from annotator.results.truth.models import Correction
 from annotator.studies.models import Member, Study, Video
-from annotator.work.models import Annotator, Assignment, Purpose, Reference
+from annotator.work.counting import voting
+from annotator.work.models import Assignment, Reference
 from engine.detection import figures
 from engine.intervals import Intervals
 from engine.marks import Mark, Track
@@ -157,13 +158,7 @@ def studies_to_test_on(study: Study, user: User) -> QuerySet[Study]:
 
 def labels_stamp(study: Study) -> str:
     """Changes whenever the truth that a model would train on may have changed."""
-    votes = Assignment.objects.filter(
-        annotator__study=study,
-        annotator__role=Annotator.Role.CROWD,
-        annotator__excluded=False,
-        state=Assignment.State.SUBMITTED,
-        purpose=Purpose.LABEL,
-    ).exclude(review=Assignment.Review.REJECTED)
+    votes = voting(Assignment.objects.filter(annotator__study=study))
     parts: list[Any] = [
         (study.consensus_rule, study.min_interval_ms),
         votes.aggregate(count=Count("pk"), ids=Sum("pk")),

@@ -6,7 +6,6 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from annotator.jobs.events import Event, announce
 from annotator.results.exchange.inserting import NewAssignments
 from annotator.results.exchange.models import Import
 from annotator.results.exchange.planning import Plan, planning_basis
@@ -16,12 +15,12 @@ from annotator.results.truth.models import Correction
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
 from annotator.work.models import Annotator, Reference
+from annotator.work.places import work_changed
 from engine.errors import InputError
 from engine.formats.source import Source
 from engine.formats.values import quoted
 
 PREVIEW_LIFETIME = timedelta(days=1)
-MOST_VIDEOS_UPDATED_SINGLY = 10
 
 
 def start_import(study: Study, files: Sequence[Source], options: Options) -> Import:
@@ -109,7 +108,7 @@ def undo(batch: Import) -> None:
             remove_reference(reference.chunk)
     batch.file_names = []  # they may name people, who can no longer be erased through this import
     batch.save(update_fields=["state", "file_names"])
-    _announce(batch.study, video_ids)
+    work_changed(batch.study, video_ids)
 
 
 def on_identity_erased(annotator: Annotator) -> None:
@@ -147,12 +146,4 @@ def _store(batch: Import, plan: Plan, assignments: NewAssignments) -> None:
     batch.state, batch.options = Import.State.DONE, {}
     batch.save()
     batch.files.all().delete()
-    _announce(batch.study, {assignment.video_id for assignment in plan.assignments})
-
-
-def _announce(study: Study, video_ids: set[int]) -> None:
-    if len(video_ids) > MOST_VIDEOS_UPDATED_SINGLY:
-        announce(Event.STUDY_CHANGED, study)
-        return
-    for video in study.videos.filter(pk__in=video_ids):
-        announce(Event.MARKS_CHANGED, video)
+    work_changed(batch.study, {assignment.video_id for assignment in plan.assignments})

@@ -1,6 +1,6 @@
 """One video's submissions, merged, with all that follows from the result."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -68,19 +68,14 @@ class Merged:
     def places(self, chunks: list[Chunk]) -> tuple[dict[Chunk, int], bool]:
         """The people wanted for each chunk, and whether any chunk is still short of them."""
         fewest, most = bounds(self.study)
-        crowd = [own for own in self.submissions if own.role == Role.CROWD]
-        handed_out = Counter(own.chunk_id for own in crowd)
-        imported = [own for own in crowd if own.chunk_id is None]
         private = self.video.private
         wanted, short = {}, False
         for chunk, doubt in zip(
             chunks, doubts(self.votes, [c.interval for c in chunks], self.reliability), strict=True
         ):
             visible = Intervals([chunk.interval]) - private
-            wanted[chunk] = people_wanted(handed_out[chunk.pk], doubt, fewest, most) if visible else 0
-            # Imported marks belong to no chunk, but count toward its being complete.
-            have = handed_out[chunk.pk] + len({own.annotator for own in imported if _covers(own, visible)})
-            short |= bool(visible) and have < people_wanted(have, doubt, fewest, most)
+            wanted[chunk] = people_wanted(chunk.submitted, doubt, fewest, most) if visible else 0
+            short |= chunk.submitted < wanted[chunk]
         return wanted, short
 
 
@@ -94,7 +89,3 @@ def merge_afresh(study: Study) -> tuple[list[Merged], Reliability]:
     return [
         Merged(study, video, by_id[video.pk], own, reliability) for video, own in votes.items()
     ], reliability
-
-
-def _covers(submission: Submission, stretches: Intervals) -> bool:
-    return not stretches - Intervals(viewing.seen for viewing in submission.viewings if viewing.seen)

@@ -16,6 +16,7 @@ from annotator.results.truth.viewings import reference_viewings, submissions
 from annotator.studies.locking import commit_in_turn
 from annotator.studies.models import Chunk, Study, Video
 from annotator.work.models import Annotator
+from annotator.work.places import recount_chunks
 from engine.labels.agreement import Agreement, measure, recorder_tracks
 from engine.labels.ballots import by_video, cast_ballot
 from engine.labels.reliability import Reliability
@@ -68,6 +69,9 @@ def update_study(attempt: Attempt, study: int) -> None:
 
 def _store(attempt: Attempt, merged: Merged, changes: int, fitted_from: int) -> None:
     video = merged.video
+    if any(own.chunk_id is None and own.role == Role.CROWD for own in merged.submissions):
+        with commit_in_turn(attempt, video.study_id):  # the chunks, or what is private, may have changed
+            recount_chunks(video.chunks.all())
     wanted, short = merged.places(list(labelled_chunks(video.chunks.all())))
     fields = {
         "intervals": [agreed._asdict() for agreed in merged.consensus.intervals],

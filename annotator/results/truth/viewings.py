@@ -1,12 +1,13 @@
 """The stored marks as the engine takes them. Private time is cut out here, so it is unseen everywhere."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from annotator.results.truth.models import Correction
 from annotator.studies.models import Video
-from annotator.work.models import Annotator, Assignment, Purpose, Reference
+from annotator.work.counting import ROLE, submitted
+from annotator.work.models import Assignment, Reference
 from annotator.work.spans import to_intervals, to_marks
 from engine.intervals import Interval, Intervals
 from engine.marks import Mark, Role, Viewing
@@ -28,14 +29,14 @@ def submissions(
 ) -> list[Submission]:
     """`only` picks assignments by id."""
     by_id = {video.pk: video for video in videos}
-    rows = Assignment.objects.filter(video__in=by_id, state=Assignment.State.SUBMITTED).order_by("pk")
+    rows = submitted(Assignment.objects.filter(video__in=by_id)).order_by("pk")
     if only is not None:
         rows = rows.filter(pk__in=only)
-    fields = ("pk", "video_id", "chunk_id", "start_ms", "end_ms", "marks", "purpose", "review")
+    fields = ("pk", "video_id", "chunk_id", "start_ms", "end_ms", "marks", "annotator__name")
     found, texts = [], dict[str, str]()
-    for row in rows.values(*fields, "annotator__name", "annotator__role", "annotator__excluded").iterator():
+    for row in rows.values(*fields, role=ROLE).iterator():
         video = by_id[row["video_id"]]
-        name, role, seen = row["annotator__name"], _role(row), Interval(row["start_ms"], row["end_ms"])
+        name, role, seen = row["annotator__name"], Role(row["role"]), Interval(row["start_ms"], row["end_ms"])
         viewing = Viewing(video.name, name, _lean_marks(row["marks"], texts), seen, role, label)
         viewings = _public(video, viewing, Intervals([seen])) if video.private_stretches else [viewing]
         found.append(Submission(row["pk"], video.pk, row["chunk_id"], name, role, viewings))
@@ -73,14 +74,6 @@ def _lean_marks(spans: list[dict[str, Any]], texts: dict[str, str]) -> tuple[Mar
     for span in spans:
         span["answers"] = {once(key, key): once(text, text) for key, text in span.get("answers", {}).items()}
     return to_marks(spans)
-
-
-def _role(row: Mapping[str, Any]) -> Role:
-    if row["annotator__excluded"] or row["review"] == Assignment.Review.REJECTED:
-        return Role.REJECTED
-    if row["purpose"] != Purpose.LABEL:
-        return Role.PRACTICE
-    return Role.RECORDER if row["annotator__role"] == Annotator.Role.RECORDER else Role.CROWD
 
 
 def _public(video: Video, viewing: Viewing, seen: Intervals) -> list[Viewing]:

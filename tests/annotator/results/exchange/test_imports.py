@@ -70,7 +70,7 @@ def test_one_bad_row_stops_everything(study, owner, api, walk, upload, row, mess
 
 def test_a_failure_halfway_leaves_nothing(study, walk, upload, monkeypatch):
     batch = upload(TWO_PEOPLE, confirm=False)
-    monkeypatch.setattr(imports, "announce", lambda *_: 1 / 0)
+    monkeypatch.setattr(imports, "work_changed", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         imports.confirm(study.imports.get(pk=batch["id"]))
     assert (Assignment.objects.count(), study.imports.get().state) == (0, "preview")
