@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -24,13 +25,18 @@ def convert(
 
     Reads CSV, TSV, Excel, ELAN, BORIS, VIA 3, Label Studio and ActivityNet, and keeps every label.
     """
-    from engine.formats import corpus, read_videos, write_labels
+    from engine.formats import read_videos
+    from engine.formats.corpus import log_warnings
+    from engine.formats.options import Options
+    from engine.formats.reading import read_sets
+    from engine.formats.registry import write_bundle
 
     check_output(output, *files, videos)
     table = read_videos(videos) if videos else []
-    [found] = corpus.read_sets([files], [video.name for video in table], all_labels=True, **reading)
-    durations_ms = corpus.stated_durations_ms(found) | {v.name: v.duration_ms for v in table if v.duration_ms}
-    write_labels(corpus.viewings_of(found), output, to, durations_ms)
+    read = read_sets([files], [video.name for video in table], Options(**reading))
+    log_warnings(read.warnings)
+    durations_ms = read.durations_ms | {video.name: video.duration_ms for video in table if video.duration_ms}
+    write_bundle(replace(read.as_written(), durations_ms=durations_ms, fps=reading["fps"]), output, to)
 
 
 COMMANDS: list[click.Command] = [convert]

@@ -142,9 +142,11 @@ def _labelled_videos(table: Path, labels: Sequence[Path], reading: dict[str, Any
     from engine.detection.corpus import Corpus
     from engine.detection.footage import Footage
     from engine.formats import read_corpus, read_videos
+    from engine.formats.corpus import log_warnings
 
     rows = read_videos(table)
     read = read_corpus(labels, videos=rows, **reading)
+    log_warnings(read.warnings)
     labelled = {viewing.video for viewing in read.viewings}
     videos = []
     for row in rows:

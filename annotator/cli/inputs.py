@@ -19,15 +19,47 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 videos_option = click.option("--videos", type=EXISTING_FILE, help="A table of videos, for their durations.")
 
 _READING_OPTIONS = (
-    click.option("--label", metavar="NAME", help="Pick this label from files that have several."),
+    click.option("--label", metavar="NAME", multiple=True, help="Take only this label. Repeat it for more."),
+    click.option("--label-column", metavar="NAME", help="The column of a table that holds its labels."),
     click.option("--video", metavar="NAME", help="Name the files' video, or pick one of several."),
     click.option("--annotator", metavar="NAME", help="Name the files' annotator, or pick one of several."),
-    click.option("--fps", type=click.FloatRange(0.01, 10_000), help="The frame rate of Label Studio files."),
+    click.option(
+        "--fps", type=click.FloatRange(0.01, 10_000), help="The frame rate, where frames are counted."
+    ),
+    click.option(
+        "--time-unit",
+        type=click.Choice(["s", "ms", "frames"]),
+        help="The unit of a table's times, where its header does not say.",
+    ),
+)
+
+exclusive_option = click.option(
+    "--exclusive",
+    metavar="A,B,C",
+    multiple=True,
+    help="Labels that never overlap, or `all`. Repeat it for more groups.",
+)
+
+
+def _to_ms(context: click.Context, parameter: click.Parameter, seconds: float) -> int:
+    if not 0 <= seconds < float("inf"):
+        raise click.BadParameter("give a number of seconds, 0 or more.")
+    return round(1000 * seconds)
+
+
+tolerance_option = click.option(
+    "--tolerance",
+    "tolerance_ms",
+    type=float,
+    default=1.0,
+    metavar="S",
+    callback=_to_ms,
+    help="How far two onsets may lie apart and still match.",
 )
 
 
 def reading_options(command: Command) -> Command:
-    """Adds --label, --video, --annotator and --fps. Take them as `**reading`, and pass them to `load`."""
+    """Adds the options of `engine.formats.options`. Take them as `**reading`, and pass them to `load`."""
     for option in reversed(_READING_OPTIONS):
         command = option(command)
     return command
@@ -36,8 +68,11 @@ def reading_options(command: Command) -> Command:
 def load(*sets: Sequence[Path], videos: Path | None = None, **reading: Any) -> Corpus:
     """Reads each set of label files, and the table of videos, with one name and duration for each video."""
     from engine.formats import read_corpus, read_videos
+    from engine.formats.corpus import log_warnings
 
-    return read_corpus(*sets, videos=read_videos(videos) if videos else (), **reading)
+    corpus = read_corpus(*sets, videos=read_videos(videos) if videos else (), **reading)
+    log_warnings(corpus.warnings)
+    return corpus
 
 
 def check_output(output: Path | None, *inputs: Path | None) -> None:

@@ -1,14 +1,16 @@
 """ActivityNet's JSON: truth under `database`, predictions under `results`.
 
 Linger adds keys that ActivityNet's own tools pass over: `annotator`, `role`, `seen` and `answers` on a
-segment, `looked` for those who marked nothing, and `guessed_durations`.
+segment, `looked` for those who marked nothing, `others_unseen` and `guessed_durations`.
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
+from engine.formats.bundle import Bundle, entries
 from engine.formats.found import Found, parse_role, seen_stretch
+from engine.formats.options import Options
 from engine.formats.source import Source
 from engine.formats.values import parse_number, seconds, tidy, to_ms
 from engine.marks import Mark, Role, Viewing, last_times_ms
@@ -20,11 +22,12 @@ VERSION = "VERSION 1.3"
 DEFAULT_LABEL = "engaged"
 
 
-def read(source: Source, fps: float | None) -> Found | None:
+def read(source: Source, options: Options) -> Found | None:
     document = source.json
     if not isinstance(document, dict) or not {"database", "results"} & document.keys():
         return None
-    found = Found(source)
+    found = Found(source.name)
+    found.others_unseen = bool(document.get("others_unseen"))
     guessed = set(document.get("guessed_durations", []))
     segments_by_video = dict(document.get("results", {}))
     for video, entry in document.get("database", {}).items():
@@ -55,11 +58,12 @@ def _mark(segment: Json) -> Mark:
     return Mark(start_ms, end_ms, parse_number(str(segment.get("score"))), answers)
 
 
-def write(viewings: Sequence[Viewing], durations_ms: Mapping[str, int]) -> bytes:
+def write(bundle: Bundle) -> bytes:
     """As predictions if every mark has a score, unless that is a consensus's support; else as truth."""
+    viewings, durations_ms = bundle.viewings, bundle.durations_ms
     segments: dict[str, list[Json]] = {viewing.video: [] for viewing in viewings}
     for viewing in viewings:
-        segments[viewing.video] += [_segment(viewing, mark) for mark in viewing.marks]
+        segments[viewing.video] += [_segment(viewing, mark) for mark in entries(viewing)]
     everything = [segment for of_video in segments.values() for segment in of_video]
     document: Json = {"version": VERSION}
     if everything and all("score" in segment for segment in everything) and not _is_consensus(viewings):
@@ -73,10 +77,12 @@ def write(viewings: Sequence[Viewing], durations_ms: Mapping[str, int]) -> bytes
         }
         if guessed := [video for video in segments if video not in durations_ms]:
             document["guessed_durations"] = guessed
+    if bundle.others_unseen:
+        document["others_unseen"] = True
     document["looked"] = [
         {"video": viewing.video, "label": viewing.label, **_person(viewing)}
         for viewing in viewings
-        if not viewing.marks
+        if not entries(viewing)
     ]
     return json.dumps(document).encode() + b"\n"
 

@@ -1,6 +1,5 @@
 """BORIS's aggregated events."""
 
-import logging
 import re
 from collections import defaultdict
 from dataclasses import replace
@@ -8,12 +7,11 @@ from dataclasses import replace
 from engine.formats.choice import regroup
 from engine.formats.found import Found
 from engine.formats.labels_table import mark_reader
+from engine.formats.options import Options
 from engine.formats.source import Source
 from engine.formats.table import Table, find_table
-from engine.formats.values import folded, listed
+from engine.formats.values import listed
 from engine.marks import Viewing
-
-log = logging.getLogger(__name__)
 
 HEADERS = {
     "start": ["start"],
@@ -34,12 +32,12 @@ NO_ANSWER = ("No focal subject", "None", "NA")
 _SECONDS = re.compile(r"\d+([.,]\d+)?")
 
 
-def read(source: Source, fps: float | None) -> Found | None:
+def read(source: Source, options: Options) -> Found | None:
     """The subject is whoever was watched, so it is an answer, not the annotator."""
     table = find_table(source, HEADERS, ["start", "end", "label", "kind"])
     if table is None:
         return None
-    found = Found(source)
+    found = Found(source.name)
     read_mark = mark_reader(table, {name: table.columns[name] for name in ANSWERS if name in table.columns})
     videos_of, observations_of, shifted = defaultdict(set), defaultdict(set), set()
     with table.reading() as rows:
@@ -51,9 +49,7 @@ def read(source: Source, fps: float | None) -> Found | None:
             if table.text(cells, "offset").strip("0.,") not in ("", "NA"):
                 shifted.add(observation)
             _note_duration(found, table, cells, video)
-            if folded(table.text(cells, "kind")).startswith("point"):
-                found.skipped += 1
-            elif mark := read_mark(cells):
+            if mark := read_mark(cells):
                 answers = {name: text for name, text in mark.answers.items() if text not in NO_ANSWER}
                 viewing = Viewing(video, observation, label=table.text(cells, "label"))
                 found.add(viewing, mark._replace(answers=answers))
@@ -80,9 +76,4 @@ def _warn_of_other_clocks(found: Found, videos_of: dict[str, set[str]], shifted:
     if names := sorted(
         shifted | {observation for observation, videos in videos_of.items() if len(videos) > 1}
     ):
-        log.warning(
-            "%s: the observation %s has a time offset or plays several videos in a row. "
-            "Its times are kept as written, on the observation's clock and not the video's.",
-            found.source.name,
-            listed(names),
-        )
+        found.warn(f"the observation {listed(names)} has a time offset or plays several videos in a row.")

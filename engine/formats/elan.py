@@ -1,7 +1,6 @@
 """Reads ELAN's `.eaf`."""
 
 import json
-import logging
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,18 +12,18 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from engine.formats.found import Found, parse_role, seen_stretch
+from engine.formats.options import Options
 from engine.formats.source import Source
 from engine.formats.tiers import Tier, add_tiers
 from engine.formats.values import parse_number, tidy, to_ms
+from engine.intervals import Interval
 from engine.marks import Mark, Viewing
-
-log = logging.getLogger(__name__)
 
 # The header property that keeps what ELAN has no place for, such as the stretches that people saw.
 NOTES_PROPERTY = "linger"
 
 
-def read(source: Source, fps: float | None) -> Found | None:
+def read(source: Source, options: Options) -> Found | None:
     if not source.begins_with("<") or "<ANNOTATION_DOCUMENT" not in source.head:
         return None
     source.limit_tree("<")
@@ -35,9 +34,10 @@ def read(source: Source, fps: float | None) -> Found | None:
     notes = json.loads(document.findtext(f"HEADER/PROPERTY[@NAME='{NOTES_PROPERTY}']") or "{}")
     video, origin_ms = _media(document)
     video = tidy(notes.get("video", video))
-    found = Found(source)
+    found = Found(source.name)
     if duration_ms := notes.get("duration_ms"):
         found.durations_ms[video] = to_ms(duration_ms, 1)
+    found.others_unseen = bool(notes.get("others_unseen"))
     others = []
     for tier in _tiers(document, video, origin_ms, notes.get("questions", {}), found):
         if note := notes.get("tiers", {}).get(tier.name):
@@ -85,7 +85,7 @@ def _tiers(
         for annotation in element.iterfind("ANNOTATION/ALIGNABLE_ANNOTATION"):
             start_ms, end_ms = (slots_ms[annotation.attrib[f"TIME_SLOT_REF{n}"]] for n in (1, 2))
             if start_ms is None or end_ms is None:
-                found.skipped += 1
+                found.warn(f"the tier {tier.name!r} has an annotation without times, which is left out.")
                 continue
             mark = Mark(start_ms, end_ms, answers=answers.get(annotation.attrib["ANNOTATION_ID"], {}))
             tier.annotations.append((_value(annotation), mark))
@@ -125,9 +125,10 @@ def _add_own_tier(found: Found, tier: Tier, note: dict[str, Any]) -> None:
         found.looked(Viewing(tier.video, tier.annotator, (), stretch, role, label))
     for value, mark in tier.annotations:
         seen = None
-        if stretches and mark.start_ms < mark.end_ms:
-            seen = stretches[max(0, bisect_right(stretches, (mark.end_ms,)) - 1)]
-            seen = seen if seen.overlap_ms(mark.interval) else mark.interval
+        if stretches:
+            span = Interval(mark.start_ms, max(mark.end_ms, mark.start_ms + 1))
+            seen = stretches[max(0, bisect_right(stretches, (span.end_ms,)) - 1)]
+            seen = seen if seen.overlap_ms(span) else span
         answers = dict(mark.answers)
         score = parse_number(answers.pop("", ""))  # the scores' tier is noted as the question without a name
         viewing = Viewing(tier.video, tier.annotator, (), seen, role, value)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from engine.formats.found import Found
+from engine.formats.options import Options
 from engine.formats.source import Source
 from engine.formats.table import Table, find_table, sheets
 from engine.formats.tiers import Tier, add_tiers
@@ -43,7 +44,7 @@ class _Layout(NamedTuple):
         return [parse_time(cells[place], self.unit_ms) for place in places]
 
 
-def read(source: Source, fps: float | None) -> Found | None:
+def read(source: Source, options: Options) -> Found | None:
     table = find_table(source, HEADERS, ["start", "end"])
     if table and _TIME_HEADER.match(table.header[table.place("start")].strip()):
         return _found(source, _tiers_under_header(table))
@@ -59,7 +60,7 @@ def _found(source: Source, tiers: list[Tier]) -> Found:
     media = _MEDIA_LINE.search(source.head[:2000])
     for tier in tiers:
         tier.video = tier.video or (tidy(unquote(media[1])) if media else "")
-    found = Found(source)
+    found = Found(source.name)
     add_tiers(found, tiers)
     return found
 

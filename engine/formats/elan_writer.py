@@ -4,13 +4,14 @@ import json
 import mimetypes
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import count
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from engine.formats.bundle import Bundle, entries
 from engine.formats.elan import NOTES_PROPERTY
 from engine.formats.values import MAX_TIME_MS
 from engine.marks import Mark, Role, Viewing
@@ -31,7 +32,8 @@ class _Lane:
     free_from_ms: int = 0
 
 
-def write(viewings: Sequence[Viewing], durations_ms: Mapping[str, int]) -> bytes:
+def write(bundle: Bundle) -> bytes:
+    viewings, durations_ms = bundle.viewings, bundle.durations_ms
     video = viewings[0].video if viewings else ""
     document = _Document(video, durations_ms.get(video))
     people = defaultdict(list)
@@ -42,14 +44,14 @@ def write(viewings: Sequence[Viewing], durations_ms: Mapping[str, int]) -> bytes
         name = annotator + (f" [{role}]" if role != Role.CROWD else "")
         for lane in _lanes(theirs):
             document.add_lane(f"{name}: {label}" if several_labels and label else name, lane)
-    return document.finish()
+    return document.finish(bundle.others_unseen)
 
 
 def _lanes(viewings: list[Viewing]) -> list[_Lane]:
     lanes: list[_Lane] = []
     for viewing in sorted(viewings, key=lambda viewing: viewing.seen or (0, 0)):
         start_ms, end_ms = viewing.seen or (0, MAX_TIME_MS)
-        for marks in _without_overlaps(viewing.marks):
+        for marks in _without_overlaps(entries(viewing)):
             first_ms = min(start_ms, marks[0].start_ms) if marks else start_ms
             lane = next((lane for lane in lanes if lane.free_from_ms <= first_ms), None)
             if lane is None:
@@ -129,10 +131,11 @@ class _Document:
         SubElement(annotation, "ANNOTATION_VALUE").text = value
         return annotation_id
 
-    def finish(self) -> bytes:
+    def finish(self, others_unseen: bool) -> bytes:
         notes = {
             "video": self.video,
             "duration_ms": self.duration_ms,
+            "others_unseen": others_unseen,
             "tiers": self.tier_notes,
             "questions": self.questions,
         }

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from engine.formats.source import Source
+from engine.formats.definitions import Definition
+from engine.formats.notices import Notice
 from engine.formats.values import name_key, quoted
 from engine.intervals import Interval
 from engine.marks import Mark, Role, Viewing
@@ -13,31 +14,35 @@ from engine.marks import Mark, Role, Viewing
 class Found:
     """`marks` is keyed by viewings without marks, whose video or annotator is "" if the file names none.
 
-    `label_groups` holds further names that pick labels, such as an ELAN tier for all its values.
+    `tiers` gives the ELAN tier and value that a label was made of. With `others_unseen`, a look
+    that has no entry for a label did not look for it.
     """
 
-    source: Source
+    name: str
     marks: defaultdict[Viewing, list[Mark]] = field(default_factory=lambda: defaultdict(list))
     durations_ms: dict[str, int] = field(default_factory=dict)
-    label_groups: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    skipped: int = 0
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    tiers: dict[str, tuple[str, str]] = field(default_factory=dict)
+    others_unseen: bool = False
+    warnings: list[Notice] = field(default_factory=list)
 
     def looked(self, viewing: Viewing) -> None:
         self.marks.setdefault(viewing, [])
 
     def add(self, viewing: Viewing, mark: Mark) -> None:
-        self.add_to(self.marks[viewing], mark)
+        self.marks[viewing].append(in_order(mark))
 
-    def add_to(self, marks: list[Mark], mark: Mark) -> None:
-        if mark.start_ms < mark.end_ms:
-            marks.append(mark)
-        elif mark.start_ms == mark.end_ms:
-            self.skipped += 1
-        else:
-            raise ValueError(
-                f"an interval ends at {mark.end_ms / 1000} s, before its start at {mark.start_ms / 1000} s. "
-                "Correct its times."
-            )
+    def warn(self, finding: str, remedy: str = "") -> None:
+        self.warnings.append(Notice(f"{self.name}: {finding}", remedy, self.name))
+
+
+def in_order(mark: Mark) -> Mark:
+    if mark.end_ms < mark.start_ms:
+        raise ValueError(
+            f"an interval ends at {mark.end_ms / 1000} s, before its start at {mark.start_ms / 1000} s. "
+            "Correct its times."
+        )
+    return mark
 
 
 def parse_role(text: str) -> Role:

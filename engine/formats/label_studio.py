@@ -1,6 +1,5 @@
 """Label Studio's JSON, exported or sent by a webhook, with results of the type `timelinelabels`."""
 
-import logging
 import re
 from collections import Counter, defaultdict
 from typing import Any
@@ -8,11 +7,11 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 from engine.formats.found import Found
 from engine.formats.names import bare_name
+from engine.formats.notices import FileError, Notice
+from engine.formats.options import Options
 from engine.formats.source import Source
 from engine.formats.values import tidy, to_ms
 from engine.marks import Mark, Viewing
-
-log = logging.getLogger(__name__)
 
 Json = dict[str, Any]
 
@@ -22,19 +21,19 @@ _FRAME_RATE = re.compile(r"""framerate\s*=\s*["']([^"']*)""", re.IGNORECASE)
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 
 
-def read(source: Source, fps: float | None) -> Found | None:
+def read(source: Source, options: Options) -> Found | None:
     tasks = _tasks(source.json)
     if not tasks:
         return None
-    found = Found(source)
-    configured_rates = set()
+    found = Found(source.name)
+    fps, configured_rates = options.fps, set()
     for task, video in zip(tasks, _video_names(tasks), strict=True):
         configured_rates.add(configured := _configured_fps(task))
         for annotation in task["annotations"]:
             if not annotation.get("was_cancelled"):
                 _add(found, Viewing(video, _annotator(annotation)), annotation["result"], configured or fps)
     if fps and configured_rates - {None, fps}:
-        log.warning("%s states its own frame rate, which is used in place of %g.", source.name, fps)
+        found.warn(f"it states its own frame rate, which is used in place of {fps:g}.")
     results = [
         result for task in tasks for annotation in task["annotations"] for result in annotation["result"]
     ]
@@ -105,9 +104,8 @@ def _add(found: Found, person: Viewing, results: list[Json], fps: float | None) 
         found.looked(person)
         return
     if not fps:
-        raise ValueError(
-            "Label Studio's export counts frames but omits their rate. Give the project's with --fps."
-        )
+        finding = f"{found.name}: Label Studio's export counts frames but omits their rate."
+        raise FileError(Notice(finding, "Give the project's with {fps}.", found.name))
     answers = _answers(results)
     for region in regions:
         for label in region["value"].get("timelinelabels") or [""]:

@@ -1,13 +1,15 @@
 """Linger's own table of labels: `video,annotator,start,end` and optional columns."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, lru_cache
 from operator import itemgetter
 
-from engine.formats.found import Found, parse_role, seen_stretch
+from engine.formats.bundle import Bundle, entries
+from engine.formats.found import Found, in_order, parse_role, seen_stretch
+from engine.formats.options import Options
 from engine.formats.source import Source
 from engine.formats.table import Table, clean, find_table, header_key, table_bytes, unguard
-from engine.formats.values import parse_number, seconds
+from engine.formats.values import folded, parse_number, seconds
 from engine.formats.videos import VIDEO_HEADERS
 from engine.intervals import Interval
 from engine.marks import Mark, Role, Viewing
@@ -31,20 +33,24 @@ HEADERS = {
     "seen_start": ["seen start"],
     "seen_end": ["seen end"],
     "role": ["role"],
+    "other_labels": ["other labels"],
 }
+UNSEEN = "unseen"
 _VIEWING_COLUMNS = ("video", "annotator", "seen_start", "seen_end", "role", "label")
 _RESERVED = {key for keys in HEADERS.values() for key in keys}
 # Marks a question whose own name would be taken for one of the columns above.
 _QUESTION_PREFIX = "answer:"
 
 
-def read(source: Source, fps: float | None) -> Found | None:
+def read(source: Source, options: Options) -> Found | None:
     table = find_table(source, HEADERS, ["start", "end"]) or find_table(source, HEADERS, ["start", "length"])
     if table is None:
         return None
     if "end" in table.columns:
         table.columns.pop("length", None)
-    found = Found(source)
+    if options.label_column:
+        table.take("label", options.label_column, "label_column")
+    found = Found(source.name)
     read_mark = mark_reader(table, questions(table))
     viewing_cells = itemgetter(*map(table.place, _VIEWING_COLUMNS))
     marks_by_cells: dict[tuple[str, ...], list[Mark]] = {}
@@ -54,18 +60,14 @@ def read(source: Source, fps: float | None) -> Found | None:
             marks = marks_by_cells.get(key := viewing_cells(cells))
             if marks is None:
                 marks = marks_by_cells[key] = found.marks[read_viewing(*key)]
+                found.others_unseen |= folded(table.text(cells, "other_labels")) == UNSEEN
             if mark := read_mark(cells):
-                found.add_to(marks, mark)
+                marks.append(in_order(mark))
     return found
 
 
 def questions(table: Table) -> dict[str, int]:
-    """The columns that the reader has no other use for, by name."""
-    return {
-        clean(name).removeprefix(_QUESTION_PREFIX): place
-        for place, name in enumerate(table.header)
-        if name.strip() and place not in table.columns.values()
-    }
+    return {name.removeprefix(_QUESTION_PREFIX): place for name, place in table.other_columns().items()}
 
 
 def mark_reader(table: Table, questions: Mapping[str, int]) -> Callable[[list[str]], Mark | None]:
@@ -118,9 +120,10 @@ def _viewing_reader(table: Table) -> Callable[..., Viewing]:
     )
 
 
-def write(viewings: Sequence[Viewing], durations_ms: Mapping[str, int]) -> bytes:
+def write(bundle: Bundle) -> bytes:
     """Optional columns appear only if they hold something."""
-    marks = [mark for viewing in viewings for mark in viewing.marks]
+    viewings = bundle.viewings
+    marks = [mark for viewing in viewings for mark in entries(viewing)]
     asked = list(dict.fromkeys(question for mark in marks for question in mark.answers))
     any_seen = any(viewing.seen for viewing in viewings)
     used = {
@@ -130,16 +133,17 @@ def write(viewings: Sequence[Viewing], durations_ms: Mapping[str, int]) -> bytes
         "seen_start": any_seen,
         "seen_end": any_seen,
         "role": any(viewing.role != Role.CROWD for viewing in viewings),
+        "other_labels": bundle.others_unseen,
     }
     pick = itemgetter(*(place for place, wanted in enumerate(used.values()) if wanted))
 
     def rows() -> Iterator[list[object]]:
         for viewing in viewings:
             who = viewing.video, viewing.annotator
-            context = *map(seconds, viewing.seen or (None, None)), viewing.role.value
-            if not viewing.marks:
+            context = *map(seconds, viewing.seen or (None, None)), viewing.role.value, UNSEEN
+            if not entries(viewing):
                 yield [*pick((*who, None, None, viewing.label, None, *context)), *[None] * len(asked)]
-            for start_ms, end_ms, score, answers in viewing.marks:
+            for start_ms, end_ms, score, answers in entries(viewing):
                 cells = (*who, start_ms / 1000, end_ms / 1000, viewing.label, score, *context)
                 yield [*pick(cells), *map(answers.get, asked)]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,10 +9,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from engine.errors import InputError
+from engine.formats.notices import Notice
 from engine.formats.values import folded, listed, quoted
 from engine.video import VIDEO_SUFFIXES
-
-log = logging.getLogger(__name__)
 
 MAX_NAMESAKES = 1000
 
@@ -65,7 +63,9 @@ def bare_name(video: str) -> str:
     return file[: len(file) - len(_Name.parse(file).extension)]
 
 
-def match_names(names: Iterable[str], known: Iterable[str] = ()) -> dict[str, str]:
+def match_names(
+    names: Iterable[str], known: Iterable[str] = (), warnings: list[Notice] | None = None
+) -> dict[str, str]:
     """For each name, the one to use: a `known` name if it means one, else one for all its spellings.
 
     >>> match_names(["walk", "C:/clips/shop.mp4", "shop"], known=["day1/walk.mp4"])
@@ -81,7 +81,7 @@ def match_names(names: Iterable[str], known: Iterable[str] = ()) -> dict[str, st
             raise InputError(f"Over {MAX_NAMESAKES:,} videos are called {quoted(stem)}. Give them own names.")
         found = _match_known(namesakes, candidates[stem]) if candidates[stem] else {}
         rest = [name for name in namesakes if name.text not in found]
-        matched |= found | _unify(rest, shorten=not candidates[stem])
+        matched |= found | _unify(rest, not candidates[stem], [] if warnings is None else warnings)
     return matched
 
 
@@ -113,7 +113,7 @@ def _match_known(names: list[_Name], candidates: list[_Name]) -> dict[str, str]:
     return found
 
 
-def _unify(names: list[_Name], shorten: bool) -> dict[str, str]:
+def _unify(names: list[_Name], shorten: bool, warnings: list[Notice]) -> dict[str, str]:
     """Gathers spellings under the fullest one."""
     videos: list[_Name] = []
     unified = {}
@@ -124,7 +124,7 @@ def _unify(names: list[_Name], shorten: bool) -> dict[str, str]:
         if not same:
             videos.append(name)
         elif not name.is_nested_with(same[0]):
-            log.warning("%s and %s are taken to be the same video.", quoted(same[0].text), quoted(name.text))
+            warnings.append(Notice(f"{listed([same[0].text, name.text])} are taken to be the same video."))
         unified[name.text] = (same[0] if same else name).text
     if shorten and len(videos) == 1 and videos[0].is_absolute:
         return dict.fromkeys(unified, _file_name(videos[0].text))

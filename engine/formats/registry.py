@@ -11,18 +11,21 @@ from types import ModuleType
 from typing import NamedTuple
 
 from engine.errors import InputError
+from engine.formats.bundle import Bundle
+from engine.formats.definitions import Definition
 from engine.formats.found import Found
 from engine.formats.names import bare_name
+from engine.formats.options import Options
 from engine.formats.source import Source, deliver
 from engine.formats.table import beginning
 from engine.marks import Viewing
 
-# `read(source, fps)` gives None for a file that is not its own. The first to answer wins.
+# `read(source, options)` gives None for a file that is not its own. The first to answer wins.
 READERS = ("elan", "via", "label_studio", "activitynet", "boris", "elan_text", "labels_table")
 
 
 class Writer(NamedTuple):
-    """`module.write(viewings, durations_ms)` gives the file's bytes."""
+    """`module.write(bundle)` gives the file's bytes."""
 
     module: str
     title: str
@@ -42,11 +45,13 @@ def _module(name: str) -> ModuleType:
     return import_module(f"engine.formats.{name}")
 
 
-def read_file(source: Source, fps: float | None) -> Found:
+def read_file(source: Source, options: Options) -> Found:
     """Tells the format by content, as extensions say little: three of them are `.json`."""
+    source = Source(source.name, source.data)  # its text and warnings last for this reading only
     try:
         for name in READERS:
-            if found := _module(name).read(source, fps):
+            if found := _module(name).read(source, options):
+                found.warnings[:0] = source.warnings
                 return found
     except ValueError as error:
         raise source.error(str(error)) from error
@@ -59,41 +64,31 @@ def read_file(source: Source, fps: float | None) -> Found:
     )
 
 
-def labels_bytes(viewings: Sequence[Viewing], to: str, durations_ms: Mapping[str, int]) -> bytes:
+def labels_bytes(bundle: Bundle, to: str) -> bytes:
     writer = WRITERS[to]
-    count = len({viewing.video for viewing in viewings})
+    count = len({viewing.video for viewing in bundle.viewings})
     if writer.holds_one_video and count > 1:
         raise InputError(
             f"A file for {writer.title} holds one video, and these labels have {count:,}. "
             f"Pick one with --video, or get a file for each with --to {to} -o FILE.zip."
         )
-    return _module(writer.module).write(viewings, durations_ms)
+    return _module(writer.module).write(bundle)
 
 
-def archive_bytes(viewings: Sequence[Viewing], to: str, durations_ms: Mapping[str, int]) -> bytes:
+def archive_bytes(bundle: Bundle, to: str) -> bytes:
     """A zip archive with a file for each video."""
-    by_video = defaultdict(list)
-    for viewing in viewings:
-        by_video[viewing.video].append(viewing)
     output = io.BytesIO()
     taken: defaultdict[str, int] = defaultdict(int)
     with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
-        for video, its_viewings in by_video.items():
+        for video, part in bundle.by_video().items():
             stem = re.sub(r"[^\w ().-]", "_", bare_name(video)).lstrip(".")[:200] or "video"
             taken[stem.casefold()] += 1
             number = f"~{taken[stem.casefold()]}" if taken[stem.casefold()] > 1 else ""
-            archive.writestr(
-                stem + number + WRITERS[to].extension, labels_bytes(its_viewings, to, durations_ms)
-            )
+            archive.writestr(stem + number + WRITERS[to].extension, labels_bytes(part, to))
     return output.getvalue()
 
 
-def write_labels(
-    viewings: Iterable[Viewing],
-    destination: Path | None,
-    to: str | None = None,
-    durations_ms: Mapping[str, int] | None = None,
-) -> None:
+def write_bundle(bundle: Bundle, destination: Path | None, to: str | None = None) -> None:
     """Writes in the format `to`, else the one of the destination's extension, else CSV.
 
     With no destination it writes to standard output. A `.zip` gets a file for each video.
@@ -103,4 +98,15 @@ def write_labels(
         raise InputError(f"{destination}: Linger writes no workbooks. Use .csv, which spreadsheets open.")
     to = to or next((name for name, writer in WRITERS.items() if writer.extension == extension), "csv")
     render = archive_bytes if extension == ".zip" else labels_bytes
-    deliver(render(list(viewings), to, durations_ms or {}), destination)
+    deliver(render(bundle, to), destination)
+
+
+def write_labels(
+    viewings: Iterable[Viewing],
+    destination: Path | None,
+    to: str | None = None,
+    durations_ms: Mapping[str, int] | None = None,
+    definitions: Sequence[Definition] = (),
+) -> None:
+    """`write_bundle` for viewings in which a look lacks only the labels that it did not see."""
+    write_bundle(Bundle.of(viewings, durations_ms, definitions), destination, to)

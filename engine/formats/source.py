@@ -9,15 +9,15 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePath
 from typing import Any, TextIO
 
 from charset_normalizer import from_bytes
 
-from engine.errors import InputError
 from engine.files import written_whole
+from engine.formats.notices import FileError, Notice
 
 MB = 1_000_000
 MAX_FILE_BYTES = 500 * MB
@@ -33,7 +33,8 @@ class Source:
     """A file from a disk, an upload or an archive. `name` is what messages call it."""
 
     name: str
-    data: bytes
+    data: bytes = field(repr=False)
+    warnings: list[Notice] = field(default_factory=list, compare=False)
 
     @classmethod
     def of(cls, file: Source | Path | str) -> Source:
@@ -45,8 +46,13 @@ class Source:
         source.limit_size(MAX_FILE_BYTES)
         return source
 
-    def error(self, problem: str, row: int | None = None) -> InputError:
-        return InputError(f"{self.name}, row {row}: {problem}" if row else f"{self.name}: {problem}")
+    def error(self, problem: str, row: int | None = None, remedy: str = "") -> FileError:
+        place = f"{self.name}, row {row}" if row else self.name
+        return FileError(Notice(f"{place}: {problem}", remedy, self.name))
+
+    def warn(self, finding: str, remedy: str = "") -> None:
+        if (notice := Notice(f"{self.name}: {finding}", remedy, self.name)) not in self.warnings:
+            self.warnings.append(notice)
 
     def limit_size(self, max_bytes: int) -> None:
         if len(self.data) > max_bytes:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import io
-import logging
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -15,8 +14,6 @@ from pathlib import Path
 
 from engine.formats.source import Source, deliver
 from engine.formats.values import Clock, doubtful_number, folded, listed, quoted, tidy
-
-log = logging.getLogger(__name__)
 
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 500
@@ -67,6 +64,22 @@ class Table:
     def place(self, column: str) -> int:
         """Where a column is. One that the table lacks is the empty cell that ends every row."""
         return self.columns.get(column, -1)
+
+    def take(self, column: str, header: str, option: str) -> None:
+        """Reads `column` from under the header that the user named with `option`."""
+        places = [place for place, name in enumerate(self.header) if _words(name) == _words(header)]
+        if not places:
+            problem = f"it has no column {quoted(header)}, only {listed(map(clean, self.header), 30)}."
+            raise self.source.error(problem, remedy=f"Give one of them as {{{option}}}.")
+        self.columns = {name: place for name, place in self.columns.items() if place != places[0]}
+        self.columns[column] = places[0]
+
+    def other_columns(self) -> dict[str, int]:
+        """The places of the columns that the reader has no use for, by name."""
+        used = set(self.columns.values())
+        return {
+            clean(name): place for place, name in enumerate(self.header) if name.strip() and place not in used
+        }
 
     def text(self, cells: list[str], column: str) -> str:
         return clean(cells[self.place(column)])
@@ -145,7 +158,7 @@ def find_table(source: Source, headers: Headers, required: Collection[str]) -> T
         fitting = [table for table in tables if all(column in table.columns for column in required)]
         found += sorted(fitting, key=lambda table: -len(table.columns))[:1]
     if source.is_zip and len(found) > 1:
-        log.warning("%s: only one of its %d sheets was read. Save each as a file.", source.name, len(found))
+        source.warn(f"only one of its {len(found)} sheets was read. Save each as a file.")
     table = max(found, key=lambda table: len(table.columns), default=None)
     if table:
         _refuse_twin_columns(table)

@@ -1,6 +1,5 @@
 """What ELAN's tiers mean. People use a tier for a coder, for a kind of event, or for everything."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -9,8 +8,6 @@ from dataclasses import dataclass, field, replace
 from engine.formats.found import Found
 from engine.formats.values import folded, listed
 from engine.marks import Mark, Viewing
-
-log = logging.getLogger(__name__)
 
 _PERSON = re.compile(r"(coder|rater|annotator|observer|worker)[\s_-]*\w{1,3}")
 
@@ -30,7 +27,7 @@ def add_tiers(found: Found, tiers: Sequence[Tier]) -> None:
     tiers = [tier for tier in tiers if tier.annotations or tier.name != "default"]
     if _are_people(tiers):
         names = listed(dict.fromkeys(tier.name for tier in tiers))
-        log.warning("%s: the tiers %s are taken to be annotators.", found.source.name, names)
+        found.warn(f"the tiers {names} are taken to be annotators.")
         tiers = [replace(tier, annotator=tier.name) for tier in tiers]
     tier_counts = Counter(annotator for annotator, _ in {(tier.annotator, tier.name) for tier in tiers})
     for tier in tiers:
@@ -39,8 +36,7 @@ def add_tiers(found: Found, tiers: Sequence[Tier]) -> None:
         for value, mark in tier.annotations:
             label = ": ".join(filter(None, (tier.name, value))) if tier_counts[tier.annotator] > 1 else value
             found.add(Viewing(tier.video, tier.annotator, label=label), mark)
-            found.label_groups[tier.name].add(label)
-            found.label_groups[value or label].add(label)
+            found.tiers[label] = tier.name, value
 
 
 def _are_people(tiers: Sequence[Tier]) -> bool:

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from engine.formats.found import Found
+from engine.formats.options import Options
 from engine.formats.source import Source
 from engine.formats.table import Table, find_table
 from engine.formats.values import tidy, to_ms
@@ -23,15 +24,15 @@ _COMMENT = re.compile(r"^# (?!CSV_HEADER)[^\r\n]*", re.MULTILINE)
 _ATTRIBUTES_LINE = re.compile(r"^# ATTRIBUTES? = (\{.*\})", re.MULTILINE)
 
 
-def read(source: Source, fps: float | None) -> Found | None:
+def read(source: Source, options: Options) -> Found | None:
     project = source.json
     if isinstance(project, dict) and {"metadata", "file"} <= project.keys():
-        return _read_project(Found(source), project)
+        return _read_project(Found(source.name), project)
     # The comments above the header hold JSON, whose quotation marks are not CSV's.
     commented = source.begins_with("# Exported using VGG")
     rows = Source(source.name, _COMMENT.sub("", source.text).encode()) if commented else source
     table = find_table(rows, HEADERS, ["files", "values"])
-    return _read_export(Found(source), table) if table else None
+    return _read_export(source, table) if table else None
 
 
 def _read_project(found: Found, project: dict[str, Any]) -> Found:
@@ -42,8 +43,9 @@ def _read_project(found: Found, project: dict[str, Any]) -> Found:
     return found
 
 
-def _read_export(found: Found, table: Table) -> Found:
-    line = _ATTRIBUTES_LINE.search(found.source.head)
+def _read_export(source: Source, table: Table) -> Found:
+    found = Found(source.name)
+    line = _ATTRIBUTES_LINE.search(source.head)
     attributes = json.loads(line[1]) if line else {}
     with table.reading() as rows:
         for cells in rows:
@@ -71,15 +73,14 @@ def _add(
     found: Found, video: str, times_s: list[float], values: dict[str, Any], attributes: dict[str, Any]
 ) -> None:
     """The first attribute is the label, and the others are answers."""
-    if len(times_s) != 2 or times_s[0] == times_s[1]:
-        found.skipped += bool(times_s)
+    if not times_s:
         found.looked(Viewing(tidy(video), ""))
         return
     first = next((key for key, kind in attributes.items() if "Z2" in _anchor(kind)), next(iter(values), None))
     answers = dict(_answer(key, values[key], attributes.get(key)) for key in values if key != first)
     label = _answer(first, values[first], attributes.get(first))[1] if first in values else ""
     mark = Mark(
-        to_ms(float(times_s[0])), to_ms(float(times_s[1])), answers={q: a for q, a in answers.items() if a}
+        to_ms(float(times_s[0])), to_ms(float(times_s[-1])), answers={q: a for q, a in answers.items() if a}
     )
     found.add(Viewing(tidy(video), "", label=label), mark)
 

@@ -1,4 +1,4 @@
-"""The table of videos: `video` and, as needed, `duration`, `recorder` and `scenario`."""
+"""The table of videos: `video` and, as needed, `duration`, `recorder`, `scenario` and any further columns."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from engine.formats.names import bare_name
 from engine.formats.source import Source, deliver
-from engine.formats.table import require_table, table_bytes
+from engine.formats.table import clean, require_table, table_bytes
 from engine.formats.values import folded, listed, name_key, quoted, seconds
 from engine.marks import VideoInfo
 
@@ -22,10 +22,11 @@ HEADERS = {
 }
 
 
-def read_videos(path: Path | str) -> list[VideoInfo]:
+def read_videos(path: Source | Path | str) -> list[VideoInfo]:
     """Each video's `path` is its file, found from the table's folder, or None if there is none."""
     table = require_table(Source.of(path), HEADERS, ["video"])
-    find_file = _FileFinder(Path(path).parent)
+    find_file = (lambda name: None) if isinstance(path, Source) else _FileFinder(Path(path).parent)
+    further = table.other_columns()
     spellings: dict[tuple[str, str], str] = {}
     videos: dict[str, VideoInfo] = {}
 
@@ -41,9 +42,9 @@ def read_videos(path: Path | str) -> list[VideoInfo]:
                 raise ValueError("it names no video. Fill in the name, or delete the row.")
             if duration_ms == 0:
                 raise ValueError("the duration is 0. Correct it, or leave it empty.")
-            video = VideoInfo(
-                name, find_file(name), duration_ms, group(cells, "recorder"), group(cells, "scenario")
-            )
+            recorder, scenario = group(cells, "recorder"), group(cells, "scenario")
+            columns = {column: clean(cells[place]) for column, place in further.items()}
+            video = VideoInfo(name, find_file(name), duration_ms, recorder, scenario, columns)
             if videos.setdefault(name, video) != video:
                 raise ValueError(f"{quoted(name)} is listed twice, with different details. Keep one row.")
     return list(videos.values())
@@ -80,8 +81,13 @@ class _FileFinder:
 
 
 def videos_bytes(videos: Iterable[VideoInfo]) -> bytes:
-    rows = ((video.name, seconds(video.duration_ms), video.recorder, video.scenario) for video in videos)
-    return table_bytes(list(HEADERS), rows)
+    videos = list(videos)
+    further = list(dict.fromkeys(column for video in videos for column in video.columns))
+    rows = (
+        (own.name, seconds(own.duration_ms), own.recorder, own.scenario, *map(own.columns.get, further))
+        for own in videos
+    )
+    return table_bytes([*HEADERS, *further], rows)
 
 
 def write_videos(videos: Iterable[VideoInfo], destination: Path | None) -> None:

@@ -1,18 +1,25 @@
 """WebVTT, which plays as captions over the source. It is only written."""
 
 import html
-from collections.abc import Mapping, Sequence
 
+from engine.formats.bundle import Bundle, entries
 from engine.marks import Mark, Viewing
 
+POINT_SHOWN_MS = 1000
 
-def write(viewings: Sequence[Viewing], durations_ms: Mapping[str, int]) -> bytes:
-    marks = [(mark, viewing) for viewing in viewings for mark in viewing.marks]
+
+def write(bundle: Bundle) -> bytes:
+    viewings = bundle.viewings
+    marks = [(mark, viewing) for viewing in viewings for mark in entries(viewing)]
     cues = [
-        f"{_clock(mark.start_ms)} --> {_clock(mark.end_ms)}\n{_caption(viewing, mark)}\n"
+        f"{_clock(mark.start_ms)} --> {_clock(_shown_until_ms(mark))}\n{_caption(viewing, mark)}\n"
         for mark, viewing in sorted(marks, key=lambda pair: pair[0].interval)
     ]
     return "\n".join(["WEBVTT\n", *cues]).encode(errors="replace")
+
+
+def _shown_until_ms(mark: Mark) -> int:
+    return mark.end_ms if mark.start_ms < mark.end_ms else mark.start_ms + POINT_SHOWN_MS
 
 
 def _clock(time_ms: int) -> str:

@@ -2,15 +2,12 @@
 
 import datetime
 import io
-import logging
 import re
 from functools import reduce
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from engine.formats.source import MB, Source
-
-log = logging.getLogger(__name__)
 
 MAX_CELLS = 10_000_000
 MAX_TEXT_BYTES = 500 * MB
@@ -48,7 +45,7 @@ def read_sheets(source: Source) -> list[list[list[str]]]:
     except BaseException as error:  # a panic in calamine's Rust is not an Exception
         raise source.error(f"the workbook is damaged ({error}). Save it again.") from error
     if any(b't="e"' in member.data for member in source.members):
-        log.warning("%s: cells that show an error, such as #REF!, are read as empty.", source.name)
+        source.warn("cells that show an error, such as #REF!, are read as empty.")
     return sheets
 
 

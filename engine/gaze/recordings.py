@@ -60,7 +60,7 @@ def _people(path: Path, names: list[str]) -> dict[str, str]:
 
 
 def _actions(path: Path, names: list[str]) -> dict[str, dict[str, Intervals]]:
-    viewings = [v for v in read_labels(path, all_labels=True) if v.role not in (Role.PRACTICE, Role.REJECTED)]
+    viewings = [v for v in read_labels(path) if v.role not in (Role.PRACTICE, Role.REJECTED)]
     by_video: dict[str, dict[str, Intervals]] = defaultdict(lambda: defaultdict(Intervals))
     for viewing in viewings:
         by_video[viewing.video][viewing.label or "marked"] |= viewing.marked

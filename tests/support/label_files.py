@@ -7,6 +7,7 @@ import zipfile
 import openpyxl
 
 from engine.formats import read_labels
+from engine.formats.bundle import entries
 from engine.formats.source import Source
 
 TABLE = """video,annotator,start,end,description
@@ -106,8 +107,8 @@ def read(content, name="labels.csv", **options):
 
 
 def brief(viewings):
-    """(video, annotator, label, intervals) for each viewing."""
-    return [(v.video, v.annotator, v.label, [mark[:2] for mark in v.marks]) for v in viewings]
+    """(video, annotator, label, intervals) for each viewing. A point ends where it starts."""
+    return [(v.video, v.annotator, v.label, [mark[:2] for mark in entries(v)]) for v in viewings]
 
 
 def workbook(rows, cells=(), merged=()):

@@ -19,6 +19,7 @@ from annotator.web.access import Access
 from annotator.work.models import Assignment
 from annotator.work.spans import to_marks
 from engine.errors import InputError
+from engine.formats.bundle import Bundle
 from engine.formats.registry import labels_bytes
 from engine.formats.source import Source
 from engine.intervals import Interval
@@ -50,7 +51,7 @@ class Marks(StudyAPIView):
             _viewing(**own) for own in validated(serializers.NewMarksSerializer, request.data)["viewings"]
         ]
         batch = imports.import_at_once(
-            self.study, Source("Sent by a script", labels_bytes(viewings, "csv", {}))
+            self.study, Source("Sent by a script", labels_bytes(Bundle.of(viewings), "csv"))
         )
         return Response(serializers.ImportSerializer(batch).data, status.HTTP_201_CREATED)
 

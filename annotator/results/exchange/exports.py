@@ -22,6 +22,7 @@ from annotator.studies.access import is_owner
 from annotator.studies.models import Study, Video
 from annotator.work.models import Assignment, Reference
 from engine.errors import InputError
+from engine.formats.bundle import Bundle
 from engine.formats.names import bare_name
 from engine.formats.registry import WRITERS, archive_bytes, labels_bytes
 from engine.formats.source import MB
@@ -203,5 +204,5 @@ def _file(selection: Selection, what: str, to: str, one_video: bool) -> tuple[st
     viewings = CONTENTS[what].viewings(selection)
     durations_ms = {info.name: info.duration_ms for info in infos if info.duration_ms}
     if WRITERS[to].holds_one_video and not one_video:
-        return ".zip", archive_bytes(viewings, to, durations_ms)
-    return WRITERS[to].extension, labels_bytes(viewings, to, durations_ms)
+        return ".zip", archive_bytes(Bundle.of(viewings, durations_ms), to)
+    return WRITERS[to].extension, labels_bytes(Bundle.of(viewings, durations_ms), to)

@@ -1,17 +1,16 @@
 """Uploaded files, read as the commands read them, with the warnings that they would print."""
 
-import logging
-import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypedDict
 
 from annotator.studies.models import Study
 from engine.errors import InputError
-from engine.formats.corpus import read_sets, viewings_of
+from engine.formats.notices import FileError, Notice
+from engine.formats.options import Options as FileOptions
+from engine.formats.reading import read_sets
 from engine.formats.source import MB, Source
-from engine.formats.values import name_key
+from engine.formats.values import listed, name_key
 from engine.marks import Mark, Viewing
 
 # An import is read while its request waits, and stored in one transaction.
@@ -37,42 +36,24 @@ class Reading:
 
 
 def read_uploads(study: Study, files: Sequence[Source], options: Options) -> Reading:
-    try:
-        with _warnings() as warnings:
-            _limit_size(files)
-            [found] = read_sets(
-                [files],
-                study.videos.values_list("name", flat=True),
-                label=options.get("label") or None,
-                video=options.get("video"),
-                annotator=options.get("annotator"),
-                fps=options.get("fps"),
-            )
-        if sum(len(marks) or 1 for file in found for marks in file.marks.values()) > MAX_IMPORT_MARKS:
-            raise InputError(f"One import holds at most {MAX_IMPORT_MARKS:,} intervals. Split the files up.")
-    except InputError as error:
-        return Reading(problem=_for_the_page(str(error)), labels=_labels_in(files, options))
-    keys = {name_key(own[part]): own["key"] for own in study.questions for part in ("text", "key")}
-    viewings = [_storable(viewing, keys) for viewing in viewings_of(found)]
-    return Reading(viewings, list(map(_for_the_page, warnings)))
-
-
-def _labels_in(files: Sequence[Source], options: Options) -> list[str]:
+    chosen = FileOptions(
+        options.get("label") or None, options.get("video"), options.get("annotator"), options.get("fps")
+    )
     try:
         _limit_size(files)
-        [found] = read_sets(
-            [files],
-            [],
-            label=None,
-            video=options.get("video"),
-            annotator=options.get("annotator"),
-            fps=options.get("fps"),
-            all_labels=True,
-        )
-    except InputError:
-        return []
-    labels = {_storable_text(viewing.label) for file in found for viewing in file.marks}
-    return sorted(labels - {""})[:MOST_LABELS_OFFERED]
+        read = read_sets([files], study.videos.values_list("name", flat=True), chosen)
+        if sum(len(marks) or 1 for file in read.files for marks in file.marks.values()) > MAX_IMPORT_MARKS:
+            raise InputError(f"One import holds at most {MAX_IMPORT_MARKS:,} intervals. Split the files up.")
+    except FileError as error:
+        return Reading(problem=_for_the_page(error.notice))
+    except InputError as error:
+        return Reading(problem=_storable_text(str(error)))
+    if len(labels := sorted(map(_storable_text, read.label_names))) > 1:
+        problem = f"There are {len(labels)} labels. Pick one with the label option: {listed(labels)}."
+        return Reading(problem=problem, labels=labels[:MOST_LABELS_OFFERED])
+    keys = {name_key(own[part]): own["key"] for own in study.questions for part in ("text", "key")}
+    viewings = [_storable(viewing, keys) for viewing in read.viewings()]
+    return Reading(viewings, list(map(_for_the_page, read.warnings)))
 
 
 def _limit_size(files: Sequence[Source]) -> None:
@@ -82,30 +63,8 @@ def _limit_size(files: Sequence[Source]) -> None:
         )
 
 
-@contextmanager
-def _warnings() -> Iterator[list[str]]:
-    """What the readers log in this thread. Other threads serve other people's uploads."""
-    thread, messages = threading.get_ident(), list[str]()
-
-    class Collector(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            if record.thread == thread:
-                messages.append(record.getMessage())
-
-    logger, collector = logging.getLogger("engine.formats"), Collector()
-    logger.addHandler(collector)
-    try:
-        yield messages
-    finally:
-        logger.removeHandler(collector)
-
-
-def _for_the_page(message: str) -> str:
-    for option in ("label", "video", "annotator", "fps"):
-        message = message.replace(f"--{option} NAME", f"--{option}").replace(
-            f"--{option}", f"the {option} option"
-        )
-    return _storable_text(message)
+def _for_the_page(notice: Notice) -> str:
+    return _storable_text(notice.worded("the {} option".format))
 
 
 def _storable(viewing: Viewing, question_keys: Mapping[str, str]) -> Viewing:
@@ -119,7 +78,7 @@ def _storable(viewing: Viewing, question_keys: Mapping[str, str]) -> Viewing:
 
     marks = tuple(mark._replace(answers=answers(mark)) for mark in viewing.marks)
     annotator, label = _storable_text(viewing.annotator), _storable_text(viewing.label)
-    return replace(viewing, annotator=annotator, label=label, marks=marks)
+    return replace(viewing, annotator=annotator, label=label, marks=marks, points=())
 
 
 def _storable_text(text: str) -> str:

@@ -2,6 +2,7 @@ import pytest
 
 from engine.errors import InputError
 from engine.formats import match_names, read_corpus, read_labels, read_videos
+from engine.formats.videos import videos_bytes
 from engine.marks import VideoInfo
 from tests.support.label_files import brief, read, source
 from tests.support.videos import write_video
@@ -39,9 +40,35 @@ def test_a_name_that_matches_two_videos_is_an_error(names, known):
         match_names(names, known)
 
 
-def test_several_labels_are_listed_until_one_is_picked():
-    with pytest.raises(InputError, match="--label: 'look', 'touch'"):
-        read(TWO_LABELS)
+def test_whoever_looked_and_has_no_row_for_a_label_found_none_of_it():
+    assert sorted(brief(read(TWO_LABELS + "mall,ann,,,"))) == [
+        ("mall", "ann", "look", []),
+        ("mall", "ann", "touch", []),
+        ("walk", "ann", "look", [(1000, 2000)]),
+        ("walk", "ann", "touch", []),
+        ("walk", "ben", "look", []),
+        ("walk", "ben", "touch", [(3000, 4000)]),
+    ]
+
+
+def test_a_point_at_the_very_end_stays_in_the_video():
+    corpus = read_corpus([source("video,start,end\na,10,10")], videos=[VideoInfo("a", None, 10_000)])
+    assert brief(corpus.viewings) == [("a", "labels", "", [(9999, 9999)])]
+    assert not corpus.warnings
+
+
+def test_a_table_of_videos_keeps_its_further_columns():
+    content = "video,duration,recorder,scenario,condition,Age\na,1.0,,,control,7\n"
+    [video] = read_videos(source(content))
+    assert video.columns == {"condition": "control", "Age": "7"}
+    assert videos_bytes([video]).decode() == content
+
+
+def test_labels_are_picked_by_name():
+    assert {viewing.label for viewing in read(TWO_LABELS + "a,b,1,2,sit", label=["look", "sit"])} == {
+        "look",
+        "sit",
+    }
     with pytest.raises(InputError, match="no label is 'lok'"):
         read(TWO_LABELS, label="lok")
     assert brief(read(TWO_LABELS, label="look")) == [
@@ -62,7 +89,7 @@ def test_one_file_for_each_coder_works_even_under_one_name():
 
 def test_several_files_that_name_nothing_need_a_video_or_an_annotator():
     files = [source("start,end\n1,2", name) for name in ("a.csv", "b.csv")]
-    with pytest.raises(InputError, match="--video NAME"):
+    with pytest.raises(InputError, match="--video if"):
         read_corpus(files[:1], files[1:])
     assert [(v.video, v.annotator) for v in read_labels(files, video="x")] == [("x", "a"), ("x", "b")]
     assert [(v.video, v.annotator) for v in read_labels(files, annotator="x")] == [("a", "x"), ("b", "x")]
@@ -91,11 +118,11 @@ def test_durations_come_from_the_table_then_the_file_then_the_marks(tmp_path, ca
     assert "duration of 'c' is unknown" in caplog.text
 
 
-def test_marks_past_the_end_are_cut_with_a_warning(caplog):
+def test_marks_past_the_end_are_cut_with_a_warning():
     corpus = read_corpus([source("video,start,end\na,1,20\na,30,40")], videos=[VideoInfo("a", None, 10_000)])
     assert brief(corpus.viewings) == [("a", "labels", "", [(1000, 10_000)])]
     assert corpus.viewings[0].seen is None
-    assert "cut off" in caplog.text
+    assert "cut off" in corpus.warnings[0].finding
 
 
 @pytest.mark.parametrize(

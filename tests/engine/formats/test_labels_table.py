@@ -5,10 +5,11 @@ import io
 import pytest
 
 from engine.errors import InputError
+from engine.formats.bundle import Bundle
 from engine.formats.registry import labels_bytes
 from engine.formats.table import table_bytes
 from engine.intervals import Interval
-from engine.marks import Mark, Role, Viewing
+from engine.marks import Mark, Point, Role, Viewing
 from tests.support.label_files import TABLE, brief, read, workbook
 
 CLEAN = [
@@ -112,15 +113,15 @@ def test_a_point_among_decimal_commas_may_mean_thousands():
         read("start;end\n1.200;1.234,5\n")
 
 
-def test_points_are_skipped_and_counted(caplog):
-    assert brief(read("start,end\n1,1\n2,2\n")) == [("labels", "labels", "", [])]
-    assert "skipped 2 point events" in caplog.text
+def test_a_row_that_ends_where_it_starts_is_a_point():
+    [viewing] = read("start,end,what\n2,2,\n1,1,tea\n")
+    assert (viewing.marks, viewing.points) == ((), (Point(1000, answers={"what": "tea"}), Point(2000)))
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "'=quoted", "＝1+1"])
 def test_a_formula_stays_text_and_returns_unchanged(text):
     viewings = [Viewing(text, text, (Mark(0, 1, answers={text: text}),), label=text)]
-    written = labels_bytes(viewings, "csv", {})
+    written = labels_bytes(Bundle.of(viewings), "csv")
     cells = [cell for row in csv.reader(io.StringIO(written.decode())) for cell in row]
     assert cells.count(f"'{text}") == 5
     assert read(written) == viewings

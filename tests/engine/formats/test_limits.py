@@ -9,6 +9,7 @@ import pytest
 from engine.errors import InputError
 from engine.formats import source as limits
 from engine.formats import table
+from engine.formats.bundle import Bundle
 from engine.formats.registry import WRITERS, archive_bytes
 from tests.support import label_files as files
 from tests.support.label_files import archive, read, source, workbook
@@ -21,7 +22,7 @@ SAMPLES = {
     "elan": files.EAF,
     "elan rows": files.ELAN_ROWS,
     "via export": files.VIA_EXPORT,
-    "own elan": archive_bytes(read(files.TABLE)[:2], "elan", {}),
+    "own elan": archive_bytes(Bundle.of(read(files.TABLE)[:2]), "elan"),
     "workbook": workbook([["start", "end"], [1, 2]]),
 }
 SCRAPS = [b"", b'"', b",", b"\n", b"\t", b"\0", b"\xff", b"-", b"<", b"[", b"1e999", b"9" * 400, b"\\ud800"]
@@ -31,10 +32,10 @@ TRIES = 150
 
 def read_and_write(content):
     with contextlib.suppress(InputError):
-        viewings = read(content, all_labels=True, fps=15)
+        viewings = read(content, fps=15)
         assert all(0 <= mark.start_ms < mark.end_ms for viewing in viewings for mark in viewing.marks)
         for to in WRITERS:
-            archive_bytes(viewings, to, {})
+            archive_bytes(Bundle.of(viewings), to)
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -7,7 +7,7 @@ from tests.support.label_files import brief, read, source
 
 
 def test_elan_shifts_by_the_origin_and_tells_aligned_children_from_symbolic():
-    viewings = read(files.EAF, all_labels=True)
+    viewings = read(files.EAF)
     assert brief(viewings) == [
         ("my walk.mp4", "ann", "gaze: shelf", [(1500, 4500)]),
         ("my walk.mp4", "ann", "hand", [(2500, 4500)]),
@@ -51,15 +51,17 @@ def test_elan_text_names_its_video_in_a_comment():
 )
 def test_tiers_are_people_only_where_that_is_plain(tiers, value, expected):
     content = "".join(f"{tier}\t\t1.0\t2.0\t1.0\t{value}\n" for tier in tiers)
-    assert [(v.annotator, v.label) for v in read(content, all_labels=True)] == expected
+    assert [(v.annotator, v.label) for v in read(content)] == expected
 
 
-def test_boris_gives_states_subjects_and_durations(caplog):
+def test_boris_gives_states_points_subjects_and_durations():
     corpus = read_corpus([source(files.BORIS, "ann.csv")])
-    assert brief(corpus.viewings) == [("walk.mp4", "ann", "look", [(1800, 8125)])]
+    assert brief(corpus.viewings) == [
+        ("walk.mp4", "ann", "look", [(1800, 8125)]),
+        ("walk.mp4", "ann", "blink", [(9000, 9000)]),
+    ]
     assert corpus.viewings[0].marks[0].answers == {"subject": "child"}
     assert corpus.durations_ms == {"walk.mp4": 90_500}
-    assert "skipped 1 point" in caplog.text
 
 
 def test_two_boris_observations_of_one_video_are_two_annotators():
@@ -70,7 +72,7 @@ def test_two_boris_observations_of_one_video_are_two_annotators():
 @pytest.mark.parametrize("content", [files.VIA_PROJECT, files.VIA_EXPORT])
 def test_via_spells_out_its_option_ids(content):
     [viewing] = read(content)
-    assert brief([viewing]) == [("walk.mp4", "labels", "look", [(1250, 3500)])]
+    assert (viewing.video, viewing.label, viewing.marks[0].interval) == ("walk.mp4", "look", (1250, 3500))
     assert viewing.marks[0].answers == {"hands": "left, right"}
 
 
@@ -118,6 +120,6 @@ def test_activitynet_truth_and_predictions():
     ],
 )
 def test_real_files(outside_data, name, count, total_ms):
-    viewings = read_labels(outside_data / "formats" / name, all_labels=True, fps=15)
+    viewings = read_labels(outside_data / "formats" / name, fps=15)
     lengths_ms = [mark.interval.length_ms for viewing in viewings for mark in viewing.marks]
     assert (len(lengths_ms), sum(lengths_ms)) == (count, total_ms)

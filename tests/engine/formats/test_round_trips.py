@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.formats import read_labels, write_labels
+from engine.formats.bundle import Bundle
 from engine.formats.registry import archive_bytes, labels_bytes
 from engine.formats.values import folded, tidy
 from engine.intervals import Interval
-from engine.marks import Mark, Role, Viewing
+from engine.marks import Mark, Point, Role, Viewing
 from tests.support.label_files import read
 
 texts = st.text(st.sampled_from("ab é另=+-@'\",;\t\n<&>#\\"), min_size=1, max_size=8).map(tidy).filter(bool)
@@ -32,7 +33,12 @@ def viewings(draw):
     marks = tuple(Mark(*span, draw(st.none() | st.floats(0, 1)), draw(answers)) for span in sorted(spans))
     video = draw(st.sampled_from(["walk.mp4", "day 1/é.mov", "-id", "#2"]))
     annotator = draw(st.sampled_from(["ann", "consensus"]) | texts)
-    return Viewing(video, annotator, marks, seen, draw(st.sampled_from(Role)), draw(texts))
+    points = (
+        ()
+        if marks
+        else tuple(Point(span.start_ms) for span in draw(st.lists(intervals(seen or day), max_size=1)))
+    )
+    return Viewing(video, annotator, marks, seen, draw(st.sampled_from(Role)), draw(texts), points)
 
 
 def key(viewing):
@@ -42,8 +48,8 @@ def key(viewing):
 @pytest.mark.parametrize("to", ["csv", "elan", "activitynet"])
 @given(st.lists(viewings(), min_size=1, max_size=5, unique_by=key))
 def test_everything_comes_back(to, written):
-    data = (archive_bytes if to == "elan" else labels_bytes)(written, to, {})
-    assert sorted(read(data, all_labels=True), key=key) == sorted(written, key=key)
+    data = (archive_bytes if to == "elan" else labels_bytes)(Bundle.of(written), to)
+    assert sorted(read(data), key=key) == sorted(written, key=key)
 
 
 def test_another_reader_finds_a_tier_for_each_annotator_and_no_overlaps(tmp_path):
@@ -78,7 +84,9 @@ def test_a_mark_added_in_elan_outside_the_stretch_seen_is_kept(tmp_path):
     ("annotator", "keys"), [("model", {"external_data", "results"}), ("consensus", {"taxonomy", "database"})]
 )
 def test_activitynet_has_one_form_for_predictions_and_one_for_truth(annotator, keys):
-    written = labels_bytes([Viewing("walk", annotator, (Mark(0, 1500, 0.5),))], "activitynet", {"walk": 9000})
+    written = labels_bytes(
+        Bundle.of([Viewing("walk", annotator, (Mark(0, 1500, 0.5),))], {"walk": 9000}), "activitynet"
+    )
     assert json.loads(written).keys() == {"version", "looked", *keys}
 
 
@@ -87,7 +95,7 @@ def test_captions_are_in_time_order_and_hold_only_text():
         Viewing("walk", "ann", (Mark(3_600_001, 3_661_000, answers={"what": "<b>\n\n--> &"}),)),
         Viewing("walk", "model", (Mark(0, 1500, 0.5),), label="look"),
     ]
-    assert labels_bytes(written, "vtt", {}).decode().split("\n\n") == [
+    assert labels_bytes(Bundle.of(written), "vtt").decode().split("\n\n") == [
         "WEBVTT",
         "00:00:00.000 --> 00:00:01.500\nmodel: look (0.50)",
         "01:00:00.001 --> 01:01:01.000\nann\nwhat: &lt;b&gt; --&gt; &amp;\n",

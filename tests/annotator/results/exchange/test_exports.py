@@ -8,6 +8,7 @@ from annotator.results.truth.editing import save_correction
 from annotator.studies.lifecycle import create_study
 from annotator.work import people
 from annotator.work.models import Assignment
+from engine.formats.bundle import Bundle
 from engine.formats.registry import WRITERS, labels_bytes
 from tests.support.cast import run_jobs, video_rows
 from tests.support.label_files import brief, read
@@ -26,7 +27,7 @@ def labelled(study, upload):
     for walk in walks:
         video = video_rows(study, walk.info.name, walk.duration_ms, private_stretches=[[40_000, 65_000]])
         viewings += [*crowd_viewings(walk, crowd), recorder_viewing(walk)]
-    upload(labels_bytes(viewings, "csv", {}))
+    upload(labels_bytes(Bundle.of(viewings), "csv"))
     people.review(Assignment.objects.order_by("pk")[:2], Assignment.Review.REJECTED)
     save_correction(video, [{"start_ms": 0, "end_ms": 30_000}], [{"start_ms": 5000, "end_ms": 6000}])
 

@@ -20,7 +20,6 @@ OWN_LAYERS = HEADER + "walk,me,1,2,corrected,0,5\nwalk,expert,10,20,reference\n"
 def test_a_preview_changes_nothing_and_says_what_would_happen(study, walk, upload):
     preview = upload(TWO_PEOPLE, confirm=False)["preview"]
     assert (preview["videos"], preview["annotators"], preview["intervals"]) == (1, 2, 2)
-    assert preview["warnings"] == ["marks.csv: skipped 1 point events or zero-length segments."]
     assert not study.annotators.exists()
 
 

@@ -1,0 +1,143 @@
+"""Which labels the files have, which of them the user wants, and who saw which."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from operator import attrgetter, itemgetter
+
+from engine.formats.choice import names_in, rename
+from engine.formats.found import Found
+from engine.formats.notices import FileError, Notice
+from engine.formats.values import folded, listed, name_key, quoted
+from engine.marks import Mark, Point, Viewing
+
+TEXT_QUESTION = "text"
+"""Where an ELAN tier is taken as one label, the question that its annotations' values answer."""
+
+_look = attrgetter("video", "annotator", "seen", "role")
+
+
+def labels_in(files: Sequence[Found]) -> list[str]:
+    """In the order of their first appearance. Marks without a label count as the label ""."""
+    keys = (viewing for file in files for viewing, marks in file.marks.items() if marks or viewing.label)
+    return list(dict.fromkeys(viewing.label for viewing in keys))
+
+
+def _is_labelled(file: Found) -> bool:
+    return any(viewing.label for viewing in file.marks)
+
+
+def settle_lone_label(sets: Sequence[Sequence[Found]], warnings: list[Notice]) -> None:
+    """Where only one thing was marked, files need not name it, and predictions may call it otherwise."""
+    named = [[label for label in labels_in(files) if label] for files in sets]
+    if any(len(labels) > 1 for labels in named):
+        return
+    names = list(dict.fromkeys(label for labels in named for label in labels))
+    if len(names) > 1:
+        warnings.append(Notice(f"{listed(names)} are taken to be the same label."))
+    for files in sets:
+        for file in files:
+            rename(file, "label", dict.fromkeys(names_in([file], "label"), names[-1] if names else ""))
+
+
+def pick_labels(files: Sequence[Found], chosen: Sequence[str]) -> None:
+    """Keeps the chosen labels' marks. Whoever marked only other things still looked."""
+    labelled = [file for file in files if _is_labelled(file)]
+    for label in chosen:
+        if labelled and not any(_labels_meant(file, label) for file in labelled):
+            finding = f"{labelled[0].name}: no label is {quoted(label)}. Pick from {_offer(labelled)}."
+            raise FileError(Notice(finding, file=labelled[0].name))
+    for file in files:
+        if _is_labelled(file):
+            _keep(file, chosen)
+        else:
+            _name_the_label(file, chosen, is_known_label=bool(labelled))
+
+
+def _keep(file: Found, chosen: Sequence[str]) -> None:
+    meanings = {label: _labels_meant(file, label) for label in chosen}
+    before, file.marks = file.marks, defaultdict(list)
+    for viewing, marks in before.items():
+        tier, value = file.tiers.get(viewing.label, ("", ""))
+        labels = [label for label in chosen if viewing.label in meanings[label]]
+        for label in labels:
+            loses_text = value and folded(label) == folded(tier) != folded(value)
+            file.marks[replace(viewing, label=label)] += _answering(marks, value) if loses_text else marks
+        if not labels and not file.others_unseen:
+            file.looked(replace(viewing, label=""))
+    file.definitions = {
+        label: replace(file.definitions[old], name=label)
+        for label, (old, *others) in ((label, sorted(meant)) for label, meant in meanings.items() if meant)
+        if not others and old in file.definitions
+    }
+
+
+def _answering(marks: list[Mark], text: str) -> list[Mark]:
+    return [mark._replace(answers={TEXT_QUESTION: text, **mark.answers}) for mark in marks]
+
+
+def _name_the_label(file: Found, chosen: Sequence[str], is_known_label: bool) -> None:
+    """A file that labels nothing fits any one label, unless a column that was not read holds its labels."""
+    marks = [mark for marks in file.marks.values() for mark in marks]
+    if not marks:
+        return
+    answers = {pair for mark in marks for pair in mark.answers.items()}
+    keys = set(map(name_key, chosen))
+    suspects = sorted({question for question, answer in answers if name_key(answer) in keys})
+    if suspects or len(chosen) > 1 or (answers and not is_known_label):
+        columns = suspects or sorted({question for question, _ in answers})
+        finding = f"{file.name}: it has no label column to pick {listed(chosen)} from."
+        if columns:
+            finding += f" Its labels may be in {listed(columns)}."
+        raise FileError(Notice(finding, "Name the column that holds them with {label_column}.", file.name))
+    rename(file, "label", {"": chosen[0]})
+
+
+def _labels_meant(file: Found, chosen: str) -> set[str]:
+    """An ELAN label is also picked by its tier, or by its value."""
+    key = name_key(chosen)
+    return {
+        label
+        for label in names_in([file], "label")
+        if label and key in map(name_key, (label, *file.tiers.get(label, ())))
+    }
+
+
+def _offer(files: Sequence[Found]) -> str:
+    labels = sorted(filter(None, labels_in(files)))
+    labels_of = defaultdict(set)
+    for file in files:
+        for label, (tier, _) in file.tiers.items():
+            labels_of[tier].add(label)
+    if tiers := sorted(tier for tier, its_labels in labels_of.items() if len(its_labels) > 1):
+        return f"{listed(tiers)}, which each take several; or {listed(labels, most=8)}"
+    return listed(labels, most=30)
+
+
+def viewings_of(files: Sequence[Found], labels: Iterable[str] = ()) -> list[Viewing]:
+    """The files' viewings, joined. Whoever looked and has no entry for one of `labels` found none of it."""
+    joined: dict[Viewing, list[Mark]] = {}
+    for file in files:
+        for viewing, marks in file.marks.items():
+            joined[viewing] = joined[viewing] + marks if viewing in joined else marks
+    labels = [label for label in labels if label]
+    looks = dict.fromkeys(_look(key) for file in files if not file.others_unseen for key in file.marks)
+    for video, annotator, seen, role in looks if labels else ():
+        for label in labels:
+            joined.setdefault(Viewing(video, annotator, (), seen, role, label), [])
+    labelled = {_look(key) for key in joined if key.label}
+    return [
+        _with_marks(key, marks)
+        for key, marks in joined.items()
+        if marks or key.label or _look(key) not in labelled
+    ]
+
+
+def _with_marks(key: Viewing, marks: list[Mark]) -> Viewing:
+    """In files, and so while they are read, a point is a mark that ends where it starts."""
+    if not marks:
+        return key
+    marks = sorted(marks, key=itemgetter(0, 1))
+    points = tuple(Point(own.start_ms, own.score, own.answers) for own in marks if own.start_ms == own.end_ms)
+    states = tuple(mark for mark in marks if mark.start_ms < mark.end_ms) if points else tuple(marks)
+    return Viewing(key.video, key.annotator, states, key.seen, key.role, key.label, points)

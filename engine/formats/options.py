@@ -1,0 +1,21 @@
+"""What users say about their files, where the files do not say it themselves."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Options:
+    """`label` is one name or several; with none, every label is read."""
+
+    label: str | Sequence[str] | None = None
+    video: str | None = None
+    annotator: str | None = None
+    fps: float | None = None
+    label_column: str | None = None
+    time_unit: str | None = None
+    subset: str | None = None
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.label] if isinstance(self.label, str) else list(self.label or ())
