@@ -19,6 +19,7 @@ from engine.errors import InputError
 
 MAX_ATTEMPTS = 5
 PROGRESS_PERIOD_S = 0.5
+UNEXPECTED = "Linger met an error that it did not expect. The server's log has the details."
 
 logger = logging.getLogger(__name__)
 
@@ -82,7 +83,7 @@ class Attempt:
             self._finish(Job.State.FAILED, error=str(error))
         except Exception as error:
             logger.exception("%s failed", job.title)
-            self.postpone(FULL_DISK if is_full_disk(error) else f"{type(error).__name__}: {error}")
+            self.postpone(FULL_DISK if is_full_disk(error) else UNEXPECTED)
         else:
             self._finish(Job.State.DONE, progress=1, error="")
 

@@ -28,11 +28,14 @@ def run_worker(lanes: Sequence[str]) -> None:
     )
 
     @app.task(name="take")
-    def take(job_id: int, lane: str) -> None:
-        worker.take(job_id, lane)
+    def take(job_id: int, lane: str, urgency: int) -> None:
+        worker.take(job_id, lane, urgency)
+
+    def publish(job_id: int, lane: str, urgency: int) -> None:
+        take.apply_async((job_id, lane, urgency), queue=lane, expires=10)
 
     signals.worker_shutting_down.connect(lambda **_: worker.stop(), weak=False)
-    with worker.running(lambda job_id, lane: take.apply_async((job_id, lane), queue=lane, expires=10)):
+    with worker.running(publish):
         app.Worker(
             hostname=f"{os.getpid()}@{socket.gethostname()}",
             pool="threads",

@@ -10,7 +10,7 @@ from annotator.processes import end_with_parent, start_django
 if __name__ == "__main__":
     end_with_parent()
     if hasattr(os, "nice"):
-        os.nice(10)  # pages come first
+        os.nice(5 + 5 * int(sys.argv[2]))  # pages come first, and then jobs by their urgency
     start_django()
     gc.set_threshold(100_000)  # a large study has millions of marks, which form no cycles
 

@@ -10,6 +10,14 @@ class Lane(models.TextChoices):
     LONG = "long"
 
 
+class Urgency(models.IntegerChoices):
+    """Within a lane, the lower goes first."""
+
+    AWAITED = 0  # someone is looking at the page until it is done
+    ASKED = 1  # someone will come back for it
+    BULK = 2  # there may be thousands, as when there is one for each new video
+
+
 class Job(models.Model):
     """One piece of background work.
 
@@ -32,6 +40,7 @@ class Job(models.Model):
     arguments = models.JSONField(default=dict)
     key = models.CharField(max_length=500, db_index=True)
     lane = models.CharField(max_length=10, choices=Lane)
+    urgency = models.PositiveSmallIntegerField(choices=Urgency, default=Urgency.ASKED)
     title = models.TextField()
     study_id = models.BigIntegerField(null=True, db_index=True)  # no foreign key: studies are a layer above
 

@@ -9,7 +9,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from annotator.jobs.models import Job, Lane
+from annotator.jobs.models import Job, Lane, Urgency
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Kind:
     function: str
     title: str
     lane: Lane = Lane.SHORT
+    urgency: Urgency = Urgency.ASKED
 
     def key(self, **arguments: Any) -> str:
         return f"{self.function} {json.dumps(arguments, sort_keys=True)}"
@@ -29,13 +30,17 @@ class Kind:
     def request(
         self, study_id: int | None, *, subject: str = "", delay_s: float = 0, **arguments: Any
     ) -> Job:
-        """Make sure that a run starts after the current transaction. Requests share one pending row."""
+        """Make sure that a run starts after the current transaction.
+
+        Requests share one pending row, which is as early and as urgent as any of them.
+        """
         return _request(
             key=self.key(**arguments),
             delay_s=delay_s,
             function=self.function,
             arguments=arguments,
             lane=self.lane,
+            urgency=self.urgency,
             title=f"{self.title}: {subject}" if subject else self.title,
             study_id=study_id,
         )
@@ -45,7 +50,7 @@ class Kind:
         return Job.objects.filter(key=self.key(**arguments)).order_by("-pk")
 
 
-def _request(key: str, delay_s: float = 0, **fields: Any) -> Job:
+def _request(key: str, urgency: int, delay_s: float = 0, **fields: Any) -> Job:
     due_at = timezone.now() + timedelta(seconds=delay_s)
     while True:
         try:
@@ -53,10 +58,10 @@ def _request(key: str, delay_s: float = 0, **fields: Any) -> Job:
                 # The lock keeps a worker from starting the job before it can see the caller's changes.
                 job = Job.objects.select_for_update().filter(key=key, state=Job.State.PENDING).first()
                 if job is None:
-                    return Job.objects.create(key=key, due_at=due_at, **fields)
-                if due_at < job.due_at:
-                    job.due_at = due_at
-                    job.save(update_fields=["due_at"])
+                    return Job.objects.create(key=key, urgency=urgency, due_at=due_at, **fields)
+                if due_at < job.due_at or urgency < job.urgency:
+                    job.due_at, job.urgency = min(due_at, job.due_at), min(urgency, job.urgency)
+                    job.save(update_fields=["due_at", "urgency"])
                 return job
         except IntegrityError:
             if not Job.objects.filter(key=key).exists():  # not a lost race
@@ -64,7 +69,7 @@ def _request(key: str, delay_s: float = 0, **fields: Any) -> Job:
 
 
 def retry(job: Job) -> Job:
-    fields = ("function", "arguments", "lane", "title", "study_id")
+    fields = ("function", "arguments", "lane", "urgency", "title", "study_id")
     return _request(job.key, **{name: getattr(job, name) for name in fields})
 
 

@@ -18,6 +18,7 @@ from django.utils import timezone
 
 from annotator.jobs.attempt import Attempt
 from annotator.jobs.models import Job, Lane
+from annotator.jobs.turns import Slots, due_jobs, in_turn
 from annotator.processes import spawn, wait_while
 from annotator.storage.scratch import sweep
 
@@ -26,15 +27,15 @@ POLL_S = 0.2
 HEARTBEAT_S = 2
 SILENCE_S = 15  # a running job with no heartbeat for this long has lost its worker
 
-Publish = Callable[[int, str], object]
-"""Has some worker's `take` called with a job's id and lane. A lost call does no harm: it is repeated."""
+Publish = Callable[[int, str, int], object]
+"""Has some worker's `take` called with a job's id, lane and urgency. A lost call is repeated."""
 
 logger = logging.getLogger(__name__)
 
 
 class Worker:
     def __init__(self, lanes: Iterable[str] = Lane.values) -> None:
-        self._free = {lane: threading.Semaphore(SLOTS[lane]) for lane in lanes}
+        self._slots = {lane: Slots(SLOTS[lane]) for lane in lanes}
         self._attempts: set[Attempt] = set()
         self._wake = threading.Event()
         self._stopping = threading.Event()
@@ -42,7 +43,7 @@ class Worker:
     @property
     def threads(self) -> int:
         """One for each slot, and one to turn a job down when its lane is full."""
-        return sum(SLOTS[lane] for lane in self._free) + 1
+        return sum(slots.most for slots in self._slots.values()) + 1
 
     @contextmanager
     def running(self, publish: Publish) -> Iterator[None]:
@@ -59,29 +60,29 @@ class Worker:
         self._stopping.set()
         self._wake.set()
 
-    def take(self, job_id: int, lane: str) -> None:
-        if self._stopping.is_set() or not self._free[lane].acquire(blocking=False):
+    def take(self, job_id: int, lane: str, urgency: int) -> None:
+        if self._stopping.is_set() or not self._slots[lane].acquire(urgency):
             return
         try:
             with _surviving_errors():
                 if attempt := Attempt.start(job_id):
-                    self._run(attempt, lane)
+                    self._run(attempt, lane, urgency)
                     self._wake.set()
         finally:
-            self._free[lane].release()
+            self._slots[lane].release(urgency)
 
-    def _run(self, attempt: Attempt, lane: str) -> None:
+    def _run(self, attempt: Attempt, lane: str, urgency: int) -> None:
         self._attempts.add(attempt)
         try:
             if lane == Lane.LONG:
-                self._run_in_child(attempt)
+                self._run_in_child(attempt, urgency)
             else:
                 attempt.run()
         finally:
             self._attempts.remove(attempt)
 
-    def _run_in_child(self, attempt: Attempt) -> None:
-        with spawn("annotator.jobs.child", str(attempt.claim)) as child:
+    def _run_in_child(self, attempt: Attempt, urgency: int) -> None:
+        with spawn("annotator.jobs.child", str(attempt.claim), str(urgency)) as child:
             wait_while(child, lambda: not self._stopping.is_set() and attempt.row.exists())
             child.kill()
         sweep()
@@ -130,16 +131,10 @@ class Worker:
                     Attempt(claim).postpone("The worker stopped while it ran this job.")
 
     def _publish_due(self, publish: Publish) -> None:
-        due = Job.objects.filter(state=Job.State.PENDING, due_at__lte=timezone.now())
-        if not due.exists():
-            return
-        running_keys = Job.objects.filter(state=Job.State.RUNNING).values("key")
-        for lane, free in self._free.items():
-            if free.acquire(blocking=False):
-                free.release()
-                ready = due.filter(lane=lane).exclude(key__in=running_keys).order_by("due_at")
-                for job_id in ready.values_list("pk", flat=True)[: SLOTS[lane]]:
-                    publish(job_id, lane)
+        if due_jobs().exists():
+            for lane, slots in self._slots.items():
+                for job_id, urgency in in_turn(lane, slots.copy()):
+                    publish(job_id, lane, urgency)
 
 
 def _show_life() -> None:

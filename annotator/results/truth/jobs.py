@@ -2,14 +2,16 @@
 
 from django.db.models import F
 
-from annotator.jobs.models import Lane
+from annotator.jobs.models import Lane, Urgency
 from annotator.jobs.queue import Kind
 from annotator.results.truth.models import Analysis
 from annotator.results.truth.places import reset_places
 from annotator.studies.models import Chunk, Study, Video
 
 UPDATE_VIDEO = Kind("annotator.results.truth.updating:update_video", "Consensus")
-UPDATE_STUDY = Kind("annotator.results.truth.updating:update_study", "Weights and agreement", Lane.LONG)
+UPDATE_STUDY = Kind(
+    "annotator.results.truth.updating:update_study", "Weights and agreement", Lane.LONG, Urgency.AWAITED
+)
 
 
 def on_marks_changed(video: Video) -> None:

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.jobs.attempt import Attempt
-from annotator.jobs.models import Lane
+from annotator.jobs.models import Lane, Urgency
 from annotator.jobs.queue import Kind
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
@@ -13,7 +13,7 @@ from annotator.studies.models import Study, Video
 from annotator.studies.models.study import Example
 from annotator.studies.videos.files import discard, fetched_proxy, provisional_folder
 
-CUT = Kind(f"{__name__}:cut", "Cutting an example", Lane.LONG)
+CUT = Kind(f"{__name__}:cut", "Cutting an example", Lane.LONG, Urgency.AWAITED)
 
 
 def shown_examples(study: Study) -> QuerySet[Example]:

@@ -1,17 +1,20 @@
 from collections.abc import Iterable
 
-from annotator.jobs.models import Job, Lane
+from annotator.jobs.models import Job, Lane, Urgency
 from annotator.jobs.queue import Kind
 from annotator.studies.models import Video
 
-PREPARE = Kind("annotator.studies.videos.preparing:prepare", "Preparing", Lane.LONG)
-WITHDRAW = Kind("annotator.studies.videos.files:withdraw", "Withdrawing a film")
-JOIN_UPLOAD = Kind("annotator.studies.videos.uploads:join", "Checking an upload", Lane.LONG)
+PREPARE = Kind("annotator.studies.videos.preparing:prepare", "Preparing", Lane.LONG, Urgency.BULK)
+REMAKE = Kind(PREPARE.function, PREPARE.title, Lane.LONG, Urgency.AWAITED)
+WITHDRAW = Kind("annotator.studies.videos.files:withdraw", "Withdrawing a film", urgency=Urgency.AWAITED)
+JOIN_UPLOAD = Kind("annotator.studies.videos.uploads:join", "Checking an upload", Lane.LONG, Urgency.AWAITED)
 EXPIRE_UPLOADS = Kind("annotator.studies.videos.uploads:expire", "Clearing old uploads")
 
 
 def request_preparing(video: Video) -> Job:
-    return PREPARE.request(video.study_id, subject=video.name, video_id=video.pk)
+    """When its private time has changed, people who were watching the video are waiting for it."""
+    kind = REMAKE if video.withdrawn_key or video.blacked_out != video.private_stretches else PREPARE
+    return kind.request(video.study_id, subject=video.name, video_id=video.pk)
 
 
 def open_jobs(kind: Kind, argument: str, ids: Iterable[int]) -> dict[int, Job]:

@@ -5,7 +5,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from annotator.jobs import queue
-from annotator.jobs.attempt import MAX_ATTEMPTS, Attempt, ClaimLostError
+from annotator.jobs.attempt import MAX_ATTEMPTS, UNEXPECTED, Attempt, ClaimLostError
 from annotator.jobs.models import Job
 from annotator.jobs.queue import Kind
 from annotator.jobs.upkeep import tidy
@@ -78,7 +78,7 @@ def test_an_unexpected_error_is_retried_later_and_only_so_often(db):
         assert states() == ["pending"]
         Attempt.start(job.pk).run()
     job.refresh_from_db()
-    assert (job.state, job.error) == ("failed", "KeyError: 'oops'")
+    assert (job.state, job.error) == ("failed", UNEXPECTED)
     assert job.due_at > timezone.now()
 
 

@@ -1,0 +1,64 @@
+"""Which job runs next: the most urgent, and among equals that of the study whose turn it is."""
+
+import threading
+from collections.abc import Iterable
+
+from django.db.models import Max, Q, QuerySet, Window
+from django.db.models.functions import RowNumber
+from django.utils import timezone
+
+from annotator.jobs.models import Job, Urgency
+
+
+class Slots:
+    """A worker's room in one lane.
+
+    Beyond the usual number, a job may start if no other of its urgency is running. So hours of
+    ingest never keep a person waiting, and a stream of urgent jobs never stops the ingest.
+    """
+
+    def __init__(self, usual: int, running: Iterable[int] = ()) -> None:
+        self.most = usual + len(Urgency) - 1
+        self._usual, self._running = usual, list(running)
+        self._lock = threading.Lock()
+
+    def has_room(self, urgency: int) -> bool:
+        return len(self._running) < self._usual or urgency not in self._running
+
+    def acquire(self, urgency: int) -> bool:
+        with self._lock:
+            if has_room := self.has_room(urgency):
+                self._running.append(urgency)
+            return has_room
+
+    def release(self, urgency: int) -> None:
+        with self._lock:
+            self._running.remove(urgency)
+
+    def copy(self) -> "Slots":
+        return Slots(self._usual, self._running)
+
+
+def due_jobs() -> QuerySet[Job]:
+    return Job.objects.filter(state=Job.State.PENDING, due_at__lte=timezone.now())
+
+
+def in_turn(lane: str, slots: Slots) -> list[tuple[int, int]]:
+    """Fills the slots, and gives the id and urgency of each job that it put there."""
+    running_keys = Job.objects.filter(state=Job.State.RUNNING).values("key")
+    ready = due_jobs().filter(lane=lane, urgency__in=list(filter(slots.has_room, Urgency.values)))
+    place = Window(RowNumber(), partition_by=["urgency", "study_id"], order_by=["due_at", "pk"])
+    heads = ready.exclude(key__in=running_keys).annotate(place=place).filter(place__lte=slots.most)
+    jobs = list(heads.values_list("pk", "urgency", "place", "study_id", named=True))
+    served_s = _last_served_s(lane, {job.study_id for job in jobs})
+    jobs.sort(key=lambda job: (job.urgency, job.place, served_s.get((job.urgency, job.study_id), 0), job.pk))
+    return [(job.pk, job.urgency) for job in jobs if slots.acquire(job.urgency)]
+
+
+def _last_served_s(lane: str, study_ids: set[int | None]) -> dict[tuple[int, int | None], float]:
+    """When a job last started, by urgency and study. The jobs of no study take turns as if they had one."""
+    if len(study_ids) < 2:
+        return {}
+    theirs = Job.objects.filter(Q(study_id__in=study_ids) | Q(study_id=None), lane=lane)
+    rows = theirs.exclude(started_at=None).values_list("urgency", "study_id").annotate(Max("started_at"))
+    return {(urgency, study_id): started_at.timestamp() for urgency, study_id, started_at in rows}
