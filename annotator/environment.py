@@ -98,5 +98,5 @@ def media_storage(folder: Path) -> dict[str, Any]:
     endpoint = address("LINGER_S3_ENDPOINT", ("https", "http"), "https://s3.example.org")
     return {
         "BACKEND": "annotator.storage.bucket.BucketStorage",
-        "OPTIONS": {"bucket_name": bucket, "endpoint_url": endpoint or None, "signature_version": "s3v4"},
+        "OPTIONS": {"bucket_name": bucket, "endpoint_url": endpoint or None},
     }
