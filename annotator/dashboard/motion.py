@@ -12,12 +12,13 @@ FULL_SPEED = 0.75  # frame widths a second: a brisk turn of the head
 
 
 def measure(attempt: Attempt, video_id: int) -> None:
+    from engine.video.motion import motion_blocks  # the web process imports this module, and must not load av
+
     video = Video.objects.filter(pk=video_id).exclude(motion_key="").first()
     if video is None:
         return
     with media.fetched(video.motion_key) as path:
-        flow = np.load(path, mmap_mode="r")
-        seconds = (flow[first : first + MOTION_FPS] for first in range(0, len(flow), MOTION_FPS))
+        seconds = motion_blocks(path, MOTION_FPS)
         speeds = np.array([np.hypot(*grids.T).mean() * MOTION_FPS for grids in seconds], float)
     # The root keeps standing, strolling and walking apart, which lie close together beside a turn.
     levels = np.sqrt(speeds / FULL_SPEED).clip(max=1).round(2).tolist()

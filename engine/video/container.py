@@ -1,7 +1,8 @@
 """Opening a file that claims to be a video, or saying why it is not one."""
 
+from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
 from av.container import InputContainer
@@ -24,6 +25,8 @@ _LIMITS = {
     "max_pixels": str(MAX_PIXELS),
 }
 _LIVE = {"analyzeduration": "200000"}  # microseconds; by default FFmpeg studies a stream for five seconds
+# PyAV 18, the last for Python 3.11, must be told to accept tags that are not UTF-8. Later ones always do.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 
 
 def open_container(source: Path | BinaryIO, name: str) -> InputContainer:
@@ -38,7 +41,7 @@ def open_container(source: Path | BinaryIO, name: str) -> InputContainer:
 
 def _open(source: str | BinaryIO, name: str, head: bytes, options: dict[str, str]) -> InputContainer:
     try:
-        return av.open(source, "r", options=options, buffer_size=4096, metadata_errors="replace")
+        return av.open(source, "r", options=options, buffer_size=4096, **_ANY_TAGS)
     except (av.FFmpegError, EOFError) as error:
         if head[4:8] == b"ftyp":
             raise InputError(
@@ -93,3 +96,16 @@ def promised_s(container: InputContainer, stream: av.VideoStream) -> float | Non
     except (KeyError, ValueError):
         return container.duration / av.time_base - start_s if container.duration else None
     return 3600 * hours + 60 * minutes + seconds - start_s
+
+
+def runs_past(path: Path, name: str, limit_s: float) -> bool:
+    """Whether pictures really lie beyond this time, found by seeking. One stray stamp is not enough."""
+    with open_container(path, name) as container:
+        stream = picture_stream(container, name)
+        limit = (stream.start_time or 0) + round(limit_s / float(stream.time_base or 1))
+        try:
+            container.seek(limit, stream=stream)
+            beyond = (packet for packet in container.demux(stream) if (packet.pts or 0) > limit)
+            return len(list(islice(beyond, 2))) == 2
+        except (av.FFmpegError, IndexError):  # decoding will say what is wrong with it
+            return False

@@ -1,6 +1,7 @@
 """Editing a proxy by copying packets. Each of its seconds stands alone, so nothing is encoded again."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from itertools import islice
 from math import ceil
@@ -15,16 +16,27 @@ from engine.video.encode import VideoWriter, new_mp4
 from engine.video.proxy import make_proxy
 
 
-def cut_chunk(proxy: Path, chunk: Interval, destination: Path) -> None:
-    """The frames of `chunk`, which starts on a whole second, as a video of their own."""
-    if chunk.start_ms % 1000:
-        raise ValueError("A chunk starts on a whole second.")
+@contextmanager
+def chunk_cutter(proxy: Path) -> Iterator[Callable[[Interval, Path], None]]:
+    """`cut_chunk` for many chunks. Opening a proxy reads its whole index, so this does it once."""
     with av.open(proxy) as container:
         stream = container.streams.video[0]
         fps = frame_rate(stream)
-        container.seek(round(chunk.start_ms / 1000 / (stream.time_base or 1)), stream=stream)
-        count = ms_to_frame(chunk.end_ms, fps) - ms_to_frame(chunk.start_ms, fps)
-        _copy(islice(_packets(stream), count), stream, destination)
+
+        def cut(chunk: Interval, destination: Path) -> None:
+            if chunk.start_ms % 1000:
+                raise ValueError("A chunk starts on a whole second.")
+            container.seek(round(chunk.start_ms / 1000 / float(stream.time_base or 1)), stream=stream)
+            count = ms_to_frame(chunk.end_ms, fps) - ms_to_frame(chunk.start_ms, fps)
+            _copy(islice(_packets(stream), count), stream, destination)
+
+        yield cut
+
+
+def cut_chunk(proxy: Path, chunk: Interval, destination: Path) -> None:
+    """The frames of `chunk`, which starts on a whole second, as a video of their own."""
+    with chunk_cutter(proxy) as cut:
+        cut(chunk, destination)
 
 
 def black_out(proxy: Path, private: Intervals, destination: Path) -> None:
@@ -50,7 +62,7 @@ def black_out(proxy: Path, private: Intervals, destination: Path) -> None:
 
 
 def frame_rate(stream: av.VideoStream) -> int:
-    return round(stream.average_rate or 0)
+    return round(float(stream.average_rate or 0))
 
 
 def _packets(stream: av.VideoStream) -> Iterator[av.Packet]:

@@ -37,6 +37,15 @@ def cached_motion(path: Path, progress: Progress = silent) -> np.ndarray:
     return np.load(_cache_file(path, progress), mmap_mode="r")
 
 
+def motion_blocks(file: Path, rows: int) -> Iterator[np.ndarray]:
+    """A stored .npy of motion, so many rows at a time. Mapping it would keep all that was read in memory."""
+    with file.open("rb") as stored:
+        np.lib.format.read_magic(stored)
+        np.lib.format.read_array_header_1_0(stored)
+        while (block := np.fromfile(stored, "<f4", rows * GRID_ROWS * GRID_COLUMNS * 2)).size:
+            yield block.reshape(-1, GRID_ROWS, GRID_COLUMNS, 2)
+
+
 def save_motion(path: Path, destination: Path, progress: Progress = silent) -> None:
     """Writes an .npz with the one array `flow`."""
     with written_whole(destination) as aside, zipfile.ZipFile(aside, "w", strict_timestamps=False) as archive:

@@ -14,10 +14,11 @@ from av.format import Flags
 from engine.errors import InputError
 from engine.intervals import Interval, Intervals
 from engine.progress import Progress, silent
-from engine.video.container import has_flag, open_container, picture_stream, promised_s, stated_fps
+from engine.video.container import has_flag, open_container, picture_stream, promised_s, runs_past, stated_fps
 from engine.video.timing import LONG_STALL_S, MAX_REORDER, DisplayOrder, Picture, is_needed, on_one_clock
 
 MAX_HOURS = 48
+MAX_S = 3600 * MAX_HOURS
 THREADS = min(4, os.cpu_count() or 1)  # each holds whole pictures, so more would only cost memory
 _SMALL_PIXELS = 500_000  # up to here, threads cost more than they gain
 _LONGEST_UNPROMISED_STALL_S = 3600
@@ -42,6 +43,9 @@ class Source:
         self._container = open_container(source, self.name)
         try:
             self._stream = picture_stream(self._container, self.name)
+            claims_too_long = (promised_s(self._container, self._stream) or 0) > MAX_S
+            if claims_too_long and isinstance(source, Path) and runs_past(source, self.name, MAX_S):
+                raise self._too_long()
         except InputError:
             self._container.close()
             raise
@@ -91,8 +95,8 @@ class Source:
         before_s, start_s = -inf, 0.0
         for pts, frame in frames:
             self._time_s = max(start_s, self._seconds(pts))
-            if self._time_s > 3600 * MAX_HOURS:
-                raise InputError(f"{self.name} lasts over {MAX_HOURS} hours by its own clock. Split it.")
+            if self._time_s > MAX_S:
+                raise self._too_long()
             self._longest_hold_s = max(self._longest_hold_s, self._time_s - start_s)
             yield Picture(shown, before_s, start_s, self._time_s)
             shown, before_s, start_s = frame, start_s, self._time_s
@@ -112,6 +116,9 @@ class Source:
         starts_s = [self._seconds(pts) for pts in sorted(stamps)] or [0.0]
         previous_s = starts_s[-1] - starts_s[-2] if len(starts_s) > 1 else inf
         return [*starts_s, starts_s[-1] + self._last_length_s(step, previous_s)]
+
+    def _too_long(self) -> InputError:
+        return InputError(f"{self.name} lasts over {MAX_HOURS} hours by its own clock. Split it.")
 
     def _seconds(self, pts: int) -> float:
         return (pts - (self._origin or 0)) * self._tick_s

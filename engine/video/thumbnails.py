@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import count, islice
 from math import ceil
 from pathlib import Path
@@ -9,9 +10,9 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+from av.video.reformatter import VideoReformatter
 
 from engine.video.cut import frame_rate
-from engine.video.shape import Shaper
 
 COLUMNS = ROWS = 10
 TILE_SIDE = 160
@@ -41,16 +42,18 @@ def make_thumbnails(film: Path) -> Thumbnails:
         stream.codec_context.thread_count = 1
         fps = frame_rate(stream)
         step_s = max(MIN_STEP_S, ceil(stream.frames / fps / (MAX_SHEETS * ROWS * COLUMNS)))
-        shape = Shaper(1, "bgr24", longest_side=TILE_SIDE)
+        scale = min(1, TILE_SIDE / max(stream.width, stream.height))
+        width, height = (max(2, round(side * scale)) for side in (stream.width, stream.height))
+        # Not a Shaper: only the garbage collector frees its filters, and there are hundreds of chunks.
+        shrink = partial(VideoReformatter().reformat, interpolation="BICUBIC", threads=1)
         keyframes = (
             packet for packet in islice(container.demux(stream), 0, None, step_s * fps) if packet.size
         )
-        tiles = (shape(frame).to_ndarray() for frame in _decoded(stream, keyframes))
+        tiles = (shrink(frame, width, height, "bgr24").to_ndarray() for frame in _decoded(stream, keyframes))
         sheets = []
         for number in count():
             if not (batch := list(islice(tiles, ROWS * COLUMNS))):
                 break
-            height, width = batch[0].shape[:2]
             sheets.append(film.with_name(f"{film.stem}-{number}.jpg"))
             sheets[-1].write_bytes(_sheet(batch))
     return Thumbnails(sheets, 1000 * step_s, width, height)

@@ -18,7 +18,7 @@ from annotator.studies.videos.library import recut
 from engine.chunks import plan_chunks
 from engine.intervals import Intervals
 from engine.progress import Progress, part_of
-from engine.video.cut import black_out, cut_chunk
+from engine.video.cut import black_out, chunk_cutter
 from engine.video.proxy import make_proxy
 from engine.video.thumbnails import make_thumbnails
 
@@ -38,12 +38,13 @@ def prepare(attempt: Attempt, video_id: int) -> None:
         proxy = scratch / "proxy.mp4"
         chunks = _first_films(video, proxy, folder, decoding) if is_new else _hide(video, proxy, decoding)
         replaced = [video.proxy_key, video.withdrawn_key, *sheets(video)]
-        for number, chunk in enumerate(chunks):
-            replaced += [chunk.media_key, *sheets(chunk)]
-            cut_chunk(proxy, chunk.interval, scratch / "chunk.mp4")
-            chunk.media_key, chunk.thumbnails = _store(scratch / "chunk.mp4", f"{folder}/{number}")
-            chunk.withdrawn = False
-            attempt.progress(0.95 + 0.04 * number / len(chunks))
+        with chunk_cutter(proxy) as cut:
+            for number, chunk in enumerate(chunks):
+                replaced += [chunk.media_key, *sheets(chunk)]
+                cut(chunk.interval, scratch / "chunk.mp4")
+                chunk.media_key, chunk.thumbnails = _store(scratch / "chunk.mp4", f"{folder}/{number}")
+                chunk.withdrawn = False
+                attempt.progress(0.95 + 0.04 * number / len(chunks))
         video.proxy_key, video.thumbnails = _store(proxy, f"{folder}/whole")
         video.state, video.withdrawn_key, video.blacked_out = Video.State.READY, "", video.private_stretches
         with commit_in_turn(attempt, video.study_id):

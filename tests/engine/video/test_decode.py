@@ -9,6 +9,7 @@ import pytest
 from engine.errors import InputError
 from engine.video import container as containers
 from engine.video.decode import duration_ms, read_frames
+from engine.video.source import Source
 from tests.support.videos import number_of, numbered, write_video
 
 B_FRAMES = {"preset": "veryfast", "x264-params": "bframes=3:b-adapt=0:keyint=30:scenecut=0"}
@@ -297,3 +298,16 @@ def test_a_picture_that_is_held_for_minutes_is_reported(tmp_path, caplog):
 def test_a_clock_that_runs_for_days_is_refused(tmp_path):
     with pytest.raises(InputError, match="lasts over 48 hours"):
         shown(write_video(tmp_path / "a.mkv", times_ms=[0, 67, 49 * 3_600_000]))
+
+
+@pytest.mark.parametrize("name", ["a.mkv", "a.mp4"])
+def test_a_video_of_days_is_refused_before_any_of_it_is_decoded(tmp_path, name):
+    video = write_video(tmp_path / name, times_ms=[hour * 3_600_000 for hour in range(52)])
+    with pytest.raises(InputError, match="lasts over 48 hours"):
+        Source(video)
+
+
+def test_a_header_that_only_claims_days_is_not_believed(tmp_path):
+    video = write_video(tmp_path / "a.mkv", 0.2)
+    video.write_bytes(video.read_bytes().replace(b"00:00:00.2", b"99:00:00.2"))
+    assert shown(video) == [0, 1, 2]

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from engine.video import motion
-from engine.video.motion import cached_motion, stream_motion
+from engine.video.motion import cached_motion, motion_blocks, stream_motion
 from engine.video.proxy import make_proxy
 from tests.support.videos import write_video
 
@@ -53,3 +53,11 @@ def test_the_cache_knows_a_video_by_its_content(tmp_path, monkeypatch):
 
 def test_a_single_picture_has_no_motion(tmp_path):
     assert cached_motion(write_video(tmp_path / "a.mp4", 1 / 15)).shape == (0, 12, 16, 2)
+
+
+def test_stored_motion_is_read_block_by_block(tmp_path):
+    flow = np.random.default_rng(0).random((7, 12, 16, 2), np.float32)
+    np.save(tmp_path / "flow.npy", flow)
+    blocks = list(motion_blocks(tmp_path / "flow.npy", 3))
+    assert [len(block) for block in blocks] == [3, 3, 1]
+    assert (np.concatenate(blocks) == flow).all()

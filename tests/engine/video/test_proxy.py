@@ -1,3 +1,4 @@
+import gc
 import json
 
 import av
@@ -8,7 +9,7 @@ import pytest
 from engine.chunks import plan_chunks
 from engine.errors import InputError
 from engine.intervals import Interval, Intervals
-from engine.video.cut import black_out, cut_chunk
+from engine.video.cut import black_out, chunk_cutter, cut_chunk
 from engine.video.encode import VideoWriter
 from engine.video.proxy import make_proxy
 from engine.video.thumbnails import make_thumbnails
@@ -146,3 +147,17 @@ def test_outside_awkward_videos_keep_their_length_and_shape_or_are_refused(outsi
         assert made.duration_ms / 1000 == pytest.approx(expected["duration"], abs=0.067)
         assert made.width / made.height == pytest.approx(expected["aspect"], rel=0.02)
         assert bool(made.warnings) == (expected["outcome"] == "accept-partial")
+
+
+def test_one_cutter_cuts_chunks_that_overlap_or_lie_behind(proxy, tmp_path):
+    with chunk_cutter(proxy) as cut:
+        for start_s, end_s in ((0, 4), (3, 7), (1, 2)):
+            cut(Interval(1000 * start_s, 1000 * end_s), tmp_path / "chunk.mp4")
+            assert numbers_in(tmp_path / "chunk.mp4") == list(range(15 * start_s, 15 * end_s))
+
+
+def test_thumbnails_leave_nothing_for_the_garbage_collector(proxy):
+    make_thumbnails(proxy)
+    gc.collect()
+    make_thumbnails(proxy)
+    assert gc.collect() == 0

@@ -94,12 +94,12 @@ def test_running_the_job_again_changes_nothing(video):
 
 
 def test_cancelling_midway_leaves_nothing_half_made_and_retry_finishes(owner, waiting, monkeypatch):
-    def cancel_then_cut(*arguments, cut=preparing.cut_chunk):
+    def cancel_then_cut(*arguments, cut=preparing.chunk_cutter):
         owner.delete(url("api_preparation", waiting))
-        cut(*arguments)
+        return cut(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(preparing, "cut_chunk", cancel_then_cut)
+        patch.setattr(preparing, "chunk_cutter", cancel_then_cut)
         run_jobs()
     assert owner.get(url("api_video", waiting)).json()["job"]["state"] == "cancelled"
     assert (list(media.keys()), waiting.chunks.count()) == ([waiting.source_key], 0)
@@ -137,11 +137,11 @@ def test_addresses_of_the_whole_film_end_without_waiting_for_long_jobs(video):
 
 
 def test_settings_that_change_while_a_video_is_prepared_apply_to_it(study, waiting, monkeypatch):
-    def change_then_cut(*arguments, cut=preparing.cut_chunk):
+    def change_then_cut(*arguments, cut=preparing.chunk_cutter):
         Study.objects.update(chunk_s=20)
-        cut(*arguments)
+        return cut(*arguments)
 
-    monkeypatch.setattr(preparing, "cut_chunk", change_then_cut)
+    monkeypatch.setattr(preparing, "chunk_cutter", change_then_cut)
     assert stored_numbers(settled(waiting).chunks.get().media_key) == list(range(150))
     assert_no_stray_files(waiting)
 
