@@ -1,7 +1,7 @@
 # PyAV's wheel bundles x264, which is under the GPL. Whoever distributes this image must meet its terms.
 FROM python:3.12-slim
 
-ENV LINGER_DATA=/data PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1
+ENV LINGER_DATA=/data LINGER_MODELS=/data/models PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1
 WORKDIR /source
 COPY requirements.txt .
 RUN pip install -r requirements.txt

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -19,14 +18,12 @@ from engine.detection.evaluation import evaluate
 from engine.detection.footage import Footage
 from engine.detection.registry import METHODS, detector_named
 
-MISSING = set() if find_spec("safetensors") else {"appearance"}
-
 
 def speed(folder: Path) -> Iterator[Figure]:
     walk = plan_corpus(minutes=3, seed=3, recorders=1)[0]
     path, seconds = folder / "large.mp4", walk.duration_ms / 1000
     film(walk, path, (640, 480))
-    names = [name for name in CUES if name not in MISSING]
+    names = list(CUES)
 
     def times_real_time(chosen: list[str], cache: str) -> float:
         for name in chosen:
@@ -50,7 +47,7 @@ def whole_table(folder: Path) -> Iterator[Figure]:
     ]
     for walk, each in zip(walks, footage, strict=True):
         film(walk, each.path, (160, 120))
-    methods = [name for name in METHODS if name not in MISSING]
+    methods = list(METHODS)
     with patch.dict(os.environ, LINGER_CACHE=str(folder / "table")):
         figures = evaluate(
             Corpus(footage, [walk.reference for walk in walks]), "recorder", methods, 20
@@ -63,6 +60,5 @@ def whole_table(folder: Path) -> Iterator[Figure]:
 def run() -> Iterator[Figure]:
     cv2.setNumThreads(1)
     with threadpool_limits(1), TemporaryDirectory() as folder:
-        yield from (Figure.lacking(name, f"the extra `{name}`") for name in MISSING)
         yield from speed(Path(folder))
         yield from whole_table(Path(folder))

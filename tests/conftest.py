@@ -8,7 +8,12 @@ from hypothesis import settings
 
 from annotator.cli import main
 
-pytest_plugins = ["tests.support.installation", "tests.support.cast", "tests.support.browser"]
+pytest_plugins = [
+    "tests.support.installation",
+    "tests.support.cast",
+    "tests.support.browser",
+    "tests.support.weights",
+]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

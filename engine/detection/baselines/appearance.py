@@ -6,9 +6,10 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
 
 from engine.detection.baselines.cue import Baseline, Cue
-from engine.detection.baselines.resnet import ResNet
 from engine.detection.baselines.second import Second
 from engine.detection.detector import Parameters, Sample
 from engine.detection.learners import grow_forest
@@ -16,38 +17,30 @@ from engine.detection.seconds import seen_rows
 from engine.detection.trees import Trees
 from engine.errors import InputError
 from engine.files import content_hash
+from engine.pictures.resnet import ResNet
+from engine.pictures.weights import FILE, RESNET, download
 from engine.progress import Progress
 
 SETTING = "LINGER_APPEARANCE_WEIGHTS"
-DEFAULT_WEIGHTS = "timm/resnet18.a1_in1k"
-WEIGHTS_FILE = "model.safetensors"
-REMEDY = (
-    f"Set {SETTING} to a ResNet-18 or -34: its name on Hugging Face, or a folder with its {WEIGHTS_FILE}."
-)
+REMEDY = f"Set {SETTING} to a ResNet-18 or -34: its name on Hugging Face, or a folder with its {FILE}."
 
 
 def chosen_network() -> tuple[ResNet, str]:
     """The network, and its weights' hash."""
-    return _network(os.environ.get(SETTING) or DEFAULT_WEIGHTS)
+    return _network(os.environ.get(SETTING) or RESNET.repository)
 
 
 @cache
 def _network(name: str) -> tuple[ResNet, str]:
+    if Path(name).is_dir():
+        path = Path(name, FILE)
+    else:
+        path = RESNET.fetch() if name == RESNET.repository else download(name)
     try:
-        from huggingface_hub import hf_hub_download
-        from safetensors import SafetensorError
-        from safetensors.numpy import load_file
-    except ImportError as error:
-        raise InputError(
-            'The appearance method needs an extra. In Linger\'s folder, run: pip install ".[appearance]"'
-        ) from error
-    try:
-        is_folder = Path(name).is_dir()
-        path = Path(name, WEIGHTS_FILE) if is_folder else Path(hf_hub_download(name, WEIGHTS_FILE))
         weights = load_file(path)
-    except (OSError, ValueError, TypeError, SafetensorError) as error:
-        raise InputError(f"The weights {name} could not be loaded: {error}\n{REMEDY}") from error
-    if not {"conv1.weight", "layer4.1.bn2.weight"} <= weights.keys() or "layer1.0.conv3.weight" in weights:
+    except (OSError, TypeError, SafetensorError) as error:
+        raise InputError(f"{path} is missing, or is not a file of weights. {REMEDY}") from error
+    if not ResNet.fits(weights):
         raise InputError(f"The weights {name} are of another kind of network. {REMEDY}")
     return ResNet(weights), content_hash(path)
 

@@ -1,9 +1,9 @@
 import json
-import sys
 from itertools import product
 
 import numpy as np
 import pytest
+from safetensors.numpy import save
 from scipy.stats import gamma
 
 from engine.detection.baselines import appearance, cues
@@ -31,6 +31,7 @@ from engine.saliency.maps import peak
 from engine.video.cache import cache_folder
 from tests.support.stimuli import GREEN, RED, SIZE, distance, holding, wall, with_disc
 from tests.support.videos import write_video
+from tests.support.weights import weights_file
 
 PLACES = list(product((0.2, 0.4, 0.6, 0.8), (0.25, 0.5, 0.75)))
 ODD = (0.6, 0.25)
@@ -186,40 +187,34 @@ def test_all_baselines_run_in_linger_evaluate(linger, handling, tmp_path):
     assert figures["important-regions"]["frame_f1"] == figures["salient-object"]["frame_f1"] == 1
 
 
-def test_appearance_says_how_to_install_its_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "huggingface_hub", None)
-    monkeypatch.setenv(appearance.SETTING, "not/loaded-yet")
-    with pytest.raises(InputError, match=r'pip install "\.\[appearance\]"'):
-        detector_named("appearance")
-
-
-@pytest.mark.parametrize("content", [None, b"damaged", {"other.weight": np.zeros(1)}])
+@pytest.mark.parametrize("content", [None, b"damaged", save({"other.weight": np.zeros(1)})])
 def test_appearance_refuses_a_folder_without_a_resnet(tmp_path, monkeypatch, content):
-    safetensors = pytest.importorskip("safetensors.numpy")
     if content:
-        data = content if isinstance(content, bytes) else safetensors.save(content)
-        (tmp_path / appearance.WEIGHTS_FILE).write_bytes(data)
+        (tmp_path / "model.safetensors").write_bytes(content)
     monkeypatch.setenv(appearance.SETTING, str(tmp_path))
     with pytest.raises(InputError, match="ResNet-18 or -34"):
         detector_named("appearance")
 
 
-@pytest.fixture(scope="module")
-def weights_file():
-    hub = pytest.importorskip("huggingface_hub")
-    try:
-        return hub.hf_hub_download(appearance.DEFAULT_WEIGHTS, appearance.WEIGHTS_FILE)
-    except OSError:
-        pytest.skip("Hugging Face cannot be reached")
+@pytest.fixture
+def resnet_folder(monkeypatch):
+    folder = str(weights_file("RESNET").parent)
+    monkeypatch.setenv("LINGER_MODELS", folder)
+    return folder
+
+
+def test_appearance_sees_what_it_saw_in_the_first_release_so_that_saved_models_hold(resnet_folder):
+    seen = appearance.AppearanceCue()(still(holding(wall())))
+    assert seen[[288, 29, 420, 397, 275]] == pytest.approx([3.2269, 2.4146, 2.1441, 1.975, 1.9462], abs=2e-3)
+    assert seen.sum() == pytest.approx(104.7246, abs=0.02)
 
 
 def test_appearance_finds_the_holding_with_weights_by_name_or_from_a_folder(
-    weights_file, handling, tmp_path, monkeypatch
+    resnet_folder, handling, monkeypatch
 ):
     detector = detector_named("appearance")
     parameters = detector.fit([sample_of(detector, handling[0])], 20, silent)
-    (tmp_path / appearance.WEIGHTS_FILE).symlink_to(weights_file)
-    monkeypatch.setenv(appearance.SETTING, str(tmp_path))
+    monkeypatch.setenv(appearance.SETTING, resnet_folder)
     test = sample_of(detector, handling[1])
     assert detector.predict(parameters, test).marked == HELD.marked
     with pytest.raises(InputError, match="other weights"):

@@ -1,0 +1,9 @@
+"""Pretrained networks: their weights, the runtime that they share, and what they see in a video."""
+
+import os
+
+# Each library reads these once, when it is imported. Both would report on their use otherwise.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+# A plain HTTPS download follows the user's proxy settings, and stops when its job is cancelled.
+os.environ.setdefault("HF_HUB_DISABLE_XET", "1")

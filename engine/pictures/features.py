@@ -1,0 +1,74 @@
+"""What a video's pictures show, a few times a second, as the pretrained network describes it.
+
+Row i is of the frame at (i + 0.5) / FPS seconds. It holds the class token, and then the mean token of each
+cell of a coarse grid, row by row. The grid lies over the whole picture, whatever its shape.
+"""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from engine.arrays import growing_array
+from engine.pictures.dinov2 import WIDTH, Tokens, fitting_size, load_network
+from engine.progress import Progress, silent
+from engine.video.shape import Geometry, Shaper
+from engine.video.source import THREADS, Source
+
+NAME = "dinov2-small-1"
+"""Raise its number whenever the values would change, so that stored rows are not mixed with new ones."""
+FPS = 3
+GRID_ROWS, GRID_COLUMNS = 2, 3
+ROW_SHAPE = (1 + GRID_ROWS * GRID_COLUMNS, WIDTH)
+PATCHES = 100
+"""About so many of each frame are shown to the network. The cost is in proportion."""
+
+
+def features_file(folder: Path) -> Path:
+    return folder / f"{NAME}.npy"
+
+
+def cached_features(video: Path, folder: Path, progress: Progress = silent) -> np.ndarray:
+    """float16 `[n, *ROW_SHAPE]`, read-only and mapped from `folder`, which is this video's own.
+
+    Raises NoWeightsError if they have yet to be computed and the network cannot be had.
+    """
+    if not features_file(folder).exists():
+        with growing_array(features_file(folder), "<f2", ROW_SHAPE) as rows:
+            rows.extend(map(pooled, stream_tokens(video, progress)))
+    return np.load(features_file(folder), mmap_mode="r")
+
+
+def stream_tokens(video: Path, progress: Progress = silent) -> Iterator[Tokens]:
+    network, pictures = load_network(), sampled_pictures(video, progress)
+    with ThreadPoolExecutor(THREADS) as pool:
+        while batch := list(islice(pictures, 8 * THREADS)):
+            yield from pool.map(network, batch)
+
+
+def sampled_pictures(video: Path, progress: Progress = silent) -> Iterator[np.ndarray]:
+    """The picture of each row. If the video ends before the middle of a row, its last picture serves."""
+    with Source(video) as source:
+        shape, halves = None, 0
+        for picture in source.pictures([2 * FPS], progress=progress):
+            if shape is None:
+                width, height = Geometry.of(picture.frame, source.pixel_aspect).shown_size(picture.frame)
+                shape = Shaper(source.pixel_aspect, "rgb24", size=fitting_size(width / height, PATCHES))
+            halves = picture.frames(2 * FPS).stop
+            if middles := sum(half % 2 for half in picture.frames(2 * FPS)):
+                yield from [shape(picture.frame).to_ndarray()] * middles
+        if shape and halves % 2:
+            yield shape(picture.frame).to_ndarray()
+
+
+def pooled(tokens: Tokens) -> np.ndarray:
+    rows, columns, _ = tokens.patches.shape
+    cells = _shares(GRID_COLUMNS, columns) @ np.tensordot(_shares(GRID_ROWS, rows), tokens.patches, 1)
+    return np.vstack([tokens.whole, cells.reshape(-1, WIDTH)])
+
+
+def _shares(cells: int, patches: int) -> np.ndarray:
+    """`[cell, patch]`: how much of each cell each patch covers, along one side."""
+    return np.eye(patches, dtype=np.float32).repeat(cells, axis=0).reshape(cells, patches, -1).mean(axis=1)
