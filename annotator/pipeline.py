@@ -25,6 +25,9 @@ FOLLOWS = {
         "annotator.results.truth.jobs:on_study_changed",
         "annotator.dashboard.jobs:on_study_changed",
     ],
+    Event.LABEL_MERGED: [
+        "annotator.work.merging:on_label_merged",
+    ],
     Event.IDENTITY_ERASED: [
         "annotator.crowd.guards:refuse_erasure",
         "annotator.crowd.erasure:forget_id",

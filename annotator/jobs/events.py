@@ -16,6 +16,7 @@ class Event(Enum):
     PRIVATE_CHANGED = auto()
     DELETING_VIDEO = auto()
     STUDY_CHANGED = auto()  # about a study: its settings, its set of videos, or marks on many of them
+    LABEL_MERGED = auto()  # about the label whose marks now belong to its `merged_into`
     DELETING_STUDY = auto()  # about a study
     IDENTITY_ERASED = auto()  # about an annotator
 

@@ -6,7 +6,8 @@ from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 from rest_framework import serializers
 
-from annotator.work.validation import MAX_ANSWER_CHARACTERS, MAX_NUMBER
+from annotator.work.fields import MAX_NUMBER
+from annotator.work.marks import MAX_ANSWER_CHARACTERS
 
 
 def validated(serializer_class: type[serializers.BaseSerializer[Any]], data: Any) -> Any:

@@ -1,20 +1,28 @@
 """Making and deleting studies."""
 
+from collections.abc import Sequence
+
 from django.db import transaction
 
 from annotator.accounts.models import User
 from annotator.jobs.events import Event, announce
 from annotator.jobs.models import Job
 from annotator.jobs.upkeep import DELETE_FILES
+from annotator.studies.design.labels import insert_labels
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Member, Study
+from annotator.studies.models.study import ENGAGEMENT
 from engine.errors import InputError
+from engine.scheme import LabelSpec
 
 
 @transaction.atomic
-def create_study(name: str, owner: User | None, **design: object) -> Study:
-    """With no owner, the study waits for the first account."""
+def create_study(
+    name: str, owner: User | None, labels: Sequence[LabelSpec] | None = None, **design: object
+) -> Study:
+    """With no owner, the study waits for the first account. Without `labels`, it asks about engagement."""
     study = Study.objects.create(name=name, **design)
+    insert_labels(study, [ENGAGEMENT] if labels is None else labels)
     if owner:
         study.members.create(user=owner, role=Member.Role.OWNER)
     return study

@@ -24,7 +24,18 @@ from annotator.studies.videos.clips import Clip, video_clip
 from annotator.studies.videos.private import MAX_STRETCHES, change_private
 from annotator.web.access import token_holder
 from annotator.web.errors import explain
-from annotator.work import arrivals, handout, people, places, recorders, references, saving, tasks, validation
+from annotator.work import (
+    arrivals,
+    fields,
+    handout,
+    people,
+    places,
+    recorders,
+    references,
+    saving,
+    tasks,
+    validation,
+)
 from annotator.work.models import Assignment, Ticket
 from annotator.work.tokens import ticket_for
 from engine.errors import InputError
@@ -141,7 +152,7 @@ def submit(ticket: Ticket, body: object, assignment_id: int) -> Answer:
         if not where and saving.is_stale(assignment, draft):
             return {"newer": tasks.describe_draft(assignment)}
         if not where:
-            saving.submit(assignment, draft, ticket, validation.field(body, "nothing_here", bool))
+            saving.submit(assignment, draft, ticket, fields.field(body, "nothing_here", bool))
     if where == "elsewhere":
         return {"submitted": where}
     return {"submitted": "here", "feedback": references.feedback(assignment), "next": _next_task(ticket)}
@@ -150,7 +161,7 @@ def submit(ticket: Ticket, body: object, assignment_id: int) -> Answer:
 @require_POST
 @endpoint
 def report(ticket: Ticket, body: object, assignment_id: int) -> Answer:
-    text, skip = validation.text(body, "text", MAX_PROBLEM_CHARACTERS), validation.field(body, "skip", bool)
+    text, skip = fields.text(body, "text", MAX_PROBLEM_CHARACTERS), fields.field(body, "skip", bool)
     with _changing(ticket, assignment_id) as assignment:
         saving.report(assignment, text, skip)
     return {"next": _next_task(ticket)} if skip else {}
@@ -175,7 +186,7 @@ def own_clip(ticket: Ticket, body: object, video_id: int) -> Clip:
 @endpoint
 def hide(ticket: Ticket, body: object, video_id: int) -> Answer:
     video = get_object_or_404(recorders.own_videos(ticket.annotator), pk=video_id)
-    change_private(video, add=validation.intervals(body, "stretches", MAX_STRETCHES))
+    change_private(video, add=fields.intervals(body, "stretches", MAX_STRETCHES))
     return {}
 
 

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Count, Exists, F, Max, OuterRef, QuerySet, Sum
 
 from annotator.studies.locking import lock_study
-from annotator.studies.models import Chunk, Video
+from annotator.studies.models import Chunk, Label, Video
 from annotator.work import places
 from annotator.work.models import Annotator, Assignment, Purpose, Reference, Ticket
 
@@ -91,9 +91,8 @@ def assign(annotator: Annotator, video: Video, chunk: Chunk | None, **fields: An
         start_ms=chunk.start_ms if chunk else 0,
         end_ms=chunk.end_ms if chunk else video.duration_ms,
         fps=video.fps,
-        questions=study.questions,
-        min_interval_ms=study.min_interval_ms,
         must_watch=study.must_watch and chunk is not None,
+        **study.read_scheme().for_assignment(),
         **fields,
     )
 
@@ -141,6 +140,7 @@ def _unseen_chunks(annotator: Annotator) -> QuerySet[Chunk]:
 
 def _open_chunks(annotator: Annotator) -> QuerySet[Chunk]:
     chunks = _unseen_chunks(annotator).filter(taken__lt=F("wanted"))
+    chunks = chunks.filter(Exists(Label.objects.filter(study=annotator.study_id, retired=False)))
     if imported := places.imported_people(annotator.assignments.all(), chunks):
         chunks = chunks.exclude(pk__in=imported)
     return chunks.exclude(reference__use__in=[Purpose.PRACTICE, Purpose.TEST])

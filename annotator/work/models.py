@@ -4,9 +4,10 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from annotator.studies.models import Chunk, Study, Video
+from annotator.studies.models import Chunk, Snapshot, Study, Video
 from annotator.web.links import new_token
 from engine.intervals import Interval, Intervals
+from engine.scheme import LabelSpec
 
 
 class Annotator(models.Model):
@@ -78,13 +79,14 @@ class Reference(models.Model):
 
     chunk = models.OneToOneField(Chunk, models.CASCADE, related_name="reference")
     use = models.CharField(max_length=10, choices=Use, blank=True)  # blank: not handed out as any of them
-    marks = models.JSONField(default=list)  # [{start_ms, end_ms}]
+    labels = models.JSONField(default=list)  # the keys of those that it answers for
+    marks = models.JSONField(default=list)  # `StoredMark`s
 
 
 class Assignment(models.Model):
     """One person's look at one stretch of a video: a draft until it is submitted.
 
-    It keeps its own stretch, frame rate and rules, so later changes to the study cannot spoil it.
+    It keeps its own stretch, frame rate and scheme, so later changes to the study cannot spoil it.
 
         working -> submitted   final, except that recorders can reopen their own
         working <-> released   its place was freed; it can still be saved, resumed and submitted
@@ -113,22 +115,24 @@ class Assignment(models.Model):
     start_ms = models.PositiveIntegerField()
     end_ms = models.PositiveIntegerField()
     fps = models.PositiveSmallIntegerField()
-    questions = models.JSONField(default=list)
-    min_interval_ms = models.PositiveIntegerField(default=0)
+    labels = models.JSONField(default=list)  # the keys of those looked for; all others are unseen here
+    snapshot = models.ForeignKey(Snapshot, models.RESTRICT, null=True, related_name="+")  # none if imported
     must_watch = models.BooleanField(default=False)
 
-    marks = models.JSONField(default=list)  # [{start_ms, end_ms, answers}], sorted, in the video's time
-    open_ms = models.PositiveIntegerField(null=True)  # a draft's start that has no end yet
+    marks = models.JSONField(default=list)  # `StoredMark`s, in the video's time
+    open = models.JSONField(default=dict)  # by label, a draft's start that has no end yet
+    position_ms = models.PositiveIntegerField(null=True)  # where its playhead was
     watched = models.JSONField(default=list)  # [[start_ms, end_ms]]
     active_ms = models.PositiveIntegerField(default=0)
     writer = models.CharField(max_length=32, blank=True)  # the browser tab that last saved,
     sequence = models.PositiveIntegerField(default=0)  # and its count of edits then
+    includes = models.JSONField(default=dict)  # for each tab, how many of its edits the draft holds
 
     state = models.CharField(max_length=10, choices=State, default=State.WORKING)
     created_at = models.DateTimeField(default=timezone.now)
     touched_at = models.DateTimeField(default=timezone.now)
     submitted_at = models.DateTimeField(null=True)
-    score = models.FloatField(null=True)  # frame F1 against the chunk's reference
+    score = models.FloatField(null=True)  # against the chunk's reference
     review = models.CharField(max_length=10, choices=Review, default=Review.PENDING)
     review_reason = models.TextField(blank=True)
 
@@ -141,6 +145,11 @@ class Assignment(models.Model):
     @property
     def seen(self) -> Interval:
         return Interval(self.start_ms, self.end_ms)
+
+    @property
+    def scheme(self) -> list[LabelSpec]:
+        """The labels as its editor knows them."""
+        return self.snapshot.specs if self.snapshot else []
 
     @property
     def watched_time(self) -> Intervals:

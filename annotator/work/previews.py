@@ -7,6 +7,7 @@ from annotator.studies.access import owner
 from annotator.studies.design.forms import Design
 from annotator.studies.models import Chunk, Study
 from annotator.studies.videos.clips import chunk_clip
+from annotator.work.tasks import describe_rules
 from annotator.work.views import briefing, fresh_examples
 
 
@@ -15,7 +16,7 @@ def preview_design(request: HttpRequest, study: Study) -> HttpResponse:
     if request.method == "POST" and not (design := Design(study, request.POST)).apply():
         return render(request, "work/preview.html", {"study": study, "errors": design.errors}, status=400)
     chunk = Chunk.objects.filter(video__study=study, withdrawn=False).first()
-    rules = {"questions": study.questions, "min_interval_ms": study.min_interval_ms}
+    rules = describe_rules(study.scheme.specs)
     task = {"clip": chunk_clip(chunk), "marks": [], **rules} if chunk else None
     context = {"task": task, "ask_consent": bool(study.consent)}
     return render(request, "work/preview.html", briefing(study, fresh_examples(study)) | context)

@@ -1,18 +1,33 @@
 """Work on chunks whose answer is known: its score, the entry test, and feedback on practice."""
 
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Any
 
 from django.db.models import QuerySet
 from django.utils.translation import ngettext
 
-from annotator.studies.models import Study
+from annotator.studies.models import Chunk, Study
 from annotator.work import places
+from annotator.work.marks import Origin, read_marks
 from annotator.work.models import Annotator, Assignment, Purpose, Reference
 from annotator.work.spans import to_intervals, to_spans
 from engine.intervals import Intervals
 from engine.marks import Track
 from engine.metrics import compare
+
+
+def store(chunk: Chunk, use: str, marks: Iterable[object], keys: Sequence[str] | None) -> Reference:
+    """The chunk's answer for these labels, or else for all that are asked for. The study is locked."""
+    scheme = chunk.video.study.read_scheme()
+    labels = scheme.active if keys is None else list(dict.fromkeys(map(scheme.pick, keys)))
+    checked = read_marks(marks, [label.spec for label in labels], chunk.interval, Origin.RESEARCHER)
+    answer = {
+        "labels": [label.key for label in labels],
+        "marks": [mark | {"answers": {}} for mark in checked],
+    }
+    scheme.use(label.key for label in labels)
+    return Reference.objects.update_or_create(chunk=chunk, defaults={"use": use, **answer})[0]
 
 
 def score(assignment: Assignment) -> float | None:
@@ -23,6 +38,15 @@ def score(assignment: Assignment) -> float | None:
     seen = Intervals([assignment.seen]) - assignment.video.private
     marked, expected = to_intervals(assignment.marks), to_intervals(reference.marks)
     return compare(Track(marked, seen), Track(expected, seen)).frame.f1
+
+
+def rescore(submitted: QuerySet[Assignment]) -> None:
+    """A slip in a reference must not stay on the record of those who were scored against it."""
+    for assignment in submitted:
+        if (now := score(assignment)) not in (None, assignment.score):
+            assignment.score = now
+            assignment.save(update_fields=["score"])
+            judge_entry(assignment)
 
 
 def judge_entry(assignment: Assignment) -> None:

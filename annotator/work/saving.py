@@ -9,13 +9,24 @@ from django.utils import timezone
 from annotator.jobs.events import Event, announce
 from annotator.studies.models import Chunk
 from annotator.work import arrivals, places, references
+from annotator.work.merging import apply_merges
 from annotator.work.models import Assignment, Purpose, Ticket
 from annotator.work.validation import Draft, elapsed_ms, require_complete
 from engine.errors import InputError
 
 State = Assignment.State
 MAX_PROBLEMS = 10  # for one assignment
-DRAFT_FIELDS = ["marks", "open_ms", "watched", "active_ms", "writer", "sequence", "touched_at"]
+DRAFT_FIELDS = [
+    "marks",
+    "open",
+    "position_ms",
+    "watched",
+    "active_ms",
+    "writer",
+    "sequence",
+    "includes",
+    "touched_at",
+]
 
 
 def is_stale(assignment: Assignment, draft: Draft) -> bool:
@@ -58,7 +69,8 @@ def report(assignment: Assignment, text: str, skip: bool) -> None:
 
 
 def _adopt(assignment: Assignment, draft: Draft) -> None:
-    assignment.marks, assignment.open_ms = draft.marks, draft.open_ms
+    assignment.marks, assignment.open = draft.marks, draft.open
+    assignment.position_ms, assignment.includes = draft.position_ms, draft.includes
     assignment.watched = list(assignment.watched_time | draft.watched)
     assignment.active_ms = max(assignment.active_ms, min(draft.active_ms, elapsed_ms(assignment)))
     assignment.writer, assignment.sequence = draft.version
@@ -68,8 +80,9 @@ def finish(assignment: Assignment) -> None:
     held_place = assignment.state == State.WORKING
     assignment.state = State.SUBMITTED
     assignment.submitted_at = assignment.touched_at = timezone.now()
+    apply_merges(assignment, assignment.annotator.study.read_scheme().merges)
     assignment.score = references.score(assignment)
-    assignment.save(update_fields=[*DRAFT_FIELDS, "state", "ticket", "submitted_at", "score"])
+    assignment.save(update_fields=[*DRAFT_FIELDS, "labels", "state", "ticket", "submitted_at", "score"])
     references.judge_entry(assignment)
     if held_place and assignment.chunk_id and assignment.purpose == Purpose.LABEL:
         Chunk.objects.filter(pk=assignment.chunk_id).update(submitted=F("submitted") + 1)

@@ -1,5 +1,6 @@
 """An assignment as the editor is told of it. Nothing here gives away whether it is a hidden check."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.urls import reverse
@@ -9,8 +10,9 @@ from annotator.work import recorders
 from annotator.work.handout import PAID, Progress
 from annotator.work.models import Assignment, Purpose, Ticket
 from annotator.work.spans import to_spans
-from annotator.work.validation import may_skip_ms
+from annotator.work.validation import MAX_MARKS, MAX_MARKS_BYTES, may_skip_ms
 from engine.intervals import Intervals
+from engine.scheme import LabelSpec
 
 
 def clip_of(assignment: Assignment) -> Clip | None:
@@ -32,17 +34,28 @@ def describe_task(assignment: Assignment, ticket: Ticket, so_far: Progress) -> d
         "title": _title(assignment, ticket, so_far),
         "clip": clip,
         "private": to_spans(video.private & Intervals([assignment.seen])),
-        "questions": assignment.questions,
-        "min_interval_ms": assignment.min_interval_ms,
+        **describe_rules(assignment.scheme),
         "may_skip_ms": may_skip_ms(assignment),
         "draft": describe_draft(assignment),
     }
 
 
+def describe_rules(labels: Sequence[LabelSpec]) -> dict[str, Any]:
+    """What every page with an editor tells it of the scheme, and of how much it may hold."""
+    return {
+        "labels": [label.as_json() for label in labels],
+        "max_marks": MAX_MARKS,
+        "max_bytes": MAX_MARKS_BYTES,
+        "questions": labels[0].questions if labels else [],
+        "min_interval_ms": labels[0].shortest_ms if labels else 0,
+    }
+
+
 def describe_draft(assignment: Assignment) -> dict[str, Any]:
-    names = ["marks", "open_ms", "active_ms", "writer", "sequence"]
+    names = ["marks", "open", "position_ms", "active_ms", "writer", "sequence", "includes"]
     return {name: getattr(assignment, name) for name in names} | {
-        "watched": to_spans(assignment.watched_time)
+        "watched": to_spans(assignment.watched_time),
+        "open_ms": next(iter(assignment.open.values()), None),
     }
 
 

@@ -1,31 +1,22 @@
-"""What the server accepts from an editor: every rule of the page, and none taken on trust."""
+"""What the server accepts from an annotator's editor: every rule of the page, and none taken on trust."""
 
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any, TypedDict, TypeVar
 
 from django.utils import timezone
 
-from annotator.studies.models.study import Question
+from annotator.work import fields
+from annotator.work.marks import MAX_ID_CHARACTERS, Origin, StoredMark, label_of, lane_of, read_marks
 from annotator.work.models import Assignment
 from engine.errors import InputError
-from engine.intervals import Interval, Intervals, frame_to_ms, ms_to_frame
+from engine.intervals import Intervals
+from engine.scheme import Kind, LabelSpec
 
-MAX_MARKS = 2000
+# A draft at all of these limits still fits in one request.
+MAX_MARKS = 10_000
+MAX_MARKS_BYTES = 1_400_000  # as JSON
 MAX_WATCHED_STRETCHES = 10_000
-MAX_ANSWER_CHARACTERS = 500
-MAX_ID_CHARACTERS = 32
-MAX_NUMBER = 2**31 - 1
+MAX_TABS = 200
 FASTEST_WATCHING = 2
-
-T = TypeVar("T")
-
-
-class StoredMark(TypedDict):
-    id: str
-    start_ms: int
-    end_ms: int
-    answers: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -33,34 +24,30 @@ class Draft:
     """The work as one browser tab has it. A version is a (writer, sequence) pair."""
 
     marks: list[StoredMark]
-    open_ms: int | None
+    open: dict[str, int]
+    position_ms: int | None
     watched: Intervals
     active_ms: int
     version: tuple[str, int]
     base: tuple[str, int]  # the version from the server that this one grew from
+    includes: dict[str, int]
 
 
 def read_draft(body: object, assignment: Assignment) -> Draft:
     """A draft may lack answers, but must keep all other rules."""
-    marks = [_read_mark(each, assignment) for each in _list(body, "marks", MAX_MARKS)]
-    marks.sort(key=lambda mark: mark["start_ms"])
-    if any(first["end_ms"] > second["start_ms"] for first, second in pairwise(marks)):
-        raise InputError("Intervals cannot overlap.")
-    if len({mark["id"] for mark in marks}) < len(marks):
-        raise InputError("Each interval needs an id of its own.")
-
-    has_open = isinstance(body, dict) and body.get("open_ms") is not None
-    open_ms = _number(body, "open_ms") if has_open else None
-    if open_ms is not None and not assignment.start_ms <= open_ms < assignment.end_ms:
-        raise InputError("A start lies outside the clip.")
-    watched = Intervals(intervals(body, "watched", MAX_WATCHED_STRETCHES))
+    labels, seen = assignment.scheme, assignment.seen
+    marks = read_marks(fields.items(body, "marks", MAX_MARKS), labels, seen, Origin.ANNOTATOR, assignment.fps)
+    watched = Intervals(fields.intervals(body, "watched", MAX_WATCHED_STRETCHES))
+    position_ms = fields.field(body, "position_ms", int, -1)
     return Draft(
         marks=marks,
-        open_ms=open_ms,
-        watched=watched & Intervals([assignment.seen]),
-        active_ms=_number(body, "active_ms"),
+        open=_open_states(body, labels, assignment),
+        position_ms=position_ms if seen.start_ms <= position_ms <= seen.end_ms else None,
+        watched=watched & Intervals([seen]),
+        active_ms=fields.number(body, "active_ms"),
         version=_version(body),
-        base=_version(field(body, "base", dict)),
+        base=_version(fields.field(body, "base", dict)),
+        includes=_includes(body),
     )
 
 
@@ -70,14 +57,15 @@ def may_skip_ms(assignment: Assignment) -> int | None:
 
 
 def require_complete(assignment: Assignment, nothing_here: bool) -> None:
-    if assignment.open_ms is not None:
-        raise InputError("An interval has a start but no end.")
+    labels = {label.key: label for label in assignment.scheme}
+    for key in assignment.open:
+        raise InputError(f"An interval of “{labels[key].name}” has a start but no end.")
     if not assignment.marks and not nothing_here:
-        raise InputError("Mark an interval, or confirm that there is nothing to mark.")
+        raise InputError("Mark something, or confirm that there is nothing to mark.")
     for number, mark in enumerate(assignment.marks, 1):
-        for question in assignment.questions:
-            if not question.get("optional") and not mark["answers"].get(question["key"], "").strip():
-                raise InputError(f"Interval {number} needs an answer: {question['text']}")
+        for question in labels[mark["label"]].questions:
+            if not question["optional"] and not mark["answers"].get(question["key"], "").strip():
+                raise InputError(f"Mark {number} needs an answer: {question['text']}")
 
     slack_ms = may_skip_ms(assignment)
     if slack_ms is None:
@@ -92,71 +80,25 @@ def elapsed_ms(assignment: Assignment) -> int:
     return max(0, round(1000 * (timezone.now() - assignment.created_at).total_seconds()))
 
 
-def field(source: object, name: str, kind: type[T]) -> T:
-    value = source.get(name) if isinstance(source, dict) else None
-    if type(value) is not kind:
-        raise InputError(f"“{name}” is missing, or is not of type {kind.__name__}.")
-    return value
-
-
-def text(source: object, name: str, most: int) -> str:
-    value = field(source, name, str)
-    if len(value) > most:
-        raise InputError(f"“{name}” may have at most {most} characters.")
-    return value.encode(errors="replace").decode().replace("\0", "")  # databases store neither
-
-
-def intervals(source: object, name: str, most: int) -> list[Interval]:
-    return [_interval(each) for each in _list(source, name, most)]
-
-
-def _number(source: object, name: str) -> int:
-    value = field(source, name, int)
-    if not 0 <= value <= MAX_NUMBER:
-        raise InputError(f"“{name}” is out of range.")
-    return value
-
-
-def _list(source: object, name: str, most: int) -> list[Any]:
-    items = field(source, name, list)
-    if len(items) > most:
-        raise InputError(f"“{name}” may hold at most {most} intervals.")
-    return items
-
-
-def _interval(source: object) -> Interval:
-    return Interval(_number(source, "start_ms"), _number(source, "end_ms"))
+def _open_states(body: object, labels: list[LabelSpec], assignment: Assignment) -> dict[str, int]:
+    sent = fields.field(body, "open", dict, {})
+    if isinstance(body, dict) and body.get("open_ms") is not None:  # a page left open since release 0.1.0
+        sent = {"": body["open_ms"]}
+    by_key = {label.key: label for label in labels}
+    starts = {label_of(key, by_key).key: fields.number(sent, key) for key in sent}
+    if not all(assignment.start_ms <= start_ms < assignment.end_ms for start_ms in starts.values()):
+        raise InputError("A start lies outside the clip.")
+    if len({lane_of(by_key[key]) for key in starts if by_key[key].kind == Kind.STATE}) < len(starts):
+        raise InputError("Only a state can be open, and only one of each group.")
+    return starts
 
 
 def _version(source: object) -> tuple[str, int]:
-    return text(source, "writer", MAX_ID_CHARACTERS), _number(source, "sequence")
+    return fields.text(source, "writer", MAX_ID_CHARACTERS), fields.number(source, "sequence")
 
 
-def _read_mark(source: object, assignment: Assignment) -> StoredMark:
-    start_ms, end_ms = interval = _interval(source)
-    if end_ms <= start_ms:
-        raise InputError("An interval must end after it starts.")
-    if start_ms < assignment.start_ms or end_ms > assignment.end_ms:
-        raise InputError("An interval lies outside the clip.")
-    if interval.length_ms < assignment.min_interval_ms:
-        raise InputError(f"An interval must last at least {assignment.min_interval_ms / 1000:g} s.")
-    for edge_ms in interval:
-        if edge_ms not in (
-            frame_to_ms(ms_to_frame(edge_ms, assignment.fps), assignment.fps),
-            assignment.end_ms,
-        ):
-            raise InputError("An interval must start and end where a frame does.")
-    answers = _read_answers(field(source, "answers", dict), assignment.questions)
-    return StoredMark(
-        id=text(source, "id", MAX_ID_CHARACTERS), start_ms=start_ms, end_ms=end_ms, answers=answers
-    )
-
-
-def _read_answers(source: dict[str, object], questions: list[Question]) -> dict[str, str]:
-    choices = {question["key"]: question["choices"] for question in questions}
-    if not source.keys() <= choices.keys():
-        raise InputError("An answer belongs to no question.")
-    answers = {key: text(source, key, MAX_ANSWER_CHARACTERS) for key in source}
-    if any(choices[key] and answer not in choices[key] for key, answer in answers.items()):
-        raise InputError("An answer is not one of its question's choices.")
-    return answers
+def _includes(body: object) -> dict[str, int]:
+    sent = fields.field(body, "includes", dict, {})
+    if len(sent) > MAX_TABS:
+        raise InputError(f"“includes” may name at most {MAX_TABS} tabs.")
+    return dict(_version({"writer": writer, "sequence": sequence}) for writer, sequence in sent.items())

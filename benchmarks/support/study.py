@@ -222,9 +222,9 @@ def _submitted(viewing: Viewing, annotator: Annotator, video: Video, chunk: Chun
         chunk=chunk,
         **chunk.interval._asdict(),
         fps=video.fps,
-        questions=video.study.questions,
+        labels=["engaged"],
         marks=[
-            {"id": str(number), **mark.interval._asdict(), "answers": dict(mark.answers)}
+            {"id": str(number), "label": "engaged", **mark.interval._asdict(), "answers": dict(mark.answers)}
             for number, mark in enumerate(viewing.marks)
         ],
         watched=[chunk.interval],

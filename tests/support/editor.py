@@ -16,7 +16,14 @@ ANSWERS = {"touched": "Yes", "clarity": "Obvious", "description": "a red kettle"
 
 
 def mark(start_ms, end_ms, **answers):
-    return {"id": str(start_ms), "start_ms": start_ms, "end_ms": end_ms, "answers": answers or ANSWERS}
+    """Of the engagement preset."""
+    return labelled("engaged", start_ms, end_ms, **answers or ANSWERS) | {"id": str(start_ms)}
+
+
+def labelled(label, start_ms, end_ms=None, **answers):
+    """Without an end, a point."""
+    times = {"start_ms": start_ms, "end_ms": end_ms or start_ms}
+    return {"id": f"{label}{start_ms}", "label": label, **times, "answers": answers}
 
 
 def let_time_pass(**duration):

@@ -19,7 +19,6 @@ from annotator.storage.scratch import scratch_folder
 from annotator.studies.design.examples import request_cut
 from annotator.studies.lifecycle import create_study
 from annotator.studies.members.joining import accept, invite
-from annotator.studies.models.study import Question
 from annotator.studies.videos import uploads
 from annotator.studies.videos.library import add_video, edit_video
 from annotator.studies.videos.private import change_private
@@ -28,11 +27,13 @@ from annotator.work.tokens import open_link_path, ticket_path
 from engine.formats.source import Source
 from engine.formats.table import table_bytes
 from engine.marks import Mark
+from engine.scheme import Question
 from tests.support import crowd
 from tests.support.cast import run_jobs, signed_in
 from tests.support.editor import Tab, mark
 from tests.support.gaze import gaze_upload
 from tests.support.marking import record
+from tests.support.schemes import change_label
 from tests.support.videos import numbered, write_video
 
 ELEMENT = "<img src=x onerror=alert(1)>"
@@ -74,18 +75,18 @@ def _design(made):
         hostile("study"),
         made.owner.user,
         simulated=True,
-        label=hostile("label"),
         instructions=hostile("instructions") + "\n\n[link](javascript:alert(1))",
         consent=hostile("consent"),
-        questions=[
-            Question(key="kind", text=hostile("kind?"), choices=[hostile("yes"), "no"], optional=False),
-            Question(key="note", text=hostile("note?"), choices=[], optional=False),
-        ],
         chunk_s=10,
         overlap_s=0,
         proxy_fps=FPS,
         annotators_per_chunk=5,
     )
+    questions = [
+        Question(key="kind", text=hostile("kind?"), choices=[hostile("yes"), "no"], optional=False),
+        Question(key="note", text=hostile("note?"), choices=[], optional=False),
+    ]
+    change_label(made.study, "engaged", name=hostile("label"), description=hostile("so"), questions=questions)
     made.viewer = signed_in("reader@example.org")
     accept(invite(made.study, "viewer"), made.viewer.user)
     made.invitation = invite(made.study, "owner")

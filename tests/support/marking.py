@@ -4,18 +4,23 @@ from django.db import transaction
 
 from annotator.studies.models import Chunk
 from annotator.work import handout, saving
+from annotator.work.marks import Origin, read_marks
 from annotator.work.models import Assignment
 from annotator.work.spans import to_answered_spans
+from engine.intervals import Interval
 from tests.support.viewings import saw
 
 
 @transaction.atomic
 def record(annotator, seen, marks, active_ms=0):
-    """Stores finished work on a chunk or a whole video, with no hand-out and no checks."""
+    """Stores finished work on a chunk or a whole video. Marks are the engine's, or stored ones."""
     video, chunk = (seen.video, seen) if isinstance(seen, Chunk) else (seen, None)
     assignment = handout.assign(annotator, video, chunk, state=Assignment.State.RELEASED, active_ms=active_ms)
     assignment.watched = [assignment.seen]
-    assignment.marks = [{"id": str(number), **span} for number, span in enumerate(to_answered_spans(marks))]
+    sent = [each if isinstance(each, dict) else to_answered_spans([each])[0] for each in marks]
+    whole = Interval(0, max(video.duration_ms, assignment.end_ms))
+    checked = read_marks(sent, assignment.scheme, whole, Origin.FILE)
+    assignment.marks = [{"id": str(number), **span} for number, span in enumerate(checked)]
     saving.finish(assignment)
     return assignment
 

@@ -119,7 +119,8 @@ class Plan:
             start_ms=start_ms,
             end_ms=end_ms,
             fps=video.fps,
-            marks=to_answered_spans(viewing.marks),
+            labels=[key := self.study.scheme.keys[0]],
+            marks=[span | {"label": key} for span in to_answered_spans(viewing.marks)],
             state=Assignment.State.SUBMITTED,
             purpose=Purpose.PRACTICE if viewing.role == Role.PRACTICE else Purpose.LABEL,
             review=Assignment.Review.REJECTED

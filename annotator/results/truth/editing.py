@@ -47,10 +47,9 @@ def save_correction(video: Video, stretches: Spans, marks: Spans, version: int |
 
 
 @transaction.atomic
-def save_reference(chunk: Chunk, use: str, marks: Spans) -> Reference:
-    spans = [{key: mark[key] for key in Interval._fields} for mark in _sorted_marks(marks, chunk.interval)]
+def save_reference(chunk: Chunk, use: str, marks: Spans, labels: Sequence[str] | None = None) -> Reference:
     lock_study(chunk.video.study_id)
-    reference, _ = Reference.objects.update_or_create(chunk=chunk, defaults={"use": use, "marks": spans})
+    reference = references.store(chunk, use, marks, labels)
     _follow_reference(chunk)
     return reference
 
@@ -63,12 +62,7 @@ def remove_reference(chunk: Chunk) -> None:
 
 
 def _follow_reference(chunk: Chunk) -> None:
-    """A slip in a reference must not stay on the record of those who were scored against it."""
-    for assignment in chunk.assignments.filter(state=Assignment.State.SUBMITTED):
-        if (score := references.score(assignment)) not in (None, assignment.score):
-            assignment.score = score
-            assignment.save(update_fields=["score"])
-            references.judge_entry(assignment)
+    references.rescore(chunk.assignments.filter(state=Assignment.State.SUBMITTED))
     references.readmit(chunk.video.study)
     reset_places(chunk.video.study, Chunk.objects.filter(pk=chunk.pk))
     announce(Event.MARKS_CHANGED, chunk.video)

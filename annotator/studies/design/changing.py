@@ -13,6 +13,8 @@ def save_design(study: Study) -> int:
     """Returns how many videos keep their old chunks, because work on them has begun."""
     lock_study(study.pk)
     study.save()
+    for label in study.scheme:
+        label.save()
     videos = study.videos.filter(state=Video.State.READY).prefetch_related("chunks")
     kept = sum(not recut(video, study) for video in videos)
     announce(Event.STUDY_CHANGED, study)

@@ -7,8 +7,9 @@ from django.http import QueryDict
 from django.utils.text import slugify
 
 from annotator.studies.models import Study, Video
-from annotator.studies.models.study import Example, Question
+from annotator.studies.models.study import Example
 from engine.marks import MAX_CHOICES
+from engine.scheme import Question
 
 MAX_QUESTIONS = 10
 MAX_CHOICE_CHARACTERS = 60
@@ -31,6 +32,7 @@ def _markdown(label: str, rows: int, help_text: str, required: bool) -> forms.Ch
 
 
 class StudyForm(forms.ModelForm):
+    label = forms.CharField(label="Name of the label", max_length=60)
     instructions = _markdown("Instructions", 12, "Markdown. Linger adds how to use the editor.", True)
     consent = _markdown("Consent", 3, "If you write any, people must agree to it before they begin.", False)
     min_interval_s = forms.DecimalField(
@@ -51,18 +53,16 @@ class StudyForm(forms.ModelForm):
     class Meta:
         model = Study
         fields = [
-            *("name", "label", "instructions", "consent", "must_watch", "pass_score", "chunk_s", "overlap_s"),
+            *("name", "instructions", "consent", "must_watch", "pass_score", "chunk_s", "overlap_s"),
             *("annotators_per_chunk", "stop_early", "consensus_rule", "proxy_fps", "proxy_longest_side"),
         ]
         labels = {
             "name": "Name of the study",
-            "label": "Name of the label",
             "must_watch": "People must watch the whole chunk before they submit",
             "stop_early": "Stop early: ask three people, and more only while the result is uncertain",
         }
         help_texts = {
             "name": "Annotators do not see it.",
-            "label": "What a marked interval means. Annotators see it, and exports use it.",
             "consensus_rule": "Weighted trusts reliable people more. Majority counts everyone alike.",
         }
 
@@ -117,7 +117,7 @@ class Design:
     def __init__(self, study: Study, data: QueryDict | None) -> None:
         self.study = study
         seconds = Decimal(study.min_interval_ms) / 1000
-        self.form = StudyForm(data, instance=study, initial={"min_interval_s": seconds})
+        self.form = StudyForm(data, instance=study, initial={"min_interval_s": seconds, "label": study.label})
         initial = [question | {"choices": "\n".join(question["choices"])} for question in study.questions]
         self.questions = Questions(data, initial=initial, prefix="question")
 
@@ -136,8 +136,9 @@ class Design:
             asked[values["key"]] = Question(
                 key=values["key"], text=values["text"], choices=values["choices"], optional=values["optional"]
             )
-        self.study.questions = list(asked.values())
-        self.study.min_interval_ms = int(1000 * self.form.cleaned_data["min_interval_s"])
+        label = next(iter(self.study.scheme))
+        label.name, label.questions = self.form.cleaned_data["label"], list(asked.values())
+        label.shortest_ms = int(1000 * self.form.cleaned_data["min_interval_s"])
         return True
 
     @property

@@ -1,9 +1,12 @@
-from typing import TypedDict
+from functools import cached_property
+from typing import Any
 
 from django.db import models
 
+from annotator.studies.models.label import Label, Scheme
 from engine.chunks import CHUNK_S, OVERLAP_S
 from engine.intervals import Interval
+from engine.scheme import LabelSpec, Question
 
 ENGAGEMENT_INSTRUCTIONS = """\
 This video comes from a camera worn on someone's head. Imagine that you are that person, and mark each \
@@ -24,15 +27,6 @@ Make each interval tight: start when the interest begins, and end as soon as it 
 """
 
 
-class Question(TypedDict):
-    """Asked about each interval. With no choices, it is answered in the person's own words."""
-
-    key: str
-    text: str
-    choices: list[str]
-    optional: bool
-
-
 def engagement_questions() -> list[Question]:
     clarity = ["Obvious", "Fairly clear", "Subtle"]
     return [
@@ -42,8 +36,11 @@ def engagement_questions() -> list[Question]:
     ]
 
 
+ENGAGEMENT = LabelSpec("engaged", shortest_ms=1000, questions=engagement_questions())
+
+
 class Study(models.Model):
-    """One question, asked of a set of videos."""
+    """A set of videos, and a scheme of things to mark in them."""
 
     class Rule(models.TextChoices):
         WEIGHTED = "weighted"
@@ -53,13 +50,10 @@ class Study(models.Model):
     simulated = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
-    label = models.CharField(max_length=60, default="engaged")
     instructions = models.TextField(default=ENGAGEMENT_INSTRUCTIONS)  # Markdown, as is the consent
     consent = models.TextField(blank=True)
-    questions = models.JSONField(default=engagement_questions)
-    min_interval_ms = models.PositiveIntegerField(default=1000)
     must_watch = models.BooleanField(default=True)
-    pass_score = models.FloatField(default=0.6)  # mean frame F1 over the entry tests
+    pass_score = models.FloatField(default=0.6)  # the mean score over the entry tests
 
     chunk_s = models.PositiveIntegerField(default=CHUNK_S)
     overlap_s = models.PositiveIntegerField(default=OVERLAP_S)
@@ -75,6 +69,34 @@ class Study(models.Model):
         """Every stored file of the study has a key under this, and goes when the study is deleted."""
         return f"studies/{self.pk}"
 
+    @cached_property
+    def scheme(self) -> Scheme:
+        return self.read_scheme()
+
+    def read_scheme(self) -> Scheme:
+        """As it is now, for whoever has just taken the study's lock."""
+        return Scheme(self.pk, self.labels.all())
+
+    def forget_scheme(self) -> None:
+        vars(self).pop("scheme", None)
+
+    def refresh_from_db(self, *args: Any, **kwargs: Any) -> None:
+        self.forget_scheme()
+        super().refresh_from_db(*args, **kwargs)
+
+    # These three give the first label's, for the parts that know only one.
+    @property
+    def label(self) -> str:
+        return next(iter(self.scheme), Label()).name
+
+    @property
+    def questions(self) -> list[Question]:
+        return next(iter(self.scheme), Label()).questions
+
+    @property
+    def min_interval_ms(self) -> int:
+        return next(iter(self.scheme), Label()).shortest_ms
+
 
 class Example(models.Model):
     """A few whole seconds of a video, shown with the instructions."""
@@ -83,6 +105,7 @@ class Example(models.Model):
     video = models.ForeignKey("studies.Video", models.CASCADE, related_name="examples")
     start_ms = models.PositiveIntegerField()
     end_ms = models.PositiveIntegerField()
+    label = models.ForeignKey(Label, models.SET_NULL, null=True, related_name="examples")  # or of them all
     caption = models.CharField(max_length=300)
     media_key = models.CharField(max_length=500, blank=True)  # blank until it is cut, and once withdrawn
 

@@ -7,6 +7,7 @@ from annotator.work import people
 from tests.support.cast import run_jobs, video_rows
 from tests.support.marking import submit
 from tests.support.results import mark_up, three_videos
+from tests.support.schemes import change_label
 
 
 @pytest.fixture
@@ -28,12 +29,8 @@ def test_the_report_is_one_file_with_nothing_personal_in_it(report, study):
 
 
 def test_the_methods_follow_the_settings_and_the_work(report, study):
-    study.label, study.consensus_rule, study.stop_early, study.min_interval_ms = (
-        "petting",
-        "majority",
-        True,
-        500,
-    )
+    change_label(study, "engaged", name="petting", shortest_ms=500)
+    study.consensus_rule, study.stop_early = "majority", True
     study.chunk_s, study.overlap_s, study.annotators_per_chunk = 100, 10, 7
     study.save()
     video = mark_up(video_rows(study, duration_ms=190_000, recorder="rita", scenario="park", fps=30))

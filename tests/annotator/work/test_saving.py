@@ -3,10 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotator.jobs.models import Job
+from annotator.studies.models import Snapshot
 from annotator.work import api, validation
 from annotator.work.models import Assignment
 from engine.errors import InputError
+from engine.scheme import LabelSpec
 from tests.support.editor import ANSWERS, Tab, mark
+from tests.support.schemes import change_label
 
 
 @pytest.fixture
@@ -20,7 +23,7 @@ def test_a_draft_comes_back_with_its_open_start_and_what_was_watched(tab):
 
     draft = Tab(tab.home, begin=False).task["draft"]
     assert draft["marks"] == [mark(1067, 3000, touched="No")]
-    assert draft["open_ms"] == 9000
+    assert draft["open"] == {"engaged": 9000}
     assert draft["watched"] == [{"start_ms": 0, "end_ms": 160_000}]
 
 
@@ -37,7 +40,7 @@ def test_a_draft_comes_back_with_its_open_start_and_what_was_watched(tab):
         ([mark(1000, 3000, mood="Good")], "no question"),
         ([mark(1000, 3000, description="x" * 501)], "at most 500"),
         ([mark(1000, 3000), mark(4000, 5000) | {"id": "1000"}], "id of its own"),
-        ([mark(0, 1000)] * 2001, "at most 2000"),
+        ([mark(0, 1000)] * 10_001, "at most 10,000"),
     ],
 )
 def test_marks_that_break_a_rule_are_refused_and_the_draft_stays(tab, marks, reason):
@@ -110,12 +113,12 @@ def test_a_submission_is_final_and_counts_once(video, tab):
 
 
 def test_work_keeps_the_rules_that_it_was_handed_out_with(study, tab):
-    study.questions = [{"key": "mood", "text": "Mood?", "choices": [], "optional": False}]
-    study.min_interval_ms = 10_000
-    study.save()
+    mood = {"key": "mood", "text": "Mood?", "choices": [], "optional": False}
+    change_label(study, "engaged", questions=[mood], shortest_ms=10_000)
 
     tab.finish([mark(1000, 3000)])
-    assert (tab.task["questions"], tab.task["min_interval_ms"]) == (study.questions, 10_000)
+    [label] = tab.task["labels"]
+    assert (label["questions"], label["shortest_ms"]) == ([mood], 10_000)
 
 
 def test_text_that_databases_cannot_hold_is_cleaned_and_not_refused(tab):
@@ -139,7 +142,11 @@ def test_calls_are_limited(tab, monkeypatch):
 
 NAMES = [
     "marks",
+    "open",
     "open_ms",
+    "label",
+    "includes",
+    "position_ms",
     "watched",
     "active_ms",
     "base",
@@ -158,7 +165,8 @@ JSON = st.recursive(
 
 @given(st.sampled_from(NAMES), JSON)
 def test_any_value_anywhere_gives_a_sound_draft_or_a_reason(name, value):
-    assignment = Assignment(start_ms=0, end_ms=9000, fps=15, min_interval_ms=1000)
+    snapshot = Snapshot(labels=[LabelSpec("a", key="a", shortest_ms=1000).as_json()])
+    assignment = Assignment(start_ms=0, end_ms=9000, fps=15, snapshot=snapshot)
     version = {"writer": "a", "sequence": 1}
     marks = [{"id": "a", "start_ms": 0, "end_ms": 2000, "answers": {}, name: value}]
     body = {"marks": marks, "watched": [], "active_ms": 0, "base": version, **version, name: value}

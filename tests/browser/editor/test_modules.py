@@ -7,8 +7,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from annotator.studies.models import Snapshot
 from annotator.work.models import Assignment
 from annotator.work.validation import read_draft
+from engine.scheme import LabelSpec
 
 EDIT = """async ([rules, start, edits]) => {
   const edit = await import("/static/js/editor/marks.js");
@@ -54,7 +56,9 @@ def test_the_server_accepts_whatever_edits_and_merges_give(page, fps, min_interv
     version = {"writer": "a", "sequence": 1}
     for marks in (mine, merged):
         body = {"marks": marks, "watched": [], "active_ms": 0, "base": version, **version}
-        assert read_draft(body, Assignment(**rules)).marks == marks
+        snapshot = Snapshot(labels=[LabelSpec("a", key="a", shortest_ms=min_interval_ms).as_json()])
+        assignment = Assignment(start_ms=0, end_ms=8000, fps=fps, snapshot=snapshot)
+        assert read_draft(body, assignment).marks == [mark | {"label": "a"} for mark in marks]
     assert page.evaluate(MERGE, [base, mine, base]) == page.evaluate(MERGE, [base, base, mine]) == mine
 
 

@@ -9,6 +9,7 @@ from annotator.work import places
 from annotator.work.models import Assignment
 from tests.support.editor import ANSWERS, EditorPage, let_time_pass
 from tests.support.installation import Installation
+from tests.support.schemes import change_label
 
 
 def lose_responses(page, action):
@@ -101,10 +102,8 @@ def test_two_tabs_keep_each_others_work_and_only_one_submits(editor):
 def test_edited_questions_and_an_expired_place_spoil_nothing(study, video, editor):
     editor.mark(9, 11)
     editor.saved()
-    study.questions = [
-        {"key": "mood", "text": "Their mood?", "choices": ["Calm", "Rushed"], "optional": False}
-    ]
-    study.save()
+    mood = {"key": "mood", "text": "Their mood?", "choices": ["Calm", "Rushed"], "optional": False}
+    change_label(study, "engaged", questions=[mood])
     let_time_pass(minutes=31)
     places.free_idle(study.pk)
     video.chunks.filter(start_ms=8000).update(wanted=0)

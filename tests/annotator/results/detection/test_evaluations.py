@@ -7,6 +7,7 @@ from annotator.work.people import erase_identity
 from tests.support.cast import run_jobs
 from tests.support.flows import HALTS_S
 from tests.support.marking import submit
+from tests.support.schemes import change_label
 
 QUICK = ["stillness", "always"]
 
@@ -52,7 +53,8 @@ def test_nobody_tests_on_a_study_that_is_not_theirs(owner, outsider, study, api)
 
 
 def test_the_studys_own_rule_gives_the_truth(owner, study, add_walk, api):
-    study.consensus_rule, study.min_interval_ms = "majority", 9000
+    change_label(study, "engaged", shortest_ms=9000)
+    study.consensus_rule = "majority"
     study.save()
     for name in ("a", "b"):
         submit(add_walk(name), "bob", *HALTS_S)

@@ -12,6 +12,7 @@ from engine.formats.bundle import Bundle
 from engine.formats.registry import WRITERS, labels_bytes
 from tests.support.cast import run_jobs, video_rows
 from tests.support.label_files import brief, read
+from tests.support.schemes import change_label
 
 MARKS = "video,annotator,start,end,what\nwalk,Zoë,10,20,=1+1\nwalk,prolific:5f1,10,20,\n"
 
@@ -36,7 +37,8 @@ def labelled(study, upload):
 def test_the_command_gives_the_apps_consensus(
     study, owner, api, labelled, linger, tmp_path, rule, min_length_s
 ):
-    study.consensus_rule, study.min_interval_ms = rule, 1000 * min_length_s
+    change_label(study, "engaged", shortest_ms=1000 * min_length_s)
+    study.consensus_rule = rule
     study.save()
     before_the_jobs = owner.get(api + "exports/consensus/").content
     run_jobs()

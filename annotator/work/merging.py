@@ -1,0 +1,28 @@
+"""When two labels are merged, the marks that are stored under one go to the other."""
+
+from collections.abc import Mapping
+
+from annotator.studies.models import Label
+from annotator.work import references
+from annotator.work.marks import relabelled
+from annotator.work.models import Assignment, Reference
+
+
+def apply_merges(row: Assignment | Reference, merges: Mapping[str, str]) -> bool:
+    """Whether anything changed. Whoever looked for either label has looked for the merged one."""
+    merged = [key for key in row.labels if key in merges]
+    for key in merged:
+        row.marks = relabelled(row.marks, key, merges[key])
+    row.labels = list(dict.fromkeys(merges.get(key, key) for key in row.labels))
+    return bool(merged)
+
+
+def on_label_merged(label: Label) -> None:
+    """Drafts wait until they are submitted, as a browser may hold changes to them under the old key."""
+    merges = label.study.scheme.merges
+    submitted = Assignment.objects.filter(video__study=label.study_id, state=Assignment.State.SUBMITTED)
+    for rows in (Reference.objects.filter(chunk__video__study=label.study_id), submitted):
+        for row in rows.only("labels", "marks").iterator():
+            if apply_merges(row, merges):
+                row.save(update_fields=["labels", "marks"])
+    references.rescore(submitted.filter(chunk__reference__isnull=False))
