@@ -158,7 +158,7 @@ def _items(submissions: Iterable[Submission], clips: QuerySet[Assignment]) -> li
     by_ticket: dict[int | None, Item] = {
         each.ticket_id: Item(each.ticket.annotator, [], each) for each in submissions
     }
-    for assignment in Assignment.objects.filter(ticket__in=by_ticket).defer("questions").order_by("pk"):
+    for assignment in Assignment.objects.filter(ticket__in=by_ticket).order_by("pk"):
         item = by_ticket[assignment.ticket_id]
         item.skipped += assignment.state == State.SKIPPED
         if assignment.state == State.SUBMITTED or assignment.begun:

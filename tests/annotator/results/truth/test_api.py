@@ -118,7 +118,7 @@ def test_mending_a_reference_mends_the_scores(owner, chunk, reference_url):
 
 def test_a_reference_must_lie_in_its_chunk(owner, reference_url):
     answer = owner.put(reference_url, {"use": "check", "marks": spans((150, 170))}, format="json")
-    assert "between 0 and 160000" in answer.json()["detail"]
+    assert "from 0.000 to 160.000 s" in answer.json()["detail"]
 
 
 def test_the_editor_gets_touching_corrections_back_apart(owner, study, video, chunk, correction_url):
