@@ -20,6 +20,7 @@ STORAGES = {
 PIPELINE = "annotator.pipeline"
 
 INSTALLED_APPS = [
+    "annotator.web",  # first, as it rewords fields before any form is defined
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -44,16 +45,19 @@ MIDDLEWARE = [
     "django.middleware.gzip.GZipMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "annotator.web.middleware.BrowserPolicy",
+    "annotator.web.once.SentOnce",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "annotator.web.middleware.EarlyRefusals",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "annotator.web.held.HeldForms",
     "annotator.web.middleware.ReadableErrors",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "annotator.urls"
+CSRF_FAILURE_VIEW = "annotator.web.held.stale_form"
 STATIC_URL = "/static/"
 FORM_RENDERER = "annotator.web.forms.Renderer"
 TEMPLATES = [
@@ -79,13 +83,15 @@ USE_I18N = False
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
-    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "annotator.accounts.passwords.LongEnough", "OPTIONS": {"min_length": 10}},
+    {"NAME": "annotator.accounts.passwords.Uncommon"},
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
 LOGIN_REDIRECT_URL = "studies"
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]  # a whole lab may share one address
+AXES_USERNAME_CALLABLE = "annotator.accounts.passwords.account_tried"
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 AXES_USERNAME_FORM_FIELD = "username"
 AXES_DISABLE_ACCESS_LOG = True

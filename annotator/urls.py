@@ -17,3 +17,6 @@ APPS = [
 ]
 
 urlpatterns = [path("", include(f"annotator.{app}.urls")) for app in APPS]
+
+handler400 = handler403 = handler404 = "annotator.web.errors.answer_early_error"
+handler500 = "annotator.web.errors.answer_crash"

@@ -1,7 +1,7 @@
 from rest_framework.authentication import TokenAuthentication
-from rest_framework.exceptions import AuthenticationFailed
 
 from annotator.accounts.models import User
+from annotator.web.errors import BadTokenError
 
 
 class PersonalToken(TokenAuthentication):
@@ -10,5 +10,5 @@ class PersonalToken(TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
         user = User.objects.with_token(key)
         if user is None:
-            raise AuthenticationFailed("This token is not valid. Make a new one on your account page.")
+            raise BadTokenError
         return user, None

@@ -32,9 +32,12 @@ class User(AbstractBaseUser):
         super().set_password(raw_password)
         self.token_hash = ""  # whoever knew the old password could have made the token
 
-    def new_token(self) -> str:
+    def has_token(self, token: str) -> bool:
+        return self.token_hash == _hashed(token)
+
+    def new_token(self, token: str = "") -> str:
         """Replace the personal API token. Only its hash is kept, so it can be shown just this once."""
-        token = secrets.token_urlsafe(32)
+        token = token or secrets.token_urlsafe(32)
         self.token_hash = _hashed(token)
         self.save(update_fields=["token_hash"])
         return token

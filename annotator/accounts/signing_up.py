@@ -5,12 +5,16 @@ from django.contrib.auth.forms import BaseUserCreationForm
 from django.http import HttpRequest
 
 from annotator.accounts.models import User
+from annotator.accounts.passwords import MISMATCH
 
 
 class SignUpForm(BaseUserCreationForm):
+    error_messages = {"password_mismatch": MISMATCH}
+
     class Meta:
         model = User
         fields = ["email"]
+        error_messages = {"email": {"unique": "This address already has an account. Sign in with it."}}
 
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request.POST if request.method == "POST" else None)

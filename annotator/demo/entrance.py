@@ -6,6 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from annotator.web.errors import GoneError
 from annotator.accounts.models import User
 from annotator.accounts.signing_up import sign_in
 from annotator.web.access import token_holder
@@ -23,7 +24,7 @@ def open_entrance(user: User, destination: str) -> str:
 @token_holder
 def enter(request: HttpRequest, token: str) -> HttpResponse:
     if token not in _entrances:
-        raise Http404("This link has expired. Run `linger demo`, and follow the link that it prints.")
+        raise GoneError("This link has expired. Run `linger demo`, and follow the link that it prints.")
     user, destination = _entrances[token]
     user.refresh_from_db()
     sign_in(request, user)

@@ -1,23 +1,25 @@
 """The web server's router. Whatever a slow client can hold up is async; Django gets the rest."""
 
-from typing import cast
+from typing import Any, cast
 
 from django.conf import settings
 from starlette.applications import Starlette
 from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.responses import FileResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from annotator.server.gateway import DjangoGateway
+from annotator.server.gateway import DjangoGateway, refusal
 from annotator.storage import URL_LIFETIME_S, media
 from annotator.storage.folder import FolderStorage
 from annotator.studies.videos.routes import ROUTES
 from annotator.web.access import public, token_holder
+from annotator.web.errors import BY_STATUS
 from annotator.web.middleware import content_policy
 
 
@@ -26,10 +28,10 @@ async def signed_media(request: Request) -> Response:
     storage = cast(object, media)
     granted = isinstance(storage, FolderStorage) and storage.granted(request.path_params["grant"])
     if not granted:
-        return PlainTextResponse("This address has expired. Reload the page that gave it.", 403)
+        return refusal(request, 403, "This address has expired. Reload the page that gave it.")
     path, download_as = granted
     if not path.is_file():
-        return PlainTextResponse("This file has been withdrawn.", 404)
+        return refusal(request, 404, "This file has been withdrawn.")
     headers = {
         "Cache-Control": f"private, max-age={URL_LIFETIME_S}",
         "Content-Security-Policy": f"{content_policy()}; sandbox",
@@ -64,12 +66,17 @@ def with_browser_policy(app: ASGIApp) -> ASGIApp:
     return protected
 
 
+async def answer_routing_error(request: Request, error: Any) -> Response:
+    return refusal(request, error.status_code, BY_STATUS.get(error.status_code, BY_STATUS[400]))
+
+
 def application() -> Starlette:
     static = CheckedStaticFiles(
         directory=settings.FRONTEND_DIR / "static", packages=[("drf_spectacular_sidecar", "static")]
     )
     return Starlette(
         middleware=[Middleware(with_browser_policy)],
+        exception_handlers={HTTPException: answer_routing_error},
         routes=[
             Route("/media/{grant}/{name}", signed_media),
             *ROUTES,

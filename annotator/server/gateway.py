@@ -6,9 +6,10 @@ from a2wsgi import WSGIMiddleware
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from annotator.web.errors import refusal_page
 from annotator.web.senders import impatient
 
 THREADS = 8
@@ -25,14 +26,15 @@ class DjangoGateway:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, impatient(receive))
+        answer: ASGIApp
         size = int(request.headers.get("content-length", 0))
         has_file = request.headers.get("content-type", "").startswith("multipart/form-data")
         limit = settings.MAX_FORM_FILE_BYTES if has_file else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if "transfer-encoding" in request.headers:
-            answer = _refusal(411, "Send a Content-Length header with this request.")
+            answer = refusal(request, 411, "Send a Content-Length header with this request.")
         elif size > limit:
-            answer = _refusal(
-                413, f"This request is over the limit of {limit // 2**20} MB. Send less at a time."
+            answer = refusal(
+                request, 413, f"This request is over the limit of {limit // 2**20} MB. Send less at a time."
             )
         elif size > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
             answer, receive = self._files, request.receive
@@ -40,12 +42,15 @@ class DjangoGateway:
             try:
                 answer, receive = self._ordinary, _replay(await request.body())
             except ClientDisconnect:
-                answer = _refusal(408, "The request did not arrive in full. Try again.")
+                answer = refusal(request, 408, "The request did not arrive in full. Try again.")
         await answer(scope, receive, send)
 
 
-def _refusal(status: int, detail: str) -> ASGIApp:
-    return JSONResponse({"detail": detail}, status)
+def refusal(request: Request, status: int, message: str) -> Response:
+    """For a request that Django never sees: a page for a person, and JSON for a script."""
+    if "text/html" in request.headers.get("accept", ""):
+        return HTMLResponse(refusal_page(status, message), status)
+    return JSONResponse({"detail": message}, status)
 
 
 def _replay(body: bytes) -> Receive:

@@ -12,6 +12,7 @@ from django.db.models import Model
 
 from annotator.server.schema import migration_state
 from annotator.storage.inserts import BATCH_ROWS, insert_rows
+from annotator.web.models import Receipt
 
 
 @contextmanager
@@ -30,9 +31,11 @@ def sqlite_file(path: Path) -> Iterator[str]:
 
 
 def copy_rows(source: str, target: str) -> None:
-    """All or nothing, as the source stood at one instant. Sessions and sign-in attempts stay behind."""
+    """All or nothing, as the source stood at one instant. Sessions and their like stay behind."""
     models = [
-        model for model in apps.get_models(True) if model._meta.app_config.name.startswith("annotator.")
+        model
+        for model in apps.get_models(True)
+        if model._meta.app_config.name.startswith("annotator.") and model is not Receipt
     ]
     with _snapshot(source), transaction.atomic(using=target), connections[target].cursor() as cursor:
         for model in models:  # in any order: foreign keys are checked at the commit

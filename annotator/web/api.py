@@ -8,13 +8,22 @@ from typing import IO, Any
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from rest_framework import pagination, parsers
-from rest_framework.exceptions import ParseError
+from rest_framework.exceptions import NotFound, ParseError
+
+from annotator.web.errors import GoneError
+from engine.errors import InputError
 
 
 class Pages(pagination.PageNumberPagination):
     page_size = 100
     page_size_query_param = "page_size"
     max_page_size = 1000
+
+    def paginate_queryset(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().paginate_queryset(*args, **options)
+        except NotFound:
+            raise GoneError("The list has no such page. Follow `next` until it is null.") from None
 
 
 class JSONParser(parsers.JSONParser):
@@ -29,8 +38,13 @@ class JSONParser(parsers.JSONParser):
         try:
             data = super().parse(BytesIO(body), media_type, parser_context)
             json.dumps(data, ensure_ascii=False).encode()  # or neither a database nor a reply could hold it
+        except ParseError as error:
+            line = getattr(error.__context__, "lineno", None)
+            raise InputError(
+                f"The request is not valid JSON{f', at line {line}' if line else ''}."
+            ) from error
         except RecursionError as error:
-            raise ParseError("This JSON is nested too deeply.") from error
+            raise InputError("This JSON is nested too deeply.") from error
         except UnicodeEncodeError as error:
-            raise ParseError("This JSON holds half of a surrogate pair, which is not text.") from error
+            raise InputError("This JSON holds half of a surrogate pair, which is not text.") from error
         return data

@@ -1,11 +1,10 @@
 from collections.abc import Callable
 
 from django.conf import settings
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest, HttpResponseBase
-from django.shortcuts import render
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
 
 from annotator.storage import media
-from annotator.web.errors import explain
+from annotator.web.errors import BY_STATUS, answer_page_error, is_api, refusal
 
 LARGEST_ID = 2**63 - 1
 
@@ -47,12 +46,12 @@ class EarlyRefusals(Middleware):
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         if "\0" in request.COOKIES.get(settings.SESSION_COOKIE_NAME, ""):  # PostgreSQL cannot look it up
-            return HttpResponseBadRequest("Clear this site's cookies, and try again.")
+            return refusal(request, 400, "Clear this site's cookies, and try again.")
         # A page's form is read to check it for forgery, so a stranger could fill the disk or hold a thread.
         # The API asks who is calling first.
         is_large = int(request.META.get("CONTENT_LENGTH") or 0) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        if is_large and not request.path.startswith("/api/") and not request.user.is_authenticated:
-            return render(request, "refused.html", {"message": "Sign in, and send this again."}, status=403)
+        if is_large and not is_api(request) and not request.user.is_authenticated:
+            return refusal(request, 403, "Sign in, and send this again.")
         return self.get_response(request)
 
     def process_view(self, request: HttpRequest, view: object, args: object, ids: dict[str, object]) -> None:
@@ -61,8 +60,12 @@ class EarlyRefusals(Middleware):
 
 
 class ReadableErrors(Middleware):
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        response = self.get_response(request)
+        if isinstance(response, HttpResponseNotAllowed):  # Django's has no words at all
+            allowed, response = response["Allow"], refusal(request, 405, BY_STATUS[405])
+            response["Allow"] = allowed
+        return response
+
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if explanation := explain(error):
-            status, message = explanation
-            return render(request, "refused.html", {"message": message}, status=status)
-        return None
+        return answer_page_error(request, error)

@@ -6,6 +6,10 @@ from django import template
 from django.urls import reverse
 from django.utils.html import format_html
 
+from annotator.web.links import new_token
+from annotator.web.once import PAGE_ID
+from annotator.web.shown import EDITING, SHOWN, editing_value, shown_value
+
 register = template.Library()
 UNKNOWN = "–"
 
@@ -38,3 +42,25 @@ def section_link(context: dict[str, Any], name: str, title: str) -> str:
     path = context["request"].path
     current = path == url or (path.startswith(url) and name != "overview")
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if current else "false", title)
+
+
+@register.simple_tag(takes_context=True)
+def shown(context: dict[str, Any], *values: object) -> str:
+    """In a confirmation: what it is about. Its view calls `require_shown` with the same values."""
+    return _hidden(SHOWN, shown_value(context["request"], *values))
+
+
+@register.simple_tag(takes_context=True)
+def editing(context: dict[str, Any], stored: dict[str, object]) -> str:
+    """In a form that edits: what it was filled from. Its view calls `own_changes`."""
+    return _hidden(EDITING, editing_value(context["request"], stored))
+
+
+@register.simple_tag
+def page_id() -> str:
+    """In a form that has no CSRF token: makes it safe to send twice."""
+    return _hidden(PAGE_ID, new_token())
+
+
+def _hidden(name: str, value: str) -> str:
+    return format_html('<input type="hidden" name="{}" value="{}">', name, value)

@@ -4,9 +4,9 @@ from typing import TypeVar
 
 from django.core.exceptions import ObjectDoesNotExist, PermissionDenied
 from django.db.models import QuerySet
-from django.http import Http404
 from django.urls import reverse
 
+from annotator.web.errors import GoneError
 from annotator.work.models import OpenLink, Ticket
 
 Row = TypeVar("Row", Ticket, OpenLink)
@@ -32,7 +32,7 @@ def _holder_of(token: str, rows: QuerySet[Row]) -> Row:
     try:
         row = rows.get(token=token.replace("\0", " "))  # PostgreSQL cannot look for a NUL
     except ObjectDoesNotExist:
-        raise Http404("This link is not known. Check that you copied all of it.") from None
+        raise GoneError("This link is not known. Check that you copied all of it.") from None
     if row.revoked_at:
         raise PermissionDenied("This link has been withdrawn. Ask the researcher for a new one.")
     return row

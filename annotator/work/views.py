@@ -18,6 +18,7 @@ from annotator.studies.design.text import markdown
 from annotator.studies.models import Study
 from annotator.studies.videos.clips import video_clip
 from annotator.web.access import token_holder
+from annotator.web.errors import GoneError
 from annotator.web.middleware import content_policy
 from annotator.work import arrivals, handout, people, recorders, tasks
 from annotator.work.models import Assignment, Ticket
@@ -26,6 +27,7 @@ from annotator.work.tokens import open_link_for, ticket_for, ticket_path
 
 Page = Callable[..., HttpResponse]
 NOT_READY = "This video is being prepared. Please reload this page in a minute."
+NO_LONGER_THERE = "What it led to is no longer there. Open the link that you were first given."
 
 
 def annotator_page(view: Page) -> Page:
@@ -39,7 +41,8 @@ def annotator_page(view: Page) -> Page:
             response = view(request, *args, **parameters)
         except (Http404, PermissionDenied) as error:
             status = HTTPStatus.NOT_FOUND if isinstance(error, Http404) else HTTPStatus.FORBIDDEN
-            response = _message(request, "This link does not work", str(error), status=status)
+            text = str(error) if isinstance(error, GoneError | PermissionDenied) else NO_LONGER_THERE
+            response = _message(request, "This link does not work", text, status=status)
         except arrivals.NoRoomError as error:
             response = _message(request, "No place is free", str(error), status=HTTPStatus.CONFLICT)
         response.headers.setdefault("Content-Security-Policy", content_policy(frame_ancestors="*"))

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 import httpx
+from django.apps import apps
 from django.db import connection, transaction
 from django.test import RequestFactory
 from django.test.client import ClientHandler
@@ -13,6 +14,8 @@ from django.urls import URLResolver, get_resolver
 from starlette.routing import Mount
 
 from annotator.server.asgi import application
+from annotator.storage import media
+from annotator.studies.models import Member
 
 PARAMETER = re.compile(r"[<{](?:\w+:)?(\w+)[>}]")
 
@@ -60,6 +63,49 @@ def _outer_routes():
             yield Route(route.path + "/{file}", route.app, in_django=False)
 
 
+def ids_of(made):
+    study = made.study
+    rows = {
+        "study": study,
+        "video": made.video,
+        "chunk": made.chunk,
+        "annotator": made.annotator.annotator,
+        "assignment": made.draft,
+        "example": made.example,
+        "link": made.open_link,
+        "job": made.failed_job,
+        "member": study.members.get(role=Member.Role.VIEWER),
+        "user": made.viewer.user,
+        "invitation": made.invitation,
+        "upload": made.upload,
+        "model": made.model,
+        "evaluation": made.evaluation,
+        "truth": made.true_gaze,
+        "import": made.preview,
+        "recruitment": made.recruitment,
+        "entry": made.entry,
+    }
+    words = {"what": "marks", "platform": "link", "key": made.submission.key}
+    return (
+        {f"{name}_id": row.pk for name, row in rows.items()} | words | {"name": "a", "file": "css/linger.css"}
+    )
+
+
+def tokens_of(made):
+    """By the first part of the path. The first account's and the demo's have no valid one by now."""
+    return {
+        "a": made.annotator.token,
+        "open": made.open_link.token,
+        "join": made.recruitment.key,
+        "finish": made.submission.ticket.token,
+        "invitation": made.invitation.token,
+        "uploads": made.upload.token,
+        "media": media.signed_url(made.video.proxy_key).split("/")[2],
+        "welcome": None,
+        "demo": None,
+    }
+
+
 class Answer(NamedTuple):
     status: int
     headers: httpx.Headers
@@ -90,14 +136,14 @@ class Caller:
             response = self.server.request(method, path, headers=headers)
             return Answer(response.status_code, response.headers, response.content, [])
         request = RequestFactory().generic(method, path, body, kind, headers=headers)
-        with _rolled_back() as writes:
+        with rolled_back() as writes:
             response = self.django(request.environ)
         content = b"" if method == "HEAD" else response.content
         return Answer(response.status_code, httpx.Headers(dict(response.headers)), content, writes)
 
 
 @contextmanager
-def _rolled_back():
+def rolled_back():
     writes = []
 
     def note(execute, sql, *rest):
@@ -108,3 +154,8 @@ def _rolled_back():
     with transaction.atomic(), connection.execute_wrapper(note):
         yield writes
         transaction.set_rollback(True)
+
+
+def rows():
+    """All that the database holds, by table."""
+    return {model.__name__: list(model.objects.values_list()) for model in apps.get_models()}

@@ -12,6 +12,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.text import slugify
 
+from annotator.web.errors import GoneError
 from annotator.results.api import attachment
 from annotator.results.detection.models import Prediction
 from annotator.results.detection.queries import Predicted, choice_of
@@ -194,7 +195,7 @@ def export_response(
 def _file(selection: Selection, what: str, to: str, one_video: bool) -> tuple[str, bytes]:
     """The extension and the content."""
     if what not in (*CONTENTS, "videos"):
-        raise Http404(f"Choose from: {', '.join(CONTENTS)}, videos.")
+        raise GoneError(f"Choose from: {', '.join(CONTENTS)}, videos.")
     formats = CONTENTS[what].formats if what in CONTENTS else ("csv",)
     if to not in formats:
         raise InputError(f"This is only written as {formats[0]}. Add to={formats[0]}.")

@@ -9,6 +9,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator.web.errors import GoneError
 from annotator.jobs.serializers import JobSerializer
 from annotator.results.api import SpanSerializer, attachment, validated
 from annotator.results.gaze.jobs import request_gaze, require_ready
@@ -116,7 +117,7 @@ class GazeThumbnail(VideoView):
         """What was looked at in an interval."""
         jpeg = thumbnail_of(self.get_object(), Interval(**validated(SpanSerializer, request.query_params)))
         if jpeg is None:
-            raise Http404("There is no gaze for this time.")
+            raise GoneError("There is no gaze for this time.")
         return HttpResponse(jpeg, content_type="image/jpeg")
 
 

@@ -5,6 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator.web.errors import GoneError
 from annotator.jobs.serializers import JobSerializer
 from annotator.results.api import validated
 from annotator.results.highlights.jobs import request_film
@@ -36,7 +37,7 @@ class VideoHighlights(VideoView):
     def get(self, request: Request, **ids: int) -> Response:
         panel = highlights_panel(self.get_object())
         if panel.film is None:
-            raise Http404("No film has been asked for.")
+            raise GoneError("No film has been asked for.")
         return Response(HighlightsSerializer(panel).data)
 
     def post(self, request: Request, **ids: int) -> Response:

@@ -10,18 +10,15 @@ from annotator.studies.access import owner
 from annotator.studies.members import joining
 from annotator.studies.models import Member, Study
 from annotator.web.access import token_holder
+from annotator.web.errors import GoneError
 from annotator.web.links import shareable_url
-
-
-def _spent(request: HttpRequest, message: str) -> HttpResponse:
-    return render(request, "refused.html", {"message": message}, status=404)
 
 
 @token_holder
 def first_account(request: HttpRequest, token: str) -> HttpResponse:
     expected = joining.first_account_token()
     if not expected or not constant_time_compare(token, expected):
-        return _spent(request, "This link makes the first account, and works only once. Sign in instead.")
+        raise GoneError("This link makes the first account, and works only once. Sign in instead.")
     form = SignUpForm(request)
     if form.is_valid():
         user = form.save(commit=False)
@@ -35,7 +32,7 @@ def first_account(request: HttpRequest, token: str) -> HttpResponse:
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
     offer = joining.open_invitations().filter(token=token).first()
     if offer is None:
-        return _spent(request, "This invitation was used or has expired. Ask the study's owner for another.")
+        raise GoneError("This invitation was used or has expired. Ask the study's owner for another.")
     form = SignUpForm(request)
     known = request.user if isinstance(request.user, User) else None
     if request.method == "POST" and (known or form.is_valid()):

@@ -1,7 +1,6 @@
 """What is erased or deleted is gone from every table and from storage, and nothing else is."""
 
 import pytest
-from django.apps import apps
 from django.urls import reverse
 
 from annotator.jobs.models import Job
@@ -9,13 +8,9 @@ from annotator.storage import media
 from annotator.work.models import Assignment
 from tests.support import crowd, furnished
 from tests.support.cast import run_jobs
+from tests.support.routes import rows
 
 IDENTITIES = (furnished.NAMED, furnished.IMPORTED, furnished.PLATFORM_ID, furnished.RECORDER)
-
-
-def rows():
-    """All that the database holds, by table."""
-    return {model.__name__: list(model.objects.values_list()) for model in apps.get_models()}
 
 
 def tables_holding(text):

@@ -13,12 +13,11 @@ import pytest
 from django.core.cache import cache
 
 from annotator.storage import media
-from annotator.studies.models import Member
 from annotator.web.access import Access
 from annotator.work import people
 from annotator.work.models import Ticket
 from tests.support import furnished
-from tests.support.routes import Caller, all_routes
+from tests.support.routes import Caller, all_routes, ids_of, tokens_of
 
 READING, WRITING = ("GET", "HEAD", "OPTIONS"), ("POST", "PUT", "PATCH", "DELETE")
 CSRF, FORGED = "c" * 32, "f" * 32
@@ -42,6 +41,13 @@ QUERY_NAMES = [
     *("page", "page_size", "q", "sort", "order", "video", "video_id", "model_id", "annotator", "after"),
     *("replace", "places", "start_ms", "end_ms", "next", "participantId", "offset", "t"),
 ]
+
+RAW_MESSAGE = re.compile(
+    r"matches the given query|credentials were not provided|Invalid (token header|page|data)"
+    r"|CSRF (Failed|verification)|is not a valid choice"
+    r"|(?i:method \S+ not allowed)|JSON parse error|Unsupported media type|Not [Ff]ound\b|This field (is|may)"
+    r"|Ensure this|(Select|Enter) a valid|A valid \w+ is required|ManagementForm|\w+(Error|Exception): "
+)
 
 
 class Visitor(NamedTuple):
@@ -138,15 +144,19 @@ class Walk:
             for value in ODD_VALUES:
                 query = urlencode(dict.fromkeys(QUERY_NAMES, value))
                 self.ask(route, "GET", self.owner, query=query, **sound)
+        if route.section == "api":
+            for body in ("{", "[]"):
+                self.ask(route, "POST", self.owner, body=body)
 
-    def ask(self, route, method, visitor, allowed=None, query="start_ms=0&end_ms=9000", **ids):
-        path, body = route.path(self.ids | ids), BODY if route.section == "a" else ""
+    def ask(self, route, method, visitor, allowed=None, query="start_ms=0&end_ms=9000", body="", **ids):
+        path, body = route.path(self.ids | ids), BODY if route.section == "a" else body
         answer = self.call(route, method, f"{path}?{query}", visitor.headers, body)
         shown = f"{answer.text} {answer.location}"
         faults = [
             *(rule_faults(answer, allowed) if allowed is not None else ()),
             *header_faults(route, answer),
             *content_faults(answer),
+            *(message_faults(answer) if method != "HEAD" else ()),
             *(f"shows “{secret}”" for secret in visitor.secrets if secret in shown),
             *(["server error"] if answer.status >= 500 else []),
         ]
@@ -154,49 +164,6 @@ class Walk:
         if allowed and method == "GET" and answer.status != 405:
             self.pages[route.pattern] = answer
         return answer
-
-
-def ids_of(made):
-    study = made.study
-    rows = {
-        "study": study,
-        "video": made.video,
-        "chunk": made.chunk,
-        "annotator": made.annotator.annotator,
-        "assignment": made.draft,
-        "example": made.example,
-        "link": made.open_link,
-        "job": made.failed_job,
-        "member": study.members.get(role=Member.Role.VIEWER),
-        "user": made.viewer.user,
-        "invitation": made.invitation,
-        "upload": made.upload,
-        "model": made.model,
-        "evaluation": made.evaluation,
-        "truth": made.true_gaze,
-        "import": made.preview,
-        "recruitment": made.recruitment,
-        "entry": made.entry,
-    }
-    words = {"what": "marks", "platform": "link", "key": made.submission.key}
-    return (
-        {f"{name}_id": row.pk for name, row in rows.items()} | words | {"name": "a", "file": "css/linger.css"}
-    )
-
-
-def tokens_of(made):
-    """By the first part of the path. The first account's and the demo's have no valid one by now."""
-    return {
-        "a": made.annotator.token,
-        "open": made.open_link.token,
-        "join": made.recruitment.key,
-        "finish": made.submission.ticket.token,
-        "invitation": made.invitation.token,
-        "uploads": made.upload.token,
-        "media": media.signed_url(made.video.proxy_key).split("/")[2],
-        "welcome": None,
-        "demo": None,
-    }
 
 
 def may(visitor, route, method):
@@ -245,6 +212,13 @@ def content_faults(answer):
         yield "markup is not escaped"
     if "csv" in kind and any(cell.startswith("=") for row in csv.reader(io.StringIO(text)) for cell in row):
         yield "a cell would run as a formula"
+
+
+def message_faults(answer):
+    if raw := RAW_MESSAGE.search(answer.text):
+        yield f"passes on a library's “{raw[0]}”"
+    if answer.status >= 400 and not re.search(r'(<h1>.*</h1>\s*<p\b[^>]*>|"detail": ?").{15,}', answer.text):
+        yield f"refuses with {answer.status}, and no sentence says why"
 
 
 @pytest.mark.usefixtures("owner")  # which clears the files away

@@ -5,6 +5,8 @@ from django.core.management import call_command
 from django.test import Client
 from django.urls import reverse
 
+from annotator.accounts.models import User
+from tests.support.forms import form_on
 from tests.support.installation import EMAIL, PASSWORD
 
 NEW_PASSWORD = "quite another password"
@@ -21,6 +23,18 @@ def test_the_letter_case_of_an_address_does_not_matter(owner):
 def test_guessing_is_stopped_even_for_the_right_password(owner, settings):
     for _ in range(settings.AXES_FAILURE_LIMIT):
         sign_in("a guess")
+    assert sign_in(PASSWORD).status_code == 429
+
+
+def test_wrong_passwords_for_some_accounts_lock_no_colleague_out(owner, settings):
+    for number in range(settings.AXES_FAILURE_LIMIT):
+        sign_in("a guess", f"colleague{number % 2}@example.org")
+    assert sign_in(PASSWORD).status_code == 302
+
+
+def test_guesses_add_up_whatever_the_letter_case(owner, settings):
+    for number in range(settings.AXES_FAILURE_LIMIT):
+        sign_in("a guess", EMAIL[:number].upper() + EMAIL[number:])
     assert sign_in(PASSWORD).status_code == 429
 
 
@@ -53,6 +67,17 @@ def test_a_new_token_replaces_the_old_one(owner):
     pages = [owner.post(reverse("account"), {"action": "token"}).text for _ in range(2)]
     headers = [{"Authorization": "Bearer " + re.search(r'readonly value="(.+?)"', page)[1]} for page in pages]
     assert [Client().get(reverse("api_studies"), headers=each).status_code for each in headers] == [401, 200]
+
+
+def test_reloading_the_page_of_a_new_token_shows_the_same_one_until_it_is_replaced(owner):
+    def token_in(page):
+        return re.search(r'readonly value="(.+?)"', page.text)[1]
+
+    first = form_on(owner, reverse("account"), "Make a token")
+    assert token_in(first.send()) == token_in(first.send())
+    second = token_in(form_on(owner, reverse("account"), "Replace my token").send())
+    assert "Your token has changed" in first.send(follow=True).text
+    assert User.objects.with_token(second) == owner.user
 
 
 def test_only_the_administrator_allows_spending(owner, outsider):
