@@ -2,14 +2,14 @@
 
 import secrets
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from annotator.web.errors import GoneError
 from annotator.accounts.models import User
 from annotator.accounts.signing_up import sign_in
 from annotator.web.access import token_holder
+from annotator.web.errors import GoneError
 
 _entrances: dict[str, tuple[User, str]] = {}
 

@@ -65,9 +65,7 @@ def own_changes(
         told = [
             _conflict((titles or {}).get(key, key.replace("_", " ")), stored.get(key)) for key in conflicts
         ]
-        raise ChangedError(
-            f"{' '.join(told)} Save again to put yours in its place."
-        )
+        raise ChangedError(f"{' '.join(told)} Save again to put yours in its place.")
     return changes
 
 

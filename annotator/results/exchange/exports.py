@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.text import slugify
 
-from annotator.web.errors import GoneError
 from annotator.results.api import attachment
 from annotator.results.detection.models import Prediction
 from annotator.results.detection.queries import Predicted, choice_of
@@ -21,6 +20,7 @@ from annotator.results.truth.models import Correction
 from annotator.results.truth.viewings import corrected_viewings, reference_viewings, submitted_viewings
 from annotator.studies.access import is_owner
 from annotator.studies.models import Study, Video
+from annotator.web.errors import GoneError
 from annotator.work.models import Assignment, Reference
 from engine.errors import InputError
 from engine.formats.bundle import Bundle

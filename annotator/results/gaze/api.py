@@ -1,7 +1,7 @@
 from base64 import b64encode
 from typing import Any
 
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -9,7 +9,6 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.web.errors import GoneError
 from annotator.jobs.serializers import JobSerializer
 from annotator.results.api import SpanSerializer, attachment, validated
 from annotator.results.gaze.jobs import request_gaze, require_ready
@@ -17,6 +16,7 @@ from annotator.results.gaze.models import GazeSecond
 from annotator.results.gaze.panel import gaze_panel, point_rows, shown_seconds, thumbnail_of
 from annotator.results.gaze.uploads import add_true_gaze, remove_true_gaze
 from annotator.studies.videos.api import VideoView
+from annotator.web.errors import GoneError
 from engine.formats.table import table_bytes
 from engine.intervals import Interval
 from engine.saliency.methods import METHODS

@@ -1,17 +1,16 @@
 from typing import Any
 
-from django.http import Http404
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.web.errors import GoneError
 from annotator.jobs.serializers import JobSerializer
 from annotator.results.api import validated
 from annotator.results.highlights.jobs import request_film
 from annotator.results.highlights.models import Highlights
 from annotator.results.highlights.panel import highlights_panel
 from annotator.studies.videos.api import VideoView, stretches_field
+from annotator.web.errors import GoneError
 
 
 class HighlightsSerializer(serializers.Serializer[Any]):
