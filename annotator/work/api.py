@@ -14,7 +14,7 @@ from typing import Any
 from django.core.cache import cache
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.http import Http404, HttpRequest, JsonResponse
+from django.http import HttpRequest, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_POST
@@ -23,7 +23,7 @@ from annotator.studies.locking import lock_study
 from annotator.studies.videos.clips import Clip, video_clip
 from annotator.studies.videos.private import MAX_STRETCHES, change_private
 from annotator.web.access import token_holder
-from annotator.web.errors import explain
+from annotator.web.errors import GoneError, explain
 from annotator.work import (
     arrivals,
     fields,
@@ -70,8 +70,6 @@ def endpoint(view: Callable[..., Answer]) -> Callable[..., JsonResponse]:
 
 
 def _refusal(error: Exception) -> tuple[int, str] | None:
-    if isinstance(error, Http404 | PermissionDenied):
-        return HTTPStatus.NOT_FOUND if isinstance(error, Http404) else HTTPStatus.FORBIDDEN, str(error)
     return (error.args[0], error.args[1]) if isinstance(error, LaterError) else explain(error)
 
 
@@ -93,7 +91,7 @@ def _own(ticket: Ticket, assignment_id: int, *, locked: bool = False) -> Assignm
     try:
         assignment = rows.get(pk=assignment_id, annotator=ticket.annotator_id)
     except Assignment.DoesNotExist:
-        raise Http404("This clip is no longer part of the study.") from None
+        raise GoneError("This clip is no longer part of the study.") from None
     assignment.annotator = ticket.annotator
     return assignment
 

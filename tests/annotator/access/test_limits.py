@@ -126,7 +126,7 @@ def excesses(send):
             lambda: until_refused(partial(Client().get, f"{send.tab.home}tasks/0/clip")),
             "Too many requests",
         ),
-        "API calls": (send.call_the_api_too_often, "throttled"),
+        "API calls": (send.call_the_api_too_often, "Too many requests"),
     }
 
 
