@@ -8,7 +8,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from engine.formats.bundle import Bundle, entries
+from engine.formats.bundle import DEFAULT_LABEL, Bundle, entries
 from engine.formats.found import Found, parse_role, seen_stretch
 from engine.formats.options import Options
 from engine.formats.source import Source
@@ -18,8 +18,6 @@ from engine.marks import Mark, Role, Viewing, last_times_ms
 Json = dict[str, Any]
 
 VERSION = "VERSION 1.3"
-# The format demands a label, so marks without one get that of Linger's preset question.
-DEFAULT_LABEL = "engaged"
 
 
 def read(source: Source, options: Options) -> Found | None:
@@ -31,6 +29,8 @@ def read(source: Source, options: Options) -> Found | None:
     guessed = set(document.get("guessed_durations", []))
     segments_by_video = dict(document.get("results", {}))
     for video, entry in document.get("database", {}).items():
+        if subset := entry.get("subset"):
+            found.subsets[tidy(video)] = tidy(subset)
         if entry.get("duration") and video not in guessed:
             found.durations_ms[tidy(video)] = to_ms(float(entry["duration"]))
         if entry.get("annotations") or entry.get("subset") != "testing":  # a test set's truth is withheld

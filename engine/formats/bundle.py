@@ -5,31 +5,45 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 
-from engine.formats.definitions import Definition
 from engine.marks import Mark, Viewing
+from engine.scheme import LabelSpec
+
+DEFAULT_LABEL = "engaged"
+"""For formats that demand a label, where marks have none. It is that of Linger's preset."""
+
+look_of = attrgetter("video", "annotator", "seen", "role")
+"""What the viewings of one look, one for each label, have in common."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Bundle:
     """Viewings, with what is known about their videos and labels.
 
-    Readers take a look that has no entry for some label as having found none of it. With
+    Readers take a look that has no entry for one of the `labels` as having found none of it. With
     `others_unseen`, that would be wrong of these viewings, so the file must say so.
     """
 
     viewings: Sequence[Viewing]
     durations_ms: Mapping[str, int] = field(default_factory=dict)
-    definitions: Sequence[Definition] = ()
+    definitions: Sequence[LabelSpec] = ()
     fps: float | None = None
     others_unseen: bool = False
+    labels: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        named = (
+            own.label for own in self.viewings if own.label or own.marks or own.points or self.others_unseen
+        )
+        self.labels = self.labels or list(dict.fromkeys(named)) or [""]
 
     @classmethod
     def of(
         cls,
         viewings: Iterable[Viewing],
         durations_ms: Mapping[str, int] | None = None,
-        definitions: Sequence[Definition] = (),
+        definitions: Sequence[LabelSpec] = (),
     ) -> Bundle:
         """For viewings in which a look lacks only the labels that it did not see."""
         viewings = list(viewings)
@@ -40,6 +54,26 @@ class Bundle:
         for viewing in self.viewings:
             groups[viewing.video].append(viewing)
         return {video: replace(self, viewings=viewings) for video, viewings in groups.items()}
+
+    def filled(self) -> list[Viewing]:
+        """The viewings, with one for each label that was seen."""
+        looks = [] if self.others_unseen else self.viewings
+        return with_empty_viewings(
+            [own for own in self.viewings if own.label in self.labels], looks, self.labels
+        )
+
+
+def with_empty_viewings(
+    viewings: list[Viewing], looks: Iterable[Viewing], labels: Sequence[str]
+) -> list[Viewing]:
+    """Adds a viewing without marks wherever one of the `looks` has none for one of the `labels`."""
+    present = {(look_of(viewing), viewing.label) for viewing in viewings}
+    return viewings + [
+        Viewing(video, annotator, (), seen, role, label)
+        for video, annotator, seen, role in dict.fromkeys(map(look_of, looks))
+        for label in labels
+        if ((video, annotator, seen, role), label) not in present
+    ]
 
 
 def entries(viewing: Viewing) -> Sequence[Mark]:
@@ -54,6 +88,6 @@ def _lack_labels(viewings: Sequence[Viewing]) -> bool:
     """Whether any look lacks one of the labels."""
     labels_of = defaultdict(set)
     for viewing in viewings:
-        labels_of[viewing.video, viewing.annotator, viewing.seen, viewing.role].add(viewing.label)
+        labels_of[look_of(viewing)].add(viewing.label)
     count = len(set().union(*labels_of.values()))
     return any(len(labels) < count for labels in labels_of.values())

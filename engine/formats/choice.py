@@ -36,6 +36,7 @@ def rename(file: Found, field: str, names: dict[str, str]) -> None:
     regroup(file, renamed)
     if field == "video":
         file.durations_ms = {names.get(video, video): ms for video, ms in file.durations_ms.items()}
+        file.subsets = {names.get(video, video): subset for video, subset in file.subsets.items()}
     if field == "label":
         file.tiers = {names.get(label, label): tier for label, tier in file.tiers.items()}
         definitions = (replace(own, name=names.get(own.name, own.name)) for own in file.definitions.values())

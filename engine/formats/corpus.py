@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 from operator import itemgetter
 from typing import Any
 
-from engine.formats.definitions import Definition
+from engine.errors import InputError
+from engine.formats.names import KnownVideos
 from engine.formats.notices import Notice
 from engine.formats.options import Options
 from engine.formats.reading import File, collector_paused, read_sets
-from engine.formats.values import listed
+from engine.formats.values import listed, name_key, quoted
 from engine.intervals import Interval
 from engine.marks import Point, VideoInfo, Viewing, last_times_ms
+from engine.scheme import LabelSpec
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +35,7 @@ class Corpus:
     durations_ms: dict[str, int]
     guessed: list[str]
     label_names: list[str]
-    definitions: list[Definition]
+    definitions: list[LabelSpec]
     warnings: list[Notice]
 
     @property
@@ -67,24 +69,33 @@ def log_warnings(warnings: Iterable[Notice]) -> None:
 @collector_paused()
 def read_labels(paths: File | Iterable[File], **options: Any) -> list[Viewing]:
     """Reads files of any format with `Options`, keeps their times as written, and logs any warnings."""
-    reading = read_sets([[paths] if isinstance(paths, File) else list(paths)], [], Options(**options))
+    reading = read_sets([[paths] if isinstance(paths, File) else list(paths)], Options(**options))
     log_warnings(reading.warnings)
     return reading.viewings()
 
 
 @collector_paused()
-def read_corpus(*sets: Sequence[File], videos: Sequence[VideoInfo] = (), **options: Any) -> Corpus:
+def read_corpus(
+    *sets: Sequence[File], videos: Sequence[VideoInfo] = (), subset: str | None = None, **options: Any
+) -> Corpus:
     """Reads sets of files, such as predictions and truth, and cuts each mark to the time that was seen.
 
     A duration comes from `videos`, else from the video's file, else from the labels.
+    `subset` keeps the videos of that part of a data set.
     """
     table = {info.name: info for info in videos}
-    reading = read_sets(sets, table, Options(**options))
+    reading = read_sets(sets, Options(videos=known_videos(videos), **options))
     labels, warnings = [reading.viewings(number) for number in range(len(sets))], list(reading.warnings)
     last_ms = last_times_ms(viewing for viewings in labels for viewing in viewings)
     if table and (unlisted := [name for name in last_ms if name not in table]):
         warnings.append(Notice(f"The table of videos does not list {listed(unlisted, most=3)}."))
     table |= {name: VideoInfo(name) for name in last_ms if name not in table}
+    for file in reading.files:
+        for name in file.subsets.keys() & table.keys():
+            table[name] = replace(table[name], columns={"subset": file.subsets[name], **table[name].columns})
+    if subset:
+        table = _within_subset(table, subset)
+        labels = [[viewing for viewing in viewings if viewing.video in table] for viewings in labels]
     stated_ms = reading.durations_ms
     known_ms = {name: _duration_ms(info) or stated_ms.get(name) for name, info in table.items()}
     durations_ms = {name: known_ms[name] or last_ms.get(name, 0) for name in table}
@@ -92,11 +103,27 @@ def read_corpus(*sets: Sequence[File], videos: Sequence[VideoInfo] = (), **optio
         labels=[cut_to_seen(viewings, durations_ms, warnings) for viewings in labels],
         videos={name: replace(info, duration_ms=durations_ms[name]) for name, info in table.items()},
         durations_ms=durations_ms,
-        guessed=[name for name in last_ms if not known_ms[name]],
+        guessed=[name for name in last_ms if name in table and not known_ms[name]],
         label_names=reading.label_names,
         definitions=reading.definitions,
         warnings=warnings,
     )
+
+
+def known_videos(videos: Iterable[VideoInfo]) -> KnownVideos:
+    return KnownVideos({video.name: video.duration_ms for video in videos})
+
+
+def subset_of(video: VideoInfo) -> str:
+    return next((text for name, text in video.columns.items() if name_key(name) in ("subset", "split")), "")
+
+
+def _within_subset(videos: dict[str, VideoInfo], subset: str) -> dict[str, VideoInfo]:
+    if kept := {name: own for name, own in videos.items() if name_key(subset_of(own)) == name_key(subset)}:
+        return kept
+    if known := sorted(set(filter(None, map(subset_of, videos.values())))):
+        raise InputError(f"No video is in the subset {quoted(subset)}. Pick from {listed(known)}.")
+    raise InputError("The files name no subsets. Give a table of videos with a column 'subset'.")
 
 
 def _duration_ms(video: VideoInfo) -> int | None:

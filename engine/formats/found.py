@@ -3,17 +3,18 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from engine.formats.definitions import Definition
 from engine.formats.notices import Notice
 from engine.formats.values import name_key, quoted
 from engine.intervals import Interval
 from engine.marks import Mark, Role, Viewing
+from engine.scheme import LabelSpec
 
 
 @dataclass
 class Found:
     """`marks` is keyed by viewings without marks, whose video or annotator is "" if the file names none.
 
+    `subsets` has the part of a data set that each video is in.
     `tiers` gives the ELAN tier and value that a label was made of. With `others_unseen`, a look
     that has no entry for a label did not look for it.
     """
@@ -21,10 +22,11 @@ class Found:
     name: str
     marks: defaultdict[Viewing, list[Mark]] = field(default_factory=lambda: defaultdict(list))
     durations_ms: dict[str, int] = field(default_factory=dict)
-    definitions: dict[str, Definition] = field(default_factory=dict)
+    definitions: dict[str, LabelSpec] = field(default_factory=dict)
     tiers: dict[str, tuple[str, str]] = field(default_factory=dict)
+    subsets: dict[str, str] = field(default_factory=dict)
     others_unseen: bool = False
-    warnings: list[Notice] = field(default_factory=list)
+    warnings: dict[Notice, None] = field(default_factory=dict)  # each once, in order
 
     def looked(self, viewing: Viewing) -> None:
         self.marks.setdefault(viewing, [])
@@ -33,7 +35,7 @@ class Found:
         self.marks[viewing].append(in_order(mark))
 
     def warn(self, finding: str, remedy: str = "") -> None:
-        self.warnings.append(Notice(f"{self.name}: {finding}", remedy, self.name))
+        self.warnings[Notice(f"{self.name}: {finding}", remedy, self.name)] = None
 
 
 def in_order(mark: Mark) -> Mark:

@@ -3,18 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 
+from engine.formats.bundle import look_of, with_empty_viewings
 from engine.formats.choice import names_in, rename
 from engine.formats.found import Found
+from engine.formats.labels_table import LABEL_HEADERS
 from engine.formats.notices import FileError, Notice
-from engine.formats.values import folded, listed, name_key, quoted
+from engine.formats.table import words_of
+from engine.formats.values import folded, listed, name_key, quoted, tidy
 from engine.marks import Mark, Point, Viewing
 
 TEXT_QUESTION = "text"
 """Where an ELAN tier is taken as one label, the question that its annotations' values answer."""
-
-_look = attrgetter("video", "annotator", "seen", "role")
 
 
 def labels_in(files: Sequence[Found]) -> list[str]:
@@ -25,6 +26,40 @@ def labels_in(files: Sequence[Found]) -> list[str]:
 
 def _is_labelled(file: Found) -> bool:
     return any(viewing.label for viewing in file.marks)
+
+
+def take_labels_from(column: str, files: Sequence[Found]) -> None:
+    """Makes labels of the answers in `column`. Files that lack it keep their labels, if they have any."""
+    had_column = [_relabel(file, words_of(column)) for file in files]
+    for file, had in zip(files, had_column, strict=True):
+        is_in_order = _is_labelled(file) and (any(had_column) or words_of(column) in LABEL_HEADERS)
+        if not had and not is_in_order and any(file.marks.values()):
+            finding = f"{file.name}: it has nothing in a column {quoted(column)}."
+            if others := sorted(
+                {name for marks in file.marks.values() for mark in marks for name in mark.answers}
+            ):
+                finding += f" Its labels may be in {listed(others)}."
+            raise FileError(Notice(finding, "Correct {label_column}.", file.name))
+
+
+def _relabel(file: Found, column: str) -> bool:
+    """Whether any mark has the column. Datavyu's `look.target` is the code `target` of the label `look`."""
+    marks_by_key: defaultdict[Viewing, list[Mark]] = defaultdict(list)
+    has_column = False
+    for key, marks in file.marks.items():
+        asked = {question for mark in marks for question in mark.answers}
+        question = next(
+            (own for own in asked if column in (words_of(own), words_of(f"{key.label} {own}"))), None
+        )
+        has_column |= question is not None
+        marks_by_key.setdefault(replace(key, label=""), [])
+        for mark in marks:
+            answers = dict(mark.answers)
+            label = key.label if question is None else tidy(answers.pop(question, key.label))
+            marks_by_key[replace(key, label=label)].append(mark._replace(answers=answers))
+    if has_column:
+        file.marks, file.definitions, file.tiers, file.others_unseen = marks_by_key, {}, {}, False
+    return has_column
 
 
 def settle_lone_label(sets: Sequence[Sequence[Found]], warnings: list[Notice]) -> None:
@@ -121,16 +156,12 @@ def viewings_of(files: Sequence[Found], labels: Iterable[str] = ()) -> list[View
         for viewing, marks in file.marks.items():
             joined[viewing] = joined[viewing] + marks if viewing in joined else marks
     labels = [label for label in labels if label]
-    looks = dict.fromkeys(_look(key) for file in files if not file.others_unseen for key in file.marks)
-    for video, annotator, seen, role in looks if labels else ():
-        for label in labels:
-            joined.setdefault(Viewing(video, annotator, (), seen, role, label), [])
-    labelled = {_look(key) for key in joined if key.label}
-    return [
-        _with_marks(key, marks)
-        for key, marks in joined.items()
-        if marks or key.label or _look(key) not in labelled
-    ]
+    viewings = [_with_marks(key, marks) for key, marks in joined.items()]
+    if labels:
+        looks = (key for file in files if not file.others_unseen for key in file.marks)
+        viewings = with_empty_viewings(viewings, looks, labels)
+    labelled = {look_of(viewing) for viewing in viewings if viewing.label}
+    return [own for own in viewings if own.label or own.marks or own.points or look_of(own) not in labelled]
 
 
 def _with_marks(key: Viewing, marks: list[Mark]) -> Viewing:

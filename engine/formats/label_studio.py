@@ -1,7 +1,12 @@
-"""Label Studio's JSON, exported or sent by a webhook, with results of the type `timelinelabels`."""
+"""Label Studio's JSON: exported in full or as JSON-MIN, or sent by a webhook.
+
+Ranges on a video's timeline count frames. Segments on its sound wave count seconds.
+"""
 
 import re
 from collections import Counter, defaultdict
+from functools import reduce
+from itertools import product
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
@@ -10,13 +15,18 @@ from engine.formats.names import bare_name
 from engine.formats.notices import FileError, Notice
 from engine.formats.options import Options
 from engine.formats.source import Source
-from engine.formats.values import tidy, to_ms
+from engine.formats.table import words_of
+from engine.formats.values import quoted, tidy, to_ms
 from engine.marks import Mark, Viewing
 
 Json = dict[str, Any]
 
 ANSWER_TYPES = ("choices", "rating", "text", "number", "taxonomy")
+RATE_FIELDS = ("fps", "framerate", "frame rate", "video fps")
+# What Label Studio counts with when its configuration gives no rate, whatever the video's own.
+DEFAULT_FPS = 24
 
+_VIDEO_TAG = re.compile(r"<video\b[^<>]*", re.IGNORECASE)
 _FRAME_RATE = re.compile(r"""framerate\s*=\s*["']([^"']*)""", re.IGNORECASE)
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 
@@ -26,20 +36,16 @@ def read(source: Source, options: Options) -> Found | None:
     if not tasks:
         return None
     found = Found(source.name)
-    fps, configured_rates = options.fps, set()
+    has_results = False
     for task, video in zip(tasks, _video_names(tasks), strict=True):
-        configured_rates.add(configured := _configured_fps(task))
         for annotation in task["annotations"]:
             if not annotation.get("was_cancelled"):
-                _add(found, Viewing(video, _annotator(annotation)), annotation["result"], configured or fps)
-    if fps and configured_rates - {None, fps}:
-        found.warn(f"it states its own frame rate, which is used in place of {fps:g}.")
-    results = [
-        result for task in tasks for annotation in task["annotations"] for result in annotation["result"]
-    ]
-    if results and not any(result.get("type") == "timelinelabels" for result in results):
+                has_results |= bool(annotation["result"])
+                _add(found, Viewing(video, _annotator(annotation)), annotation["result"], task, options)
+    if has_results and not any(found.marks.values()):
         raise ValueError(
-            "it has no results of the type 'timelinelabels'. Export a project with TimelineLabels."
+            "none of its results is a stretch of time. Export a project with TimelineLabels, "
+            "or with Labels on a video's sound."
         )
     return found
 
@@ -49,21 +55,71 @@ def _tasks(document: Any) -> list[Json]:
         return [
             {**document["task"], "annotations": [document["annotation"]], "project": document.get("project")}
         ]
-    tasks = document if isinstance(document, list) else [document]
-    return (
-        tasks
-        if all(isinstance(task, dict) and {"annotations", "data"} <= task.keys() for task in tasks)
-        else []
-    )
+    entries = document if isinstance(document, list) else [document]
+    if not all(isinstance(entry, dict) for entry in entries):
+        return []
+    if all({"annotations", "data"} <= entry.keys() for entry in entries):
+        return entries
+    return list(map(_from_json_min, entries)) if any("annotation_id" in entry for entry in entries) else []
 
 
-def _configured_fps(task: Json) -> float | None:
-    holder = task["project"] if isinstance(task.get("project"), dict) else task
-    setting = _FRAME_RATE.search(holder.get("label_config") or "")
-    if not setting:
+def _from_json_min(entry: Json) -> Json:
+    """JSON-MIN puts a task's data and one annotation's values side by side."""
+    values = [
+        own for field in entry.values() if isinstance(field, list) for own in field if isinstance(own, dict)
+    ]
+    results = [{"type": "labels" if "labels" in own else "timelinelabels", "value": own} for own in values]
+    annotation = {"completed_by": entry.get("annotator"), "result": results}
+    return {"data": entry, "annotations": [annotation] if entry.get("annotation_id") else []}
+
+
+def _rate(setting: Any) -> float | None:
+    """Label Studio takes a rate under 1 for the seconds that a frame lasts."""
+    try:
+        rate = float(setting)
+    except (TypeError, ValueError):
         return None
-    rate = task["data"].get(setting[1][1:]) if setting[1].startswith("$") else setting[1]
-    return float(rate or 0) or None
+    return None if not 0 < rate < 100_000 else rate if rate >= 1 else 1 / rate
+
+
+def _stated_fps(task: Json) -> float | None:
+    holder = task["project"] if isinstance(task.get("project"), dict) else task
+    if not (tag := _VIDEO_TAG.search(holder.get("label_config") or "")):
+        rates = (_rate(value) for field, value in task["data"].items() if words_of(field) in RATE_FIELDS)
+        return next(filter(None, rates), None)
+    setting: Any = match[1] if (match := _FRAME_RATE.search(tag[0])) else ""
+    if setting.startswith("$"):
+        setting = reduce(lambda data, field: (data or {}).get(field), setting[1:].split("."), task["data"])
+    return _rate(setting) or DEFAULT_FPS
+
+
+def _fps_of_boxes(task: Json) -> float | None:
+    """A box that was drawn on the video notes both the frame and the time of its positions."""
+    values = [own.get("value", {}) for annotation in task["annotations"] for own in annotation["result"]]
+    pairs = [
+        (own["frame"], own["time"])
+        for value in values
+        for own in value.get("sequence", ())
+        if own.get("time")
+    ]
+    if not pairs:
+        return None
+    frame, time_s = max(pairs)
+    return round(frame / time_s) if abs(frame / round(frame / time_s) - time_s) < 0.001 else frame / time_s
+
+
+def _fps(task: Json, options: Options, found: Found) -> float:
+    if stated := _stated_fps(task):
+        if options.fps and options.fps != stated:
+            found.warn(
+                f"Label Studio counted {stated:g} frames a second, which is used in place of {options.fps:g}."
+            )
+        return stated
+    if fps := options.fps or _fps_of_boxes(task):
+        return fps
+    finding = f"{found.name}: Label Studio's export counts frames but omits their rate."
+    remedy = f"Give the project's with {{fps}}. It is {DEFAULT_FPS} unless the Video tag has a frameRate."
+    raise FileError(Notice(finding, remedy, found.name))
 
 
 def _video_names(tasks: list[Json]) -> list[str]:
@@ -82,7 +138,7 @@ def _video_path(data: Json) -> str:
     """The project names the field itself, so the one that holds a video's name is taken."""
     paths = {key: _path(value) for key, value in data.items() if isinstance(value, str) and len(value) < 5000}
     films = (path for path in paths.values() if not path.endswith(bare_name(path)))
-    return paths.get("video") or next(films, paths.get("video_url", ""))
+    return paths.get("video") or next(films, paths.get("video_url") or paths.get("audio", ""))
 
 
 def _path(address: str) -> str:
@@ -98,22 +154,33 @@ def _annotator(annotation: Json) -> str:
     return "" if person is None else tidy(str(person))
 
 
-def _add(found: Found, person: Viewing, results: list[Json], fps: float | None) -> None:
-    regions = [result for result in results if result.get("type") == "timelinelabels"]
-    if not regions:
-        found.looked(person)
-        return
-    if not fps:
-        finding = f"{found.name}: Label Studio's export counts frames but omits their rate."
-        raise FileError(Notice(finding, "Give the project's with {fps}.", found.name))
+def _add(found: Found, person: Viewing, results: list[Json], task: Json, options: Options) -> None:
     answers = _answers(results)
-    for region in regions:
-        for label in region["value"].get("timelinelabels") or [""]:
-            for frames in region["value"]["ranges"]:
-                # Frames count from 1, and the last one is included.
-                start_ms, end_ms = to_ms(max(0, frames["start"] - 1) / fps), to_ms(frames["end"] / fps)
-                mark = Mark(start_ms, end_ms, answers=answers.get(region.get("id"), {}))
-                found.add(Viewing(person.video, person.annotator, label=tidy(label)), mark)
+    fps = _fps(task, options, found) if any("ranges" in own.get("value", {}) for own in results) else 0
+    found.looked(person)
+    for result in results:
+        kind, value = result.get("type"), result.get("value", {})
+        if kind == "timelinelabels" and "ranges" in value:
+            # Frames count from 1, and the last one is included.
+            spans_s = [(max(0, own["start"] - 1) / fps, own["end"] / fps) for own in value["ranges"]]
+        elif kind == "labels" and _is_sound(result, person.video):
+            spans_s = [(value["start"], value["end"])]
+            if length_s := result.get("original_length"):
+                found.durations_ms[person.video] = to_ms(length_s)
+        else:
+            if kind == "timelinelabels":
+                found.warn(f"in {quoted(person.video)}, labels of boxes have no range, and are left out.")
+            continue
+        for label, (start_s, end_s) in product(value.get(kind) or [""], spans_s):
+            mark = Mark(to_ms(start_s), to_ms(end_s), answers=answers.get(result.get("id"), {}))
+            found.add(Viewing(person.video, person.annotator, label=tidy(label)), mark)
+
+
+def _is_sound(result: Json, video: str) -> bool:
+    """Labels on a text also have a start and an end, which count its letters."""
+    value = result["value"]
+    is_timed = "original_length" in result or "channel" in value or (video and "text" not in value)
+    return bool(is_timed) and {"start", "end"} <= value.keys()
 
 
 def _answers(results: list[Json]) -> dict[str | None, dict[str, str]]:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, lru_cache
 from operator import itemgetter
+from pathlib import PurePath
+from statistics import median
 
 from engine.formats.bundle import Bundle, entries
 from engine.formats.found import Found, in_order, parse_role, seen_stretch
@@ -20,15 +22,19 @@ def _spellings(words: str, *patterns: str) -> list[str]:
 
 
 _TIME_PATTERNS = ("{} time", "{}time", "time {}", "t {}", "{} timestamp")
+_FRAME_PATTERNS = ("{} frame", "{} frames", "frame {}", "{} frame index", "{} frame number", "{} in frames")
+LABEL_HEADERS = ["label", "behavior", "behaviour"]
 HEADERS = {
     "video": VIDEO_HEADERS,
     "annotator": _spellings(
         "annotator coder rater worker observer labeler labeller user person", "{} id", "{}id", "{} name"
     ),
-    "start": _spellings("start begin onset from", *_TIME_PATTERNS),
-    "end": _spellings("end stop offset finish to", *_TIME_PATTERNS),
-    "length": ["duration", "length"],
-    "label": ["label", "behavior", "behaviour"],
+    "start": _spellings("start begin onset from", *_TIME_PATTERNS)
+    + _spellings("start begin onset", *_FRAME_PATTERNS),
+    "end": _spellings("end stop offset finish to", *_TIME_PATTERNS)
+    + _spellings("end stop offset", *_FRAME_PATTERNS),
+    "length": _spellings("duration length", "{} frames"),
+    "label": LABEL_HEADERS,
     "score": ["score"],
     "seen_start": ["seen start"],
     "seen_end": ["seen end"],
@@ -36,6 +42,9 @@ HEADERS = {
     "other_labels": ["other labels"],
 }
 UNSEEN = "unseen"
+# Marks that typically last five minutes are rare. Those that also reach into a third hour are rarer than
+# a table in milliseconds, and no video ends at a tenth of its marks.
+DOUBTFUL_S, IMPLAUSIBLE_S, FAR_PAST_THE_END = 300, 10_000, 10
 _VIEWING_COLUMNS = ("video", "annotator", "seen_start", "seen_end", "role", "label")
 _RESERVED = {key for keys in HEADERS.values() for key in keys}
 # Marks a question whose own name would be taken for one of the columns above.
@@ -48,8 +57,8 @@ def read(source: Source, options: Options) -> Found | None:
         return None
     if "end" in table.columns:
         table.columns.pop("length", None)
-    if options.label_column:
-        table.take("label", options.label_column, "label_column")
+    table.time_unit, table.fps = options.time_unit, options.fps
+    table.asks_for_unit = table.unit("start") is None
     found = Found(source.name)
     read_mark = mark_reader(table, questions(table))
     viewing_cells = itemgetter(*map(table.place, _VIEWING_COLUMNS))
@@ -63,7 +72,34 @@ def read(source: Source, options: Options) -> Found | None:
                 found.others_unseen |= folded(table.text(cells, "other_labels")) == UNSEEN
             if mark := read_mark(cells):
                 marks.append(in_order(mark))
+    if table.unit("start") == "frames":
+        found.warn("its frames are taken to count from 0, and a mark to end where its end frame begins.")
+    elif table.unit("start") is None:
+        _doubt_seconds(table, found, options)
     return found
+
+
+def _doubt_seconds(table: Table, found: Found, options: Options) -> None:
+    """Large whole numbers under a bare header may as well be milliseconds or frames."""
+    marks = [mark for marks in found.marks.values() for mark in marks]
+    latest_s = max(map(itemgetter(1), marks), default=0) // 1000
+    if latest_s < DOUBTFUL_S or any(mark.start_ms % 1000 or mark.end_ms % 1000 for mark in marks):
+        return
+    ratios = []
+    for key, own in filter(itemgetter(1), found.marks.items()):
+        duration_ms = options.videos.duration_ms(options.video or key.video or PurePath(found.name).stem)
+        ratios.append(max(map(itemgetter(1), own)) / duration_ms if duration_ms else None)
+    overshoot = max(filter(None, ratios), default=0)
+    typical_s = median(mark.interval.length_ms for mark in marks) / 1000 or latest_s / len(marks)
+    if overshoot < FAR_PAST_THE_END and (all(ratios) or typical_s < DOUBTFUL_S):
+        return
+    with table.reading() as rows:
+        if any(sign in cells[table.place("start")] for cells in rows for sign in ".:"):
+            return
+    finding = f"its times are whole numbers up to {latest_s:,}, which may be seconds, milliseconds or frames."
+    if overshoot >= FAR_PAST_THE_END or latest_s >= IMPLAUSIBLE_S:
+        raise table.source.error(finding, remedy="Say which with {time_unit}.")
+    found.warn(f"{finding} They are read as seconds.", "If they are not, give {time_unit}.")
 
 
 def questions(table: Table) -> dict[str, int]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -83,6 +83,22 @@ def match_names(
         rest = [name for name in namesakes if name.text not in found]
         matched |= found | _unify(rest, not candidates[stem], [] if warnings is None else warnings)
     return matched
+
+
+class KnownVideos:
+    """The videos of a table or a study, with their durations where those are known."""
+
+    def __init__(self, durations_ms: Mapping[str, int | None] | None = None) -> None:
+        self.durations_ms = durations_ms or {}
+        self._by_stem = _by_stem(self.durations_ms)
+
+    def match(self, video: str) -> str | None:
+        name = _Name.parse(video)
+        namesakes = self._by_stem.get(name.stem)
+        return _match_known([name], namesakes).get(video) if namesakes else None
+
+    def duration_ms(self, video: str) -> int | None:
+        return self.durations_ms.get(self.match(video) or "")
 
 
 def _by_stem(texts: Iterable[str]) -> defaultdict[str, list[_Name]]:

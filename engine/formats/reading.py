@@ -1,14 +1,14 @@
 """Sets of label files, read with the user's choices applied and one name for each thing."""
 
 import gc
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from engine.formats import choice, label_choice
 from engine.formats.bundle import Bundle
-from engine.formats.definitions import Definition
+from engine.formats.datavyu import is_spreadsheet
 from engine.formats.found import Found
 from engine.formats.names import match_names
 from engine.formats.notices import Notice
@@ -17,6 +17,7 @@ from engine.formats.registry import read_file
 from engine.formats.source import Source
 from engine.formats.values import name_key, tidy
 from engine.marks import Viewing
+from engine.scheme import LabelSpec
 
 File = Source | Path | str
 
@@ -55,7 +56,7 @@ class Reading:
         return self.chosen or label_choice.labels_in(self.files) or [""]
 
     @property
-    def definitions(self) -> list[Definition]:
+    def definitions(self) -> list[LabelSpec]:
         """What the files say about their labels, with those that nobody used."""
         return list({name: own for file in self.files for name, own in file.definitions.items()}.values())
 
@@ -72,25 +73,32 @@ class Reading:
 
 
 @collector_paused()
-def read_sets(sets: Sequence[Sequence[File]], known_videos: Iterable[str], options: Options) -> Reading:
+def read_sets(sets: Sequence[Sequence[File]], options: Options, keep_spellings: bool = False) -> Reading:
     found = [
         [read_file(source, options) for file in files for source in unpacked(Source.of(file))]
         for files in sets
     ]
-    return settle(found, known_videos, options)
+    return settle(found, options, keep_spellings=keep_spellings)
 
 
 def settle(
     sets: list[list[Found]],
-    known_videos: Iterable[str],
     options: Options,
     options_by_file: Mapping[str, Options] | None = None,
+    keep_spellings: bool = False,
 ) -> Reading:
-    """Makes the files' names agree with each other and with `known_videos`. It changes the files."""
+    """Makes the files' names agree with each other and with the known videos. It changes the files.
+
+    Unless `keep_spellings`, labels that differ only in letter case become one.
+    """
     every_file = [file for files in sets for file in files]
     warnings: list[Notice] = []
-    choice.settle_names(every_file, [(options_by_file or {}).get(file.name, options) for file in every_file])
-    known = dict.fromkeys(known_videos)
+    own_options = [(options_by_file or {}).get(file.name, options) for file in every_file]
+    choice.settle_names(every_file, own_options)
+    for column in dict.fromkeys(filter(None, (own.label_column for own in own_options))):
+        pairs = zip(every_file, own_options, strict=True)
+        label_choice.take_labels_from(column, [file for file, own in pairs if own.label_column == column])
+    known = dict.fromkeys(options.videos.durations_ms)
     for files in sets:
         names = match_names(choice.names_in(files, "video"), known, warnings)
         known |= dict.fromkeys(names.values())
@@ -102,7 +110,8 @@ def settle(
     if chosen:
         label_choice.pick_labels(every_file, chosen)
     else:
-        choice.unify_spellings(every_file, "label", warnings)
+        if not keep_spellings:
+            choice.unify_spellings(every_file, "label", warnings)
         label_choice.settle_lone_label(sets, warnings)
     for file in every_file:
         if not file.marks:
@@ -116,7 +125,7 @@ def unpacked(source: Source) -> list[Source]:
         return [source]
     from engine.formats.workbook import is_workbook
 
-    if is_workbook(source):
+    if is_workbook(source) or is_spreadsheet(source):
         return [source]
     if not source.members or any(
         member.is_zip or member.name.endswith("/mimetype") for member in source.members

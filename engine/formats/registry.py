@@ -4,24 +4,29 @@ import io
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
 from engine.errors import InputError
+from engine.formats import labels_table
 from engine.formats.bundle import Bundle
-from engine.formats.definitions import Definition
 from engine.formats.found import Found
 from engine.formats.names import bare_name
 from engine.formats.options import Options
 from engine.formats.source import Source, deliver
-from engine.formats.table import beginning
+from engine.formats.table import beginning, refuse_header_past_limits
 from engine.marks import Viewing
+from engine.scheme import LabelSpec
 
 # `read(source, options)` gives None for a file that is not its own. The first to answer wins.
-READERS = ("elan", "via", "label_studio", "activitynet", "boris", "elan_text", "labels_table")
+READERS = (
+    *("elan.document", "boris.project", "datavyu", "via", "label_studio", "activitynet"),
+    *("boris.tables", "elan.text", "labels_table"),
+)
 
 
 class Writer(NamedTuple):
@@ -35,9 +40,11 @@ class Writer(NamedTuple):
 
 WRITERS = {
     "csv": Writer("labels_table", "CSV", ".csv"),
-    "elan": Writer("elan_writer", "ELAN", ".eaf", holds_one_video=True),
+    "elan": Writer("elan.writer", "ELAN", ".eaf", holds_one_video=True),
     "activitynet": Writer("activitynet", "ActivityNet", ".json"),
     "vtt": Writer("webvtt", "WebVTT", ".vtt", holds_one_video=True),
+    "boris": Writer("boris.writer", "BORIS", ".csv"),
+    "frames": Writer("frames", "Frames", ".csv"),
 }
 
 
@@ -45,22 +52,31 @@ def _module(name: str) -> ModuleType:
     return import_module(f"engine.formats.{name}")
 
 
-def read_file(source: Source, options: Options) -> Found:
-    """Tells the format by content, as extensions say little: three of them are `.json`."""
-    source = Source(source.name, source.data)  # its text and warnings last for this reading only
+@contextmanager
+def walking(source: Source) -> Iterator[None]:
+    """Names the file in whatever goes wrong while it is read."""
     try:
-        for name in READERS:
-            if found := _module(name).read(source, options):
-                found.warnings[:0] = source.warnings
-                return found
+        yield
     except ValueError as error:
         raise source.error(str(error)) from error
     except (LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         # Documents are walked as their format lays them out, so these mean that this one departs from it.
-        raise source.error(f"a part is missing or of the wrong kind ({error}). Export it again.") from error
+        part = f"its part {error}" if isinstance(error, KeyError) else "a part of it"
+        raise source.error(f"{part} is missing or of the wrong kind. Export it again.") from error
+
+
+def read_file(source: Source, options: Options) -> Found:
+    """Tells the format by content, as extensions say little: five of them are `.json`."""
+    source = Source(source.name, source.data)  # its text and warnings last for this reading only
+    with walking(source):
+        for name in READERS:
+            if found := _module(name).read(source, options):
+                found.warnings |= dict.fromkeys(source.warnings)
+                return found
+    refuse_header_past_limits(source, labels_table.HEADERS, ["start", "end"])
     raise source.error(
         f"{beginning(source)}. Give a table with the columns 'start' and 'end', "
-        "or a file from ELAN, BORIS, VIA 3, Label Studio or ActivityNet."
+        "or a file from ELAN, BORIS, Datavyu, VIA 3, Label Studio or ActivityNet."
     )
 
 
@@ -106,7 +122,7 @@ def write_labels(
     destination: Path | None,
     to: str | None = None,
     durations_ms: Mapping[str, int] | None = None,
-    definitions: Sequence[Definition] = (),
+    definitions: Sequence[LabelSpec] = (),
 ) -> None:
     """`write_bundle` for viewings in which a look lacks only the labels that it did not see."""
     write_bundle(Bundle.of(viewings, durations_ms, definitions), destination, to)

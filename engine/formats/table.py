@@ -13,12 +13,22 @@ from itertools import islice
 from pathlib import Path
 
 from engine.formats.source import Source, deliver
-from engine.formats.values import Clock, doubtful_number, folded, listed, quoted, tidy
+from engine.formats.values import (
+    Clock,
+    NoFrameRateError,
+    TimeRangeError,
+    doubtful_number,
+    folded,
+    listed,
+    quoted,
+    tidy,
+)
 
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 500
 MAX_LINE_CHARACTERS = 1_000_000
 HEADER_SEARCH_ROWS = 40
+UNITS_MS = {"ms": 1, "s": 1000, "min": 60_000}
 
 Headers = Mapping[str, Sequence[str]]
 """For each column that a reader wants, the headers that people give it, best first, as `header_key`s."""
@@ -26,27 +36,31 @@ Headers = Mapping[str, Sequence[str]]
 Sheet = Callable[[], Iterator[list[str]]]
 
 _UNITS = re.compile(
-    r"(?: in)? (s|secs?|seconds?|ms|msecs?|milliseconds?|(?:h?h )?mm ss(?: ms| fff)?|ss msec)$"
+    r"(?: in)? (s|secs?|seconds?|ms|msecs?|milliseconds?|mins?|minutes?|(?:h?h )?mm ss(?: ms| fff)?|ss msec)$"
 )
+_GIVE_FPS = "Give the frame rate with {fps}."
 _TOTALS = {"Total", "Totals", "Total:", "TOTAL", "total", "Sum", "SUM"}
 _FORMULA = re.compile(r"['\s]*[-=+@＝＋－＠]")
 _NUMBER = re.compile(r"-\d+(\.\d+)?")
 _VIDEO_ID = re.compile(r"-[\w.-]+")
 
 
-def _words(header: str) -> str:
+@lru_cache(maxsize=4096)
+def words_of(header: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header[:200]))))
 
 
 def header_key(header: str) -> str:
     """`Start_Time (s)` and `startTime` both give `start time`."""
-    return _UNITS.sub("", _words(header))
+    return _UNITS.sub("", words_of(header))
 
 
-def unit_ms(header: str) -> int:
-    """The unit of a column of times: seconds, unless its header says milliseconds."""
-    unit = _UNITS.search(_words(header))
-    return 1 if unit and unit[1].startswith(("ms", "milli")) else 1000
+def stated_unit(header: str) -> str | None:
+    """The unit that the header of a column of times names: s, ms, min or frames."""
+    words = words_of(header)
+    if unit := _UNITS.search(words):
+        return "ms" if unit[1].startswith(("ms", "milli")) else "min" if unit[1].startswith("min") else "s"
+    return "frames" if {"frame", "frames"} & set(words.split()) else None
 
 
 @dataclass
@@ -59,20 +73,14 @@ class Table:
     header_row: int
     columns: dict[str, int]
     row: int = 0
+    time_unit: str | None = None
+    fps: float | None = None
+    asks_for_unit: bool = False
     _clocks: dict[str, Clock] = field(default_factory=dict)
 
     def place(self, column: str) -> int:
         """Where a column is. One that the table lacks is the empty cell that ends every row."""
         return self.columns.get(column, -1)
-
-    def take(self, column: str, header: str, option: str) -> None:
-        """Reads `column` from under the header that the user named with `option`."""
-        places = [place for place, name in enumerate(self.header) if _words(name) == _words(header)]
-        if not places:
-            problem = f"it has no column {quoted(header)}, only {listed(map(clean, self.header), 30)}."
-            raise self.source.error(problem, remedy=f"Give one of them as {{{option}}}.")
-        self.columns = {name: place for name, place in self.columns.items() if place != places[0]}
-        self.columns[column] = places[0]
 
     def other_columns(self) -> dict[str, int]:
         """The places of the columns that the reader has no use for, by name."""
@@ -87,13 +95,26 @@ class Table:
     def time_ms(self, cells: list[str], column: str) -> int | None:
         return self.clock(column)(cells[self.place(column)])
 
-    def clock(self, column: str) -> Callable[[str], int | None]:
-        """The parser for a column of times."""
+    def unit(self, column: str) -> str | None:
+        """That of a column of times, if its header or the user says."""
+        return (
+            stated_unit(self.header[self.columns[column]]) or self.time_unit
+            if column in self.columns
+            else None
+        )
+
+    def clock(self, column: str, is_shifted: bool = False) -> Callable[[str], int | None]:
+        """The parser for a column of times. Unless something says otherwise, they are seconds."""
         if column not in self._clocks:
-            self._clocks[column] = Clock(
-                unit_ms(self.header[self.columns[column]]) if column in self.columns else 1000
-            )
+            self._clocks[column] = Clock(self._unit_ms(column), self.fps, is_shifted)
         return self._clocks[column].parse
+
+    def _unit_ms(self, column: str) -> float:
+        if (unit := self.unit(column) or "s") != "frames":
+            return UNITS_MS[unit]
+        if not self.fps:
+            raise self.source.error("its times count frames.", remedy=_GIVE_FPS)
+        return 1000 / self.fps
 
     @contextmanager
     def reading(self) -> Iterator[Iterator[list[str]]]:
@@ -101,8 +122,15 @@ class Table:
         try:
             yield self._rows()
         except csv.Error as error:
-            problem = f"a cell is far too long, or quotation marks do not pair up ({error}). Correct it."
+            problem = "a cell is far too long, or quotation marks do not pair up. Correct it."
             raise self.source.error(problem, self.row + 1) from error
+        except NoFrameRateError as error:
+            raise self.source.error(str(error), self.row, _GIVE_FPS) from error
+        except TimeRangeError as error:
+            remedy = (
+                "If the times are milliseconds or frames, give {time_unit}." if self.asks_for_unit else ""
+            )
+            raise self.source.error(str(error), self.row, remedy) from error
         except ValueError as error:
             raise self.source.error(str(error), self.row) from error
         if any(clock.met_comma for clock in self._clocks.values()):
@@ -146,30 +174,55 @@ class Table:
         return cells[:width] + [""] * (width - len(cells))
 
 
-def find_table(source: Source, headers: Headers, required: Collection[str]) -> Table | None:
-    """The table whose header has the `required` columns, whatever its separator, sheet and title rows."""
+def find_tables(source: Source, headers: Headers, required: Collection[str]) -> list[Table]:
+    """The table whose header has the `required` columns, whatever its separator and title rows.
+
+    A workbook may have one on each sheet.
+    """
     found = []
     for sheet, first_rows in sheets(source):
         tables = (
             Table(source, sheet, cells, row, _columns(cells, headers))
             for row, cells in enumerate(first_rows, 1)
-            if len(cells) <= MAX_COLUMNS
+            if len(required) <= len(cells) <= MAX_COLUMNS
         )
         fitting = [table for table in tables if all(column in table.columns for column in required)]
         found += sorted(fitting, key=lambda table: -len(table.columns))[:1]
-    if source.is_zip and len(found) > 1:
-        source.warn(f"only one of its {len(found)} sheets was read. Save each as a file.")
-    table = max(found, key=lambda table: len(table.columns), default=None)
-    if table:
+    found.sort(key=lambda table: -len(table.columns))
+    found = found if source.is_zip else found[:1]
+    for table in found:
         _refuse_twin_columns(table)
-    return table
+    return found
+
+
+def find_table(source: Source, headers: Headers, required: Collection[str]) -> Table | None:
+    found = find_tables(source, headers, required)
+    if len(found) > 1:
+        source.warn(f"only one of its {len(found)} sheets was read. Save each as a file.")
+    return found[0] if found else None
 
 
 def require_table(source: Source, headers: Headers, required: Collection[str]) -> Table:
     table = find_table(source, headers, required)
     if table is None:
+        refuse_header_past_limits(source, headers, required)
         raise source.error(f"{beginning(source)}. It needs a header row with {listed(required)}.")
     return table
+
+
+def refuse_header_past_limits(source: Source, headers: Headers, required: Collection[str]) -> None:
+    """A header that is there, but too wide or too far down, must not be reported as missing."""
+    for _, rows in sheets(source, 25 * HEADER_SEARCH_ROWS):
+        for row, cells in enumerate(rows, 1):
+            if len(cells) < len(required) or not _columns(cells, headers).keys() >= set(required):
+                continue
+            if len(cells) > MAX_COLUMNS:
+                problem = f"it has {len(cells):,} columns, and the limit is {MAX_COLUMNS}. Delete some."
+                raise source.error(problem)
+            raise source.error(
+                f"its header is in row {row}, and must be within the first {HEADER_SEARCH_ROWS} rows. "
+                "Delete the rows above it."
+            )
 
 
 def beginning(source: Source) -> str:
@@ -196,18 +249,18 @@ def _lines(source: Source) -> Iterator[str]:
         yield line
 
 
-def sheets(source: Source) -> Iterator[tuple[Sheet, list[list[str]]]]:
+def sheets(source: Source, count: int = HEADER_SEARCH_ROWS) -> Iterator[tuple[Sheet, list[list[str]]]]:
     """Each way to cut the file into cells, with the first rows that it gives."""
     if source.is_zip:
         from engine.formats.workbook import read_sheets
 
         for rows in read_sheets(source):
-            yield partial(map, list.copy, rows), rows[:HEADER_SEARCH_ROWS]
+            yield partial(map, list.copy, rows), rows[:count]
         return
     for delimiter in ",;\t|":
         first_rows: list[list[str]] = []
         with suppress(csv.Error):
-            first_rows.extend(islice(_split(io.StringIO(source.head, ""), delimiter), HEADER_SEARCH_ROWS))
+            first_rows.extend(islice(_split(io.StringIO(source.head, ""), delimiter), count))
         yield partial(_all_rows, source, delimiter), first_rows
 
 

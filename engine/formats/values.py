@@ -7,9 +7,12 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 
 MAX_TIME_MS = 1000 * 3_600_000
+MAX_DATE_MS = 10**13
 BLANKS = frozenset({"", "na", "n/a", "nan", "null", "none", "-", "–"})
 
 _CLOCK = re.compile(r"(?:(\d{1,4}):(?=[0-5]?\d:))?(\d{1,5}):([0-5]?\d(?:[.,]\d+)?)")
+_COLON_BEFORE_MS = re.compile(r"^(\d+:\d\d:\d\d):(?=\d{3}$)")  # as Datavyu writes times
+_TIME_CODE = re.compile(r"(\d{1,4}):([0-5]\d):([0-5]\d):(\d\d)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
@@ -64,19 +67,26 @@ def _spreadsheet_number(text: str) -> float:
         return math.nan
 
 
-def to_ms(time: float, unit_ms: float = 1000) -> int:
+class TimeRangeError(ValueError):
+    """A time that no video has."""
+
+
+def to_ms(time: float, unit_ms: float = 1000, is_shifted: bool = False) -> int:
+    """A time that `is_shifted` has an offset still to be taken off, so it may be negative or a date."""
     time_ms = time * unit_ms
-    if not 0 <= time_ms <= MAX_TIME_MS:
-        raise ValueError(
-            f"the time {time:g} is not between 0 and {MAX_TIME_MS // 3_600_000:,} hours. "
-            "Count seconds from the start of the video."
-        )
-    return int(time_ms + 0.500001)  # a half rounds up even where binary fractions leave it just short
+    if 0 <= time_ms <= MAX_TIME_MS:
+        return int(time_ms + 0.500001)  # a half rounds up even where binary fractions leave it just short
+    if is_shifted and abs(time_ms) < MAX_DATE_MS:
+        return round(time_ms)
+    raise TimeRangeError(
+        f"the time {time:g} is not between 0 and {MAX_TIME_MS // 3_600_000:,} hours. "
+        "Count seconds from the start of the video."
+    )
 
 
-def parse_time(text: str, unit_ms: int = 1000) -> int | None:
+def parse_time(text: str, unit_ms: float = 1000, is_shifted: bool = False) -> int | None:
     """Milliseconds from a number of units or from `[h:]mm:ss[.fff]`, or None for a blank."""
-    if ":" in text and (clock := _CLOCK.fullmatch(text.strip())):
+    if ":" in text and (clock := _CLOCK.fullmatch(text := _COLON_BEFORE_MS.sub(r"\1.", text.strip()))):
         hours, minutes, seconds = clock.groups("0")
         return to_ms(3600 * int(hours) + 60 * int(minutes) + float(seconds.replace(",", ".")))
     if unit_ms == 1 and "," in text and _THOUSANDS_OR_DECIMALS.fullmatch(text.strip()):
@@ -87,14 +97,18 @@ def parse_time(text: str, unit_ms: int = 1000) -> int | None:
         raise ValueError(
             f"{quoted(text)} is not a time. Write seconds (83.5) or [h:]mm:ss (1:23.5), or delete the row."
         ) from None
-    return None if number is None else to_ms(number, unit_ms)
+    return None if number is None else to_ms(number, unit_ms, is_shifted)
+
+
+class NoFrameRateError(ValueError):
+    """Frames are counted, and nothing says how many make a second."""
 
 
 class Clock:
     """Parses one column of times. Nearly all are plain numbers, and there may be millions."""
 
-    def __init__(self, unit_ms: int) -> None:
-        self.unit_ms = unit_ms
+    def __init__(self, unit_ms: float, fps: float | None = None, is_shifted: bool = False) -> None:
+        self.unit_ms, self.fps, self.is_shifted = unit_ms, fps, is_shifted
         self.met_comma = False
 
     def parse(self, text: str) -> int | None:
@@ -102,7 +116,12 @@ class Clock:
             return to_ms(float(text), self.unit_ms)
         except ValueError:
             self.met_comma |= "," in text
-            return parse_time(text, self.unit_ms) if text else None
+        if code := _TIME_CODE.fullmatch(text.strip()):
+            if not self.fps:
+                raise NoFrameRateError(f"{quoted(text)} ends in a number of frames.")
+            hours, minutes, seconds, frames = map(int, code.groups())
+            return to_ms(3600 * hours + 60 * minutes + seconds + frames / self.fps)
+        return parse_time(text, self.unit_ms, self.is_shifted) if text else None
 
 
 def doubtful_number(texts: Collection[str]) -> str | None:

@@ -6,6 +6,7 @@ from typing import TypedDict
 
 from annotator.studies.models import Study
 from engine.errors import InputError
+from engine.formats.names import KnownVideos
 from engine.formats.notices import FileError, Notice
 from engine.formats.options import Options as FileOptions
 from engine.formats.reading import read_sets
@@ -37,11 +38,15 @@ class Reading:
 
 def read_uploads(study: Study, files: Sequence[Source], options: Options) -> Reading:
     chosen = FileOptions(
-        options.get("label") or None, options.get("video"), options.get("annotator"), options.get("fps")
+        label=options.get("label") or None,
+        video=options.get("video"),
+        annotator=options.get("annotator"),
+        fps=options.get("fps"),
+        videos=KnownVideos(dict(study.videos.values_list("name", "duration_ms"))),
     )
     try:
         _limit_size(files)
-        read = read_sets([files], study.videos.values_list("name", flat=True), chosen)
+        read = read_sets([files], chosen)
         if sum(len(marks) or 1 for file in read.files for marks in file.marks.values()) > MAX_IMPORT_MARKS:
             raise InputError(f"One import holds at most {MAX_IMPORT_MARKS:,} intervals. Split the files up.")
     except FileError as error:

@@ -5,11 +5,11 @@ from itertools import product
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from engine.formats.elan.tiers import Tier, add_tiers
 from engine.formats.found import Found
 from engine.formats.options import Options
 from engine.formats.source import Source
 from engine.formats.table import Table, find_table, sheets
-from engine.formats.tiers import Tier, add_tiers
 from engine.formats.values import parse_time, tidy
 from engine.marks import Mark
 
@@ -24,7 +24,7 @@ HEADERS = {
 TIME_FORMATS = 4
 
 _TIME_HEADER = re.compile(r"(begin time|end time|duration)\s+-", re.IGNORECASE)
-_MEDIA_LINE = re.compile(r"#(?:file://)?(.+?) -- offset")
+_MEDIA_LINE = re.compile(r"#(?:file://)?(.+?) -- offset(?:: (-?\d+))?")
 
 
 class _Layout(NamedTuple):
@@ -47,6 +47,7 @@ class _Layout(NamedTuple):
 def read(source: Source, options: Options) -> Found | None:
     table = find_table(source, HEADERS, ["start", "end"])
     if table and _TIME_HEADER.match(table.header[table.place("start")].strip()):
+        table.fps = options.fps
         return _found(source, _tiers_under_header(table))
     for sheet, first_rows in sheets(source):
         rows = [cells for cells in first_rows if sum(map(bool, cells)) > 2]  # not titles or comments
@@ -61,6 +62,11 @@ def _found(source: Source, tiers: list[Tier]) -> Found:
     for tier in tiers:
         tier.video = tier.video or (tidy(unquote(media[1])) if media else "")
     found = Found(source.name)
+    if media and int(media[2] or 0):
+        found.warn(
+            f"its video has an offset of {media[2]} ms, and the export does not say whether "
+            "its times include that. They are read as written. The .eaf file leaves no doubt."
+        )
     add_tiers(found, tiers)
     return found
 

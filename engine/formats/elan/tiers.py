@@ -2,24 +2,26 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from engine.formats.found import Found
 from engine.formats.values import folded, listed
 from engine.marks import Mark, Viewing
+from engine.scheme import LabelSpec
 
 _PERSON = re.compile(r"(coder|rater|annotator|observer|worker)[\s_-]*\w{1,3}")
 
 
 @dataclass
 class Tier:
-    """`annotations` holds each one's value and times."""
+    """`annotations` holds each one's value and times, and `vocabulary` each allowed value's description."""
 
     name: str
     video: str = ""
     annotator: str = ""
     annotations: list[tuple[str, Mark]] = field(default_factory=list)
+    vocabulary: Mapping[str, str] = field(default_factory=dict)
 
 
 def add_tiers(found: Found, tiers: Sequence[Tier]) -> None:
@@ -29,14 +31,31 @@ def add_tiers(found: Found, tiers: Sequence[Tier]) -> None:
         names = listed(dict.fromkeys(tier.name for tier in tiers))
         found.warn(f"the tiers {names} are taken to be annotators.")
         tiers = [replace(tier, annotator=tier.name) for tier in tiers]
+    else:
+        tiers = [replace(tier, name=subject_of(tier.name, tier.annotator)) for tier in tiers]
     tier_counts = Counter(annotator for annotator, _ in {(tier.annotator, tier.name) for tier in tiers})
     for tier in tiers:
-        if tier.annotator and not tier.annotations and tier_counts[tier.annotator] == 1:
+        is_alone = tier_counts[tier.annotator] == 1
+        if tier.annotator and not tier.annotations:
             found.looked(Viewing(tier.video, tier.annotator))
-        for value, mark in tier.annotations:
-            label = ": ".join(filter(None, (tier.name, value))) if tier_counts[tier.annotator] > 1 else value
-            found.add(Viewing(tier.video, tier.annotator, label=label), mark)
+        values = dict.fromkeys([*(value for value, _ in tier.annotations), *tier.vocabulary] or [""])
+        labels = {own: own if is_alone else ": ".join(filter(None, (tier.name, own))) for own in values}
+        for value, label in labels.items():
             found.tiers[label] = tier.name, value
+            if label:
+                group = "" if tier.name in (tier.annotator, "default") and is_alone else tier.name
+                found.definitions[label] = LabelSpec(
+                    label, group=group, description=tier.vocabulary.get(value, "")
+                )
+        for value, mark in tier.annotations:
+            found.add(Viewing(tier.video, tier.annotator, label=labels[value]), mark)
+
+
+def subject_of(tier: str, annotator: str) -> str:
+    """A tier's name without its annotator's, so that `gaze_ann` and `gaze_ben` can be compared."""
+    name = re.escape(annotator)
+    pattern = rf"^{name}[\s:_@-]+(?=\w)|(?<=\w)[\s:_@-]+{name}$|(?<=\w)\s*\({name}\)$"
+    return re.sub(pattern, "", tier, flags=re.IGNORECASE) if annotator else tier
 
 
 def _are_people(tiers: Sequence[Tier]) -> bool:

@@ -1,0 +1,1 @@
+"""BORIS: its projects, and its aggregated and tabular events."""

@@ -1,0 +1,149 @@
+"""An observation is one sitting, at one or more videos. Projects and exports describe the same thing."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
+
+from engine.formats.cameras import Camera, Recording, choose_camera, place
+from engine.formats.found import Found, in_order, parse_role
+from engine.formats.names import bare_name, match_names
+from engine.formats.options import Options
+from engine.formats.table import header_key
+from engine.formats.values import listed, quoted, tidy
+from engine.intervals import Interval
+from engine.marks import Mark, Viewing
+
+CODER_VARIABLES = [
+    f"{word}{ending}"
+    for word in ("coder", "annotator", "observer", "rater", "scorer")
+    for ending in ("", " id", " name")
+]
+NO_ANSWER = ("", "No focal subject", "None", "NA")
+
+
+@dataclass
+class Observation:
+    """`events` are on BORIS's clock, which runs on through a player's files and begins at the time offset.
+
+    `variables` are its independent variables. `seen` is on the same clock as the events.
+    """
+
+    id: str
+    cameras: list[Camera] = field(default_factory=list)
+    variables: Mapping[str, str] = field(default_factory=dict)
+    seen: Interval | None = None
+    events: list[tuple[str, Mark]] = field(default_factory=list)
+    _open: defaultdict[tuple[str, str], list[Mark]] = field(default_factory=lambda: defaultdict(list))
+
+    def variable(self, names: Sequence[str]) -> str:
+        return next((tidy(text) for name, text in self.variables.items() if header_key(name) in names), "")
+
+    def is_open(self, behavior: str, event: Mark) -> bool:
+        return any(_modifiers(own) == _modifiers(event) for own in self._begun(behavior, event))
+
+    def start(self, behavior: str, event: Mark) -> None:
+        self._begun(behavior, event).append(event)
+
+    def stop(self, behavior: str, event: Mark) -> bool:
+        """Whether there was a state to stop. A subject's states are told apart by their modifiers."""
+        if not (begun := self._begun(behavior, event)):
+            return False
+        start = next((own for own in reversed(begun) if _modifiers(own) == _modifiers(event)), begun[-1])
+        begun.remove(start)
+        last_word = {"comment stop": event.answers["comment"]} if "comment" in event.answers else {}
+        mark = Mark(start.start_ms, event.start_ms, answers={**start.answers, **last_word})
+        self.events.append((behavior, in_order(mark)))
+        return True
+
+    @property
+    def never_stopped(self) -> list[str]:
+        return [behavior for (behavior, _), begun in self._open.items() if begun]
+
+    def _begun(self, behavior: str, event: Mark) -> list[Mark]:
+        return self._open[behavior, event.answers.get("subject", "")]
+
+
+def _modifiers(event: Mark) -> dict[str, str]:
+    return {question: text for question, text in event.answers.items() if question != "comment"}
+
+
+def modifier_question(number: int) -> str:
+    """Exports do not name their sets of modifiers. `number` counts from 0."""
+    return f"modifiers {number + 1}" if number else "modifiers"
+
+
+def answers_of(subject: str, modifiers: Iterable[tuple[str, str]], comments: Sequence[str]) -> dict[str, str]:
+    """The subject is whoever was watched, so it is an answer, not the annotator."""
+    pairs = [("subject", subject), *modifiers, *zip(("comment", "comment stop"), comments, strict=False)]
+    return {question: tidy(text) for question, text in pairs if tidy(text) not in NO_ANSWER}
+
+
+def chained(videos: Sequence[str], durations_ms: Sequence[int | None], start_ms: int) -> Camera | None:
+    """Files that play one after another, or None if a duration that this needs is unknown."""
+    if not all(durations_ms[:-1]):
+        return None
+    starts_ms = accumulate(filter(None, durations_ms[:-1]), initial=start_ms)
+    return [Recording(*fields) for fields in zip(videos, starts_ms, durations_ms, strict=True)]
+
+
+def as_one_recording(observation: Observation, videos: Sequence[str], start_ms: int, found: Found) -> Camera:
+    found.warn(
+        f"the observation {quoted(observation.id)} plays {listed(videos)} in a row, whose "
+        "lengths the file does not give. They are read as one video, named after the observation.",
+        "To have times within each, export from BORIS 8 or later, or give the project file.",
+    )
+    return [Recording(observation.id, start_ms)]
+
+
+def add_observations(found: Found, observations: Sequence[Observation], options: Options) -> None:
+    cameras = [choose_camera(observation.cameras, options, found) for observation in observations]
+    coders = _coders(observations, cameras, found)
+    for observation, camera, coder in zip(observations, cameras, coders, strict=True):
+        found.durations_ms |= {own.video: own.duration_ms for own in camera if own.duration_ms}
+        looks = _looks(observation, camera, coder, found)
+        for behavior, event in observation.events:
+            for video, mark in place(event, camera, found):
+                if video in looks:
+                    found.add(replace(looks[video], label=behavior), mark)
+        for look in looks.values():
+            found.looked(look)
+        if behaviors := observation.never_stopped:
+            found.warn(
+                f"in the observation {quoted(observation.id)}, {listed(behaviors)} starts and never stops. "
+                "That last start is left out. Check the states in BORIS."
+            )
+
+
+def _looks(observation: Observation, camera: Camera, coder: str, found: Found) -> dict[str, Viewing]:
+    role = parse_role(observation.variable(["linger role"]))
+    if observation.seen is None:
+        return {own.video: Viewing(own.video, coder, role=role) for own in camera}
+    parts = place(Mark(*observation.seen), camera, found)
+    return {video: Viewing(video, coder, (), part.interval, role) for video, part in parts}
+
+
+def _coders(observations: Sequence[Observation], cameras: Sequence[Camera], found: Found) -> list[str]:
+    """An observation stands for a coder only where it must: where several are of one video."""
+    named = [observation.variable(CODER_VARIABLES) for observation in observations]
+    same = match_names(camera[0].video for camera in cameras)
+    videos = [same[camera[0].video] for camera in cameras]
+    counts = Counter(video for video, name in zip(videos, named, strict=True) if not name)
+    if max(counts.values(), default=0) < 2:
+        return named
+    short = [_without_video(own.id, video) for own, video in zip(observations, videos, strict=True)]
+    if len(set(zip(short, videos, strict=True))) < len(videos):
+        short = [observation.id for observation in observations]
+    coders = [name or own for name, own in zip(named, short, strict=True)]
+    found.warn(
+        "several observations are of one video, so they are taken to be by the coders "
+        f"{listed(dict.fromkeys(coders), most=5)}. To name them, add an independent variable 'coder'."
+    )
+    return coders
+
+
+def _without_video(observation_id: str, video: str) -> str:
+    """walk_ann and shop_ann, of walk.mp4 and shop.mp4, are both by ann."""
+    stem = re.escape(bare_name(video))
+    return re.sub(rf"^{stem}[\s_-]+|[\s_-]+{stem}$", "", observation_id, flags=re.IGNORECASE)

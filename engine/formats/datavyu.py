@@ -1,0 +1,152 @@
+"""Datavyu: a spreadsheet (`.opf`), or its export by cells, by frames or as JSON.
+
+A column is a label, a cell a mark, and the cell's codes are its answers. Times are milliseconds.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from engine.formats.cameras import Camera, Recording, choose_camera, place
+from engine.formats.found import Found, in_order
+from engine.formats.options import Options
+from engine.formats.source import Source
+from engine.formats.table import Table, clean, sheets
+from engine.formats.values import parse_time, quoted, tidy
+from engine.marks import Mark, Viewing
+
+_VERSION = re.compile(r"#[234]\s*[\r\n]")
+# In a spreadsheet's own text, a backslash takes the meaning from the character after it.
+_LINE = re.compile(r"(?:\\.|[^\\\r\n])+", re.DOTALL)
+_FIELD = re.compile(r"(?:^|,)((?:\\.|[^\\,])*)", re.DOTALL)
+_ESCAPED = re.compile(r"\\(.)", re.DOTALL)
+_COLUMN = re.compile(r"(?P<name>.+?) \((?P<kind>[A-Z_]+)(?:,[^()]*)?\)(?:-(?P<codes>.*))?", re.DOTALL)
+_CELL = re.compile(r"(?P<onset>[\d:]+),(?P<offset>[\d:]+),(?P<value>.*)", re.DOTALL)
+
+
+class _Cell(NamedTuple):
+    column: str
+    onset: str
+    offset: str
+    codes: tuple[tuple[str, str], ...]
+
+
+def is_spreadsheet(source: Source) -> bool:
+    return source.is_zip and {"db", "project"} <= _parts(source).keys()
+
+
+def _parts(source: Source) -> dict[str, Source]:
+    return {member.name.removeprefix(f"{source.name}/"): member for member in source.members}
+
+
+def read(source: Source, options: Options) -> Found | None:
+    found, cameras = Found(source.name), []
+    if is_spreadsheet(source):
+        parts = _parts(source)
+        cells, cameras = _saved_cells(parts["db"].text), list(_cameras(parts))
+    elif _VERSION.match(source.head):
+        cells = _saved_cells(source.text)
+    elif isinstance(source.json, dict) and "passes" in source.json:
+        cells = _json_cells(source.json["passes"])
+    elif table := _find_export(source):
+        cells = _exported_cells(table)
+    else:
+        return None
+    _add(found, cells, choose_camera(cameras or [[Recording("")]], options, found))
+    return found
+
+
+def _add(found: Found, cells: Iterable[_Cell], camera: Camera) -> None:
+    found.looked(Viewing(camera[0].video, ""))
+    for cell in cells:
+        onset_ms, offset_ms = parse_time(cell.onset, 1), parse_time(cell.offset, 1)
+        if onset_ms is None:
+            raise ValueError(f"a cell of {quoted(cell.column)} has no onset. Fill it in.")
+        if not (onset_ms or offset_ms):
+            found.warn(f"the column {quoted(cell.column)} has a cell without times, which is left out.")
+            continue
+        answers = {code: text for code, value in cell.codes if (text := tidy(value)) not in ("", f"<{code}>")}
+        # A cell whose offset was never set has 0 there.
+        whole = in_order(Mark(onset_ms, offset_ms or onset_ms, answers=answers))
+        for video, mark in place(whole, camera, found):
+            found.add(Viewing(video, "", label=tidy(cell.column)), mark)
+
+
+def _find_export(source: Source) -> Table | None:
+    for sheet, first_rows in sheets(source):
+        for row, cells in enumerate(first_rows, 1):
+            if _export_columns(cells):
+                return Table(source, sheet, cells, row, {})
+    return None
+
+
+def _export_columns(header: list[str]) -> dict[str, dict[str, int]]:
+    """By column, the places of its `onset`, `offset` and codes."""
+    places: defaultdict[str, dict[str, int]] = defaultdict(dict)
+    for at, name in enumerate(header):
+        column, _, part = clean(name).rpartition(".")
+        places[column][part.lower() if part.lower() in ("onset", "offset", "ordinal") else part] = at
+    return {
+        column: parts for column, parts in places.items() if column and {"onset", "offset"} <= parts.keys()
+    }
+
+
+def _exported_cells(table: Table) -> Iterator[_Cell]:
+    """An export by frames repeats a cell for each frame, and a nested one for each cell inside it."""
+    columns = _export_columns(table.header)
+    known = set()
+    with table.reading() as rows:
+        for cells in rows:
+            for column, places in columns.items():
+                values = {part: clean(cells[at]) for part, at in places.items()}
+                ordinal, onset, offset = (values.pop(part, "") for part in ("ordinal", "onset", "offset"))
+                cell = _Cell(column, onset, offset, tuple(values.items()))
+                is_there = parse_time(onset, 1) is not None or parse_time(offset, 1) is not None
+                if is_there and (ordinal, cell) not in known:
+                    known.add((ordinal, cell))
+                    yield cell
+
+
+def _json_cells(passes: list[dict]) -> Iterator[_Cell]:
+    for column in passes:
+        codes = list(column.get("arguments") or ["value"])
+        for cell in column["cells"]:
+            yield _Cell(
+                column["name"], cell["onset"], cell["offset"], tuple(zip(codes, cell["values"], strict=False))
+            )
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPED.sub(r"\1", text)
+
+
+def _saved_cells(text: str) -> Iterator[_Cell]:
+    name, codes = "", list[str]()
+    for line in _LINE.findall(text):
+        if name and (cell := _CELL.fullmatch(line)):
+            values = _FIELD.findall(cell["value"].strip()[1:-1]) if codes else [cell["value"]]
+            pairs = zip(codes or ["value"], map(_unescaped, values), strict=False)
+            yield _Cell(name, cell["onset"], cell["offset"], tuple(pairs))
+        elif column := _COLUMN.fullmatch(line):
+            name = _unescaped(column["name"])
+            codes = [
+                _unescaped(code.rpartition("|")[0]) for code in _FIELD.findall(column["codes"] or "") if code
+            ]
+        elif name and line.strip():
+            raise ValueError(f"{quoted(line)} is neither a column nor a cell. Save it again in Datavyu.")
+
+
+def _cameras(parts: dict[str, Source]) -> Iterator[Camera]:
+    """The project lists its videos in YAML. A video's offset is there, or in a part of its own."""
+    for entry in re.split(r"^- !vs\b", parts["project"].text, flags=re.MULTILINE)[1:]:
+        settings = _settings(entry, ":")
+        if own_part := parts.get(settings.get("settingsId", "")):
+            settings |= _settings(own_part.text, "=")
+        if video := settings.get("feed"):
+            yield [Recording(tidy(video), int(settings.get("offset") or 0))]
+
+
+def _settings(text: str, separator: str) -> dict[str, str]:
+    lines = re.findall(rf"^ *(\w+){separator}(.*(?:\n {{4,}}(?!\w+:).*)*)", text, re.MULTILINE)
+    return {key: re.sub(r"\s*\n\s*", " ", value).strip().strip("'\"") for key, value in reversed(lines)}

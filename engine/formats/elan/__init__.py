@@ -1,0 +1,1 @@
+"""ELAN: its documents, templates and text exports."""
