@@ -8,8 +8,10 @@ from pathlib import Path
 
 from engine.errors import InputError
 from engine.formats import match_names, read_labels, read_videos
-from engine.formats.gaze import Gaze, read_gaze
+from engine.formats.corpus import log_warnings
+from engine.formats.gaze import Gaze
 from engine.gaze.film import Film
+from engine.gaze.scene import read_gaze_of
 from engine.intervals import Intervals
 from engine.marks import Role
 
@@ -45,11 +47,17 @@ def read_recordings(
     names = [str(film.path) for film in films]
     people = _people(videos, names) if videos else {}
     intervals = _actions(actions, names) if actions else {}
-    gazes = (read_gaze(path) for path in truths)
+    gazes = (_gaze(film, path) for film, path in zip(films, truths, strict=False))
     return [
         Recording(film, next(gazes, None), people.get(name, ""), intervals.get(name, {}))
         for film, name in zip(films, names, strict=True)
     ]
+
+
+def _gaze(film: Film, path: Path) -> Gaze:
+    gaze = read_gaze_of(film.path, path)
+    log_warnings(gaze.warnings)
+    return gaze
 
 
 def _people(path: Path, names: list[str]) -> dict[str, str]:

@@ -7,7 +7,8 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.formats import write_table
-from engine.formats.gaze import Gaze, read_gaze
+from engine.formats.gaze import Gaze
+from engine.gaze.scene import read_gaze_of
 from engine.intervals import Intervals, ms_to_frame
 from engine.video.decode import duration_ms, frame_times_ms
 
@@ -51,7 +52,7 @@ def outside(gaze: Gaze, hidden: Intervals, fps: int) -> Gaze | None:
 
 def true_gaze_by_second(gaze_path: Path, video: Path, seconds: int) -> np.ndarray:
     """The median point in the middle half of each second, or NaN."""
-    times_ms, points = timed_gaze(read_gaze(gaze_path), video, video.name)
+    times_ms, points = timed_gaze(read_gaze_of(video, gaze_path), video, video.name)
     by_second = np.full((seconds, 2), np.nan)
     for second, (first, last) in enumerate(
         times_ms.searchsorted(1000 * np.arange(seconds)[:, None] + (250, 750))

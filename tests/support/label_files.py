@@ -3,12 +3,16 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import openpyxl
 
 from engine.formats import read_labels
 from engine.formats.bundle import entries
 from engine.formats.source import Source
+
+# Small files of the kinds that people have reported trouble with in other tools.
+REPORTS = Path(__file__).parents[1] / "engine/formats/reports"
 
 TABLE = """video,annotator,start,end,description
 walk.mp4,Zoë,1.5,12.25,a shelf
@@ -96,6 +100,40 @@ ACTIVITYNET = {
 }
 
 
+def boris_project():
+    """Ann watches two cameras. The observation has a time offset, and the second camera starts 4 s late."""
+    where = {"0": {"name": "Where", "type": 0, "values": ["perch (p)", "floor"]}}
+    state = {"type": "State event", "category": "Posture"}
+    observation = {
+        "type": "MEDIA",
+        "file": {"1": ["room.mp4"], "2": ["head.mp4"], "3": []},
+        "time offset": 100.0,
+        "media_info": {"length": {"room.mp4": 60.0, "head.mp4": 56.0}, "offset": {"1": 0, "2": 4.0}},
+        "independent_variables": {"Coder": "ann"},
+        "events": [
+            [110, "hen", "sit", "perch", ""],
+            [115, "", "peck", "", ""],
+            [120, "hen", "sit", "perch", ""],
+        ],
+    }
+    return {
+        "subjects_conf": {"0": {"name": "hen"}},
+        "behaviors_conf": {
+            "0": {
+                **state,
+                "code": "sit",
+                "key": "s",
+                "color": "#FF0000",
+                "excluded": "walk",
+                "modifiers": where,
+            },
+            "1": {**state, "code": "walk", "key": "w", "excluded": "sit", "modifiers": ""},
+            "2": {"type": "Point event", "code": "peck", "key": "p", "excluded": "", "modifiers": {}},
+        },
+        "observations": {"day": observation},
+    }
+
+
 def source(content, name="labels.csv"):
     """A file from bytes, text or a JSON document."""
     text = content if isinstance(content, str | bytes) else json.dumps(content)
@@ -109,6 +147,11 @@ def read(content, name="labels.csv", **options):
 def brief(viewings):
     """(video, annotator, label, intervals) for each viewing. A point ends where it starts."""
     return [(v.video, v.annotator, v.label, [mark[:2] for mark in entries(v)]) for v in viewings]
+
+
+def marked(viewings):
+    """(video, start, end) for each mark and point, in seconds."""
+    return [(v.video, mark.start_ms / 1000, mark.end_ms / 1000) for v in viewings for mark in entries(v)]
 
 
 def workbook(rows, cells=(), merged=()):

@@ -16,6 +16,7 @@ from engine.formats.source import Source
 from engine.gaze.analysis import analyse
 from engine.gaze.digest import Digest, Digester
 from engine.gaze.film import Film
+from engine.gaze.scene import read_gaze_of
 from engine.gaze.truth import outside, write_at_steady_rate
 from engine.intervals import Interval
 from engine.saliency.methods import make_method
@@ -30,8 +31,9 @@ def read_truth(attempt: Attempt, video_id: int, truth_id: int) -> None:
         return
     video, key = truth.video, f"{truth.key}-in-proxy-frames.csv"
     with media.fetched(truth.key) as path:
-        gaze = read_gaze(Source(truth.name, path.read_bytes()))
+        upload = Source(truth.name, path.read_bytes())
     with media.fetched(video.source_key) as source, scratch_folder() as folder:
+        gaze = read_gaze_of(source, upload)
         write_at_steady_rate(gaze, source, video.name, video.fps, folder / "gaze.csv")
         media.put(folder / "gaze.csv", key)
     with commit_in_turn(attempt, video.study_id):

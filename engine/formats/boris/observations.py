@@ -103,7 +103,7 @@ def add_observations(found: Found, observations: Sequence[Observation], options:
     for observation, camera, coder in zip(observations, cameras, coders, strict=True):
         found.durations_ms |= {own.video: own.duration_ms for own in camera if own.duration_ms}
         looks = _looks(observation, camera, coder, found)
-        for behavior, event in observation.events:
+        for behavior, event in sorted(observation.events, key=lambda pair: pair[1].start_ms):
             for video, mark in place(event, camera, found):
                 if video in looks:
                     found.add(replace(looks[video], label=behavior), mark)

@@ -5,12 +5,13 @@ import io
 import pytest
 
 from engine.errors import InputError
+from engine.formats import read_corpus, read_labels
 from engine.formats.bundle import Bundle
 from engine.formats.registry import labels_bytes
 from engine.formats.table import table_bytes
 from engine.intervals import Interval
-from engine.marks import Mark, Point, Role, Viewing
-from tests.support.label_files import TABLE, brief, read, workbook
+from engine.marks import Mark, Point, Role, VideoInfo, Viewing
+from tests.support.label_files import REPORTS, TABLE, brief, read, source, workbook
 
 CLEAN = [
     Viewing("walk.mp4", "Zoë", (Mark(1500, 12250, answers={"description": "a shelf"}),)),
@@ -129,3 +130,59 @@ def test_a_formula_stays_text_and_returns_unchanged(text):
 
 def test_numbers_and_video_ids_need_no_guard():
     assert table_bytes(["video", "x", "y"], [["-aB_3", -1.5, "-2"]]) == b"video,x,y\n-aB_3,-1.5,-2\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("onset,offset\n10200,15400", {"time_unit": "ms"}),
+        ("onset (ms),offset (ms)\n10200,15400", {"time_unit": "s"}),
+        ("start_frame,end_frame\n306,462", {"fps": 30}),
+        ("start,end\n306,462", {"time_unit": "frames", "fps": 30}),
+        ("start_frame,stop_frame,start_timestamp,stop_timestamp\n1,2,00:00:10.2,00:00:15.4", {}),
+        ("start,end\n00:00:10:05,00:00:15:10", {"fps": 25}),
+        ("start,end\n00:00:10:200,00:00:15:400", {}),
+    ],
+)
+def test_times_in_other_units(content, options):
+    assert read(content, **options)[0].marks[0].interval == (10_200, 15_400)
+
+
+@pytest.mark.parametrize(
+    ("content", "option"),
+    [
+        ("onset,offset\n10200,15400\n31000,42500", "--time-unit"),
+        ("onset,offset\n3700000,3700500", "--time-unit"),
+        ("start_frame,end_frame\n306,462", "--fps"),
+        ("start,end\n00:00:10:05,00:00:15:10", "--fps"),
+    ],
+)
+def test_a_unit_that_cannot_be_told_is_refused_and_the_option_named(content, option):
+    with pytest.raises(InputError, match=option):
+        read(content)
+
+
+def test_a_known_duration_settles_whether_whole_numbers_can_be_seconds():
+    day = [VideoInfo("a", None, 86_400_000)]
+    assert read_corpus([source("video,start,end\na,10200,15400")], videos=day).viewings[0].marks
+    with pytest.raises(InputError, match="--time-unit"):
+        read_corpus([source("video,start,end\na,1500,1600")], videos=[VideoInfo("a", None, 60_000)])
+
+
+def test_a_label_is_not_picked_from_a_table_that_has_no_label_column():
+    with pytest.raises(InputError, match=r"may be in 'verb'.*--label-column"):
+        read_labels(REPORTS / "kitchen_verbs.csv", label="wash")
+    with pytest.raises(InputError, match="nothing in a column 'noun'"):
+        read_labels(REPORTS / "kitchen_verbs.csv", label_column="noun")
+    viewings = read_labels(REPORTS / "kitchen_verbs.csv", label="wash", label_column="Verb")
+    assert brief(viewings) == [("K01", "kitchen_verbs", "wash", [(10_000, 14_000)])]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("start,end" + ",x" * 499 + "\n1,2", "501 columns"), ("note\n" * 40 + "start,end\n1,2", "in row 41")],
+    ids=["wide", "low"],
+)
+def test_a_header_past_the_limits_is_not_called_missing(content, message):
+    with pytest.raises(InputError, match=message):
+        read(content)

@@ -14,12 +14,21 @@ from engine.formats.registry import WRITERS, archive_bytes
 from tests.support import label_files as files
 from tests.support.label_files import archive, read, source, workbook
 
-DOCUMENTS = {"via": files.VIA_PROJECT, "label studio": files.LABEL_STUDIO, "activitynet": files.ACTIVITYNET}
+DOCUMENTS = {
+    "via": files.VIA_PROJECT,
+    "label studio": files.LABEL_STUDIO,
+    "activitynet": files.ACTIVITYNET,
+    "boris project": files.boris_project(),
+}
 SAMPLES = {
     **DOCUMENTS,
     "table": files.TABLE,
     "boris": files.BORIS,
     "elan": files.EAF,
+    **{
+        name: (files.REPORTS / name).read_text()
+        for name in ("boris_second_chapter.csv", "datavyu_export.csv")
+    },
     "elan rows": files.ELAN_ROWS,
     "via export": files.VIA_EXPORT,
     "own elan": archive_bytes(Bundle.of(read(files.TABLE)[:2]), "elan"),

@@ -2,8 +2,10 @@ import pytest
 
 from engine.errors import InputError
 from engine.formats import read_corpus, read_labels
+from engine.formats.schemes import read_scheme
+from engine.marks import VideoInfo
 from tests.support import label_files as files
-from tests.support.label_files import brief, read, source
+from tests.support.label_files import REPORTS, brief, marked, read, source
 
 
 def test_elan_shifts_by_the_origin_and_tells_aligned_children_from_symbolic():
@@ -123,3 +125,80 @@ def test_real_files(outside_data, name, count, total_ms):
     viewings = read_labels(outside_data / "formats" / name, fps=15)
     lengths_ms = [mark.interval.length_ms for viewing in viewings for mark in viewing.marks]
     assert (len(lengths_ms), sum(lengths_ms)) == (count, total_ms)
+
+
+def test_each_elan_camera_has_its_own_origin():
+    path = REPORTS / "elan_two_cameras.eaf"
+    assert marked(read_labels(path, video="head.mp4")) == [("head.mp4", 17.5, 27.5)]
+    assert marked(read_corpus([path], videos=[VideoInfo("head")]).viewings) == [("head", 17.5, 27.5)]
+    assert read_corpus([path]).warnings[0].options == ["video"]
+    with pytest.raises(InputError, match="start at different times"):
+        read_labels(path, video="other.mp4")
+
+
+def test_an_elan_time_that_is_not_whole_is_named():
+    with pytest.raises(InputError, match="time slot 'ts1'"):
+        read_labels(REPORTS / "elan_float_times.eaf")
+
+
+def test_an_elan_tier_taken_as_a_label_keeps_its_texts():
+    assert read(files.EAF, label="gaze")[0].marks[0].answers == {"text": "shelf", "clear": "yes"}
+
+
+def test_an_elan_template_is_a_scheme():
+    entries = "".join(
+        f"<CV_ENTRY_ML><CVE_VALUE>{word}</CVE_VALUE></CV_ENTRY_ML>" for word in ("shelf", "floor")
+    )
+    template = files.EAF.replace('"aligned" TIME', '"aligned" CONTROLLED_VOCABULARY_REF="v" TIME').replace(
+        "</ANNOTATION_DOCUMENT>",
+        f'<CONTROLLED_VOCABULARY CV_ID="v">{entries}</CONTROLLED_VOCABULARY></ANNOTATION_DOCUMENT>',
+    )
+    labels = [
+        (own.name, own.group, [q["text"] for q in own.questions]) for own in read_scheme(source(template))
+    ]
+    assert labels == [("shelf", "gaze", ["clear"]), ("floor", "gaze", ["clear"]), ("hand", "", ["Text"])]
+
+
+@pytest.mark.parametrize(
+    ("tag", "data", "end_ms"),
+    [
+        ('<Video value="$video"/>', {"fps": 50}, 417),
+        ('<Video frameRate="$about.rate"/>', {"about": {"rate": "50"}}, 200),
+        ('<Video frameRate="$missing"/>', {}, 417),
+        ('<Video frameRate="0.04"/>', {}, 400),
+        ("", {"frame_rate": 20}, 500),
+    ],
+)
+def test_label_studio_is_read_at_the_rate_that_it_counted_with(tag, data, end_ms):
+    [task] = files.LABEL_STUDIO
+    task = task | {"data": task["data"] | data, "label_config": tag}
+    assert read([task], fps=10)[0].marks[0].end_ms == end_ms
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("ls_rate_per_task.json", [("walk.mp4", 10, 20), ("shop.mp4", 10, 20)]),
+        ("ls_box_twin.json", [("walk.mp4", 1, 3)]),
+        ("ls_seconds_template.json", [("walk.mp4", 10, 20)]),
+    ],
+)
+def test_label_studio_needs_no_rate_where_its_file_shows_one(name, expected):
+    assert marked(read_labels(REPORTS / name)) == expected
+
+
+def test_label_studio_json_min():
+    spans = [{"ranges": [{"start": 11, "end": 20}], "timelinelabels": ["look"]}]
+    entry = {"video": "walk.mp4", "annotator": 3, "annotation_id": 1, "spans": spans}
+    assert brief(read([entry], fps=10)) == [("walk.mp4", "3", "look", [(1000, 2000)])]
+
+
+def test_a_subset_keeps_its_videos_on_both_sides():
+    segments = [{"segment": [1, 2], "label": "look"}]
+    truth = {"database": {name: {"subset": name, "annotations": segments} for name in ("training", "test")}}
+    sets = [source({"results": {"training": segments, "test": segments}})], [source(truth)]
+    assert [[own.video for own in side] for side in read_corpus(*sets, subset="Test").labels] == [
+        ["test"]
+    ] * 2
+    with pytest.raises(InputError, match="Pick from 'test', 'training'"):
+        read_corpus(*sets, subset="val")

@@ -9,10 +9,15 @@ from hypothesis import strategies as st
 
 from engine.formats import read_labels, write_labels
 from engine.formats.bundle import Bundle
-from engine.formats.registry import archive_bytes, labels_bytes
+from engine.formats.options import Options
+from engine.formats.reading import read_sets
+from engine.formats.registry import archive_bytes, labels_bytes, write_bundle
+from engine.formats.schemes import read_scheme
+from engine.formats.source import Source
 from engine.formats.values import folded, tidy
 from engine.intervals import Interval
 from engine.marks import Mark, Point, Role, Viewing
+from engine.scheme import Kind, LabelSpec
 from tests.support.label_files import read
 
 texts = st.text(st.sampled_from("ab é另=+-@'\",;\t\n<&>#\\"), min_size=1, max_size=8).map(tidy).filter(bool)
@@ -100,3 +105,37 @@ def test_captions_are_in_time_order_and_hold_only_text():
         "00:00:00.000 --> 00:00:01.500\nmodel: look (0.50)",
         "01:00:00.001 --> 01:01:01.000\nann\nwhat: &lt;b&gt; --&gt; &amp;\n",
     ]
+
+
+def tiers_of(path):
+    document = pympi.Eaf(str(path), suppress_version_warning=True)
+    names = document.get_tier_names()
+    return {name: sorted(own[:3] for own in document.get_annotation_data_for_tier(name)) for name in names}
+
+
+def test_elan_has_a_tier_for_each_person_and_group_or_lone_label(tmp_path):
+    scheme = [
+        LabelSpec("sit", group="posture"),
+        LabelSpec("walk", group="posture"),
+        LabelSpec("peck", Kind.POINT),
+    ]
+    written = read("annotator,start,end,label\nann,1,2,sit\nann,2,3,walk\nann,2,2,peck\nben,1,3,walk")
+    write_labels(written, tmp_path / "out.eaf", definitions=scheme)
+    assert tiers_of(tmp_path / "out.eaf") == {
+        "ann: posture": [(1000, 2000, "sit"), (2000, 3000, "walk")],
+        "ann: peck": [(2000, 2040, "peck")],
+        "ben: posture": [(1000, 3000, "walk")],
+        "ben: peck": [],
+    }
+    document = pympi.Eaf(str(tmp_path / "out.eaf"), suppress_version_warning=True)
+    assert [entry[0][0][0] for entry in document.get_cv_entries("posture").values()] == ["sit", "walk"]
+    assert sorted(read_labels(tmp_path / "out.eaf"), key=key) == sorted(written, key=key)
+    assert read_scheme(Source.of(tmp_path / "out.eaf")) == scheme
+
+
+@pytest.mark.parametrize("name", ["P45_annotation.eaf", "P102.eaf"])
+def test_a_real_elan_file_converts_back_to_its_own_tiers(outside_data, tmp_path, name):
+    original = outside_data / "formats" / name
+    write_bundle(read_sets([[original]], Options(), keep_spellings=True).as_written(), tmp_path / "out.eaf")
+    assert tiers_of(tmp_path / "out.eaf") == tiers_of(original)
+    assert len(tiers_of(original)) == 29
