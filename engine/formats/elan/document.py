@@ -180,8 +180,8 @@ def _add_own_tier(found: Found, tier: Tier, note: dict[str, Any]) -> None:
         for label, seen_ms in noted.items()
     }
     labels = {tidy(value): tidy(label) for value, label in note.get("values", {}).items()}
-    for label, seen in stretches.items():
-        for stretch in seen or [None]:  # type: ignore[list-item]
+    for label, its_stretches in stretches.items():
+        for stretch in its_stretches or [None]:  # type: ignore[list-item]
             found.looked(replace(person, seen=stretch, label=label))
     for label in filter(None, dict.fromkeys([*labels.values(), *stretches])):
         found.definitions.setdefault(label, LabelSpec(label, kind, group))
