@@ -7,10 +7,11 @@ iou       one-to-one matches whose intersection is at least half of their union
 """
 
 import logging
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from engine.errors import InputError
 from engine.intervals import Interval, Intervals
@@ -19,6 +20,7 @@ from engine.marks import Track
 log = logging.getLogger(__name__)
 
 MIN_IOU = 0.5
+TOLERANCE_MS = 1000
 ONSET_TOLERANCES_MS = tuple(range(0, 10_001, 500))
 
 
@@ -85,6 +87,55 @@ def _most_matches(pairs: Iterable[tuple[Interval, Interval]]) -> int:
         if a != last_a and b != last_b:
             count, last_a, last_b = count + 1, a, b
     return count
+
+
+class Overlap(NamedTuple):
+    """What two sides marked, and what both did: milliseconds of a state, or numbers of events."""
+
+    both: int = 0
+    ours: int = 0
+    theirs: int = 0
+
+    @property
+    def f1(self) -> float | None:
+        """None if neither side marked anything."""
+        return 2 * self.both / (self.ours + self.theirs) if self.ours + self.theirs else None
+
+    @classmethod
+    def total(cls, overlaps: Iterable["Overlap"]) -> "Overlap":
+        return cls(*map(sum, zip(*overlaps, strict=True)))
+
+
+def overlap(a: Track, b: Track, tolerance_ms: int = TOLERANCE_MS) -> Overlap:
+    """Over the time that both saw: in events if they marked only points, and otherwise in time."""
+    ours, theirs = a.within(b.seen), b.within(a.seen)
+    if ours.marked or theirs.marked:
+        return Overlap((ours.marked & theirs.marked).total_ms, ours.marked.total_ms, theirs.marked.total_ms)
+    matches = match_times(ours.points_ms, theirs.points_ms, tolerance_ms)
+    return Overlap(len(matches), len(ours.points_ms), len(theirs.points_ms))
+
+
+def match_times(ours: Sequence[int], theirs: Sequence[int], tolerance_ms: int) -> list[tuple[int, int]]:
+    """The most one-to-one pairs of sorted times within the tolerance, and of those the closest, as indices.
+
+    Such pairs need never cross, so this aligns two sequences, and only times within reach are tried.
+    """
+    # best[j] aligns ours so far with theirs[:j]: its matches, minus its distance, and its chain of pairs.
+    best: list[tuple[int, int, Any]] = [(0, 0, None)]
+    merit = itemgetter(0, 1)
+    for i, time_ms in enumerate(ours):
+        low, high = bisect_left(theirs, time_ms - tolerance_ms), bisect_right(theirs, time_ms + tolerance_ms)
+        best += best[-1:] * (high + 1 - len(best))
+        before = best[low]
+        for j in range(low, high):
+            paired = before[0] + 1, before[1] - abs(time_ms - theirs[j]), (i, j, before[2])
+            before = best[j + 1]
+            best[j + 1] = max(best[j], before, paired, key=merit)
+    pairs, chain = [], best[-1][2]
+    while chain:
+        i, j, chain = chain
+        pairs.append((i, j))
+    return pairs[::-1]
 
 
 def mean_scores(scores: Iterable[Scores]) -> Scores:

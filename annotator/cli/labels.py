@@ -17,12 +17,38 @@ if TYPE_CHECKING:
 
 MAX_PEOPLE_PRINTED = 100
 
+
+class Seconds(click.ParamType):
+    """Typed in seconds, and passed on in milliseconds."""
+
+    name = "S"
+
+    def __init__(self, least: float = 0, most: float = 1_000_000) -> None:
+        self.least, self.most = least, most
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        seconds = click.FLOAT.convert(value, param, ctx)
+        if not self.least <= seconds <= self.most:
+            self.fail(f"give a number of seconds from {self.least:,} to {self.most:,}.", param, ctx)
+        return round(1000 * seconds)
+
+
 labels_argument = click.argument("labels", nargs=-1, required=True, type=EXISTING_FILE)
 rule_option = click.option(
     "--rule",
     type=click.Choice(["weighted", "majority"]),
     default="weighted",
     help="Weigh each person by their reliability, or take the paper's majority.",
+)
+exclusive_option = click.option(
+    "--exclusive", multiple=True, metavar="A,B,C", help="These labels, or `all`, never overlap. Repeatable."
+)
+tolerance_option = click.option(
+    "--tolerance",
+    "tolerance_ms",
+    type=Seconds(most=60),
+    default=1.0,
+    help="How far apart two onsets or points may lie and still match.",
 )
 
 

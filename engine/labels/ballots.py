@@ -1,20 +1,24 @@
 """One vote per person and instant, however many chunks they saw it in."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
+from operator import itemgetter
 
 from engine.intervals import Interval, Intervals
-from engine.marks import Mark, Role, Track, Viewing, last_times_ms
+from engine.marks import Mark, Point, Role, Track, Viewing, last_times_ms
+
+_TIME, _TIMES = itemgetter(0), itemgetter(0, 1)
 
 Durations = Mapping[str, int]
 """Milliseconds by video. A video that is missing ends with the last time that its viewings mention."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Ballot:
-    """All that one person says about one video.
+    """All that one person says about one label in one video.
 
     `cuts_ms` holds the ends of marks that a chunk's edge made, and the person did not choose.
     """
@@ -23,6 +27,38 @@ class Ballot:
     track: Track
     marks: tuple[Mark, ...]
     cuts_ms: frozenset[int]
+    points: tuple[Point, ...] = ()
+
+    @cached_property
+    def events(self) -> tuple[Mark, ...]:
+        """The marks as the person meant them: whole again where a chunk's edge cut one in two."""
+        if not self.cuts_ms:
+            return self.marks
+        return join_marks(self.marks, lambda before, _: before.end_ms in self.cuts_ms)
+
+
+def join_marks(marks: Iterable[Mark], belong: Callable[[Mark, Mark], bool]) -> tuple[Mark, ...]:
+    """Join sorted marks that touch and `belong` together. The longer gives the score and answers."""
+    joined: list[Mark] = []
+    for mark in marks:
+        if joined and joined[-1].end_ms == mark.start_ms and belong(joined[-1], mark):
+            main = max(joined[-1], mark, key=lambda own: own.interval.length_ms)
+            joined[-1] = main._replace(start_ms=joined[-1].start_ms, end_ms=mark.end_ms)
+        else:
+            joined.append(mark)
+    return tuple(joined)
+
+
+def alike(before: Mark, after: Mark) -> bool:
+    """Whether two marks have the same answers. An empty answer is none."""
+    return not any(answer for _, answer in before.answers.items() ^ after.answers.items())
+
+
+def by_label(viewings: Iterable[Viewing]) -> dict[str, list[Viewing]]:
+    grouped = defaultdict(list)
+    for viewing in viewings:
+        grouped[viewing.label].append(viewing)
+    return dict(sorted(grouped.items()))
 
 
 def by_video(viewings: Iterable[Viewing], role: Role = Role.CROWD) -> dict[str, list[Viewing]]:
@@ -66,7 +102,7 @@ def as_viewings(
 def cast_ballots(viewings: Iterable[Viewing], duration_ms: int) -> list[Ballot]:
     """The ballots on one video, in order of name, so that nothing depends on the order of arrival."""
     by_person = defaultdict(list)
-    for viewing in viewings:
+    for viewing in _of_one_label(list(viewings)):
         by_person[viewing.annotator].append(viewing)
     return [cast_ballot(by_person[name], duration_ms) for name in sorted(by_person)]
 
@@ -79,14 +115,19 @@ def cast_ballot(viewings: Sequence[Viewing], duration_ms: int) -> Ballot:
     ballot         |...####..#######...|
     """
     marks_by_stretch: dict[Interval, list[Mark]] = defaultdict(list)
-    for viewing in viewings:
+    points_by_stretch: dict[Interval, list[Point]] = defaultdict(list)
+    for viewing in _of_one_label(viewings):
         start_ms, end_ms = viewing.seen or (0, duration_ms)
-        marks_by_stretch[Interval(start_ms, min(end_ms, duration_ms))] += viewing.marks
+        stretch = Interval(start_ms, min(end_ms, duration_ms))
+        marks_by_stretch[stretch] += viewing.marks
+        points_by_stretch[stretch] += viewing.points
 
     kept: list[Mark] = []
+    points: list[Point] = []
     cuts_ms: set[int] = set()
     chosen_ms = {0, duration_ms}
     for stretch, (low_ms, high_ms) in _shares(marks_by_stretch):
+        points += (point for point in points_by_stretch[stretch] if low_ms <= point.time_ms < high_ms)
         for mark in marks_by_stretch[stretch]:
             if not low_ms < mark.start_ms < mark.end_ms < high_ms:
                 chosen_ms.update(ms for ms in mark.interval if stretch.start_ms < ms < stretch.end_ms)
@@ -94,9 +135,16 @@ def cast_ballot(viewings: Sequence[Viewing], duration_ms: int) -> Ballot:
                 mark = mark._replace(start_ms=max(mark.start_ms, low_ms), end_ms=min(mark.end_ms, high_ms))
             if mark.start_ms < mark.end_ms:
                 kept.append(mark)
-    track = Track(Intervals(mark[:2] for mark in kept), Intervals(marks_by_stretch))
-    kept.sort(key=lambda mark: mark[:2])
-    return Ballot(viewings[0].annotator, track, tuple(kept), frozenset(cuts_ms - chosen_ms))
+    kept.sort(key=_TIMES)
+    points.sort(key=_TIME)
+    track = Track(Intervals(map(_TIMES, kept)), Intervals(marks_by_stretch), tuple(map(_TIME, points)))
+    return Ballot(viewings[0].annotator, track, tuple(kept), frozenset(cuts_ms - chosen_ms), tuple(points))
+
+
+def _of_one_label(viewings: Sequence[Viewing]) -> Sequence[Viewing]:
+    if len(labels := {viewing.label for viewing in viewings}) > 1:
+        raise ValueError(f"Marks of different labels cannot be united: {sorted(labels)}")
+    return viewings
 
 
 def _shares(stretches: Iterable[Interval]) -> list[tuple[Interval, tuple[int, int]]]:

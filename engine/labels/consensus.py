@@ -35,7 +35,7 @@ class Rule:
         if without is not None:
             voting[without] = 0
         if self.reliability:
-            marked = decide_by_weight(votes, voting, self.min_length_ms, self.reliability)
+            marked = decide_by_weight(votes, voting, self.reliability)
         else:
             marked = decide_by_majority(votes, voting, self.min_length_ms)
         return Track(marked, votes.where(votes.seen.per_segment(voting) > 0))
@@ -54,7 +54,7 @@ class Consensus:
 
     @cached_property
     def intervals(self) -> list[Agreed]:
-        return describe(self.track.marked, self.votes)
+        return describe(list(self.track.marked), self.votes)
 
     @property
     def marks(self) -> tuple[Mark, ...]:

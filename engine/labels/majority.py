@@ -5,9 +5,13 @@ import numpy as np
 from engine.intervals import Interval, Intervals
 from engine.labels.votes import Votes
 
+BRUSH_MS = 1000
+"""The paper drops every run under a second. Here it must also be a small part of the marks that made it."""
+BRUSH_IOU = 0.1
+
 
 def decide_by_majority(votes: Votes, voting: np.ndarray, min_length_ms: int) -> Intervals:
-    """Keep what more than half marked, drop short runs, and replace each run by its tightest mark."""
+    """Keep what more than half marked, drop slivers, and replace each run by its tightest mark."""
     marked, seen = votes.count(voting)
     runs = votes.where(2 * marked > seen).at_least(min_length_ms)
 
@@ -26,7 +30,12 @@ def decide_by_majority(votes: Votes, voting: np.ndarray, min_length_ms: int) -> 
                 replacement = _replacement(run, mark, votes.ballots[person].cuts_ms)
                 # Ties go to the shorter and then the earlier mark, never to a name.
                 offers[index].append((-run.iou(mark), mark.length_ms, replacement))
-    return Intervals(min(own)[-1] if own else run for run, own in zip(runs, offers, strict=True))
+    best = (min(own, default=(-1, 0, run)) for run, own in zip(runs, offers, strict=True))
+    return Intervals(
+        replacement
+        for run, (minus_iou, _, replacement) in zip(runs, best, strict=True)
+        if min_length_ms or run.length_ms >= BRUSH_MS or -minus_iou >= BRUSH_IOU
+    )
 
 
 def _replacement(run: Interval, mark: Interval, cuts_ms: frozenset[int]) -> Interval:

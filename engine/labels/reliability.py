@@ -39,11 +39,15 @@ ASSUMED_RATES = Rates(hit=0.8, false_alarm=0.1)
 
 @dataclass(frozen=True)
 class Reliability:
-    """With no arguments, what is assumed before anything was seen."""
+    """For one label. With no arguments, what is assumed before anything was seen.
+
+    `blind` names those whose marks are better explained by ignoring the video.
+    """
 
     people: Mapping[str, Rates] = field(default_factory=dict)
     typical: Rates = ASSUMED_RATES
     prevalence: float = 0.4
+    blind: tuple[str, ...] = ()
 
     def of(self, annotator: str) -> Rates:
         return self.people.get(annotator, self.typical)
@@ -57,12 +61,18 @@ class Reliability:
     def from_json(cls, stored: Mapping[str, Any]) -> "Reliability":
         """The inverse of `dataclasses.asdict`, after a trip through JSON."""
         people = {name: Rates(*rates) for name, rates in stored["people"].items()}
-        return cls(people, Rates(*stored["typical"]), stored["prevalence"])
+        return cls(people, Rates(*stored["typical"]), stored["prevalence"], tuple(stored.get("blind", ())))
+
+
+def assumed_log_odds(marked: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """That an event is true if `marked` of `seen` people marked it, and nothing is known of them."""
+    for_marking, for_seeing = _weights(*np.array(ASSUMED_RATES))
+    return marked * for_marking + seen * for_seeing
 
 
 def fit_reliability(videos: Collection[Votes]) -> Reliability:
     names = sorted({ballot.annotator for votes in videos for ballot in votes.ballots})
-    if not names:
+    if len(names) < 2:
         return Reliability()
     number = {name: index for index, name in enumerate(names)}
     numbers = [np.array([number[ballot.annotator] for ballot in votes.ballots]) for votes in videos]
@@ -88,7 +98,8 @@ def fit_reliability(videos: Collection[Votes]) -> Reliability:
         prevalence = max(prevalence, _least_prevalence(overall.pooled(attentive, 0)))
         chance = probability(_log_odds(marked, seen, _weights(hit, false_alarm), prevalence))
     people = dict(zip(names, map(Rates, hit.tolist(), false_alarm.tolist()), strict=True))
-    return Reliability(people, typical, prevalence)
+    blind = tuple(names[index] for index in np.flatnonzero(attentive < 0.5))
+    return Reliability(people, typical, prevalence, blind)
 
 
 def _least_prevalence(marked_share: float) -> float:

@@ -1,14 +1,16 @@
 """What stands behind each interval of a consensus: who marked it, how tightly, and what they answered."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.intervals import Interval, Intervals
+from engine.intervals import Interval
 from engine.labels.ballots import Ballot
+from engine.labels.points import Candidate
 from engine.labels.votes import Votes
 from engine.marks import MAX_CHOICES, Mark, Viewing
 
@@ -16,7 +18,7 @@ SPREAD_COLUMNS = ("start_spread", "end_spread")
 
 
 class Agreed(NamedTuple):
-    """An interval of the consensus, with what stands behind it.
+    """An interval of the consensus or, with equal times, a point, and what stands behind it.
 
     `support` is the share of those who saw it that marked it, averaged over its time. A spread is the
     standard deviation of the supporters' own boundaries, or None with fewer than two. `answers` gives, for
@@ -43,7 +45,7 @@ class Agreed(NamedTuple):
         return Mark(self.start_ms, self.end_ms, self.support, answers)
 
 
-def describe(agreed: Intervals, votes: Votes) -> list[Agreed]:
+def describe(agreed: Sequence[Interval], votes: Votes) -> list[Agreed]:
     marked, seen = votes.count()
     supported_ms = votes.integrate(marked / np.maximum(seen, 1), agreed)
     supporters = _supporters(agreed, votes.ballots)
@@ -53,12 +55,18 @@ def describe(agreed: Intervals, votes: Votes) -> list[Agreed]:
     ]
 
 
+def describe_point(event: Candidate) -> Agreed:
+    supporters = [Supporter(point.time_ms, point.time_ms, 0, point.answers) for point in event.points]
+    support = round(len(event.points) / event.voters, 3)
+    return _describe_one(Interval(event.time_ms, event.time_ms), support, supporters)
+
+
 def free_text_questions(viewings: Iterable[Viewing]) -> set[str]:
     """Files do not say which questions are open, so go by the name and the number of different answers."""
     answers = defaultdict(set)
     for viewing in viewings:
-        for mark in viewing.marks:
-            for question, answer in mark.answers.items():
+        for given in (*(mark.answers for mark in viewing.marks), *(p.answers for p in viewing.points)):
+            for question, answer in given.items():
                 answers[question].add(answer)
     return {name for name, own in answers.items() if name.lower() == "description" or len(own) > MAX_CHOICES}
 
@@ -72,16 +80,17 @@ class Supporter(NamedTuple):
     answers: Mapping[str, str]
 
 
-def _supporters(agreed: Intervals, ballots: Iterable[Ballot]) -> dict[Interval, list[Supporter]]:
+def _supporters(agreed: Sequence[Interval], ballots: Iterable[Ballot]) -> dict[Interval, list[Supporter]]:
     """A mark supports an interval if they share more than half of the shorter one."""
     supporters: dict[Interval, list[Supporter]] = {interval: [] for interval in agreed}
+    starts_ms, ends_ms = [own.start_ms for own in agreed], [own.end_ms for own in agreed]
     for ballot in ballots:
         fitting = defaultdict(list)
         for mark in ballot.marks:
-            own = mark.interval
-            for interval in agreed.overlapping(own):
-                shared_ms = interval.overlap_ms(own)
-                if 2 * shared_ms > own.length_ms or 2 * shared_ms > interval.length_ms:
+            start_ms, end_ms = mark[:2]
+            for interval in agreed[bisect_right(ends_ms, start_ms) : bisect_left(starts_ms, end_ms)]:
+                shared_ms = min(end_ms, interval.end_ms) - max(start_ms, interval.start_ms)
+                if 2 * shared_ms > min(end_ms - start_ms, interval.length_ms):
                     fitting[interval].append((shared_ms, mark))
         for interval, marks in fitting.items():
             shared_ms, main = max(marks, key=lambda pair: pair[0])

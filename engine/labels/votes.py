@@ -53,8 +53,7 @@ class Votes:
     def of(cls, ballots: Sequence[Ballot], duration_ms: int) -> "Votes":
         marked_by, marked_ms = _flatten([ballot.track.marked for ballot in ballots])
         seen_by, seen_ms = _flatten([ballot.track.seen for ballot in ballots])
-        edges_ms = np.sort(np.concatenate((marked_ms, seen_ms, [[0, duration_ms]])), axis=None)
-        edges_ms = edges_ms[np.diff(edges_ms, prepend=-1) > 0]
+        edges_ms = edges_of(marked_ms, seen_ms, np.array([0, duration_ms]))
 
         def spans(person: np.ndarray, times_ms: np.ndarray) -> Spans:
             first, stop = np.searchsorted(edges_ms, times_ms.T)
@@ -67,13 +66,23 @@ class Votes:
         """Where each person's ballot stands."""
         return {ballot.annotator: number for number, ballot in enumerate(self.ballots)}
 
+    @property
+    def everyone(self) -> np.ndarray:
+        return np.ones(len(self.ballots))
+
+    def all_but(self, annotator: str) -> np.ndarray:
+        voting = self.everyone
+        if annotator in self.numbers:
+            voting[self.numbers[annotator]] = 0
+        return voting
+
     @cached_property
     def lengths_ms(self) -> np.ndarray:
         return np.diff(self.edges_ms)
 
     def count(self, voting: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """For each segment, how many people marked it and how many saw it. `voting` picks people."""
-        weights = np.ones(len(self.ballots)) if voting is None else voting
+        weights = self.everyone if voting is None else voting
         return self.marked.per_segment(weights), self.seen.per_segment(weights)
 
     def segments(self, start_ms: int, end_ms: int) -> slice:
@@ -113,13 +122,19 @@ class Votes:
 
 
 def collect_votes(viewings: Iterable[Viewing], durations: Durations | None = None) -> Mapping[str, Votes]:
-    """The crowd's votes, by video. No other role has one."""
+    """The crowd's votes on one label, by video. No other role has one."""
     viewings = list(viewings)
     durations = with_all_durations(viewings, durations)
     return {
         video: Votes.of(cast_ballots(own, durations[video]), durations[video])
         for video, own in sorted(by_video(viewings).items())
     }
+
+
+def edges_of(*times_ms: np.ndarray) -> np.ndarray:
+    """Every time that occurs, once and in order."""
+    edges_ms = np.sort(np.concatenate(times_ms, axis=None)).astype(np.int64)
+    return edges_ms[np.append(True, edges_ms[1:] > edges_ms[:-1])]
 
 
 def _flatten(by_person: Sequence[Intervals]) -> tuple[np.ndarray, np.ndarray]:

@@ -5,12 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.support.crowds import CROWDS, simulate
-from engine.errors import InputError
-from engine.intervals import Intervals
 from engine.labels.ballots import cast_ballot
-from engine.labels.consensus import consensus
+from engine.labels.merging import merge
 from engine.labels.reliability import fit_reliability
-from engine.labels.truth import truth_by_video
+from engine.labels.rule import Rule
 from engine.labels.votes import collect_votes
 from engine.metrics import score_videos
 from tests.support.viewings import saw, seconds
@@ -20,17 +18,23 @@ FIRST, SECOND = (0, 180), (160, 340)
 both_rules = pytest.mark.parametrize("rule", ["weighted", "majority"])
 spans = st.tuples(st.integers(0, 300), st.integers(1, 40)).map(lambda pair: (pair[0], sum(pair)))
 marks = st.lists(spans, max_size=6)
+brief = st.tuples(st.integers(0, 30_000), st.integers(1, 4000))
+brief_marks = st.lists(brief.map(lambda pair: (pair[0] / 1000, sum(pair) / 1000)), max_size=6)
+
+
+def consensus(viewings, rule="weighted", **options):
+    return merge(viewings, DURATIONS, Rule(rule, **options))["walk"][""]
 
 
 def merged(viewings, rule="weighted"):
-    return seconds(consensus(viewings, DURATIONS, rule=rule)["walk"].track.marked)
+    return seconds(consensus(viewings, rule).track.marked)
 
 
 def test_majority_takes_the_mark_with_the_highest_iou():
     assert merged([saw("a", (10, 21)), saw("b", (12, 30)), saw("c", (14, 20))], "majority") == [(10, 21)]
 
 
-def test_majority_needs_more_than_half_and_a_whole_second():
+def test_majority_needs_more_than_half_and_more_than_a_brush():
     assert merged([saw("a", (10, 20), (30, 40)), saw("b", (39.5, 50))], "majority") == []
 
 
@@ -50,7 +54,7 @@ def test_a_seam_never_cuts_an_interval(rule, later):
 @both_rules
 def test_unseen_time_is_unknown_and_not_a_vote_against(rule):
     people = [saw("a", (10, 20), seen=(0, 50)), saw("b", seen=(100, 150)), saw("c", seen=(100, 150))]
-    track = consensus(people, DURATIONS, rule=rule)["walk"].track
+    track = consensus(people, rule).track
     assert (seconds(track.marked), seconds(track.seen)) == ([(10, 20)], [(0, 50), (100, 150)])
 
 
@@ -74,18 +78,68 @@ def test_a_person_votes_from_the_chunk_whose_edge_is_furthest(chunks):
 
 
 @both_rules
-@given(marks, st.integers(1, 10))
+@given(brief_marks, st.integers(1, 10))
 def test_unanimous_marks_come_out_unchanged(rule, own, count):
-    assert merged([saw(str(n), *own) for n in range(count)], rule) == [tuple(item) for item in Intervals(own)]
+    assert merged([saw(str(n), *own) for n in range(count)], rule) == seconds(saw("a", *own).marked)
 
 
-@given(st.lists(marks, min_size=3, max_size=6))
-def test_weighted_leaves_out_what_one_marked_and_keeps_what_all_did(people):
-    result = Intervals(merged([saw(str(n), *own) for n, own in enumerate(people)]))
-    for second in range(340):
-        votes = sum(any(start <= second < end for start, end in own) for own in people)
-        if votes <= 1 or votes == len(people):
-            assert bool(result & Intervals([(second, second + 1)])) == (votes > 1)
+@given(st.lists(brief_marks, min_size=3, max_size=6))
+def test_weighted_keeps_what_all_marked_and_makes_no_event_of_one_persons_mark(people):
+    result = consensus([saw(str(n), *own) for n, own in enumerate(people)])
+    votes, marked = result.votes, result.track.marked
+    count = votes.count()[0]
+    assert not votes.where(count == len(people)) - marked
+    assert not marked & votes.where(count == 0)
+    assert all(votes.where(count > 1).overlapping(interval) for interval in marked)
+
+
+@both_rules
+@pytest.mark.parametrize("length_s", [0.08, 0.3, 1.3])
+def test_a_short_event_that_nine_of_ten_mark_is_kept(rule, length_s):
+    events = [(start, start + length_s) for start in range(10, 180, 10)]
+    people = [saw(str(n), (200, 300), *events) for n in range(9)] + [saw("last", (200, 300))]
+    assert merged(people, rule) == [*events, (200, 300)]
+
+
+def test_only_a_length_that_was_asked_for_drops_short_events():
+    people = [saw(name, (1, 1.5), (10, 20)) for name in "ab"]
+    assert seconds(consensus(people, min_length_ms=1000).track.marked) == [(10, 20)]
+
+
+def test_whoever_missed_an_event_has_no_say_in_its_boundaries():
+    assert merged([saw("a", (10, 20)), saw("b", (12, 22)), saw("c", (50, 70))]) == [(11, 21)]
+
+
+def test_a_mark_that_was_never_ended_does_not_drag_the_event_along():
+    assert merged([saw("a", (10, 20)), saw("b", (10, 200)), saw("c")]) == [(10, 30)]
+
+
+def test_two_people_meet_halfway_and_keep_the_longer_of_their_lone_events():
+    people = [saw("a", (10, 20), (50, 56)), saw("b", (12, 24), (70, 72), (80, 84))]
+    assert merged(people) == [(11, 22), (50, 56)]
+
+
+def test_of_the_pauses_that_one_of_two_saw_the_shorter_close():
+    people = [saw("a", (10, 60)), saw("b", (10, 20), (21, 30), (32, 40), (43, 60))]
+    assert merged(people) == [(10, 40), (43, 60)]
+
+
+@given(brief_marks, brief_marks)
+def test_two_peoples_time_is_their_mean_to_within_a_quarter_of_an_event(first, second):
+    people = [saw("a", *first), saw("b", *second)]
+    mean_ms = sum(own.marked.total_ms for own in people) / 2
+    longest_ms = max((own.length_ms for own in people[0].marked | people[1].marked), default=0)
+    assert abs(consensus(people).track.marked.total_ms - mean_ms) <= longest_ms / 4 + 12
+
+
+@pytest.mark.parametrize("everything", [(0, 340), (2, 339)])
+def test_one_of_two_who_marks_everything_is_not_heeded(everything):
+    assert merged([saw("a", (10, 20)), saw("b", everything)]) == [(10, 20)]
+
+
+def test_labels_are_never_united():
+    with pytest.raises(ValueError, match="different labels"):
+        collect_votes([saw("a", (1, 2), label="sit"), saw("b", (1, 2), label="walk")])
 
 
 @both_rules
@@ -118,7 +172,7 @@ def test_reliability_tells_the_careless_from_the_eager():
 def test_weighted_beats_majority_on_crowds_that_agree_little(crowd):
     viewings, truth, durations = simulate(CROWDS[crowd], videos=3, seed=5, people=6)
     weighted, majority = (
-        score_videos({name: r.track for name, r in consensus(viewings, durations, rule=rule).items()}, truth)
+        score_videos({name: r[""].track for name, r in merge(viewings, durations, Rule(rule)).items()}, truth)
         for rule in ("weighted", "majority")
     )
     assert weighted.frame.f1 > majority.frame.f1
@@ -131,45 +185,40 @@ def test_an_interval_has_support_spread_and_merged_answers():
         saw("c", (10, 23, {"touched": "No", "description": "mug"})),
         saw("d"),
     ]
-    [agreed] = consensus(people, DURATIONS)["walk"].intervals
+    [agreed] = consensus(people).agreed
     assert agreed[:6] == (10_000, 20_000, 0.75, 3, 0, 1732)
     assert agreed.as_mark({"description"}).answers == {"touched": "Yes", "description": "mug | a cup"}
 
 
 def test_a_chunks_edge_adds_nothing_to_the_spread():
     people = [saw(n, (150, 180), seen=FIRST) for n in "ab"] + [saw(n, (160, 200), seen=SECOND) for n in "cd"]
-    [agreed] = consensus(people, DURATIONS)["walk"].intervals
+    [agreed] = consensus(people).agreed
     assert (agreed.start_spread_ms, agreed.end_spread_ms) == (0, 0)
 
 
-def test_a_correction_overrules_the_crowd_only_where_it_looked():
-    people = [saw(name, (10, 20), (50, 60)) for name in "ab"] + [
-        saw("me", (12, 18), seen=(0, 30), role="corrected")
-    ]
-    assert seconds(truth_by_video(people, DURATIONS)["walk"].marked) == [(12, 18), (50, 60)]
-
-
-@pytest.mark.parametrize("role", ["crowd", "reference", "recorder"])
-def test_one_annotator_is_the_truth_as_is(role):
-    assert seconds(truth_by_video([saw("a", (1, 1.2), role=role)])["walk"].marked) == [(1, 1.2)]
-
-
-def test_rejected_work_is_never_the_truth():
-    with pytest.raises(InputError, match="rejected"):
-        truth_by_video([saw("a", (1, 5), role="rejected")])
+def doing(name, *parts):
+    return saw(name, *((start, end, {"action": action}) for start, end, action in parts))
 
 
 @both_rules
-@given(st.lists(st.tuples(spans, marks), min_size=1, max_size=6))
-def test_leaving_one_out_nearby_equals_leaving_them_out_of_the_whole_video(rule, people):
-    viewings = [
-        saw(str(n), *own, seen=(start // 2, min(340, 2 * end)))
-        for n, ((start, end), own) in enumerate(people)
+def test_a_boundary_that_most_put_between_different_answers_is_kept(rule):
+    people = [
+        doing("a", (0, 10, "sit"), (10, 18, "walk")),
+        doing("b", (0, 13, "sit"), (13, 18, "walk")),
+        doing("c", (0, 18, "sit")),
     ]
-    result = consensus(viewings, DURATIONS, rule=rule)["walk"]
-    for number, ballot in enumerate(result.votes.ballots):
-        whole, nearby = result.rule.decide(result.votes, without=number), result.of_others[ballot.annotator]
-        assert (nearby.marked, nearby.seen) == (
-            whole.marked & ballot.track.seen,
-            whole.seen & ballot.track.seen,
-        )
+    found = [(own.start_ms, own.end_ms, own.as_mark().answers) for own in consensus(people, rule).agreed]
+    assert found == [(0, 11_500, {"action": "sit"}), (11_500, 18_000, {"action": "walk"})]
+
+
+def test_a_boundary_that_few_put_or_that_a_chunk_made_is_not():
+    people = [doing("a", (0, 10, "sit"), (10, 18, "walk")), *(doing(n, (0, 18, "sit")) for n in "bc")]
+    seam = [saw("a", (150, 180, {"q": "x"}), seen=FIRST), saw("a", (160, 200, {"q": "y"}), seen=SECOND)]
+    assert len(consensus(people).agreed) == len(consensus(seam).agreed) == 1
+
+
+@both_rules
+def test_the_others_consensus_leaves_a_person_out(rule):
+    people = [saw("a", (10, 40), seen=(0, 50)), saw("b", (20, 30), (60, 70)), saw("c", (20, 30), (60, 70))]
+    others = consensus(people, rule).of_others["a"]
+    assert (seconds(others.marked), seconds(others.seen)) == ([(20, 30)], [(0, 50)])

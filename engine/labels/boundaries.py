@@ -1,0 +1,53 @@
+"""Where an event begins and ends is for those who marked it to say. Whoever missed it has no opinion."""
+
+import numpy as np
+
+from engine.labels.votes import Votes
+
+
+def widen(cores_ms: np.ndarray, votes: Votes, voting: np.ndarray) -> np.ndarray:
+    """Move the ends of each (start, end) row out to the median of its supporters' own.
+
+    a       ######
+    b         ########
+    c
+    core      ####
+    result   #######
+
+    A mark that spans two cores offers each of them half of the gap, so the gap closes only if most of
+    their supporters bridge it.
+    """
+    spans = votes.marked
+    starts_ms, ends_ms = votes.edges_ms[spans.first], votes.edges_ms[spans.stop]
+    first = np.searchsorted(cores_ms[:, 1], starts_ms, "right")
+    stop = np.searchsorted(cores_ms[:, 0], ends_ms)
+    reached = (stop - first) * (voting[spans.person] > 0)
+    if not reached.any():
+        return cores_ms
+
+    # A row for each mark and each core that it reaches, in order of person and time.
+    mark = np.repeat(np.arange(len(reached)), reached)
+    core = np.arange(len(mark)) - (np.cumsum(reached) - reached - first)[mark]
+    middles_ms = np.append((cores_ms[:-1, 1] + cores_ms[1:, 0]) // 2, 0)
+    own_starts_ms = np.where(core > first[mark], middles_ms[core - 1], starts_ms[mark])
+    own_ends_ms = np.where(core < stop[mark] - 1, middles_ms[core], ends_ms[mark])
+
+    # Someone with several marks in one core offers the start of the first and the end of the last.
+    differs = (np.diff(core) != 0) | (np.diff(spans.person[mark]) != 0)
+    opens, closes = np.append(True, differs), np.append(differs, True)
+    supported, median_starts_ms = _medians(core[opens], own_starts_ms[opens])
+    _, median_ends_ms = _medians(core[closes], own_ends_ms[closes])
+    widened_ms = cores_ms.copy()
+    widened_ms[supported, 0] = np.minimum(cores_ms[supported, 0], median_starts_ms)
+    widened_ms[supported, 1] = np.maximum(cores_ms[supported, 1], median_ends_ms)
+    return widened_ms
+
+
+def _medians(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The keys that occur, and the median of each one's values."""
+    values = values[np.lexsort((values, keys))]
+    counts = np.bincount(keys)
+    present = np.flatnonzero(counts)
+    counts = counts[present]
+    firsts = np.cumsum(counts) - counts
+    return present, (values[firsts + (counts - 1) // 2] + values[firsts + counts // 2]) // 2

@@ -1,0 +1,49 @@
+"""Where one mark gives way to another with different answers, such as from "sit" to "walk"."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median
+
+from engine.intervals import Interval, Intervals
+from engine.labels.ballots import Ballot, alike
+from engine.labels.points import gather
+from engine.marks import Point
+
+
+def split_at_changes(
+    agreed: Intervals, ballots: Sequence[Ballot], tolerance_ms: int, least_share: float = 0.5
+) -> list[Interval]:
+    """Cut each interval where more than `least_share` of those who marked that time changed their answers.
+
+    a        ssssswwww
+    b        sssssshhh
+    c        sssssssss
+    result   #####|###
+    """
+    changes: dict[Interval, dict[int, list[tuple[Point, int]]]] = {}
+    for person, ballot in enumerate(ballots):
+        for before, after in pairwise(ballot.events):
+            if alike(before, after):
+                continue
+            time_ms = (before.end_ms + after.start_ms) // 2
+            for start_ms, end_ms in agreed.overlapping(Interval(time_ms, time_ms + 1)):
+                if start_ms < min(before.end_ms, time_ms) and after.start_ms < end_ms:
+                    shorter_ms = min(before.interval.length_ms, after.interval.length_ms)
+                    by_person = changes.setdefault(Interval(start_ms, end_ms), {})
+                    by_person.setdefault(person, []).append((Point(time_ms), shorter_ms))
+    pieces: list[Interval] = []
+    for interval in agreed:
+        if interval not in changes:
+            pieces.append(interval)
+            continue
+        people = changes[interval].values()
+        # People place a change between long marks less exactly than one between short marks.
+        reach_ms = max(tolerance_ms, int(median(ms for own in people for _, ms in own) / 2))
+        marking = [ballot for ballot in ballots if ballot.track.marked.overlapping(interval)]
+        cuts_ms = {
+            time_ms
+            for time_ms, points in gather((sorted(p for p, _ in own) for own in people), reach_ms)
+            if len(points) > least_share * sum(ballot.track.seen.holds(time_ms) for ballot in marking)
+        }
+        pieces += map(Interval._make, pairwise(sorted({*interval, *cuts_ms})))
+    return pieces

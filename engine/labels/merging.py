@@ -1,0 +1,164 @@
+"""Many people's marks, merged into one answer for each video and label.
+
+merged = merge(viewings, durations, Rule(groups=(("sit", "walk"),)))
+merged["park"]["walk"].track
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.intervals import Interval, Intervals
+from engine.labels.ballots import Durations, by_label, with_all_durations
+from engine.labels.bias import Lean
+from engine.labels.changes import split_at_changes
+from engine.labels.groups import decide_jointly, one_at_a_time
+from engine.labels.majority import decide_by_majority
+from engine.labels.points import Candidate, candidates, decide_points
+from engine.labels.reliability import Reliability, fit_reliability
+from engine.labels.rule import DEFAULT_RULE, Rule
+from engine.labels.support import Agreed, describe, describe_point
+from engine.labels.votes import Votes, collect_votes
+from engine.labels.weighted import decide_by_weight, heeded_voters
+from engine.marks import Track, Viewing
+
+
+@dataclass(frozen=True)
+class Consensus:
+    """The consensus on one label in one video. Each part is worked out when it is first asked for.
+
+    `allotted` is the label's time as its group decided it.
+    """
+
+    votes: Votes
+    reliability: Reliability
+    rule: Rule
+    allotted: Intervals | None = None
+
+    @cached_property
+    def track(self) -> Track:
+        everyone = self.votes.everyone
+        marked = self._marked(self.votes, everyone) if self.allotted is None else self.allotted
+        points_ms = tuple(event.time_ms for event in self._kept(self.candidates))
+        return Track(marked, self.votes.where(self.votes.count()[1] > 0), points_ms)
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        """Every point event that anyone marked."""
+        return candidates(self.votes, self.votes.everyone, self.rule.tolerance_ms)
+
+    @cached_property
+    def agreed(self) -> list[Agreed]:
+        """The intervals and points in order of time. Intervals touch where the answers change."""
+        return self.described()
+
+    def described(self, least_share: float = 0.5) -> list[Agreed]:
+        """With a boundary wherever more than `least_share` of the people changed their answers."""
+        pieces = split_at_changes(self.track.marked, self.votes.ballots, self.rule.tolerance_ms, least_share)
+        points = map(describe_point, self._kept(self.candidates))
+        return sorted([*describe(pieces, self.votes), *points], key=lambda agreed: agreed[:2])
+
+    def without(self, annotator: str, seen: Intervals) -> Track:
+        """The consensus of everyone else on this label alone, within `seen`.
+
+        Only the votes nearby are decoded again, or a long video would cost its people times its marks.
+        """
+        marked: list[Interval] = []
+        shared: list[Interval] = []
+        for stretch in seen:
+            nearby, window = self.votes.around(stretch), Intervals([stretch])
+            voting = nearby.all_but(annotator)
+            marked += self._marked(nearby, voting) & window
+            shared += nearby.where(nearby.seen.per_segment(voting) > 0) & window
+        others = self.candidates and candidates(
+            self.votes, self.votes.all_but(annotator), self.rule.tolerance_ms
+        )
+        points_ms = tuple(event.time_ms for event in self._kept(others) if seen.holds(event.time_ms))
+        return Track(Intervals(marked), Intervals(shared), points_ms)
+
+    @cached_property
+    def of_others(self) -> dict[str, Track]:
+        """For each person, the consensus of everyone else, over the time that both sides saw."""
+        return {
+            ballot.annotator: self.without(ballot.annotator, ballot.track.seen)
+            for ballot in self.votes.ballots
+        }
+
+    def lean(self, annotator: str, own: Track) -> Lean:
+        """How much `own` marks beside the mean of everyone but `annotator`, who need not be a voter."""
+        marked, seen = self.votes.count(self.votes.all_but(annotator))
+        own_ms, shared_ms = (sum(self.votes.integrate(seen > 0, time)) for time in (own.marked, own.seen))
+        return Lean(own_ms, sum(self.votes.integrate(marked / np.maximum(seen, 1), own.seen)), shared_ms)
+
+    def _marked(self, votes: Votes, voting: np.ndarray) -> Intervals:
+        if voting.sum() == 1:
+            marked = votes.where(votes.marked.per_segment(voting) > 0)
+        elif not voting[votes.marked.person].any():
+            return Intervals()
+        elif self.rule.name == "majority":
+            marked = decide_by_majority(votes, voting, self.rule.min_length_ms)
+        else:
+            marked = decide_by_weight(votes, voting, self.reliability)
+        return marked.at_least(self.rule.min_length_ms) if self.rule.min_length_ms else marked
+
+    def _kept(self, events: list[Candidate]) -> list[Candidate]:
+        return decide_points(events, share_ties=self.rule.name != "majority")
+
+
+Merged = dict[str, dict[str, Consensus]]
+"""By video and label."""
+
+
+def merge(
+    viewings: Iterable[Viewing],
+    durations: Durations | None = None,
+    rule: Rule = DEFAULT_RULE,
+    reliabilities: Mapping[str, Reliability] | None = None,
+) -> Merged:
+    """The crowd's consensus on each video and label that it looked for.
+
+    Without `reliabilities`, each label's is fitted on all of these viewings.
+    """
+    viewings = one_at_a_time(viewings, rule.groups)
+    durations = with_all_durations(viewings, durations)
+    merged: Merged = defaultdict(dict)
+    for label, own in by_label(viewings).items():
+        videos = collect_votes(own, durations)
+        if reliabilities is None:
+            reliability = fit_reliability(videos.values())
+        else:
+            reliability = reliabilities.get(label, Reliability())
+        for video, votes in videos.items():
+            merged[video][label] = Consensus(votes, reliability, rule)
+    for results in merged.values():
+        for group in rule.groups:
+            results |= _allot({label: results[label] for label in sorted(group) if label in results}, rule)
+    return dict(sorted(merged.items()))
+
+
+def reliabilities_of(merged: Merged) -> dict[str, Reliability]:
+    return {label: result.reliability for results in merged.values() for label, result in results.items()}
+
+
+def _allot(members: Mapping[str, Consensus], rule: Rule) -> dict[str, Consensus]:
+    """Share out one video's time among a group's labels."""
+    running = {label: own for label, own in members.items() if len(own.votes.marked.person)}
+    if len(running) < 2:
+        return {}
+    weighted = rule.name != "majority"
+    shares = decide_jointly(
+        [own.track.marked for own in running.values()],
+        [own.votes for own in running.values()],
+        [
+            heeded_voters(own.votes, own.votes.everyone, own.reliability) if weighted else own.votes.everyone
+            for own in running.values()
+        ],
+        fill=weighted,
+    )
+    return {
+        label: replace(own, allotted=share.at_least(rule.min_length_ms))
+        for (label, own), share in zip(running.items(), shares, strict=True)
+    }
