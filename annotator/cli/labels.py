@@ -40,16 +40,6 @@ rule_option = click.option(
     default="weighted",
     help="Weigh each person by their reliability, or take the paper's majority.",
 )
-exclusive_option = click.option(
-    "--exclusive", multiple=True, metavar="A,B,C", help="These labels, or `all`, never overlap. Repeatable."
-)
-tolerance_option = click.option(
-    "--tolerance",
-    "tolerance_ms",
-    type=Seconds(most=60),
-    default=1.0,
-    help="How far apart two onsets or points may lie and still match.",
-)
 
 
 @click.command()

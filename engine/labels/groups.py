@@ -34,7 +34,7 @@ def one_at_a_time(viewings: Iterable[Viewing], groups: Sequence[Group]) -> list[
 
 def _uncovered(marks: Sequence[tuple[Mark, int]]) -> dict[int, list[Mark]]:
     """By owner, the pieces of the marks that no later one covers."""
-    kept = defaultdict(list)
+    kept: dict[int, list[Mark]] = defaultdict(list)
     covered: list[tuple[int, int]] = []  # by later marks, the earliest stretch last
     for mark, owner in reversed(marks):
         holes = []

@@ -18,7 +18,7 @@ from engine.labels.changes import split_at_changes
 from engine.labels.groups import decide_jointly, one_at_a_time
 from engine.labels.majority import decide_by_majority
 from engine.labels.points import Candidate, candidates, decide_points
-from engine.labels.reliability import Reliability, fit_reliability
+from engine.labels.reliability import Reliability, Sample, fit_reliability, fit_samples
 from engine.labels.rule import DEFAULT_RULE, Rule
 from engine.labels.support import Agreed, describe, describe_point
 from engine.labels.votes import Votes, collect_votes
@@ -137,6 +137,19 @@ def merge(
         for group in rule.groups:
             results |= _allot({label: results[label] for label in sorted(group) if label in results}, rule)
     return dict(sorted(merged.items()))
+
+
+def fit_reliabilities(
+    batches: Iterable[Iterable[Viewing]], durations: Durations, rule: Rule = DEFAULT_RULE
+) -> dict[str, Reliability]:
+    """What `merge` would fit, for a study too large to hold at once. A batch holds whole videos."""
+    samples: dict[str, dict[str, Sample]] = defaultdict(dict)
+    for batch in batches:
+        for label, own in by_label(one_at_a_time(batch, rule.groups)).items():
+            samples[label] |= {video: Sample.of(v) for video, v in collect_votes(own, durations).items()}
+    return {
+        label: fit_samples([own[video] for video in sorted(own)]) for label, own in samples.items() if own
+    }
 
 
 def reliabilities_of(merged: Merged) -> dict[str, Reliability]:

@@ -9,7 +9,7 @@ person near the study's typical one, unless their marks show that they ignore th
     reliability.of("ana").hit
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -70,18 +70,35 @@ def assumed_log_odds(marked: np.ndarray, seen: np.ndarray) -> np.ndarray:
     return marked * for_marking + seen * for_seeing
 
 
-def fit_reliability(videos: Collection[Votes]) -> Reliability:
-    names = sorted({ballot.annotator for votes in videos for ballot in votes.ballots})
+class Sample(NamedTuple):
+    """All that the fit needs of one video's votes, which is far less than the marks behind them."""
+
+    names: list[str]
+    marked: Spans
+    seen: Spans
+    decisions: np.ndarray
+
+    @classmethod
+    def of(cls, votes: Votes) -> "Sample":
+        return cls(list(votes.numbers), votes.marked, votes.seen, _decisions(votes))
+
+
+def fit_reliability(videos: Iterable[Votes]) -> Reliability:
+    return fit_samples([Sample.of(votes) for votes in videos])
+
+
+def fit_samples(videos: Sequence[Sample]) -> Reliability:
+    names = sorted({name for video in videos for name in video.names})
     if len(names) < 2:
         return Reliability()
     number = {name: index for index, name in enumerate(names)}
-    numbers = [np.array([number[ballot.annotator] for ballot in votes.ballots]) for votes in videos]
-    marked = _end_to_end([votes.marked for votes in videos], numbers)
-    seen = _end_to_end([votes.seen for votes in videos], numbers)
+    numbers = [np.array([number[name] for name in video.names]) for video in videos]
+    marked = _end_to_end([video.marked for video in videos], numbers)
+    seen = _end_to_end([video.seen for video in videos], numbers)
 
     marked_count, seen_count = (spans.per_segment(np.ones(len(names))) for spans in (marked, seen))
     # What only one person saw says nothing about them.
-    evidence = np.concatenate([_decisions(votes) for votes in videos]) * (seen_count > 1)
+    evidence = np.concatenate([video.decisions for video in videos]) * (seen_count > 1)
     chance = marked_count / np.maximum(seen_count, 1)
     overall = Counts(marked.per_person(evidence, len(names)), seen.per_person(evidence, len(names)))
     attentive = np.ones(len(names))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from benchmarks.support.crowds import CROWDS, simulate
 from engine.labels.ballots import cast_ballot
-from engine.labels.merging import merge
+from engine.labels.merging import fit_reliabilities, merge, reliabilities_of
 from engine.labels.reliability import fit_reliability
 from engine.labels.rule import Rule
 from engine.labels.votes import collect_votes
@@ -166,6 +166,12 @@ def test_reliability_tells_the_careless_from_the_eager():
     reliability = fit_reliability(collect_votes(viewings, durations).values())
     assert reliability.of("p000").hit < 0.7 < reliability.of("p001").hit
     assert reliability.of("eager").false_alarm > 0.8
+
+
+def test_fitting_in_batches_equals_fitting_at_once():
+    viewings, _, durations = simulate(CROWDS["loose"], videos=3, seed=0, people=3)
+    batches = ([own for own in viewings if own.video == video] for video in reversed(durations))
+    assert fit_reliabilities(batches, durations) == reliabilities_of(merge(viewings, durations))
 
 
 @pytest.mark.parametrize("crowd", ["loose", "poor", "eager"])
