@@ -20,6 +20,7 @@ class User(AbstractBaseUser):
         default=False, help_text="May pay a crowd from this installation's accounts."
     )
     token_hash = models.CharField(max_length=64, blank=True, db_index=True)
+    token_suspended = models.BooleanField(default=False)  # it came from a backup, and may have been replaced
 
     objects = UserManager()
 

@@ -15,6 +15,8 @@ class Event(Enum):
     CORRECTED = auto()
     PRIVATE_CHANGED = auto()
     DELETING_VIDEO = auto()
+    RENAMING_RECORDER = auto()  # the video has the new name, and its row still has the old one
+    REPLACING_LINKS = auto()  # about a study
     STUDY_CHANGED = auto()  # about a study: its settings, its set of videos, or marks on many of them
     LABEL_MERGED = auto()  # about the label whose marks now belong to its `merged_into`
     DELETING_STUDY = auto()  # about a study

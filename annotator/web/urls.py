@@ -1,10 +1,14 @@
 from django.urls import path
 from django.views.decorators.cache import cache_page
+from django.views.decorators.http import require_safe
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from annotator.web.access import public
 
+schema = cache_page(3600)(SpectacularAPIView.as_view(authentication_classes=[]))
+docs = SpectacularSwaggerSplitView.as_view(url_name="schema", authentication_classes=[])
+
 urlpatterns = [
-    path("api/schema/", public(cache_page(3600)(SpectacularAPIView.as_view())), name="schema"),
-    path("api/docs/", public(SpectacularSwaggerSplitView.as_view(url_name="schema")), name="api_docs"),
+    path("api/schema/", public(require_safe(schema)), name="schema"),
+    path("api/docs/", public(require_safe(docs)), name="api_docs"),
 ]

@@ -22,6 +22,7 @@ class Annotator(models.Model):
     identity = models.CharField(max_length=200, blank=True)  # a real name, or "platform:id"
     role = models.CharField(max_length=10, choices=Role, default=Role.CROWD)
     recorder = models.CharField(max_length=200, blank=True)  # a recorder's name on their videos
+    next_recorder = models.CharField(max_length=200, blank=True)  # what that name is being corrected to
     excluded = models.BooleanField(default=False)
     failed_test = models.BooleanField(default=False)
     consent = models.TextField(blank=True)  # the text that they agreed to

@@ -24,4 +24,5 @@ class Invitation(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="invitations")
     role = models.CharField(max_length=10, choices=Member.Role)
     token = models.CharField(max_length=32, unique=True, default=new_token)
+    made_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")  # only they see its link
     expires_at = models.DateTimeField()

@@ -49,6 +49,7 @@ class Study(models.Model):
     name = models.CharField(max_length=200)
     simulated = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
+    restored_to = models.DateTimeField(null=True)  # its backup's time, while it waits to be resumed
 
     instructions = models.TextField(default=ENGAGEMENT_INSTRUCTIONS)  # Markdown, as is the consent
     consent = models.TextField(blank=True)

@@ -14,6 +14,7 @@ class Video(models.Model):
     recorder = models.CharField(max_length=100, blank=True)
     scenario = models.CharField(max_length=100, blank=True)
     released = models.BooleanField(default=False)
+    held_by_restore = models.BooleanField(default=False)  # it was released when its backup was made
     private_stretches = models.JSONField(default=list)  # [start_ms, end_ms] pairs
     created_at = models.DateTimeField(auto_now_add=True)
 

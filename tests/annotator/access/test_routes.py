@@ -217,7 +217,7 @@ def content_faults(answer):
 def message_faults(answer):
     if raw := RAW_MESSAGE.search(answer.text):
         yield f"passes on a library's “{raw[0]}”"
-    if answer.status >= 400 and not re.search(r'(<h1>.*</h1>\s*<p\b[^>]*>|"detail": ?").{15,}', answer.text):
+    if answer.status >= 400 and not re.search(r'(<h1>.*</h1>\s*<p\b[^>]*>|detail"?:).{15,}', answer.text):
         yield f"refuses with {answer.status}, and no sentence says why"
 
 
