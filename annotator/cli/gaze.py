@@ -9,8 +9,23 @@ from typing import TYPE_CHECKING
 import click
 
 from annotator.cli.inputs import check_output
-from annotator.cli.terminal import EXISTING_FILE, NEW_FILE, json_option, print_json, print_table, progress_bar
-from engine.saliency.methods import DEFAULT_METHOD, DEFAULT_SPARSITY, MAX_SPARSITY, METHODS, make_method
+from annotator.cli.terminal import (
+    EXISTING_FILE,
+    NEW_FILE,
+    fetch_picture_weights,
+    json_option,
+    print_json,
+    print_table,
+    progress_bar,
+)
+from engine.saliency.methods import (
+    DEFAULT_METHOD,
+    DEFAULT_SPARSITY,
+    MAX_SPARSITY,
+    METHODS,
+    STAND_IN,
+    make_method,
+)
 
 if TYPE_CHECKING:
     from engine.gaze.analysis import Analysis
@@ -97,8 +112,12 @@ def gaze(
     if plots:
         plots.mkdir(parents=True, exist_ok=True)
 
+    recordings = read_recordings(films, truths, videos, actions)
+    note = _lack_of_weights() if DEFAULT_METHOD in methods else None
+    methods = list(dict.fromkeys(STAND_IN if note and name == DEFAULT_METHOD else name for name in methods))
+
     analyses, scored = {}, []
-    for recording in read_recordings(films, truths, videos, actions):
+    for recording in recordings:
         film, name = recording.film, str(recording.film.path)
         chosen = {method: make_method(method, sparsity) for method in methods}
         chosen |= {run: make_method("gpsc", atoms) for run, atoms in SWEEP.items() if sweep}
@@ -108,9 +127,22 @@ def gaze(
             )
         scored.append(ScoredVideo(name, analyses[name].scores, recording.person, recording.actions))
     if output or not truths:
-        _write_points(analyses, list(dict.fromkeys(methods)), output)
+        _write_points(analyses, methods, output)
     if truths:
-        _report(Comparison(scored), plots, as_json)
+        _report(Comparison(scored), plots, as_json, note)
+
+
+def _lack_of_weights() -> str | None:
+    """Fetches what `learned` needs. If that fails, it warns, and gives the warning."""
+    from engine.pictures.weights import NoWeightsError
+
+    try:
+        fetch_picture_weights()
+    except NoWeightsError as error:
+        note = f"{STAND_IN} stands in for {DEFAULT_METHOD}. {error}"
+        click.echo(f"Warning: {note}", err=True)
+        return note
+    return None
 
 
 def _write_points(analyses: Mapping[str, Analysis], methods: Sequence[str], output: Path | None) -> None:
@@ -129,12 +161,12 @@ def _write_points(analyses: Mapping[str, Analysis], methods: Sequence[str], outp
     write_table(list(compress(("frame", "x", "y", "method", "video"), shown)), rows, output)
 
 
-def _report(comparison: Comparison, plots: Path | None, as_json: bool) -> None:
+def _report(comparison: Comparison, plots: Path | None, as_json: bool, note: str | None) -> None:
     if plots:
         for stem, plot in comparison.plots().items():
             plot.save(plots / f"{stem}.png")
     if as_json:
-        print_json(comparison.as_dict())
+        print_json(comparison.as_dict() | ({"note": note} if note else {}))
         return
     header = ("Method", "AUC", "AAE (degrees)", "Points")
     print_table(header, [(name, *each.as_dict().values()) for name, each in comparison.overall.items()])

@@ -99,7 +99,8 @@ def _mark_and_train(study: Study) -> None:
     if study.annotators.exists():
         return
     mark_walks(study)
-    request_gaze(study.videos.earliest("duration_ms", "-width"))  # it takes longer than filming
+    # Of one walk, as gaze takes longer than filming, and by the method that needs no download.
+    request_gaze(study.videos.earliest("duration_ms", "-width"), "fused")
     request_training(study)
     request_evaluation(study)
 

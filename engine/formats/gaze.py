@@ -68,12 +68,12 @@ class Scene(NamedTuple):
 class Gaze:
     """Any number of points a frame, in frame order. `points[i]` is (x, y) in 0..1 from the top left.
 
-    `outside` counts the file's points that were left out for lying outside the picture.
+    `rows` counts all that the file had, also those that were left out.
     """
 
     frames: NDArray[np.int64]
     points: NDArray[np.float64]
-    outside: int = 0
+    rows: int = 0
     warnings: tuple[Notice, ...] = ()
 
     def at(self, frame: int) -> NDArray[np.float64]:
@@ -90,6 +90,7 @@ class _Samples(NamedTuple):
     first: float
     step: float
     size: tuple[float, float] | None
+    rows: int
 
 
 def read_gaze(path: Source | Path | str, scene: Callable[[], Scene] | None = None) -> Gaze:
@@ -125,7 +126,7 @@ def read_gaze(path: Source | Path | str, scene: Callable[[], Scene] | None = Non
     if not len(kept):
         raise source.error("all its gaze is from before the video. Check that they belong together.")
     kept = kept[np.argsort(frames[kept], kind="stable")]
-    return Gaze(frames[kept].astype(np.int64), points[kept], outside, tuple(source.warnings))
+    return Gaze(frames[kept].astype(np.int64), points[kept], samples.rows, tuple(source.warnings))
 
 
 def _find(source: Source) -> tuple[dict[str, list[str]], Table]:
@@ -148,8 +149,10 @@ def _find(source: Source) -> tuple[dict[str, list[str]], Table]:
 def _samples(table: Table, counts_frames: bool) -> _Samples:
     places = [table.place(column) for column in ("when", "x", "y", "confidence", "blink", "width", "height")]
     first, usable, recordings, size = np.inf, [], dict[str, None](), None
+    count = 0
     with table.reading() as rows:
         for cells in rows:
+            count += 1
             when, x, y, confidence, blink, width, height = (_number(cells[place]) for place in places)
             if when is None or (counts_frames and (when % 1 or not 0 <= when < MAX_FRAME)):
                 problem = "the frame is not a whole number from 0" if counts_frames else "it has no timestamp"
@@ -166,7 +169,8 @@ def _samples(table: Table, counts_frames: bool) -> _Samples:
         raise table.source.error("it holds no usable gaze point. Check that it is the right file.")
     values = np.array(usable)
     steps = np.diff(np.unique(values[:, 0]))
-    return _Samples(values[:, 0], values[:, 1:], first, float(np.median(steps)) if len(steps) else 0, size)
+    step = float(np.median(steps)) if len(steps) else 0
+    return _Samples(values[:, 0], values[:, 1:], first, step, size, count)
 
 
 def _number(cell: str) -> float | None:

@@ -21,6 +21,7 @@ MAX_TRUE_POINTS = 20
 class Digest:
     second: int
     unsteadiness: float
+    tracked: bool
     points: list[list[float]]
     true_points: list[list[list[float]]]
     heat: bytes
@@ -63,6 +64,7 @@ def digest(glances: Sequence[Glance]) -> Digest:
     return Digest(
         second=_second(glances[0]),
         unsteadiness=float(offsets.mean() + sum(np.linalg.norm(glance.scene.turn) for glance in glances)),
+        tracked=bool(tracked),
         points=points.round(3).tolist(),
         true_points=[glance.true_points[:MAX_TRUE_POINTS].round(3).tolist() for glance in glances],
         heat=_jpeg(cv2.convertScaleAbs(heat, alpha=255)),

@@ -36,17 +36,26 @@ class Film:
     def fps(self) -> float:
         return self.folder_fps if self.path.is_dir() else nominal_fps(self.path)
 
-    def pictures(self, progress: Progress = silent) -> Iterator[tuple[float, np.ndarray]]:
+    def pictures(
+        self, progress: Progress = silent, within: Intervals | None = None
+    ) -> Iterator[tuple[float, np.ndarray]]:
         """Each frame's time in seconds, and its RGB picture of at most LONGEST_SIDE."""
+
+        def is_wanted(time_s: float) -> bool:
+            return within is None or within.holds(round(1000 * time_s))
+
         if self.path.is_dir():
             paths = _images_in(self.path)
             for number, path in enumerate(paths):
-                yield number / self.folder_fps, _read_image(path)
+                if is_wanted(number / self.folder_fps):
+                    yield number / self.folder_fps, read_image(path)
                 progress((number + 1) / len(paths))
             return
         with Source(self.path) as video:
             shape = Shaper(video.pixel_aspect, "rgb24", longest_side=LONGEST_SIDE)
-            for picture in video.pictures(progress=progress):
+            for picture in video.pictures(within=within, progress=progress):
+                if not is_wanted(picture.start_s):
+                    continue
                 rgb = np.ascontiguousarray(shape(picture.frame).to_ndarray())
                 shown = Interval(round(1000 * picture.start_s), round(1000 * picture.end_s))
                 yield picture.start_s, np.zeros_like(rgb) if any(self.hidden.overlapping(shown)) else rgb
@@ -68,7 +77,7 @@ def _name_order(path: Path) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name.casefold()), path.name
 
 
-def _read_image(path: Path) -> np.ndarray:
+def read_image(path: Path) -> np.ndarray:
     try:
         bgr = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)
     except cv2.error:

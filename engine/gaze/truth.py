@@ -12,6 +12,9 @@ from engine.gaze.scene import read_gaze_of
 from engine.intervals import Intervals, ms_to_frame
 from engine.video.decode import duration_ms, frame_times_ms
 
+LEAST_USABLE_SHARE = 0.05
+"""Of a file's rows. It is low because some trackers export their other sensors in the same table."""
+
 log = logging.getLogger(__name__)
 
 
@@ -35,12 +38,26 @@ def timed_gaze(gaze: Gaze, video: Path, name: str) -> tuple[np.ndarray, np.ndarr
     return times_ms[gaze.frames], gaze.points
 
 
-def write_at_steady_rate(gaze: Gaze, video: Path, name: str, fps: int, destination: Path) -> None:
-    """Write the gaze of a source video with the frame numbers of its proxy."""
+def write_at_steady_rate(gaze: Gaze, video: Path, name: str, fps: int, destination: Path) -> int:
+    """Write the gaze of a source video with the frame numbers of its proxy, and say how many points it has.
+
+    A file is refused if so little of it fits that its scores would mislead.
+    """
     times_ms, points = timed_gaze(gaze, video, name)
+    if len(points) < len(gaze.points) / 2:
+        raise InputError(
+            f"Only {len(points):,} of the {len(gaze.points):,} gaze points are on a frame of {name}: "
+            "the rest lie past its end. Check that they belong together. If they do, delete the later rows."
+        )
+    if len(points) < LEAST_USABLE_SHARE * gaze.rows:
+        raise InputError(
+            f"Only {len(points):,} of the file's {gaze.rows:,} rows can be used: in the rest the eyes were "
+            "lost, or the tracker was unsure. Check that it is the right export."
+        )
     last = max(0, ms_to_frame(duration_ms(video), fps) - 1)
     frames = (min(last, ms_to_frame(time_ms, fps)) for time_ms in times_ms.tolist())
     write_table(("frame", "x", "y"), zip(frames, *points.round(4).T.tolist(), strict=True), destination)
+    return len(points)
 
 
 def outside(gaze: Gaze, hidden: Intervals, fps: int) -> Gaze | None:

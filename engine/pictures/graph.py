@@ -54,6 +54,8 @@ class Graph:
         )
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        # These kernels, for Arm processors with SME, have given wrong and unrepeatable results.
+        options.add_session_config_entry("mlas.disable_kleidiai", "1")
         session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
         return lambda *arrays: session.run(None, dict(zip(inputs, arrays, strict=True)))[0]
 

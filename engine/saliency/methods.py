@@ -19,6 +19,7 @@ class Method(NamedTuple):
 
 
 METHODS = {
+    "learned": Method("learned:Learned", "head turns and what draws the eye"),
     "fused": Method("fused:Fused", "head turns and what stands out"),
     "gpsc": Method("gpsc:Gpsc", "sparse coding"),
     "wscf": Method("wscf:Wscf", "weighted sparse coding"),
@@ -26,7 +27,9 @@ METHODS = {
     "gbvs": Method("gbvs:Gbvs", "contrast and motion"),
     "centre": Method("centre:Centre", "always the middle"),
 }
-DEFAULT_METHOD = "fused"
+DEFAULT_METHOD = "learned"
+STAND_IN = "fused"
+"""Serves in place of `learned` where its network's weights cannot be had."""
 
 SPARSE_METHODS = ("fused", "gpsc")
 """Those that take a sparsity: the most atoms that may code one superpixel."""

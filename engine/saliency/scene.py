@@ -33,6 +33,8 @@ class Scene:
     step_s: float = 1.0
     coming_turn: np.ndarray = field(default_factory=lambda: np.zeros(2))
     """Where the head points LEAD_S from now, from the middle of this frame, in widths and heights."""
+    coming: list[Scene] = field(default_factory=list, repr=False)
+    """The scenes of the next LEAD_S, as far as the next cut."""
 
     @cached_property
     def rgb(self) -> np.ndarray:
@@ -78,8 +80,11 @@ class Scene:
 
     def carried(self, earlier: np.ndarray) -> np.ndarray:
         """A map of the frame before, moved along with what it showed."""
-        across, down = cv2.split(_CELLS + self.flow)
-        return cv2.remap(earlier, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return _sampled(earlier, _CELLS + self.flow)
+
+    def carried_back(self, later: np.ndarray) -> np.ndarray:
+        """A map of this frame, moved to about where its content was a frame ago."""
+        return _sampled(later, _CELLS - self.flow)
 
 
 def following(before: Scene | None, picture: np.ndarray, time_s: float) -> Scene:
@@ -100,8 +105,14 @@ def scenes(pictures: Iterable[tuple[float, np.ndarray]]) -> Iterator[Scene]:
             yield waiting.popleft()
         for earlier in waiting:
             earlier.coming_turn += scene.turn
+            earlier.coming.append(scene)
         waiting.append(scene)
     yield from waiting
+
+
+def _sampled(values: np.ndarray, places: np.ndarray) -> np.ndarray:
+    across, down = cv2.split(places)
+    return cv2.remap(values, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _correlation(first: np.ndarray, second: np.ndarray) -> float:

@@ -5,13 +5,14 @@ so a video of N frames has N - 1 rows.
 """
 
 import zipfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
+from engine.arrays import GrowingArray, growing_array
 from engine.files import written_whole
 from engine.progress import Progress, silent
 from engine.video import MOTION_FPS
@@ -60,27 +61,5 @@ def _cache_file(path: Path, progress: Progress) -> Path:
     return cached
 
 
-class MotionFile:
-    """An .npy file that grows row by row. NumPy pads the header so that its length stays the same."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._file, self._rows = file, 0
-        self.write_header()
-
-    def extend(self, rows: Iterable[np.ndarray]) -> None:
-        for row in rows:
-            self._file.write(row.astype("<f4", copy=False).tobytes())
-            self._rows += 1
-
-    def write_header(self) -> None:
-        self._file.seek(0)
-        header = {"descr": "<f4", "fortran_order": False, "shape": (self._rows, GRID_ROWS, GRID_COLUMNS, 2)}
-        np.lib.format.write_array_header_1_0(self._file, header)
-
-
-@contextmanager
-def motion_file(path: Path) -> Iterator[MotionFile]:
-    with written_whole(path) as aside, aside.open("wb") as file:
-        rows = MotionFile(file)
-        yield rows
-        rows.write_header()
+def motion_file(path: Path) -> AbstractContextManager[GrowingArray]:
+    return growing_array(path, "<f4", (GRID_ROWS, GRID_COLUMNS, 2))

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from annotator.jobs.serializers import JobSerializer
 from annotator.results.api import SpanSerializer, attachment, validated
 from annotator.results.gaze.jobs import request_gaze, require_ready
-from annotator.results.gaze.models import GazeSecond
+from annotator.results.gaze.models import GazeAdaptation, GazeSecond
 from annotator.results.gaze.panel import gaze_panel, point_rows, shown_seconds, thumbnail_of
 from annotator.results.gaze.uploads import add_true_gaze, remove_true_gaze
 from annotator.studies.videos.api import VideoView
@@ -28,11 +28,31 @@ class GazeUploadSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField(source="truth.pk")
     name = serializers.CharField(source="truth.name")
     in_use = serializers.BooleanField()
+    rows = serializers.IntegerField(source="truth.rows", allow_null=True, help_text="In the file")
+    points = serializers.IntegerField(
+        source="truth.points", allow_null=True, help_text="The rows that are used"
+    )
+    notes = serializers.ListField(source="truth.notes", child=serializers.CharField())
     job = JobSerializer(allow_null=True)
+
+
+class GazeAdaptationSerializer(serializers.ModelSerializer[GazeAdaptation]):
+    """The AUC of `learned` as shipped and as adapted to the study, on frames of videos left out."""
+
+    class Meta:
+        model = GazeAdaptation
+        fields = ["videos", "frames", "shipped_auc", "auc", "kept"]
 
 
 class GazeSerializer(serializers.Serializer[Any]):
     method = serializers.CharField(source="run.method", allow_null=True, help_text="Of the finished run")
+    stood_in = serializers.BooleanField(
+        source="run.stood_in", default=False, help_text="learned had no weights, so fused served"
+    )
+    adapted = serializers.BooleanField(
+        source="run.adapted", default=False, help_text="The run used the study's true gaze"
+    )
+    adaptation = GazeAdaptationSerializer(allow_null=True)
     scores = serializers.DictField(
         source="run.scores", default=dict, help_text="auc, aae_degrees and points by method"
     )
@@ -42,7 +62,7 @@ class GazeSerializer(serializers.Serializer[Any]):
 
 class GazeRequestSerializer(serializers.Serializer[Any]):
     method = serializers.ChoiceField(
-        list(METHODS), required=False, help_text="By default the last one, or fused"
+        list(METHODS), required=False, help_text="By default the last one, or learned"
     )
 
 

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from annotator.jobs.models import Job, Lane
 from annotator.jobs.queue import Kind, cancel
-from annotator.results.gaze.models import GazeSecond
+from annotator.results.gaze.models import GazeRun, GazeSecond
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Video
 from engine.errors import InputError
@@ -19,11 +19,15 @@ def require_ready(video: Video) -> None:
         raise InputError(f"{video.name} is still being prepared. Try again once it is ready.")
 
 
+def method_to_repeat(run: GazeRun | None) -> str:
+    return run.method if run and not run.stood_in else DEFAULT_METHOD
+
+
 @transaction.atomic
 def request_gaze(video: Video, method: str | None = None) -> Job:
     """Start afresh, by default with the method of last time. What is shown stays until the new run ends."""
     lock_study(video.study_id)  # two requests at once must not leave two runs
-    method = method or video.gaze_runs.values_list("method", flat=True).last() or DEFAULT_METHOD
+    method = method or method_to_repeat(video.gaze_runs.last())
     cancel(PREDICT.jobs(video_id=video.pk))
     video.gaze_runs.filter(finished=False).delete()
     video.gaze_runs.create(method=method)

@@ -1,6 +1,6 @@
 from django.db import models
 
-from annotator.studies.models import Video
+from annotator.studies.models import Study, Video
 
 
 class TrueGaze(models.Model):
@@ -10,6 +10,9 @@ class TrueGaze(models.Model):
     name = models.CharField(max_length=255)
     key = models.CharField(max_length=500)
     proxy_frames_key = models.CharField(max_length=500, blank=True)  # the same, in the proxy's frames
+    rows = models.PositiveIntegerField(null=True)  # in the file; with `points`, unknown until it is read
+    points = models.PositiveIntegerField(null=True)  # the rows that could be used
+    notes = models.JSONField(default=list)  # what reading it had to say
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -21,16 +24,37 @@ class TrueGaze(models.Model):
         return {"video_id": self.video_id, "truth_id": self.pk}
 
 
+class GazeAdaptation(models.Model):
+    """The readout of `learned`, fitted to a study's true gaze, and how it did on videos left out."""
+
+    OTHER_VIDEOS = "others"
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="+")
+    basis = models.JSONField()  # see basis.py
+    videos = models.PositiveIntegerField()
+    frames = models.PositiveIntegerField()
+    shipped_auc = models.FloatField()
+    auc = models.FloatField()
+    kept = models.BooleanField()
+    weights = models.JSONField()  # by a video's id, those fitted without it; and those for OTHER_VIDEOS
+
+
 class GazeRun(models.Model):
     """A video has at most two: the finished one that is shown, and one that will replace it."""
 
     video = models.ForeignKey(Video, models.CASCADE, related_name="gaze_runs")
     method = models.CharField(max_length=30)
+    stood_in = models.BooleanField(default=False)  # `learned` was asked for, and had no weights
+    adapted_to = models.JSONField(default=list)  # the basis of the adaptation that it used, if any
     finished = models.BooleanField(default=False)
     scores = models.JSONField(default=dict)  # by method, against true gaze
 
     class Meta:
         ordering = ["pk"]
+
+    @property
+    def adapted(self) -> bool:
+        return bool(self.adapted_to)
 
 
 class GazeSecond(models.Model):
@@ -39,6 +63,7 @@ class GazeSecond(models.Model):
     run = models.ForeignKey(GazeRun, models.CASCADE, related_name="seconds", db_index=False)
     second = models.PositiveIntegerField()
     unsteadiness = models.FloatField()  # how far the gaze and the head moved, in frame widths
+    tracked = models.BooleanField(default=False)  # it has true gaze, which its thumbnail follows
     points = models.JSONField()  # for each frame, [x, y]
     true_points = models.JSONField()  # for each frame, a list of [x, y]
     heat = models.BinaryField()  # a grey JPEG of the frames' maps, one below the other

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from annotator.jobs.models import Job
-from annotator.results.gaze.jobs import PREDICT, READ_TRUTH
-from annotator.results.gaze.models import GazeRun, GazeSecond, TrueGaze
+from annotator.results.gaze.basis import current_adaptation
+from annotator.results.gaze.jobs import PREDICT, READ_TRUTH, method_to_repeat
+from annotator.results.gaze.models import GazeAdaptation, GazeRun, GazeSecond, TrueGaze
 from annotator.studies.models import Video
 from engine.intervals import Interval, frame_to_ms
-from engine.saliency.methods import METHODS
+from engine.saliency.methods import DEFAULT_METHOD, METHODS
 
 
 @dataclass(frozen=True)
@@ -21,15 +22,32 @@ class Upload:
 
 
 @dataclass(frozen=True)
-class GazePanel:
-    """`engaged` are the intervals that get a thumbnail."""
+class Still:
+    """An interval that gets a thumbnail. `tracked` if that follows true gaze, and not the prediction."""
 
+    interval: Interval
+    tracked: bool
+
+
+@dataclass(frozen=True)
+class GazePanel:
     video: Video
     run: GazeRun | None
     job: Job | None
     uploads: list[Upload]
-    engaged: list[Interval]
+    stills: list[Still]
+    adaptation: GazeAdaptation | None
     methods = METHODS
+
+    @property
+    def method_to_repeat(self) -> str:
+        return method_to_repeat(self.run)
+
+    @property
+    def predates_adaptation(self) -> bool:
+        """Whether `learned` would now use another readout than it did."""
+        basis = self.adaptation.basis if self.adaptation and self.adaptation.kept else []
+        return bool(self.run and self.run.method == DEFAULT_METHOD and self.run.adapted_to != basis)
 
     @property
     def scores(self) -> dict[str, float] | None:
@@ -45,7 +63,8 @@ def gaze_panel(video: Video, engaged: Iterable[Interval] = ()) -> GazePanel:
         video.gaze_runs.filter(finished=True).first(),
         PREDICT.jobs(video_id=video.pk).first(),
         [Upload(truth, jobs.get(key), truth is in_use) for key, truth in truths.items()],
-        list(engaged),
+        _stills(video, list(engaged)),
+        current_adaptation(video.study_id),
     )
 
 
@@ -54,12 +73,23 @@ def shown_seconds(video: Video) -> QuerySet[GazeSecond]:
 
 
 def thumbnail_of(video: Video, interval: Interval) -> bytes | None:
-    """What was looked at in the interval's steadiest second."""
-    first, end = ((time_ms + 500) // 1000 for time_ms in interval)
-    first = min(first, end - 1) if end else 0
-    seconds = shown_seconds(video).filter(second__gte=first, second__lt=max(end, 1))
-    jpeg = seconds.order_by("unsteadiness", "second").values_list("thumbnail", flat=True).first()
+    """What was looked at in the interval's steadiest second, of those with true gaze if any has it."""
+    wanted = _seconds_of(interval)
+    seconds = shown_seconds(video).filter(second__gte=wanted.start, second__lt=wanted.stop)
+    jpeg = seconds.order_by("-tracked", "unsteadiness", "second").values_list("thumbnail", flat=True).first()
     return None if jpeg is None else bytes(jpeg)
+
+
+def _stills(video: Video, intervals: list[Interval]) -> list[Still]:
+    tracked = set(shown_seconds(video).filter(tracked=True).values_list("second", flat=True))
+    return [Still(interval, not tracked.isdisjoint(_seconds_of(interval))) for interval in intervals]
+
+
+def _seconds_of(interval: Interval) -> range:
+    """The nearest whole seconds, and at least one."""
+    first, end = ((time_ms + 500) // 1000 for time_ms in interval)
+    end = max(end, 1)
+    return range(min(first, end - 1), end)
 
 
 def point_rows(video: Video) -> Iterator[tuple[float, float, float]]:

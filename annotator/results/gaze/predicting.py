@@ -1,7 +1,10 @@
 """The gaze jobs. Only a worker's child process imports this."""
 
+import logging
+
 from annotator.jobs.attempt import Attempt
 from annotator.jobs.models import Job
+from annotator.results.gaze.adapting import public_gaze, readout_for, updated_adaptation
 from annotator.results.gaze.jobs import PREDICT, request_gaze
 from annotator.results.gaze.models import GazeRun, GazeSecond, TrueGaze
 from annotator.results.gaze.uploads import true_gaze_in_use
@@ -11,18 +14,24 @@ from annotator.studies.locking import commit_in_turn
 from annotator.studies.models import Video
 from annotator.studies.videos.jobs import preparing_jobs
 from engine.errors import InputError
-from engine.formats.gaze import Gaze, read_gaze
 from engine.formats.source import Source
 from engine.gaze.analysis import analyse
 from engine.gaze.digest import Digest, Digester
 from engine.gaze.film import Film
 from engine.gaze.scene import read_gaze_of
-from engine.gaze.truth import outside, write_at_steady_rate
+from engine.gaze.truth import write_at_steady_rate
 from engine.intervals import Interval
-from engine.saliency.methods import make_method
+from engine.pictures.weights import DINOV2, NoWeightsError
+from engine.progress import part_of
+from engine.saliency.learned import Learned
+from engine.saliency.methods import DEFAULT_METHOD, STAND_IN, Saliency, make_method
 
 SECONDS_AT_ONCE = 60
 WAIT_S = 5
+DOWNLOADED, ADAPTED = 0.05, 0.15
+"""How far the progress is after each."""
+
+log = logging.getLogger(__name__)
 
 
 def read_truth(attempt: Attempt, video_id: int, truth_id: int) -> None:
@@ -34,10 +43,11 @@ def read_truth(attempt: Attempt, video_id: int, truth_id: int) -> None:
         upload = Source(truth.name, path.read_bytes())
     with media.fetched(video.source_key) as source, scratch_folder() as folder:
         gaze = read_gaze_of(source, upload)
-        write_at_steady_rate(gaze, source, video.name, video.fps, folder / "gaze.csv")
+        points = write_at_steady_rate(gaze, source, video.name, video.fps, folder / "gaze.csv")
         media.put(folder / "gaze.csv", key)
     with commit_in_turn(attempt, video.study_id):
-        if TrueGaze.objects.filter(pk=truth_id).update(proxy_frames_key=key):
+        read = {"rows": gaze.rows, "points": points, "notes": [notice.worded() for notice in gaze.warnings]}
+        if TrueGaze.objects.filter(pk=truth_id).update(proxy_frames_key=key, **read):
             request_gaze(video)
 
 
@@ -69,15 +79,38 @@ def _fill(run: GazeRun, attempt: Attempt) -> None:
         if len(waiting) == SECONDS_AT_ONCE:
             store()
 
-    methods = {name: make_method(name) for name in (run.method, "centre")}
+    method, truth = _prepared_method(run, attempt), true_gaze_in_use(video)
+    methods = {run.method: method} | {"centre": make_method("centre")}
     with media.fetched(video.proxy_key) as path, Digester(keep) as watch:
-        film = Film(path, hidden=private)
-        analysis = analyse(film, methods, _true_gaze(video), watch=watch, progress=attempt.progress)
+        film, gaze = Film(path, hidden=private), public_gaze(truth) if truth else None
+        analysis = analyse(film, methods, gaze, watch=watch, progress=part_of(attempt.progress, ADAPTED, 1))
     store()
     with attempt.commit():
         video.gaze_runs.exclude(pk=run.pk).delete()
-        scores = {name: each.as_dict() for name, each in analysis.scores.items() if each}
-        video.gaze_runs.update(finished=True, scores=scores)
+        run.finished, run.scores = (
+            True,
+            {name: each.as_dict() for name, each in analysis.scores.items() if each},
+        )
+        run.save(force_update=True)
+
+
+def _prepared_method(run: GazeRun, attempt: Attempt) -> Saliency:
+    """Notes on the run what stood in for its method, or what that was adapted to."""
+    if run.method != DEFAULT_METHOD:
+        return make_method(run.method)
+    try:
+        DINOV2.fetch(part_of(attempt.progress, 0, DOWNLOADED))
+    except NoWeightsError as error:
+        log.warning("%s", error)
+        run.method, run.stood_in = STAND_IN, True
+        return make_method(STAND_IN)
+    adaptation = updated_adaptation(
+        run.video.study_id, attempt, part_of(attempt.progress, DOWNLOADED, ADAPTED)
+    )
+    if not adaptation or not adaptation.kept:
+        return Learned()
+    run.adapted_to = adaptation.basis
+    return Learned(readout_for(run.video, adaptation))
 
 
 def _wait_for(preparing: Job, video: Video, attempt: Attempt) -> None:
@@ -86,11 +119,3 @@ def _wait_for(preparing: Job, video: Video, attempt: Attempt) -> None:
         raise InputError(f"Preparing {video.name} did not finish. Retry that on the Videos page, then this.")
     with attempt.commit():
         PREDICT.request(video.study_id, subject=video.name, delay_s=WAIT_S, video_id=video.pk)
-
-
-def _true_gaze(video: Video) -> Gaze | None:
-    truth = true_gaze_in_use(video)
-    if truth is None:
-        return None
-    with media.fetched(truth.proxy_frames_key) as path:
-        return outside(read_gaze(path), video.private, video.fps)

@@ -65,6 +65,22 @@ def test_its_own_points_score_no_angular_error(linger, video, tmp_path):
     assert figures["methods"]["fused"]["aae_degrees"] < 0.01
 
 
+def test_learned_is_the_default(picture_weights, linger, video, truth):
+    result = linger("gaze", video, "--truth", truth, "--json")
+    figures = json.loads(result.stdout)
+    assert (list(figures["methods"]), "note" in figures) == (["learned"], False)
+    assert figures["methods"]["learned"]["auc"] > 0.95
+    assert "Warning" not in result.stderr
+
+
+def test_with_no_weights_fused_stands_in_and_says_so(linger, video, truth):
+    result = linger("gaze", video, "--truth", truth, "--json", "--method", "learned", "--method", "fused")
+    figures = json.loads(result.stdout)
+    assert list(figures["methods"]) == ["fused"]
+    assert "fused stands in for learned" in figures["note"]
+    assert figures["note"] in result.stderr
+
+
 def test_several_methods_are_told_apart(linger, video):
     rows = table(linger("gaze", video, "--method", "centre", "--method", "itti").stdout)
     assert [row["method"] for row in rows] == ["centre"] * 12 + ["itti"] * 12

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from engine.pictures.dinov2 import Network
 from engine.saliency import gbvs
 from engine.saliency.dictionary import background_errors
 from engine.saliency.gpsc import pursuit
@@ -19,13 +20,19 @@ def panning(step_px, count=12):
     return [room[:, 128 + step_px * number :][:, :224] for number in range(count)]
 
 
-@pytest.mark.parametrize("name", [name for name in METHODS if name != "centre"])
+@pytest.fixture(params=METHODS)
+def name(request):
+    if request.param == "learned":
+        request.getfixturevalue("picture_weights")
+    return request.param
+
+
+@pytest.mark.parametrize("name", [name for name in METHODS if name != "centre"], indirect=True)
 @pytest.mark.parametrize("place", [(0.3, 0.35), (0.7, 0.6)])
 def test_a_red_disc_draws_the_gaze(name, place):
     assert distance(peak(make_method(name)(Scene(with_disc(wall(), place)))), place) < 0.08
 
 
-@pytest.mark.parametrize("name", METHODS)
 @pytest.mark.parametrize("level", [0, 255])
 def test_a_blank_frame_gets_a_sound_map(name, level):
     saliency = make_method(name)(Scene(np.full((90, 50, 3), level, np.uint8)))
@@ -71,10 +78,11 @@ def test_the_coming_turn_is_the_pan_that_follows(step_px):
     assert first.coming_turn == pytest.approx([step_px * 15 * LEAD_S / 224, 0], abs=0.02)
 
 
-def test_fused_looks_ahead_of_a_turn():
+@pytest.mark.parametrize("name", ["fused", "learned"], indirect=True)
+def test_gaze_goes_ahead_of_a_turn(name):
     picture = with_disc(with_disc(wall(), (0.3, 0.5)), (0.7, 0.5))
     for turn, place in ((-0.2, (0.3, 0.5)), (0.2, (0.7, 0.5))):
-        saliency = make_method("fused")(Scene(picture, coming_turn=np.array([turn, 0])))
+        saliency = make_method(name)(Scene(picture, coming_turn=np.array([turn, 0])))
         assert distance(peak(saliency), place) < 0.08
 
 
@@ -84,6 +92,31 @@ def test_gpsc_averages_adjacent_frames_but_not_across_a_cut():
     in_turn = list(map(make_method("gpsc"), filmed(pictures)))
     assert in_turn[1] == pytest.approx((alone[0] + alone[1]) / 2)
     assert in_turn[2] == pytest.approx(alone[2])
+
+
+@pytest.fixture
+def looks(picture_weights, monkeypatch):
+    """The pictures that the network is shown."""
+    shown, run = [], Network.__call__
+    monkeypatch.setattr(Network, "__call__", lambda self, rgb: shown.append(rgb) or run(self, rgb))
+    return shown
+
+
+def test_learned_follows_an_object_between_its_few_looks(looks):
+    room = with_disc(wall(size=(480, 160)), (0.55, 0.4))
+    pictures = [room[:, 128 + 4 * number :][:, :224] for number in range(13)]
+    for number, saliency in enumerate(map(make_method("learned"), filmed(pictures))):
+        assert distance(peak(saliency), ((264 - 128 - 4 * number) / 224, 0.4)) < 0.06
+    assert len(looks) == 4
+
+
+def test_learned_carries_nothing_across_a_cut_and_never_looks_at_black(looks):
+    first, second = with_disc(wall(), (0.3, 0.4)), with_disc(wall(1), (0.7, 0.7))
+    pictures = [first, first, second, *[np.zeros_like(first)] * 9]
+    in_turn = list(map(make_method("learned"), filmed(pictures)))
+    assert len(looks) == 3
+    for number, picture in enumerate(pictures[:4]):
+        assert in_turn[number] == pytest.approx(make_method("learned")(Scene(picture)), abs=0.01)
 
 
 def test_scenes_read_only_a_little_ahead():

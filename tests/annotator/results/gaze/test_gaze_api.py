@@ -2,15 +2,18 @@ import cv2
 import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
 from annotator.jobs.attempt import Attempt
 from annotator.jobs.models import Job
 from annotator.results.gaze import predicting
 from annotator.results.gaze.jobs import request_gaze
 from annotator.results.gaze.models import GazeSecond
+from annotator.results.gaze.panel import gaze_panel
 from annotator.storage import media
 from annotator.studies.models import Video
 from annotator.studies.videos.private import change_private
+from engine.intervals import Interval
 from tests.support.cast import run_jobs, video_rows
 from tests.support.gaze import BLUE_PLACE, RED_PLACE, gaze_upload, two_discs
 from tests.support.stimuli import distance
@@ -40,6 +43,10 @@ def thumbnail(client, url, start_ms, end_ms):
     return client.get(f"{url}thumbnail/?start_ms={start_ms}&end_ms={end_ms}")
 
 
+def panel(client, video):
+    return client.get(reverse("timeline", args=[video.study_id, video.pk])).content.decode()
+
+
 def middle_colour(response):
     bgr = cv2.imdecode(np.frombuffer(response.content, np.uint8), cv2.IMREAD_COLOR)[56, 56]
     return ("blue", "green", "red")[bgr.argmax()] if np.ptp(bgr) > 100 else "grey"
@@ -52,7 +59,7 @@ def upload(client, url, file):
 
 
 def test_gaze_is_predicted_on_request_and_shown_to_viewers(owner, viewer, url):
-    assert viewer.get(url).json() == {"method": None, "scores": {}, "job": None, "true_gaze": []}
+    assert not any(viewer.get(url).json().values())
     assert viewer.get(f"{url}points/").status_code == 404
     assert viewer.post(url, {}, format="json").status_code == 403
     assert owner.post(url, {}, format="json").status_code == 202
@@ -66,6 +73,18 @@ def test_gaze_is_predicted_on_request_and_shown_to_viewers(owner, viewer, url):
     assert middle_colour(thumbnail(viewer, url, 1900, 4000)) == "blue"
     lines = viewer.get(f"{url}points/").content.decode().splitlines()
     assert (len(lines), lines[-1].split(",")[0]) == (61, "3.933")
+
+
+def test_fused_stands_in_only_until_the_weights_are_there(owner, video, url, request):
+    request_gaze(video)
+    run_jobs()
+    assert owner.get(url).json()["stood_in"]
+    assert "which is less accurate, stood in" in panel(owner, video)
+    request.getfixturevalue("picture_weights")
+    request_gaze(video)
+    run_jobs()
+    state = owner.get(url).json()
+    assert (state["method"], state["stood_in"], state["adapted"]) == ("learned", False, False)
 
 
 def test_a_new_run_replaces_the_old_one_only_when_it_is_done(owner, video, url):
@@ -102,6 +121,28 @@ def test_a_bad_file_is_explained_and_the_good_one_stays_in_use(owner, video, url
     assert owner.get(url).json()["scores"] == {}
     assert not any(seconds(owner, url)[0]["true_points"])
     assert not list(media.keys(f"{video.folder}/gaze"))
+
+
+@pytest.mark.parametrize(
+    ("places", "cause"),
+    [
+        (ON_THE_DISCS * 100, "Only 40 of the 4,000 gaze points are on a frame"),
+        ([RED_PLACE] + [("", "")] * 39, "Only 1 of the file's 40 rows can be used"),
+    ],
+)
+def test_a_file_that_is_nearly_all_left_out_is_refused(owner, url, places, cause):
+    state = upload(owner, url, gaze_upload(places))
+    assert cause in state["true_gaze"][0]["job"]["error"]
+    assert (state["true_gaze"][0]["in_use"], state["scores"]) == (False, {})
+
+
+def test_the_page_says_how_much_of_a_file_is_used_and_which_pictures_follow_it(owner, video, url):
+    request_gaze(video, "centre")
+    upload(owner, url, gaze_upload([RED_PLACE] * 3 + [("", "")] * 37 + [BLUE_PLACE] * 2))
+    assert "3 of its 42 rows are used" in panel(owner, video)
+    stills = gaze_panel(video, [Interval(0, 2000), Interval(2000, 4000)]).stills
+    assert [still.tracked for still in stills] == [True, False]
+    assert middle_colour(thumbnail(owner, url, 0, 4000)) == "red"
 
 
 def test_marking_time_private_deletes_its_pictures_at_once_and_for_good(owner, video, url):
