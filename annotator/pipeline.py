@@ -34,7 +34,10 @@ FOLLOWS = {
         "annotator.results.detection.erasure:on_identity_erased",
         "annotator.results.exchange.imports:on_identity_erased",
     ],
-    Event.DELETING_VIDEO: ["annotator.results.detection.erasure:on_deleting_video"],
+    Event.DELETING_VIDEO: [
+        "annotator.crowd.submissions:on_deleting_video",
+        "annotator.results.detection.erasure:on_deleting_video",
+    ],
     Event.DELETING_STUDY: [
         "annotator.crowd.guards:refuse_deletion",
         "annotator.results.detection.erasure:on_deleting_study",

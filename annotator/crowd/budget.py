@@ -25,11 +25,16 @@ class Spending:
     committed_cents: int  # paid, owed, and set aside for open places
     paid_cents: int
     owed_cents: int
-    troubled: int  # ledger entries that wait for the researcher
+    troubled: int  # ledger entries that the researcher should look at
 
     @property
     def left_cents(self) -> int:
         return self.cap_cents - self.committed_cents
+
+    @property
+    def over_cents(self) -> int:
+        """Only what was done on a platform's own site can make this more than nothing."""
+        return max(0, -self.left_cents)
 
 
 def spending(study: Study) -> Spending | None:
@@ -42,7 +47,7 @@ def spending(study: Study) -> Spending | None:
         paid=Sum(cost, filter=Q(state=Entry.State.DONE), default=0),
         owed=Sum(cost, filter=~Q(state__in=Entry.CLOSED), default=0),
         bonuses=Sum(cost, filter=Q(kind__in=Entry.BONUSES) & ~Q(state=Entry.State.CANCELLED), default=0),
-        troubled=Count("pk", filter=Q(state__in=Entry.TROUBLED)),
+        troubled=Count("pk", filter=Entry.NEEDS_A_LOOK),
     )
     committed = sums["bonuses"] + sum(row.committed_cents for row in places_of(study))
     return Spending(
@@ -105,11 +110,24 @@ def within_cap(study: Study) -> Iterator[None]:
         before = spending(study)
         yield
         after = spending(study)
-        if before and after and after.left_cents < min(0, before.left_cents):
-            raise InputError(
-                f"That would commit {shown(after.committed_cents, after.currency)} in all, and the study's "
-                f"budget is {shown(after.cap_cents, after.currency)}. Raise the budget first."
-            )
+        if before and after and after.over_cents > before.over_cents:
+            raise _past_cap(after.committed_cents, after.cap_cents, after.currency)
+
+
+def require_payable(study: Study, cents: int) -> None:
+    """For rewards. They were committed with their places, but the budget may since have been overdrawn."""
+    budget = Budget.objects.get(study=study)
+    written = entries_of(study).exclude(state=Entry.State.CANCELLED)
+    total_cents = cents + written.aggregate(cents=Sum(F("cents") + F("fee_cents"), default=0))["cents"]
+    if cents and total_cents > budget.cap_cents:
+        raise _past_cap(total_cents, budget.cap_cents, budget.currency)
+
+
+def _past_cap(cents: int, cap_cents: int, currency: str) -> InputError:
+    return InputError(
+        f"That would commit {shown(cents, currency)} in all, and the study's budget is "
+        f"{shown(cap_cents, currency)}. Raise the budget first, under “Recruit and pay”."
+    )
 
 
 def set_cap(study: Study, user: User, cap_cents: int) -> None:

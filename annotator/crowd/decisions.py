@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotator.accounts.models import User
-from annotator.crowd.budget import require_spender, within_cap
+from annotator.crowd.budget import require_payable, require_spender, within_cap
 from annotator.crowd.jobs import request_sync
 from annotator.crowd.models import Entry, Submission
 from annotator.crowd.platforms.base import Ground, Status
@@ -21,6 +21,11 @@ from engine.errors import InputError
 
 UNDO_S = 30  # a platform takes nothing back, and a key is easily hit
 SHARE_MESSAGE = "Pay for your work on our study. Thank you."
+SENT = "This decision has been sent, and cannot be taken back."
+LISTED = (
+    "This is on a list that was downloaded for paying, so it may have been paid. If it was not, "
+    "withdraw that list on the recruitment's page first."
+)
 Kind = Entry.Kind
 Review = Assignment.Review
 State = Entry.State
@@ -34,6 +39,7 @@ def approve(submission: Submission, user: User) -> None:
                     "This person's place is gone, and the reward with it. Pay for the work done."
                 )
             recruitment = submission.recruitment
+            require_payable(recruitment.study, recruitment.place_cents)
             write(
                 submission, user, Kind.REWARD, cents=recruitment.reward_cents, fee_cents=recruitment.fee_cents
             )
@@ -79,17 +85,31 @@ def ask_to_return(submission: Submission, user: User, message: str) -> None:
 def give_bonus(submission: Submission, user: User, cents: int, message: str, key: str) -> None:
     with within_cap(submission.recruitment.study):
         if not Entry.objects.filter(key=key).exists():
+            submission.refresh_from_db()
             write_bonus(submission, user, Kind.BONUS, cents, message, key=key)
 
 
 def undo(submission: Submission, user: User) -> None:
-    with _deciding(submission, user):
-        for entry in submission.entries.filter(kind__in=Entry.DECISIONS).exclude(state=State.CANCELLED):
-            if entry.state not in (State.DUE, State.FAILED) or not entry.move(State.CANCELLED, "Undone."):
-                raise InputError("This decision has been sent, and cannot be taken back.")
+    """Back to the queue or, where the platform has decided otherwise meanwhile, to its decision."""
+    with within_cap(submission.recruitment.study), _deciding(submission, user):
+        if obstacle := obstacle_to_undoing(submission):
+            raise InputError(obstacle)
+        for entry in submission.entries.filter(kind__in=Entry.DECISIONS).exclude(state__in=Entry.CLOSED):
+            if not entry.move(State.CANCELLED, "Undone."):
+                raise InputError(SENT)
         if not submission.recruitment.terms.has_api and not submission.is_gone:
             submission.status = Status.SUBMITTED if submission.finished_at else Status.WORKING
-        set_decision(submission, Review.PENDING)
+        set_decision(submission, Review(submission.platforms_decision or Review.PENDING))
+
+
+def obstacle_to_undoing(submission: Submission) -> str:
+    entries = list(submission.entries.filter(kind__in=Entry.DECISIONS).exclude(state=State.CANCELLED))
+    unsent = [entry for entry in entries if entry.state in (State.DUE, State.FAILED)]
+    if any(entry.listed_at for entry in unsent):
+        return LISTED
+    if settled := submission.platforms_decision:
+        return "" if unsent or submission.decision != settled else SENT
+    return "" if unsent == entries else SENT
 
 
 def write(submission: Submission, user: User, kind: Kind, **fields: Any) -> None:
@@ -103,6 +123,8 @@ def write(submission: Submission, user: User, kind: Kind, **fields: Any) -> None
 def write_bonus(submission: Submission, user: User, kind: Kind, cents: int, message: str, **key: str) -> None:
     recruitment = submission.recruitment
     require_spender(user, recruitment.study)
+    if not submission.can_be_paid:
+        raise InputError(f"{recruitment.terms.title} cannot pay someone who never handed in their work.")
     fee_cents = recruitment.platform.bonus_fee_cents(recruitment.offer, cents)
     write(submission, user, kind, cents=cents, fee_cents=fee_cents, message=message, **key)
 

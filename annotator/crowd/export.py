@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 
 from annotator.crowd.models import Entry, Submission
 from annotator.crowd.money import decimal_text
@@ -27,13 +27,11 @@ HEADER = [
 ]
 
 
-def decisions_csv(
-    submissions: QuerySet[Submission], with_ids: bool, last_entry_id: int | None = None
-) -> bytes:
+def decisions_csv(submissions: QuerySet[Submission], with_ids: bool, listed_only: bool = False) -> bytes:
     """One row for each submission. Amounts are what the person gets, without fees."""
     entries = Entry.objects.filter(submission__in=submissions).exclude(state=Entry.State.CANCELLED)
-    if last_entry_id is not None:
-        entries = entries.filter(pk__lte=last_entry_id)
+    if listed_only:
+        entries = entries.exclude(state=Entry.State.DUE, listed_at=None)
     first = 0 if with_ids else len(IDS)
     return table_bytes([*IDS, *HEADER][first:], (row[first:] for row in _rows(submissions, entries)))
 
@@ -41,7 +39,8 @@ def decisions_csv(
 def _rows(submissions: QuerySet[Submission], entries: QuerySet[Entry]) -> Iterator[list[object]]:
     """From plain values: making a model of each row took most of the time."""
     done = Q(ticket__assignments__state=Assignment.State.SUBMITTED, ticket__assignments__purpose__in=PAID)
-    clips = dict(submissions.values_list("pk").annotate(clips=Count("ticket__assignments", filter=done)))
+    count = Count("ticket__assignments", filter=done) + F("deleted_clips")
+    clips = dict(submissions.values_list("pk").annotate(clips=count))
     reasons = dict(entries.filter(kind=Entry.Kind.REJECTION).values_list("submission", "message"))
     cents = _cents(entries)
     rows = submissions.values_list(

@@ -11,7 +11,7 @@ from annotator.crowd.models import Recruitment
 from annotator.crowd.money import decimal_text, divided_up, reward_for, to_cents
 from annotator.crowd.pay_rate import FAIR_HOURLY_CENTS, expected_minutes
 from annotator.crowd.platforms import platform_named
-from annotator.crowd.platforms.base import Ground, Setting
+from annotator.crowd.platforms.base import MAX_ID_LENGTH, Ground, Setting
 from annotator.crowd.recruiting import MAX_PLACES, demand
 from annotator.studies.models import Study
 from engine.errors import InputError
@@ -75,8 +75,8 @@ class PlacesForm(forms.Form):
     places = forms.IntegerField(min_value=1, max_value=MAX_PLACES)
 
 
-class SeenForm(forms.Form):
-    last_entry_id = forms.IntegerField(min_value=0, max_value=2**62)
+class ParticipantForm(forms.Form):
+    participant_id = forms.CharField(label="Their id", max_length=MAX_ID_LENGTH)
 
 
 class ShareForm(forms.Form):

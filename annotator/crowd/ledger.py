@@ -1,4 +1,4 @@
-"""The researcher's say over the ledger: paying by hand, and settling what is in doubt."""
+"""The researcher's say over the ledger: settling what is in doubt, and calling things off."""
 
 from collections import Counter
 from datetime import timedelta
@@ -9,14 +9,16 @@ from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.crowd.budget import within_cap
-from annotator.crowd.decisions import SHARE_MESSAGE, undo, write_bonus
+from annotator.crowd.decisions import LISTED, SHARE_MESSAGE, undo, write_bonus
 from annotator.crowd.jobs import request_sync
 from annotator.crowd.models import Entry, Recruitment
+from annotator.crowd.platforms.base import Status
 from annotator.crowd.recruiting import require_rights
 from annotator.studies.locking import lock_study
 from engine.errors import InputError
 
 RESEND_AFTER = timedelta(hours=1)  # platforms pay a bonus some time after they accept it
+CHANGED = "This line of the ledger has changed since the page was loaded. Look at it again."
 Kind = Entry.Kind
 State = Entry.State
 
@@ -45,7 +47,7 @@ def doubt_open_payments() -> None:
         alike_before = max(ahead[alike], entry.alike_before or 0)
         ahead[alike] = alike_before + 1
         note = "This was open when the backup was made, and may have been paid since."
-        entry.move(State.UNCLEAR, note, alike_before=alike_before, sent_at=timezone.now())
+        entry.move(State.UNCLEAR, note, alike_before=alike_before, sent_at=timezone.now(), listed_at=None)
 
 
 @transaction.atomic
@@ -53,15 +55,6 @@ def send_now(recruitment: Recruitment) -> None:
     lock_study(recruitment.study_id)
     due_entries(recruitment).update(due_at=timezone.now())
     request_sync(recruitment)
-
-
-def mark_done_by_hand(recruitment: Recruitment, user: User, last_entry_id: int) -> None:
-    """Only as far as the researcher has seen: entries written since then are still owed."""
-    if recruitment.terms.has_api:
-        raise InputError(f"Linger sends these to {recruitment.terms.title} itself.")
-    require_rights(user, recruitment)
-    seen = due_entries(recruitment).filter(pk__lte=last_entry_id)
-    seen.update(state=State.DONE, sent_at=timezone.now(), note=f"Marked as done by {user.email}.")
 
 
 def mark_done(entry: Entry, user: User) -> None:
@@ -79,12 +72,20 @@ def send_again(entry: Entry, user: User) -> None:
 
 
 def cancel(entry: Entry, user: User) -> None:
-    """Calling off a decision returns its work to the queue, so that it is not left unpaid unnoticed."""
-    is_overruled = entry.submission.entries.filter(kind__in=Entry.DECISIONS, state=State.DONE).exists()
-    if entry.kind in Entry.DECISIONS and entry.state != State.CANCELLED and not is_overruled:
+    """Calling off a decision undoes it, so that work is not left unpaid, or left out, unnoticed."""
+    if entry.listed_at:
+        raise InputError(LISTED)
+    if entry.kind in Entry.DECISIONS and entry.state not in Entry.CLOSED:
         undo(entry.submission, user)
     else:
         _resolve(entry, user, (State.DUE, State.FAILED), State.CANCELLED, f"Cancelled by {user.email}.")
+
+
+def keep_out(entry: Entry, user: User) -> None:
+    """The platform paid before a rejection reached it, and the marks are still not wanted."""
+    if entry.kind != Kind.REJECTION or entry.submission.platforms_decision != Status.APPROVED:
+        raise InputError(CHANGED)
+    _resolve(entry, user, (State.FAILED,), State.CANCELLED, f"Too late. {user.email} kept the marks out.")
 
 
 def pay_as_bonus(entry: Entry, user: User) -> None:
@@ -99,4 +100,4 @@ def pay_as_bonus(entry: Entry, user: User) -> None:
 def _resolve(entry: Entry, user: User, states: tuple[State, ...], to: State, note: str) -> None:
     require_rights(user, entry.submission.recruitment)
     if entry.state not in states or not entry.move(to, note):
-        raise InputError("This entry has changed since the page was loaded. Look at it again.")
+        raise InputError(CHANGED)

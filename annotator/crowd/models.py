@@ -3,6 +3,7 @@
 A platform's id for a person has one field, `Annotator.identity`; `erasure` takes it out of free text.
 """
 
+import hashlib
 import secrets
 from datetime import timedelta
 from functools import cached_property
@@ -20,6 +21,8 @@ from annotator.work.models import Annotator, Assignment, Ticket
 
 HOLDING_A_PLACE = (Status.WORKING, Status.SUBMITTED, Status.APPROVED, Status.UNKNOWN)
 GONE = (Status.RETURNED, Status.TIMED_OUT)
+FINAL = (Status.APPROVED, Status.REJECTED)
+STUCK_AFTER_FAILURES = 2
 
 
 def new_code() -> str:
@@ -28,6 +31,10 @@ def new_code() -> str:
 
 def participant_id(annotator: Annotator) -> str:
     return annotator.identity.partition(":")[2]
+
+
+def digest_of(attempt: Attempt) -> str:
+    return hashlib.sha256(f"{attempt.submission_id} {attempt.participant_id}".encode()).hexdigest()
 
 
 class Budget(models.Model):
@@ -39,7 +46,7 @@ class Budget(models.Model):
 
 
 class Recruitment(models.Model):
-    """One call for people on one platform. What it pays never changes, so a confirmation holds."""
+    """One call for people on one platform. What it pays never changes once it is open."""
 
     class Request(models.TextChoices):
         DRAFT = "draft", "Saving"
@@ -114,6 +121,10 @@ class Recruitment(models.Model):
         return self.reward_cents + self.fee_cents
 
     @property
+    def is_running(self) -> bool:
+        return not (self.phase == Phase.DRAFT or self.stopped_at or self.request == self.Request.STOP)
+
+    @property
     def is_busy(self) -> bool:
         return bool(self.request or (self.launched_at and self.places > self.places_sent))
 
@@ -127,12 +138,16 @@ class Submission(models.Model):
     recruitment = models.ForeignKey(Recruitment, models.CASCADE, related_name="submissions")
     ticket = models.OneToOneField(Ticket, models.RESTRICT, related_name="submission")
     remote_id = models.CharField(max_length=128, blank=True)
+    erased_digest = models.CharField(max_length=64, blank=True)  # so that an erased person is not made anew
     status = models.CharField(max_length=10, default=Status.WORKING.value)
     arrived_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)  # here, whatever the platform knows
     approves_itself_at = models.DateTimeField(null=True)
     decision = models.CharField(max_length=10, choices=Assignment.Review, default=Assignment.Review.PENDING)
     decided_at = models.DateTimeField(null=True)
+    # Work on videos that have since been deleted, for which pay is still due.
+    deleted_clips = models.PositiveIntegerField(default=0)
+    deleted_active_ms = models.PositiveIntegerField(default=0)
 
     class Meta:
         indexes = [models.Index(fields=["recruitment", "remote_id"])]
@@ -149,6 +164,15 @@ class Submission(models.Model):
     @property
     def is_gone(self) -> bool:
         return self.status in GONE
+
+    @property
+    def can_be_paid(self) -> bool:
+        return not self.is_gone or self.recruitment.terms.pays_leavers
+
+    @property
+    def platforms_decision(self) -> str | None:
+        """What the platform has settled, and nothing here can change."""
+        return self.status if self.recruitment.terms.has_api and self.status in FINAL else None
 
 
 class Entry(models.Model):
@@ -181,6 +205,7 @@ class Entry(models.Model):
     IN_FLIGHT = (State.SENDING, State.SENT, State.UNCLEAR)
     TROUBLED = (State.UNCLEAR, State.FAILED)
     CLOSED = (State.DONE, State.CANCELLED)
+    NEEDS_A_LOOK = Q(state__in=TROUBLED) | Q(failures__gte=STUCK_AFTER_FAILURES) & ~Q(state__in=CLOSED)
 
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="entries")
     kind = models.CharField(max_length=10, choices=Kind)
@@ -197,6 +222,8 @@ class Entry(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     due_at = models.DateTimeField(default=timezone.now)
     sent_at = models.DateTimeField(null=True)
+    failures = models.PositiveIntegerField(default=0)  # tries in a row that got no proper answer
+    listed_at = models.DateTimeField(null=True)  # when it was downloaded, to be paid by hand
 
     class Meta:
         ordering = ["pk"]
@@ -208,13 +235,17 @@ class Entry(models.Model):
             )
         ]
 
+    @property
+    def is_stuck(self) -> bool:
+        return self.failures >= STUCK_AFTER_FAILURES and self.state in (self.State.DUE, self.State.SENDING)
+
     def has_waited(self, span: timedelta) -> bool:
         """Whether it was sent longer ago than this."""
         return self.sent_at is not None and self.sent_at + span < timezone.now()
 
     def move(self, state: State, note: str = "", **fields: object) -> bool:
         """Change state, unless someone else has done so since this row was read."""
-        changes = {"state": state, "note": note, **fields}
+        changes = {"state": state, "note": note, "failures": 0, **fields}
         if not Entry.objects.filter(pk=self.pk, state=self.state).update(**changes):
             return False
         vars(self).update(changes)

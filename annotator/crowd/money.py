@@ -17,7 +17,8 @@ def to_cents(amount: str | Decimal) -> int:
 
 def shown(cents: int, currency: str) -> str:
     """125000, "GBP" -> "£1,250.00"."""
-    return f"{SYMBOLS.get(currency, f'{currency} ')}{Decimal(cents).scaleb(-2):,}"
+    sign = "\N{MINUS SIGN}" if cents < 0 else ""
+    return f"{sign}{SYMBOLS.get(currency, f'{currency} ')}{Decimal(abs(cents)).scaleb(-2):,}"
 
 
 def divided_up(dividend: int, divisor: int) -> int:

@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.accounts.models import User
 from annotator.crowd import decisions
+from annotator.crowd.budget import require_payable
 from annotator.crowd.models import GONE, Submission
 from annotator.crowd.platforms.base import Status
 from annotator.results.truth.flags import Flag, flags
@@ -41,11 +42,22 @@ class Item:
 
     @property
     def active_ms(self) -> int:
-        return sum(assignment.active_ms for assignment in self.assignments)
+        deleted_ms = self.submission.deleted_active_ms if self.submission else 0
+        return deleted_ms + sum(assignment.active_ms for assignment in self.assignments)
 
     @property
     def clips_done(self) -> int:
-        return sum(each.state == State.SUBMITTED and each.purpose in PAID for each in self.assignments)
+        kept = sum(each.state == State.SUBMITTED and each.purpose in PAID for each in self.assignments)
+        return kept + (self.submission.deleted_clips if self.submission else 0)
+
+    @property
+    def version(self) -> list[object]:
+        """What a decision rests on, and must not have changed since it was shown."""
+        return [self.decision, self.clips_done, bool(self.submission and self.submission.is_gone)]
+
+    @property
+    def can_be_undone(self) -> bool:
+        return not (self.submission and decisions.obstacle_to_undoing(self.submission))
 
     @property
     def share_cents(self) -> int:
@@ -81,7 +93,8 @@ def waiting_submissions(study: Study) -> QuerySet[Submission]:
         Q(state=State.SUBMITTED) | Q(active_ms__gte=WORTH_PAYING_MS), ticket=OuterRef("ticket")
     )
     handed_in = Q(status__in=[Status.SUBMITTED, Status.UNKNOWN]) | Q(finished_at__isnull=False)
-    return submissions_of(study).filter(handed_in | Q(Exists(work), status__in=GONE), decision=Review.PENDING)
+    worked = Q(Exists(work)) | Q(deleted_clips__gt=0) | Q(deleted_active_ms__gte=WORTH_PAYING_MS)
+    return submissions_of(study).filter(handed_in | Q(worked, status__in=GONE), decision=Review.PENDING)
 
 
 def waiting_clips(study: Study) -> QuerySet[Assignment]:
@@ -143,11 +156,17 @@ def approve_plain(items: Iterable[Item], user: User) -> int:
     Each submission has its own transaction, so that people at work can go on saving meanwhile.
     """
     plain = [item for item in items if item.is_plain and item.decision == Review.PENDING]
+    if cents := cost_cents(plain):  # first, so as not to stop halfway
+        require_payable(plain[0].annotator.study, cents)
     for item in plain:
         if item.submission:
             decisions.approve(item.submission, user)
     people.review([item.assignments[0] for item in plain if not item.submission], Review.APPROVED)
     return len(plain)
+
+
+def cost_cents(items: Iterable[Item]) -> int:
+    return sum(item.submission.recruitment.place_cents for item in items if item.submission)
 
 
 def _with_people(submissions: QuerySet[Submission]) -> QuerySet[Submission]:

@@ -96,7 +96,9 @@ def pause(recruitment: Recruitment) -> None:
 
 
 def stop(recruitment: Recruitment) -> None:
-    _require_running(recruitment)
+    """Also calls off a launch that has not gone through yet."""
+    if not recruitment.launched_at or recruitment.stopped_at:
+        raise InputError("This recruitment is not running.")
     _ask(recruitment, Request.STOP)
 
 
@@ -111,11 +113,17 @@ def discard(recruitment: Recruitment) -> None:
         raise InputError("This recruitment has been launched, so it stays on record. You can stop it.")
 
 
+def require_more_places(recruitment: Recruitment, places: int) -> None:
+    """Refuses, before a cost is quoted, a total that could not be had."""
+    _require_running(recruitment)
+    recruitment.terms.require_growth(recruitment.places, places)
+    rate_of(recruitment).require_minimum()
+
+
 def raise_places(recruitment: Recruitment, user: User | None, places: int) -> None:
     """To a total, not by a number, so that asking twice adds them once."""
     require_rights(user, recruitment)
-    _require_running(recruitment)
-    rate_of(recruitment).require_minimum()
+    require_more_places(recruitment, places)
     with within_cap(recruitment.study):
         Recruitment.objects.filter(pk=recruitment.pk, places__lt=places).update(places=places, refusal="")
         request_sync(recruitment)
@@ -188,7 +196,7 @@ def _require_ready(recruitment: Recruitment, user: User) -> None:
 
 
 def _require_running(recruitment: Recruitment) -> None:
-    if recruitment.phase == Phase.DRAFT or recruitment.stopped_at:
+    if not recruitment.is_running:
         raise InputError("This recruitment is not running.")
 
 

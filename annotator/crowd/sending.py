@@ -5,8 +5,10 @@ bonus leaves `due` before it is sent and returns there only if it cannot have be
 """
 
 from collections import Counter
+from contextlib import suppress
 from datetime import timedelta
 
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from annotator.crowd.ledger import open_entries
@@ -15,59 +17,107 @@ from annotator.crowd.platforms.base import Ground, RefusedError, Status, Unavail
 from annotator.crowd.submissions import record
 
 OVERDUE_AFTER = timedelta(days=1)
+MOST_UNANSWERED = 3  # in a row; then the platform is taken to be down
 Kind = Entry.Kind
 State = Entry.State
 
 
 def send_entries(recruitment: Recruitment) -> None:
-    """If the platform is unavailable, the rest wait for the next run."""
+    """An entry that gets no answer waits for the next run, behind the others, and holds none of them up."""
     if not recruitment.terms.has_api:
         return
     entries = open_entries(recruitment).select_related("submission__ticket__annotator")
     for entry in entries.filter(kind__in=Entry.BONUSES, state__in=Entry.IN_FLIGHT):
-        _reconcile(recruitment, entry)
-    due = entries.filter(state__in=[State.DUE, State.SENDING], due_at__lte=timezone.now())
-    for entry in due.exclude(kind__in=Entry.BONUSES, state=State.SENDING):
+        with suppress(UnavailableError):
+            _reconcile(recruitment, entry)
+    unanswered = 0
+    for entry in _ready(entries).order_by("failures", "pk"):
+        failures = entry.failures
         try:
             (_send_bonus if entry.kind in Entry.BONUSES else _send_decision)(recruitment, entry)
+            unanswered = 0
         except RefusedError as error:
             entry.move(State.FAILED, str(error))
+        except UnavailableError as error:
+            entry.move(State(entry.state), keeps_trying(error), failures=failures + 1)
+            if (unanswered := unanswered + 1) == MOST_UNANSWERED:
+                return
+
+
+def note_outage(recruitment: Recruitment, error: UnavailableError) -> None:
+    """Nothing could be sent, as the platform could not even be read."""
+    _ready(open_entries(recruitment)).update(note=keeps_trying(error), failures=F("failures") + 1)
+
+
+def keeps_trying(error: UnavailableError) -> str:
+    return f"{error} Linger keeps trying."
+
+
+def _ready(entries: QuerySet[Entry]) -> QuerySet[Entry]:
+    due = entries.filter(state__in=[State.DUE, State.SENDING], due_at__lte=timezone.now())
+    return due.exclude(kind__in=Entry.BONUSES, state=State.SENDING)
 
 
 def _send_decision(recruitment: Recruitment, entry: Entry) -> None:
-    platform, submission = recruitment.platform, entry.submission
+    """Only the platform's own record closes a reward or a rejection."""
+    title, submission = recruitment.terms.title, entry.submission
     is_known = _look_up(recruitment, submission)
     entry.refresh_from_db(fields=["state"])
     if entry.state in Entry.CLOSED:
         return
     if submission.status == Status.WORKING and entry.kind != Kind.RETURN:
-        entry.move(State.DUE, f"Waits until {recruitment.terms.title} has the submission.")
+        entry.move(State.DUE, f"Waits until {title} has the submission.")
+        return
+    if entry.kind == Kind.RETURN and submission.platforms_decision:
+        entry.move(State.CANCELLED, f"Not needed: it had been {submission.status} by then.")
         return
     if submission.is_gone and entry.kind != Kind.REWARD:
         entry.move(State.CANCELLED, "Not needed: they had left by then.")
         return
-    if not is_known or submission.status not in (Status.SUBMITTED, Status.WORKING, Status.UNKNOWN):
-        raise RefusedError(f"{recruitment.terms.title} has this submission as {submission.status}.")
+    if submission.is_gone:
+        raise RefusedError(f"Their place on {title} ended before this could be sent.")
+    if submission.platforms_decision:
+        raise RefusedError(f"{title} had already {submission.status} this submission.")
+    if not is_known:
+        raise RefusedError(f"{title} has no record of this submission. Look for it on its site.")
     if not entry.move(State.SENDING, sent_at=timezone.now()):
         return
-    if entry.kind == Kind.RETURN:
-        platform.ask_to_return(submission.attempt, entry.message)
-        entry.move(State.DONE)
+    try:
+        _deliver(recruitment, entry)
+    except UnavailableError:
+        # If it arrived after all, this closes it. If not, it is unsent, and so can be undone.
+        _look_up(recruitment, submission)
+        if entry.move(State.DUE):
+            raise
         return
-    if entry.kind == Kind.REWARD:
-        platform.approve(submission.attempt)
+    if entry.kind == Kind.RETURN:
+        entry.move(State.DONE)
+    elif _look_up(recruitment, submission) and not submission.platforms_decision:
+        raise UnavailableError(f"{title} accepted this, but does not show it yet.")
+
+
+def _deliver(recruitment: Recruitment, entry: Entry) -> None:
+    platform, attempt = recruitment.platform, entry.submission.attempt
+    if entry.kind == Kind.RETURN:
+        platform.ask_to_return(attempt, entry.message)
+    elif entry.kind == Kind.REWARD:
+        platform.approve(attempt)
     else:
-        platform.reject(submission.attempt, Ground(entry.ground), entry.message)
-    _look_up(recruitment, submission)  # only the platform's own record closes the entry
+        platform.reject(attempt, Ground(entry.ground), entry.message)
 
 
 def _send_bonus(recruitment: Recruitment, entry: Entry) -> None:
-    submission = entry.submission
+    title, submission = recruitment.terms.title, entry.submission
     if submission.entries.filter(kind__in=Entry.BONUSES, state__in=Entry.IN_FLIGHT).exists():
         entry.move(State.DUE, "Waits for an earlier bonus to this person.")  # or the two look alike
         return
     if entry.kind == Kind.SHARE and _look_up(recruitment, submission) and not submission.is_gone:
-        raise RefusedError(f"This submission is now {submission.status}. Undo this, so as not to pay twice.")
+        raise RefusedError(f"{title} now has this submission as {submission.status}. Cancel this pay.")
+    if submission.status == Status.WORKING:
+        entry.move(State.DUE, f"Waits until {title} has the submission.")
+        return
+    if not submission.can_be_paid:
+        raise RefusedError(f"{title} cannot pay someone who never handed in their work.")
     arrived = Counter(recruitment.platform.bonuses_cents(submission.attempt))
     alike = arrived[entry.cents]
     if entry.alike_before is None and _may_repeat(entry, arrived):

@@ -1,17 +1,18 @@
-"""People arriving and finishing, and what the platform says of them."""
+"""People finishing, and what the platform says of them."""
 
-from contextlib import suppress
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from annotator.crowd.budget import places_in
 from annotator.crowd.jobs import request_sync
-from annotator.crowd.models import GONE, Entry, Recruitment, Submission
-from annotator.crowd.platforms.base import Attempt, Phase, PlatformError, RefusedError, Report, Status
+from annotator.crowd.models import GONE, Entry, Recruitment, Submission, digest_of
+from annotator.crowd.platforms.base import Attempt, Report, Status
 from annotator.studies.locking import lock_study
+from annotator.studies.models import Video
 from annotator.work import handout, people
 from annotator.work.models import Assignment, Ticket
 
@@ -19,23 +20,12 @@ BEGIN_WITHIN = timedelta(minutes=30)
 Review = Assignment.Review
 
 
-def arrive(recruitment: Recruitment, attempt: Attempt) -> Submission:
-    """The submission of someone who opens the entry address, for the first time or again."""
-    identity = recruitment.identity(attempt.participant_id)
-    if recruitment.study.annotators.filter(identity=identity, excluded=True).exists():
-        raise RefusedError(
-            "You cannot take part in this study. Please return it; nothing is held against you."
-        )
-    is_new = not _rows_for(recruitment, attempt).exists()
-    if is_new and recruitment.terms.confirms_arrivals:
-        report = recruitment.platform.report(recruitment.offer, attempt)
-        if report is None or report.status != Status.WORKING:
-            raise RefusedError(f"{recruitment.terms.title} does not have you down as working on this study.")
-    submission = _seat(recruitment, attempt)
-    if is_new and not handout.has_work(submission.ticket):
-        with suppress(PlatformError):
-            read_reports(recruitment)  # the last clip may be held by someone who has just left
-    return submission
+def is_done(submission: Submission) -> bool:
+    """Whether they have done something, and there is nothing more for them to do."""
+    ticket = submission.ticket
+    if submission.finished_at or ticket.revoked_at:
+        return bool(submission.finished_at)
+    return not handout.has_work(ticket) if submission.deleted_clips else handout.finished(ticket)
 
 
 @transaction.atomic
@@ -44,27 +34,44 @@ def finish(submission: Submission) -> bool:
     submission = _locked(submission)
     if submission.finished_at:
         return True
-    ticket = submission.ticket
-    if not handout.finished(ticket):
+    if not is_done(submission):
         return False
+    recruitment, ticket = submission.recruitment, submission.ticket
     submission.finished_at = timezone.now()
-    if not submission.recruitment.terms.has_api:
+    # Someone whose place has gone to another stays without one: paying them takes more of the budget.
+    if not recruitment.terms.has_api and (not submission.is_gone or places_in(recruitment).free):
         submission.status = Status.SUBMITTED
     submission.save()
     # Clips that turn up later are not part of what is being paid for.
     Ticket.objects.filter(pk=ticket.pk).update(quota=handout.progress(ticket).done)
-    request_sync(submission.recruitment, delay_s=10)
+    request_sync(recruitment, delay_s=10)
     return True
+
+
+def on_deleting_video(video: Video) -> None:
+    """The marks go with the video. What their makers have earned, and what is left to do, stays."""
+    paid = Q(state=Assignment.State.SUBMITTED, purpose__in=handout.PAID)
+    work = video.assignments.filter(ticket__submission__isnull=False).values_list("ticket")
+    for ticket_id, clips, active_ms in work.annotate(clips=Count("pk", filter=paid), ms=Sum("active_ms")):
+        Submission.objects.filter(ticket=ticket_id).update(
+            deleted_clips=F("deleted_clips") + clips, deleted_active_ms=F("deleted_active_ms") + active_ms
+        )
+        Ticket.objects.filter(pk=ticket_id).update(quota=Greatest(F("quota") - clips, 0))
 
 
 def read_reports(recruitment: Recruitment) -> None:
     rows = recruitment.submissions.select_related("ticket__annotator")
     known = {row.attempt: row for row in rows}
+    erased = {row.erased_digest for row in rows}
     for report in recruitment.platform.reports(recruitment.offer):
-        submission = known.get(report.attempt) or known.get(Attempt(report.attempt.submission_id, ""))
+        submission = known.get(report.attempt)
+        # Those who were erased in release 0.1.0 left only the submission's id to make a digest from.
+        digests = map(digest_of, (report.attempt, Attempt(report.attempt.submission_id, "")))
+        if submission is None and erased.intersection(digests):
+            continue
         if submission is None and report.status not in (Status.WORKING, *GONE):
             # They handed in without ever coming here, and still expect pay.
-            submission = _find_or_make(recruitment, report.attempt)
+            submission = find_or_make(recruitment, report.attempt)
         if submission and submission.status != report.status:
             record(submission, report)
 
@@ -94,6 +101,7 @@ def record(submission: Submission, report: Report) -> None:
     """Take the platform's word, also for a decision that was made there and not here."""
     current = _locked(submission)
     if current.status != Status.APPROVED:  # which is final, while a list can be stale
+        is_back = current.is_gone and report.status == Status.SUBMITTED
         current.status, current.approves_itself_at = report.status, report.approves_itself_at
         if report.status in GONE:
             handout.release(current.ticket)
@@ -103,6 +111,8 @@ def record(submission: Submission, report: Report) -> None:
             _record_decision(current, Review.APPROVED, Entry.Kind.REWARD, **amounts)
         elif report.status == Status.REJECTED:
             _record_decision(current, Review.REJECTED, Entry.Kind.REJECTION)
+        elif is_back and not _decisions(current).exists():  # the platform never heard of what was decided
+            set_decision(current, Review.PENDING)
         current.save()
     submission.status = current.status
 
@@ -124,12 +134,21 @@ def set_decision(submission: Submission, decision: Review, reason: str = "") -> 
 
 
 def _record_decision(submission: Submission, decision: Review, kind: Entry.Kind, **amounts: int) -> None:
-    entries = submission.entries.exclude(state=Entry.State.CANCELLED)
+    """Ours gives way, except a rejection that came too late: marks return only by the researcher's hand."""
+    title, entries = submission.recruitment.terms.title, _decisions(submission)
     if not entries.filter(kind=kind).update(state=Entry.State.DONE, note=""):
-        note = f"Decided on {submission.recruitment.terms.title}, by a person or by its deadline."
+        note = f"Decided on {title}, by a person or by its deadline."
         submission.entries.create(kind=kind, state=Entry.State.DONE, note=note, **amounts)
-    if submission.decision == Review.PENDING:
-        set_decision(submission, decision)
+    unsent = entries.exclude(state=Entry.State.DONE)
+    note = f"{title} had {decision} this before it was sent."
+    unsent.filter(kind=Entry.Kind.REWARD).update(state=Entry.State.CANCELLED, note=note)
+    is_overruled = unsent.filter(kind=Entry.Kind.REJECTION).update(state=Entry.State.FAILED, note=note)
+    if submission.decision != decision and not is_overruled:
+        set_decision(submission, decision, f"Decided on {title}." if decision == Review.REJECTED else "")
+
+
+def _decisions(submission: Submission) -> QuerySet[Entry]:
+    return submission.entries.filter(kind__in=Entry.DECISIONS).exclude(state=Entry.State.CANCELLED)
 
 
 def _locked(submission: Submission) -> Submission:
@@ -137,7 +156,7 @@ def _locked(submission: Submission) -> Submission:
     return Submission.objects.get(pk=submission.pk)
 
 
-def _rows_for(recruitment: Recruitment, attempt: Attempt) -> QuerySet[Submission]:
+def rows_for(recruitment: Recruitment, attempt: Attempt) -> QuerySet[Submission]:
     identity = recruitment.identity(attempt.participant_id)
     return recruitment.submissions.filter(
         remote_id=attempt.submission_id, ticket__annotator__identity=identity
@@ -145,40 +164,9 @@ def _rows_for(recruitment: Recruitment, attempt: Attempt) -> QuerySet[Submission
 
 
 @transaction.atomic
-def _seat(recruitment: Recruitment, attempt: Attempt) -> Submission:
+def find_or_make(recruitment: Recruitment, attempt: Attempt) -> Submission:
     lock_study(recruitment.study_id)
-    submission = _rows_for(recruitment, attempt).first()
-    if submission is None:
-        _require_room(recruitment)
-        return _find_or_make(recruitment, attempt)
-    is_back = submission.status == Status.TIMED_OUT and submission.decision == Review.PENDING
-    if is_back and not recruitment.terms.has_api and not submission.ticket.assignments.exists():
-        _require_room(recruitment)
-        Ticket.objects.filter(pk=submission.ticket_id).update(revoked_at=None)
-        _rows_for(recruitment, attempt).update(status=Status.WORKING, arrived_at=timezone.now())
-        submission.refresh_from_db()
-    return submission
-
-
-def _require_room(recruitment: Recruitment) -> None:
-    if recruitment.terms.confirms_arrivals:
-        return
-    places = places_in(recruitment)
-    if recruitment.terms.has_api:
-        # The platform keeps the places but is silent on leavers, so only a flood of forged ids is stopped.
-        since = timezone.now() - timedelta(minutes=recruitment.offer.allowed_minutes)
-        is_over = recruitment.stopped_at and recruitment.stopped_at < since
-        has_room = not is_over and places.working < 2 * recruitment.places
-    else:
-        has_room = recruitment.phase == Phase.OPEN and places.free > 0
-    if not has_room:
-        raise RefusedError("This study has no free place just now. Please return it, or try again later.")
-
-
-@transaction.atomic
-def _find_or_make(recruitment: Recruitment, attempt: Attempt) -> Submission:
-    lock_study(recruitment.study_id)
-    if found := _rows_for(recruitment, attempt).first():
+    if found := rows_for(recruitment, attempt).first():
         return found
     if attempt.submission_id:  # it passes to the next person when its holder leaves
         for leaver in recruitment.submissions.filter(remote_id=attempt.submission_id, status=Status.WORKING):

@@ -8,9 +8,10 @@ from django.utils import timezone
 
 from annotator.crowd.jobs import request_sync
 from annotator.crowd.models import Entry, Recruitment, Submission, participant_id
+from annotator.crowd.money import shown
 from annotator.crowd.platforms.base import Phase, RefusedError, Status, UnavailableError
-from annotator.crowd.recruiting import add_needed_places
-from annotator.crowd.sending import send_entries
+from annotator.crowd.recruiting import add_needed_places, demand
+from annotator.crowd.sending import keeps_trying, note_outage, send_entries
 from annotator.crowd.submissions import free_overdue_places, read_reports
 from annotator.jobs.attempt import Attempt
 from annotator.work.models import Annotator
@@ -38,6 +39,7 @@ def poll(attempt: Attempt) -> None:
 
 
 def sync(attempt: Attempt, recruitment_id: int) -> None:
+    """A step that fails holds up no other, except that nothing is sent while the platform cannot be read."""
     troubles = []
     for step in (_carry_out_request, _read, send_entries, _send_exclusions, add_needed_places, _send_places):
         recruitment = Recruitment.objects.filter(pk=recruitment_id).first()  # a page may have changed it
@@ -46,14 +48,17 @@ def sync(attempt: Attempt, recruitment_id: int) -> None:
         try:
             step(recruitment)
         except UnavailableError as error:
-            troubles.append(f"{error} Linger keeps trying.")
-            break
+            troubles.append(keeps_trying(error))
+            if step is _read:
+                note_outage(recruitment, error)
+                break
         except InputError as error:
             troubles.append(str(error))
         except Exception:
             _row(recruitment).update(trouble="The last check broke down. The server's log says why.")
             raise
-    Recruitment.objects.filter(pk=recruitment_id).update(trouble=" ".join(troubles), synced_at=timezone.now())
+    trouble = " ".join(dict.fromkeys(troubles))
+    Recruitment.objects.filter(pk=recruitment_id).update(trouble=trouble, synced_at=timezone.now())
 
 
 def _carry_out_request(recruitment: Recruitment) -> None:
@@ -76,8 +81,7 @@ def _perform(recruitment: Recruitment) -> dict[str, object]:
         platform.pause(recruitment.offer)
         return {"phase": Phase.PAUSED}
     if recruitment.request == Request.STOP:
-        platform.stop(recruitment.offer)
-        return {"phase": Phase.CLOSED, "stopped_at": timezone.now(), "places": recruitment.places_sent}
+        return _call_off(recruitment) if recruitment.phase == Phase.DRAFT else _stop(recruitment)
     if recruitment.phase != Phase.DRAFT:
         platform.publish(recruitment.offer)
         return {"phase": Phase.OPEN}
@@ -85,15 +89,47 @@ def _perform(recruitment: Recruitment) -> dict[str, object]:
         excluded = _participant_ids(_people(recruitment).filter(excluded=True))
         recruitment.remote_id = platform.draft(replace(recruitment.offer, excluded=tuple(excluded.values())))
         _row(recruitment).update(remote_id=recruitment.remote_id, excluded_sent=list(excluded))
-    if recruitment.request == Request.DRAFT:
+    _take_true_fee(recruitment)
+    is_wanted = _row(recruitment).filter(request=Request.PUBLISH).exists()  # it may just have been called off
+    if not is_wanted or recruitment.request == Request.DRAFT:
         return {}
     remote_id = platform.publish(recruitment.offer)
     return {"phase": Phase.OPEN, "remote_id": remote_id, "places_sent": recruitment.places}
 
 
+def _take_true_fee(recruitment: Recruitment) -> None:
+    """A higher fee than was shown takes back the confirmation."""
+    fee_cents = recruitment.platform.drafted_fee_cents(recruitment.offer)
+    if fee_cents <= recruitment.fee_cents:
+        _row(recruitment).update(fee_cents=fee_cents)
+        return
+    quoted, true = (shown(cents, recruitment.currency) for cents in (recruitment.fee_cents, fee_cents))
+    refusal = (
+        f"{recruitment.terms.title} charges this project {true} in fees for each place, not the {quoted} "
+        "that it first quoted. Nothing was published. Check the new total, and confirm it."
+    )
+    _row(recruitment).update(fee_cents=fee_cents, launched_at=None, request="", refusal=refusal)
+
+
+def _stop(recruitment: Recruitment) -> dict[str, object]:
+    recruitment.platform.stop(recruitment.offer)
+    return {"phase": Phase.CLOSED, "stopped_at": timezone.now(), "places": recruitment.places_sent}
+
+
+def _call_off(recruitment: Recruitment) -> dict[str, object]:
+    """A launch that got no answer may have gone through. If so it is stopped; if not, it is a draft again."""
+    recruitment.remote_id = recruitment.remote_id or recruitment.platform.find(recruitment.offer)
+    standing = recruitment.platform.standing(recruitment.offer) if recruitment.remote_id else None
+    if standing is None or standing.phase == Phase.DRAFT:
+        return {"launched_at": None}
+    recruitment.places_sent = standing.places
+    return _stop(recruitment) | {"remote_id": recruitment.remote_id, "places_sent": standing.places}
+
+
 def _read(recruitment: Recruitment) -> None:
     if recruitment.remote_id and (standing := recruitment.platform.standing(recruitment.offer)):
         if standing.phase == Phase.DRAFT:
+            _return_to_draft(recruitment)
             return
         read_reports(recruitment)
         row = _row(recruitment)  # the researcher may have published it, or added places, on the platform
@@ -101,7 +137,25 @@ def _read(recruitment: Recruitment) -> None:
         row.filter(places__lt=standing.places).update(places=standing.places)
         row.update(places_sent=standing.places)
         row.filter(stopped_at=None).update(phase=standing.phase)
+        if (recruitment.phase, standing.phase) == (Phase.CLOSED, Phase.PAUSED):
+            _refill(recruitment)
     free_overdue_places(recruitment)
+
+
+def _return_to_draft(recruitment: Recruitment) -> None:
+    """A scheduled opening was cancelled on the platform, or the platform failed to publish."""
+    refusal = (
+        f"{recruitment.terms.title} has this as a draft again. It is not open, and nothing is committed."
+    )
+    opened = _row(recruitment).filter(stopped_at=None).exclude(phase=Phase.DRAFT)
+    opened.update(phase=Phase.DRAFT, launched_at=None, places_sent=0, request="", refusal=refusal)
+
+
+def _refill(recruitment: Recruitment) -> None:
+    """Prolific pauses a full study when a rejection or a return frees a place, which is still committed."""
+    idle = _row(recruitment).filter(request="", stopped_at=None)
+    if demand(recruitment.study).labels and idle.update(request=Request.PUBLISH):
+        request_sync(recruitment)
 
 
 def _send_exclusions(recruitment: Recruitment) -> None:

@@ -14,6 +14,7 @@ from typing import Any
 from django.core.cache import cache
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models import Q
 from django.http import HttpRequest, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.csrf import csrf_exempt
@@ -87,7 +88,11 @@ def _read_json(request: HttpRequest) -> object:
 
 
 def _own(ticket: Ticket, assignment_id: int, *, locked: bool = False) -> Assignment:
-    rows = Assignment.objects.select_for_update() if locked else Assignment.objects
+    rows = Assignment.objects.select_for_update() if locked else Assignment.objects.all()
+    if ticket.finish_route:  # an id is enough to get such a ticket, so it must not reach earlier work
+        rows = rows.filter(
+            Q(ticket=ticket) | Q(state__in=[Assignment.State.WORKING, Assignment.State.RELEASED])
+        )
     try:
         assignment = rows.get(pk=assignment_id, annotator=ticket.annotator_id)
     except Assignment.DoesNotExist:

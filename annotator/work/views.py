@@ -185,9 +185,9 @@ def _own_videos(request: HttpRequest, ticket: Ticket) -> HttpResponse:
 
 
 def _closing(request: HttpRequest, ticket: Ticket) -> HttpResponse:
-    so_far = handout.progress(ticket)
-    if ticket.finish_route and (so_far.done or so_far.warm_ups):
+    if ticket.finish_route:
         return redirect(ticket.finish_route, ticket.token)
+    so_far = handout.progress(ticket)
     if ticket.annotator.failed_test:
         text = "Your marks on the entry test were too far from the expected ones, so there are no more clips."
     elif so_far.done:

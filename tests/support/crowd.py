@@ -1,5 +1,7 @@
 """A researcher who recruits, and the people who come, all through the pages."""
 
+import csv
+import io
 from datetime import timedelta
 from urllib.parse import urlsplit
 
@@ -13,6 +15,7 @@ from annotator.crowd.models import Entry, Recruitment, Submission
 from tests.support.cast import run_jobs
 from tests.support.editor import Tab, mark
 from tests.support.fake_prolific import PROJECT
+from tests.support.forms import form_on
 
 PUBLIC_URL = "https://linger.test"
 FORM = {
@@ -80,11 +83,11 @@ class Visitor:
         self.remote_id, url = (
             fake.accept(name) if fake else ("", f"{recruitment.entry_url}?participantId={name}")
         )
-        self.path = local(url)
+        self.path, self.browser = local(url), Client()
         self.open()
 
     def open(self):
-        self.page = Client().get(self.path, follow=True)
+        self.page = self.browser.get(self.path, follow=True)
         return self.page
 
     @property
@@ -135,6 +138,25 @@ def give_bonus(client, visitor, amount="0.50", key="b" * 32):
 def resolve(client, entry, action):
     url = reverse("crowd:resolve", args=[entry.submission.recruitment.study_id, entry.pk])
     return client.post(url, {"action": action}, follow=True)
+
+
+def table(response):
+    return list(csv.DictReader(io.StringIO(response.text)))
+
+
+def recruitment_form(client, recruitment, button):
+    return form_on(client, reverse("crowd:recruitment", args=[recruitment.study_id, recruitment.pk]), button)
+
+
+def to_pay(client, recruitment):
+    return table(recruitment_form(client, recruitment, "Download them").send())
+
+
+def pay_by_hand(client, recruitment):
+    """Downloads what is owed and marks it as paid. Gives the download's rows."""
+    rows = to_pay(client, recruitment)
+    recruitment_form(client, recruitment, "I have paid these").send()
+    return rows
 
 
 def page(client, study, name, *ids):

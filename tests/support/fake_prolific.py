@@ -31,11 +31,8 @@ TRANSITIONS = {
     ("PAUSED", "START"): "ACTIVE",
     ("ACTIVE", "STOP"): "AWAITING REVIEW",
     ("PAUSED", "STOP"): "AWAITING REVIEW",
+    ("SCHEDULED", "CANCEL_PUBLISH"): "UNPUBLISHED",
 }
-
-
-def with_fee(cents):
-    return cents + cents / 3
 
 
 class FakeProlific(FakePlatform):
@@ -45,6 +42,8 @@ class FakeProlific(FakePlatform):
         self.currency = "USD"
         self.pays_bonuses_at_once = True
         self.links_past_the_end = False
+        self.sends_links = self.wraps_errors = True
+        self.account_fee = self.workspace_fee = 1 / 3
         self._bonuses_to_pay = []
         self.environment = {"PROLIFIC_API_URL": f"{self.origin}/api/v1/", "PROLIFIC_API_TOKEN": TOKEN}
 
@@ -80,7 +79,7 @@ class FakeProlific(FakePlatform):
             row.update(status="AWAITING REVIEW", entered_code=code, completed=self.now)
         study = self.studies[row["study_id"]]
         done = [row for row in self._taken(study) if row["status"] != "ACTIVE"]
-        if len(done) >= study["total_available_places"]:
+        if len(done) >= study["total_available_places"] and study["status"] != "AWAITING REVIEW":
             study.update(status="AWAITING REVIEW", full=True)
 
     def give_back(self, submission_id):
@@ -112,8 +111,15 @@ class FakeProlific(FakePlatform):
     def _free(self, row, status):
         row["status"] = status
         study = self.studies[row["study_id"]]
-        if study.pop("full", False):
-            study["status"] = "ACTIVE"
+        if study.pop("full", False):  # a study that had filled up does not start again by itself
+            study["status"] = "PAUSED"
+
+    def _with_fee(self, cents):
+        return cents + cents * self.workspace_fee
+
+    def _study(self, request, key):
+        study = self._find(self.studies, key)
+        return study | {"total_cost": self._with_fee(study["reward"] * study["total_available_places"])}
 
     # The API
 
@@ -121,6 +127,8 @@ class FakeProlific(FakePlatform):
         return f"{request.method} {request.path.removeprefix('/api/v1/')}"
 
     def error_body(self, error):
+        if not self.wraps_errors:
+            return {"message": "Error", "detail": error.detail}
         return {"error": {"status": error.status, "error_code": 0, "title": "Error", "detail": error.detail}}
 
     def answer(self, request):
@@ -139,7 +147,7 @@ class FakeProlific(FakePlatform):
             },
             "POST study-cost-calculator/": self._cost,
             "POST studies/": self._create,
-            r"GET studies/(\w+)/": lambda _, key: self._find(self.studies, key),
+            r"GET studies/(\w+)/": self._study,
             r"PATCH studies/(\w+)/": self._patch,
             r"POST studies/(\w+)/transition/": self._transition,
             "GET submissions/": self._list,
@@ -163,13 +171,16 @@ class FakeProlific(FakePlatform):
         require(page == 1 or (page - 1) * size < len(rows), "Invalid page.", 404)
         more = page * size < len(rows) + self.links_past_the_end
         link = f"{self.origin}{request.path}?page={page + 1}" if more else None
-        return {"results": rows[(page - 1) * size : page * size], "_links": {"next": {"href": link}}}
+        links = {"_links": {"next": {"href": link}}} if self.sends_links else {}
+        return {"results": rows[(page - 1) * size : page * size], **links}
 
     def _balance(self, request):
         return {"currency_code": self.currency, "available_balance": int(self.balance_cents)}
 
     def _cost(self, request):
-        return {"total_cost": with_fee(request.json["reward"] * request.json["total_available_places"])}
+        require("workspace_id" not in request.json, {"workspace_id": ["Unknown field."]})
+        cents = request.json["reward"] * request.json["total_available_places"]
+        return {"total_cost": cents + cents * self.account_fee}
 
     def _create(self, request):
         study = request.json
@@ -194,7 +205,7 @@ class FakeProlific(FakePlatform):
         if study["status"] != "UNPUBLISHED":
             require(set(request.json) == {"total_available_places"}, "A published study cannot be changed.")
             require(places >= study["total_available_places"], "Places can only be increased.")
-            self.spend(with_fee(study["reward"] * (places - study["total_available_places"])))
+            self.spend(self._with_fee(study["reward"] * (places - study["total_available_places"])))
         if study["status"] == "AWAITING REVIEW":
             study.update(status="ACTIVE", full=False)
         study.update(request.json)
@@ -206,8 +217,8 @@ class FakeProlific(FakePlatform):
             (study["status"], action) in TRANSITIONS, f"Cannot {action} a study that is {study['status']}."
         )
         if action == "PUBLISH":
-            self.spend(with_fee(study["reward"] * study["total_available_places"]))
-        study["status"] = TRANSITIONS[study["status"], action]
+            self.spend(self._with_fee(study["reward"] * study["total_available_places"]))
+        study.update(status=TRANSITIONS[study["status"], action], full=False)
         return study
 
     def _detail(self, row):
@@ -243,13 +254,15 @@ class FakeProlific(FakePlatform):
         lines = [line.split(",") for line in request.json["csv_bonuses"].splitlines()]
         batch = [(self._find(self.submissions, key), int(Decimal(amount) * 100)) for key, amount in lines]
         require(all(row["study_id"] == request.json["study_id"] for row, _ in batch), "Not in this study.")
+        # A bonus is for a submission that has ended, however it ended: returned and timed out included.
+        require(all(row["status"] not in ("RESERVED", "ACTIVE") for row, _ in batch), "It is still active.")
         self.batches[batch_id := new_id()] = batch
         return {"id": batch_id, "amount": sum(cents for _, cents in batch)}
 
     def _pay(self, request, key):
         """Pays again each time it is called, as Prolific does."""
         batch = self._find(self.batches, key)
-        self.spend(with_fee(sum(cents for _, cents in batch)))
+        self.spend(self._with_fee(sum(cents for _, cents in batch)))
         self._bonuses_to_pay += batch
         if self.pays_bonuses_at_once:
             self.pass_time()

@@ -33,6 +33,7 @@ class UnclearError(PlatformError):
 
 class Phase(StrEnum):
     DRAFT = "draft"
+    SCHEDULED = "scheduled"  # on the platform's own site, to open later
     OPEN = "open"
     PAUSED = "paused"
     CLOSED = "closed"
@@ -87,6 +88,8 @@ class Terms:
     confirms_arrivals: bool = False
     takes_return_requests: bool = False
     rejection_frees_place: bool = True
+    pays_leavers: bool = True  # whether a bonus can reach someone whose place is gone
+    large_from_places: int = 0  # an offer that starts with fewer can never grow to this many
     shortest_rejection: int = 1  # in characters
     minimum_reward_cents: int = 0
     minimum_hourly_cents: Mapping[str, int] = field(default_factory=dict)  # by currency
@@ -94,6 +97,13 @@ class Terms:
     @property
     def missing_variables(self) -> list[str]:
         return [name for name in self.variables if not os.environ.get(name, "").strip()]
+
+    def require_growth(self, places: int, to_places: int) -> None:
+        if places < self.large_from_places <= to_places:
+            raise RefusedError(
+                f"On {self.title}, a recruitment that starts with under {self.large_from_places} places can "
+                f"grow to {self.large_from_places - 1} at most. For more, make one that starts with more."
+            )
 
 
 @dataclass(frozen=True)
@@ -170,6 +180,12 @@ class Platform(Protocol):
     def draft(self, offer: Offer) -> str:
         """Prepares the offer without spending. Gives its remote id, if it has one by now."""
 
+    def drafted_fee_cents(self, offer: Offer) -> int:
+        """The fee for one place if the draft were published now, which may not be what was quoted."""
+
+    def find(self, offer: Offer) -> str:
+        """The remote id of whatever a `publish` without an answer may have opened; else empty."""
+
     def publish(self, offer: Offer) -> str:
         """Opens the offer, for the first time or again. Gives its remote id."""
 
@@ -216,6 +232,15 @@ def credential(name: str) -> str:
     if not re.fullmatch(r"[!-~]+", value):  # an HTTP library would quote a malformed one in its error
         raise UnavailableError(f"{name} is missing or malformed. Set it where Linger runs, and restart.")
     return value
+
+
+def refusal_text(platform: str, reason: str) -> str:
+    """For the researcher. A platform's own words are quoted only if they are words, and not a code."""
+    if re.search(r"insufficient ?(funds|balance)|not (have )?enough (funds|money)", reason, re.IGNORECASE):
+        return f"Insufficient funds: your {platform} account cannot cover this. Add funds, then try again."
+    if " " not in reason.strip():
+        return f"{platform} did not accept this, and gave no reason in words. Look on its site for the cause."
+    return f"{platform} did not accept this. Its reason is: “{reason.strip()}”"
 
 
 def id_in(query: Mapping[str, str], name: str) -> str:

@@ -66,6 +66,12 @@ class Link:
     def draft(self, offer: Offer) -> str:
         return ""
 
+    def drafted_fee_cents(self, offer: Offer) -> int:
+        return offer.fee_cents
+
+    def find(self, offer: Offer) -> str:
+        return ""
+
     def publish(self, offer: Offer) -> str:
         return ""
 

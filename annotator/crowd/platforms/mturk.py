@@ -1,5 +1,7 @@
 """Amazon Mechanical Turk's requester API, through boto3. Amazon closed the service on 30 September 2026."""
 
+import logging
+import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -26,6 +28,7 @@ from annotator.crowd.platforms.base import (
     credential,
     id_in,
     listed,
+    refusal_text,
 )
 
 VARIABLES = ("MTURK_ENDPOINT_URL", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
@@ -46,6 +49,9 @@ LARGE_HIT_PLACES = 10  # from here the fee doubles, and a smaller HIT can never 
 LOWER_BOUND_TYPES = {"approval_rate": "000000000000000000L0", "approvals": "00000000000000000040"}
 LOCALE_TYPE = "00000000000000000071"
 STATUSES = {"Submitted": Status.SUBMITTED, "Approved": Status.APPROVED, "Rejected": Status.REJECTED}
+PASSING_ERRORS = ("ThrottlingException", "ServiceFault", "ServiceUnavailable")
+
+logger = logging.getLogger(__name__)
 
 
 class MTurk:
@@ -56,6 +62,8 @@ class MTurk:
         variables=VARIABLES,
         currencies=("USD",),
         rejection_frees_place=False,
+        pays_leavers=False,
+        large_from_places=LARGE_HIT_PLACES,
         minimum_reward_cents=1,
         settings=(
             Setting("approval_rate", "Lowest approval rate, in percent", kind="number", default=95, most=100),
@@ -65,8 +73,7 @@ class MTurk:
     )
 
     def quote(self, offer: Offer) -> Quote:
-        if offer.places < LARGE_HIT_PLACES <= offer.most_places:
-            raise RefusedError("A HIT that starts with under 10 places cannot grow to 10. Start with 10.")
+        self.terms.require_growth(offer.places, offer.most_places)
         fee_cents = _fee_cents(offer.reward_cents, FEE_PERCENT * (1 + (offer.places >= LARGE_HIT_PLACES)))
         return Quote(fee_cents, to_cents(_call("get_account_balance")["AvailableBalance"]))
 
@@ -79,15 +86,19 @@ class MTurk:
             self.set_excluded(offer, worker_id, True)
         return ""
 
+    def drafted_fee_cents(self, offer: Offer) -> int:
+        return offer.fee_cents
+
+    def find(self, offer: Offer) -> str:
+        """The request token guards against a second HIT for 24 hours only; the annotation lasts."""
+        ours = (hit for hit in _pages("list_hits", "HITs") if hit.get("RequesterAnnotation") == offer.key)
+        return next((hit["HITId"] for hit in ours), "")
+
     def publish(self, offer: Offer) -> str:
         if offer.remote_id:
             _expire(offer, datetime.now(UTC) + LIFETIME)
             return offer.remote_id
-        # The request token guards against a second HIT for 24 hours only; the annotation lasts.
-        for hit in _pages("list_hits", "HITs"):
-            if hit.get("RequesterAnnotation") == offer.key:
-                return hit["HITId"]
-        return _call("create_hit", retry=False, **_hit(offer))["HIT"]["HITId"]
+        return self.find(offer) or _call("create_hit", retry=False, **_hit(offer))["HIT"]["HITId"]
 
     def pause(self, offer: Offer) -> None:
         _expire(offer, datetime(2015, 1, 1, tzinfo=UTC))
@@ -252,9 +263,15 @@ def _call(operation: str, *, retry: bool = True, **request: Any) -> Any:
         if "HitAlreadyExists" in f"{error.response.get('TurkErrorCode')} {message}":
             raise UnavailableError("The HIT was made, but Mechanical Turk does not list it yet.") from None
         if code in ("RequestError", "ValidationException"):
-            raise RefusedError(f"Mechanical Turk refused: {message}") from None
-        # The text of a signature error quotes the request, so only its name is passed on.
-        raise UnavailableError(f"Mechanical Turk could not be used ({code}).") from None
+            reason = re.sub(r"\(\d+( s)?\)$", "", message or "")  # it ends with the time, as a number
+            raise RefusedError(refusal_text(MTurk.terms.title, reason)) from None
+        # The text of a signature error quotes the request, so only its name is kept.
+        logger.warning("Mechanical Turk answered %s with %s", operation, code)
+        if code in PASSING_ERRORS or error.response["ResponseMetadata"]["HTTPStatusCode"] >= 500:
+            raise UnavailableError("Mechanical Turk is busy or down.") from None
+        raise UnavailableError(
+            "Mechanical Turk does not accept the AWS keys. Set valid ones, and restart."
+        ) from None
     except BotoCoreError:
         raise UnavailableError("Mechanical Turk did not answer.") from None
 

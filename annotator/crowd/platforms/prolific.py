@@ -22,6 +22,7 @@ from annotator.crowd.platforms.base import (
     Standing,
     Status,
     Terms,
+    UnavailableError,
     id_in,
     listed,
 )
@@ -31,10 +32,12 @@ ENTRY_QUERY = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_
 APPROVES_ITSELF_AFTER = timedelta(days=21)
 PHASES = {
     "UNPUBLISHED": Phase.DRAFT,
+    "SCHEDULED": Phase.SCHEDULED,
     "PAUSED": Phase.PAUSED,
     "AWAITING REVIEW": Phase.CLOSED,
     "COMPLETED": Phase.CLOSED,
 }
+IN_TRANSITION = ("PUBLISHING", "PROCESSING")
 STATUSES = {
     "RESERVED": Status.WORKING,
     "ACTIVE": Status.WORKING,
@@ -92,7 +95,8 @@ class Prolific:
         if (currency := funds["currency_code"] or offer.currency) != offer.currency:
             raise RefusedError(f"This Prolific project pays in {currency}, not in {offer.currency}.")
         _filters(offer)
-        one_place = {"reward": offer.reward_cents, "total_available_places": 1, "workspace_id": workspace}
+        # This gives the account's fees. The workspace's own are known only once there is a draft.
+        one_place = {"reward": offer.reward_cents, "total_available_places": 1}
         cost_cents = math.ceil(api.call("POST", "study-cost-calculator/", json=one_place)["total_cost"])
         return Quote(cost_cents - offer.reward_cents, funds["available_balance"])
 
@@ -106,16 +110,20 @@ class Prolific:
                 return study["id"]
         return api.call_once("POST", "studies/", json={**_study(offer), "internal_name": name})["id"]
 
-    def publish(self, offer: Offer) -> str:
-        study = api.call("GET", f"studies/{offer.remote_id}/")
-        as_confirmed = (study["reward"], study["total_available_places"]) == (
-            offer.reward_cents,
-            offer.places,
-        )
-        if study["status"] == "UNPUBLISHED" and not as_confirmed:
+    def drafted_fee_cents(self, offer: Offer) -> int:
+        study = _remote_study(offer)
+        if study["status"] != "UNPUBLISHED":
+            return offer.fee_cents
+        if (study["reward"], study["total_available_places"]) != (offer.reward_cents, offer.places):
             raise RefusedError(
                 "The draft's reward or places were changed on Prolific. Change them back there."
             )
+        return divided_up(math.floor(study["total_cost"]), offer.places) - offer.reward_cents
+
+    def find(self, offer: Offer) -> str:
+        return offer.remote_id  # a study is published by its id
+
+    def publish(self, offer: Offer) -> str:
         self._transition(offer, {Phase.DRAFT: "PUBLISH", Phase.PAUSED: "START"})
         return offer.remote_id
 
@@ -123,10 +131,13 @@ class Prolific:
         self._transition(offer, {Phase.OPEN: "PAUSE"})
 
     def stop(self, offer: Offer) -> None:
-        self._transition(offer, {Phase.OPEN: "STOP", Phase.PAUSED: "STOP"})
+        self._transition(offer, {Phase.OPEN: "STOP", Phase.PAUSED: "STOP", Phase.SCHEDULED: "CANCEL_PUBLISH"})
 
     def _transition(self, offer: Offer, actions: Mapping[Phase, str]) -> None:
-        if action := actions.get(self.standing(offer).phase):
+        status = _remote_study(offer)["status"]
+        if action := actions.get(PHASES.get(status, Phase.OPEN)):
+            if status in IN_TRANSITION:  # it would refuse now, and then open all the same
+                raise UnavailableError("Prolific is still opening the study.")
             api.call_once("POST", f"studies/{offer.remote_id}/transition/", json={"action": action})
 
     def set_places(self, offer: Offer) -> None:
@@ -136,7 +147,7 @@ class Prolific:
             )
 
     def standing(self, offer: Offer) -> Standing:
-        study = api.call("GET", f"studies/{offer.remote_id}/")
+        study = _remote_study(offer)
         return Standing(PHASES.get(study["status"], Phase.OPEN), study["total_available_places"])
 
     def read_arrival(self, offer: Offer, query: Mapping[str, str]) -> Attempt:
@@ -184,6 +195,10 @@ class Prolific:
         order = {"study_id": offer.remote_id, "csv_bonuses": f"{attempt.submission_id},{decimal_text(cents)}"}
         batch = api.call("POST", "submissions/bonus-payments/", json=order)
         api.pay_once(f"bulk-bonus-payments/{batch['id']}/pay/")
+
+
+def _remote_study(offer: Offer) -> dict[str, Any]:
+    return api.call("GET", f"studies/{offer.remote_id}/")
 
 
 def _project_path(offer: Offer) -> str:

@@ -13,6 +13,7 @@ from annotator.crowd.platforms.base import (
     UnavailableError,
     UnclearError,
     credential,
+    refusal_text,
 )
 
 if TYPE_CHECKING:
@@ -21,6 +22,14 @@ if TYPE_CHECKING:
 LIVE_URL = "https://api.prolific.com/api/v1/"
 PAGE_SIZE = 100
 WAITS_S = (0.5, 2.0)  # before the second and the third try
+SMALLEST_FULL_PAGE = 20  # Prolific's default, which it may use whatever was asked
+MISSING = {
+    "projects": "Prolific has no project with this id that your token can see. Copy the id from the "
+    "project's address there.",
+    "workspaces": "Your Prolific token cannot see the funds of this project's workspace. Ask its owner.",
+    "studies": "Prolific no longer has this study. If it was deleted there, make a new recruitment.",
+    "submissions": "Prolific has no record of this submission or its study. Look for it on Prolific's site.",
+}
 
 
 class NotFoundError(RefusedError):
@@ -48,9 +57,9 @@ def call_once(method: str, path: str, **request: Any) -> Any:
     if response.status_code == 401:
         raise UnavailableError("Prolific does not accept PROLIFIC_API_TOKEN. Set a valid one, and restart.")
     if response.is_client_error and response.status_code != 429:
-        raise _refusal(response)
+        raise _refusal(response, path)
     if not response.is_success:
-        raise UnavailableError(f"Prolific is busy or down (HTTP {response.status_code}).")
+        raise UnavailableError("Prolific is busy or down.")
     try:
         return response.json() if response.content else {}
     except ValueError:
@@ -61,12 +70,14 @@ def pay_once(path: str) -> None:
     """Prolific pays again each time it is asked, so no failure here invites another try."""
     response = _send("POST", path)
     if response is not None and response.is_client_error:
-        raise _refusal(response)
+        raise _refusal(response, path)
     if response is None or not response.is_success:
         raise UnclearError("Prolific did not confirm the payment.")
 
 
 def results(path: str, **query: str) -> Iterator[dict[str, Any]]:
+    """Prolific's specification leaves out the links between pages, so they may be missing."""
+    seen: set[str] = set()
     for page in itertools.count(1):
         try:
             body = call("GET", path, params={**query, "page": page, "page_size": PAGE_SIZE})
@@ -74,8 +85,11 @@ def results(path: str, **query: str) -> Iterator[dict[str, Any]]:
             if page == 1:
                 raise
             return  # the list ended exactly at the end of a page
-        yield from body["results"]
-        if not ((body.get("_links") or {}).get("next") or {}).get("href"):
+        rows = [row for row in body["results"] if row["id"] not in seen]  # a list may ignore the paging
+        seen.update(row["id"] for row in rows)
+        yield from rows
+        link = (body.get("_links") or {}).get("next")
+        if not rows or not (link.get("href") if link else len(body["results"]) >= SMALLEST_FULL_PAGE):
             return
 
 
@@ -96,19 +110,23 @@ def _send(method: str, path: str, **request: Any) -> "httpx.Response | None":
         return None
 
 
-def _refusal(response: "httpx.Response") -> RefusedError:
+def _refusal(response: "httpx.Response", path: str) -> RefusedError:
+    if response.status_code == 404:
+        return NotFoundError(MISSING.get(path.partition("/")[0], refusal_text("Prolific", "")))
     try:
-        error = response.json()["error"]
-        cause = _flattened(error.get("detail") or error["title"])
-    except (ValueError, KeyError, TypeError, AttributeError):
-        cause = f"HTTP {response.status_code}"
-    kind = NotFoundError if response.status_code == 404 else RefusedError
-    return kind(f"Prolific refused: {cause}".replace(credential("PROLIFIC_API_TOKEN"), "[token]"))
+        body = response.json()
+        error = body.get("error") or body  # it comes wrapped or bare
+        reason = _in_words(error.get("detail") or error.get("message") or error.get("title") or "")
+    except (ValueError, AttributeError):
+        reason = ""
+    return RefusedError(refusal_text("Prolific", reason.replace(credential("PROLIFIC_API_TOKEN"), "[token]")))
 
 
-def _flattened(detail: Any) -> str:
+def _in_words(detail: Any) -> str:
     if isinstance(detail, dict):
-        return "; ".join(f"{name}: {_flattened(value)}" for name, value in detail.items())
+        return " ".join(
+            f"{name.replace('_', ' ').capitalize()}: {_in_words(value)}" for name, value in detail.items()
+        )
     if isinstance(detail, list):
-        return " ".join(map(_flattened, detail))
+        return " ".join(map(_in_words, detail))
     return str(detail)

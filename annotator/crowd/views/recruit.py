@@ -2,23 +2,22 @@
 
 from django.conf import settings
 from django.contrib import messages
-from django.db import transaction
-from django.db.models import Count, Max, Sum
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotator.accounts.views import researcher
-from annotator.crowd import budget, ledger, recruiting
-from annotator.crowd.forms import CapForm, PlacesForm, RecruitmentForm, SeenForm, posted
-from annotator.crowd.models import Recruitment
+from annotator.crowd import arrivals, budget, by_hand, ledger, recruiting
+from annotator.crowd.forms import CapForm, ParticipantForm, PlacesForm, RecruitmentForm, posted
+from annotator.crowd.models import Budget, Recruitment
 from annotator.crowd.money import divided_up
 from annotator.crowd.pay_rate import pace, rate_of
 from annotator.crowd.platforms import PLATFORMS, platform_named
 from annotator.crowd.platforms.base import Attempt
 from annotator.crowd.queue import waiting_submissions
-from annotator.crowd.views import refusal_shown
+from annotator.crowd.views import acting, refusal_shown
 from annotator.studies.access import owner
 from annotator.studies.models import Study
+from annotator.web.shown import require_shown
 from engine.errors import InputError
 
 BONUS_ROOM_PERCENT = 10  # in the budget that is suggested
@@ -27,7 +26,8 @@ BONUS_ROOM_PERCENT = 10  # in the budget that is suggested
 @owner
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
-        with refusal_shown(request):
+        with acting(request, study):
+            require_shown(request, _cap_cents(study), message="Someone else has changed the budget.")
             budget.set_cap(study, researcher(request), posted(CapForm, request)["cap"])
         return redirect("crowd:recruit", study.pk)
     context = {
@@ -71,7 +71,8 @@ def new(request: HttpRequest, study: Study, platform: str) -> HttpResponse:
 def detail(request: HttpRequest, study: Study, recruitment_id: int) -> HttpResponse:
     recruitment = get_object_or_404(study.recruitments, pk=recruitment_id)
     if request.method == "POST":
-        with refusal_shown(request):
+        with acting(request, study):
+            recruitment.refresh_from_db()
             if request.POST.get("action") == "discard":
                 _discard(request, recruitment)
                 return redirect("crowd:recruit", study.pk)
@@ -81,6 +82,7 @@ def detail(request: HttpRequest, study: Study, recruitment_id: int) -> HttpRespo
         return render(request, "crowd/recruitment.html", _context(recruitment) | _progress(recruitment))
     most_cents = recruitment.most_places * recruitment.place_cents
     context = {
+        "launch_terms": _launch_terms(recruitment),
         "obstacles": recruiting.obstacles(recruitment),
         "most_cents": most_cents,
         "suggested_cap_cents": 100 * divided_up(most_cents * (100 + BONUS_ROOM_PERCENT), 100 * 100),
@@ -92,22 +94,24 @@ def detail(request: HttpRequest, study: Study, recruitment_id: int) -> HttpRespo
 def more_places(request: HttpRequest, study: Study, recruitment_id: int) -> HttpResponse:
     recruitment = get_object_or_404(study.recruitments, pk=recruitment_id)
     form = PlacesForm(request.GET)
-    if not form.is_valid() or (more := form.cleaned_data["places"] - recruitment.places) < 1:
-        messages.error(
-            request, f"Give a number of places from {recruitment.places + 1} to {recruiting.MAX_PLACES}."
-        )
-        return redirect("crowd:recruitment", study.pk, recruitment.pk)
-    return render(request, "crowd/places.html", {"more": more, **_bill(recruitment, more)})
+    with refusal_shown(request):
+        if not form.is_valid() or (more := form.cleaned_data["places"] - recruitment.places) < 1:
+            raise InputError(
+                f"Give a number of places from {recruitment.places + 1} to {recruiting.MAX_PLACES}."
+            )
+        recruiting.require_more_places(recruitment, recruitment.places + more)
+        return render(request, "crowd/places.html", {"more": more, **_bill(recruitment, more)})
+    return redirect("crowd:recruitment", study.pk, recruitment.pk)
 
 
 def _act(request: HttpRequest, recruitment: Recruitment) -> None:
     user = researcher(request)
     match request.POST.get("action"):
         case "launch":
-            with transaction.atomic():
-                if recruitment.place_cents and not recruitment.launched_at:
-                    budget.set_cap(recruitment.study, user, posted(CapForm, request)["cap"])
-                recruiting.launch(recruitment, user)
+            require_shown(request, _launch_terms(recruitment), message="The cost or the budget has changed.")
+            if recruitment.place_cents and not recruitment.launched_at:
+                budget.set_cap(recruitment.study, user, posted(CapForm, request)["cap"])
+            recruiting.launch(recruitment, user)
         case "draft":
             recruiting.save_draft(recruitment, user)
         case "pause":
@@ -117,11 +121,24 @@ def _act(request: HttpRequest, recruitment: Recruitment) -> None:
         case "stop":
             recruiting.stop(recruitment)
         case "places":
+            require_shown(
+                request, recruitment.places, message="Places have been added since you saw the cost."
+            )
             recruiting.raise_places(recruitment, user, posted(PlacesForm, request)["places"])
         case "check":
             ledger.send_now(recruitment)
-        case "paid":
-            ledger.mark_done_by_hand(recruitment, user, posted(SeenForm, request)["last_entry_id"])
+        case "way_back" if not recruitment.terms.has_api:
+            url = arrivals.way_back_in(recruitment, posted(ParticipantForm, request)["participant_id"])
+            messages.success(request, f"Send this to that person alone, through the site: {url}")
+
+
+def _cap_cents(study: Study) -> int | None:
+    return Budget.objects.filter(study=study).values_list("cap_cents", flat=True).first()
+
+
+def _launch_terms(recruitment: Recruitment) -> list[object]:
+    """Those parts of the confirmation that can change under it."""
+    return [recruitment.fee_cents, _cap_cents(recruitment.study)]
 
 
 def _discard(request: HttpRequest, recruitment: Recruitment) -> None:
@@ -151,7 +168,6 @@ def _bill(recruitment: Recruitment, places: int) -> dict[str, object]:
 
 
 def _progress(recruitment: Recruitment) -> dict[str, object]:
-    unsent = ledger.due_entries(recruitment)
     return {
         "places": budget.places_in(recruitment),
         "waiting": waiting_submissions(recruitment.study).filter(recruitment=recruitment).count(),
@@ -159,5 +175,5 @@ def _progress(recruitment: Recruitment) -> dict[str, object]:
         and recruitment.platform.farewell(recruitment.offer, Attempt("", "")),
         "lacking": recruiting.places_lacking(recruitment),
         "address_changed": recruiting.address_changed(recruitment),
-        "unsent": unsent.aggregate(count=Count("pk"), cents=Sum("cents", default=0), last_id=Max("pk")),
+        "pay_list": not recruitment.terms.has_api and by_hand.pay_list(recruitment),
     }

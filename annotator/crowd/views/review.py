@@ -12,12 +12,13 @@ from annotator.crowd.budget import spending
 from annotator.crowd.models import Submission
 from annotator.crowd.platforms.base import Ground
 from annotator.crowd.queue import Item
-from annotator.crowd.views import refusal_shown
+from annotator.crowd.views import acting, refusal_shown
 from annotator.results.truth.standing import others_consensus
 from annotator.studies.access import owner
 from annotator.studies.models import Study
 from annotator.studies.videos.clips import Clip, chunk_clip
 from annotator.web.links import new_token
+from annotator.web.shown import require_shown
 from annotator.work import people
 from annotator.work.models import Assignment, Reference
 from annotator.work.spans import to_spans
@@ -56,7 +57,7 @@ def approve_unflagged(request: HttpRequest, study: Study) -> HttpResponse:
         "study": study,
         "keys": [item.key for item in plain],
         "others": queue.waiting_count(study) - len(plain),
-        "cents": sum(item.submission.recruitment.place_cents for item in plain if item.submission),
+        "cents": queue.cost_cents(plain),
         "spending": spending(study),
     }
     return render(request, "crowd/approve_unflagged.html", context)
@@ -64,13 +65,12 @@ def approve_unflagged(request: HttpRequest, study: Study) -> HttpResponse:
 
 @owner
 def judge(request: HttpRequest, study: Study, key: str) -> HttpResponse:
-    item = next(iter(queue.items_named(study, [key])), None)
-    if item is None:
-        raise Http404
     if request.method != "POST":
-        return render(request, "crowd/review.html", _context(request, study, item))
+        return render(request, "crowd/review.html", _context(request, study, _item(study, key)))
     action = request.POST.get("action", "")
-    with refusal_shown(request):
+    with acting(request, study):
+        item = _item(study, key)
+        require_shown(request, item.version, message="This work, or the decision on it, has changed.")
         _act(request, item, action)
         if action in MOVING_ON:
             following = queue.neighbour(study, key)
@@ -86,6 +86,12 @@ def clip(request: HttpRequest, study: Study, assignment_id: int) -> HttpResponse
     if not (fresh := _clip_of(assignment)):
         raise Http404
     return JsonResponse(fresh)
+
+
+def _item(study: Study, key: str) -> Item:
+    for item in queue.items_named(study, [key]):
+        return item
+    raise Http404
 
 
 def _act(request: HttpRequest, item: Item, action: str) -> None:

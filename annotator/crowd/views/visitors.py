@@ -1,5 +1,6 @@
-"""The two pages that recruited people see: the way in and the way back. Neither needs a cookie."""
+"""The two pages that recruited people see: the way in and the way back."""
 
+from datetime import timedelta
 from http import HTTPStatus
 from urllib.parse import urlsplit
 
@@ -9,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.encoding import iri_to_uri
 from django.views.decorators.http import require_safe
 
-from annotator.crowd import submissions
+from annotator.crowd import arrivals, submissions
 from annotator.crowd.models import Recruitment, Submission
 from annotator.crowd.platforms.base import RefusedError, Status, UnavailableError
 from annotator.web.middleware import content_policy
@@ -18,20 +19,17 @@ from annotator.work.tokens import ticket_for, ticket_path
 from annotator.work.views import annotator_page, preview
 
 THANKS_S = 2  # before people are sent back
-MAX_REFUSALS_A_MINUTE = 30  # for one network address; each may have cost a call to the platform
+MAX_UNKNOWN_A_MINUTE = 30  # arrivals from one network address whom the platform does not know
+REMEMBERED_FOR = timedelta(days=7)
 
 
 @annotator_page
 @require_safe
 def join(request: HttpRequest, token: str) -> HttpResponse:
     recruitment = get_object_or_404(Recruitment, key=token)
-    counter = f"refused-arrivals:{request.META.get('REMOTE_ADDR')}"
-    if (refusals := cache.get(counter, 0)) >= MAX_REFUSALS_A_MINUTE:
-        return _notice(request, "Too many tries. Wait a minute, then reload.", HTTPStatus.TOO_MANY_REQUESTS)
     try:
         return _admit(request, recruitment)
     except RefusedError as error:
-        cache.set(counter, refusals + 1, 60)
         return _notice(request, str(error), HTTPStatus.FORBIDDEN)
     except UnavailableError:
         message = "We could not check your place just now. Wait a moment, then reload this page."
@@ -44,15 +42,33 @@ def _admit(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
     attempt = recruitment.platform.read_arrival(recruitment.offer, request.GET.dict())
     if attempt is None:
         return preview(request, recruitment.study)
+    # Only strangers cost a call to the platform. Those with a place may share their address, as in a lab.
+    counter = f"unknown-arrivals:{request.META.get('REMOTE_ADDR')}"
+    unknown = cache.get(counter, 0)
+    if unknown >= MAX_UNKNOWN_A_MINUTE and not submissions.rows_for(recruitment, attempt).exists():
+        return _notice(request, "Too many tries. Wait a minute, then reload.", HTTPStatus.TOO_MANY_REQUESTS)
     if not recruitment.launched_at and not recruitment.platform.report(recruitment.offer, attempt):
         return preview(request, recruitment.study)  # the researcher, trying out a draft
-    submission = submissions.arrive(recruitment, attempt)
-    ticket = submission.ticket
-    if submission.finished_at or handout.finished(ticket):
-        return redirect("crowd:finish", ticket.token)
-    if not handout.has_work(ticket):
-        raise RefusedError("There is no clip for you just now. Reload in a few minutes, or return the study.")
-    return redirect(ticket_path(ticket))
+    tokens = [*request.COOKIES.values(), *request.GET.getlist(arrivals.PASS)]
+    try:
+        submission = arrivals.arrive(recruitment, attempt, tokens)
+    except arrivals.UnknownToPlatformError:
+        cache.set(counter, unknown + 1, 60)
+        raise
+    if submissions.finish(submission):
+        return _farewell(request, submission)  # not by its own address, which holds the ticket
+    response = redirect(ticket_path(submission.ticket))
+    if not recruitment.terms.has_api:
+        response.set_cookie(
+            f"ticket-{submission.pk}",
+            submission.ticket.token,
+            max_age=REMEMBERED_FOR,
+            path="/join/",
+            secure=request.is_secure(),
+            httponly=True,
+            samesite="Lax",
+        )
+    return response
 
 
 @annotator_page
@@ -60,8 +76,15 @@ def _admit(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
 def finish(request: HttpRequest, token: str) -> HttpResponse:
     ticket = ticket_for(token)
     submission = get_object_or_404(Submission, ticket=ticket)
-    if not submissions.finish(submission):
+    if submissions.finish(submission):
+        return _farewell(request, submission)
+    if handout.has_work(ticket):
         return redirect(ticket_path(ticket))
+    message = arrivals.EXCLUDED if ticket.annotator.excluded else arrivals.NO_CLIP
+    return _notice(request, message, HTTPStatus.OK)
+
+
+def _farewell(request: HttpRequest, submission: Submission) -> HttpResponse:
     submission.refresh_from_db()
     recruitment = submission.recruitment
     farewell = recruitment.platform.farewell(recruitment.offer, submission.attempt)

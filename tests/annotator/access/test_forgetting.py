@@ -60,6 +60,6 @@ def delete_the_study(made):
 def test_identities_then_a_video_then_the_study_leave_no_trace():
     made = furnished.furnish()
     crowd.act(made.owner, made.recruitment, "stop")
-    crowd.act(made.owner, made.recruitment, "paid", last_entry_id=made.entry.pk)
+    crowd.pay_by_hand(made.owner, made.recruitment)
     for forget in (erase_everyone, delete_a_video, delete_the_study):
         forget(made)

@@ -92,11 +92,12 @@ def test_handing_in_with_no_code_and_no_work_reaches_the_queue(owner, study, pro
 
 
 @pytest.mark.parametrize(
-    ("count", "past_the_end"), [(0, False), (21, False), (100, False), (100, True), (101, False)]
+    ("count", "links"),
+    [(0, "true"), (21, "true"), (100, "true"), (100, "past the end"), (101, "true"), (100, ""), (101, "")],
 )
-def test_no_submission_is_missed_at_the_end_of_a_page(owner, study, prolific, count, past_the_end):
+def test_no_submission_is_missed_at_the_end_of_a_page(owner, study, prolific, count, links):
     recruitment = recruit(owner, study, "prolific", places=101)
-    prolific.links_past_the_end = past_the_end
+    prolific.sends_links, prolific.links_past_the_end = bool(links), links == "past the end"
     for number in range(count):
         prolific.complete(prolific.accept(f"p{number}")[0])
     assert sync(recruitment).trouble == ""

@@ -1,5 +1,3 @@
-import csv
-import io
 import random
 from collections import Counter
 from contextlib import suppress
@@ -20,7 +18,6 @@ from tests.support.cast import run_jobs
 from tests.support.crowd import (
     LONG_REASON,
     Visitor,
-    act,
     age,
     give_bonus,
     judge,
@@ -28,6 +25,8 @@ from tests.support.crowd import (
     recruit,
     resolve,
     sync,
+    table,
+    to_pay,
 )
 from tests.support.fake_platform import DROPPED, LOST, Paid
 
@@ -45,10 +44,6 @@ def ann(owner, study, platform, fake):
     visitor = Visitor("ann", recruit(owner, study, platform), fake).work().hand_in()
     sync(visitor.recruitment)
     return visitor
-
-
-def table(response):
-    return list(csv.DictReader(io.StringIO(response.text)))
 
 
 def test_a_payment_is_written_down_first_and_can_be_undone_until_it_is_sent(owner, study, fake, ann):
@@ -96,12 +91,12 @@ def test_a_rejection_pays_nothing_and_takes_the_marks_out(owner, study, ann, fak
 @only_prolific
 def test_a_rejection_needs_a_real_ground_and_a_full_reason(owner, ann):
     assert "100 characters" in judge(owner, ann, "reject", ground="low effort", message="Bad").text
-    assert "valid choice" in judge(owner, ann, "reject", ground="disagrees", message=LONG_REASON).text
+    assert "Ground: " in judge(owner, ann, "reject", ground="disagrees", message=LONG_REASON).text
     assert ann.submission.decision == "pending"
 
 
 def test_automatic_approval_is_announced_and_then_recorded(owner, study, ann, fake):
-    assert "Approved on" in page(owner, study, "review")
+    assert "will approve it on" in page(owner, study, "review")
     fake.advance(days=22)
     sync(ann.recruitment)
     assert (Entry.objects.get().state, Assignment.objects.get().review) == ("done", "approved")
@@ -111,13 +106,68 @@ def test_automatic_approval_is_announced_and_then_recorded(owner, study, ann, fa
 
 
 @only_prolific
-def test_a_rejection_that_comes_too_late_is_put_before_the_researcher(owner, study, ann, fake):
+@pytest.mark.parametrize(
+    ("remedy", "review"), [("undo", "approved"), ("cancel", "approved"), ("keep_out", "rejected")]
+)
+def test_a_rejection_that_comes_too_late_is_put_before_the_researcher(
+    owner, study, ann, fake, remedy, review
+):
     judge(owner, ann, "reject", ground="too fast", message=LONG_REASON)
     fake.approve(ann.remote_id)
     sync(ann.recruitment)
     assert (spending(study).troubled, spending(study).paid_cents) == (1, 400)
-    resolve(owner, Entry.objects.first(), "cancel")
-    assert spending(study).troubled == 0
+    judge(owner, ann, "undo") if remedy == "undo" else resolve(owner, Entry.objects.first(), remedy)
+    sync(ann.recruitment)
+    assert (spending(study).troubled, Assignment.objects.get().review) == (0, review)
+    judge(owner, ann, "undo")
+    assert (Assignment.objects.get().review, len(fake.ledger)) == ("approved", 1)
+
+
+@only_prolific
+def test_work_approved_here_and_rejected_there_follows_the_platform_and_its_second_thoughts(
+    owner, study, ann, fake
+):
+    judge(owner, ann, "approve")
+    fake.submissions[ann.remote_id]["status"] = "REJECTED"
+    sync(ann.recruitment)
+    assert (Assignment.objects.get().review, spending(study).owed_cents) == ("rejected", 0)
+    assert "had rejected this before it was sent" in page(owner, study, "ledger")
+    fake.approve(ann.remote_id)
+    sync(ann.recruitment)
+    assert (Assignment.objects.get().review, spending(study).paid_cents) == ("approved", 400)
+
+
+def test_an_approval_that_keeps_failing_holds_up_no_other_and_is_pointed_out(owner, study, prolific):
+    recruitment = recruit(owner, study, "prolific", places=5)
+    people = [Visitor(f"p{number}", recruitment, prolific).hand_in() for number in range(5)]
+    sync(recruitment)
+    for visitor in people:
+        judge(owner, visitor, "approve")
+    for visitor in people[:4]:
+        prolific.fail(f"{visitor.remote_id}/transition", 500, times=100)
+    sync(sync(sync(recruitment)))
+    assert prolific.ledger == [Paid("p4", "reward", 300)]
+    assert page(owner, study, "ledger").count("Not getting through") == spending(study).troubled == 4
+    assert "Open the ledger" in owner.get(reverse("overview", args=[study.pk])).text
+    judge(owner, people[0], "undo")
+    assert (people[0].submission.decision, spending(study).troubled) == ("pending", 3)
+
+
+@only_prolific
+def test_payments_that_wait_through_an_outage_are_pointed_out_until_they_go(owner, study, ann, fake):
+    judge(owner, ann, "approve")
+    fake.fail("GET studies", 503, times=6)
+    assert [sync(ann.recruitment) and spending(study).troubled for _ in range(3)] == [0, 1, 0]
+    assert len(fake.ledger) == 1
+
+
+def test_a_bonus_waits_for_the_hand_in_as_a_reward_does(owner, study, platform, fake):
+    ann = Visitor("ann", recruit(owner, study, platform), fake).work()
+    give_bonus(owner, ann)
+    sync(ann.recruitment)
+    assert (Entry.objects.get().state, fake.count(PAYING)) == ("due", 0)
+    sync(ann.hand_in().recruitment)
+    assert fake.ledger == [Paid("ann", "bonus", 50)]
 
 
 def test_a_bonus_that_may_not_have_gone_is_resent_only_by_hand_and_after_a_wait(owner, study, ann, fake):
@@ -204,10 +254,10 @@ def test_after_a_restore_a_link_does_not_list_again_what_may_have_been_paid(owne
     recruitment = recruit(owner, study, "link")
     judge(owner, Visitor("ann", recruitment).work(), "approve")
     doubt_open_payments()
-    to_pay, entry = reverse("crowd:to_pay", args=[study.pk, recruitment.pk]), Entry.objects.get()
-    assert (table(owner.post(to_pay, {"last_entry_id": entry.pk})), spending(study).troubled) == ([], 1)
-    resolve(owner, entry, "again")
-    assert table(owner.post(to_pay, {"last_entry_id": entry.pk}))[0]["reward_owed"] == "3.00"
+    assert "To pay by hand" not in page(owner, study, "recruitment", recruitment.pk)
+    assert spending(study).troubled == 1
+    resolve(owner, Entry.objects.get(), "again")
+    assert to_pay(owner, recruitment)[0]["reward_owed"] == "3.00"
 
 
 @only_prolific
@@ -244,22 +294,6 @@ def test_under_random_faults_nobody_is_paid_twice_or_left_out_unnoticed(owner, s
         was_paid = Paid(entry.submission.attempt.participant_id, entry.kind, entry.cents) in prolific.ledger
         assert entry.state in (["done"] if was_paid else Entry.TROUBLED)
     assert Entry.objects.filter(kind="reward", state="done").count() == 8
-
-
-def test_a_link_is_paid_from_a_table_that_never_lists_an_amount_twice(owner, study):
-    recruitment = recruit(owner, study, "link", fee_percent=25)
-    ann, bob = (Visitor(name, recruitment).work() for name in ("ann", "bob"))
-    judge(owner, ann, "approve")
-    judge(owner, bob, "reject", ground="no work", message="=1+1")
-    seen, to_pay = Entry.objects.last().pk, reverse("crowd:to_pay", args=[study.pk, recruitment.pk])
-    give_bonus(owner, ann)
-    first, second = table(owner.post(to_pay, {"last_entry_id": seen}))
-    assert (first["participant_id"], first["reward_owed"], first["bonus_owed"]) == ("ann", "3.00", "0.00")
-    assert (second["decision"], second["reason"], second["reward"]) == ("rejected", "'=1+1", "0.00")
-    act(owner, recruitment, "paid", last_entry_id=seen)
-    (left,) = table(owner.post(to_pay, {"last_entry_id": seen + 1}))
-    assert (left["paid"], left["reward_owed"], left["bonus_owed"]) == ("3.00", "0.00", "0.50")
-    assert (spending(study).paid_cents, spending(study).owed_cents) == (375, 63)
 
 
 def test_the_table_names_people_by_pseudonym_unless_asked(owner, study):

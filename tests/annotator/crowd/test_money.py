@@ -18,3 +18,7 @@ def test_an_amount_survives_being_written(cents):
 def test_the_reward_for_a_rate_is_the_least_that_reaches_it(rate, seconds):
     reward = reward_for(rate, seconds)
     assert hourly_cents(reward - 1, seconds) < rate <= hourly_cents(reward, seconds)
+
+
+def test_the_sign_stands_before_the_currency():
+    assert shown(-228, "USD") == "\N{MINUS SIGN}$2.28"

@@ -186,7 +186,7 @@ def test_prolific_gets_filters_and_a_description_as_text(route):
 
 @only("prolific")
 def test_prolific_errors_by_field_are_readable(route):
-    with pytest.raises(RefusedError, match="reward: Below the minimum"):
+    with pytest.raises(RefusedError, match="Reward: Below the minimum"):
         route.publish(replace(OFFER, reward_cents=10))
 
 
@@ -201,7 +201,7 @@ def test_a_status_that_prolific_invents_is_tolerated(route):
 def test_mturk_doubles_its_fee_from_ten_places_and_cannot_grow_to_them(route):
     assert route.platform.quote(OFFER) == Quote(60, 1_000_000)
     assert route.platform.quote(replace(OFFER, places=10, most_places=20)).fee_cents == 120
-    with pytest.raises(RefusedError, match="cannot grow"):
+    with pytest.raises(RefusedError, match="grow to 9 at most"):
         route.platform.quote(replace(OFFER, most_places=10))
 
 

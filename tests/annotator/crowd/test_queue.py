@@ -11,6 +11,7 @@ from engine.marks import Mark
 from tests.support.cast import run_jobs
 from tests.support.crowd import Visitor, give_bonus, page, recruit, sync
 from tests.support.fake_platform import Paid
+from tests.support.forms import form_on
 from tests.support.marking import record
 
 
@@ -116,3 +117,11 @@ def test_skipping_to_the_end_is_not_approved_unseen(owner, study):
     ann.farewell()
     approve_unflagged(owner, study)
     assert "Skipped 1, and so finished after 1 of 2 chunks" in page(owner, study, "review")
+
+
+def test_a_decision_applies_only_to_the_work_that_its_page_showed(owner, study):
+    clip = label(study)
+    stale = form_on(owner, reverse("crowd:judge", args=[study.pk, f"a{clip.pk}"]), "Approve")
+    decide(owner, study, clip, "reject", ground="too fast", message="No")
+    assert "has changed" in stale.send(follow=True).text
+    assert reviews() == ["rejected"]

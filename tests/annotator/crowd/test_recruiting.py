@@ -11,9 +11,22 @@ from annotator.studies.models import Chunk
 from annotator.work.people import admit
 from engine.errors import InputError
 from tests.support.cast import run_jobs
-from tests.support.crowd import Visitor, act, age, allow_spending, judge, page, propose, recruit, sync
+from tests.support.crowd import (
+    LONG_REASON,
+    Visitor,
+    act,
+    age,
+    allow_spending,
+    judge,
+    page,
+    propose,
+    recruit,
+    recruitment_form,
+    sync,
+)
 from tests.support.fake_platform import DROPPED, LOST
 from tests.support.fake_prolific import TOKEN
+from tests.support.forms import form_on
 from tests.support.marking import record
 
 
@@ -182,11 +195,12 @@ def test_adding_places_by_hand_shows_the_cost_and_adds_them_once(owner, study, m
     recruitment = recruit(owner, study, "mturk")
     url = reverse("crowd:places", args=[study.pk, recruitment.pk])
     assert "Add and commit $7.20" in owner.get(url, {"places": 5}).text
+    assert "can grow to 9 at most" in owner.get(url, {"places": 12}, follow=True).text
     for places in (5, 5, 10):
         act(owner, recruitment, "places", places=places)
         recruitment = sync(recruitment)
     assert mturk.hit["MaxAssignments"] == recruitment.places == 5
-    assert "InvalidMaximumAssignmentsIncrease" in recruitment.refusal
+    assert mturk.count("CreateAdditional") == 1
     assert "Amazon closed" in page(owner, study, "recruitment", recruitment.pk)
 
 
@@ -241,3 +255,92 @@ def test_the_token_reaches_no_page_row_or_log(owner, study, prolific, caplog):
         for route in (["recruit"], ["new", "prolific"], ["recruitment", recruitment.pk])
     ]
     assert not any(TOKEN in text for text in (rows, caplog.text, *pages))
+
+
+def test_a_workspaces_higher_fee_takes_back_the_confirmation(owner, study, prolific, draft):
+    prolific.workspace_fee = 0.428
+    stale = recruitment_form(owner, draft, "Publish and commit $12.00")
+    act(owner, draft, "launch", cap="14")
+    assert "$1.29 in fees for each place, not the $1.00" in sync(draft).refusal
+    assert "The cost or the budget has changed" in stale.send(follow=True).text
+    assert (sync(draft).launched_at, prolific.study["status"]) == (None, "UNPUBLISHED")
+    recruitment_form(owner, draft, "Publish and commit $12.87").send()
+    assert (sync(draft).phase, spending(study).committed_cents) == ("open", 1287)
+
+
+def test_a_workspaces_lower_fee_is_the_one_that_is_counted(owner, study, prolific, draft):
+    prolific.workspace_fee = 0.25
+    act(owner, draft, "launch", cap="12")
+    assert (sync(draft).phase, spending(study).committed_cents) == ("open", 1125)
+
+
+@pytest.mark.parametrize("failing", ["POST studies/$", "transition"])
+def test_a_launch_can_be_called_off_while_prolific_is_down(owner, study, prolific, draft, failing):
+    prolific.fail(failing, 503)
+    act(owner, draft, "launch", cap="12")
+    sync(draft)
+    recruitment_form(owner, draft, "Call off").send()
+    assert (sync(sync(draft)).launched_at, spending(study).committed_cents) == (None, 0)
+    assert prolific.balance_cents == 1_000_000
+    act(owner, draft, "launch", cap="12")
+    assert (sync(draft).phase, prolific.study["status"]) == ("open", "ACTIVE")
+
+
+def test_calling_off_a_launch_that_had_gone_through_unseen_stops_it(owner, study, mturk):
+    mturk.fail("CreateHIT", LOST)
+    recruitment = recruit(owner, study, "mturk")
+    recruitment_form(owner, recruitment, "Call off").send()
+    assert sync(recruitment).stopped_at
+    assert not mturk.may_accept("ann")
+
+
+def test_a_stop_waits_while_prolific_is_still_publishing(owner, study, prolific):
+    recruitment = recruit(owner, study, "prolific")
+    prolific.study["status"] = "PUBLISHING"
+    act(owner, recruitment, "stop")
+    sync(recruitment)
+    prolific.study["status"] = "ACTIVE"
+    assert sync(recruitment).stopped_at
+    assert prolific.study["status"] == "AWAITING REVIEW"
+
+
+def test_a_study_scheduled_on_prolific_is_not_open_and_can_be_stopped(owner, study, prolific, draft):
+    act(owner, draft, "draft")
+    sync(draft)
+    for status, committed_cents in (("SCHEDULED", 1200), ("UNPUBLISHED", 0), ("SCHEDULED", 1200)):
+        prolific.study["status"] = status
+        sync(draft)
+        assert spending(study).committed_cents == committed_cents
+    assert "Scheduled on Prolific" in page(owner, study, "recruitment", draft.pk)
+    assert "Over budget" in page(owner, study, "recruit")
+    recruitment_form(owner, draft, "Stop").send()
+    assert sync(draft).stopped_at
+    assert prolific.study["status"] == "UNPUBLISHED"
+
+
+def test_a_full_study_that_prolific_pauses_after_a_rejection_is_started_again(owner, study, prolific):
+    ann = Visitor("ann", recruit(owner, study, "prolific", places=1), prolific).work().hand_in()
+    sync(ann.recruitment)
+    judge(owner, ann, "reject", ground="low effort", message=LONG_REASON)
+    assert (sync(sync(ann.recruitment)).phase, prolific.study["status"]) == ("open", "ACTIVE")
+
+
+@pytest.mark.parametrize("wrapped", [True, False])
+def test_prolifics_refusals_are_put_into_words_whichever_way_they_come(
+    owner, study, prolific, draft, wrapped
+):
+    prolific.wraps_errors, prolific.balance_cents = wrapped, 0
+    act(owner, draft, "launch", cap="12")
+    assert "Add funds, then try again" in sync(draft).refusal
+    assert "no project with this id" in propose(owner, study, "prolific", project="other").text
+
+
+def test_places_and_the_budget_are_changed_only_from_what_was_shown(owner, study):
+    recruitment = recruit(owner, study, "link")
+    places = form_on(owner, reverse("crowd:places", args=[study.pk, recruitment.pk]) + "?places=9", "Add")
+    budgets = [form_on(owner, reverse("crowd:recruit", args=[study.pk]), "Change") for _ in range(2)]
+    act(owner, recruitment, "places", places=4)
+    places.send()
+    budgets[0].send(cap="50")
+    budgets[1].send(cap="2000")
+    assert (sync(recruitment).places, spending(study).cap_cents) == (4, 5000)

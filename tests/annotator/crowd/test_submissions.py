@@ -1,5 +1,5 @@
 from annotator.crowd.models import Entry, Submission
-from annotator.crowd.views.visitors import MAX_REFUSALS_A_MINUTE
+from annotator.crowd.views.visitors import MAX_UNKNOWN_A_MINUTE
 from annotator.studies.models import Chunk
 from annotator.work.models import Annotator, Assignment
 from annotator.work.people import erase_identity
@@ -9,9 +9,9 @@ from tests.support.crowd import Visitor, act, age, judge, local, page, recruit, 
 def test_forged_prolific_ids_get_nothing_and_soon_cost_no_calls(client, owner, study, prolific):
     recruit(owner, study, "prolific")
     path = local(prolific.accept("ann")[1]).replace("=ann", "=eve")
-    statuses = [client.get(path).status_code for _ in range(MAX_REFUSALS_A_MINUTE + 1)]
-    assert statuses == [403] * MAX_REFUSALS_A_MINUTE + [429]
-    assert prolific.count(r"GET submissions/\w") == MAX_REFUSALS_A_MINUTE
+    statuses = [client.get(path).status_code for _ in range(MAX_UNKNOWN_A_MINUTE + 1)]
+    assert statuses == [403] * MAX_UNKNOWN_A_MINUTE + [429]
+    assert prolific.count(r"GET submissions/\w") == MAX_UNKNOWN_A_MINUTE
     assert not Annotator.objects.exists()
 
 
@@ -105,7 +105,9 @@ def test_an_erased_id_is_nowhere_and_does_not_come_back(owner, study, prolific):
     sync(ann.recruitment)
     assert (Annotator.objects.get().identity, Assignment.objects.count()) == ("", 1)
     assert Entry.objects.last().message == "Thank you, annotator-001."
-    assert "5f3aa9" not in owner.get(f"/studies/{study.pk}/recruit/decisions.csv?ids=on").text
+    download = owner.get(f"/studies/{study.pk}/recruit/decisions.csv?ids=on").text
+    assert "5f3aa9" not in download
+    assert ann.remote_id not in download + str(Submission.objects.values().get())
 
 
 def test_a_link_can_send_people_on_with_their_id(owner, study):

@@ -1,0 +1,134 @@
+"""Giving a place to someone who opens a recruitment's address, for the first time or again."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import timedelta
+from urllib.parse import urlencode
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from annotator.crowd.budget import places_in
+from annotator.crowd.models import Recruitment, Submission
+from annotator.crowd.platforms.base import Attempt, Phase, PlatformError, RefusedError, Status
+from annotator.crowd.submissions import find_or_make, is_done, read_reports, rows_for
+from annotator.studies.locking import lock_study
+from annotator.web.links import new_token
+from annotator.work import handout
+from annotator.work.models import Assignment, Ticket
+from engine.errors import InputError
+
+PASS = "linger_pass"  # in the address, in place of the cookie of the browser that began
+EXCLUDED = "You cannot take part in this study. Please return it; nothing is held against you."
+NO_CLIP = "There is no clip for you just now. Reload in a few minutes, or return the study."
+BEGUN_ELSEWHERE = (
+    "Someone has already begun with this id, in another browser. If it was you, go on there, "
+    "or ask the researcher for your own link."
+)
+
+
+class UnknownToPlatformError(RefusedError):
+    """Finding this out took a call to the platform."""
+
+
+def arrive(recruitment: Recruitment, attempt: Attempt, tokens: Collection[str]) -> Submission:
+    """Their submission, which is either done or has work. `tokens` are the tickets that they can show."""
+    known = rows_for(recruitment, attempt).first()
+    if known and is_done(known):  # nothing that has happened since keeps them from their pay
+        return known
+    identity = recruitment.identity(attempt.participant_id)
+    if recruitment.study.annotators.filter(identity=identity, excluded=True).exists():
+        raise RefusedError(EXCLUDED)
+    if not recruitment.terms.has_api:
+        return _arrive_by_link(recruitment, attempt, tokens)
+    submission = known or _first_arrival(recruitment, attempt)
+    _require_work(submission)
+    return submission
+
+
+def way_back_in(recruitment: Recruitment, participant_id: str) -> str:
+    """For the researcher to send to someone who began by a link, and has lost that browser."""
+    ticket = _tickets_in_use(recruitment, participant_id).filter(assignments__isnull=False).last()
+    if ticket is None:
+        raise InputError("Nobody has unfinished work under that id, so the usual link will let them in.")
+    query = {recruitment.settings["id_parameter"]: participant_id, PASS: ticket.token}
+    return f"{recruitment.entry_url}?{urlencode(query)}"
+
+
+def _first_arrival(recruitment: Recruitment, attempt: Attempt) -> Submission:
+    if recruitment.terms.confirms_arrivals:
+        report = recruitment.platform.report(recruitment.offer, attempt)
+        if report is None or report.status != Status.WORKING:
+            raise UnknownToPlatformError(
+                f"{recruitment.terms.title} does not have you down as working on this study."
+            )
+    with transaction.atomic():
+        lock_study(recruitment.study_id)
+        _require_room(recruitment)
+        submission = find_or_make(recruitment, attempt)
+    if not handout.has_work(submission.ticket):
+        with suppress(PlatformError):
+            read_reports(recruitment)  # the last clip may be held by someone who has just left
+    return submission
+
+
+@transaction.atomic
+def _arrive_by_link(recruitment: Recruitment, attempt: Attempt, tokens: Collection[str]) -> Submission:
+    """Here Linger keeps the places. A refusal undoes all of this, so that it takes none."""
+    lock_study(recruitment.study_id)
+    _shut_out_others(recruitment, attempt, tokens)
+    rows = rows_for(recruitment, attempt)
+    if not rows.exists():
+        _require_room(recruitment)
+    elif rows.filter(status=Status.TIMED_OUT, decision=Assignment.Review.PENDING, ticket__assignments=None):
+        _require_room(recruitment)
+        Ticket.objects.filter(submission__in=rows).update(revoked_at=None)
+        rows.update(status=Status.WORKING, arrived_at=timezone.now())
+    submission = find_or_make(recruitment, attempt)
+    _require_work(submission)
+    return submission
+
+
+def _shut_out_others(recruitment: Recruitment, attempt: Attempt, tokens: Collection[str]) -> None:
+    """Anyone can type an id into a link, so an id alone must not lead to the work that was done under it.
+
+    Any ticket of a person resumes their draft. So work in hand stays with the browser that began it,
+    and until there is some, only the latest browser to come has a ticket that works.
+    """
+    tickets = _tickets_in_use(recruitment, attempt.participant_id)
+    if set(tokens) & set(tickets.values_list("token", flat=True)):
+        return
+    if tickets.filter(assignments__isnull=False).exists():
+        raise RefusedError(BEGUN_ELSEWHERE)
+    for ticket_id in tickets.values_list("pk", flat=True):
+        Ticket.objects.filter(pk=ticket_id).update(token=new_token())
+
+
+def _tickets_in_use(recruitment: Recruitment, participant_id: str) -> QuerySet[Ticket]:
+    """In any of the study's recruitments."""
+    identity = recruitment.identity(participant_id)
+    drafts = Assignment.objects.filter(state__in=[Assignment.State.WORKING, Assignment.State.RELEASED])
+    has_draft = Exists(drafts.filter(ticket=OuterRef("pk")))
+    own = Ticket.objects.filter(annotator__study=recruitment.study_id, annotator__identity=identity)
+    return own.filter(Q(submission__finished_at=None) | has_draft, submission__isnull=False)
+
+
+def _require_work(submission: Submission) -> None:
+    if not handout.has_work(submission.ticket):
+        raise RefusedError(NO_CLIP)
+
+
+def _require_room(recruitment: Recruitment) -> None:
+    if recruitment.terms.confirms_arrivals:
+        return
+    places = places_in(recruitment)
+    if recruitment.terms.has_api:
+        # The platform keeps the places but is silent on leavers, so only a flood of forged ids is stopped.
+        since = timezone.now() - timedelta(minutes=recruitment.offer.allowed_minutes)
+        is_over = recruitment.stopped_at and recruitment.stopped_at < since
+        has_room = not is_over and places.working < 2 * recruitment.places
+    else:
+        has_room = recruitment.phase == Phase.OPEN and places.free > 0
+    if not has_room:
+        raise RefusedError("This study has no free place just now. Please return it, or try again later.")
