@@ -34,7 +34,7 @@ class PayList:
 
 
 def pay_list(recruitment: Recruitment) -> PayList:
-    due = list(due_entries(recruitment).values_list("pk", "cents", "listed_at", named=True))
+    due = list(due_entries(recruitment).only("cents", "listed_at"))
     rows = [row for row in due if row.listed_at] or due
     listed_at = rows[0].listed_at if rows else None
     return PayList([row.pk for row in rows], sum(row.cents for row in rows), listed_at, len(due) - len(rows))

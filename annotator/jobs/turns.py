@@ -49,10 +49,12 @@ def in_turn(lane: str, slots: Slots) -> list[tuple[int, int]]:
     ready = due_jobs().filter(lane=lane, urgency__in=list(filter(slots.has_room, Urgency.values)))
     place = Window(RowNumber(), partition_by=["urgency", "study_id"], order_by=["due_at", "pk"])
     heads = ready.exclude(key__in=running_keys).annotate(place=place).filter(place__lte=slots.most)
-    jobs = list(heads.values_list("pk", "urgency", "place", "study_id", named=True))
-    served_s = _last_served_s(lane, {job.study_id for job in jobs})
-    jobs.sort(key=lambda job: (job.urgency, job.place, served_s.get((job.urgency, job.study_id), 0), job.pk))
-    return [(job.pk, job.urgency) for job in jobs if slots.acquire(job.urgency)]
+    jobs = heads.values_list("urgency", "place", "study_id", "pk")
+    served_s = _last_served_s(lane, {study_id for _, _, study_id, _ in jobs})
+    order = sorted(
+        (urgency, place, served_s.get((urgency, study_id), 0), pk) for urgency, place, study_id, pk in jobs
+    )
+    return [(pk, urgency) for urgency, *_, pk in order if slots.acquire(urgency)]
 
 
 def _last_served_s(lane: str, study_ids: set[int | None]) -> dict[tuple[int, int | None], float]:

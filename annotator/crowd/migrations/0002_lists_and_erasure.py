@@ -1,9 +1,10 @@
 import hashlib
+from typing import Any
 
 from django.db import migrations, models
 
 
-def erase_submission_ids(apps, schema_editor):
+def erase_submission_ids(apps: Any, schema_editor: Any) -> None:
     """Erasing an identity used to leave the platform's id for the submission."""
     rows = apps.get_model('crowd', 'Submission').objects.using(schema_editor.connection.alias)
     erased = rows.filter(ticket__annotator__identity='').exclude(remote_id='')

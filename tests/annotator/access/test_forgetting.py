@@ -48,6 +48,7 @@ def delete_the_study(made):
     assert {name for name, own in rows().items() if own} == {
         "ContentType",
         "Permission",
+        "Receipt",
         "Session",
         "User",
         "Job",
