@@ -1,7 +1,7 @@
 """What a video's pictures show, a few times a second, as the pretrained network describes it.
 
-Row i is of the frame at (i + 0.5) / FPS seconds. It holds the class token, and then the mean token of each
-cell of a coarse grid, row by row. The grid lies over the whole picture, whatever its shape.
+Row i is of the frame at (i + 0.5) / FPS seconds. It is a random projection of `pooled`, which keeps the
+distances between frames nearly as they are in a sixth of the space.
 """
 
 from collections.abc import Iterator
@@ -17,11 +17,11 @@ from engine.progress import Progress, silent
 from engine.video.shape import Geometry, Shaper
 from engine.video.source import THREADS, Source
 
-NAME = "dinov2-small-1"
+NAME = "dinov2-small-2"
 """Raise its number whenever the values would change, so that stored rows are not mixed with new ones."""
 FPS = 3
 GRID_ROWS, GRID_COLUMNS = 2, 3
-ROW_SHAPE = (1 + GRID_ROWS * GRID_COLUMNS, WIDTH)
+ROW_SHAPE = (576,)
 PATCHES = 100
 """About so many of each frame are shown to the network. The cost is in proportion."""
 
@@ -37,7 +37,7 @@ def cached_features(video: Path, folder: Path, progress: Progress = silent) -> n
     """
     if not features_file(folder).exists():
         with growing_array(features_file(folder), "<f2", ROW_SHAPE) as rows:
-            rows.extend(map(pooled, stream_tokens(video, progress)))
+            rows.extend(_projected(stream_tokens(video, progress)))
     return np.load(features_file(folder), mmap_mode="r")
 
 
@@ -63,10 +63,30 @@ def sampled_pictures(video: Path, progress: Progress = silent) -> Iterator[np.nd
             yield shape(picture.frame).to_ndarray()
 
 
-def pooled(tokens: Tokens) -> np.ndarray:
+def pooled(tokens: Tokens, before: Tokens) -> np.ndarray:
+    """The class token, each cell of a coarse grid, what has changed since `before`, and the patches' spread.
+
+    What changes is most often what acts, such as a hand or a tool, wherever in the picture it is.
+    """
     rows, columns, _ = tokens.patches.shape
     cells = _shares(GRID_COLUMNS, columns) @ np.tensordot(_shares(GRID_ROWS, rows), tokens.patches, 1)
-    return np.vstack([tokens.whole, cells.reshape(-1, WIDTH)])
+    patches = tokens.patches.reshape(-1, WIDTH)
+    change = np.square(patches - before.patches.reshape(-1, WIDTH)).sum(axis=1) ** 2 + 1e-6
+    changed = np.average(patches, axis=0, weights=change)
+    # The last two vary less than the others, and would otherwise be lost among them.
+    return np.vstack([tokens.whole, cells.reshape(-1, WIDTH), 1.5 * changed, 3 * patches.std(axis=0)])
+
+
+def _projected(frames: Iterator[Tokens]) -> Iterator[np.ndarray]:
+    # NumPy promises that RandomState gives the same numbers in every release, and Generator does not.
+    signs = np.random.RandomState(0).choice([-1, 1], (*ROW_SHAPE, (3 + GRID_ROWS * GRID_COLUMNS) * WIDTH))
+    projection = (signs / np.sqrt(ROW_SHAPE)).astype(np.float32)
+    before = None
+    for tokens in frames:
+        yield np.einsum(
+            "ij,j", projection, pooled(tokens, before or tokens).ravel()
+        )  # `@` would wake threads
+        before = tokens
 
 
 def _shares(cells: int, patches: int) -> np.ndarray:

@@ -21,19 +21,26 @@ def test_each_row_is_of_the_middle_of_its_time_or_else_of_the_last_picture(tmp_p
 def test_a_patch_on_the_border_of_two_cells_counts_for_both():
     patches = np.zeros((3, 3, WIDTH), np.float32)
     patches[1, 2] = 9
-    row = features.pooled(Tokens(np.ones(WIDTH), patches))
-    assert row[:, 0] == pytest.approx([1, 0, 0, 3, 0, 0, 3])
+    tokens = Tokens(np.ones(WIDTH), patches)
+    assert features.pooled(tokens, tokens)[:7, 0] == pytest.approx([1, 0, 0, 3, 0, 0, 3])
+
+
+def test_the_patch_that_changed_is_pooled_apart():
+    before = Tokens(np.ones(WIDTH), np.ones((3, 3, WIDTH), np.float32))
+    after = Tokens(before.whole, before.patches.copy())
+    after.patches[2, 0] = 4
+    assert features.pooled(after, before)[7] == pytest.approx(1.5 * 4)
 
 
 @pytest.mark.parametrize("size", [(224, 126), (126, 224)])
-def test_features_show_when_and_where_something_appears(picture_weights, tmp_path, size):
+def test_features_show_when_something_appears(picture_weights, tmp_path, size):
     empty = wall(size=size)
     disc = with_disc(empty, (0.85, 0.75), radius=18)
     video = write_video(tmp_path / "a.mp4", 2, FPS, size, draw=lambda n: empty if n < FPS else disc)
     rows = features.cached_features(video, tmp_path)
     assert (rows.shape, rows.dtype) == ((2 * features.FPS, *features.ROW_SHAPE), np.float16)
-    changes = np.linalg.norm(np.diff(rows[:, 1:].astype(float), axis=0), axis=2)
-    assert np.unravel_index(changes.argmax(), changes.shape) == (features.FPS - 1, changes.shape[1] - 1)
+    changes = np.linalg.norm(np.diff(rows.astype(float), axis=0), axis=1)
+    assert changes.argmax() == features.FPS - 1
 
 
 def test_stored_features_need_no_weights_and_missing_ones_leave_no_file(tmp_path):
