@@ -34,6 +34,8 @@ FOLLOWS = {
         "annotator.results.detection.erasure:on_identity_erased",
         "annotator.results.exchange.imports:on_identity_erased",
     ],
+    Event.RENAMING_RECORDER: ["annotator.work.recorders:follow_name"],
+    Event.REPLACING_LINKS: ["annotator.work.people:replace_links"],
     Event.DELETING_VIDEO: [
         "annotator.crowd.submissions:on_deleting_video",
         "annotator.results.detection.erasure:on_deleting_video",
@@ -42,6 +44,23 @@ FOLLOWS = {
         "annotator.crowd.guards:refuse_deletion",
         "annotator.results.detection.erasure:on_deleting_study",
     ],
+}
+
+# Where a name may have been typed, for `work.erasing`: each model's way to its study, then its fields.
+TYPED_TEXT = {
+    "jobs.Job": ("study_id", "title", "error"),
+    "studies.Video": ("study", "warnings"),
+    "studies.Upload": ("study", "name", "refusal"),
+    "studies.Example": ("study", "caption"),
+    "work.Assignment": ("video__study", "marks", "review_reason"),
+    "work.Problem": ("assignment__video__study", "text"),
+    "work.Reference": ("chunk__video__study", "marks"),
+    "truth.Correction": ("video__study", "marks"),
+    "detection.TrainedModel": ("study", "uploaded_as"),
+    "gaze.TrueGaze": ("video__study", "name"),
+    "exchange.Import": ("study", "file_names"),
+    "crowd.Entry": ("submission__recruitment__study", "message", "note"),
+    "crowd.Recruitment": ("study", "trouble", "refusal"),
 }
 
 # The jobs that recur, and their periods in seconds.

@@ -11,4 +11,9 @@ class PersonalToken(TokenAuthentication):
         user = User.objects.with_token(key)
         if user is None:
             raise BadTokenError
+        if user.token_suspended:
+            raise BadTokenError(
+                "This token was restored from a backup, and is suspended until an owner resumes your study. "
+                "You can make a new one on your account page."
+            )
         return user, None

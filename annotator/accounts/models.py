@@ -39,8 +39,8 @@ class User(AbstractBaseUser):
     def new_token(self, token: str = "") -> str:
         """Replace the personal API token. Only its hash is kept, so it can be shown just this once."""
         token = token or secrets.token_urlsafe(32)
-        self.token_hash = _hashed(token)
-        self.save(update_fields=["token_hash"])
+        self.token_hash, self.token_suspended = _hashed(token), False
+        self.save(update_fields=["token_hash", "token_suspended"])
         return token
 
 

@@ -20,15 +20,17 @@ def serve(data: Path | None, host: str, port: int, processes: int, no_worker: bo
     on_network = host not in ("127.0.0.1", "localhost", "::1")
     if on_network:
         os.environ["LINGER_ON_NETWORK"] = "1"
-    open_installation(data)
+    open_installation(data, on_a_full_disk=True)
     from django.conf import settings
 
     from annotator.server import checks
     from annotator.server import serve as server
+    from annotator.storage.reserve import keep_reserve
     from annotator.studies.members.joining import first_account_path
 
     if not no_worker:
         checks.check_broker()
+    keep_reserve()
     listener = server.listen(host, port)
     url = settings.PUBLIC_URL or server.local_url(listener)
     click.echo(f"Linger is at {url}, with its data in {settings.DATA_DIR}. Ctrl-C stops it.")
@@ -59,7 +61,7 @@ def worker(data: Path | None, lane: str | None) -> None:
 @data_option
 def backup(file: Path, data: Path | None) -> None:
     """Write every study, account and video to one file. The server can go on running."""
-    open_installation(data)
+    open_installation(data, on_a_full_disk=True)
     from django.conf import settings
 
     from annotator.server.backup import back_up, is_unused
@@ -80,6 +82,11 @@ def restore(file: Path, data: Path | None) -> None:
 
     with progress_bar("Restoring") as progress:
         backup.restore(file, progress)
+    click.echo(
+        "Restored. Links and API tokens are suspended, and videos are held back, since some may have been "
+        "revoked or hidden after the backup. Each study's owner can sign in, look, and resume it.",
+        err=True,
+    )
 
 
 @click.command(context_settings={"ignore_unknown_options": True}, add_help_option=False)
@@ -88,8 +95,14 @@ def restore(file: Path, data: Path | None) -> None:
 def manage(data: Path | None, arguments: tuple[str, ...]) -> None:
     """Run one of Django's commands, such as `changepassword EMAIL`."""
     load_settings(data)
+    from django.conf import settings
     from django.core.management import execute_from_command_line
+    from django.db import connection
 
+    if "changepassword" in arguments and not connection.introspection.table_names():
+        raise click.ClickException(
+            f"{settings.DATA_DIR} holds no accounts. Add the server's data folder: --data FOLDER."
+        )
     execute_from_command_line(["linger manage", *arguments])
 
 

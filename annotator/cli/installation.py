@@ -23,11 +23,14 @@ def load_settings(data: Path | None) -> None:
     start_django()
 
 
-def open_installation(data: Path | None) -> None:
+def open_installation(data: Path | None, *, on_a_full_disk: bool = False) -> None:
     """Call this before importing anything that uses Django's models."""
     load_settings(data)
     from annotator.server import checks, schema
+    from annotator.storage.reserve import make_room
 
+    if on_a_full_disk:  # opening a database writes a little
+        make_room()
     checks.check_database()
     checks.check_storage()
     schema.migrate()

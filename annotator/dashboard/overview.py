@@ -19,6 +19,7 @@ from annotator.results.truth.models import VideoConsensus
 from annotator.results.truth.places import savings
 from annotator.results.truth.queries import stored_agreement
 from annotator.studies.models import Study, Video
+from annotator.studies.videos.jobs import stalled_blackouts
 from annotator.work.models import Ticket
 
 MOST_LISTED = 8  # of the people at work, and of the jobs
@@ -53,6 +54,7 @@ def overview_context(study: Study, page_number: str | None) -> dict[str, Any]:
     page = Paginator(videos, VIDEOS_PER_PAGE).get_page(page_number)
     return {
         "study": study,
+        "stalled": stalled_blackouts(study),
         "first_steps": first_steps,
         "next_step": next((step for step in first_steps if not step.done), None) or steps.next_step(standing),
         "page": page,

@@ -10,6 +10,7 @@ from annotator.jobs.attempt import Attempt
 from annotator.jobs.models import Job, Lane
 from annotator.jobs.queue import Kind, retry
 from annotator.storage import media
+from annotator.storage.reserve import keep_reserve
 
 TIDY = Kind(f"{__name__}:tidy", "Tidying up")
 DELETE_FILES = Kind(f"{__name__}:delete_files", "Deleting files")
@@ -24,6 +25,7 @@ def tidy(attempt: Attempt) -> None:
         retry(job)
         job.delete()
     call_command("clearsessions")
+    keep_reserve()
 
 
 def delete_files(attempt: Attempt, folder: str) -> None:

@@ -3,8 +3,10 @@
 import json
 import shutil
 import zlib
+from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.conf import settings
@@ -16,6 +18,7 @@ from annotator.server.rows import copy_rows, sqlite_file
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
 from annotator.studies.models import Study
+from annotator.studies.restored.suspension import suspend_all
 from engine.errors import InputError
 from engine.files import written_whole
 from engine.progress import Progress, silent
@@ -33,12 +36,14 @@ def is_unused() -> bool:
 
 def back_up(destination: Path, progress: Progress = silent) -> None:
     """Safe beside a running server. Stored files never change, so only their deletion needs care."""
-    with written_whole(destination) as aside, scratch_folder() as folder:
+    # The rows are copied beside the destination, as the data folder's disk may be full.
+    with written_whole(destination) as aside, TemporaryDirectory(dir=aside.parent, prefix=".linger-") as room:
+        database = Path(room, DATABASE)
         aside.touch(mode=0o600)
         with ZipFile(aside, "w", strict_timestamps=False) as archive:
             _add_media(archive, set(media.keys()), progress)
-            keys = _copy_rows_with_their_media(archive, folder / DATABASE)
-            archive.write(folder / DATABASE, DATABASE, ZIP_DEFLATED, compresslevel=1)
+            keys = _copy_rows_with_their_media(archive, database)
+            archive.write(database, DATABASE, ZIP_DEFLATED, compresslevel=1)
             manifest = {"format": FORMAT, "release": version("linger-video"), "media": sorted(keys)}
             archive.writestr(MANIFEST, json.dumps(manifest))
 
@@ -86,8 +91,13 @@ def restore(source: Path, progress: Progress = silent) -> None:
                 with transaction.atomic():
                     copy_rows(alias, DEFAULT_DB_ALIAS)
                     doubt_open_payments()
+                    suspend_all(_made_at(archive))
     except (BadZipFile, KeyError, TypeError, ValueError, zlib.error) as error:
         raise InputError(f"{source} is damaged, or is not a Linger backup ({error}). Use another.") from error
+
+
+def _made_at(archive: ZipFile) -> datetime:
+    return datetime(*archive.getinfo(DATABASE).date_time, tzinfo=UTC)  # Django keeps the process in UTC
 
 
 def _media_keys(archive: ZipFile, source: Path) -> list[str]:

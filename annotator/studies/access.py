@@ -1,6 +1,7 @@
 """Who may use a study's pages and API. To anyone else, a study does not exist."""
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import wraps
 from typing import Any
 
@@ -14,6 +15,7 @@ from rest_framework.request import Request
 
 from annotator.studies.models import Member, Study
 from annotator.web.access import Access, stated
+from annotator.web.errors import is_api
 
 PageView = Callable[..., HttpResponseBase]
 
@@ -25,7 +27,18 @@ def admit(request: HttpRequest, study_id: int, access: Access) -> Study:
     request.is_owner = membership.role == Member.Role.OWNER  # type: ignore[attr-defined]
     if not is_owner(request) and (access is Access.OWNER or request.method not in SAFE_METHODS):
         raise PermissionDenied("Only the study's owners can do this.")
+    if not is_owner(request) or ("Authorization" in request.headers and is_api(request)):
+        require_running(membership.study.restored_to)
     return membership.study
+
+
+def require_running(restored_to: datetime | None) -> None:
+    """For every way into a study other than an owner's password."""
+    if restored_to:
+        raise PermissionDenied(
+            "This study has been restored from a backup, and is paused until its owner resumes it. "
+            "Please try again later."
+        )
 
 
 def is_owner(request: HttpRequest) -> bool:

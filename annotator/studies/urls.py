@@ -1,12 +1,14 @@
 from django.urls import include, path
 
 from annotator.studies import api, views
+from annotator.studies.restored.views import resume
 
 urlpatterns = [
     path("", views.studies, name="studies"),
     path("studies/<int:study_id>/delete/", views.delete, name="delete_study"),
     path("studies/<int:study_id>/jobs/", views.jobs, name="jobs"),
     path("studies/<int:study_id>/jobs/<int:job_id>/", views.steer_job, name="steer_job"),
+    path("studies/<int:study_id>/resume/", resume, name="resume_study"),
     path("api/studies/", api.StudyList.as_view(), name="api_studies"),
     path("api/studies/<int:study_id>/jobs/", api.JobList.as_view(), name="api_jobs"),
     path("api/studies/<int:study_id>/jobs/<int:job_id>/", api.JobDetail.as_view(), name="api_job"),

@@ -2,6 +2,7 @@
 
 from django import forms
 from django.contrib import messages
+from django.db import transaction
 from django.db.models import Count, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -12,8 +13,11 @@ from annotator.jobs import queue
 from annotator.jobs.models import Job, Lane
 from annotator.studies.access import member, owner
 from annotator.studies.lifecycle import create_study, delete_study
+from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
 from annotator.web.access import signed_in
+from annotator.web.middleware import frees_space
+from annotator.web.shown import require_shown
 
 
 class NewStudyForm(forms.Form):
@@ -30,14 +34,23 @@ def studies(request: HttpRequest) -> HttpResponse:
     return render(request, "studies/list.html", {"form": form, "studies": totals})
 
 
+@frees_space
 @owner
 def delete(request: HttpRequest, study: Study) -> HttpResponse:
     typed = request.POST.get("name")
     if typed is not None and typed.strip() == study.name:
-        delete_study(study)
+        with transaction.atomic():
+            lock_study(study.pk)
+            require_shown(request, _contents(study), message="The study has more or less in it by now.")
+            delete_study(study)
         messages.success(request, f"“{study.name}” is deleted.")
         return redirect("studies")
-    return render(request, "studies/delete.html", {"study": study, "mistyped": typed is not None})
+    context = {"study": study, "contents": _contents(study), "mistyped": typed is not None}
+    return render(request, "studies/delete.html", context)
+
+
+def _contents(study: Study) -> dict[str, int]:
+    return {"videos": study.videos.count(), "annotators": study.annotators.count()}
 
 
 @member

@@ -4,6 +4,8 @@ from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
 
 from annotator.storage import media
+from annotator.storage.reserve import make_room
+from annotator.web.access import View
 from annotator.web.errors import BY_STATUS, answer_page_error, is_api, refusal
 
 LARGEST_ID = 2**63 - 1
@@ -39,6 +41,18 @@ class BrowserPolicy(Middleware):
         response.headers.setdefault("Content-Security-Policy", content_policy())
         response.headers.setdefault("Cache-Control", "private, no-cache")
         return response
+
+
+def frees_space(view: View) -> View:
+    """Marks a view that must work on a full disk, as it is a step toward emptying it."""
+    view.frees_space = True  # type: ignore[attr-defined]
+    return view
+
+
+class RoomToDelete(Middleware):
+    def process_view(self, request: HttpRequest, view: object, args: object, ids: object) -> None:
+        if request.method == "DELETE" or (request.method == "POST" and hasattr(view, "frees_space")):
+            make_room()
 
 
 class EarlyRefusals(Middleware):

@@ -6,6 +6,7 @@ script's does, applies to the present one.
 """
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, is_dataclass
 from typing import Any
@@ -34,12 +35,21 @@ def shown_value(request: HttpRequest, *values: object) -> str:
     return signing.dumps([fingerprint(values), request.get_full_path()], salt=SHOWN)
 
 
+def is_as_shown(request: HttpRequest, *values: object) -> bool:
+    """Whether these values are the ones that the form's page gave to `{% shown %}`."""
+    sent = _carried(request, SHOWN)
+    return not sent or sent[0] == fingerprint(values)
+
+
 def require_shown(request: HttpRequest, *values: object, message: str) -> None:
-    """Refuses a confirmation unless these values are the ones that its page gave to `{% shown %}`."""
-    if sent := _carried(request, SHOWN):
-        version, page = sent
-        if version != fingerprint(values):
-            raise ChangedError(f"{message} Nothing was changed. Look again before you go on.", page)
+    if not is_as_shown(request, *values):
+        _, page = _carried(request, SHOWN)
+        raise ChangedError(f"{message} Nothing was changed. Look again before you go on.", page)
+
+
+def posted_ids(request: HttpRequest, field: str) -> list[int]:
+    """For an action on a list: the rows that its page showed, in several values or parted by spaces."""
+    return [int(each) for each in re.findall(r"[0-9]{1,18}", " ".join(request.POST.getlist(field)))]
 
 
 def editing_value(request: HttpRequest, stored: Mapping[str, object]) -> str:

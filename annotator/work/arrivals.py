@@ -1,7 +1,8 @@
 """Letting strangers in by an open link, without letting a flood of them take the study over.
 
 A newcomer has submitted nothing yet. Newcomers count against the link's cap only while they hold a
-place, and together they can hold no more than half of what is left.
+place, and together they can hold no more than half of what is left. A small link is no flood, even
+if all its people come at once and from one lab.
 """
 
 from datetime import timedelta
@@ -19,6 +20,7 @@ from engine.errors import InputError
 
 NEWCOMER_HOLD = timedelta(hours=1)  # after this, saving no longer keeps a newcomer's place
 ARRIVALS_PER_ADMISSION = 3  # newcomers from one address within NEWCOMER_HOLD, for each person of the cap
+SMALL_CAP = 10
 BUSY = "Many people have just arrived. Please try again in a few minutes."
 
 
@@ -77,9 +79,11 @@ def _held(link: OpenLink) -> QuerySet[Assignment]:
 def _require_room(link: OpenLink, network: str) -> None:
     if admitted(link) >= link.cap:
         raise NoRoomError("This study has all the people it needs for now. Thank you for coming.")
+    if link.cap <= SMALL_CAP:
+        return
     unfinished = places.available_chunks(link.study_id).filter(submitted__lt=F("wanted"))
     left = unfinished.aggregate(left=Sum(F("wanted") - F("submitted"), default=0))["left"]
     if left and _held(link).count() >= ceil(left / 2):
         raise NoRoomError(BUSY)
-    if _held(link).filter(ticket__network=network).count() >= ceil(link.cap / 2):
+    if _held(link).filter(ticket__network=network).count() >= max(SMALL_CAP, ceil(link.cap / 2)):
         raise NoRoomError(BUSY)

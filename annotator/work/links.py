@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Prefetch, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -15,6 +15,7 @@ from annotator.studies.access import owner
 from annotator.studies.models import Study
 from annotator.web.links import shareable_url
 from annotator.work import arrivals, people
+from annotator.work.erasing import erase_identity
 from annotator.work.models import Annotator, Assignment, OpenLink, Problem, Ticket
 from annotator.work.tokens import open_link_path, ticket_path
 
@@ -61,10 +62,9 @@ def links(request: HttpRequest, study: Study) -> HttpResponse:
         OpenForm(sent("open")),
     )
     if personal.is_valid():
-        for name in personal.cleaned_data["names"]:
-            _ensure_link(study, identity=name)
+        people.ensure_links(study, personal.cleaned_data["names"])
     elif recorder.is_valid():
-        _ensure_link(study, recorder=recorder.cleaned_data["recorder"])
+        people.ensure_links(study, recorder=recorder.cleaned_data["recorder"])
     elif opening.is_valid():
         study.open_links.create(**opening.cleaned_data)
     else:
@@ -86,7 +86,7 @@ def revoke_person(request: HttpRequest, study: Study, annotator_id: int) -> Http
 @require_POST
 def erase_person(request: HttpRequest, study: Study, annotator_id: int) -> HttpResponse:
     annotator = get_object_or_404(study.annotators, pk=annotator_id)
-    people.erase_identity(annotator)
+    erase_identity(annotator)
     messages.success(request, f"Linger no longer knows who {annotator.name} is. Their marks stay.")
     return redirect("links", study.pk)
 
@@ -95,18 +95,11 @@ def erase_person(request: HttpRequest, study: Study, annotator_id: int) -> HttpR
 @require_POST
 def close_open_link(request: HttpRequest, study: Study, link_id: int) -> HttpResponse:
     link = get_object_or_404(study.open_links, pk=link_id)
-    link.revoked_at = timezone.now()
+    link.revoked_at = link.revoked_at or timezone.now()
     link.save(update_fields=["revoked_at"])
     if "everyone" in request.POST:
         people.revoke(study, link.tickets.all())
     return redirect("links", study.pk)
-
-
-def _ensure_link(study: Study, identity: str = "", recorder: str = "") -> None:
-    """Naming someone twice leaves their link as it is; after revoking, it gives them a new one."""
-    person = Q(annotator__recorder=recorder) if recorder else Q(annotator__identity=identity)
-    if not Ticket.objects.filter(person, annotator__study=study, revoked_at=None).exists():
-        people.admit(study, identity, recorder=recorder)
 
 
 def _listing(request: HttpRequest, study: Study) -> dict[str, Any]:
@@ -122,7 +115,7 @@ def _listing(request: HttpRequest, study: Study) -> dict[str, Any]:
         "people": [(person, _personal_url(request, person), counts.get(person.pk, 0)) for person in page],
         "open_links": [
             (link, shareable_url(request, open_link_path(link)), arrivals.admitted(link))
-            for link in OpenLink.objects.filter(study=study, revoked_at=None).order_by("pk")
+            for link in _open_links(study)
         ],
         "problems": problems.select_related("assignment__annotator", "assignment__video")[:PROBLEMS_SHOWN],
         "nothing_released": not study.videos.filter(released=True).exists(),
@@ -130,6 +123,12 @@ def _listing(request: HttpRequest, study: Study) -> dict[str, Any]:
             ("http://127.", "http://localhost", "http://[::1]")
         ),
     }
+
+
+def _open_links(study: Study) -> QuerySet[OpenLink]:
+    """A closed one stays listed while the links of those who came by it can still be revoked."""
+    in_use = Exists(Ticket.objects.filter(open_link=OuterRef("pk"), revoked_at=None))
+    return study.open_links.filter(Q(revoked_at=None) | in_use).order_by("pk")
 
 
 def _people(study: Study, search: str) -> QuerySet[Annotator]:

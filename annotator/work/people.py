@@ -6,11 +6,13 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotator.jobs.events import Event, announce
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
+from annotator.web.links import renew_tokens
 from annotator.work import counting, places
-from annotator.work.models import Annotator, Assignment, Problem, Ticket
+from annotator.work.models import Annotator, Assignment, Ticket
+from engine.errors import InputError
+from engine.formats.values import name_key
 
 Role = Annotator.Role
 
@@ -30,6 +32,22 @@ def admit(
         )
         annotator = study.annotators.create(name=name, identity=identity, role=role, recorder=recorder)
     return annotator.tickets.create(quota=quota, finish_route=finish_route)
+
+
+@transaction.atomic
+def ensure_links(study: Study, names: Iterable[str] = (), recorder: str = "") -> None:
+    """Naming someone again, in any letter case, leaves their link. After revoking, it gives a new one."""
+    lock_study(study.pk)
+    live = Ticket.objects.filter(annotator__study=study, revoked_at=None)
+    known = {name_key(name): name for name in study.annotators.values_list("identity", flat=True)}
+    for typed in names:
+        name = known.setdefault(name_key(typed), typed)
+        if study.annotators.filter(identity=name, role=Role.RECORDER).exists():
+            raise InputError(f"“{name}” is a recorder in this study. Use another name for their other work.")
+        if not live.filter(annotator__identity=name).exists():
+            admit(study, name)
+    if recorder and not live.filter(annotator__recorder=recorder).exists():
+        admit(study, recorder=recorder)
 
 
 def _pseudonym(study: Study, word: str, number: int) -> str:
@@ -55,20 +73,10 @@ def revoke(study: Study, tickets: QuerySet[Ticket]) -> None:
     tickets.filter(revoked_at=None).update(revoked_at=timezone.now())
 
 
-@transaction.atomic
-def erase_identity(annotator: Annotator) -> None:
-    """Forget who this was. Their marks stay, under the pseudonym."""
-    lock_study(annotator.study_id)
-    announce(Event.IDENTITY_ERASED, annotator)  # first, as its followers look for the name
-    revoke(annotator.study, annotator.tickets.all())
-    if annotator.recorder:
-        annotator.study.videos.filter(recorder=annotator.recorder).update(recorder=annotator.name)
-    if name := annotator.recorder or annotator.identity.rpartition(":")[2]:
-        annotator.assignments.filter(review_reason__icontains=name).update(review_reason="")
-    annotator.tickets.update(network="")
-    Problem.objects.filter(assignment__annotator=annotator).delete()  # people sign these
-    annotator.identity = annotator.recorder = ""
-    annotator.save(update_fields=["identity", "recorder"])
+def replace_links(study: Study) -> None:
+    """Recruited people keep theirs: nobody could send them another, and they need it to be paid."""
+    renew_tokens(Ticket.objects.filter(annotator__study=study, revoked_at=None, finish_route=""))
+    renew_tokens(study.open_links.filter(revoked_at=None))
 
 
 @transaction.atomic

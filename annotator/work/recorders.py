@@ -3,11 +3,11 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotator.jobs.events import Event, announce
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Video
 from annotator.work import handout
-from annotator.work.models import Annotator, Assignment, Ticket
+from annotator.work.models import Annotator, Assignment, Problem, Ticket
+from engine.formats.values import name_key
 
 
 def own_videos(annotator: Annotator) -> QuerySet[Video]:
@@ -20,16 +20,42 @@ def own_videos(annotator: Annotator) -> QuerySet[Video]:
 
 @transaction.atomic
 def open_video(ticket: Ticket, video: Video) -> Assignment:
-    """The recorder's one assignment for a video, over however many sittings and links."""
+    """The recorder's latest assignment for a video, over however many sittings and links."""
     lock_study(video.study_id)
-    earlier = ticket.annotator.assignments.filter(video=video).first()
+    earlier = ticket.annotator.assignments.filter(video=video).order_by("pk").last()
     return earlier or handout.assign(ticket.annotator, video, None, ticket=ticket)
 
 
 @transaction.atomic
-def reopen(assignment: Assignment) -> None:
-    """Submitting says that the whole video was gone through. That can be taken back."""
-    lock_study(assignment.video.study_id)
-    assignment.state, assignment.submitted_at = Assignment.State.WORKING, None
-    assignment.save(update_fields=["state", "submitted_at"])
-    announce(Event.MARKS_CHANGED, assignment.video)
+def reopen(ticket: Ticket, video: Video) -> None:
+    """The recorder goes on in a copy. What they submitted stays in the results until they submit again."""
+    draft = open_video(ticket, video)
+    if draft.state == Assignment.State.SUBMITTED:
+        draft.pk, draft.state, draft.submitted_at = None, Assignment.State.WORKING, None
+        draft.save(force_insert=True)
+
+
+def drop_superseded(submitted: Assignment) -> None:
+    earlier = submitted.annotator.assignments.filter(video=submitted.video_id, pk__lt=submitted.pk)
+    Problem.objects.filter(assignment__in=earlier).update(assignment=submitted)
+    earlier.delete()
+
+
+def follow_name(video: Video) -> None:
+    """Once all of a recorder's videos have been given one new name, it is theirs, with link and marks.
+
+    A name that was in use before is another person's, so a video that gets it simply changes hands.
+    """
+    videos, persons = video.study.videos, video.study.annotators
+    old, new = videos.values_list("recorder", flat=True).get(pk=video.pk), video.recorder
+    person = persons.filter(recorder=old).first() if old and new else None
+    if person is None or persons.filter(recorder=new).exists():
+        return
+    is_respelt = name_key(old) == name_key(new)
+    if not is_respelt and person.next_recorder != new and videos.filter(recorder=new).exists():
+        return
+    if is_respelt or not videos.filter(recorder=old).exclude(pk=video.pk).exists():
+        person.recorder, person.next_recorder = new, ""
+    else:
+        person.next_recorder = new
+    person.save(update_fields=["recorder", "next_recorder"])

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotator.jobs.events import Event, announce
 from annotator.studies.models import Chunk
-from annotator.work import arrivals, places, references
+from annotator.work import arrivals, places, recorders, references
 from annotator.work.merging import apply_merges
 from annotator.work.models import Assignment, Purpose, Ticket
 from annotator.work.validation import Draft, elapsed_ms, require_complete
@@ -51,6 +51,8 @@ def submit(assignment: Assignment, draft: Draft, ticket: Ticket, nothing_here: b
     require_complete(assignment, nothing_here)
     assignment.ticket = ticket
     finish(assignment)
+    if ticket.annotator.recorder:
+        recorders.drop_superseded(assignment)
     if ticket.newcomer:
         arrivals.settle(ticket)
 

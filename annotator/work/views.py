@@ -10,7 +10,6 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_POST
 
 from annotator.storage import media
 from annotator.studies.design.examples import shown_examples
@@ -20,6 +19,7 @@ from annotator.studies.videos.clips import video_clip
 from annotator.web.access import token_holder
 from annotator.web.errors import GoneError
 from annotator.web.middleware import content_policy
+from annotator.web.shown import is_as_shown
 from annotator.work import arrivals, handout, people, recorders, tasks
 from annotator.work.models import Assignment, Ticket
 from annotator.work.spans import to_spans
@@ -76,7 +76,7 @@ def preview(request: HttpRequest, study: Study) -> HttpResponse:
 @annotator_page
 def open_link(request: HttpRequest, token: str) -> HttpResponse:
     link = open_link_for(token)
-    if request.method != "POST" or (link.study.consent and "consent" not in request.POST):
+    if request.method != "POST" or (link.study.consent and not _agrees(request, link.study)):
         return _welcome(request, link.study, bool(link.study.consent), open_token=token)
     ticket = arrivals.arrive(link, request.META.get("REMOTE_ADDR", ""))
     if link.study.consent:
@@ -103,9 +103,11 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
 
 
 @annotator_page
-@require_POST
 def stop(request: HttpRequest, token: str) -> HttpResponse:
+    """People bookmark this page's address, so opening it leads back to their work."""
     ticket = ticket_for(token)
+    if request.method != "POST":
+        return redirect(ticket_path(ticket))
     handout.release(ticket)
     text = "Your work is saved. You can close this page, and come back by this link."
     return _message(request, "Thank you", text, back=ticket_path(ticket))
@@ -124,10 +126,10 @@ def own_video(request: HttpRequest, token: str, video_id: int) -> HttpResponse:
     video = get_object_or_404(recorders.own_videos(ticket.annotator), pk=video_id)
     if people.owes_consent(ticket.annotator):
         return redirect(ticket_path(ticket))
-    assignment = recorders.open_video(ticket, video)
     if request.method == "POST" and "reopen" in request.POST:
-        recorders.reopen(assignment)
+        recorders.reopen(ticket, video)
         return redirect("own_video", token, video_id)
+    assignment = recorders.open_video(ticket, video)
     if assignment.state == Assignment.State.SUBMITTED:
         return redirect(ticket_path(ticket))
     return _editor(request, ticket, assignment)
@@ -151,15 +153,24 @@ def own_private(request: HttpRequest, token: str, video_id: int) -> HttpResponse
 
 
 def _begin(request: HttpRequest, ticket: Ticket) -> HttpResponse:
-    if people.owes_consent(ticket.annotator) and "consent" in request.POST:
-        people.record_consent(ticket.annotator)
-    if not people.owes_consent(ticket.annotator) and not ticket.annotator.recorder:
+    annotator = ticket.annotator
+    if people.owes_consent(annotator):
+        if not _agrees(request, annotator.study):
+            return _welcome(request, annotator.study, ask_consent=True)
+        people.record_consent(annotator)
+    if not annotator.recorder:
         arrivals.take(ticket)
     return redirect(ticket_path(ticket))
 
 
+def _agrees(request: HttpRequest, study: Study) -> bool:
+    """Whether the box was ticked under the text as it is now."""
+    return "consent" in request.POST and is_as_shown(request, study.consent)
+
+
 def _welcome(request: HttpRequest, study: Study, ask_consent: bool, open_token: str = "") -> HttpResponse:
     context = {"can_begin": True, "ask_consent": ask_consent, "open_token": open_token}
+    context["consent_changed"] = ask_consent and not is_as_shown(request, study.consent)
     return render(request, "work/welcome.html", briefing(study, fresh_examples(study)) | context)
 
 
@@ -178,7 +189,7 @@ def _editor(request: HttpRequest, ticket: Ticket, assignment: Assignment) -> Htt
 
 def _own_videos(request: HttpRequest, ticket: Ticket) -> HttpResponse:
     study = ticket.annotator.study
-    by_video = {assignment.video_id: assignment for assignment in ticket.annotator.assignments.all()}
+    by_video = {assignment.video_id: assignment for assignment in ticket.annotator.assignments.order_by("pk")}
     videos = [(video, by_video.get(video.pk)) for video in recorders.own_videos(ticket.annotator)]
     context = briefing(study, fresh_examples(study)) | {"ticket": ticket, "videos": videos}
     return render(request, "work/videos.html", context)

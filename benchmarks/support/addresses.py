@@ -25,7 +25,7 @@ def addresses() -> dict:
     study = study_named(NAME)
     video = study.videos.filter(predictions__isnull=False).first()
     ticket, recorder = people.admit(study), people.admit(study, recorder=video.recorder)
-    recorders.reopen(recorders.open_video(recorder, video))
+    recorders.reopen(recorder, video)
     waiting = Submission.objects.filter(decision="pending").last()
     rows = _rows(study, video) | {"assignment": arrivals.take(ticket)}
     values = {f"{name}_id": row.pk for name, row in rows.items()}

@@ -5,7 +5,7 @@ from annotator.results.truth.editing import save_correction
 from annotator.storage import media
 from annotator.studies.videos.library import add_video
 from engine.intervals import Intervals
-from tests.support.cast import run_jobs
+from tests.support.cast import run_jobs, video_rows
 from tests.support.videos import READ_NUMBER_JS, write_video
 
 DROP_JS = """() => {
@@ -87,3 +87,26 @@ def test_highlights_are_made_and_played_on_the_timeline_page(live, new_page, own
     run_jobs()
     expect(panel.get_by_text("0:02, 1 stretch")).to_be_visible()
     expect(panel.locator("video")).to_have_js_property("duration", 2)
+
+
+def test_a_name_typed_offline_is_marked_as_unsaved_until_it_is_saved(live, new_page, owner, study):
+    for name in ("first", "second"):
+        video_rows(study, name)
+    page = new_page(owner)
+    page.goto(live + reverse("videos", args=[study.pk]))
+    name, warning = page.get_by_label("Recorder of first"), page.get_by_text("Recorder of first is not saved")
+    page.route(
+        "**/api/**",
+        lambda route: route.abort() if "recorder" in route.request.post_data else route.continue_(),
+    )
+    name.fill("Ann")
+    name.press("Enter")
+    expect(warning).to_be_visible()
+
+    page.get_by_role("button", name="Hold back").last.click()  # which succeeds, and draws the list afresh
+    expect(page.get_by_text("Not released")).to_be_visible()
+    expect(warning).to_be_visible()
+    expect(name).to_have_value("Ann")
+    page.unroute_all()
+    expect(warning).to_be_hidden(timeout=10_000)
+    assert study.videos.get(name="first").recorder == "Ann"

@@ -15,7 +15,9 @@ from annotator.results.truth.queries import stored_truth
 from annotator.storage import media
 from annotator.studies.lifecycle import study_named
 from annotator.studies.models import Study
+from annotator.studies.restored.suspension import resume
 from annotator.studies.videos.library import add_video
+from annotator.web.models import Receipt
 from annotator.work.models import Assignment, Ticket
 from annotator.work.people import admit
 from annotator.work.tokens import ticket_path
@@ -52,7 +54,9 @@ def audit():
 def contents():
     """Every row but the jobs, and every file's hash."""
     ours = [
-        model for model in apps.get_models() if model.__module__.startswith("annotator.") and model is not Job
+        model
+        for model in apps.get_models()
+        if model.__module__.startswith("annotator.") and model not in (Job, Receipt)
     ]
     rows = {model._meta.label: list(model.objects.order_by("pk").values()) for model in ours}
     return {"rows": rows, "files": {key: _hash(key) for key in media.keys()}}  # noqa: SIM118
@@ -61,6 +65,11 @@ def contents():
 def _hash(key):
     with media.fetched(key) as path:
         return content_hash(path)
+
+
+def resume_studies():
+    for study in Study.objects.all():
+        resume(study)
 
 
 def furnish():

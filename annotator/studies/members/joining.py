@@ -33,32 +33,29 @@ def create_first_account(user: User) -> None:
         study.members.create(user=user, role=Member.Role.OWNER)
 
 
-def invite(study: Study, role: str) -> Invitation:
-    return study.invitations.create(role=role, expires_at=timezone.now() + INVITATION_LIFETIME)
+def invite(study: Study, role: str, made_by: User | None = None) -> Invitation:
+    expires_at = timezone.now() + INVITATION_LIFETIME
+    return study.invitations.create(role=role, made_by=made_by, expires_at=expires_at)
 
 
 def open_invitations() -> QuerySet[Invitation]:
     return Invitation.objects.filter(expires_at__gt=timezone.now())
 
 
+def has_no_need(user: User, invitation: Invitation) -> bool:
+    """Whether the user already has all that the invitation would give."""
+    members = invitation.study.members.filter(user=user.pk)
+    return members.filter(role__in=[invitation.role, Member.Role.OWNER]).exists()
+
+
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> None:
-    """Stores the user too, if new. An invitation never lowers the role of someone who is already in."""
+    """Stores the user too, if new. Someone who has no need of an invitation leaves it for its guest."""
+    lock_study(invitation.study_id)
+    if has_no_need(user, invitation):
+        return
     deleted, _ = Invitation.objects.filter(pk=invitation.pk).delete()
     if not deleted:
         raise InputError("Someone has just used this invitation. Ask the study's owner for another.")
     user.save()
-    members = invitation.study.members
-    if not members.filter(user=user, role=Member.Role.OWNER).exists():
-        members.update_or_create(user=user, defaults={"role": invitation.role})
-
-
-@transaction.atomic
-def remove(member: Member) -> None:
-    lock_study(member.study_id)
-    owners = member.study.members.filter(role=Member.Role.OWNER)
-    if list(owners) == [member]:
-        raise InputError("A study needs an owner. Invite another before you remove this one.")
-    if member.role == Member.Role.OWNER:
-        member.study.invitations.all().delete()  # they have seen the links, and could come back by one
-    member.delete()
+    invitation.study.members.update_or_create(user=user, defaults={"role": invitation.role})

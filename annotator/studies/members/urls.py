@@ -7,6 +7,7 @@ urlpatterns = [
     path("invitation/<slug:token>/", views.invitation, name="invitation"),
     path("studies/<int:study_id>/members/", views.members, name="members"),
     path("studies/<int:study_id>/members/<int:member_id>/remove/", views.remove_member, name="remove_member"),
+    path("studies/<int:study_id>/members/<int:member_id>/role/", views.set_role, name="set_role"),
     path(
         "studies/<int:study_id>/invitations/<int:invitation_id>/revoke/",
         views.revoke_invitation,

@@ -8,12 +8,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.jobs import queue
+from annotator.jobs.models import Job
 from annotator.jobs.serializers import JobSerializer
 from annotator.studies.access import StudyAPIView
 from annotator.studies.models import Upload, Video
 from annotator.studies.videos import uploads
 from annotator.studies.videos.clips import video_clip
-from annotator.studies.videos.jobs import PREPARE, preparing_jobs, request_preparing
+from annotator.studies.videos.jobs import JOIN_UPLOAD, PREPARE, open_jobs, preparing_jobs, request_preparing
 from annotator.studies.videos.library import delete_video, edit_video
 from annotator.studies.videos.private import MAX_STRETCHES, change_private
 from annotator.web.access import Access
@@ -129,10 +130,30 @@ class UploadSerializer(serializers.ModelSerializer[Upload]):
         help_text="PUT the bytes from `received` on to URL?offset=RECEIVED"
     )
 
+    job = serializers.SerializerMethodField(help_text="The file's check, unless it is done")
+    refusal = serializers.SerializerMethodField(help_text="Why no video was added")
+
     class Meta:
         model = Upload
-        read_only_fields = ["id", "received", "video", "refusal"]
-        fields = ["name", "size", "fingerprint", "url", *read_only_fields]
+        read_only_fields = ["id", "received", "video"]
+        fields = ["name", "size", "fingerprint", "url", *read_only_fields, "refusal", "job"]
+
+    def _check(self, upload: Upload) -> Job | None:
+        if "checks" not in self.context:  # one query for a whole page
+            ids = [each.pk for each in (self.parent.instance if self.parent else [upload])]  # type: ignore[union-attr]
+            self.context["checks"] = open_jobs(JOIN_UPLOAD, "upload_id", ids)
+        return self.context["checks"].get(upload.pk)
+
+    @extend_schema_field(JobSerializer(allow_null=True))
+    def get_job(self, upload: Upload) -> Any:
+        job = self._check(upload)
+        return job and JobSerializer(job).data
+
+    def get_refusal(self, upload: Upload) -> str:
+        job = self._check(upload)
+        if upload.refusal or upload.video_id or not job or job.unfinished:
+            return upload.refusal
+        return f"The file arrived, but was not checked. {job.error or 'The check was cancelled.'}"
 
     def get_url(self, upload: Upload) -> str:
         return uploads.PIECE_PATH.format(token=upload.token)
@@ -160,3 +181,12 @@ class UploadDetail(UploadView, generics.RetrieveDestroyAPIView[Upload]):
 
     def perform_destroy(self, instance: Upload) -> None:
         uploads.remove(instance)
+
+
+class UploadCheck(UploadView):
+    """Checks a file that has arrived once more, after a failure or a cancellation."""
+
+    @extend_schema(request=None)
+    def post(self, request: Request, **ids: int) -> Response:
+        uploads.check_again(upload := self.get_object())
+        return Response(self.get_serializer(upload).data)

@@ -2,7 +2,7 @@ from collections.abc import Iterable
 
 from annotator.jobs.models import Job, Lane, Urgency
 from annotator.jobs.queue import Kind
-from annotator.studies.models import Video
+from annotator.studies.models import Study, Video
 
 PREPARE = Kind("annotator.studies.videos.preparing:prepare", "Preparing", Lane.LONG, Urgency.BULK)
 REMAKE = Kind(PREPARE.function, PREPARE.title, Lane.LONG, Urgency.AWAITED)
@@ -31,3 +31,10 @@ def open_jobs(kind: Kind, argument: str, ids: Iterable[int]) -> dict[int, Job]:
 def preparing_jobs(videos: Iterable[Video]) -> dict[int, Job]:
     """By video, the jobs that are waiting, running, failed or cancelled."""
     return open_jobs(PREPARE, "video_id", [video.pk for video in videos])
+
+
+def stalled_blackouts(study: Study) -> list[Video]:
+    """Videos that nobody can watch, and that no job is making again."""
+    withdrawn = list(study.videos.exclude(withdrawn_key=""))
+    jobs = preparing_jobs(withdrawn)
+    return [video for video in withdrawn if video.pk not in jobs or not jobs[video.pk].unfinished]

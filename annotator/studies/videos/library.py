@@ -21,6 +21,7 @@ from annotator.studies.videos.files import discard, provisional_folder, sheets
 from annotator.studies.videos.jobs import request_preparing
 from engine.chunks import plan_chunks
 from engine.files import content_hash
+from engine.formats.values import name_key
 
 MAX_NAME = 240
 _ENDING_S = 5  # a job that has lost its claim is ended well within this
@@ -50,7 +51,8 @@ def add_video(study: Study, path: Path, name: str = "", *, move: bool = False, *
             lock_study(study.pk)  # names and contents are taken in turn
             if twin := study.videos.filter(content_hash=digest).first():
                 return Added(twin, False)
-            name = _free_name(study, name)
+            name = free_name(study, name)
+            fields["recorder"] = _known_spelling(study, str(fields.get("recorder", "")))
             video = study.videos.create(name=name, content_hash=digest, source_key=key, **fields)
             request_preparing(video)
             keep()
@@ -70,7 +72,7 @@ def suffix_of(name: str) -> str:
     return suffix if re.fullmatch(r"\.[a-z0-9]{1,5}", suffix) else ""
 
 
-def _free_name(study: Study, name: str) -> str:
+def free_name(study: Study, name: str) -> str:
     """Every camera calls its first film the same."""
     stem, suffix = name[: len(name) - len(suffix_of(name))], name[len(name) - len(suffix_of(name)) :]
     candidates = (name if number == 1 else f"{stem} ({number}){suffix}" for number in count(1))
@@ -82,10 +84,28 @@ def edit_video(video: Video, **changes: object) -> None:
     """Writes only the fields given, as a job may be storing the video's films at this moment."""
     lock_study(video.study_id)
     regrouped = changes.get("scenario", video.scenario) != video.scenario
+    if "recorder" in changes:
+        _name_recorder(video, str(changes.pop("recorder")))
     Video.objects.filter(pk=video.pk).update(**changes)
     video.refresh_from_db()
     if regrouped:
         announce(Event.STUDY_CHANGED, video.study)
+
+
+def _name_recorder(video: Video, name: str) -> None:
+    """A change of letter case corrects the name on all of that person's videos."""
+    videos = video.study.videos
+    old = videos.values_list("recorder", flat=True).get(pk=video.pk)
+    is_respelt = name_key(name) == name_key(old)
+    video.recorder = name if is_respelt else _known_spelling(video.study, name)
+    announce(Event.RENAMING_RECORDER, video)
+    videos.filter(Q(recorder=old) if is_respelt else Q(pk=video.pk)).update(recorder=video.recorder)
+
+
+def _known_spelling(study: Study, recorder: str) -> str:
+    """So that "ann" and "Ann" are one person, to links and to evaluations."""
+    known = study.videos.order_by().values_list("recorder", flat=True).distinct()
+    return next((name for name in known if name_key(name) == name_key(recorder)), recorder)
 
 
 def recut(video: Video, study: Study) -> bool:

@@ -35,12 +35,17 @@ def begin(study: Study, name: str, size: int, fingerprint: str = "") -> Upload:
         raise InputError(f"{name} is over the limit of {MAX_BYTES // 10**9} GB. Split it.")
     unfinished = study.uploads.filter(video=None, refusal="")
     if fingerprint and (earlier := unfinished.filter(name=name, size=size, fingerprint=fingerprint).first()):
-        if earlier.complete:  # its check may have failed or been cancelled
-            JOIN_UPLOAD.request(study.pk, subject=name, upload_id=earlier.pk)
+        check_again(earlier)
         return earlier
     if unfinished.count() >= MAX_OPEN:
         raise InputError(f"The study has {MAX_OPEN:,} unfinished uploads. Finish or remove some first.")
     return study.uploads.create(name=name, size=size, fingerprint=fingerprint)
+
+
+def check_again(upload: Upload) -> None:
+    """Its check may have failed or been cancelled."""
+    if upload.complete:
+        JOIN_UPLOAD.request(upload.study_id, subject=upload.name, upload_id=upload.pk)
 
 
 def add_piece(upload: Upload, piece: Path) -> Upload | None:

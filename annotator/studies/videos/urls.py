@@ -16,4 +16,5 @@ urlpatterns = [
     path(f"{API}videos/<int:video_id>/preparation/", api.VideoPreparation.as_view(), name="api_preparation"),
     path(f"{API}uploads/", api.UploadList.as_view(), name="api_uploads"),
     path(f"{API}uploads/<int:upload_id>/", api.UploadDetail.as_view(), name="api_upload"),
+    path(f"{API}uploads/<int:upload_id>/check/", api.UploadCheck.as_view(), name="api_upload_check"),
 ]

@@ -1,8 +1,8 @@
 from annotator.crowd.models import Entry, Submission
 from annotator.crowd.views.visitors import MAX_UNKNOWN_A_MINUTE
 from annotator.studies.models import Chunk
+from annotator.work.erasing import erase_identity
 from annotator.work.models import Annotator, Assignment
-from annotator.work.people import erase_identity
 from tests.support.crowd import Visitor, act, age, judge, local, page, recruit, sync
 
 

@@ -33,12 +33,15 @@ def test_everything_comes_back_from_sqlite_into_postgresql_and_a_bucket_and_back
     expected = original.call("contents")
     assert len(expected["rows"]["work.Assignment"]) == 2
     with installed("scaled-out", tmp_path / "large", program) as large:
-        large.run("restore", original.folder / "backup.zip")
+        assert "suspended" in large.run("restore", original.folder / "backup.zip").stderr
+        assert large.call("contents") != expected
+        large.call("resume_studies")
         assert large.call("contents") == expected
         large.run("backup", tmp_path / "again.zip")
         large.call("open_study", [], 1)  # new rows find their ids free
     small = Installation(tmp_path / "small")
     small.run("restore", tmp_path / "again.zip")
+    small.call("resume_studies")
     assert small.call("contents") == expected
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.faults import run_faults
 from tests.support.installation import Installation
+from tests.support.services import wait_for
 from tests.support.videos import write_video
 
 
@@ -45,3 +46,18 @@ def test_a_full_disk_is_named_and_work_goes_on_once_there_is_room(tmp_path, smal
         (small_disk / "ballast").unlink()
         assert "ready" in installation.run("ingest", "Before", tmp_path / "walk.mp4").stdout
         assert api.get("/api/studies/").json()["count"] == 1 + kept
+
+
+def test_on_a_full_disk_a_backup_can_be_made_elsewhere_and_a_video_deleted(tmp_path, small_disk):
+    with Installation(tmp_path, LINGER_DATA=str(small_disk / "data")) as installation:
+        api = installation.start().sign_up()
+        installation.run("ingest", "Walks", write_video(tmp_path / "walk.mp4", 2))
+        with pytest.raises(OSError, match="No space"):
+            (small_disk / "ballast").write_bytes(bytes(16 * 2**20))
+        assert any(api.post("/api/studies/", json={"name": "Full"}).status_code == 507 for _ in range(1000))
+
+        installation.run("backup", tmp_path / "backup.zip")
+        with pytest.raises(OSError, match="No space"):
+            (small_disk / "more ballast").write_bytes(bytes(16 * 2**20))
+        assert api.delete("/api/studies/1/videos/1/").status_code == 204
+        wait_for(lambda: not list((small_disk / "data").rglob("*.mp4")))

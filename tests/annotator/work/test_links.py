@@ -1,10 +1,13 @@
 import pytest
+from django.test import Client
 
 from annotator.work import people
+from annotator.work.erasing import erase_identity
 from annotator.work.models import Annotator, Assignment, Ticket
 from annotator.work.tokens import open_link_path, ticket_path
 from tests.support.cast import video_rows
 from tests.support.editor import Tab, let_time_pass, mark
+from tests.support.forms import form_in, form_on
 
 
 @pytest.fixture
@@ -14,7 +17,9 @@ def links(study):
 
 def test_each_name_gets_one_link_however_often_it_is_given(owner, links):
     for _ in range(2):
-        page = owner.post(links, {"kind": "personal", "names": "Kim\r\n\r\n Ola \nKim"}, follow=True)
+        page = owner.post(
+            links, {"kind": "personal", "names": "Kim\r\n\r\n Ola \nKim\nkim\nOLA"}, follow=True
+        )
 
     assert sorted(Ticket.objects.values_list("annotator__identity", flat=True)) == ["Kim", "Ola"]
     assert all(ticket_path(ticket) in page.text for ticket in Ticket.objects.all())
@@ -45,7 +50,7 @@ def test_erasing_an_identity_keeps_the_marks(owner, links, video, person):
 
 def test_erasing_a_recorder_renames_them_on_their_videos(study):
     own = video_rows(study, recorder="Ann Berg")
-    people.erase_identity(people.admit(study, recorder="Ann Berg").annotator)
+    erase_identity(people.admit(study, recorder="Ann Berg").annotator)
 
     own.refresh_from_db()
     assert own.recorder == "recorder-001"
@@ -92,6 +97,29 @@ def test_no_chunk_is_given_without_consent_to_the_present_wording(study, video):
     assert "ten years" in tab.client.get(path).text
 
 
+@pytest.mark.parametrize("by_open_link", [False, True])
+def test_consent_is_recorded_only_for_the_text_that_was_on_the_page(study, video, by_open_link):
+    studies, client = type(study).objects, Client()
+    studies.update(consent="You may stop at any time.")
+    path = open_link_path(study.open_links.create()) if by_open_link else ticket_path(people.admit(study))
+    form = form_on(client, path, "Begin")
+    studies.update(consent="We keep your marks for ten years.")
+
+    asked_again = form.send(consent="on")
+    assert "was changed while you were reading" in asked_again.text
+    assert not Annotator.objects.exclude(consent="").exists()
+    form_in(client, asked_again, "Begin").send(consent="on")
+    assert Annotator.objects.get().consent == "We keep your marks for ten years."
+
+
+def test_the_address_of_stop_for_now_leads_back_to_the_work(video, person):
+    tab = person()
+    tab.save([mark(0, 1000)])
+    tab.client.post(f"{tab.home}stop/")
+
+    assert Tab(f"{tab.home}stop/", begin=False).task["draft"]["marks"] == [mark(0, 1000)]
+
+
 def arrivals(link, count, address=None):
     tabs = (Tab(open_link_path(link), REMOTE_ADDR=address or f"192.0.2.{n}") for n in range(count))
     return [tab for tab in tabs if tab.task]
@@ -120,11 +148,19 @@ def test_a_flood_holds_half_of_the_places_and_sees_half_of_the_video(study, vide
 
 
 def test_one_address_leaves_room_for_others(study):
-    video_rows(study)
-    link = study.open_links.create(cap=4)
+    video_rows(study, duration_ms=900_000)
+    link = study.open_links.create(cap=22)
 
-    assert len(arrivals(link, 5, address="198.51.100.1")) == 2
-    assert len(arrivals(link, 5)) == 2
+    assert len(arrivals(link, 12, address="198.51.100.1")) == 11
+    assert len(arrivals(link, 1)) == 1
+
+
+@pytest.mark.parametrize("cap", [2, 3])
+def test_a_small_link_admits_all_its_people_at_once_from_one_lab(study, cap):
+    study.annotators_per_chunk = cap
+    video_rows(study, duration_ms=60_000)
+
+    assert len(arrivals(study.open_links.create(cap=cap), cap + 1, address="198.51.100.1")) == cap
 
 
 def test_beginning_and_stopping_cannot_make_people_without_end(study, video):
@@ -155,35 +191,5 @@ def test_closing_an_open_link_can_spare_those_who_are_in(study, owner, links, vi
     owner.post(f"{links}open/{link.pk}/close/")
     assert not arrivals(link, 1)
     assert tab.save().status_code == 200
-    owner.post(f"{links}open/{link.pk}/close/", {"everyone": ""})
+    form_on(owner, links, "Revoke all").send()
     assert tab.save().status_code == 403
-
-
-def test_a_recorder_marks_only_their_own_videos_whole_and_before_release(study, owner, links, video):
-    own = video_rows(study, "mine", 3_600_000, recorder="ann", released=False)
-    owner.post(links, {"kind": "recorder", "recorder": "ann"})
-    home = ticket_path(Ticket.objects.get())
-
-    assert Tab(f"{home}videos/{video.pk}/").page.status_code == 404
-    Tab(f"{home}videos/{own.pk}/").save([mark(0, 400_000)])
-    let_time_pass(days=3)
-    later = Tab(f"{home}videos/{own.pk}/")
-    assert later.task["clip"]["end_ms"] == 3_600_000
-    assert later.submit(later.task["draft"]["marks"], watched=[]).json()["next"] is None
-    assert later.assignment.marks == [mark(0, 400_000)]
-    assert not own.chunks.exclude(taken=0).exists()
-    assert "Submitted" in later.client.get(home).text
-
-    later.client.post(f"{home}videos/{own.pk}/", {"reopen": ""})
-    assert Tab(f"{home}videos/{own.pk}/").task["draft"]["marks"] == [mark(0, 400_000)]
-
-
-def test_a_recorder_hides_time_in_their_own_video_only(study, video, client):
-    own = video_rows(study, "mine", recorder="ann")
-    home = ticket_path(people.admit(study, recorder="ann"))
-    body = {"stretches": [{"start_ms": 1500, "end_ms": 2500}]}
-
-    for each, status, private in [(video, 404, []), (own, 200, [[1000, 3000]])]:
-        assert client.post(f"{home}videos/{each.pk}/hide", body, "application/json").status_code == status
-        each.refresh_from_db()
-        assert each.private_stretches == private

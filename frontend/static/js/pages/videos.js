@@ -2,6 +2,7 @@
 import { api } from "../lib/api.js";
 import { part } from "../lib/dom.js";
 import { refreshLiveParts } from "../lib/live.js";
+import { saveFields } from "../videos/fields.js";
 import { Transfers } from "../videos/transfers.js";
 
 const drop = part(document, "drop");
@@ -26,34 +27,19 @@ for (const name of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
 document.addEventListener("click", async ({ target }) => {
   if (!(target instanceof HTMLButtonElement && target.dataset.method)) return;
   const { url = "", method, body } = target.dataset;
-  if (await send(url, method, body && JSON.parse(body))) await refreshLiveParts();
-});
-
-document.addEventListener("change", async ({ target }) => {
-  if (!(target instanceof HTMLInputElement && target.dataset.url)) return;
-  target.classList.toggle("saved", await send(target.dataset.url, "PATCH", { [target.name]: target.value }));
-});
-
-// The list stands still while one of its fields has the focus.
-document.addEventListener("keyup", ({ key, target }) => {
-  if (key === "Enter" && target instanceof HTMLInputElement && target.dataset.url) target.blur();
-});
-
-/**
- * Says whether the server took the change, and shows why if not.
- * @param {string} url
- * @param {string} method
- * @param {object} [body]
- */
-async function send(url, method, body) {
-  const trouble = part(document, "trouble");
   try {
-    await api(url, method, body);
-    return (trouble.hidden = true);
+    await api(url, method, body && JSON.parse(body));
+    say("");
+    await refreshLiveParts();
   } catch (error) {
-    trouble.textContent = `That was not saved. ${/** @type {Error} */ (error).message}`;
-    trouble.hidden = false;
-    trouble.scrollIntoView({ block: "nearest" });
-    return false;
+    say(`That was not done. ${/** @type {Error} */ (error).message}`);
   }
+});
+
+saveFields(part(document, "unsaved"));
+
+/** @param {string} text */
+function say(text) {
+  const trouble = Object.assign(part(document, "trouble"), { textContent: text, hidden: !text });
+  trouble.scrollIntoView({ block: "nearest" });
 }

@@ -3,7 +3,7 @@ import pytest
 from annotator.jobs.models import Job
 from annotator.results.detection.library import request_evaluation
 from annotator.studies.lifecycle import create_study
-from annotator.work.people import erase_identity
+from annotator.work.erasing import erase_identity
 from tests.support.cast import run_jobs
 from tests.support.flows import HALTS_S
 from tests.support.marking import submit

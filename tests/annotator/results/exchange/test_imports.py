@@ -5,8 +5,9 @@ from annotator.results.exchange import imports, reading
 from annotator.results.exchange.models import PendingFile
 from annotator.results.truth.editing import save_correction
 from annotator.results.truth.queries import stored_truth
+from annotator.work.erasing import erase_identity
 from annotator.work.models import Assignment, Reference
-from annotator.work.people import admit, erase_identity
+from annotator.work.people import admit
 from engine.errors import InputError
 from engine.intervals import Intervals
 from tests.support.cast import run_jobs, video_rows

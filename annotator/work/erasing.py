@@ -1,0 +1,108 @@
+"""Forgetting who someone was.
+
+Linger's own records point to a person by id, so clearing their row is enough for those. But people also
+type names: into answers, reasons and file names. There the pseudonym takes the name's place.
+"""
+
+import re
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import Any
+
+from django.apps import apps
+from django.conf import settings
+from django.db import transaction
+
+from annotator.jobs.events import Event, announce
+from annotator.studies.locking import lock_study
+from annotator.studies.models import Study
+from annotator.studies.videos.library import free_name
+from annotator.work import people
+from annotator.work.models import Annotator, Problem
+
+SHORTEST_NAME, SHORTEST_NUMBER = 3, 6  # a shorter one, such as "A" or "101", means other things in a text
+FILE_NAME = re.compile(r"[^\n]*\.[a-zA-Z][a-zA-Z0-9]{1,5}")
+
+Reword = Callable[[str], str]
+
+
+@transaction.atomic
+def erase_identity(annotator: Annotator) -> None:
+    """Their marks stay, under the pseudonym."""
+    study = annotator.study
+    lock_study(study.pk)
+    announce(Event.IDENTITY_ERASED, annotator)  # first, as a follower may refuse
+    people.revoke(study, annotator.tickets.all())
+    annotator.tickets.update(network="")
+    Problem.objects.filter(assignment__annotator=annotator).delete()  # people sign these in many ways
+    if annotator.recorder:
+        study.videos.filter(recorder=annotator.recorder).update(recorder=annotator.name)
+    forget_names(annotator, _names_of(annotator))
+    annotator.identity = annotator.recorder = annotator.next_recorder = ""
+    annotator.save(update_fields=["identity", "recorder", "next_recorder"])
+    announce(Event.STUDY_CHANGED, study)  # the consensus repeats people's answers
+
+
+def forget_names(annotator: Annotator, names: set[str]) -> None:
+    """Puts the person's pseudonym wherever one of these stands in the study's typed text."""
+    if telling := set(filter(_is_telling, names)):
+        others = annotator.study.annotators.exclude(pk=annotator.pk)
+        taken = {name for other in others for name in _names_of(other)}
+        _reword_all(annotator.study, replacing(telling, annotator.name, taken))
+
+
+def _names_of(annotator: Annotator) -> set[str]:
+    return {annotator.recorder, annotator.identity, annotator.identity.partition(":")[2]}
+
+
+def _is_telling(name: str) -> bool:
+    return len("".join(_words(name))) >= (SHORTEST_NUMBER if name.isdigit() else SHORTEST_NAME)
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name)
+
+
+def replacing(names: set[str], pseudonym: str, others: set[str]) -> Reword:
+    """Finds "Ann Berg" in ann_berg.mp4 too, but "Ann" neither in "Anna" nor in another's "Ann Lund"."""
+    longer = {other for other in others - names if any(name.lower() in other.lower() for name in names)}
+    ordered = sorted(names | longer, key=len, reverse=True)
+    spellings = "|".join("({})".format(r"[\W_]{0,2}".join(map(re.escape, _words(name)))) for name in ordered)
+    pattern = re.compile(rf"(?<![^\W_])(?:{spellings})(?![^\W_])", re.IGNORECASE)
+
+    def reword(text: str) -> str:
+        def replacement(found: re.Match[str]) -> str:
+            name = ordered[(found.lastindex or 1) - 1]
+            is_common_word = name.isalpha() and found[0].islower() and found[0] != name  # "a mark" for Mark
+            is_theirs = name in names and (not is_common_word or FILE_NAME.fullmatch(text))
+            return pseudonym if is_theirs else found[0]
+
+        return pattern.sub(replacement, text)
+
+    return reword
+
+
+def _reword_all(study: Study, reword: Reword) -> None:
+    for pk, name in study.videos.values_list("pk", "name"):
+        if (renamed := reword(name)) != name:
+            study.videos.filter(pk=pk).update(name=free_name(study, renamed))
+    questions = (
+        question for label in study.scheme for question in (*label.questions, *label.former_questions)
+    )
+    choices = {choice for question in questions for choice in question["choices"]}
+    for model, (to_study, *fields) in resolve_name(f"{settings.PIPELINE}:TYPED_TEXT").items():
+        rows = apps.get_model(model).objects.filter(**{to_study: study.pk})
+        for field in fields:
+            for pk, value in rows.values_list("pk", field).iterator():
+                if (reworded := _reworded(value, reword, choices)) != value:
+                    rows.filter(pk=pk).update(**{field: reworded})
+
+
+def _reworded(value: Any, reword: Reword, choices: set[str]) -> Any:
+    """A text, a list of them, or a list of marks. An answer that was picked from the choices stays valid."""
+    if isinstance(value, list):
+        return [_reworded(each, reword, choices) for each in value]
+    if isinstance(value, dict) and value.get("answers"):
+        answers = {key: text if text in choices else reword(text) for key, text in value["answers"].items()}
+        return value | {"answers": answers}
+    return reword(value) if isinstance(value, str) else value
