@@ -113,3 +113,21 @@ class S3(Service):
         import httpx
 
         httpx.put(f"{self.url}/linger").raise_for_status()
+
+
+class HttpsProxy(Service):
+    """Caddy, as in docker-compose.yml, but with a certificate of its own making and only on loopback."""
+
+    HOST = "linger.localhost"  # browsers take any such name for this machine
+
+    def __init__(self, program, folder, port, behind):
+        self.url = f"https://{self.HOST}:{port}"
+        certificate = ["-subj", f"/CN={self.HOST}", "-addext", f"subjectAltName=DNS:{self.HOST}"]
+        files = ["-newkey", "rsa:2048", "-nodes", "-keyout", "key.pem", "-out", "certificate.pem"]
+        subprocess.run(
+            ["openssl", "req", "-x509", *certificate, *files], cwd=folder, check=True, capture_output=True
+        )
+        site = f"bind 127.0.0.1\ntls certificate.pem key.pem\nreverse_proxy {behind}"
+        (folder / "Caddyfile").write_text(f"{{\nadmin off\nauto_https off\n}}\n{self.url} {{\n{site}\n}}\n")
+        command = [program, "run", "--config", "Caddyfile"]
+        super().__init__(command, folder / "proxy.log", port, cwd=folder, env={"HOME": str(folder)})
