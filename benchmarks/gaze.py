@@ -12,13 +12,16 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.support.films import looped, walk_film
 from benchmarks.support.harness import LINGER, Figure, command_cost, cpu_seconds, outside_data
-from engine.formats.gaze import read_gaze
+from engine.formats.gaze import Gaze, read_gaze
+from engine.gaze.adaptation import MAX_FRAMES, adapt, examples_of
 from engine.gaze.analysis import analyse
 from engine.gaze.film import Film
 from engine.gaze.scoring import Scores
+from engine.pictures.weights import DINOV2
 from engine.saliency.dictionary import SMOOTHING, background_errors
 from engine.saliency.fused import Fused, head_prior
 from engine.saliency.gpsc import pursuit
+from engine.saliency.learned import Learned
 from engine.saliency.maps import blurred, resized
 from engine.saliency.methods import DEFAULT_SPARSITY, METHODS, make_method
 from engine.saliency.scene import SCENE_SIZE, Scene
@@ -29,8 +32,8 @@ LEAD_GAINS = (0, 0.5, 1, 1.5)
 class Unsquashed(Film):
     """The GTEA frames were squashed from 4:3 to a square, which would distort angles."""
 
-    def pictures(self, progress):
-        return ((time_s, resized(picture, SCENE_SIZE)) for time_s, picture in super().pictures(progress))
+    def pictures(self, *options):
+        return ((time_s, resized(picture, SCENE_SIZE)) for time_s, picture in super().pictures(*options))
 
 
 def errors_alone(scene: Scene, shuffle: np.random.Generator | None = None) -> np.ndarray:
@@ -38,9 +41,13 @@ def errors_alone(scene: Scene, shuffle: np.random.Generator | None = None) -> np
     return blurred(scene.superpixels.painted(shuffle.permutation(errors) if shuffle else errors), SMOOTHING)
 
 
+def truth_of(film: Film) -> Gaze:
+    return read_gaze(film.path.with_suffix(".gaze.csv"))
+
+
 def scored(film: Film, extra: dict) -> dict[str, Scores]:
     methods = {name: make_method(name) for name in METHODS} | extra
-    return analyse(film, methods, read_gaze(film.path.with_suffix(".gaze.csv"))).scores
+    return analyse(film, methods, truth_of(film)).scores
 
 
 def pooled(actions: list[dict[str, Scores]], name: object) -> Scores:
@@ -54,11 +61,12 @@ def gtea(folder: Path) -> Iterator[Figure]:
         extra[gain] = lambda scene, gain=gain: (
             Fused().standing_out(scene) * head_prior(gain * scene.coming_turn)
         )
-    actions = [scored(Unsquashed(path), extra) for path in sorted(folder.iterdir()) if path.is_dir()]
+    films = [Unsquashed(path) for path in sorted(folder.iterdir()) if path.is_dir()]
+    actions = [scored(film, extra) for film in films]
     centre = pooled(actions, "centre").auc
     for name in METHODS:
         scores = pooled(actions, name)
-        target = {"gpsc": centre - 0.01, "fused": centre + 0.04}.get(name)
+        target = {"learned": 0.9, "gpsc": centre - 0.01, "fused": centre + 0.04}.get(name)
         yield Figure(
             f"GTEA, AUC of {name}", scores.auc, at_least=target, beside=f"AAE {scores.aae_degrees:.1f}°"
         )
@@ -76,23 +84,44 @@ def gtea(folder: Path) -> Iterator[Figure]:
     yield Figure(
         "GTEA, actions on which that beats centre", sum(m > 0 for m in margins), at_least=4, beside=beside
     )
+    yield from adapted(films, pooled(actions, "learned").auc)
+
+
+def adapted(films: list[Film], shipped_auc: float) -> Iterator[Figure]:
+    most = MAX_FRAMES // len(films)
+    adaptation = adapt({film.name: examples_of(film, film.fps, truth_of(film), most) for film in films})
+    runs = [
+        analyse(film, {"": Learned(adaptation.held_out[film.name])}, truth_of(film)).scores for film in films
+    ]
+    verdict = "kept" if adaptation.is_better else "not kept"
+    beside = (
+        f"as shipped {shipped_auc:.3f}. The app's own check, on {adaptation.frames} frames: "
+        f"{adaptation.shipped_auc:.3f} to {adaptation.auc:.3f}, {verdict}"
+    )
+    yield Figure("GTEA, AUC of learned, adapted to the other actions", pooled(runs, "").auc, beside=beside)
 
 
 def other_data(folder: Path) -> Iterator[Figure]:
     osie = scored(Film(folder / "osie"), {})
-    targets = {"gpsc": osie["centre"].auc, "itti": 0.7, "gbvs": 0.7, "wscf": 0.7}
+    targets = {"learned": 0.87, "gpsc": osie["centre"].auc, "itti": 0.7, "gbvs": 0.7, "wscf": 0.7}
     for name, scores in osie.items():
         yield Figure(f"OSIE, AUC of {name}", scores.auc, at_least=targets.get(name))
     for clip in ("neon_window", "museum_painting"):
         scores = scored(Film(folder / f"{clip}.mp4"), {})
-        beside = ", ".join(f"{name} {each.auc:.3f}" for name, each in scores.items() if name != "fused")
-        yield Figure(f"{clip}, AUC of fused", scores["fused"].auc, beside=beside)
+        beside = ", ".join(f"{name} {each.auc:.3f}" for name, each in scores.items() if name != "learned")
+        learned, centre = scores["learned"], scores["centre"]
+        yield Figure(
+            f"{clip}, AUC of learned on {len(learned)} points",
+            learned.auc,
+            at_least=centre.auc,
+            beside=beside,
+        )
 
 
 def speed(folder: Path) -> Iterator[Figure]:
     short_film = walk_film(folder / "short.mp4", 12)
     long_film = looped(short_film, folder / "long.mp4", 120)
-    for name in ("gpsc", "fused"):
+    for name in ("learned", "gpsc", "fused"):
         short, long = (
             command_cost(*LINGER, "gaze", path, "--method", name) for path in (short_film, long_film)
         )
@@ -120,6 +149,7 @@ def against_plain(video: Path) -> Figure:
 
 def run() -> Iterator[Figure]:
     cv2.setNumThreads(1)
+    DINOV2.fetch()  # or the command would let fused stand in
     with threadpool_limits(1), TemporaryDirectory() as folder:
         if data := outside_data():
             yield from gtea(data / "gaze/gtea")
