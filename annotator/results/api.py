@@ -6,12 +6,14 @@ from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 from rest_framework import serializers
 
+from annotator.web.api import refuse_unknown_fields
 from annotator.work.fields import MAX_NUMBER
 from annotator.work.marks import MAX_ANSWER_CHARACTERS
 
 
 def validated(serializer_class: type[serializers.BaseSerializer[Any]], data: Any) -> Any:
     serializer = serializer_class(data=data)
+    refuse_unknown_fields(serializer, data)
     serializer.is_valid(raise_exception=True)
     return serializer.validated_data
 

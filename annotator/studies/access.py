@@ -15,6 +15,7 @@ from rest_framework.request import Request
 
 from annotator.studies.models import Member, Study
 from annotator.web.access import Access, stated
+from annotator.web.api import refuse_unknown_fields
 from annotator.web.errors import is_api
 
 PageView = Callable[..., HttpResponseBase]
@@ -71,3 +72,9 @@ class StudyAPIView(GenericAPIView[Any]):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         self.study = admit(request, kwargs["study_id"], self.access)
+
+    def get_serializer(self, *args: Any, **kwargs: Any) -> Any:
+        serializer = super().get_serializer(*args, **kwargs)
+        if "data" in kwargs:
+            refuse_unknown_fields(serializer, kwargs["data"])
+        return serializer

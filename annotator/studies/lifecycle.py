@@ -8,7 +8,8 @@ from annotator.accounts.models import User
 from annotator.jobs.events import Event, announce
 from annotator.jobs.models import Job
 from annotator.jobs.upkeep import DELETE_FILES
-from annotator.studies.design.labels import insert_labels
+from annotator.studies.design.labels import store_scheme
+from annotator.studies.design.revising import Wish
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Member, Study
 from annotator.studies.models.study import ENGAGEMENT
@@ -21,8 +22,8 @@ def create_study(
     name: str, owner: User | None, labels: Sequence[LabelSpec] | None = None, **design: object
 ) -> Study:
     """With no owner, the study waits for the first account. Without `labels`, it asks about engagement."""
-    study = Study.objects.create(name=name, **design)
-    insert_labels(study, [ENGAGEMENT] if labels is None else labels)
+    study = Study.objects.create(name=name, **design if labels is None else {"instructions": ""} | design)
+    store_scheme(study, [Wish(label).as_new() for label in ([ENGAGEMENT] if labels is None else labels)])
     if owner:
         study.members.create(user=owner, role=Member.Role.OWNER)
     return study

@@ -1,7 +1,10 @@
 """The list of studies, and a study's jobs."""
 
+from typing import cast
+
 from django import forms
 from django.contrib import messages
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import Count, Sum
 from django.http import HttpRequest, HttpResponse
@@ -12,26 +15,50 @@ from annotator.accounts.views import researcher
 from annotator.jobs import queue
 from annotator.jobs.models import Job, Lane
 from annotator.studies.access import member, owner
+from annotator.studies.design.starting import PRESET, read_start, starts_for
 from annotator.studies.lifecycle import create_study, delete_study
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
 from annotator.web.access import signed_in
 from annotator.web.middleware import frees_space
 from annotator.web.shown import require_shown
+from engine.errors import InputError
+
+MOST_NOTES = 8
 
 
 class NewStudyForm(forms.Form):
     name = forms.CharField(label="Name of a new study", max_length=200)
+    start = forms.ChoiceField(label="Start from", required=False, help_text="Settings can change the labels.")
+    file = forms.FileField(
+        label="Or from a file",
+        required=False,
+        max_length=255,
+        help_text="A BORIS project, an ELAN template, or a scheme that Linger wrote.",
+    )
 
 
 @signed_in
 def studies(request: HttpRequest) -> HttpResponse:
-    form = NewStudyForm(request.POST or None)
+    form, user = NewStudyForm(request.POST or None, request.FILES or None), researcher(request)
+    cast(forms.ChoiceField, form.fields["start"]).choices = starts_for(user)
     if form.is_valid():
-        return redirect("overview", create_study(form.cleaned_data["name"], researcher(request)).pk)
+        try:
+            return _create(request, **form.cleaned_data)
+        except InputError as error:
+            form.add_error("file", str(error))
     mine = Study.objects.filter(members__user=researcher(request)).order_by("-created_at")
     totals = mine.annotate(video_count=Count("videos"), duration_ms=Sum("videos__duration_ms", default=0))
     return render(request, "studies/list.html", {"form": form, "studies": totals})
+
+
+def _create(request: HttpRequest, name: str, start: str, file: UploadedFile | None) -> HttpResponse:
+    """A scheme that is empty, or was read from a file, wants a look before anything else."""
+    begun = read_start(researcher(request), start or PRESET, file)
+    study = create_study(name, researcher(request), begun.labels, instructions=begun.instructions)
+    if begun.notes:
+        messages.warning(request, " ".join(begun.notes[:MOST_NOTES]))
+    return redirect("settings" if file or not begun.labels else "overview", study.pk)
 
 
 @frees_space

@@ -1,13 +1,13 @@
 """How every API route reads and pages."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from io import BytesIO
 from typing import IO, Any
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
-from rest_framework import pagination, parsers
+from rest_framework import pagination, parsers, serializers
 from rest_framework.exceptions import NotFound, ParseError
 
 from annotator.web.errors import GoneError
@@ -24,6 +24,15 @@ class Pages(pagination.PageNumberPagination):
             return super().paginate_queryset(*args, **options)
         except NotFound:
             raise GoneError("The list has no such page. Follow `next` until it is null.") from None
+
+
+def refuse_unknown_fields(serializer: Any, data: object, also: Collection[str] = ()) -> None:
+    """DRF would ignore them, so a slip in a name would pass as done. What a GET gave may be sent back."""
+    known = [name for name in serializer.fields if name not in also]
+    sent = data.keys() - {"csrfmiddlewaretoken"} if isinstance(data, Mapping) else ()
+    if unknown := sorted(name[:100] for name in sent if name not in known):
+        taken = ", ".join(name for name in known if not serializer.fields[name].read_only)
+        raise serializers.ValidationError({unknown[0]: [f"This cannot be set here. These can: {taken}."]})
 
 
 class JSONParser(parsers.JSONParser):

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from annotator.studies.access import owner
-from annotator.studies.design.forms import Design
+from annotator.studies.design.settings import Settings
 from annotator.studies.models import Chunk, Study
 from annotator.studies.videos.clips import chunk_clip
 from annotator.work.tasks import describe_rules
@@ -13,10 +13,13 @@ from annotator.work.views import briefing, fresh_examples
 
 @owner
 def preview_design(request: HttpRequest, study: Study) -> HttpResponse:
-    if request.method == "POST" and not (design := Design(study, request.POST)).apply():
-        return render(request, "work/preview.html", {"study": study, "errors": design.errors}, status=400)
+    if request.method == "POST":
+        design = Settings(request, study)
+        if (unsaved := design.unsaved()) is None:
+            return render(request, "work/preview.html", {"study": study, "errors": design.errors}, status=400)
+        study = unsaved
     chunk = Chunk.objects.filter(video__study=study, withdrawn=False).first()
     rules = describe_rules(study.scheme.specs)
-    task = {"clip": chunk_clip(chunk), "marks": [], **rules} if chunk else None
+    task = {"clip": chunk_clip(chunk), "marks": [], **rules} if chunk and rules["labels"] else None
     context = {"task": task, "ask_consent": bool(study.consent)}
     return render(request, "work/preview.html", briefing(study, fresh_examples(study)) | context)

@@ -1,6 +1,9 @@
 """Giving a test's study another scheme."""
 
+from dataclasses import replace
+
 from annotator.studies.design import labels
+from annotator.studies.design.revising import Wish
 from engine.scheme import Kind, LabelSpec
 
 WALKS = [
@@ -15,6 +18,10 @@ def set_scheme(study, *specs):
     return labels.add_labels(study, [LabelSpec(spec) if isinstance(spec, str) else spec for spec in specs])
 
 
-def change_label(study, key, **fields):
-    labels.change_label(study.labels.get(key=key), **fields)
-    study.forget_scheme()
+def change_label(study, key, retired=False, merge_into="", **fields):
+    """The label keeps its key, as one that has marks does."""
+    scheme = study.read_scheme()
+    if "name" in fields:
+        scheme.use([key])
+    wish = Wish(replace(scheme[key].spec, **fields), retired, merge_into)
+    labels.save_scheme(study, [wish if label.key == key else Wish.of(label) for label in scheme])

@@ -1,20 +1,24 @@
 """Changing a study that may be running. Assignments keep the rules that they were handed out with."""
 
+from collections.abc import Sequence
+
 from django.db import transaction
 
 from annotator.jobs.events import Event, announce
+from annotator.studies.design.labels import store_scheme
+from annotator.studies.design.revising import Wish
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study, Video
 from annotator.studies.videos.library import recut
 
 
 @transaction.atomic
-def save_design(study: Study) -> int:
+def save_design(study: Study, wishes: Sequence[Wish] | None = None) -> int:
     """Returns how many videos keep their old chunks, because work on them has begun."""
     lock_study(study.pk)
     study.save()
-    for label in study.scheme:
-        label.save()
+    if wishes is not None:
+        store_scheme(study, wishes)
     videos = study.videos.filter(state=Video.State.READY).prefetch_related("chunks")
     kept = sum(not recut(video, study) for video in videos)
     announce(Event.STUDY_CHANGED, study)

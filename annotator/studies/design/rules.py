@@ -22,6 +22,7 @@ MAX_CHOICES = 50
 MAX_CHOICE_CHARACTERS = 60
 # A question's key is a column in tables of marks, beside these.
 COLUMNS = {"video", "annotator", "start", "end", "label", "score", "seen_start", "seen_end", "role"}
+COLOUR = re.compile("#[0-9a-f]{6}")
 # Okabe and Ito's colours, which stay distinct under common colour blindness, and then some of Paul Tol's.
 PALETTE = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"),
@@ -35,6 +36,10 @@ def slug(text: str, most: int) -> str:
 
 def free_key(wish: str, taken: Collection[str]) -> str:
     return next(key for n in count(1) if (key := f"{wish}_{n}" if n > 1 else wish) not in taken)
+
+
+def label_key(name: str, taken: Collection[str]) -> str:
+    return free_key(slug(name, MAX_NAME_CHARACTERS) or "label", taken)
 
 
 def is_hotkey(text: str) -> bool:
@@ -89,7 +94,7 @@ def _problem(spec: LabelSpec) -> str | None:
         return "A point has no length, so it has no shortest one and is in no exclusive group."
     if not 0 <= spec.shortest_ms <= MAX_SHORTEST_MS:
         return f"The shortest interval is from 0 to {MAX_SHORTEST_MS // 1000} seconds."
-    if not re.fullmatch("#[0-9a-f]{6}", spec.colour):
+    if not COLOUR.fullmatch(spec.colour):
         return "Write a colour as in #0072b2."
     if spec.hotkey and not is_hotkey(spec.hotkey):
         return "A label's key is one letter or digit. The editor uses the other keys."
@@ -98,10 +103,10 @@ def _problem(spec: LabelSpec) -> str | None:
     for key, uses in Counter(question["key"] for question in spec.questions).items():
         if uses > 1:
             return f"Two questions have the column “{key}”. Change one."
-    return next(filter(None, map(_question_problem, spec.questions)), None)
+    return next(filter(None, map(question_problem, spec.questions)), None)
 
 
-def _question_problem(question: Question) -> str | None:
+def question_problem(question: Question) -> str | None:
     text, choices, key = question["text"], question["choices"], question["key"]
     if not text:
         return "Choices need a question. Write one, or remove them."
@@ -109,7 +114,7 @@ def _question_problem(question: Question) -> str | None:
         return f"A question can have {MAX_QUESTION_CHARACTERS} characters."
     if key in COLUMNS or len(key) > MAX_COLUMN_CHARACTERS:
         return f"Choose another name for the column of “{text}”."
-    if len(choices) == 1:
+    if len(choices) == 1 and not question["optional"]:
         return f"Give “{text}” two or more choices, each on a line of its own; or none, for free text."
     if len(choices) > MAX_CHOICES or any(len(choice) > MAX_CHOICE_CHARACTERS for choice in choices):
         return f"“{text}” can have {MAX_CHOICES} choices, of up to {MAX_CHOICE_CHARACTERS} characters."

@@ -3,25 +3,42 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
+from annotator.accounts.views import researcher
 from annotator.studies.access import owner
-from annotator.studies.design.changing import save_design
+from annotator.studies.design import rules
 from annotator.studies.design.examples import delete_example, request_cut
-from annotator.studies.design.forms import MAX_EXAMPLE_S, Design, ExampleForm
+from annotator.studies.design.forms import MAX_EXAMPLE_S, ExampleForm
+from annotator.studies.design.settings import Settings
+from annotator.studies.design.starting import scheme_file, starts_for
 from annotator.studies.models import Study, Video
+from annotator.studies.models.study import ENGAGEMENT_INSTRUCTIONS
 from annotator.studies.videos.clips import video_clip
 
 
 @owner
 def settings(request: HttpRequest, study: Study) -> HttpResponse:
-    # A copy, so that the page's frame does not show a name that was refused.
-    design = Design(Study.objects.get(pk=study.pk), request.POST or None)
-    if not design.apply():
-        return render(request, "studies/design/settings.html", {"study": study, "design": design})
-    kept = save_design(design.study)
-    messages.success(request, "Saved. Chunks that people already have keep the rules that they came with.")
-    if kept and {"chunk_s", "overlap_s"} & set(design.form.changed_data):
+    design = Settings(request, study)
+    kept = design.save() if request.method == "POST" else None
+    if kept is None:
+        data = design.scheme_data | {
+            "read_url": reverse("api_scheme_reading", args=[study.pk]),
+            "preset_instructions": ENGAGEMENT_INSTRUCTIONS,
+            "palette": rules.PALETTE,
+            "max_labels": rules.MAX_LABELS,
+            "max_questions": rules.MAX_QUESTIONS,
+        }
+        starts = starts_for(researcher(request), besides=study)
+        context = {"study": study, "design": design, "data": data, "starts": starts}
+        return render(request, "studies/design/settings.html", context)
+    messages.success(
+        request, "Saved. Chunks that people already have keep the labels and rules that they came with."
+    )
+    if kept:
         messages.warning(
             request, f"Work has begun on {kept} video{pluralize(kept)}, whose chunks stay as they are."
         )
@@ -29,10 +46,17 @@ def settings(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @owner
+def download_scheme(request: HttpRequest, study: Study) -> HttpResponse:
+    name = f"{slugify(study.name, allow_unicode=True)[:80] or 'study'}-scheme.json"
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(scheme_file(study.scheme), content_type="application/json", headers=headers)
+
+
+@owner
 def examples(request: HttpRequest, study: Study) -> HttpResponse:
     context = {
         "study": study,
-        "examples": study.examples.select_related("video"),
+        "examples": study.examples.select_related("video", "label"),
         "videos": study.videos.filter(state=Video.State.READY),
     }
     return render(request, "studies/design/examples.html", context)

@@ -1,27 +1,36 @@
+import json
+
 import pytest
 
 from annotator.storage import media
+from annotator.studies.design.serializers import describe_scheme
 from annotator.studies.models.study import engagement_questions
 from annotator.studies.videos.library import add_video
 from annotator.studies.videos.private import change_private
 from annotator.work.people import admit
 from annotator.work.tokens import ticket_path
-from tests.support.cast import run_jobs
+from tests.support.cast import run_jobs, video_rows
 from tests.support.editor import Tab, mark
+from tests.support.forms import form_in, form_on
+from tests.support.schemes import set_scheme
 from tests.support.videos import numbers_in, write_video
+
+
+def typed(*labels, removed=()):
+    """The field that the page's script fills."""
+    return {"scheme": json.dumps({"labels": labels, "removed": removed})}
+
+
+def labels_of(study):
+    return describe_scheme(study.read_scheme())["labels"]
 
 
 @pytest.fixture
 def send(owner, study):
     """Posts the settings form as a browser would, with some fields changed."""
-    url = f"/studies/{study.pk}/settings/"
 
-    def post(changes, to=""):
-        design = owner.get(url).context["design"]
-        forms = [design.form, design.questions.management_form, *design.questions]
-        fields = {field.html_name: field.value() for form in forms for field in form} | changes
-        sent = {name: value for name, value in fields.items() if value is not None and value is not False}
-        response = owner.post(url + to, sent, follow=True)
+    def post(changes, button="Save"):
+        response = form_on(owner, f"/studies/{study.pk}/settings/", button).send(follow=True, **changes)
         study.refresh_from_db()
         return response
 
@@ -41,19 +50,8 @@ def shown(key):
 
 
 def test_saving_an_untouched_form_keeps_the_engagement_preset(study, send):
-    assert "Saved." in send({}).text
-    assert (study.questions, study.min_interval_ms) == (engagement_questions(), 1000)
-
-
-def test_a_study_can_ask_another_question(study, send):
-    blank = {f"question-{number}-text": "" for number in range(3)}
-    new = {"question-3-text": "Which dish?", "question-3-choices": "Soup\r\n\r\nStew \r\n"}
-    send({"label": "cooking", "min_interval_s": "0.25", **blank, **new})
-
-    assert (study.label, study.min_interval_ms) == ("cooking", 250)
-    assert study.questions == [
-        {"key": "which_dish", "text": "Which dish?", "choices": ["Soup", "Stew"], "optional": False}
-    ]
+    assert "Saved." in send(typed(*labels_of(study))).text
+    assert (study.scheme.only.questions, study.scheme.only.shortest_ms) == (engagement_questions(), 1000)
 
 
 @pytest.mark.parametrize(
@@ -61,22 +59,65 @@ def test_a_study_can_ask_another_question(study, send):
     [
         ({"overlap_s": 180}, "at most half a chunk"),
         ({"annotators_per_chunk": 0}, "People for each chunk"),
-        ({"question-3-text": "Start?"}, "another name"),
-        ({"question-3-text": "Touched?"}, "Another question has this column"),
-        ({"question-0-choices": "Yes, No"}, "each on a line"),
-        ({"question-TOTAL_FORMS": "x"}, "Nothing was saved"),
+        ({"scheme": "{"}, "could not be read"),
+        (typed({"name": "a", "shortest_ms": 60_000}) | {"chunk_s": 100}, "at most half a chunk"),
+        (typed({"name": "a", "questions": [{"choices": ["Yes", "No"]}]}), "Choices need a question"),
     ],
 )
 def test_a_bad_setting_is_explained_and_nothing_is_saved(study, send, changes, reason):
-    assert reason in send({"label": "other", **changes}).text
-    assert study.label == "engaged"
+    page = send({"name": "Other", **changes}).text
+
+    assert "Nothing was saved" in page
+    assert reason in page
+    assert (study.name, study.scheme.keys) == ("Walks", ["engaged"])
+
+
+def test_two_owners_who_change_different_things_both_keep_their_changes(owner, study):
+    set_scheme(study, "sit", "stand", "walk")
+    first, second = (form_on(owner, f"/studies/{study.pk}/settings/", "Save") for _ in range(2))
+    sit, stand, walk = labels_of(study)
+    second.send(consent="I agree.", **typed(sit | {"hotkey": "1"}, stand, walk, {"name": "lie"}))
+    first.send(chunk_s=100, **typed(sit, stand | {"hotkey": "2"}, removed=["walk"]))
+
+    study.refresh_from_db()
+    assert (study.consent, study.chunk_s) == ("I agree.", 100)
+    assert [(label.key, label.hotkey) for label in study.scheme] == [
+        ("sit", "1"),
+        ("stand", "2"),
+        ("lie", "l"),
+    ]
+
+
+def test_a_label_that_another_owner_changed_is_replaced_only_after_a_warning(owner, study):
+    first, second = (form_on(owner, f"/studies/{study.pk}/settings/", "Save") for _ in range(2))
+    [engaged] = labels_of(study)
+    second.send(**typed(engaged | {"description": "Theirs"}))
+    mine = typed(engaged | {"description": "Mine"})
+    warning = first.send(**mine)
+
+    assert "Someone else changed “Engaged”" in warning.text
+    assert warning.context["data"]["typed"]["labels"][0]["description"] == "Mine"
+    assert study.labels.get().description == "Theirs"
+    form_in(owner, warning, "Save").send(**mine)
+    assert study.labels.get().description == "Mine"
+
+
+def test_the_preview_has_the_unsaved_labels(study, send):
+    video_rows(study)
+    page = send(
+        typed({"name": "sit", "description": "On a chair"}, {"name": "nod", "kind": "point"}), "Preview"
+    )
+
+    assert [label["name"] for label in page.context["task"]["labels"]] == ["sit", "nod"]
+    assert "On a chair" in page.text
+    assert study.scheme.keys == ["engaged"]
 
 
 def test_the_preview_shows_unsaved_markdown_with_markup_as_text(study, send):
     text = (
         "**Look** <script>x</script> [a](javascript:x) [b](https://example.org) ![c](https://example.org/c)"
     )
-    page = send({"instructions": text}, to="preview/").text
+    page = send({"instructions": text}, "Preview").text
 
     assert "<strong>Look</strong> &lt;script&gt;" in page
     assert 'rel="noreferrer" href="https://example.org"' in page
