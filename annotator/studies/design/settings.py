@@ -26,7 +26,7 @@ class Settings:
     def __init__(self, request: HttpRequest, study: Study) -> None:
         self.request, self.study = request, study
         # A copy, so that the page's frame does not show a name that was refused.
-        self.form = StudyForm(request.POST or None, instance=copy(study))
+        self.form = StudyForm(request.POST if request.method == "POST" else None, instance=copy(study))
         self.sent: dict[str, Any] | None = None
         self.wishes: list[Wish] = []
         self.problem = ""

@@ -93,9 +93,9 @@ def test_a_double_click_waits_for_the_first_request_and_shares_its_answer(owner,
     form = form_on(owner, "/", "Create study")
     cookies = {name: cookie.value for name, cookie in owner.cookies.items()}
 
-    def slowly(*arguments, create=views.create_study):
+    def slowly(*arguments, create=views.create_study, **fields):
         httpx.get(f"{live}/healthz")  # time for the others to arrive
-        return create(*arguments)
+        return create(*arguments, **fields)
 
     def click(_):
         return httpx.post(live, data=form.values | {"name": "Twice"}, cookies=cookies).headers["Location"]
