@@ -139,7 +139,7 @@ class RecruitmentForm(forms.Form):
 
     def _suggestions(self) -> dict[str, object]:
         needed = demand(self.study)
-        clips = min(USUAL_CLIPS, divided_up(needed.labels, needed.people)) if needed.people else USUAL_CLIPS
+        clips = min(USUAL_CLIPS, divided_up(needed.viewings, needed.people)) if needed.people else USUAL_CLIPS
         budget = getattr(self.study, "budget", None)
         currency = budget.currency if budget else self.terms.currencies[0]
         seconds = 60 * expected_minutes(self.study, clips, USUAL_READING_MINUTES)

@@ -60,7 +60,7 @@ def obstacles(recruitment: Recruitment) -> list[str]:
         )
     elif recruitment.remote_id and address_changed(recruitment):
         found.append("The public address has changed since this draft was saved. Make a new one.")
-    if not demand(recruitment.study).labels:
+    if not demand(recruitment.study).viewings:
         found.append("No chunk needs marking. Release a video first.")
     if recruitment.currency != Budget.objects.get(study=recruitment.study).currency:
         found.append("The study's budget is now in another currency. Make a new draft.")
@@ -131,7 +131,7 @@ def raise_places(recruitment: Recruitment, user: User | None, places: int) -> No
 
 @dataclass(frozen=True)
 class Demand:
-    labels: int  # that released chunks still lack
+    viewings: int  # that released chunks still lack
     people: int  # the most that any one chunk lacks
 
 
@@ -139,7 +139,7 @@ def demand(study: Study) -> Demand:
     lacking = F("wanted") - F("submitted")
     short = available_chunks(study.pk).filter(wanted__gt=F("submitted"))
     chunks = short.exclude(reference__use__in=[Purpose.PRACTICE, Purpose.TEST])
-    return Demand(**chunks.aggregate(labels=Sum(lacking, default=0), people=Max(lacking, default=0)))
+    return Demand(**chunks.aggregate(viewings=Sum(lacking, default=0), people=Max(lacking, default=0)))
 
 
 def places_lacking(recruitment: Recruitment) -> int:
@@ -155,7 +155,7 @@ def places_lacking(recruitment: Recruitment) -> int:
     coming += sum(
         row.free * row.recruitment.clips for row in places_of(study) if row.recruitment.phase != Phase.PAUSED
     )
-    return max(0, divided_up(demand(study).labels - coming, recruitment.clips))
+    return max(0, divided_up(demand(study).viewings - coming, recruitment.clips))
 
 
 def add_needed_places(recruitment: Recruitment) -> None:

@@ -154,7 +154,7 @@ def _return_to_draft(recruitment: Recruitment) -> None:
 def _refill(recruitment: Recruitment) -> None:
     """Prolific pauses a full study when a rejection or a return frees a place, which is still committed."""
     idle = _row(recruitment).filter(request="", stopped_at=None)
-    if demand(recruitment.study).labels and idle.update(request=Request.PUBLISH):
+    if demand(recruitment.study).viewings and idle.update(request=Request.PUBLISH):
         request_sync(recruitment)
 
 

@@ -124,7 +124,7 @@ class Prolific:
         return offer.remote_id  # a study is published by its id
 
     def publish(self, offer: Offer) -> str:
-        self._transition(offer, {Phase.DRAFT: "PUBLISH", Phase.PAUSED: "START"})
+        self._transition(offer, {Phase.DRAFT: "PUBLISH", Phase.PAUSED: "START", Phase.CLOSED: "START"})
         return offer.remote_id
 
     def pause(self, offer: Offer) -> None:
