@@ -1,4 +1,5 @@
 import { element, part } from "../lib/dom.js";
+import { picturesRow } from "../timeline/pictures.js";
 import { timelineSvg } from "../timeline/svg.js";
 import { Timeline } from "../timeline/timeline.js";
 import { readAddress, writeAddress } from "./address.js";
@@ -6,7 +7,6 @@ import { Disagreements } from "./disagreements.js";
 import { IntervalList } from "./intervals.js";
 import { coverPrivate, resultRows } from "./layers.js";
 import { RowMenu } from "./menu.js";
-import { picturesRow } from "./pictures.js";
 
 const LABEL_PIXELS = 136;
 const ADDRESS_PERIOD_MS = 400; // Safari refuses more than 100 changes of address in 30 s

@@ -14,6 +14,15 @@ const SERIES = [COLOURS.sky, COLOURS.orange, COLOURS.green, COLOURS.pink, COLOUR
 /** Colours for neighbouring things. Black text is readable on each. */
 export const seriesColour = (/** @type {number} */ index) => SERIES[index % SERIES.length];
 
+/**
+ * Black or white, whichever has the higher contrast on a colour, by WCAG's luminance.
+ * @param {string} colour as #rrggbb
+ */
+export function inkOn(colour) {
+  const linear = (/** @type {number} */ at) => (parseInt(colour.slice(at, at + 2), 16) / 255) ** 2.2;
+  return 0.2126 * linear(1) + 0.7152 * linear(3) + 0.0722 * linear(5) > 0.179 ? "#000" : "#fff";
+}
+
 export const LIGHT = { paper: "#ffffff", lane: "#f1f3f7", grid: "#d5d9e2", muted: "#5d6678", ink: "#1f2530" };
 export const DARK = { paper: "#13171f", lane: "#1e2430", grid: "#3a4356", muted: "#a4acba", ink: "#e6e9ef" };
 

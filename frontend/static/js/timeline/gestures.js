@@ -23,10 +23,13 @@ export function connectGestures(timeline, canvas) {
   }
 
   /** @param {PointerEvent} event */
+  const reachMs = (event) =>
+    REACH_PIXELS[event.pointerType === "touch" ? "touch" : "mouse"] * timeline.view.msPerPixel;
+
+  /** @param {PointerEvent} event */
   function grab(event) {
     const { ms, row } = locate(event);
-    const reach = REACH_PIXELS[event.pointerType === "touch" ? "touch" : "mouse"];
-    return row?.grab?.(ms, reach * timeline.view.msPerPixel);
+    return row?.grab?.(ms, reachMs(event));
   }
 
   /** @param {PointerEvent} event */
@@ -70,7 +73,7 @@ export function connectGestures(timeline, canvas) {
     const { ms, row } = locate(event);
     if (!press.moved && event.type === "pointerup") {
       timeline.seek(ms);
-      row?.click?.(ms);
+      row?.click?.(ms, reachMs(event));
       hover(event);
     }
     if (!pointers.size) press = null;

@@ -14,7 +14,7 @@ import { COLOURS } from "./colours.js";
  * @property {boolean} [hidden]
  * @property {(surface: Surface, view: Viewport, height: number) => void} paint
  * @property {(ms: number, view: Viewport) => string | undefined} [describe] the hover text
- * @property {(ms: number) => void} [click] called after the click's seek
+ * @property {(ms: number, reachMs: number) => void} [click] called after the click's seek
  * @property {(ms: number, reachMs: number) => Drag | undefined} [grab] what a drag from here would move
  *
  * @typedef {{move: (ms: number) => void}} Drag

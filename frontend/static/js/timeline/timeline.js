@@ -8,7 +8,7 @@ import { Viewport } from "./viewport.js";
 
 /** @typedef {import("./rows.js").Row} Row */
 
-const ROW_GAP = 3;
+export const ROW_GAP = 3;
 const darkMode = matchMedia("(prefers-color-scheme: dark)");
 
 /**
@@ -24,6 +24,7 @@ export class Timeline extends EventTarget {
   /** @type {Row[]} */
   #rows = [];
   #axis;
+  #labelWidth;
   #redrawing = false;
   #dragging = false;
 
@@ -36,7 +37,7 @@ export class Timeline extends EventTarget {
     super();
     this.root = root;
     this.player = player;
-    this.labelWidth = labelWidth;
+    this.#labelWidth = labelWidth;
     this.canvas = part(root, "canvas", HTMLCanvasElement);
     this.playhead = part(root, "playhead");
     this.view = new Viewport(player.clip);
@@ -48,6 +49,7 @@ export class Timeline extends EventTarget {
     new ResizeObserver(() => this.#measure()).observe(root);
     darkMode.addEventListener("change", () => this.redraw());
     player.addEventListener("frame", () => this.#follow());
+    player.addEventListener("film", () => this.redraw());
     player.addEventListener("load", () => {
       this.view = new Viewport(player.clip);
       this.#axis = this.#scrubbingAxis();
@@ -62,6 +64,15 @@ export class Timeline extends EventTarget {
   set rows(rows) {
     this.#rows = rows;
     this.redraw();
+  }
+
+  get labelWidth() {
+    return this.#labelWidth;
+  }
+
+  set labelWidth(pixels) {
+    this.#labelWidth = pixels;
+    this.#measure();
   }
 
   get height() {
