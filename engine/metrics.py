@@ -13,6 +13,8 @@ from operator import itemgetter
 from statistics import fmean
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from engine.errors import InputError
 from engine.intervals import Interval, Intervals
 from engine.marks import Track
@@ -53,6 +55,11 @@ class Scores(NamedTuple):
     presence: Score
     iou: Score
 
+    @classmethod
+    def from_counts(cls, counts: np.ndarray) -> "Scores":
+        """Of `count_agreement`."""
+        return cls(*(Score.from_counts(*row) for row in counts.tolist()))
+
     def as_dict(self) -> dict[str, float]:
         """Flat, with keys such as `frame_f1` and `iou_recall`."""
         return {
@@ -63,21 +70,27 @@ class Scores(NamedTuple):
 
 
 def compare(predicted: Track, truth: Track) -> Scores:
+    return Scores.from_counts(count_agreement(predicted, truth))
+
+
+def count_agreement(predicted: Track, truth: Track) -> np.ndarray:
+    """For each metric, a row of what `Score.from_counts` takes. Such tables add up over videos."""
     shared = predicted.seen & truth.seen
     ours, theirs = predicted.marked & shared, truth.marked & shared
     pairs = [(a, b) for a in ours for b in theirs.overlapping(a)]
-
-    both_ms = sum(a.overlap_ms(b) for a, b in pairs)
-    right = sum(2 * a.overlap_ms(b) > a.length_ms for a, b in pairs)
-    found = sum(2 * a.overlap_ms(b) > b.length_ms for a, b in pairs)
-    present = _most_matches(pairs)
-    tight = _most_matches((a, b) for a, b in pairs if a.iou(b) >= MIN_IOU)
-    return Scores(
-        frame=Score.from_counts(both_ms, ours.total_ms, both_ms, theirs.total_ms),
-        boundary=Score.from_counts(right, len(ours), found, len(theirs)),
-        presence=Score.from_counts(present, len(ours), present, len(theirs)),
-        iou=Score.from_counts(tight, len(ours), tight, len(theirs)),
-    )
+    both_ms, right, found, close = 0, 0, 0, []
+    for pair in pairs:
+        (our_start, our_end), (their_start, their_end) = pair
+        shared_ms = min(our_end, their_end) - max(our_start, their_start)
+        both_ms += shared_ms
+        right += 2 * shared_ms > our_end - our_start
+        found += 2 * shared_ms > their_end - their_start
+        if shared_ms >= MIN_IOU * (max(our_end, their_end) - min(our_start, their_start)):
+            close.append(pair)
+    present, tight = _most_matches(pairs), _most_matches(close)
+    events = ((right, found), (present, present), (tight, tight))
+    frame = both_ms, ours.total_ms, both_ms, theirs.total_ms
+    return np.array([frame, *((right, len(ours), found, len(theirs)) for right, found in events)])
 
 
 def _most_matches(pairs: Iterable[tuple[Interval, Interval]]) -> int:

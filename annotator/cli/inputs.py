@@ -41,9 +41,12 @@ exclusive_option = click.option(
 )
 
 
-def _to_ms(context: click.Context, parameter: click.Parameter, seconds: float) -> int:
-    if not 0 <= seconds < float("inf"):
-        raise click.BadParameter("give a number of seconds, 0 or more.")
+def to_ms(context: click.Context, parameter: click.Parameter, seconds: float | None) -> int | None:
+    """The callback of an option that is typed in seconds."""
+    if seconds is None:
+        return None
+    if not 0 <= seconds <= 1_000_000:
+        raise click.BadParameter("give a number of seconds, from 0 to a million.")
     return round(1000 * seconds)
 
 
@@ -53,7 +56,7 @@ tolerance_option = click.option(
     type=float,
     default=1.0,
     metavar="S",
-    callback=_to_ms,
+    callback=to_ms,
     help="How far two onsets may lie apart and still match.",
 )
 

@@ -77,7 +77,7 @@ def _marks_on(path: Path, intervals: Path, reading: dict[str, Any]) -> list[Mark
     from engine.formats import match_names, read_labels
     from engine.formats.corpus import cut_to_seen
     from engine.formats.values import listed
-    from engine.labels.truth import stack_marks, truth_by_video
+    from engine.labels.truth import find_truth
     from engine.video.decode import duration_ms
 
     viewings = read_labels(intervals, **reading)
@@ -92,8 +92,7 @@ def _marks_on(path: Path, intervals: Path, reading: dict[str, Any]) -> list[Mark
         [name] = names
     durations_ms = {name: duration_ms(path)}
     own = cut_to_seen([viewing for viewing in viewings if viewing.video == name], durations_ms)
-    marks = [mark for viewing in own for mark in viewing.marks]
-    return stack_marks([(truth_by_video(own, durations_ms)[name], marks)]) if marks else []
+    return [mark for truth in find_truth(own, durations_ms).get(name, {}).values() for mark in truth.marks]
 
 
 COMMANDS: list[click.Command] = [proxy, motion, highlights]

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.agreement.guessing import Guesser
 from engine.labels.alpha import Alpha, AnswerAgreement, alpha_of_answers, alpha_over_time
 from engine.labels.ballots import Durations, by_video, cast_ballots, with_all_durations
 from engine.labels.consensus import Consensus, consensus
-from engine.labels.guessing import Guesser
 from engine.labels.support import free_text_questions
 from engine.marks import Role, Track, Viewing
 from engine.metrics import Scores, compare, mean_scores

@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 from operator import itemgetter
+from typing import Any, TypeVar
 
 from engine.intervals import Interval, Intervals
 from engine.marks import Mark, Point, Role, Track, Viewing, last_times_ms
 
+Marked = TypeVar("Marked", Mark, Point)
 _TIME, _TIMES = itemgetter(0), itemgetter(0, 1)
 
 Durations = Mapping[str, int]
@@ -35,6 +37,17 @@ class Ballot:
         if not self.cuts_ms:
             return self.marks
         return join_marks(self.marks, lambda before, _: before.end_ms in self.cuts_ms)
+
+    @cached_property
+    def onsets_ms(self) -> list[int]:
+        """When events began. What was under way when the person began to look did not begin there."""
+        openings_ms = {stretch.start_ms for stretch in self.track.seen} - {0}
+        starts_ms = (mark.start_ms for mark in self.events if mark.start_ms not in openings_ms)
+        return sorted((*starts_ms, *self.track.points_ms))
+
+    @property
+    def has_answers(self) -> bool:
+        return any(mark.answers for mark in self.marks) or any(point.answers for point in self.points)
 
 
 def join_marks(marks: Iterable[Mark], belong: Callable[[Mark, Mark], bool]) -> tuple[Mark, ...]:
@@ -135,10 +148,15 @@ def cast_ballot(viewings: Sequence[Viewing], duration_ms: int) -> Ballot:
                 mark = mark._replace(start_ms=max(mark.start_ms, low_ms), end_ms=min(mark.end_ms, high_ms))
             if mark.start_ms < mark.end_ms:
                 kept.append(mark)
-    kept.sort(key=_TIMES)
-    points.sort(key=_TIME)
+    kept, points = _once_each(kept, _TIMES), _once_each(points, _TIME)
     track = Track(Intervals(map(_TIMES, kept)), Intervals(marks_by_stretch), tuple(map(_TIME, points)))
     return Ballot(viewings[0].annotator, track, tuple(kept), frozenset(cuts_ms - chosen_ms), tuple(points))
+
+
+def _once_each(marks: list[Marked], times: Callable[[Marked], Any]) -> list[Marked]:
+    """In order of time. A row that a file holds twice is still one mark."""
+    marks.sort(key=times)
+    return [mark for mark, _ in groupby(marks)]
 
 
 def _of_one_label(viewings: Sequence[Viewing]) -> Sequence[Viewing]:

@@ -13,6 +13,6 @@ class Lean(NamedTuple):
 
 
 def bias(leans: Iterable[Lean]) -> float | None:
-    """The share of time that the person marked, less the mean share of the others."""
+    """The share of time that the person marked, less the mean share of the others. None if nobody did."""
     own_ms, others_ms, shared_ms = map(sum, zip(Lean(0, 0, 0), *leans, strict=True))
-    return (own_ms - others_ms) / shared_ms if shared_ms else None
+    return (own_ms - others_ms) / shared_ms if own_ms or others_ms else None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.labels.votes import Votes
+from engine.labels.votes import Votes, expand_ranges
 
 
 def widen(cores_ms: np.ndarray, votes: Votes, voting: np.ndarray) -> np.ndarray:
@@ -21,13 +21,10 @@ def widen(cores_ms: np.ndarray, votes: Votes, voting: np.ndarray) -> np.ndarray:
     starts_ms, ends_ms = votes.edges_ms[spans.first], votes.edges_ms[spans.stop]
     first = np.searchsorted(cores_ms[:, 1], starts_ms, "right")
     stop = np.searchsorted(cores_ms[:, 0], ends_ms)
-    reached = (stop - first) * (voting[spans.person] > 0)
-    if not reached.any():
-        return cores_ms
-
     # A row for each mark and each core that it reaches, in order of person and time.
-    mark = np.repeat(np.arange(len(reached)), reached)
-    core = np.arange(len(mark)) - (np.cumsum(reached) - reached - first)[mark]
+    mark, core = expand_ranges(first, np.where(voting[spans.person] > 0, stop, first))
+    if not len(mark):
+        return cores_ms
     middles_ms = np.append((cores_ms[:-1, 1] + cores_ms[1:, 0]) // 2, 0)
     own_starts_ms = np.where(core > first[mark], middles_ms[core - 1], starts_ms[mark])
     own_ends_ms = np.where(core < stop[mark] - 1, middles_ms[core], ends_ms[mark])

@@ -93,6 +93,22 @@ class Consensus:
         own_ms, shared_ms = (sum(self.votes.integrate(seen > 0, time)) for time in (own.marked, own.seen))
         return Lean(own_ms, sum(self.votes.integrate(marked / np.maximum(seen, 1), own.seen)), shared_ms)
 
+    @property
+    def leans(self) -> list[Lean]:
+        """The `lean` of every ballot, at the cost of one."""
+        votes, (marked, seen) = self.votes, self.votes.count()
+        shared_ms, people = votes.lengths_ms * (seen > 1), len(votes.ballots)
+        a_vote_ms = shared_ms / np.maximum(seen - 1, 1)
+        others_ms = votes.seen.per_person(marked * a_vote_ms, people) - votes.marked.per_person(
+            a_vote_ms, people
+        )
+        sums = (
+            votes.marked.per_person(shared_ms, people),
+            others_ms,
+            votes.seen.per_person(shared_ms, people),
+        )
+        return list(map(Lean._make, np.transpose(sums).tolist()))
+
     def _marked(self, votes: Votes, voting: np.ndarray) -> Intervals:
         if voting.sum() == 1:
             marked = votes.where(votes.marked.per_segment(voting) > 0)

@@ -7,6 +7,8 @@ from engine.errors import InputError
 from engine.marks import Group, Viewing
 from engine.metrics import TOLERANCE_MS
 
+MAX_TOLERANCE_S = 300
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -16,6 +18,11 @@ class Rule:
     groups: tuple[Group, ...] = ()
     tolerance_ms: int = TOLERANCE_MS
     min_length_ms: int = 0
+
+    def __post_init__(self) -> None:
+        # Matching tries every two events within the tolerance.
+        if not 0 <= self.tolerance_ms <= 1000 * MAX_TOLERANCE_S:
+            raise InputError(f"The tolerance must be from 0 to {MAX_TOLERANCE_S} seconds.")
 
 
 DEFAULT_RULE = Rule()

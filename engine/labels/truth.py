@@ -56,6 +56,10 @@ class Truth:
             return [whole]
         return [whole.within(stretch) for stretch in self.seen]
 
+    def within(self, stretches: Intervals) -> "Truth":
+        inside = self.outside(self.seen - stretches)
+        return replace(inside, seen=self.seen & stretches)
+
     def outside(self, time: Intervals) -> "Truth":
         """Without the marks and points in `time`, which still counts as seen."""
         if not time:
@@ -112,6 +116,23 @@ def true_tracks(
         video: {label: own.track for label, own in labels.items()}
         for video, labels in find_truth(viewings, durations, rule, free_text=()).items()
     }
+
+
+def consensus_viewings(
+    viewings: Sequence[Viewing], durations: Durations, rule: Rule, known: Durations
+) -> list[Viewing]:
+    """The consensus in the form of labels, with its spreads. `known` holds the durations not guessed."""
+    free_text = free_text_questions(viewings)
+    # Where everyone saw only a part, the end of the last part need not be the end of the video.
+    whole = {*known, *(viewing.video for viewing in viewings if not viewing.seen)}
+    return [
+        viewing
+        for video, results in merge(viewings, durations, rule).items()
+        for label, own in results.items()
+        for viewing in Truth.of(own.agreed, own.track.seen, free_text, with_spread=True).viewings(
+            video, label, "consensus", own.votes.duration_ms if video in whole else None
+        )
+    ]
 
 
 def _of_crowd(

@@ -131,6 +131,13 @@ def collect_votes(viewings: Iterable[Viewing], durations: Durations | None = Non
     }
 
 
+def expand_ranges(firsts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every number in every range, as two arrays: the range's index, and the number."""
+    counts = stops - firsts
+    index = np.repeat(np.arange(len(counts)), counts)
+    return index, np.arange(len(index)) - (np.cumsum(counts) - stops)[index]
+
+
 def edges_of(*times_ms: np.ndarray) -> np.ndarray:
     """Every time that occurs, once and in order."""
     edges_ms = np.sort(np.concatenate(times_ms, axis=None)).astype(np.int64)

@@ -86,11 +86,99 @@ def test_agreement_gives_the_contracts_keys(linger, file, videos):
     assert "Random against consensus" in linger("agreement", *arguments).stdout
 
 
+SCHEME = """video,annotator,label,start,end
+walk,ana,sit,0,10
+walk,ana,run,10,20
+walk,ana,peck,5,5
+walk,ben,sit,0,12
+walk,ben,run,12,20
+walk,ben,peck,6.5,6.5
+hall,ana,sit,5,15
+"""
+
+
+def rows_of(result, *columns):
+    return [tuple(row[column] for column in columns) for row in csv.DictReader(io.StringIO(result.stdout))]
+
+
+def test_consensus_takes_every_label_with_groups_and_points(linger, file):
+    result = linger("consensus", file("scheme.csv", SCHEME), "--exclusive", "all", "--tolerance", 2)
+    rows = [row for row in rows_of(result, "video", "label", "start", "end") if row[2]]
+    assert {(video, label, float(start), float(end)) for video, label, start, end in rows} == {
+        ("walk", "sit", 0, 11),
+        ("walk", "run", 11, 20),
+        ("walk", "peck", 5.75, 5.75),
+        ("hall", "sit", 5, 15),
+    }
+
+
+def test_agreement_on_a_scheme_says_what_it_rests_on(linger, file, videos):
+    arguments = (file("scheme.csv", SCHEME), "--videos", videos, "--exclusive", "sit,run")
+    figures = json.loads(linger("agreement", *arguments, "--json").stdout)
+    assert (figures["double_coded_s"], figures["double_coded_videos"]) == (100, 1)
+    assert "kappa" not in figures
+    assert [figures["labels"]["peck"][key] for key in ("kappa", "frame_f1", "event_f1")] == [None, None, 0]
+    [group] = figures["groups"]
+    assert (group["labels"], group["confusion"]) == (["sit", "run"], [[10, 0, 0], [2, 8, 0], [0, 0, 80]])
+    assert "“peck” needs work" in linger("agreement", *arguments).stdout
+
+
+def test_summary_has_zeros_and_the_videos_own_columns(linger, file):
+    videos = file("videos.csv", "video,duration,condition,count\nwalk,100,drug,3\nhall,50,saline,4\n")
+    result = linger("summary", file("scheme.csv", SCHEME), "--videos", videos)
+    assert result.stdout.splitlines()[:4] == [
+        "video,annotator,label,count,total_s,share,mean_s,latency_s,condition,video_count",
+        "hall,ana,peck,0,,,,,saline,4",
+        "hall,ana,run,0,0.0,0.0,,,saline,4",
+        "hall,ana,sit,1,10.0,0.2,10.0,5.0,saline,4",
+    ]
+
+
+def test_summary_gives_bins_and_transitions(linger, file):
+    labels = file("scheme.csv", SCHEME)
+    binned = linger("summary", labels, "--bin", 10, "--label", "sit", "--video", "hall")
+    assert rows_of(binned, "bin_start_s", "count", "total_s") == [("0.0", "1", "5.0"), ("10.0", "0", "5.0")]
+    steps = linger("summary", labels, "--transitions", "--exclusive", "all")
+    assert ("ben", "sit", "run", "1") in rows_of(steps, "annotator", "from", "to", "count")
+
+
+def test_report_writes_one_file_and_says_the_verdict(linger, file, tmp_path):
+    result = linger("report", file("scheme.csv", SCHEME), "-o", tmp_path / "report.html")
+    assert "needs work" in result.stdout
+    assert "no duration for 2 videos" in (tmp_path / "report.html").read_text()
+
+
+def test_score_rewards_no_label_for_being_absent(linger, file):
+    truth = file("truth.csv", "video,label,start,end\na,sit,0,10\nb,run,0,10\nb,peck,3,3\n")
+    predicted = file("predicted.csv", "video,label,start,end,score\na,sit,0,10,0.9\nb,peck,3.5,3.5,1\n")
+    figures = json.loads(linger("score", predicted, truth, "--json").stdout)
+    assert {label: own["frame_f1"] for label, own in figures["labels"].items()} == {
+        "peck": None,
+        "run": 0,
+        "sit": 1,
+    }
+    assert (figures["frame_f1"], figures["map"], figures["labels"]["peck"]["event_f1"]) == (0.5, 0.5, 1)
+
+
+def test_score_takes_overlapping_marks_as_instances(linger, file):
+    truth = file("truth.csv", "video,start,end\nv,10,12\nv,11.8,14\nv,13.8,16\n")
+    figures = json.loads(
+        linger("score", file("one.csv", "video,start,end\nv,10,12\n"), truth, "--json").stdout
+    )
+    assert (figures["iou_precision"], figures["iou_recall"], figures["map"]) == (1, 1 / 3, None)
+
+
 @pytest.mark.parametrize(
     ("command", "text", "message"),
     [
         (["consensus"], "video,annotator,start,end,role\nv,a,1,2,rejected\n", "nobody to count"),
         (["consensus", "--min-length", "nan"], CROWD, "seconds"),
+        (["consensus", "--exclusive", "sit,fly"], SCHEME, "no label 'fly'"),
+        (["agreement", "--tolerance", "1000"], SCHEME, "tolerance"),
+        (["summary", "--bin", "0"], SCHEME, "above 0"),
+        (["summary", "--bin", "0.001"], "video,start,end\nv,0,90000\n", "longer ones"),
+        (["summary", "--transitions"], SCHEME, "--exclusive"),
+        (["report", "-o", "report.pdf"], SCHEME, ".html"),
         (["agreement"], "video,annotator,start,end\nv,a,1,2\n", "two annotators"),
     ],
 )

@@ -1,0 +1,73 @@
+"""A figure with its 95% confidence interval."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+Statistic = Callable[[np.ndarray], np.ndarray]
+"""From rows of sums to a figure for each, which is NaN where it is undefined."""
+
+FEWEST_UNITS = 3
+
+
+class Estimate(NamedTuple):
+    """Any part is None if there is too little to rest it on."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+    def as_dict(self, name: str) -> dict[str, float | None]:
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+
+
+def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    return np.divide(part, whole, out=np.full(np.shape(part), np.nan), where=whole != 0)
+
+
+def sum_by(keys: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The keys that occur, in order, and the sum of each one's rows."""
+    order = np.argsort(keys, kind="stable")
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    return keys[order[firsts]], np.add.reduceat(rows[order], firsts)
+
+
+def mean_over_pairs(
+    statistic: Statistic, sums: np.ndarray, pairs: np.ndarray, units: np.ndarray, telling_units: int
+) -> Estimate:
+    """Pool each pair's rows of `sums`, and average the statistic over the pairs for which it is defined.
+
+    The interval is a jackknife, which leaves out one unit (such as a video) at a time. Only the
+    `telling_units`, in which something was marked, count toward its degrees of freedom.
+    """
+    if not len(sums):
+        return Estimate()
+    pairs = np.unique(pairs, return_inverse=True)[1]
+    totals = sum_by(pairs, sums)[1]
+    values = statistic(totals)
+    if np.isnan(values).all():
+        return Estimate()
+    value = float(np.nanmean(values))
+    if telling_units < FEWEST_UNITS or abs(value) >= 1:
+        return Estimate(value)
+
+    keys, sums = sum_by(units * len(totals) + pairs, sums)
+    units, pairs = np.divmod(keys, len(totals))
+    changes = sum_by(units, _addends(statistic(totals[pairs] - sums)) - _addends(values)[pairs])[1]
+    without = ratio(*(_addends(values).sum(axis=0) + changes).T)
+    error = float(np.sqrt((len(without) - 1) * np.var(without)))
+    return _around(value, error, telling_units - 1) if error > 1e-9 else Estimate(value)
+
+
+def _addends(values: np.ndarray) -> np.ndarray:
+    """What each adds to the sum and to the count of a mean that skips NaN."""
+    return np.column_stack((np.nan_to_num(values), ~np.isnan(values)))
+
+
+def _around(value: float, error: float, degrees_of_freedom: int) -> Estimate:
+    """On Fisher's z scale, where a figure near 1 has more room below it than above."""
+    from scipy.special import stdtrit
+
+    reach = stdtrit(degrees_of_freedom, 0.975) * error / (1 - value**2)
+    return Estimate(value, *np.tanh(np.arctanh(value) + np.array([-reach, reach])).tolist())

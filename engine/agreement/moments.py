@@ -1,0 +1,66 @@
+"""The moments behind a figure: where two people differ, to be looked at again."""
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+from typing import NamedTuple
+
+from engine.intervals import Interval, Intervals
+from engine.labels.ballots import Ballot
+from engine.labels.votes import Votes
+from engine.marks import Group
+from engine.metrics import TOLERANCE_MS, match_times
+
+
+class Moment(NamedTuple):
+    """Two people in order of name, and the label that each gave, or None. A point has equal times."""
+
+    video: str
+    start_ms: int
+    end_ms: int
+    annotators: tuple[str, str]
+    labels: tuple[str | None, str | None]
+
+
+def disagreements(
+    video: str, votes: Mapping[str, Votes], labels: Group, tolerance_ms: int = TOLERANCE_MS
+) -> list[Moment]:
+    """For one label or one group, every stretch and point on which two people differ, in order of time.
+
+    Those with the same `annotators` are a cell of the matrix of coders, and those with the same `labels`
+    are a cell of the confusion matrix.
+    """
+    by_person: dict[str, dict[str, Ballot]] = {}
+    for label in (present := [label for label in labels if label in votes]):
+        for ballot in votes[label].ballots:
+            by_person.setdefault(ballot.annotator, {})[label] = ballot
+    people = sorted(name for name, own in by_person.items() if len(own) == len(present))
+    moments = [
+        Moment(video, *stretch, pair, given)
+        for pair in combinations(people, 2)
+        for stretch, given in _differences(by_person[pair[0]], by_person[pair[1]], tolerance_ms)
+    ]
+    return sorted(moments, key=lambda moment: moment[:4])
+
+
+def _differences(
+    first: Mapping[str, Ballot], second: Mapping[str, Ballot], tolerance_ms: int
+) -> Iterator[tuple[Interval, tuple[str | None, str | None]]]:
+    shared, *rest = (ballot.track.seen for own in (first, second) for ballot in own.values())
+    for seen in rest:
+        shared &= seen
+    ours, theirs = _states(first, shared), _states(second, shared)
+    for our_label, our_time in ours.items():
+        for their_label, their_time in theirs.items():
+            if our_label != their_label:
+                yield from ((stretch, (our_label, their_label)) for stretch in our_time & their_time)
+    for label in first:
+        points_ms = [own[label].track.within(shared).points_ms for own in (first, second)]
+        pairs = match_times(points_ms[0], points_ms[1], tolerance_ms)
+        for side, given in enumerate(((label, None), (None, label))):
+            matched = {pair[side] for pair in pairs}
+            yield from ((Interval(ms, ms), given) for n, ms in enumerate(points_ms[side]) if n not in matched)
+
+
+def _states(ballots: Mapping[str, Ballot], shared: Intervals) -> dict[str | None, Intervals]:
+    states: dict[str | None, Intervals] = {label: own.track.marked & shared for label, own in ballots.items()}
+    return states | {None: shared - Intervals(item for time in states.values() for item in time)}

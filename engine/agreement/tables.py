@@ -1,0 +1,160 @@
+"""Agreement figures laid out as tables, once for the terminal, the pages and the report."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+Figures = Mapping[str, Any]
+"""What `agreement_figures` gives, for a study or for one of its labels."""
+
+F1S = {"frame_f1": "Frame F1", "boundary_f1": "Boundary F1", "presence_f1": "Presence F1"}
+ESTIMATES = {
+    "kappa": "Kappa",
+    "event_f1": "Event F1",
+    "alpha": "Alpha",
+    "icc_count": "ICC of counts",
+    "icc_duration": "ICC of durations",
+}
+NO_LABEL = "(none)"
+COMPARISON_TITLES = {
+    "others": "Annotator against others",
+    "consensus": "Annotator against consensus",
+    "recorder": "Annotator against recorder",
+    "reference": "Annotator against reference",
+    "consensus_reference": "Consensus against reference",
+    "random_consensus": "Random against consensus",
+    "random_recorder": "Random against recorder",
+}
+
+
+class Table(NamedTuple):
+    """Cells are text, ready to show. The first `labels` columns name a row, and the rest are figures."""
+
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    labels: int = 1
+
+
+def agreement_tables(figures: Figures) -> dict[str, Table]:
+    """Of one label, those of the tables that have rows."""
+    groups = [("All", figures), *figures["scenarios"].items()]
+    tables = {
+        "statistics": _statistics(groups),
+        "comparisons": _comparisons(groups),
+        "alpha": _alpha(groups),
+        "questions": _questions(figures["questions"]),
+        "people": _people(figures["people"]),
+    }
+    return {name: table for name, table in tables.items() if table.rows}
+
+
+def reliability_table(figures: Figures, intervals: bool = True) -> Table:
+    """A row for each label of a study."""
+    rows = [
+        [
+            label_title(name),
+            f"{own['compared_marks']:,}",
+            *(estimate_text(own, key) if intervals else _text(own[key], ".2f") for key in ESTIMATES),
+        ]
+        for name, own in figures["labels"].items()
+    ]
+    title = "Reliability, with 95% intervals" if intervals else "Reliability"
+    return Table(title, ["Label", "Marks", *ESTIMATES.values()], rows)
+
+
+def questions_table(figures: Figures) -> Table:
+    """The questions of every label of a study."""
+    tables = {name: _questions(own["questions"]) for name, own in figures["labels"].items()}
+    rows = [[label_title(name), *row] for name, table in tables.items() for row in table.rows]
+    return _questions({})._replace(header=["Label", *_questions({}).header], rows=rows, labels=2)
+
+
+def confusion_table(group: Figures) -> Table:
+    states = [*group["labels"], NO_LABEL]
+    rows = [
+        [state, *(f"{time_s:,.1f}" for time_s in row)]
+        for state, row in zip(states, group["confusion"] or (), strict=False)
+    ]
+    return Table(f"Confusion in seconds; kappa {estimate_text(group, 'kappa')}", ["", *states], rows)
+
+
+def label_title(name: str) -> str:
+    """Files with one label need not name it."""
+    return name or "Marked"
+
+
+def estimate_text(figures: Figures, key: str) -> str:
+    """Such as `0.81 (0.76 to 0.85)`."""
+    value, low, high = (figures[key + end] for end in ("", "_low", "_high"))
+    return _text(value, ".2f") + ("" if low is None else f" ({_text(low, '.2f')} to {_text(high, '.2f')})")
+
+
+def _text(value: float | None, style: str = ".3f") -> str:
+    return "–" if value is None else format(value, style).replace("-", "−")
+
+
+def _statistics(groups: list[tuple[str, Figures]]) -> Table:
+    lines = (
+        ("Videos", "videos", "d"),
+        ("Intervals", "intervals", "d"),
+        *([("Points", "points", "d")] if groups[0][1]["statistics"].get("points") else []),
+        ("Share of time marked", "share", ".3f"),
+        ("Marks a minute", "per_minute", ".2f"),
+        ("Median length, s", "median_s", ".1f"),
+        ("Interquartile range, s", "iqr_s", ".1f"),
+    )
+    rows = [
+        [title, *(_text(own["statistics"][key], style) for _, own in groups)] for title, key, style in lines
+    ]
+    return Table("The consensus", ["Figure", *(name for name, _ in groups)], rows)
+
+
+def _comparisons(groups: list[tuple[str, Figures]]) -> Table:
+    rows = [
+        [title, name, *(_text(scores[key]) for key in F1S)]
+        for kind, title in COMPARISON_TITLES.items()
+        for name, own in groups
+        if (scores := own if kind == "others" else own.get(kind)) and scores["frame_f1"] is not None
+    ]
+    # A comparison is named once, in its first row.
+    for above, row in reversed(list(pairwise(rows))):
+        row[0] = "" if row[0] == above[0] else row[0]
+    return Table(
+        "Agreement on intervals, averaged over videos",
+        ["Comparison", "Scenario", *F1S.values()],
+        rows,
+        labels=2,
+    )
+
+
+def _alpha(groups: list[tuple[str, Figures]]) -> Table:
+    keys = ("alpha", "alpha_low", "alpha_high")
+    rows = [[name, *(_text(own[key]) for key in keys)] for name, own in groups if own["alpha"] is not None]
+    return Table("Krippendorff's alpha over time", ["Scenario", "Alpha", "95% from", "95% to"], rows)
+
+
+def _questions(questions: Figures) -> Table:
+    rows = [
+        [name, str(own["intervals"]), _text(own["same"]), _text(own["alpha"])]
+        for name, own in questions.items()
+        if own["intervals"]
+    ]
+    return Table("Agreement on the questions", ["Question", "Marks", "Same answer", "Alpha"], rows)
+
+
+def _people(people: Figures) -> Table:
+    rows = [
+        [
+            name,
+            _text(own["seen_s"] / 60, ".1f"),
+            *(_text(own[key]) for key in F1S),
+            _text(own["bias"], "+.3f"),
+        ]
+        for name, own in people.items()
+    ]
+    return Table(
+        "Each annotator against the others, over all their work",
+        ["Annotator", "Minutes", *F1S.values(), "Bias"],
+        rows,
+    )

@@ -1,0 +1,181 @@
+"""Charts of agreement figures, as fragments of HTML that `charts.css` styles.
+
+Positions are percentages, so a chart fits any width while its text keeps its size.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from math import floor
+
+from engine.agreement.tables import NO_LABEL, Figures, estimate_text, label_title
+from engine.agreement.wording import GOOD_ENOUGH, Grade, grade, main_figure
+from engine.intervals import Interval
+from engine.marks import Track
+from engine.report.markup import Content, Html, scrolling, tag
+
+SERIES = {"kappa": "Kappa: agreement on time", "event_f1": "Event F1: agreement on onsets"}
+GRADE_TITLES = {
+    Grade.GOOD: "Good enough",
+    Grade.TIME_ONLY: "For time only",
+    Grade.POOR: "Needs work",
+    Grade.UNSURE: "Too few to tell",
+}
+SHADES = 8
+TIME_STEPS_S = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 86_400)
+
+
+def reliability_chart(figures: Figures) -> Html:
+    """For each label, its kappa and event F1 with their intervals, against the mark of good enough."""
+    labels = figures["labels"]
+    drawn = [key for key in SERIES if any(own[key] is not None for own in labels.values())]
+    lowest = min((own[key] for own in labels.values() for key in drawn if own[key] is not None), default=0)
+    low = min(0, floor(5 * lowest) / 5)
+
+    def x(value: float) -> str:
+        return _percent((max(value, low) - low) / (1 - low))
+
+    ticks = [tick / 5 for tick in range(round(5 * low), 6)]
+    backdrop = [
+        tag("rect.weak", width=x(GOOD_ENOUGH), height="100%"),
+        *(tag("line.grid", x1=x(tick), x2=x(tick), y2="100%") for tick in ticks),
+    ]
+    rows = [
+        _row(
+            label_title(name),
+            _picture(
+                "svg.plot",
+                "; ".join(f"{SERIES[key]}, {estimate_text(own, key)}" for key in drawn),
+                backdrop,
+                (_estimate(own, key, x, _percent((n + 1) / (len(drawn) + 1))) for n, key in enumerate(drawn)),
+            ),
+            tag(
+                f"span.grade.{grade(own).name.lower()}",
+                tag("b", _two(own[main_figure(own)])),
+                GRADE_TITLES[grade(own)],
+            ),
+        )
+        for name, own in labels.items()
+    ]
+    axis = _axis({x(tick): f"{tick:g}".replace("-", "−") for tick in ticks}, "Agreement, where 1 is perfect")
+    keys = {f"dot.{key}": SERIES[key] for key in drawn}
+    keys |= {"range": "95% interval", "weak": f"Needs work ({GOOD_ENOUGH:g} or less)"}
+    return tag("figure.chart.graded", _legend(keys), rows, axis)
+
+
+def _estimate(label: Figures, key: str, x: Callable[[float], str], y: str) -> Content:
+    value, low, high = (label[key + end] for end in ("", "_low", "_high"))
+    if value is None:
+        return None
+    whisker = None if low is None else tag("line", x1=x(low), x2=x(high), y1=y, y2=y)
+    return tag(
+        f"g.{key}", tag("title", estimate_text(label, key)), whisker, tag("circle", cx=x(value), cy=y, r=4.5)
+    )
+
+
+def coder_matrix(label: Figures, link: Callable[[str, str], str | None] = lambda *_: None) -> Html:
+    """A label's main figure for each two people. `link` gives the address of the moments behind a cell."""
+    values = {tuple(pair["annotators"]): pair[main_figure(label)] for pair in label["pairs"]}
+    firsts, seconds = (sorted({pair[side] for pair in values}) for side in (0, 1))
+
+    def cell(first: str, second: str) -> Html:
+        if (first, second) not in values:
+            return tag("td")
+        value = values[first, second]
+        weak = value is not None and value <= GOOD_ENOUGH
+        return _cell(_two(value), "weak" if weak else _shade(value or 0), link(first, second))
+
+    return _matrix(firsts, seconds, [[cell(first, second) for second in seconds] for first in firsts])
+
+
+def confusion_matrix(
+    group: Figures, link: Callable[[str | None, str | None], str | None] = lambda *_: None
+) -> Html:
+    """Seconds by one person's label and the other's, shaded by their share of the row."""
+    states = [*group["labels"], None]
+    cells = [
+        [
+            _cell(f"{time_s:,.{int(time_s < 10)}f}", _shade(time_s / sum(row)), link(ours, theirs))
+            if time_s
+            else tag("td.nil", "0")
+            for theirs, time_s in zip(states, row, strict=True)
+        ]
+        for ours, row in zip(states, group["confusion"], strict=True)
+    ]
+    titles = [state or NO_LABEL for state in states]
+    return _matrix(titles, titles, cells)
+
+
+def timeline_chart(
+    tracks: Mapping[str, Track], disputed: Sequence[tuple[int, int]], window: Interval
+) -> Html:
+    """A row for each person's marks within a window of one video, and one for where they differ."""
+
+    def x(time_ms: int) -> str:
+        return _percent((time_ms - window.start_ms) / window.length_ms)
+
+    def bars(kind: str, stretches: Sequence[tuple[int, int]]) -> Content:
+        for start_ms, end_ms in stretches:
+            if start_ms < window.end_ms and end_ms >= window.start_ms:
+                start_ms, end_ms = max(start_ms, window.start_ms), min(end_ms, window.end_ms)
+                width = _percent(max((end_ms - start_ms) / window.length_ms, 0.003 * (start_ms == end_ms)))
+                yield tag(f"rect.{kind}", x=x(start_ms), width=width, height="100%")
+
+    def lane(name: str, *content: Content) -> Html:
+        return _row(name, _picture("svg.lane", f"{name}, from {clock(window.start_ms)}", content))
+
+    rows = [
+        lane(
+            name,
+            bars("seen", list(own.seen)),
+            bars("marked", [*own.marked, *((ms, ms) for ms in own.points_ms)]),
+        )
+        for name, own in tracks.items()
+    ]
+    step_ms = next((1000 * s for s in TIME_STEPS_S if window.length_ms <= 6000 * s), window.length_ms)
+    ticks_ms = range(-(-window.start_ms // step_ms) * step_ms, window.end_ms + 1, step_ms)
+    axis = _axis({x(time_ms): clock(time_ms, 0) for time_ms in ticks_ms}, "Time in the video (min:s)")
+    legend = _legend({"marked": "Marked", "seen": "Seen, and not marked", "disputed": "They differ"})
+    return tag("figure.chart", legend, rows, lane("Differences", bars("disputed", disputed)), axis)
+
+
+def clock(time_ms: int, decimals: int = 1) -> str:
+    minutes, seconds = divmod(round(time_ms / 1000, decimals), 60)
+    return f"{minutes:.0f}:{seconds:0{2 + bool(decimals) + decimals}.{decimals}f}"
+
+
+def _row(name: Content, plot: Content, aside: Content = None) -> Html:
+    return tag("div.row", tag("span.name", name), plot, aside)
+
+
+def _picture(element: str, description: str, *content: Content) -> Html:
+    return tag(element, content, role="img", aria_label=description)
+
+
+def _axis(ticks: Mapping[str, str], title: str) -> Html:
+    texts = [tag("text", text, x=x, y=15) for x, text in ticks.items()]
+    return _row(None, tag("svg.axis", texts, tag("text", title, x="50%", y=34)))
+
+
+def _legend(keys: Mapping[str, str]) -> Html:
+    return tag("figcaption.legend", (tag("span", tag(f"i.{kind}"), text) for kind, text in keys.items()))
+
+
+def _matrix(rows: Sequence[str], columns: Sequence[str], cells: Sequence[Content]) -> Html:
+    header = tag("tr", tag("td"), (tag("th", name, scope="col") for name in columns))
+    body = (tag("tr", tag("th", name, scope="row"), own) for name, own in zip(rows, cells, strict=True))
+    return scrolling(tag("table.matrix", tag("thead", header), tag("tbody", body)))
+
+
+def _cell(text: str, shade: str, address: str | None) -> Html:
+    return tag(f"td.{shade}", tag("a", text, href=address) if address else text)
+
+
+def _shade(share: float) -> str:
+    return f"shade{min(int(share * SHADES), SHADES - 1)}"
+
+
+def _two(value: float | None) -> str:
+    return "–" if value is None else f"{value:.2f}".replace("-", "−")
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.2f}%"

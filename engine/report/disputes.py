@@ -1,0 +1,110 @@
+"""The parts of the report that show single moments, for coders to look at again together."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from heapq import nlargest
+
+from engine.agreement.moments import Moment, disagreements
+from engine.agreement.tables import NO_LABEL, Table, label_title
+from engine.agreement.wording import count, duration_text
+from engine.intervals import Interval, Intervals
+from engine.labels.merging import Merged
+from engine.labels.rule import Rule
+from engine.marks import Group
+from engine.report.charts import clock, timeline_chart
+from engine.report.markup import Content, Html, table_of, tag
+
+MOST_LISTED = 10
+MOST_CONFUSIONS = 12
+WINDOW_MS = 120_000
+
+
+class Disputes:
+    """Of one label or group. `anchor` begins the ids of its lists, to which the cells of a matrix link."""
+
+    def __init__(self, merged: Merged, labels: Group, rule: Rule, anchor: str) -> None:
+        self._merged, self._labels, self._anchor = merged, labels, anchor
+        self.moments: list[Moment] = []
+        for video, results in merged.items():
+            votes = {label: results[label].votes for label in labels if label in results}
+            self.moments += disagreements(video, votes, labels, rule.tolerance_ms)
+        self._pairs, confusions = defaultdict[tuple[str, str], list[Moment]](list), defaultdict(list)
+        for moment in self.moments:
+            self._pairs[moment.annotators].append(moment)
+            confusions[moment.labels].append(moment)
+        self._confusions = dict(
+            nlargest(MOST_CONFUSIONS, confusions.items(), key=lambda own: _total_ms(own[1]))
+        )
+
+    def pair_link(self, *pair: str) -> str | None:
+        return f"#{self._anchor}-{sorted(self._pairs).index(pair)}" if pair in self._pairs else None
+
+    def confusion_link(self, *labels: str | None) -> str | None:
+        return (
+            f"#{self._anchor}-{list(self._confusions).index(labels)}" if labels in self._confusions else None
+        )
+
+    def by_pair(self) -> Iterator[Html]:
+        for number, (pair, moments) in enumerate(sorted(self._pairs.items())):
+            sides = (
+                f"{_amount([own for own in moments if own.labels[side] is not None])} by {name} alone"
+                for side, name in enumerate(pair)
+            )
+            yield self._listing(number, ", and ".join(sides), moments)
+
+    def by_confusion(self) -> Iterator[Html]:
+        for number, (labels, moments) in enumerate(self._confusions.items()):
+            title = " against ".join(label or NO_LABEL for label in labels)
+            yield self._listing(number, f"{title}: {_amount(moments)}", moments)
+
+    def worst_stretch(self) -> Iterator[Content]:
+        weights = Counter[tuple[str, int]]()
+        for moment in self.moments:
+            weights[moment.video, moment.start_ms // WINDOW_MS] += min(_length_ms(moment), WINDOW_MS) or 1
+        [((video, number), _)], [label] = weights.most_common(1), self._labels
+        votes = self._merged[video][label].votes
+        end_ms = min((number + 1) * WINDOW_MS, votes.duration_ms)
+        own = [(moment.start_ms, moment.end_ms) for moment in self.moments if moment.video == video]
+        yield tag("h3", label_title(label), tag("span.muted", f" in {video}"))
+        yield timeline_chart(
+            {ballot.annotator: ballot.track for ballot in votes.ballots},
+            [*Intervals(own), *(point for point in own if point[0] == point[1])],
+            Interval(max(0, end_ms - WINDOW_MS), end_ms),
+        )
+
+    def _listing(self, number: int, title: str, moments: list[Moment]) -> Html:
+        """A browser opens the list when a link points inside it."""
+        rows = [
+            [
+                own.video,
+                _who_said_what(own),
+                clock(own.start_ms),
+                clock(own.end_ms),
+                f"{_length_ms(own) / 1000:.1f}",
+            ]
+            for own in nlargest(MOST_LISTED, moments, key=_length_ms)
+        ]
+        table = table_of(Table("", ["Video", "Marked as", "From", "To", "Seconds"], rows, labels=2))
+        kind = "longest" if _total_ms(moments) else "first"
+        rest = tag("p.muted", f"These are the {kind} {len(rows)} of {len(moments):,}.")
+        inside = tag("div", table, rest if len(moments) > len(rows) else None, id=f"{self._anchor}-{number}")
+        return tag("details", tag("summary", title), inside)
+
+
+def _who_said_what(moment: Moment) -> str:
+    said = ("nothing" if label is None else label_title(label) for label in moment.labels)
+    return "; ".join(f"{name}: {label}" for name, label in zip(moment.annotators, said, strict=True))
+
+
+def _amount(moments: list[Moment]) -> str:
+    if not moments:
+        return "nothing"
+    return duration_text(_total_ms(moments) / 1000) if _total_ms(moments) else count(len(moments), "point")
+
+
+def _total_ms(moments: list[Moment]) -> int:
+    return sum(map(_length_ms, moments))
+
+
+def _length_ms(moment: Moment) -> int:
+    return moment.end_ms - moment.start_ms

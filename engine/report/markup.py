@@ -1,0 +1,46 @@
+"""HTML in which text stays text."""
+
+from collections.abc import Iterable
+from html import escape
+from typing import TypeAlias
+
+from engine.agreement.tables import Table
+
+
+class Html(str):
+    """Text that is markup already. Django's templates know it by `__html__`, and leave it alone."""
+
+    def __html__(self) -> str:
+        return self
+
+
+Content: TypeAlias = "str | Iterable[Content] | None"
+
+
+def tag(name: str, *content: Content, **attributes: object) -> Html:
+    """`name` may end in classes, as in `td.number`. An attribute of None is left out."""
+    name, *classes = name.split(".")
+    pairs = {"class": " ".join(classes) or None, **attributes}.items()
+    written = "".join(
+        f' {key.replace("_", "-")}="{escape(str(value))}"' for key, value in pairs if value is not None
+    )
+    return Html(f"<{name}{written}>{joined(content)}</{name}>")
+
+
+def joined(content: Content) -> Html:
+    if isinstance(content, str):
+        return content if isinstance(content, Html) else Html(escape(content))
+    return Html("".join(map(joined, content or ())))
+
+
+def table_of(table: Table) -> Html:
+    def row(cell: str, texts: list[str]) -> Html:
+        return tag("tr", (tag(cell + ".number" * (n >= table.labels), text) for n, text in enumerate(texts)))
+
+    body = tag("tbody", (row("td", texts) for texts in table.rows))
+    return scrolling(tag("table", tag("thead", row("th", table.header)), body))
+
+
+def scrolling(table: Html) -> Html:
+    """For narrow screens. A region that scrolls must be within reach of the keyboard."""
+    return tag("div.scrolling", table, tabindex=0)
