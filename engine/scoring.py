@@ -103,7 +103,9 @@ def _compare(ours: Truth, theirs: Truth) -> Scores:
 
 
 def _match_events(ours: Truth, theirs: Truth, tolerance_ms: int) -> Overlap:
-    first, second = (sorted(event[0] for event in (*side.marks, *side.points)) for side in (ours, theirs))
+    first, second = (
+        sorted([*(mark.start_ms for mark in side.marks), *side.track.points_ms]) for side in (ours, theirs)
+    )
     return Overlap(len(match_times(first, second, tolerance_ms)), len(first), len(second))
 
 

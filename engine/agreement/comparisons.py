@@ -54,7 +54,12 @@ class ComparisonTally:
             name, own = ballot.annotator, ballot.track
             others = result.of_others[name]
             # Where nobody else looked, the consensus is the person's own marks.
-            sides = ([others], [result.track.within(others.seen)], recorders, [reference])
+            sides: list[Sequence[Track | None]] = [
+                [others],
+                [result.track.within(others.seen)],
+                recorders,
+                [reference],
+            ]
             for kind, theirs in zip(KINDS, sides, strict=False):
                 self._comparisons += _compare(kind, name, video, own, theirs)
             person = self._people[name]

@@ -3,7 +3,7 @@
 Positions are percentages, so a chart fits any width while its text keeps its size.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import floor
 
 from engine.agreement.tables import NO_LABEL, Figures, estimate_text, label_title
@@ -112,7 +112,7 @@ def timeline_chart(
     def x(time_ms: int) -> str:
         return _percent((time_ms - window.start_ms) / window.length_ms)
 
-    def bars(kind: str, stretches: Sequence[tuple[int, int]]) -> Content:
+    def bars(kind: str, stretches: Sequence[tuple[int, int]]) -> Iterator[Html]:
         for start_ms, end_ms in stretches:
             if start_ms < window.end_ms and end_ms >= window.start_ms:
                 start_ms, end_ms = max(start_ms, window.start_ms), min(end_ms, window.end_ms)

@@ -28,7 +28,7 @@ class Disputes:
         for video, results in merged.items():
             votes = {label: results[label].votes for label in labels if label in results}
             self.moments += disagreements(video, votes, labels, rule.tolerance_ms)
-        self._pairs, confusions = defaultdict[tuple[str, str], list[Moment]](list), defaultdict(list)
+        self._pairs, confusions = defaultdict[tuple[str, ...], list[Moment]](list), defaultdict(list)
         for moment in self.moments:
             self._pairs[moment.annotators].append(moment)
             confusions[moment.labels].append(moment)

@@ -69,8 +69,8 @@ def _figures(figures: Figures) -> Iterator[Content]:
         "Marks counts every coder’s marks in the time that was coded twice. Kappa and alpha compare marked "
         "time, and are 0 at chance. Event F1 pairs onsets that lie within "
         f"{figures['tolerance_s']:g} s. The ICC compares each video’s totals, so report it if you analyse "
-        "counts or durations; it needs marks in three videos. Brackets hold 95% intervals, and a dash means that "
-        "there was too little to compare.",
+        "counts or durations; it needs marks in three videos. Brackets hold 95% intervals, and a dash "
+        "means that there was too little to compare.",
     )
     if (questions := questions_table(figures)).rows:
         yield tag("h3", "Answers on the marks that coders share")

@@ -176,7 +176,7 @@ def test_score_takes_overlapping_marks_as_instances(linger, file):
         (["consensus", "--exclusive", "sit,fly"], SCHEME, "no label 'fly'"),
         (["agreement", "--tolerance", "1000"], SCHEME, "tolerance"),
         (["summary", "--bin", "0"], SCHEME, "above 0"),
-        (["summary", "--bin", "0.001"], "video,start,end\nv,0,90000\n", "longer ones"),
+        (["summary", "--bin", "0.001"], "video,start,end\nv,0,9000.5\n", "longer ones"),
         (["summary", "--transitions"], SCHEME, "--exclusive"),
         (["report", "-o", "report.pdf"], SCHEME, ".html"),
         (["agreement"], "video,annotator,start,end\nv,a,1,2\n", "two annotators"),

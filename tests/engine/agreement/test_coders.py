@@ -28,7 +28,7 @@ def measure(viewings, rule=GROUPED, durations=None):
 
 
 def random_study(seed, videos):
-    """By person, a state for each frame of all videos (2 is none, and -1 unseen); and the same as viewings."""
+    """By person, a state for each frame of all videos (2 is none, and -1 unseen); and its viewings."""
     random, viewings = np.random.default_rng(seed), []
     states = random.integers(3, size=(3, videos, FRAMES // 5)).repeat(5, axis=2)
     for person, video in np.ndindex(3, videos):
