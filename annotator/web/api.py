@@ -13,8 +13,6 @@ from rest_framework.exceptions import NotFound, ParseError
 from annotator.web.errors import GoneError
 from engine.errors import InputError
 
-ANY_REQUESTS = {"csrfmiddlewaretoken", "page", "page_size"}  # fields that no serializer lists
-
 
 class Pages(pagination.PageNumberPagination):
     page_size = 100
@@ -31,7 +29,7 @@ class Pages(pagination.PageNumberPagination):
 def refuse_unknown_fields(serializer: Any, data: object, also: Collection[str] = ()) -> None:
     """DRF would ignore them, so a slip in a name would pass as done. What a GET gave may be sent back."""
     known = [name for name in serializer.fields if name not in also]
-    sent = data.keys() - ANY_REQUESTS if isinstance(data, Mapping) else ()
+    sent = data.keys() - {"csrfmiddlewaretoken"} if isinstance(data, Mapping) else ()
     if unknown := sorted(name[:100] for name in sent if name not in known):
         taken = ", ".join(name for name in known if not serializer.fields[name].read_only)
         raise serializers.ValidationError({unknown[0]: [f"This cannot be set here. These can: {taken}."]})
