@@ -2,6 +2,8 @@
 
 import logging
 
+from django.utils.text import capfirst
+
 from annotator.jobs.attempt import Attempt
 from annotator.jobs.models import Job
 from annotator.results.gaze.adapting import public_gaze, readout_for, updated_adaptation
@@ -14,6 +16,7 @@ from annotator.studies.locking import commit_in_turn
 from annotator.studies.models import Video
 from annotator.studies.videos.jobs import preparing_jobs
 from engine.errors import InputError
+from engine.formats.notices import Notice
 from engine.formats.source import Source
 from engine.gaze.analysis import analyse
 from engine.gaze.digest import Digest, Digester
@@ -46,9 +49,14 @@ def read_truth(attempt: Attempt, video_id: int, truth_id: int) -> None:
         points = write_at_steady_rate(gaze, source, video.name, video.fps, folder / "gaze.csv")
         media.put(folder / "gaze.csv", key)
     with commit_in_turn(attempt, video.study_id):
-        read = {"rows": gaze.rows, "points": points, "notes": [notice.worded() for notice in gaze.warnings]}
+        read = {"rows": gaze.rows, "points": points, "notes": list(map(_sentence, gaze.warnings))}
         if TrueGaze.objects.filter(pk=truth_id).update(proxy_frames_key=key, **read):
             request_gaze(video)
+
+
+def _sentence(notice: Notice) -> str:
+    """Without the file's name, which the page shows beside it, and which may name a person."""
+    return capfirst(notice.worded().removeprefix(f"{notice.file}: "))
 
 
 def predict(attempt: Attempt, video_id: int) -> None:

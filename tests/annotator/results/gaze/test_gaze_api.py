@@ -138,8 +138,9 @@ def test_a_file_that_is_nearly_all_left_out_is_refused(owner, url, places, cause
 
 def test_the_page_says_how_much_of_a_file_is_used_and_which_pictures_follow_it(owner, video, url):
     request_gaze(video, "centre")
-    upload(owner, url, gaze_upload([RED_PLACE] * 3 + [("", "")] * 37 + [BLUE_PLACE] * 2))
+    upload(owner, url, gaze_upload([RED_PLACE] * 3 + [("", "")] * 35 + [(2, 2)] * 2 + [BLUE_PLACE] * 2))
     assert "3 of its 42 rows are used" in panel(owner, video)
+    assert "ends. Left out 2 gaze points outside the picture." in panel(owner, video)
     stills = gaze_panel(video, [Interval(0, 2000), Interval(2000, 4000)]).stills
     assert [still.tracked for still in stills] == [True, False]
     assert middle_colour(thumbnail(owner, url, 0, 4000)) == "red"
