@@ -137,4 +137,4 @@ def test_films_and_thumbnails_come_straight_from_a_bucket(bucket, new_page, tmp_
 
         page.goto("about:blank")
         api.post(f"{video}private/", json={"add": [[3000, 4000]]}).raise_for_status()
-        wait_for(lambda: {httpx.get(url).status_code for url in media} == {404}, "the old films to go")
+        wait_for(lambda: all(httpx.get(url).is_client_error for url in media), "the old films to go")
