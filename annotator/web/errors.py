@@ -1,6 +1,7 @@
 """What a person is told when a request fails. No library's own words get past this module."""
 
 import logging
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from http import HTTPStatus
@@ -27,7 +28,8 @@ HEADINGS = {403: "Not allowed", 404: "Nothing here", 500: "Something went wrong 
 # For a failure of which only the status is known.
 BY_STATUS = {
     400: "Linger cannot read this request. Reload the page that sent it, and try again.",
-    401: "Sign in, or send “Authorization: Bearer TOKEN” with a token from your account page.",
+    401: "You are not signed in. Sign in, in another tab, and try again. A script sends its token instead, "
+    "as “Authorization: Bearer TOKEN”.",
     403: "Your account may not do this.",
     404: "This does not exist, has been deleted, or belongs to a study of which you are not a member.",
     405: "This address does not take that kind of request. Go back to the page that led here.",
@@ -36,6 +38,9 @@ BY_STATUS = {
     429: "Too many requests have come from you. Wait a minute.",
     500: "What was already saved is safe. Try again; the server's log has the cause.",
 }
+PROSE = re.compile(
+    r"(?![\[{])(?=.*\b[^\W\d]+\b)\s*\S+\s+\S+\s+\S", re.DOTALL
+)  # three words, and not JSON or ids
 TOO_LARGE = "This request is too large. Send less at a time."
 UNKNOWN_HOST = (
     "Linger does not answer at this address. If you run this server, set LINGER_PUBLIC_URL to the address."
@@ -126,7 +131,7 @@ def refusal(request: HttpRequest, status: int, message: str, **context: object) 
 
 def typed_texts(fields: Iterable[tuple[str, str]]) -> list[str]:
     """Those of a form's values that someone would be sorry to type again."""
-    return [value for name, value in fields if len(value.split()) > 2 and "password" not in name]
+    return [value for name, value in fields if PROSE.match(value) and "password" not in name]
 
 
 def answer_page_error(request: HttpRequest, error: Exception) -> HttpResponse | None:
