@@ -4,27 +4,37 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from importlib.util import find_spec
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.support.crowds import CROWDS, Simulated, marked_walks, simulate, spam
+from benchmarks.support.crowds import CROWDS, Simulated, coded_scheme, marked_walks, simulate, spam
 from benchmarks.support.harness import LINGER, Figure, command_cost, cpu_seconds, outside_data
 from engine.chunks import plan_chunks
 from engine.formats import read_corpus, read_videos, write_labels
 from engine.intervals import Interval, Intervals
-from engine.labels.consensus import MIN_LENGTH_MS, consensus
+from engine.labels.ballots import by_label
+from engine.labels.merging import merge
 from engine.labels.reliability import fit_reliability
+from engine.labels.rule import Rule, parse_groups
 from engine.labels.stopping import doubts, people_wanted
-from engine.labels.truth import truth_by_video
+from engine.labels.truth import find_truth, true_tracks
 from engine.labels.votes import collect_votes
-from engine.marks import Track, Viewing
+from engine.marks import Mark, Track, Viewing
 from engine.metrics import score_videos
 
 # DawidSkene takes many minutes on the last two sets' short clips unless they are sampled more coarsely.
 PEER_FPS = {"wetlab": 10, "wear": 10, "otani_charades": 5, "otani_activitynet": 1}
 SETS = tuple(PEER_FPS)
 SPAMMERS = {kind: (kind,) * 3 for kind in ("everything", "nothing", "random")}
+EARLIER_F1S = {
+    "wetlab": (0.749, 0.774),
+    "wear": (0.990, 0.971),
+    "otani_charades": (0.666, 0.667),
+    "otani_activitynet": (0.540, 0.451),
+}
+"""Frame and boundary F1 of `weighted` in Linger 0.1.0, which no later rule may fall behind."""
 ORDERS = 100
 FPS = 15
 
@@ -34,8 +44,7 @@ Queues = dict[tuple[str, Interval], list[Viewing]]
 
 class Labelled(Simulated):
     def f1s(self, rule: str = "weighted", viewings: list[Viewing] | None = None) -> np.ndarray:
-        results = consensus(viewings or self.viewings, self.durations, rule=rule)
-        return self.f1s_of({video: result.track for video, result in results.items()})
+        return self.f1s_of(tracks_of(viewings or self.viewings, self.durations, rule))
 
     def f1s_of(self, tracks: dict[str, Track]) -> np.ndarray:
         """Frame and boundary F1."""
@@ -53,6 +62,8 @@ def run() -> Iterator[Figure]:
         for name in SETS[:2]:
             yield from _spammers(name, sets[name])
             yield from _replay(name, sets[name])
+            yield from _pairs_of_experts(name, sets[name])
+        yield from _trained_coders(folder / "coders/open_field")
     else:
         yield Figure.lacking("Accuracy, spammers and stopping early on real crowds", "LINGER_TEST_DATA")
     for name, crowd in CROWDS.items():
@@ -62,14 +73,20 @@ def run() -> Iterator[Figure]:
     yield from _against_fixed_numbers(usual)
     yield _speed(usual)
     yield from _at_scale()
+    yield from _many_labels()
+
+
+def tracks_of(viewings: list[Viewing], durations: dict[str, int], rule: str = "weighted") -> dict[str, Track]:
+    """The consensus on one label."""
+    merged = merge(viewings, durations, Rule(rule))
+    return {video: own.track for video, results in merged.items() for own in results.values()}
 
 
 def _read(folder: Path) -> Labelled:
     files = [folder / "annotations.csv"], [folder / "reference.csv"]
     corpus = read_corpus(*files, videos=read_videos(folder / "videos.csv"))
-    return Labelled(
-        corpus.viewings, truth_by_video(corpus.labels[1], corpus.durations_ms), corpus.durations_ms
-    )
+    truth = true_tracks(corpus.labels[1], corpus.durations_ms)
+    return Labelled(corpus.viewings, {video: own[""] for video, own in truth.items()}, corpus.durations_ms)
 
 
 def _pair(f1s: np.ndarray) -> str:
@@ -88,12 +105,67 @@ def _accuracy(sets: dict[str, Labelled]) -> Iterator[Figure]:
     for name, labelled in sets.items():
         rows.append((labelled.f1s(), labelled.f1s("majority")))
         yield _gain(name, *rows[-1])
+        yield Figure(
+            f"Weighted less that of 0.1.0, worse F1, {name}",
+            min(rows[-1][0] - EARLIER_F1S[name]),
+            at_least=-0.005,
+        )
     weighted, majority = np.mean(rows, axis=(0, 2))
     beside = f"weighted {weighted:.3f}, majority {majority:.3f}"
     yield Figure(
         "Weighted less majority, mean F1 of the four sets", weighted - majority, at_least=0.02, beside=beside
     )
     yield _against_dawid_skene(sets, weighted)
+
+
+def _time_over_mean(viewings: list[Viewing], tracks: dict[str, Track]) -> float:
+    """For people who all saw every video."""
+    mean_ms = sum(own.marked.total_ms for own in viewings) / len({own.annotator for own in viewings})
+    return sum(track.marked.total_ms for track in tracks.values()) / mean_ms
+
+
+def _pairs_of(viewings: list[Viewing]) -> list[list[Viewing]]:
+    names = sorted({viewing.annotator for viewing in viewings})
+    return [[own for own in viewings if own.annotator in pair] for pair in combinations(names, 2)]
+
+
+def _two_coders(name: str, viewings: list[Viewing], durations: dict[str, int]) -> Figure:
+    errors = [abs(_time_over_mean(two, tracks_of(two, durations)) - 1) for two in _pairs_of(viewings)]
+    return Figure(f"Two coders' consensus off their mean time, worst pair, {name}", max(errors), at_most=0.05)
+
+
+def _trained_coders(folder: Path) -> Iterator[Figure]:
+    corpus = read_corpus([folder / "labels.csv"], videos=read_videos(folder / "videos.csv"))
+    for label, viewings in by_label(corpus.viewings).items():
+        if sum(len(viewing.marks) for viewing in viewings) < 100:
+            continue
+        both = [tracks_of(viewings, corpus.durations_ms, rule) for rule in ("weighted", "majority")]
+        ours, theirs = (sum(len(track.marked) for track in tracks.values()) for tracks in both)
+        beside = f"{ours} against {theirs}"
+        yield Figure(
+            f"Events over majority's, open_field, {label}", ours / theirs, at_least=0.97, beside=beside
+        )
+        ours, theirs = (abs(_time_over_mean(viewings, tracks) - 1) for tracks in both)
+        title, beside = f"Time off the coders' mean, open_field, {label}", f"majority {theirs:.3f}"
+        yield Figure(title, ours, at_most=max(0.05, theirs), beside=beside)
+        yield _two_coders(f"open_field, {label}", viewings, corpus.durations_ms)
+
+
+def _pairs_of_experts(name: str, labelled: Labelled) -> Iterator[Figure]:
+    experts = [viewing for viewing in labelled.viewings if viewing.annotator.startswith("expert")]
+    yield _two_coders(f"{name} experts", experts, labelled.durations)
+    alone = [[own for own in experts if own.annotator == who] for who in {own.annotator for own in experts}]
+    one, two = (
+        np.mean([labelled.f1s(viewings=own) for own in teams], axis=0)
+        for teams in (alone, _pairs_of(experts))
+    )
+    beside = f"two {_pair(two)}, one {_pair(one)}"
+    yield Figure(f"Two experts less one, worse F1, {name}", min(two - one), at_least=0, beside=beside)
+    blanket = [Viewing(video, "all", (Mark(0, end_ms),)) for video, end_ms in labelled.durations.items()]
+    spoiled = np.mean([labelled.f1s(viewings=own + blanket) for own in alone], axis=0)
+    yield Figure(
+        f"F1 that an expert loses to a partner who marks everything, {name}", max(one - spoiled), at_most=0.01
+    )
 
 
 def _against_dawid_skene(sets: dict[str, Labelled], weighted: float) -> Figure:
@@ -134,7 +206,7 @@ def _frame_middles_ms(duration_ms: int, fps: int) -> np.ndarray:
 
 
 def _dawid_skene(frames, labelled: Labelled, fps: int) -> dict[str, Track]:
-    """With its default settings, and with short runs dropped as ours are."""
+    """With its default settings, and with runs under a second dropped, which helps it."""
     from crowdkit.aggregation import DawidSkene
 
     labels = DawidSkene().fit_predict(frames).sort_index().to_numpy()
@@ -142,7 +214,7 @@ def _dawid_skene(frames, labelled: Labelled, fps: int) -> dict[str, Track]:
     for video in sorted({viewing.video for viewing in labelled.viewings}):
         own, labels = np.split(labels, [len(_frame_middles_ms(labelled.durations[video], fps))])
         changes_ms = np.flatnonzero(np.diff(own, prepend=0, append=0)) * 1000 // fps
-        marked = Intervals(map(tuple, changes_ms.reshape(-1, 2).tolist())).at_least(MIN_LENGTH_MS)
+        marked = Intervals(map(tuple, changes_ms.reshape(-1, 2).tolist())).at_least(1000)
         tracks[video] = Track(marked, Intervals([(0, labelled.durations[video])]))
     return tracks
 
@@ -239,9 +311,7 @@ def _speed(usual: Labelled) -> Figure:
         return Figure.lacking(title, "crowd-kit")
     frames = _frames(usual, FPS)
     theirs_s = cpu_seconds(lambda: _dawid_skene(frames, usual, FPS))
-    ours_s = cpu_seconds(
-        lambda: [r.intervals for r in consensus(usual.viewings, usual.durations).values()], 3
-    )
+    ours_s = cpu_seconds(lambda: find_truth(usual.viewings, usual.durations), 3)
     beside = f"{ours_s:.2f} CPU-s against {theirs_s:.1f}, at {FPS} fps"
     return Figure(title, theirs_s / ours_s, "x", at_least=10, beside=beside)
 
@@ -257,3 +327,29 @@ def _at_scale() -> Iterator[Figure]:
     yield Figure(name, costs[1000].cpu_s, "CPU-s", at_most=30)
     yield Figure("Its peak memory", costs[1000].peak_mb, "MB", at_most=2000)
     yield Figure("Its cost over that of 100 hours", costs[1000].cpu_s / costs[100].cpu_s, "x", at_most=12)
+
+
+def _many_labels() -> Iterator[Figure]:
+    """Each label has as many marks as the one, or all twenty share as many. A tenth is noise."""
+
+    def cost_us(labels: int, events: int, grouped: bool = False) -> float:
+        viewings, durations = coded_scheme(36_000 // events, labels, people=3, events=events)
+        rule = Rule(groups=parse_groups(["all"] * grouped, viewings))
+        marks = sum(len(viewing.marks) for viewing in viewings)
+        return 1e6 * cpu_seconds(lambda: find_truth(viewings, durations, rule), 3) / marks
+
+    one_us = cost_us(1, events=120)
+    cases = {
+        "20 labels as dense as the one": cost_us(20, events=2400),
+        "the same in one group": cost_us(20, events=2400, grouped=True),
+        "20 labels that share the one's marks": cost_us(20, events=120),
+    }
+    for title, own_us in cases.items():
+        beside = f"{own_us:.1f} CPU-µs a mark against {one_us:.1f}"
+        yield Figure(
+            f"Cost of a mark's consensus over that with one label, {title}",
+            own_us / one_us,
+            "x",
+            at_most=1.1,
+            beside=beside,
+        )

@@ -9,7 +9,8 @@ def probability(log_odds: np.ndarray) -> np.ndarray:
 
 def runs(flags: np.ndarray) -> np.ndarray:
     """The [start, end) indices of each run of True, as rows."""
-    return np.flatnonzero(np.diff(np.concatenate(([False], flags, [False])))).reshape(-1, 2)
+    padded = np.concatenate(([False], flags, [False]))
+    return (padded[1:] != padded[:-1]).nonzero()[0].reshape(-1, 2)
 
 
 def most_likely_states(evidence: np.ndarray, switch_cost: float) -> np.ndarray:

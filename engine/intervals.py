@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -50,18 +51,22 @@ class Intervals:
     """
 
     __slots__ = ("_items",)
+    _items: tuple[Interval, ...]
 
     def __init__(self, pairs: Iterable[tuple[int, int]] = ()) -> None:
         """Unite any (start_ms, end_ms) pairs, dropping empty ones."""
-        items: list[Interval] = []
+        starts_ms: list[int] = []
+        ends_ms: list[int] = []
         for start_ms, end_ms in sorted(pairs):
             if end_ms <= start_ms:
                 continue
-            if not items or start_ms > items[-1].end_ms:
-                items.append(Interval(start_ms, end_ms))
-            elif end_ms > items[-1].end_ms:
-                items[-1] = Interval(items[-1].start_ms, end_ms)
-        self._items = tuple(items)
+            if not ends_ms or start_ms > ends_ms[-1]:
+                starts_ms.append(start_ms)
+                ends_ms.append(end_ms)
+            elif end_ms > ends_ms[-1]:
+                ends_ms[-1] = end_ms
+        # This skips a call into Python for each interval, which would be half of the cost.
+        self._items = tuple(map(tuple.__new__, repeat(Interval), zip(starts_ms, ends_ms, strict=True)))
 
     @property
     def total_ms(self) -> int:

@@ -4,13 +4,13 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from engine.errors import InputError
 from engine.intervals import Interval, Intervals
 from engine.labels.ballots import Ballot, Durations, cast_ballot, with_all_durations
 from engine.labels.groups import one_at_a_time
-from engine.marks import Group, Role, VideoInfo, Viewing
+from engine.marks import Group, Mark, Role, VideoInfo, Viewing
 
 MAX_ROWS = 2_000_000
 BUDGET_COLUMNS = ("count", "total_s", "share", "mean_s", "latency_s")
@@ -24,11 +24,13 @@ class Budget(NamedTuple):
 
     A mark is counted, and its length is averaged, in the window where it begins. Its time is shared among
     the windows that it crosses. `latency_s` is the time seen before the first mark. Points take no time.
+    `answers` are those by which the marks were split, if any.
     """
 
     video: str
     annotator: str
     label: str
+    answers: tuple[str, ...]
     window: Interval
     marks: int
     total_s: float | None
@@ -53,14 +55,48 @@ def time_budgets(
     durations: Durations | None = None,
     bin_ms: int | None = None,
     point_labels: Iterable[str] = (),
+    by: Sequence[str] = (),
 ) -> list[Budget]:
-    """For every video, person and label that was seen. `point_labels` names any that nobody has marked."""
+    """For every video, person and label that was seen, and for each answer given to the questions `by`.
+
+    `point_labels` names any points that nobody has marked.
+    """
     ballots = _ballots(viewings, durations)
     points = {label for (_, _, label), own in ballots.items() if own.points} | set(point_labels)
     points -= {label for (_, _, label), own in ballots.items() if own.marks}
-    if bin_ms and sum(own.track.seen.total_ms for own in ballots.values()) > MAX_ROWS * bin_ms:
-        raise InputError(f"Bins of {bin_ms / 1000:g} s would give over {MAX_ROWS:,} rows. Take longer ones.")
-    return [budget for key, own in ballots.items() for budget in _budgets(key, own, bin_ms, key[2] in points)]
+    given: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+    for (_, _, label), own in ballots.items():
+        given[label].update(_answers(event, by) for event in _events(own))
+    splits = {label: sorted(own) or [("",) * len(by)] for label, own in given.items()}
+    for column, question in enumerate(by):
+        if not any(answers[column] for own in splits.values() for answers in own):
+            asked = sorted(
+                {key for own in ballots.values() for event in _events(own) for key in event.answers}
+            )
+            raise InputError(
+                f"No mark answers '{question}'. Their questions are: {', '.join(asked) or 'none'}."
+            )
+    bins = (own.track.seen.total_ms // bin_ms + 1 if bin_ms else 1 for own in ballots.values())
+    if sum(count * len(splits[key[2]]) for key, count in zip(ballots, bins, strict=True)) > MAX_ROWS:
+        raise InputError(f"That would give over {MAX_ROWS:,} rows. Take longer bins, or fewer labels.")
+
+    budgets = []
+    for key, own in ballots.items():
+        events = defaultdict(list)
+        for event in _events(own):
+            events[_answers(event, by)].append(event.interval)
+        for answers in splits[key[2]]:
+            rows = _measure(sorted(events[answers]), own.track.seen, bin_ms, is_point=key[2] in points)
+            budgets += [Budget(*key, answers, *row) for row in rows]
+    return budgets
+
+
+def _events(ballot: Ballot) -> list[Mark]:
+    return [*ballot.events, *(Mark(point.time_ms, *point) for point in ballot.points)]
+
+
+def _answers(event: Mark, questions: Sequence[str]) -> tuple[str, ...]:
+    return tuple(event.answers.get(question, "") for question in questions)
 
 
 def _ballots(viewings: Iterable[Viewing], durations: Durations | None) -> dict[tuple[str, str, str], Ballot]:
@@ -72,23 +108,21 @@ def _ballots(viewings: Iterable[Viewing], durations: Durations | None) -> dict[t
     return {key: cast_ballot(looks[key], durations[key[0]]) for key in sorted(looks)}
 
 
-def _budgets(
-    key: tuple[str, str, str], ballot: Ballot, bin_ms: int | None, is_point: bool
-) -> Iterator[Budget]:
-    track = ballot.track
-    events = sorted(
-        [*(mark.interval for mark in ballot.events), *(Interval(ms, ms) for ms in track.points_ms)]
-    )
-    for window in _windows(track.seen, bin_ms):
-        seen = track.seen & Intervals([window])
+def _measure(
+    events: Sequence[Interval], all_seen: Intervals, bin_ms: int | None, is_point: bool
+) -> Iterator[tuple[Any, ...]]:
+    """For each window, the last fields of a `Budget`."""
+    marked = Intervals(events)
+    for window in _windows(all_seen, bin_ms):
+        seen = all_seen & Intervals([window])
         own = events[bisect_left(events, (window.start_ms,)) : bisect_left(events, (window.end_ms,))]
         latency_s = (seen & Intervals([(0, own[0].start_ms)])).total_ms / 1000 if own else None
         if is_point:
-            yield Budget(*key, window, len(own), None, None, None, latency_s)
+            yield window, len(own), None, None, None, latency_s
             continue
-        total_ms, lengths_ms = (track.marked & seen).total_ms, [own.length_ms for own in own if own.length_ms]
+        total_ms, lengths_ms = (marked & seen).total_ms, [mark.length_ms for mark in own if mark.length_ms]
         mean_s = sum(lengths_ms) / len(lengths_ms) / 1000 if lengths_ms else None
-        yield Budget(*key, window, len(own), total_ms / 1000, total_ms / seen.total_ms, mean_s, latency_s)
+        yield window, len(own), total_ms / 1000, total_ms / seen.total_ms, mean_s, latency_s
 
 
 def _windows(seen: Intervals, bin_ms: int | None) -> list[Interval]:
@@ -130,16 +164,15 @@ def transitions(
     return found
 
 
-def budget_table(budgets: Iterable[Budget], videos: Mapping[str, VideoInfo], binned: bool = False) -> Table:
-    header = [
-        "video",
-        "annotator",
-        "label",
-        *(("bin_start_s", "bin_end_s") if binned else ()),
-        *BUDGET_COLUMNS,
-    ]
-    rows = ([*own[:3], *(ms / 1000 for ms in own.window if binned), *own[4:]] for own in budgets)
-    return _with_video_columns(header, rows, videos)
+def budget_table(
+    budgets: Iterable[Budget], videos: Mapping[str, VideoInfo], binned: bool = False, by: Sequence[str] = ()
+) -> Table:
+    fixed = [*(("bin_start_s", "bin_end_s") if binned else ()), *BUDGET_COLUMNS]
+    questions = (f"answer_{question}" if question in fixed else question for question in by)
+    rows = (
+        [*own[:3], *own.answers, *(ms / 1000 for ms in own.window if binned), *own[5:]] for own in budgets
+    )
+    return _with_video_columns(["video", "annotator", "label", *questions, *fixed], rows, videos)
 
 
 def transition_table(found: Iterable[Transition], videos: Mapping[str, VideoInfo]) -> Table:

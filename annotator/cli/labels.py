@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -61,7 +62,7 @@ def consensus(
     from engine.labels.truth import consensus_viewings
 
     check_output(output, *labels, videos)
-    corpus = load(labels, videos=videos, **reading)
+    corpus = _load(labels, videos=videos, **reading)
     crowd = _crowd(corpus, labels)
     if rule == "weighted" and _has_company(crowd):
         corpus.warn_of_guesses()
@@ -94,7 +95,7 @@ def agreement(
     from engine.agreement.figures import agreement_of
     from engine.labels.truth import true_tracks
 
-    corpus = load(labels, *([[reference]] if reference else []), videos=videos, **reading)
+    corpus = _load(labels, *([[reference]] if reference else []), videos=videos, **reading)
     crowd = _crowd(corpus, labels, in_company=not reference)
     corpus.warn_of_guesses()
     chosen = _rule(corpus, exclusive, name=rule, tolerance_ms=tolerance_ms)
@@ -154,7 +155,7 @@ def report(
     check_output(output, *labels, videos)
     if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{output}: the report is a web page. Name it .html; a browser can print it as PDF.")
-    corpus = load(labels, videos=videos, **reading)
+    corpus = _load(labels, videos=videos, **reading)
     crowd = _crowd(corpus, labels, in_company=True)
     corpus.warn_of_guesses()
     rule = _rule(corpus, exclusive, tolerance_ms=tolerance_ms)
@@ -169,6 +170,7 @@ def report(
 @labels_argument
 @videos_option
 @click.option("--bin", "bin_ms", type=float, metavar="S", callback=to_ms, help="A row for every S seconds.")
+@click.option("--by", multiple=True, metavar="QUESTION", help="A row for each answer, such as by subject.")
 @click.option("--transitions", is_flag=True, help="Count which label follows which, in --exclusive groups.")
 @exclusive_option
 @click.option("-o", "--output", type=NEW_FILE, help="Write the CSV here.")
@@ -177,6 +179,7 @@ def summary(
     labels: tuple[Path, ...],
     videos: Path | None,
     bin_ms: int | None,
+    by: tuple[str, ...],
     transitions: bool,
     exclusive: tuple[str, ...],
     output: Path | None,
@@ -189,10 +192,10 @@ def summary(
 
     if bin_ms == 0:
         raise click.BadParameter("give a number of seconds above 0.", param_hint="--bin")
-    if transitions and (bin_ms or not exclusive):
-        raise click.UsageError("--transitions needs a group, such as --exclusive all, and takes no --bin.")
+    if transitions and (bin_ms or by or not exclusive):
+        raise click.UsageError("--transitions needs --exclusive, and takes neither --bin nor --by.")
     check_output(output, *labels, videos)
-    corpus = load(labels, videos=videos, **reading)
+    corpus = _load(labels, videos=videos, **reading)
     groups = _rule(corpus, exclusive).groups
     if transitions:
         found = summaries.transitions(corpus.viewings, corpus.durations_ms, groups)
@@ -201,8 +204,8 @@ def summary(
         corpus.warn_of_guesses()
         points = (label.name for label in corpus.definitions if label.kind == "point")
         viewings = one_at_a_time(corpus.viewings, groups)
-        budgets = summaries.time_budgets(viewings, corpus.durations_ms, bin_ms, points)
-        table = summaries.budget_table(budgets, corpus.videos, binned=bool(bin_ms))
+        budgets = summaries.time_budgets(viewings, corpus.durations_ms, bin_ms, points, by)
+        table = summaries.budget_table(budgets, corpus.videos, bool(bin_ms), by)
     write_table(*table, output)
 
 
@@ -227,7 +230,7 @@ def score(
     """Compare predicted marks with true ones."""
     from engine.scoring import METRICS, score_figures
 
-    corpus = load([predicted], [truth], videos=videos, **reading)
+    corpus = _load([predicted], [truth], videos=videos, **reading)
     if not corpus.labels[1]:
         raise InputError(f"{truth} names no video, so there is nothing to score against.")
     if any(map(_has_company, corpus.labels)):
@@ -250,6 +253,14 @@ def score(
         print_table(("Label", "True marks", *METRICS), rows, "F1 of each label")
     if figures["map"] is not None:
         click.echo(f"Mean average precision, at IoU 0.5 to 0.95: {figures['map']:.3f}")
+
+
+def _load(*sets: Sequence[Path], **options: Any) -> Corpus:
+    """As `load`, and the garbage collector rests until the command ends."""
+    from engine.formats.reading import collector_paused
+
+    click.get_current_context().with_resource(collector_paused())
+    return load(*sets, **options)
 
 
 def _rule(corpus: Corpus, exclusive: tuple[str, ...], **choices: Any) -> Rule:

@@ -99,3 +99,24 @@ def spam(kind: str, duration_ms: int, random: np.random.Generator) -> tuple[Mark
     if kind == "random":
         return tuple(Mark(*item) for item in true_intervals(duration_ms, random))
     return (Mark(0, duration_ms),) if kind == "everything" else ()
+
+
+def coded_scheme(
+    videos: int, labels: int, people: int, seed: int = 0, events: int = 600
+) -> tuple[list[Viewing], dict[str, int]]:
+    """Videos that coders saw whole, with one of their `events` every 3 s, of a label drawn at random."""
+    random, viewings, duration_ms = np.random.default_rng(seed), [], 3000 * events
+    for video in (f"video{number:04}" for number in range(videos)):
+        times_ms = np.sort(random.integers(duration_ms, size=2 * events)).reshape(-1, 2)
+        kinds = random.integers(labels, size=len(times_ms))
+        for person in range(people):
+            own_ms = np.sort(
+                (times_ms + random.normal(0, 150, times_ms.shape)).clip(0, duration_ms), axis=None
+            )
+            own_ms = own_ms.astype(int).reshape(-1, 2)
+            noticed = (random.random(len(kinds)) > 0.1) & (own_ms[:, 0] < own_ms[:, 1])
+            given = np.where(random.random(len(kinds)) > 0.05, kinds, random.permutation(kinds))
+            for label in range(labels):
+                marks = tuple(Mark(*pair) for pair in own_ms[noticed & (given == label)].tolist())
+                viewings.append(Viewing(video, f"coder{person}", marks, label=f"label{label:02}"))
+    return viewings, {viewing.video: duration_ms for viewing in viewings}

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from enum import Enum
 
-from engine.agreement.coders import ENOUGH_VIDEOS, FEWEST_MARKS
+from engine.agreement.coders import ENOUGH_VIDEOS
 from engine.agreement.icc import ONE_WAY, TWO_WAY
-from engine.agreement.tables import Figures, estimate_text, label_title
+from engine.agreement.tables import Figures, estimate_text
 
 GOOD_ENOUGH, MODERATE = 0.6, 0.4
 """Above these, Landis and Koch (1977) call a kappa substantial, and moderate."""
+CONVINCING_MARKS = 40
+"""For a figure with no confidence interval, such as a perfect one."""
 MOST_NAMED = 5
 
 REFERENCES = {
@@ -53,7 +55,7 @@ def grade(label: Figures) -> Grade:
     value, low = label[main_figure(label)], label[main_figure(label) + "_low"]
     if value is not None and value <= GOOD_ENOUGH:
         return Grade.POOR
-    if value is None or label["compared_marks"] < FEWEST_MARKS or (low is not None and low <= MODERATE):
+    if value is None or (label["compared_marks"] < CONVINCING_MARKS if low is None else low <= MODERATE):
         return Grade.UNSURE
     return Grade.GOOD if (label["event_f1"] or 0) > GOOD_ENOUGH else Grade.TIME_ONLY
 
@@ -159,7 +161,8 @@ def _results(figures: Figures) -> Iterator[str]:
 
 
 def _result(name: str, label: Figures, key: str) -> str:
-    return estimate_text(label, key) + (f" for “{label_title(name)}”" if name else "")
+    rests_on = f" (on {count(label['compared_marks'], 'mark')})" if label[f"{key}_low"] is None else ""
+    return estimate_text(label, key) + rests_on + (f" for “{name}”" if name else "")
 
 
 def in_words(items: Sequence[str]) -> str:

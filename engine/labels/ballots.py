@@ -142,10 +142,12 @@ def cast_ballot(viewings: Sequence[Viewing], duration_ms: int) -> Ballot:
     for stretch, (low_ms, high_ms) in _shares(marks_by_stretch):
         points += (point for point in points_by_stretch[stretch] if low_ms <= point.time_ms < high_ms)
         for mark in marks_by_stretch[stretch]:
-            if not low_ms < mark.start_ms < mark.end_ms < high_ms:
-                chosen_ms.update(ms for ms in mark.interval if stretch.start_ms < ms < stretch.end_ms)
-                cuts_ms.update((low_ms, high_ms))
-                mark = mark._replace(start_ms=max(mark.start_ms, low_ms), end_ms=min(mark.end_ms, high_ms))
+            if low_ms < mark.start_ms < mark.end_ms < high_ms:
+                kept.append(mark)
+                continue
+            chosen_ms.update(ms for ms in mark.interval if stretch.start_ms < ms < stretch.end_ms)
+            cuts_ms.update((low_ms, high_ms))
+            mark = mark._replace(start_ms=max(mark.start_ms, low_ms), end_ms=min(mark.end_ms, high_ms))
             if mark.start_ms < mark.end_ms:
                 kept.append(mark)
     kept, points = _once_each(kept, _TIMES), _once_each(points, _TIME)

@@ -19,8 +19,8 @@ def widen(cores_ms: np.ndarray, votes: Votes, voting: np.ndarray) -> np.ndarray:
     """
     spans = votes.marked
     starts_ms, ends_ms = votes.edges_ms[spans.first], votes.edges_ms[spans.stop]
-    first = np.searchsorted(cores_ms[:, 1], starts_ms, "right")
-    stop = np.searchsorted(cores_ms[:, 0], ends_ms)
+    first = cores_ms[:, 1].searchsorted(starts_ms, "right")
+    stop = cores_ms[:, 0].searchsorted(ends_ms)
     # A row for each mark and each core that it reaches, in order of person and time.
     mark, core = expand_ranges(first, np.where(voting[spans.person] > 0, stop, first))
     if not len(mark):
@@ -30,8 +30,9 @@ def widen(cores_ms: np.ndarray, votes: Votes, voting: np.ndarray) -> np.ndarray:
     own_ends_ms = np.where(core < stop[mark] - 1, middles_ms[core], ends_ms[mark])
 
     # Someone with several marks in one core offers the start of the first and the end of the last.
-    differs = (np.diff(core) != 0) | (np.diff(spans.person[mark]) != 0)
-    opens, closes = np.append(True, differs), np.append(differs, True)
+    offer = spans.person[mark] * len(cores_ms) + core
+    differs = np.concatenate(([True], offer[1:] != offer[:-1], [True]))
+    opens, closes = differs[:-1], differs[1:]
     supported, median_starts_ms = _medians(core[opens], own_starts_ms[opens])
     _, median_ends_ms = _medians(core[closes], own_ends_ms[closes])
     widened_ms = cores_ms.copy()
@@ -44,7 +45,7 @@ def _medians(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """The keys that occur, and the median of each one's values."""
     values = values[np.lexsort((values, keys))]
     counts = np.bincount(keys)
-    present = np.flatnonzero(counts)
+    present = counts.nonzero()[0]
     counts = counts[present]
-    firsts = np.cumsum(counts) - counts
+    firsts = counts.cumsum() - counts
     return present, (values[firsts + (counts - 1) // 2] + values[firsts + counts // 2]) // 2

@@ -22,7 +22,7 @@ def split_at_changes(
     """
     changes: dict[Interval, dict[int, list[tuple[Point, int]]]] = {}
     for person, ballot in enumerate(ballots):
-        for before, after in pairwise(ballot.events):
+        for before, after in pairwise(ballot.events if ballot.has_answers else ()):
             if alike(before, after):
                 continue
             time_ms = (before.end_ms + after.start_ms) // 2

@@ -25,17 +25,19 @@ class Spans:
     def per_segment(self, weights: np.ndarray) -> np.ndarray:
         """For each segment, the sum of the weights of the people who cover it."""
         steps, size = weights[self.person], self.segment_count + 1
-        return np.cumsum(np.bincount(self.first, steps, size) - np.bincount(self.stop, steps, size))[:-1]
+        return (np.bincount(self.first, steps, size) - np.bincount(self.stop, steps, size)).cumsum()[:-1]
 
     def between(self, low: int, high: int) -> "Spans":
         """The parts in the segments `low` to `high - 1`, which are numbered anew."""
+        if high - low == self.segment_count:
+            return self
         inside = np.flatnonzero((self.first < high) & (self.stop > low))
         first, stop = np.maximum(self.first[inside], low), np.minimum(self.stop[inside], high)
         return Spans(self.person[inside], first - low, stop - low, high - low)
 
     def per_person(self, values: np.ndarray, people: int) -> np.ndarray:
         """For each person, the sum of the values of the segments that they cover."""
-        before = np.concatenate(([0], np.cumsum(values)))
+        before = np.concatenate(([0], values.cumsum()))
         return np.bincount(self.person, before[self.stop] - before[self.first], people)
 
 
@@ -56,7 +58,7 @@ class Votes:
         edges_ms = edges_of(marked_ms, seen_ms, np.array([0, duration_ms]))
 
         def spans(person: np.ndarray, times_ms: np.ndarray) -> Spans:
-            first, stop = np.searchsorted(edges_ms, times_ms.T)
+            first, stop = edges_ms.searchsorted(times_ms.T)
             return Spans(person, first, stop, len(edges_ms) - 1)
 
         return cls(ballots, duration_ms, edges_ms, spans(marked_by, marked_ms), spans(seen_by, seen_ms))
@@ -78,12 +80,17 @@ class Votes:
 
     @cached_property
     def lengths_ms(self) -> np.ndarray:
-        return np.diff(self.edges_ms)
+        return self.edges_ms[1:] - self.edges_ms[:-1]
 
     def count(self, voting: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """For each segment, how many people marked it and how many saw it. `voting` picks people."""
-        weights = self.everyone if voting is None else voting
-        return self.marked.per_segment(weights), self.seen.per_segment(weights)
+        if voting is None or voting.all():
+            return self._count_of_everyone
+        return self.marked.per_segment(voting), self.seen.per_segment(voting)
+
+    @cached_property
+    def _count_of_everyone(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.marked.per_segment(self.everyone), self.seen.per_segment(self.everyone)
 
     def segments(self, start_ms: int, end_ms: int) -> slice:
         """Those that share time with a stretch."""
@@ -112,9 +119,9 @@ class Votes:
 
     def integrate(self, values: np.ndarray, stretches: Iterable[Interval]) -> list[float]:
         """For each stretch, the sum over its milliseconds of the segments' values."""
-        before = np.append(0, np.cumsum(values * self.lengths_ms))
-        low, high = np.interp(np.reshape(list(stretches), (-1, 2)).T, self.edges_ms, before)
-        return (high - low).tolist()
+        before = np.concatenate(([0], (values * self.lengths_ms).cumsum()))
+        sums = np.interp(list(chain.from_iterable(stretches)), self.edges_ms, before)
+        return (sums[1::2] - sums[::2]).tolist()
 
     def where(self, chosen: np.ndarray) -> Intervals:
         """The time of the chosen segments."""
@@ -134,18 +141,19 @@ def collect_votes(viewings: Iterable[Viewing], durations: Durations | None = Non
 def expand_ranges(firsts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every number in every range, as two arrays: the range's index, and the number."""
     counts = stops - firsts
-    index = np.repeat(np.arange(len(counts)), counts)
-    return index, np.arange(len(index)) - (np.cumsum(counts) - stops)[index]
+    index = np.arange(len(counts)).repeat(counts)
+    return index, np.arange(len(index)) - (counts.cumsum() - stops)[index]
 
 
 def edges_of(*times_ms: np.ndarray) -> np.ndarray:
     """Every time that occurs, once and in order."""
-    edges_ms = np.sort(np.concatenate(times_ms, axis=None)).astype(np.int64)
-    return edges_ms[np.append(True, edges_ms[1:] > edges_ms[:-1])]
+    edges_ms = np.concatenate(times_ms, axis=None).astype(np.int64)
+    edges_ms.sort()
+    return edges_ms[np.concatenate(([True], edges_ms[1:] > edges_ms[:-1]))]
 
 
 def _flatten(by_person: Sequence[Intervals]) -> tuple[np.ndarray, np.ndarray]:
     """Whose each interval is, and their (start, end) rows."""
-    person = np.repeat(np.arange(len(by_person)), [len(own) for own in by_person])
+    person = np.arange(len(by_person)).repeat([len(own) for own in by_person])
     times_ms = np.fromiter(chain.from_iterable(chain.from_iterable(by_person)), np.int64, 2 * len(person))
     return person, times_ms.reshape(-1, 2)

@@ -54,7 +54,7 @@ def decide_by_weight(votes: Votes, voting: np.ndarray, reliability: Reliability)
     if not tied.any():
         return result
 
-    ties, beside = runs(tied), np.pad(kept, 1)
+    ties, beside = runs(tied), np.concatenate(([False], kept, [False]))
     follows, precedes = beside[ties[:, 0]], beside[ties[:, 1] + 1]
     result = _settle_gaps(result, votes.edges_ms[ties[follows & precedes]].tolist())
     events = Intervals(widen(votes.edges_ms[ties[~follows & ~precedes]], votes, heeded).tolist())
@@ -67,9 +67,12 @@ def heeded_voters(votes: Votes, voting: np.ndarray, reliability: Reliability) ->
     own_marked_ms, own_seen_ms = (
         spans.per_person(votes.lengths_ms, people) for spans in (votes.marked, votes.seen)
     )
+    blanket = own_marked_ms >= BLANKET_SHARE * own_seen_ms
+    if not blanket.any() and not reliability.blind:
+        return voting
     others_marked_ms = votes.seen.per_person(marked * votes.lengths_ms, people) - own_marked_ms
     others_seen_ms = votes.seen.per_person(seen * votes.lengths_ms, people) - own_seen_ms
-    blanket = (own_marked_ms >= BLANKET_SHARE * own_seen_ms) & (3 * others_marked_ms < 2 * others_seen_ms)
+    blanket &= 3 * others_marked_ms < 2 * others_seen_ms
     blind = np.array([name in reliability.blind for name in votes.numbers], bool)
     return next(
         (heeded for heeded in (voting * ~(blanket | blind), voting * ~blanket) if heeded.any()), voting

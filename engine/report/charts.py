@@ -57,7 +57,9 @@ def reliability_chart(figures: Figures) -> Html:
     ]
     axis = _axis({x(tick): f"{tick:g}".replace("-", "−") for tick in ticks}, "Agreement, where 1 is perfect")
     keys = {f"dot.{key}": SERIES[key] for key in drawn}
-    keys |= {"range": "95% interval", "weak": f"Needs work ({GOOD_ENOUGH:g} or less)"}
+    if any(own[f"{key}_low"] is not None for own in labels.values() for key in drawn):
+        keys["range"] = "95% interval"
+    keys["weak"] = f"Needs work ({GOOD_ENOUGH:g} or less)"
     return tag("figure.chart.graded", _legend(keys), rows, axis)
 
 
@@ -134,7 +136,7 @@ def timeline_chart(
     ticks_ms = range(-(-window.start_ms // step_ms) * step_ms, window.end_ms + 1, step_ms)
     axis = _axis({x(time_ms): clock(time_ms, 0) for time_ms in ticks_ms}, "Time in the video (min:s)")
     legend = _legend({"marked": "Marked", "seen": "Seen, and not marked", "disputed": "They differ"})
-    return tag("figure.chart", legend, rows, lane("Differences", bars("disputed", disputed)), axis)
+    return tag("figure.chart", legend, rows, lane("Differ", bars("disputed", disputed)), axis)
 
 
 def clock(time_ms: int, decimals: int = 1) -> str:

@@ -47,10 +47,10 @@ class Disputes:
     def by_pair(self) -> Iterator[Html]:
         for number, (pair, moments) in enumerate(sorted(self._pairs.items())):
             sides = (
-                f"{_amount([own for own in moments if own.labels[side] is not None])} by {name} alone"
+                f"{name} alone marked {_amount([own for own in moments if own.labels[side] is not None])}"
                 for side, name in enumerate(pair)
             )
-            yield self._listing(number, ", and ".join(sides), moments)
+            yield self._listing(number, f"In all videos, {', and '.join(sides)}", moments)
 
     def by_confusion(self) -> Iterator[Html]:
         for number, (labels, moments) in enumerate(self._confusions.items()):

@@ -10,7 +10,7 @@ spans = st.tuples(st.integers(0, 90), st.integers(1, 10)).map(lambda pair: (pair
 
 
 def budgets(*viewings, bin_ms=None):
-    return [own[4:] for own in time_budgets(viewings, DURATIONS, bin_ms)]
+    return [own[5:] for own in time_budgets(viewings, DURATIONS, bin_ms)]
 
 
 def test_only_time_that_was_seen_counts():
@@ -26,6 +26,13 @@ def test_a_mark_across_two_chunks_is_one_and_two_that_touch_are_two():
 
 def test_a_point_has_a_count_and_a_latency_but_no_time():
     assert budgets(saw("a", points=[3, 8])) == [(2, None, None, None, 3)]
+
+
+def test_answers_split_a_label_with_zeros_for_those_who_never_gave_them():
+    viewings = [saw("a", (0, 10, {"subject": "x"}), (5, 25, {"subject": "y"})), saw("b")]
+    rows = time_budgets(viewings, DURATIONS, by=["subject"])
+    assert [(*own.answers, own.total_s) for own in rows] == [("x", 10), ("y", 20), ("x", 0), ("y", 0)]
+    assert budgets(viewings[0])[0][:2] == (2, 25)
 
 
 def test_rejected_work_and_bins_that_nobody_saw_have_no_row():

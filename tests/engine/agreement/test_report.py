@@ -6,7 +6,7 @@ from engine.report.page import reliability_report
 from tests.support.viewings import coded, saw
 
 DURATIONS = {"walk": 600_000, "shop": 200_000}
-EVENTS = [(start, start + 8) for start in range(0, 600, 40)]
+EVENTS = [(start, start + 8) for start in range(0, 600, 30)]
 
 
 def shifted(by_s):
@@ -32,7 +32,7 @@ def test_the_verdict_sorts_labels_by_what_can_be_reported():
 
 def test_the_methods_claim_only_what_was_measured():
     page, figures = report([saw("a", points=[1, 5]), saw("b", points=[1.5, 9])])
-    assert "Event F1 was 0.50." in reliability_paragraph(figures)
+    assert "Event F1 was 0.50 (on 4 marks)." in reliability_paragraph(figures)
     assert not re.search("kappa|alpha|intraclass|confidence", reliability_paragraph(figures), re.IGNORECASE)
     assert "Cohen, J." not in page
 
