@@ -27,6 +27,7 @@ FOLLOWS = {
     ],
     Event.LABEL_MERGED: [
         "annotator.work.merging:on_label_merged",
+        "annotator.results.truth.editing:on_label_merged",
     ],
     Event.IDENTITY_ERASED: [
         "annotator.crowd.guards:refuse_erasure",

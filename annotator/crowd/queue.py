@@ -11,7 +11,7 @@ from annotator.crowd import decisions
 from annotator.crowd.budget import require_payable
 from annotator.crowd.models import GONE, Submission
 from annotator.crowd.platforms.base import Status
-from annotator.results.truth.flags import Flag, flags
+from annotator.results.truth.flags import Flag, review_flags
 from annotator.studies.models import Study
 from annotator.work import people
 from annotator.work.handout import PAID
@@ -189,13 +189,8 @@ def _items(submissions: Iterable[Submission], clips: QuerySet[Assignment]) -> li
 
 
 def _flagged(study: Study, items: list[Item]) -> list[Item]:
-    work = [each for item in items for each in item.assignments]
-    found = flags(study, [each for each in work if each.state == State.SUBMITTED and each.purpose in PAID])
-    for item in items:
-        item.flags = [Flag(reason) for reason in _circumstances(item)]
-        for number, assignment in enumerate(item.assignments, 1):
-            where = f"Chunk {number}: " if len(item.assignments) > 1 else ""
-            item.flags += [flag._replace(reason=where + flag.reason) for flag in found.get(assignment.pk, [])]
+    for item, raised in zip(items, review_flags(study, [item.assignments for item in items]), strict=True):
+        item.flags = [*map(Flag, _circumstances(item)), *raised]
     return items
 
 

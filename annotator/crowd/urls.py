@@ -20,5 +20,6 @@ urlpatterns = [
     path(REVIEW, review.waiting, name="review"),
     path(f"{REVIEW}unflagged/", review.approve_unflagged, name="approve_unflagged"),
     path(f"{REVIEW}clips/<int:assignment_id>/", review.clip, name="clip"),
+    path(f"{REVIEW}chunks/<int:assignment_id>/", review.assignment, name="assignment"),
     path(f"{REVIEW}work/<slug:key>/", review.judge, name="judge"),
 ]

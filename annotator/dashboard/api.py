@@ -5,6 +5,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator.dashboard.listing import shown_key
 from annotator.dashboard.report import report_file
 from annotator.dashboard.serializers import TimelineSerializer
 from annotator.dashboard.timeline import timeline_of
@@ -16,7 +17,8 @@ class TimelineView(StudyAPIView):
     @extend_schema(responses=TimelineSerializer)
     def get(self, request: Request, study_id: int, video_id: int) -> Response:
         """Everything on one video's timeline: each person, votes, consensus, predictions and motion."""
-        return Response(timeline_of(get_object_or_404(self.study.videos, pk=video_id)))
+        video = get_object_or_404(self.study.videos, pk=video_id)
+        return Response(timeline_of(video, shown_key(self.study, request.query_params.get("label"))))
 
 
 class ReportView(StudyAPIView):

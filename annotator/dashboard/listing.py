@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from annotator.dashboard.search import Moment
 from annotator.dashboard.strips import Strip
 from annotator.results.detection.queries import chosen_predictions
-from annotator.results.truth.models import VideoConsensus
-from annotator.results.truth.queries import stored_truth
+from annotator.results.truth.queries import Result, stored_truth
 from annotator.studies.models import Study, Video
 from annotator.web.tags import clock
+from annotator.work.places import UNSEEN_SLACK_MS
 from engine.intervals import Intervals
 from engine.marks import Track
-from engine.metrics import compare
+from engine.metrics import overlap
 
 VIDEOS_PER_PAGE = 50
 NOTHING = Track(Intervals(), Intervals())
@@ -33,23 +33,36 @@ class Line:
     """One video. `flattered` says that the model was trained on it."""
 
     video: Video
-    truth: Track
-    agreement: float | None
+    result: Result | None
     predicted: Track
     flattered: bool
     moments: Sequence[Moment] = ()
 
     @property
     def facts(self) -> list[str]:
-        return facts(self.video)
+        known_ms = self.truth.seen.total_ms
+        is_partial = 0 < known_ms < self.video.duration_ms - self.video.private.total_ms - UNSEEN_SLACK_MS
+        return facts(self.video) + ([f"{clock(known_ms)} of it looked at"] if is_partial else [])
+
+    @property
+    def truth(self) -> Track:
+        return self.result.track if self.result else NOTHING
+
+    @property
+    def agreement(self) -> float | None:
+        return self.result.agreement if self.result else None
+
+    @property
+    def has_figures(self) -> bool:
+        return self.result is not None and self.result.speaks_for_video
 
     @property
     def share(self) -> float | None:
-        return self.truth.marked.total_ms / self.truth.seen.total_ms if self.truth.seen else None
+        return self.truth.marked.total_ms / self.truth.seen.total_ms if self.has_figures else None
 
     @cached_property
     def model_f1(self) -> float | None:
-        return compare(self.predicted, self.truth).frame.f1 if self.predicted.seen & self.truth.seen else None
+        return overlap(self.predicted, self.truth).f1 if self.has_figures else None
 
     @property
     def strip(self) -> Strip:
@@ -80,16 +93,19 @@ def ready_videos(study: Study) -> list[Video]:
     return list(study.videos.filter(state=Video.State.READY).defer("thumbnails"))
 
 
+def shown_key(study: Study, asked: str | None = None) -> str:
+    """The key of the label that a page shows: the first, unless another is asked for."""
+    return study.scheme.pick(asked).key if asked else next(iter(study.scheme.keys), "")
+
+
 def lines_of(study: Study, videos: Sequence[Video]) -> list[Line]:
     truths, predictions = stored_truth(videos), chosen_predictions(videos)
-    agreements = dict(VideoConsensus.objects.filter(video__study=study).values_list("pk", "agreement"))
+    key = shown_key(study)
     lines = []
     for video in videos:
-        truth, shown = truths.get(video.pk), predictions.get(video.pk)
+        result, shown = truths.get(video.pk, {}).get(key), predictions.get(video.pk)
         predicted, flattered = (shown.track, not shown.held_out) if shown else (NOTHING, False)
-        lines.append(
-            Line(video, truth.track if truth else NOTHING, agreements.get(video.pk), predicted, flattered)
-        )
+        lines.append(Line(video, result, predicted, flattered))
     return lines
 
 

@@ -31,9 +31,9 @@ class Labels(NamedTuple):
         return self.wanted - self.done
 
     @property
-    def share(self) -> float:
+    def share(self) -> float | None:
         """Rounded down to a whole percent, so that only what is finished reads 100%."""
-        return 100 * self.done // self.wanted / 100 if self.wanted else 0
+        return 100 * self.done // self.wanted / 100 if self.wanted else None
 
 
 class Cell(NamedTuple):

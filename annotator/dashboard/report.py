@@ -14,7 +14,7 @@ from annotator.dashboard.progress import labels_by_video, total
 from annotator.results.detection.queries import latest_evaluations
 from annotator.results.truth.queries import is_current, stored_agreement
 from annotator.studies.models import Study, Video
-from engine.labels.tables import Table, agreement_tables
+from engine.agreement.tables import Table, agreement_tables
 
 STYLE_SHEETS = ("strips.css", "report.css")
 

@@ -9,7 +9,7 @@ from annotator.jobs.attempt import Attempt
 from annotator.results.truth.viewings import corrected_viewings, submitted_viewings
 from annotator.studies.models import Study, Video
 from engine.intervals import Interval, Intervals
-from engine.marks import Role
+from engine.marks import Mark, Role
 
 MAX_WORDS = 20
 
@@ -35,14 +35,19 @@ def index_video(attempt: Attempt, video_id: int) -> None:
     video = Video.objects.select_related("study").filter(pk=video_id).first()
     if video is None:
         return
-    closed = {question["key"] for question in video.study.questions if question["choices"]}
+    closed = {
+        (label.key, question["key"])
+        for label in video.study.scheme
+        for question in [*label.questions, *label.former_questions]
+        if question["choices"]
+    }
     entries = sorted(
         (mark.start_ms, mark.end_ms, text)
         for viewing in submitted_viewings([video]) + corrected_viewings([video])
         if viewing.role not in (Role.PRACTICE, Role.REJECTED)
-        for mark in viewing.marks
+        for mark in [*viewing.marks, *(Mark(ms, ms + 1, None, answers) for ms, _, answers in viewing.points)]
         for question, text in mark.answers.items()
-        if text and question not in closed
+        if text and (viewing.label, question) not in closed
     )
     fields = {"entries": entries, "folded": "\n".join(fold(text) for *_, text in entries)}
     with attempt.commit():

@@ -8,8 +8,9 @@ from annotator.results.api import ScoredSpanSerializer, SpanSerializer
 
 
 class TimelineComparisonSerializer(serializers.Serializer[Any]):
-    frame_f1 = serializers.FloatField()
-    boundary_f1 = serializers.FloatField()
+    compared_ms = serializers.IntegerField(help_text="The time that both saw")
+    frame_f1 = serializers.FloatField(allow_null=True, help_text="Null if little is known, or nothing marked")
+    boundary_f1 = serializers.FloatField(allow_null=True)
     misses = SpanSerializer(many=True, help_text="Marked by the truth alone")
     false_alarms = SpanSerializer(many=True, help_text="Marked by this layer alone")
 

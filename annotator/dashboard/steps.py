@@ -97,7 +97,7 @@ def _open_steps(study: Standing) -> Iterator[Step]:
     if study.is_training:
         text = "When it is done, each timeline shows its prediction beside the consensus."
         yield Step("A model is being trained", text, "Open the timelines", "timelines")
-    if not study.has_model and study.labels.share >= ENOUGH_TO_TRAIN:
+    if not study.has_model and (study.labels.share or 0) >= ENOUGH_TO_TRAIN:
         yield TRAIN
     if count := study.labels.left:
         text = f"{count:,} label{pluralize(count)} to go. A label is one person's work on one chunk."

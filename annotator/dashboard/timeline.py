@@ -5,7 +5,7 @@ from typing import Any
 
 from annotator.dashboard.motion import motion_levels
 from annotator.results.detection.queries import video_predictions
-from annotator.results.truth.queries import Truth, open_questions, stored_truth
+from annotator.results.truth.queries import Result, events_of, stored_truth
 from annotator.results.truth.viewings import submitted_viewings
 from annotator.studies.models import Video
 from annotator.work.spans import to_scored_spans, to_spans
@@ -13,20 +13,20 @@ from engine.intervals import Intervals
 from engine.labels.ballots import Ballot, cast_ballots
 from engine.labels.votes import Votes
 from engine.marks import Mark, Role, Track
-from engine.metrics import compare
+from engine.metrics import compare, overlap
 
 Json = dict[str, Any]
 
 
-def timeline_of(video: Video) -> Json:
-    truth = stored_truth([video]).get(video.pk)
-    viewings = submitted_viewings([video])
+def timeline_of(video: Video, key: str) -> Json:
+    truth = stored_truth([video]).get(video.pk, {}).get(key)
+    viewings = [viewing for viewing in submitted_viewings([video]) if viewing.label == key]
     crowd, recorders = (
         cast_ballots((viewing for viewing in viewings if viewing.role == role), video.duration_ms)
         for role in (Role.CROWD, Role.RECORDER)
     )
     layers = [
-        *(_truth_layers(video, truth) if truth else ()),
+        *(_truth_layers(truth) if truth else ()),
         *_model_layers(video, truth),
         *(
             _person_layer("recorder", ballot, comparison=_comparison(ballot.track, truth))
@@ -42,17 +42,15 @@ def timeline_of(video: Video) -> Json:
     }
 
 
-def _truth_layers(video: Video, truth: Truth) -> Iterator[Json]:
-    free_text = open_questions(video.study)
-    if truth.correction or truth.reference:
-        name = "Corrected" if truth.correction else "With references"
-        yield _layer("corrected", "corrected", name, truth.marks(free_text), truth.track.seen)
-    if truth.consensus.seen:
-        marks = [agreed.as_mark(free_text) for agreed in truth.agreed]
-        yield _layer("consensus", "consensus", "Consensus", marks, truth.consensus.seen)
+def _truth_layers(result: Result) -> Iterator[Json]:
+    if result.roles:
+        name = "Corrected" if Role.CORRECTED in result.roles else "With references"
+        yield _layer("corrected", "corrected", name, result.events, result.truth.seen)
+    if result.seen_by_crowd:
+        yield _layer("consensus", "consensus", "Consensus", events_of(result.consensus), result.seen_by_crowd)
 
 
-def _model_layers(video: Video, truth: Truth | None) -> Iterator[Json]:
+def _model_layers(video: Video, truth: Result | None) -> Iterator[Json]:
     for shown in video_predictions(video):
         model, track = shown.row.model, shown.track
         yield _layer(
@@ -84,13 +82,14 @@ def _layer(key: str, kind: str, name: str, marks: Iterable[Mark], seen: Interval
     return {"key": key, "kind": kind, "name": name, "marks": rows, "seen": to_spans(seen), **plain, **more}
 
 
-def _comparison(track: Track, truth: Truth | None) -> Json | None:
+def _comparison(track: Track, truth: Result | None) -> Json | None:
     if truth is None or not (shared := track.seen & truth.track.seen):
         return None
-    scores = compare(track, truth.track)
+    f1 = overlap(track, truth.track).f1 if truth.speaks_for_video else None
     return {
-        "frame_f1": scores.frame.f1,
-        "boundary_f1": scores.boundary.f1,
+        "compared_ms": shared.total_ms,
+        "frame_f1": f1,
+        "boundary_f1": None if f1 is None else compare(track, truth.track).boundary.f1,
         "misses": to_spans((truth.track.marked - track.marked) & shared),
         "false_alarms": to_spans((track.marked - truth.track.marked) & shared),
     }

@@ -18,7 +18,7 @@ from annotator.results.detection.queries import chosen_predictions
 from annotator.results.gaze.panel import gaze_panel
 from annotator.results.highlights.panel import highlights_panel
 from annotator.results.truth.models import Correction, VideoConsensus
-from annotator.results.truth.queries import open_questions, stored_truth
+from annotator.results.truth.queries import stored_truth
 from annotator.studies.access import member
 from annotator.studies.models import Study, Video
 from annotator.studies.videos.clips import video_clip
@@ -64,9 +64,9 @@ def timelines(request: HttpRequest, study: Study) -> HttpResponse:
 def timeline(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
     """The frame around the player. Its script fetches the rows, so that following changes stays cheap."""
     video = get_object_or_404(study.videos, pk=video_id)
-    clip, truth = video_clip(video), stored_truth([video]).get(video.pk)
+    clip, truth = video_clip(video), stored_truth([video]).get(video.pk, {}).get(listing.shown_key(study))
     best = truth or chosen_predictions([video]).get(video.pk)
-    consensus = VideoConsensus.objects.filter(video=video).defer("standings", "intervals").first()
+    consensus = VideoConsensus.objects.filter(video=video).defer("standings", "labels").first()
     training = queue.needing_attention(study.pk).filter(function=TRAIN.function).exclude(state="failed")[:1]
     others = study.videos.filter(state=Video.State.READY).only("study", "name")
     context = {
@@ -88,7 +88,7 @@ def timeline(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
             "url": reverse("api_timeline", args=[study.pk, video.pk]),
             "clip": clip,
             "clip_url": reverse("api_video_clip", args=[study.pk, video.pk]),
-            "open_questions": sorted(open_questions(study)),
+            "open_questions": sorted({key for label in study.scheme for key in label.free_text}),
         },
     }
     return render(request, "dashboard/timeline.html", context)

@@ -3,14 +3,18 @@
 Callers hold the assignment's row locked and, for all but a draft, the study before it.
 """
 
+from operator import itemgetter
+
 from django.db.models import F
 from django.utils import timezone
 
 from annotator.jobs.events import Event, announce
 from annotator.studies.models import Chunk
 from annotator.work import arrivals, places, recorders, references
+from annotator.work.marks import StoredMark
 from annotator.work.merging import apply_merges
 from annotator.work.models import Assignment, Purpose, Ticket
+from annotator.work.privacy import keep_hidden
 from annotator.work.validation import Draft, elapsed_ms, require_complete
 from engine.errors import InputError
 
@@ -38,7 +42,9 @@ def save(assignment: Assignment, draft: Draft, ticket: Ticket) -> None:
     """Keep a draft, whatever became of its place."""
     if assignment.writer == draft.version[0] and assignment.sequence > draft.version[1]:
         return  # a slow request, overtaken by a later one
+    stored = assignment.marks
     _adopt(assignment, draft)
+    _keep_hidden(assignment, stored)
     now = timezone.now()
     if not ticket.newcomer or now - assignment.created_at < arrivals.NEWCOMER_HOLD:
         assignment.touched_at = now
@@ -47,8 +53,10 @@ def save(assignment: Assignment, draft: Draft, ticket: Ticket) -> None:
 
 def submit(assignment: Assignment, draft: Draft, ticket: Ticket, nothing_here: bool) -> None:
     """Make a draft final. Work that comes after its place was freed is kept and counts."""
+    stored = assignment.marks
     _adopt(assignment, draft)
-    require_complete(assignment, nothing_here)
+    require_complete(assignment, nothing_here)  # of what the person can see
+    _keep_hidden(assignment, stored)
     assignment.ticket = ticket
     finish(assignment)
     if ticket.annotator.recorder:
@@ -76,6 +84,13 @@ def _adopt(assignment: Assignment, draft: Draft) -> None:
     assignment.watched = list(assignment.watched_time | draft.watched)
     assignment.active_ms = max(assignment.active_ms, min(draft.active_ms, elapsed_ms(assignment)))
     assignment.writer, assignment.sequence = draft.version
+
+
+def _keep_hidden(assignment: Assignment, stored: list[StoredMark]) -> None:
+    """Most saves only add marks or answers, and need not read the video to see what is private."""
+    times = itemgetter("label", "start_ms", "end_ms")
+    if not set(map(times, stored)) <= set(map(times, assignment.marks)):
+        assignment.marks = keep_hidden(assignment.marks, stored, assignment.video, assignment.scheme)
 
 
 def finish(assignment: Assignment) -> None:

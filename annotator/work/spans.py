@@ -1,5 +1,6 @@
 """Times as rows and pages hold them: lists of {start_ms, end_ms}, with `answers` if they are marks."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -28,3 +29,15 @@ def to_scored_spans(marks: Iterable[Mark]) -> list[dict[str, Any]]:
         {"start_ms": start, "end_ms": end, "score": score, "answers": dict(answers)}
         for start, end, score, answers in marks
     ]
+
+
+def to_labelled_spans(times: Mapping[str, Iterable[Interval]]) -> list[dict[str, Any]]:
+    return [{"label": key, **interval._asdict()} for key, time in times.items() for interval in time]
+
+
+def time_by_label(spans: Iterable[Mapping[str, Any]]) -> dict[str, Intervals]:
+    """The inverse of `to_labelled_spans`."""
+    by_label = defaultdict(list)
+    for span in spans:
+        by_label[span["label"]].append(span)
+    return {key: to_intervals(own) for key, own in by_label.items()}

@@ -9,6 +9,7 @@ from annotator.studies.videos.clips import Clip, chunk_clip, video_clip
 from annotator.work import recorders
 from annotator.work.handout import PAID, Progress
 from annotator.work.models import Assignment, Purpose, Ticket
+from annotator.work.privacy import public_marks
 from annotator.work.spans import to_spans
 from annotator.work.validation import MAX_MARKS, MAX_MARKS_BYTES, may_skip_ms
 from engine.intervals import Intervals
@@ -52,8 +53,9 @@ def describe_rules(labels: Sequence[LabelSpec]) -> dict[str, Any]:
 
 
 def describe_draft(assignment: Assignment) -> dict[str, Any]:
-    names = ["marks", "open", "position_ms", "active_ms", "writer", "sequence", "includes"]
+    names = ["open", "position_ms", "active_ms", "writer", "sequence", "includes"]
     return {name: getattr(assignment, name) for name in names} | {
+        "marks": public_marks(assignment.marks, assignment.video, assignment.scheme),
         "watched": to_spans(assignment.watched_time),
         "open_ms": next(iter(assignment.open.values()), None),
     }

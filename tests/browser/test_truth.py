@@ -22,7 +22,7 @@ def video(live, study, tmp_path):
 
 
 def truth(video):
-    return seconds(current_truth(video.study)[video.pk].track.marked)
+    return seconds(current_truth([video])[video.pk]["engaged"].track.marked)
 
 
 def test_a_correction_holds_while_the_rest_follows_the_crowd(live, new_page, owner, study, video):

@@ -10,8 +10,8 @@ from django.test import Client
 
 from annotator.accounts.models import User
 from annotator.jobs.models import Job
-from annotator.results.truth.merging import merge_afresh
 from annotator.results.truth.queries import stored_truth
+from annotator.results.truth.viewings import rule_of, truth_viewings
 from annotator.storage import media
 from annotator.studies.lifecycle import study_named
 from annotator.studies.models import Study
@@ -22,6 +22,7 @@ from annotator.work.models import Assignment, Ticket
 from annotator.work.people import admit
 from annotator.work.tokens import ticket_path
 from engine.files import content_hash
+from engine.labels.truth import true_tracks
 
 
 def open_study(videos, people):
@@ -42,12 +43,18 @@ def audit():
     """The jobs are read first: if they have all ended, nothing else here is about to change."""
     study = Study.objects.get()
     jobs = list(Job.objects.filter(study_id=study.pk).values("title", "state", "error", "attempts"))
-    stored = {pk: truth.consensus for pk, truth in stored_truth(study.videos.all()).items()}
-    labelled = [each for each in merge_afresh(study)[0] if each.votes.ballots]
+    videos = list(study.videos.all())
+    stored = {
+        own.video.name: {key: own.track}
+        for each in stored_truth(videos).values()
+        for key, own in each.items()
+    }
+    durations = {video.name: video.duration_ms for video in videos}
+    fresh = true_tracks(truth_viewings(videos), durations, rule_of(study))
     return {
         "submitted": list(Assignment.objects.filter(state="submitted").values_list("pk", "marks")),
         "jobs": jobs,
-        "stale": [each.video.name for each in labelled if stored.get(each.video.pk) != each.consensus.track],
+        "stale": [name for name, tracks in fresh.items() if stored.get(name) != tracks],
     }
 
 

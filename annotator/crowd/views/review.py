@@ -13,7 +13,7 @@ from annotator.crowd.models import Submission
 from annotator.crowd.platforms.base import Ground
 from annotator.crowd.queue import Item
 from annotator.crowd.views import acting, refusal_shown
-from annotator.results.truth.standing import others_consensus
+from annotator.results.truth.queries import others_consensus
 from annotator.studies.access import owner
 from annotator.studies.models import Study
 from annotator.studies.videos.clips import Clip, chunk_clip
@@ -21,7 +21,8 @@ from annotator.web.links import new_token
 from annotator.web.shown import require_shown
 from annotator.work import people
 from annotator.work.models import Assignment, Reference
-from annotator.work.spans import to_spans
+from annotator.work.privacy import public_marks
+from annotator.work.spans import to_labelled_spans, to_spans
 from engine.errors import InputError
 
 LISTED = 50
@@ -77,6 +78,14 @@ def judge(request: HttpRequest, study: Study, key: str) -> HttpResponse:
             url = _url(study, following) if following else reverse("crowd:review", args=[study.pk])
             return redirect(f"{url}?after={item.key}")
     return redirect(_url(study, key))
+
+
+@owner
+def assignment(request: HttpRequest, study: Study, assignment_id: int) -> HttpResponse:
+    """Leads to the review of one chunk, whether it came alone or in a submission."""
+    row = get_object_or_404(Assignment, pk=assignment_id, video__study=study)
+    submission = Submission.objects.filter(ticket__assignments=row).first()
+    return redirect(f"{_url(study, submission.key if submission else f'a{row.pk}')}?clip={row.pk}")
 
 
 @owner
@@ -138,6 +147,7 @@ def _context(request: HttpRequest, study: Study, item: Item) -> dict[str, object
         "submission": item.submission,
         "entries": item.submission.entries.all() if item.submission else [],
         "assignment": shown,
+        "chunks": [(each, public_marks(each.marks, each.video)) for each in item.assignments],
         "playback": shown and _playback(study, shown),
         "count": queue.waiting_count(study),
         "next": queue.neighbour(study, item.key),
@@ -157,10 +167,10 @@ def _playback(study: Study, assignment: Assignment) -> dict[str, object] | None:
         "clip": shown,
         "renew": reverse("crowd:clip", args=[study.pk, assignment.pk]),
         "name": assignment.annotator.name,
-        "marks": assignment.marks,
+        "marks": public_marks(assignment.marks, assignment.video),
         "watched": to_spans(assignment.watched_time),
-        "others": None if others is None else to_spans(others),
-        "reference": reference and reference.marks,
+        "others": to_labelled_spans({key: track.marked for key, track in others.items()}) if others else None,
+        "reference": reference and public_marks(reference.marks, assignment.video),
     }
 
 

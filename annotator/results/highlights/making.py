@@ -38,5 +38,5 @@ def _marks(highlights: Highlights) -> list[Mark]:
     if highlights.basis == Highlights.Basis.PREDICTION:
         predictions = video_predictions(highlights.video)
         return predictions[0].marks if predictions else []
-    truth = current_truth(highlights.video.study).get(highlights.video_id)
-    return truth.marks() if truth else []
+    results = current_truth([highlights.video]).get(highlights.video_id, {})
+    return [mark for result in results.values() for mark in result.marks]

@@ -16,42 +16,41 @@ from annotator.studies.models import Chunk, Video
 from annotator.web.access import Access
 from annotator.work import people
 from annotator.work.models import Reference
+from annotator.work.privacy import public_marks
 from annotator.work.spans import to_scored_spans, to_spans
 
 
+@extend_schema(parameters=[serializers.LabelQuerySerializer])
 class ConsensusView(StudyAPIView):
     serializer_class = serializers.ConsensusSerializer
     lookup_url_kwarg = "video_id"
     queryset = Video.objects.none()  # tells the schema which model this is
 
     def get_queryset(self) -> QuerySet[Video]:
-        return self.study.videos.annotate(
-            provisional=F("consensus__provisional"), agreement=F("consensus__agreement")
-        )
+        return self.study.videos.annotate(provisional=F("consensus__provisional"))
 
     def describe(self, videos: Sequence[Any]) -> list[dict[str, Any]]:
-        current, truths = queries.is_current(self.study), queries.stored_truth(videos)
-        free_text = queries.open_questions(self.study)
-        return [
-            {
-                "video": video.pk,
-                "name": video.name,
-                "provisional": video.provisional is not False,
-                "current": current,
-                "agreement": video.agreement,
-                **_layers(truths.get(video.pk), free_text),
-            }
-            for video in videos
-        ]
+        asked = self.request.query_params.get("label")
+        labels = [self.study.scheme.pick(asked)] if asked else list(self.study.scheme)
+        current, results = queries.is_current(self.study), queries.stored_truth(videos)
+        described = []
+        for video in videos:
+            own = {label.key: _describe_label(results.get(video.pk, {}).get(label.key)) for label in labels}
+            state = {"provisional": video.provisional is not False, "current": current}
+            only = own[labels[0].key] if len(labels) == 1 else {}
+            described.append({"video": video.pk, "name": video.name, **state, **only, "labels": own})
+        return described
 
 
-def _layers(truth: queries.Truth | None, free_text: set[str]) -> dict[str, list[Any]]:
-    if truth is None:
-        return {"consensus": [], "truth": [], "seen": []}
+def _describe_label(result: queries.Result | None) -> dict[str, Any]:
+    if result is None:
+        return {"agreement": None, "compared_ms": 0, "consensus": [], "truth": [], "seen": []}
     return {
-        "consensus": [agreed._asdict() for agreed in truth.agreed],
-        "truth": to_scored_spans(truth.marks(free_text)),
-        "seen": to_spans(truth.track.seen),
+        "agreement": result.agreement,
+        "compared_ms": result.compared_ms,
+        "consensus": [agreed._asdict() for agreed in result.agreed],
+        "truth": to_scored_spans(result.events),
+        "seen": to_spans(result.truth.seen),
     }
 
 
@@ -72,23 +71,22 @@ class ConsensusDetail(ConsensusView):
 class CorrectionDetail(StudyAPIView):
     """Within `stretches`, `marks` take the place of the consensus. Empty lists remove the correction."""
 
-    access = Access.OWNER  # as stored, it can tell of private time
+    access = Access.OWNER
     serializer_class = serializers.CorrectionSerializer
 
     def get(self, request: Request, video_id: int, **ids: int) -> Response:
         video = get_object_or_404(self.study.videos, pk=video_id)
-        return Response(
-            self.get_serializer(Correction.objects.filter(video=video).first() or Correction()).data
-        )
+        return self.answer(Correction.objects.filter(video=video).first() or Correction(), video)
 
     @extend_schema(responses={200: serializer_class, 409: None})
     def put(self, request: Request, video_id: int, **ids: int) -> Response:
         video = get_object_or_404(self.study.videos, pk=video_id)
         sent = validated(self.serializer_class, request.data)
-        try:
-            return Response(self.get_serializer(editing.save_correction(video, **sent)).data)
-        except editing.StaleError as error:
-            return Response({"detail": str(error)}, status.HTTP_409_CONFLICT)
+        return self.answer(editing.save_correction(video, **sent), video)
+
+    def answer(self, correction: Correction, video: Video) -> Response:
+        marks = public_marks(correction.marks, video)
+        return Response({"version": correction.version, "stretches": correction.stretches, "marks": marks})
 
 
 class ReferenceDetail(StudyAPIView):
@@ -101,15 +99,20 @@ class ReferenceDetail(StudyAPIView):
         return get_object_or_404(Chunk, video__study=self.study, pk=self.kwargs["chunk_id"])
 
     def get(self, request: Request, **ids: int) -> Response:
-        return Response(self.get_serializer(get_object_or_404(Reference, chunk=self.chunk())).data)
+        return self.answer(get_object_or_404(Reference, chunk=self.chunk()))
 
     def put(self, request: Request, **ids: int) -> Response:
         chunk, sent = self.chunk(), validated(self.serializer_class, request.data)
-        return Response(self.get_serializer(editing.save_reference(chunk, **sent)).data)
+        return self.answer(editing.save_reference(chunk, **sent))
 
     def delete(self, request: Request, **ids: int) -> Response:
         editing.remove_reference(self.chunk())
         return Response(status=status.HTTP_204_NO_CONTENT)
+
+    def answer(self, reference: Reference) -> Response:
+        marks = public_marks(reference.marks, reference.chunk.video)
+        sent = {"use": reference.use, "labels": reference.labels, "marks": marks}
+        return Response(self.get_serializer(sent).data)
 
 
 class AgreementDetail(StudyAPIView):

@@ -1,49 +1,71 @@
 """What the researcher marks by hand: corrections, and the references of chunks."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from annotator.jobs.events import Event, announce
-from annotator.results.truth.models import Correction
+from annotator.results.truth.models import Correction, VideoConsensus
 from annotator.results.truth.places import reset_places
 from annotator.studies.locking import lock_study
-from annotator.studies.models import Chunk, Video
+from annotator.studies.models import Chunk, Label, Video
+from annotator.studies.models.label import Scheme
+from annotator.web.shown import ChangedError
 from annotator.work import references
-from annotator.work.models import Assignment, Reference
-from annotator.work.spans import to_answered_spans, to_intervals, to_marks, to_spans
+from annotator.work.counting import submitted
+from annotator.work.marks import Origin, StoredMark, read_marks, relabelled
+from annotator.work.models import Reference
+from annotator.work.privacy import extent, keep_hidden
+from annotator.work.spans import to_labelled_spans
 from engine.errors import InputError
-from engine.intervals import Interval
+from engine.intervals import Interval, Intervals
+from engine.labels.support import Agreed
 
 Spans = Sequence[Mapping[str, Any]]
 
 
-class StaleError(InputError):
-    """Saving would overwrite what was saved from elsewhere in the meantime."""
-
-
 @transaction.atomic
 def save_correction(video: Video, stretches: Spans, marks: Spans, version: int | None = None) -> Correction:
-    """Replace the video's correction. `version`, if given, must be that of the one that is replaced."""
-    whole = Interval(0, video.duration_ms)
-    _require_inside(stretches, whole)
-    overruled, kept = to_intervals(stretches), _sorted_marks(marks, whole)
-    if to_intervals(kept) - overruled:
-        raise InputError("Each corrected interval must lie inside the corrected stretches.")
+    """Replace the video's correction. `version`, if given, must be that of the one that is replaced.
+
+    A stretch that names no label is corrected for all that are in use.
+    """
     lock_study(video.study_id)
+    video.refresh_from_db(fields=["private_stretches"])
+    scheme, whole = video.study.read_scheme(), Interval(0, video.duration_ms)
+    overruled = _read_stretches(stretches, scheme, whole)
+    sent = read_marks(marks, [label.spec for label in scheme], whole, Origin.RESEARCHER)
+    if not all(_is_inside(mark, overruled) for mark in sent):
+        raise InputError("Each corrected mark must lie inside a corrected stretch of its label.")
     correction, _ = Correction.objects.get_or_create(video=video)
-    if (correction.stretches, correction.marks) == (to_spans(overruled), kept):
+    kept = keep_hidden(sent, [mark for mark in correction.marks if _is_inside(mark, overruled)], video)
+    if (correction.time_by_label, correction.marks) == (overruled, kept):
         return correction  # perhaps a request that was sent again, as its answer was lost
     if version not in (None, correction.version):
-        raise StaleError("Someone, or another tab, has corrected this video meanwhile. Reload the page.")
-    correction.stretches, correction.marks = to_spans(overruled), kept
-    correction.version, correction.updated_at = correction.version + 1, timezone.now()
-    correction.save()
+        raise ChangedError("Someone, or another tab, has corrected this video meanwhile. Reload the page.")
+    scheme.use(overruled)
+    _store(correction, overruled, kept)
     announce(Event.CORRECTED, video)
     return correction
+
+
+def on_label_merged(source: Label) -> None:
+    """Where only one of the two labels was corrected, the other's consensus joins the correction.
+
+    Without it, the correction would now overrule marks that the researcher never touched.
+    """
+    target = Label.objects.get(pk=source.merged_into_id)
+    for correction in Correction.objects.filter(video__study=source.study_id):
+        overruled, marks = correction.time_by_label, list(correction.marks)
+        times = {label: overruled.pop(label.key, Intervals()) for label in (source, target)}
+        if not (either := times[source] | times[target]):
+            continue
+        for label, corrected in times.items():
+            marks += _consensus_within(correction.pk, label, either - corrected)
+        _store(correction, overruled | {target.key: either}, relabelled(marks, source.key, target.key))
 
 
 @transaction.atomic
@@ -62,24 +84,44 @@ def remove_reference(chunk: Chunk) -> None:
 
 
 def _follow_reference(chunk: Chunk) -> None:
-    references.rescore(chunk.assignments.filter(state=Assignment.State.SUBMITTED))
+    references.rescore(submitted(chunk.assignments.all()))
     references.readmit(chunk.video.study)
     reset_places(chunk.video.study, Chunk.objects.filter(pk=chunk.pk))
     announce(Event.MARKS_CHANGED, chunk.video)
 
 
-def _sorted_marks(marks: Spans, within: Interval) -> list[dict[str, Any]]:
-    _require_inside(marks, within)
-    kept = to_answered_spans(sorted(to_marks(marks), key=lambda mark: mark.start_ms))
-    if any(first["end_ms"] > second["start_ms"] for first, second in pairwise(kept)):
-        raise InputError("Intervals cannot overlap.")
-    return kept
+def _store(correction: Correction, overruled: Mapping[str, Intervals], marks: list[StoredMark]) -> None:
+    correction.stretches, correction.marks = to_labelled_spans(overruled), marks
+    correction.version, correction.updated_at = correction.version + 1, timezone.now()
+    correction.save()
 
 
-def _require_inside(spans: Iterable[Mapping[str, Any]], within: Interval) -> None:
+def _read_stretches(
+    spans: Iterable[Mapping[str, Any]], scheme: Scheme, whole: Interval
+) -> dict[str, Intervals]:
+    by_label = defaultdict(list)
     for span in spans:
-        if not within.start_ms <= span["start_ms"] < span["end_ms"] <= within.end_ms:
+        start_ms, end_ms = span["start_ms"], span["end_ms"]
+        if not whole.start_ms <= start_ms < end_ms <= whole.end_ms:
             raise InputError(
-                f"The interval from {span['start_ms']} to {span['end_ms']} ms must end after it starts, "
-                f"and lie between {within.start_ms} and {within.end_ms} ms."
+                f"The stretch from {start_ms} to {end_ms} ms must end after it starts, "
+                f"and lie between {whole.start_ms} and {whole.end_ms} ms."
             )
+        for label in [scheme.pick(span["label"])] if span.get("label") else scheme.active or scheme:
+            by_label[label.key].append((start_ms, end_ms))
+    return {key: Intervals(by_label[key]) for key in scheme.keys if key in by_label}
+
+
+def _is_inside(mark: StoredMark, overruled: Mapping[str, Intervals]) -> bool:
+    return not Intervals([extent(mark)]) - overruled.get(mark["label"], Intervals())
+
+
+def _consensus_within(video_id: int, label: Label, time: Intervals) -> list[StoredMark]:
+    rows = VideoConsensus.objects.filter(pk=video_id).values_list("labels", flat=True).first() or {}
+    found = []
+    for stored in rows[label.key]["agreed"] if label.key in rows else ():
+        start_ms, end_ms, _, answers = Agreed(*stored).as_mark(label.free_text)
+        mark = StoredMark(label=label.key, start_ms=start_ms, end_ms=end_ms, answers=dict(answers))
+        for piece in Intervals([extent(mark)]) & time:
+            found.append(mark | {"start_ms": piece.start_ms, "end_ms": min(piece.end_ms, end_ms)})
+    return found

@@ -1,5 +1,7 @@
 """The pages on which the researcher marks intervals: corrections and references."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from django.db.models import Avg, Count, Q
@@ -10,12 +12,17 @@ from django.urls import reverse
 from annotator.results.truth import queries
 from annotator.results.truth.models import Correction
 from annotator.studies.access import owner
-from annotator.studies.models import Chunk, Study, Video
+from annotator.studies.models import Chunk, Label, Study, Video
 from annotator.studies.videos.clips import chunk_clip, video_clip
 from annotator.work.handout import CHECK_EVERY
+from annotator.work.marks import StoredMark, in_order
 from annotator.work.models import Reference
-from annotator.work.spans import to_intervals, to_spans
+from annotator.work.privacy import public_marks
+from annotator.work.spans import to_labelled_spans, to_spans
+from annotator.work.tasks import describe_rules
 from engine.intervals import Intervals
+from engine.labels.truth import Truth
+from engine.scheme import LabelSpec
 
 
 @owner
@@ -23,45 +30,61 @@ def correct(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
     video = get_object_or_404(study.videos, pk=video_id)
     # Read before the truth: if a save comes between the two, this page is the one that is stale.
     correction = Correction.objects.filter(video=video).first() or Correction()
-    truth = queries.stored_truth([video]).get(video.pk)
-    overruled = to_intervals(correction.stretches)
+    results = queries.stored_truth([video]).get(video.pk, {})
+    overruled, own = correction.time_by_label, public_marks(correction.marks, video)
     # The correction's own marks come as stored, so that the next save keeps all that is in them.
     others = [
-        piece._asdict() | {"answers": dict(mark.answers)}
-        for mark in (truth.marks(queries.open_questions(study)) if truth else [])
-        for piece in Intervals([mark.interval]) - overruled
+        mark
+        for key, result in results.items()
+        for mark in _as_stored(key, result.truth.outside(overruled.get(key, Intervals())))
     ]
+    labels = [label for label in study.scheme if not label.retired or label.key in results]
     task = {
         "url": reverse("api_correction", args=[study.pk, video.pk]),
         "clip": video_clip(video),
-        "questions": [question | {"optional": True} for question in study.questions],
-        "marks": correction.marks + others,
-        "known": to_spans(truth.track.seen) if truth else [],
+        **describe_rules([_lenient(label) for label in labels]),
+        "marks": in_order(own + others),
+        "known": to_labelled_spans({key: result.track.seen for key, result in results.items()}),
         "stretches": correction.stretches,
         "version": correction.version,
     }
-    return _editor(request, "truth/correct.html", task, truth, study=study, video=video)
+    return _editor(request, "truth/correct.html", task, video, results, study=study)
 
 
 @owner
 def reference(request: HttpRequest, study: Study, chunk_id: int) -> HttpResponse:
     chunk = get_object_or_404(Chunk.objects.select_related("video"), video__study=study, pk=chunk_id)
     stored = Reference.objects.filter(chunk=chunk).first()
-    truth = queries.stored_truth([chunk.video]).get(chunk.video_id)
-    suggested = to_spans(truth.track.marked & Intervals([chunk.interval])) if truth else []
+    results = queries.stored_truth([chunk.video]).get(chunk.video_id, {})
+    labels, elsewhere = (
+        study.scheme.active,
+        Intervals([(0, chunk.video.duration_ms)]) - Intervals([chunk.interval]),
+    )
+    answered = stored.labels if stored else []
+    suggested = [
+        mark | {"answers": {}}
+        for label in labels
+        if label.key in results and label.key not in answered
+        for mark in _as_stored(label.key, results[label.key].truth.outside(elsewhere))
+    ]
+    own = (
+        [mark for mark in public_marks(stored.marks, chunk.video) if not study.scheme[mark["label"]].retired]
+        if stored
+        else []
+    )
     task = {
         "url": reverse("api_reference", args=[study.pk, chunk.pk]),
         "clip": chunk_clip(chunk),
-        "marks": stored.marks if stored else suggested,
+        **describe_rules([replace(_lenient(label), questions=[]) for label in labels]),
+        "marks": in_order(own + suggested),
     }
     context = {
         "study": study,
-        "video": chunk.video,
         "chunk": chunk,
         "stored": stored,
         "uses": Reference.Use.choices,
     }
-    return _editor(request, "truth/reference.html", task, truth, **context)
+    return _editor(request, "truth/reference.html", task, chunk.video, results, **context)
 
 
 @owner
@@ -83,11 +106,35 @@ def references(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def _editor(
-    request: HttpRequest, template: str, task: dict[str, Any], truth: queries.Truth | None, **context: Any
+    request: HttpRequest,
+    template: str,
+    task: dict[str, Any],
+    video: Video,
+    results: Mapping[str, queries.Result],
+    **context: Any,
 ) -> HttpResponse:
     """The page or, when its script asks again because the video's address has expired, just the clip."""
     if "clip" in request.GET:
         return JsonResponse({"clip": task["clip"]})
-    task["consensus"] = to_spans(truth.consensus.marked) if truth else []
-    task["seen"] = to_spans(truth.consensus.seen) if truth else []
-    return render(request, template, context | {"task": task})
+    task["private"] = to_spans(video.private)
+    task["seen"] = to_labelled_spans({key: result.seen_by_crowd for key, result in results.items()})
+    task["consensus"] = [
+        {"label": key, "start_ms": agreed.start_ms, "end_ms": agreed.end_ms}
+        for key, result in results.items()
+        for agreed in result.agreed
+    ]
+    return render(request, template, context | {"task": task, "video": video})
+
+
+def _lenient(label: Label) -> LabelSpec:
+    """The researcher need answer nothing, and may mark what is shorter than annotators may."""
+    return replace(
+        label.spec, shortest_ms=0, questions=[each | {"optional": True} for each in label.questions]
+    )
+
+
+def _as_stored(key: str, truth: Truth) -> list[StoredMark]:
+    return [
+        StoredMark(label=key, start_ms=start_ms, end_ms=end_ms, answers=dict(answers))
+        for start_ms, end_ms, _, answers in queries.events_of(truth)
+    ]

@@ -1,10 +1,13 @@
 """Reasons for a reviewer to look closer. Nothing here, or anywhere, acts on them."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
 from typing import NamedTuple
 
 from django.db.models import Avg
+from django.template.defaultfilters import pluralize
+from django.utils.text import get_text_list
 
 from annotator.results.truth.models import Profile
 from annotator.results.truth.standing import Standing, standings_of
@@ -23,50 +26,49 @@ SHARE_OF_TYPICAL_AGREEMENT = 0.7
 
 
 class Flag(NamedTuple):
-    """`disagreement` is set if the flag rests only on what other annotators marked."""
+    """`disagreement` is set if the flag rests only on what others marked. `title` fits a table's cell."""
 
     reason: str
     disagreement: bool = False
+    title: str = ""
 
 
-def flags(study: Study, assignments: Iterable[Assignment]) -> dict[int, list[Flag]]:
-    """For each assignment's id, in three queries."""
-    assignments = list(assignments)
-    standings = standings_of(assignments)
-    people = {assignment.annotator_id for assignment in assignments}
-    checks = Assignment.objects.filter(annotator__in=people, purpose=Purpose.CHECK).values("annotator")
-    check_scores = dict(checks.annotate(mean=Avg("score")).values_list("annotator", "mean"))
-    # Someone who marks at random can agree well enough on one chunk by luck.
-    profiles = list(Profile.objects.filter(annotator__study=study).values_list("pk", "agreement", "chunks"))
-    typical = typical_agreement(agreement for _, agreement, _ in profiles)
-    habits = {
-        pk: _agreement_flags(agreement, chunks, typical) for pk, agreement, chunks in profiles if pk in people
-    }
-    return {
-        assignment.pk: [
-            *_effort_flags(*effort([assignment])),
-            *_check_flags(study, check_scores.get(assignment.annotator_id)),
-            *_standing_flags(standings.get(assignment.pk)),
-            *habits.get(assignment.annotator_id, []),
-        ]
-        for assignment in assignments
-    }
+def chunk_flags(study: Study, assignment: Assignment, standing: Standing | None) -> list[Flag]:
+    """Drafts, practice clips and entry tests raise none."""
+    if not _is_judged(assignment):
+        return []
+    return [*_effort_flags(*effort([assignment])), *_standing_flags(study, standing)]
+
+
+def review_flags(study: Study, lots: Sequence[Sequence[Assignment]]) -> list[list[Flag]]:
+    """For each lot of one person's chunks, one flag of each kind. It takes three queries, however many lots.
+
+    Chunks are numbered by their place in the lot.
+    """
+    standings = standings_of(assignment for lot in lots for assignment in lot)
+    habits = _habits(study, {lot[0].annotator_id for lot in lots if lot})
+    found = []
+    for lot in lots:
+        by_title: dict[str, dict[int, Flag]] = defaultdict(dict)
+        for number, assignment in enumerate(lot, 1):
+            for flag in chunk_flags(study, assignment, standings.get(assignment.pk)):
+                by_title[flag.title][number] = flag
+        own = [_as_one(alike, numbered=len(lot) > 1) for alike in by_title.values()]
+        found.append(own + habits[lot[0].annotator_id] if any(map(_is_judged, lot)) else [])
+    return found
+
+
+def profile_flags(study: Study, profile: Profile, typical: float) -> list[Flag]:
+    return [
+        *_effort_flags(profile.pace, profile.watched_share),
+        *_check_flags(study, profile.check_score),
+        *_agreement_flags(profile.agreement, profile.chunks, typical),
+        *_bias_flags(study, profile),
+    ]
 
 
 def typical_agreement(agreements: Iterable[float | None]) -> float:
     return median([agreement for agreement in agreements if agreement is not None] or [0])
-
-
-def profile_flags(study: Study, profile: Profile, typical: float) -> list[Flag]:
-    found = [
-        *_effort_flags(profile.pace, profile.watched_share),
-        *_check_flags(study, profile.check_score),
-        *_agreement_flags(profile.agreement, profile.chunks, typical),
-    ]
-    if profile.bias is not None and profile.chunks >= MIN_CHUNKS_FOR_HABITS and abs(profile.bias) > MAX_BIAS:
-        direction = "more" if profile.bias > 0 else "less"
-        found.append(Flag(f"Marks {abs(profile.bias):.0%} {direction} of the video than the others.", True))
-    return found
 
 
 def effort(assignments: Iterable[Assignment]) -> tuple[float | None, float | None]:
@@ -78,39 +80,87 @@ def effort(assignments: Iterable[Assignment]) -> tuple[float | None, float | Non
     seen_ms = sum(own.seen.length_ms for own in timed)
     if not seen_ms:
         return None, None
-    watched_ms = sum(own.watched_share * own.seen.length_ms for own in timed)
+    watched_ms = sum(own.watched_time.total_ms for own in timed)
     return sum(own.active_ms for own in timed) / seen_ms, watched_ms / seen_ms
+
+
+def _is_judged(assignment: Assignment) -> bool:
+    is_work = assignment.purpose in (Purpose.LABEL, Purpose.CHECK)
+    return is_work and assignment.state == Assignment.State.SUBMITTED
+
+
+def _as_one(by_number: dict[int, Flag], numbered: bool) -> Flag:
+    """The first chunk's reason stands for all."""
+    (first, flag), *others = by_number.items()
+    if not numbered:
+        return flag
+    likewise = f" Likewise chunk{pluralize(others)} {get_text_list([str(n) for n, _ in others], 'and')}."
+    return flag._replace(reason=f"Chunk {first}: {flag.reason}{likewise if others else ''}")
+
+
+def _habits(study: Study, people: set[int]) -> dict[int, list[Flag]]:
+    """What all of a person's work shows. Someone who marks at random can do well on one chunk by luck."""
+    checks = Assignment.objects.filter(annotator__in=people, purpose=Purpose.CHECK).values("annotator")
+    check_scores = dict(checks.annotate(mean=Avg("score")).values_list("annotator", "mean"))
+    habits = {pk: list(_check_flags(study, check_scores.get(pk))) for pk in people}
+    profiles = list(Profile.objects.filter(annotator__study=study).values_list("pk", "agreement", "chunks"))
+    typical = typical_agreement(agreement for _, agreement, _ in profiles)
+    for pk, agreement, chunks in profiles:
+        if pk in people:
+            habits[pk] += _agreement_flags(agreement, chunks, typical)
+    return habits
 
 
 def _effort_flags(pace: float | None, watched_share: float | None) -> Iterator[Flag]:
     if watched_share is not None and watched_share < MIN_WATCHED_SHARE:
-        yield Flag(f"Watched only {watched_share:.0%} of the video.")
+        yield Flag(f"Watched only {watched_share:.0%} of the video.", title="Watched little")
     if pace is not None and pace < MIN_PACE:
-        yield Flag(f"Spent only {60 * pace:.0f} s on each minute of video.")
+        yield Flag(f"Spent only {60 * pace:.0f} s on each minute of video.", title="Too fast")
 
 
 def _check_flags(study: Study, score: float | None) -> Iterator[Flag]:
     if score is not None and score < study.pass_score:
-        yield Flag(f"Scores {score:.2f} on hidden checks, where {study.pass_score:.2f} passes.")
+        reason = f"Scores {score:.2f} on hidden checks, where {study.pass_score:.2f} passes."
+        yield Flag(reason, title="Failed checks")
 
 
-def _agreement_flags(agreement: float | None, chunks: int, typical: float) -> list[Flag]:
-    if (
-        agreement is None
-        or chunks < MIN_CHUNKS_FOR_HABITS
-        or agreement >= SHARE_OF_TYPICAL_AGREEMENT * typical
-    ):
-        return []
-    return [Flag(f"Agrees {agreement:.2f} with the others overall, where {typical:.2f} is typical.", True)]
+def _agreement_flags(agreement: float | None, chunks: int, typical: float) -> Iterator[Flag]:
+    if agreement is None or chunks < MIN_CHUNKS_FOR_HABITS:
+        return
+    if agreement < SHARE_OF_TYPICAL_AGREEMENT * typical:
+        reason = f"Agrees {agreement:.2f} with the others overall, where {typical:.2f} is typical."
+        yield Flag(reason, True, title="Disagrees often")
 
 
-def _standing_flags(standing: Standing | None) -> Iterator[Flag]:
+def _bias_flags(study: Study, profile: Profile) -> Iterator[Flag]:
+    if profile.bias is None or profile.chunks < MIN_CHUNKS_FOR_HABITS or abs(profile.bias) <= MAX_BIAS:
+        return
+    key = next(key for key, own in profile.labels.items() if own["bias"] == profile.bias)
+    amount = f"{abs(profile.bias):.0%} {'more' if profile.bias > 0 else 'less'}"
+    reason = f"Marks {amount} of the video{_as(study, key)} than the others do on average."
+    yield Flag(reason, True, title="Marks much" if profile.bias > 0 else "Marks little")
+
+
+def _standing_flags(study: Study, standing: Standing | None) -> Iterator[Flag]:
     if not standing or standing.company < MIN_COMPANY or standing.disputed_share < MIN_DISPUTED_SHARE:
         return
-    own, others = standing.own_ms / standing.shared_ms, standing.others_ms / standing.shared_ms
-    if not own:
-        yield Flag(f"Marked nothing, where the others marked {others:.0%}.", True)
+    shares = {
+        key: (overlap.ours / standing.shared_ms, overlap.theirs / standing.shared_ms)
+        for key, overlap in standing.labels.items()
+    }
+    key = max(shares, key=lambda key: abs(shares[key][0] - shares[key][1]))
+    own, others = shares[key]
+    if not standing.overall.ours:
+        reason = f"Marked nothing, where the others marked {others:.0%}{_as(study, key)}."
+        yield Flag(reason, True, title="Marked nothing")
     elif own > NEARLY_ALL and own - others > MAX_BIAS:
-        yield Flag(f"Marked {own:.0%} of the chunk, where the others marked {others:.0%}.", True)
-    elif standing.f1 < MIN_AGREEMENT:
-        yield Flag(f"Agrees only {standing.f1:.2f} with the others.", True)
+        reason = f"Marked {own:.0%} of the chunk{_as(study, key)}, where the others marked {others:.0%}."
+        yield Flag(reason, True, title="Marked nearly all")
+    elif (f1 := standing.overall.f1) is not None and f1 < MIN_AGREEMENT:
+        yield Flag(f"Agrees only {f1:.2f} with the others.", True, title="Disagrees")
+
+
+def _as(study: Study, key: str) -> str:
+    """A study of one label need not name it."""
+    label = study.scheme.get(key)
+    return f" as “{label.name}”" if label and not study.scheme.only else ""

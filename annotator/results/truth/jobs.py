@@ -4,7 +4,7 @@ from django.db.models import F
 
 from annotator.jobs.models import Lane, Urgency
 from annotator.jobs.queue import Kind
-from annotator.results.truth.models import Analysis
+from annotator.results.truth.models import Analysis, VideoConsensus
 from annotator.results.truth.places import reset_places
 from annotator.studies.models import Chunk, Study, Video
 
@@ -15,13 +15,17 @@ UPDATE_STUDY = Kind(
 
 
 def on_marks_changed(video: Video) -> None:
-    _count_change(video.study_id)
+    changes = _count_change(video.study_id)
+    row = VideoConsensus(video=video, changed_at=changes)
+    VideoConsensus.objects.bulk_create(
+        [row], update_conflicts=True, unique_fields=["video"], update_fields=["changed_at"]
+    )
     UPDATE_VIDEO.request(video.study_id, subject=video.name, video_id=video.pk)
 
 
 def on_study_changed(study: Study) -> None:
     reset_places(study, Chunk.objects.filter(video__study=study))
-    _count_change(study.pk)
+    Analysis.objects.filter(pk=study.pk).update(all_changed_at=_count_change(study.pk))
     request_study_update(study.pk)
 
 
@@ -33,8 +37,9 @@ def request_study_update(study: int, delay_s: float = 0) -> None:
     UPDATE_STUDY.request(study, delay_s=delay_s, study=study)
 
 
-def _count_change(study_id: int) -> None:
+def _count_change(study_id: int) -> int:
     row = Analysis.objects.filter(pk=study_id)
     if not row.update(changes=F("changes") + 1):
         Analysis.objects.get_or_create(pk=study_id)
         row.update(changes=F("changes") + 1)
+    return row.values_list("changes", flat=True).get()

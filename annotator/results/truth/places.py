@@ -1,12 +1,17 @@
 """How many people each chunk is given."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from django.db.models import Count, F, QuerySet, Sum
 from django.db.models.functions import Greatest, Least
 
-from annotator.studies.models import Chunk, Study
+from annotator.studies.models import Chunk, Study, Video
 from annotator.work.models import Purpose
+from annotator.work.places import is_covered
+from engine.intervals import Intervals
+from engine.labels.merging import Consensus
+from engine.labels.stopping import doubts_of, people_wanted
 
 FEWEST_WHEN_STOPPING = 3
 WARM_UPS = (Purpose.PRACTICE, Purpose.TEST)
@@ -22,7 +27,40 @@ def reset_places(study: Study, chunks: QuerySet[Chunk]) -> None:
     """Bring chunks within the study's bounds at once, before a job looks at their marks."""
     fewest, most = bounds(study)
     chunks.filter(reference__use__in=WARM_UPS).update(wanted=0)
-    labelled_chunks(chunks).update(wanted=Greatest(fewest, Least(F("wanted"), F("submitted") + 1, most)))
+    labelled_chunks(chunks).filter(wanted__lt=fewest).update(wanted=fewest)
+    # Where a label is new, the people who came before it make a chunk want more than the most.
+    plain = labelled_chunks(chunks).exclude(video__consensus__lacks_labels=True)
+    plain.update(wanted=Greatest(fewest, Least(F("wanted"), F("submitted") + 1, most)))
+
+
+def count_wanted(
+    study: Study, video: Video, chunks: Sequence[Chunk], merged: Mapping[str, Consensus]
+) -> tuple[dict[int, int], bool]:
+    """By chunk id, the people that its least certain label wants. Also whether anyone missed a label."""
+    fewest, most = bounds(study)
+    visible = {chunk: Intervals([chunk.interval]) - video.private for chunk in chunks}
+    wanted = {chunk.pk: fewest if visible[chunk] else 0 for chunk in chunks}
+    shown = [chunk for chunk in chunks if visible[chunk]]
+    most_seen_ms = max(map(_seen_ms, merged.values()), default=0)
+    lacks_labels = False
+    for label in study.scheme.active:
+        own = [merged[label.key]] if label.key in merged else []
+        doubts = doubts_of(own if fewest < most else [], [chunk.interval for chunk in shown])
+        seen_by_all = sum(map(_seen_ms, own)) == most_seen_ms
+        for chunk, doubt in zip(shown, doubts, strict=True):
+            have = chunk.submitted if seen_by_all else min(chunk.submitted, _people_on(visible[chunk], own))
+            missed = chunk.submitted - have
+            wanted[chunk.pk] = max(wanted[chunk.pk], missed + people_wanted(have, doubt, fewest, most))
+            lacks_labels |= missed > 0
+    return wanted, lacks_labels
+
+
+def _seen_ms(consensus: Consensus) -> int:
+    return sum(ballot.track.seen.total_ms for ballot in consensus.votes.ballots)
+
+
+def _people_on(visible: Intervals, merged: Sequence[Consensus]) -> int:
+    return sum(is_covered(visible, ballot.track.seen) for own in merged for ballot in own.votes.ballots)
 
 
 def labelled_chunks(chunks: QuerySet[Chunk]) -> QuerySet[Chunk]:
@@ -31,7 +69,7 @@ def labelled_chunks(chunks: QuerySet[Chunk]) -> QuerySet[Chunk]:
 
 
 class Savings(NamedTuple):
-    """Over the chunks that are complete: the labels used, and those that a fixed number would have added."""
+    """Over the complete chunks: the viewings used, and those that a fixed number would have added."""
 
     chunks: int
     used: int

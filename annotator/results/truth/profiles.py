@@ -1,55 +1,128 @@
-"""Each annotator's work in figures."""
+"""Each annotator's work in figures.
 
-from collections.abc import Iterable, Mapping
+Agreement and bias on work that votes are taken from the study's agreement figures, so that every page gives
+one number for one person. Work that does not vote is compared here, and weighed in by its time.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from statistics import fmean
+from typing import Any, NamedTuple
 
 from annotator.results.truth.flags import effort, profile_flags, typical_agreement
 from annotator.results.truth.models import Profile
-from annotator.results.truth.standing import Standing
+from annotator.results.truth.standing import beside_others
 from annotator.studies.models import Study
+from annotator.work.counting import submitted
 from annotator.work.models import Assignment, Purpose
+from engine.labels.ballots import by_label
+from engine.labels.bias import bias
+from engine.labels.merging import Consensus
+from engine.marks import Role, Viewing
+from engine.metrics import overlap
 
-_FIELDS = ("annotator", "ticket", "chunk", "purpose", "start_ms", "end_ms", "watched", "active_ms", "score")
+_FIELDS = (
+    "annotator",
+    "ticket",
+    "chunk",
+    "purpose",
+    "review",
+    "start_ms",
+    "end_ms",
+    "watched",
+    "active_ms",
+    "score",
+)
 
 
-def draw_up_profiles(study: Study, standings: Mapping[int, Standing]) -> list[Profile]:
-    submitted = Assignment.objects.filter(video__study=study, state=Assignment.State.SUBMITTED)
-    rows = submitted.only(*_FIELDS).order_by("annotator_id").iterator()
-    profiles = [_profile(pk, list(own), standings) for pk, own in groupby(rows, lambda row: row.annotator_id)]
+class Compared(NamedTuple):
+    """Some of one person's work on one label, against the others'."""
+
+    name: str
+    label: str
+    compared_ms: int
+    agreement: float | None
+    bias: float | None
+
+
+def compare_non_voters(work: Iterable[list[Viewing]], merged: Mapping[str, Consensus]) -> Iterator[Compared]:
+    """Of the assignments on one video, the recorders' and those that were rejected or excluded."""
+    for viewings in work:
+        if viewings and viewings[0].role in (Role.RECORDER, Role.REJECTED):
+            name = viewings[0].annotator
+            for key, own in by_label(viewings).items():
+                if key in merged:
+                    track, others = beside_others(own, merged[key])
+                    lean = merged[key].lean(name, track)
+                    yield Compared(name, key, round(lean.shared_ms), overlap(track, others).f1, bias([lean]))
+
+
+def compare_voters(study: Study, figures: Mapping[str, Any] | None) -> Iterator[Compared]:
+    for key, own in figures["labels"].items() if figures else ():
+        f1 = "event_f1" if study.scheme[key].is_point else "frame_f1"
+        for name, person in own["people"].items():
+            yield Compared(name, key, round(1000 * person["compared_s"]), person.get(f1), person["bias"])
+
+
+def draw_up_profiles(study: Study, comparisons: Iterable[Compared]) -> list[Profile]:
+    by_name: dict[str, dict[str, list[Compared]]] = defaultdict(lambda: defaultdict(list))
+    for compared in comparisons:
+        if compared.compared_ms:
+            by_name[compared.name][compared.label].append(compared)
+    names = dict(study.annotators.values_list("pk", "name"))
+    work = submitted(Assignment.objects.filter(annotator__in=study.annotators.all()))
+    rows = work.only(*_FIELDS).order_by("annotator_id").iterator()
+    profiles = [
+        Profile(annotator_id=pk, **_effort(list(own)), **_agreement(study, by_name[names.get(pk, "")]))
+        for pk, own in groupby(rows, lambda row: row.annotator_id)
+    ]
     typical = typical_agreement(profile.agreement for profile in profiles)
     for profile in profiles:
-        profile.flags = [flag.reason for flag in profile_flags(study, profile, typical)]
+        profile.flags = [flag._asdict() for flag in profile_flags(study, profile, typical)]
     return profiles
 
 
-def _profile(annotator_id: int, assignments: list[Assignment], standings: Mapping[int, Standing]) -> Profile:
-    def mean_score(purpose: Purpose) -> float | None:
-        return _mean(own.score for own in assignments if own.purpose == purpose and own.score is not None)
+def _effort(assignments: list[Assignment]) -> dict[str, Any]:
+    def scores(purpose: Purpose) -> list[float]:
+        return [own.score for own in assignments if own.purpose == purpose and own.score is not None]
 
     work = [own for own in assignments if own.purpose in (Purpose.LABEL, Purpose.CHECK)]
-    compared = [standings[own.pk] for own in work if own.pk in standings]
-    shared_ms = sum(own.shared_ms for own in compared)
+    tests, checks = scores(Purpose.TEST), scores(Purpose.CHECK)
     pace, watched_share = effort(work)
-    return Profile(
-        annotator_id=annotator_id,
-        chunks=len(work),
-        seen_ms=sum(own.seen.length_ms for own in work),
-        active_ms=None if pace is None else sum(own.active_ms for own in work),
-        pace=pace,
-        watched_share=watched_share,
-        agreement=_pooled_f1(compared),
-        bias=sum(own.own_ms - own.others_ms for own in compared) / shared_ms if shared_ms else None,
-        test_score=mean_score(Purpose.TEST),
-        check_score=mean_score(Purpose.CHECK),
-    )
+    return {
+        "chunks": len(work),
+        "rejected": sum(own.review == Assignment.Review.REJECTED for own in work),
+        "seen_ms": sum(own.end_ms - own.start_ms for own in work),
+        "active_ms": None if pace is None else sum(own.active_ms for own in work),
+        "pace": pace,
+        "watched_share": watched_share,
+        "tests": len(tests),
+        "test_score": fmean(tests) if tests else None,
+        "checks": len(checks),
+        "check_score": fmean(checks) if checks else None,
+    }
 
 
-def _pooled_f1(standings: list[Standing]) -> float | None:
-    """Frame F1 over all the chunks as one, so that a nearly empty chunk cannot swing it."""
-    marked_ms = [own.own_ms + own.others_ms for own in standings]
-    return fmean([own.f1 for own in standings], marked_ms if any(marked_ms) else None) if standings else None
+def _agreement(study: Study, parts: Mapping[str, list[Compared]]) -> dict[str, Any]:
+    labels: dict[str, dict[str, Any]] = {
+        label.key: {
+            "compared_ms": sum(part.compared_ms for part in own),
+            "agreement": _mean((part.agreement, part.compared_ms) for part in own),
+            "bias": None if label.is_point else _mean((part.bias, part.compared_ms) for part in own),
+        }
+        for label in study.scheme
+        if (own := parts.get(label.key))
+    }
+    biases = [own["bias"] for own in labels.values() if own["bias"] is not None]
+    return {
+        "labels": labels,
+        "compared_ms": max((own["compared_ms"] for own in labels.values()), default=0),
+        "agreement": _mean((own["agreement"], 1) for own in labels.values()),
+        "bias": max(biases, key=abs, default=None),
+    }
 
 
-def _mean(values: Iterable[float]) -> float | None:
-    return fmean(own) if (own := list(values)) else None
+def _mean(weighted: Iterable[tuple[float | None, int]]) -> float | None:
+    known = [(value, weight) for value, weight in weighted if value is not None]
+    return fmean(*zip(*known, strict=True)) if known else None

@@ -1,62 +1,129 @@
-"""The truth of videos, for pages, models and exports."""
+"""The truth of videos and the study's agreement, for pages, models and exports."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from annotator.results.truth.merging import merge_afresh
+from django.db.models import F, Sum
+
+from annotator.results.truth import merging
+from annotator.results.truth.merging import StoredConsensus
 from annotator.results.truth.models import Analysis, VideoConsensus
-from annotator.results.truth.viewings import corrected_viewings, reference_viewings
-from annotator.studies.models import Study, Video
+from annotator.results.truth.viewings import (
+    corrected_viewings,
+    reference_viewings,
+    rule_of,
+    submitted_viewings,
+    voting_viewings,
+)
+from annotator.studies.models import Label, Study, Video
+from annotator.work.counting import voting
+from annotator.work.models import Assignment
+from annotator.work.privacy import public_marks
 from engine.intervals import Intervals
-from engine.labels.ballots import Ballot, by_video, cast_ballot
+from engine.labels.reliability import Reliability
 from engine.labels.support import Agreed
-from engine.labels.truth import stack, stack_marks
-from engine.marks import Mark, Role, Track
+from engine.labels.truth import Truth, find_truth
+from engine.marks import Mark, Role, Track, Viewing
+
+QUICK_FIT_MS = 200 * 3_600_000
+"""A study with no more work than this, in people times labels times video, is fitted in about a second."""
+FAIR_SAMPLE_MS = 60_000
 
 
 @dataclass(frozen=True)
-class Truth:
-    """A video's consensus, with the researcher's correction and references where there are any."""
+class Result:
+    """What is known of one label in one video: the crowd's consensus, and what the researcher made of it."""
 
-    consensus: Track
+    video: Video
+    label: Label
     agreed: list[Agreed]
-    correction: Ballot | None
-    reference: Ballot | None
+    seen_by_crowd: Intervals
+    agreement: float | None = None  # the mean F1 of each person against the others,
+    compared_ms: int = 0  # over the time that two or more saw
+    roles: frozenset[Role] = frozenset()  # of the researcher's own layers here: corrected, reference
+    overruled: Truth | None = None
+
+    @cached_property
+    def consensus(self) -> Truth:
+        """The crowd's alone."""
+        return Truth.of(self.agreed, self.seen_by_crowd, self.label.free_text)
+
+    @property
+    def truth(self) -> Truth:
+        """What models, exports, timelines and highlights use."""
+        return self.overruled or self.consensus
+
+    @property
+    def marks(self) -> tuple[Mark, ...]:
+        return self.truth.marks
+
+    @property
+    def events(self) -> list[Mark]:
+        return events_of(self.truth)
 
     @cached_property
     def track(self) -> Track:
-        """What models and exports use."""
-        return stack([track for track, _ in self._layers(())])
+        """The truth's times. A list of many videos needs no more, and is spared the work on the answers."""
+        if self.overruled or self.label.is_point:
+            return self.truth.track
+        return Track(Intervals(agreed[:2] for agreed in self.agreed), self.seen_by_crowd)
 
-    def marks(self, free_text: Collection[str] = ()) -> list[Mark]:
-        """The intervals of `track`, with answers. The score is the support, or 1 for the researcher's."""
-        return stack_marks(self._layers(own.as_mark(free_text) for own in self.agreed))
-
-    def _layers(self, merged: Iterable[Mark]) -> list[tuple[Track, Iterable[Mark]]]:
-        def own(ballot: Ballot | None) -> list[tuple[Track, Iterable[Mark]]]:
-            return [(ballot.track, [mark._replace(score=1.0) for mark in ballot.marks])] if ballot else []
-
-        return [*own(self.reference), (self.consensus, merged), *own(self.correction)]
+    @property
+    def speaks_for_video(self) -> bool:
+        """Whether enough is known to give a share or a score for the video. One corrected mark is not."""
+        public_ms = self.video.duration_ms - self.video.private.total_ms
+        return self.track.seen.total_ms >= min(FAIR_SAMPLE_MS, public_ms / 2)
 
 
-def stored_truth(videos: Iterable[Video]) -> dict[int, Truth]:
-    """By video id, for those of which anything is known, in three queries. It may lag behind by a moment."""
+def events_of(truth: Truth) -> list[Mark]:
+    """Its marks or points as pages and the API give them: a point ends where it starts."""
+    return [*truth.marks, *(Mark(point.time_ms, *point) for point in truth.points)]
+
+
+Results = dict[int, dict[str, Result]]
+"""By video id and label key, in the scheme's order. What nobody has looked for is absent."""
+
+
+def stored_truth(videos: Iterable[Video]) -> Results:
+    """For videos of one study, in three queries. It may lag a moment behind the newest submission."""
     videos = list(videos)
-    rows = VideoConsensus.objects.filter(video__in=videos).values_list("pk", "seen", "intervals")
-    return _with_own_layers(
-        videos, {pk: (Intervals(seen), [Agreed(**own) for own in intervals]) for pk, seen, intervals in rows}
-    )
+    return _results(videos, dict(VideoConsensus.objects.filter(video__in=videos).values_list("pk", "labels")))
 
 
-def current_truth(study: Study) -> dict[int, Truth]:
-    """As `stored_truth`, but equal to a fresh computation: if an update is due, it does the work itself."""
-    if is_current(study):
-        return stored_truth(study.videos.all())
-    videos, _ = merge_afresh(study)
-    fresh = {own.video.pk: (own.consensus.track.seen, own.consensus.intervals) for own in videos}
-    return _with_own_layers([own.video for own in videos], fresh)
+def current_truth(videos: Iterable[Video]) -> Results:
+    """As `stored_truth`, but with every mark in it: videos that wait for their update are merged here.
+
+    Only a small study has its people's weights fitted again for this. A large one uses those fitted last.
+    """
+    videos = list(videos)
+    analysis = videos and Analysis.objects.defer("figures").filter(study=videos[0].study_id).first()
+    if not analysis or analysis.current:
+        return stored_truth(videos)
+    study = videos[0].study
+    rows = VideoConsensus.objects.filter(video__in=videos)
+    if _is_quick_to_fit(study):
+        reliabilities, stored = merging.fit_study(study), {}
+    else:
+        fresh = rows.filter(made_from__gte=F("changed_at")).filter(made_from__gte=analysis.all_changed_at)
+        reliabilities, stored = stored_reliabilities(analysis), dict(fresh.values_list("pk", "labels"))
+    for batch in merging.batches(study, [video for video in videos if video.pk not in stored]):
+        for video, own in merging.merge_videos(study, batch, voting_viewings(batch), reliabilities).items():
+            stored[video.pk] = {key: merging.as_stored(consensus) for key, consensus in own.items()}
+    return _results(videos, stored)
+
+
+def others_consensus(assignment: Assignment) -> dict[str, Track]:
+    """By label, what everyone else agrees on in the assignment's stretch, if anyone else has been there."""
+    video, (start_ms, end_ms) = assignment.video, assignment.seen
+    nearby = voting(Assignment.objects.filter(start_ms__lt=end_ms, end_ms__gt=start_ms))
+    reliabilities = stored_reliabilities(Analysis.objects.defer("figures").filter(study=video.study).first())
+    merged = merging.merge_videos(video.study, [video], submitted_viewings([video], nearby), reliabilities)
+    stretch = Intervals([assignment.seen])
+    tracks = {key: own.without(assignment.annotator.name, stretch) for key, own in merged[video].items()}
+    return {key: track for key, track in tracks.items() if track.seen}
 
 
 def is_current(study: Study) -> bool:
@@ -66,39 +133,78 @@ def is_current(study: Study) -> bool:
 
 
 def stored_agreement(study: Study) -> dict[str, Any] | None:
-    """`Agreement.as_dict`, once anyone has labelled anything."""
-    return Analysis.objects.filter(study=study).values_list("figures", flat=True).first()
+    """As `linger agreement --json` gives it, and with each label's `key`. None until someone has voted."""
+    figures = Analysis.objects.filter(study=study).values_list("figures", flat=True).first()
+    if not figures:
+        return None
+    # They are stored by key, so that a new name shows at once.
+    names, by_key = {label.key: label.name for label in study.scheme}, figures["labels"]
+    return figures | {
+        "labels": {name: by_key[key] | {"key": key} for key, name in names.items() if key in by_key},
+        "groups": [
+            group | {"labels": [names[key] for key in group["labels"]]}
+            for group in figures["groups"]
+            if names.keys() >= set(group["labels"])
+        ],
+    }
 
 
-def open_questions(study: Study) -> set[str]:
-    """The keys of the questions that are answered in free text."""
-    return {question["key"] for question in study.questions if not question["choices"]}
+def stored_reliabilities(analysis: Analysis | None) -> dict[str, Reliability]:
+    return (
+        {key: Reliability.from_json(own) for key, own in analysis.reliabilities.items()} if analysis else {}
+    )
 
 
-def _with_own_layers(
-    videos: list[Video], merged: Mapping[int, tuple[Intervals, list[Agreed]]]
-) -> dict[int, Truth]:
-    corrections = by_video(corrected_viewings(videos), Role.CORRECTED)
-    references = by_video(reference_viewings(videos), Role.REFERENCE)
+def _is_quick_to_fit(study: Study) -> bool:
+    work = voting(Assignment.objects.filter(annotator__study=study))
+    seen_ms = work.aggregate(total=Sum(F("end_ms") - F("start_ms"), default=0))["total"]
+    return seen_ms * len(study.scheme) <= QUICK_FIT_MS
+
+
+def _results(videos: list[Video], stored: Mapping[int, Mapping[str, StoredConsensus]]) -> Results:
+    if not videos:
+        return {}
+    study, own_layers = videos[0].study, defaultdict(list)
+    for viewing in corrected_viewings(videos) + reference_viewings(videos):
+        own_layers[viewing.video].append(viewing)
     found = {}
     for video in videos:
-        seen, agreed = merged.get(video.pk, (Intervals(), []))
-        # Time that became private a moment ago is still in the stored row.
-        if (private := video.private) & seen:
-            seen, agreed = seen - private, [piece for own in agreed for piece in _outside(own, private)]
-        correction, reference = (
-            cast_ballot(layer[video.name], video.duration_ms) if video.name in layer else None
-            for layer in (corrections, references)
-        )
-        if seen or correction or reference:
-            consensus = Track(Intervals(interval[:2] for interval in agreed), seen)
-            found[video.pk] = Truth(consensus, agreed, correction, reference)
+        rows = stored.get(video.pk, {})
+        results = {
+            key: _of_crowd(video, study.scheme[key], rows[key]) for key in study.scheme.keys if key in rows
+        }
+        if video.name in own_layers:
+            results = _overrule(study, video, results, own_layers[video.name])
+        if results := {key: own for key, own in results.items() if own.overruled or own.seen_by_crowd}:
+            found[video.pk] = results
     return found
 
 
-def _outside(agreed: Agreed, private: Intervals) -> list[Agreed]:
-    """What is left of an interval. If it is cut, it loses its answers, as a person's mark does."""
-    whole = Intervals([agreed[:2]])
-    if not whole & private:
-        return [agreed]
-    return [agreed._replace(start_ms=start, end_ms=end, answers={}) for start, end in whole - private]
+def _of_crowd(video: Video, label: Label, row: StoredConsensus) -> Result:
+    agreed, seen = [Agreed(*own) for own in row["agreed"]], Intervals(row["seen"])
+    if video.private_stretches and video.private & seen:  # it became private after the row was stored
+        pieces = public_marks((own._asdict() | {"label": label.key} for own in agreed), video)  # type: ignore[misc]
+        agreed = [Agreed(*map(dict(piece).get, Agreed._fields)) for piece in pieces]  # type: ignore[arg-type]
+        seen -= video.private
+    return Result(video, label, agreed, seen, row.get("agreement"), row.get("compared_ms", 0))
+
+
+def _overrule(
+    study: Study, video: Video, results: Mapping[str, Result], own_layers: list[Viewing]
+) -> dict[str, Result]:
+    """The engine lays the layers over each other, as it does for training. It takes a lone voter as is."""
+    crowd = [
+        viewing
+        for key, result in results.items()
+        for viewing in result.consensus.viewings(video.name, key, "consensus", video.duration_ms)
+    ]
+    truths = find_truth(crowd + own_layers, {video.name: video.duration_ms}, rule_of(study), ())[video.name]
+    return {
+        label.key: replace(
+            results.get(label.key) or Result(video, label, [], Intervals()),
+            roles=frozenset(viewing.role for viewing in own_layers if viewing.label == label.key),
+            overruled=truths[label.key],
+        )
+        for label in study.scheme
+        if label.key in truths
+    }

@@ -17,28 +17,56 @@ class AgreedSerializer(SpanSerializer):
     answers = serializers.JSONField(help_text="For each question, [answer, people] pairs, most common first.")
 
 
-class ConsensusSerializer(serializers.Serializer[Any]):
+class LabelQuerySerializer(serializers.Serializer[Any]):
+    label = serializers.CharField(required=False, help_text="Only the label with this key or name")  # type: ignore[assignment]
+
+
+class LabelResultSerializer(serializers.Serializer[Any]):
+    agreement = serializers.FloatField(
+        allow_null=True, required=False, help_text="The mean F1 of each person against the others."
+    )
+    compared_ms = serializers.IntegerField(required=False, help_text="The time that two or more people saw.")
+    consensus = AgreedSerializer(many=True, required=False, help_text="The crowd's intervals or points.")
+    truth = ScoredSpanSerializer(
+        many=True, required=False, help_text="With corrections: what models and exports use."
+    )
+    seen = SpanSerializer(many=True, required=False, help_text="Outside these the truth is unknown.")
+
+
+class ConsensusSerializer(LabelResultSerializer):
+    """If the study has one label, or one was asked for, its results stand at the top level too."""
+
     video = serializers.IntegerField()
     name = serializers.CharField()
     provisional = serializers.BooleanField(help_text="Some chunk still wants people.")
     current = serializers.BooleanField(help_text="False while newer marks are being taken in.")
-    agreement = serializers.FloatField(allow_null=True)
-    consensus = AgreedSerializer(many=True, help_text="The crowd's intervals.")
-    truth = ScoredSpanSerializer(many=True, help_text="With corrections: what models and exports use.")
-    seen = SpanSerializer(many=True, help_text="Outside these stretches the truth is unknown.")
+    labels = serializers.DictField(child=LabelResultSerializer(), help_text="By key.")
+
+
+class LabelledSpanSerializer(SpanSerializer):
+    label = serializers.CharField(required=False, help_text="A label's key")  # type: ignore[assignment]
+
+
+class CorrectedMarkSerializer(LabelledSpanSerializer, AnsweredSpanSerializer):
+    """A point ends where it starts. In a study of one label, `label` can be left out."""
 
 
 class CorrectionSerializer(serializers.Serializer[Any]):
     version = serializers.IntegerField(
         required=False, help_text="Send back the one you read, to be safe from overwriting."
     )
-    stretches = serializers.ListField(child=SpanSerializer(), max_length=MAX_INTERVALS)
-    marks = serializers.ListField(child=AnsweredSpanSerializer(), max_length=MAX_INTERVALS)
+    stretches = serializers.ListField(
+        child=LabelledSpanSerializer(), max_length=MAX_INTERVALS, help_text="One with no label is for all."
+    )
+    marks = serializers.ListField(child=CorrectedMarkSerializer(), max_length=MAX_INTERVALS)
 
 
 class ReferenceSerializer(serializers.Serializer[Any]):
     use = serializers.ChoiceField(Reference.Use.choices, allow_blank=True)
-    marks = serializers.ListField(child=SpanSerializer(), max_length=MAX_INTERVALS)
+    labels = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Those that it answers; by default all."
+    )
+    marks = serializers.ListField(child=LabelledSpanSerializer(), max_length=MAX_INTERVALS)
 
 
 class AgreementSerializer(serializers.Serializer[Any]):
@@ -49,10 +77,14 @@ class AgreementSerializer(serializers.Serializer[Any]):
 class ProfileSerializer(serializers.ModelSerializer[Profile]):
     name = serializers.CharField(source="annotator.name")
     excluded = serializers.BooleanField(source="annotator.excluded")
+    flags = serializers.SerializerMethodField()
 
     class Meta:
         model = Profile
         fields = "__all__"
+
+    def get_flags(self, profile: Profile) -> list[str]:
+        return [flag["reason"] for flag in profile.flags]
 
 
 class ExclusionSerializer(serializers.Serializer[Any]):

@@ -1,49 +1,92 @@
-"""One submission beside the consensus of everyone else."""
+"""Someone's marks beside the consensus of everyone else."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 from annotator.results.truth.models import VideoConsensus
 from annotator.work.models import Assignment
 from engine.intervals import Intervals
-from engine.marks import Track
-from engine.metrics import Score
+from engine.labels.ballots import by_label
+from engine.labels.merging import Consensus
+from engine.marks import Role, Track, Viewing
+from engine.metrics import TOLERANCE_MS, Overlap, overlap
+
+POINT_MS = TOLERANCE_MS  # what a point weighs beside the marked time of states
 
 
 class Standing(NamedTuple):
-    """Over the `shared_ms` that others saw too. `company` is the most others who saw any one instant."""
+    """One assignment, over the `shared_ms` that others saw too.
 
-    f1: float
-    shared_ms: int
-    own_ms: int
-    others_ms: int
+    `company` is the most others who saw any one instant. `labels` leaves out those that neither side marked.
+    """
+
     company: int
-    others: list[tuple[int, int]]
+    shared_ms: int
+    labels: dict[str, Overlap]
 
-    @classmethod
-    def of(cls, own: Track, others: Track, company: int = 0) -> "Standing | None":
-        shared = own.seen & others.seen
-        if not shared:
-            return None
-        ours, theirs = own.marked & shared, others.marked & shared
-        own_ms, others_ms, both_ms = ours.total_ms, theirs.total_ms, (ours & theirs).total_ms
-        f1 = Score.from_counts(both_ms, own_ms, both_ms, others_ms).f1  # `compare` would do thrice the work
-        return cls(f1, shared.total_ms, own_ms, others_ms, company, list(theirs))
+    @property
+    def overall(self) -> Overlap:
+        return Overlap.total(self.labels.values())
 
     @property
     def disputed_share(self) -> float:
         """Of the shared time, how much only one side marked."""
-        return (1 - self.f1) * (self.own_ms + self.others_ms) / self.shared_ms
+        both_ms, own_ms, others_ms = self.overall
+        return (own_ms + others_ms - 2 * both_ms) / self.shared_ms
+
+
+def work_out_standings(
+    work: Mapping[int, list[Viewing]], merged: Mapping[str, Consensus]
+) -> dict[int, Standing]:
+    """For each assignment on one video that others have company on, whether it votes or not."""
+    people = {key: consensus.votes.count()[1] for key, consensus in merged.items()}
+    found = {}
+    for pk, viewings in work.items():
+        company, shared_ms, labels = 0, 0, {}
+        for key, own in by_label(viewings).items():
+            if key not in merged:
+                continue
+            track, others = beside_others(own, merged[key])
+            if not (shared := track.seen & others.seen):
+                continue
+            segments = merged[key].votes.segments(shared[0].start_ms, shared[-1].end_ms)
+            company = max(company, int(people[key][segments].max()) - (own[0].role == Role.CROWD))
+            shared_ms = max(shared_ms, shared.total_ms)
+            if any(times := overlap(track, others)):
+                weight = POINT_MS if track.points_ms or others.points_ms else 1
+                labels[key] = Overlap(*(weight * each for each in times))
+        if shared_ms:
+            found[pk] = Standing(company, shared_ms, labels)
+    return found
+
+
+def beside_others(viewings: Sequence[Viewing], consensus: Consensus) -> tuple[Track, Track]:
+    """One assignment's marks of one label, and the consensus of everyone else."""
+    track = Track(
+        Intervals(mark[:2] for viewing in viewings for mark in viewing.marks),
+        Intervals(viewing.seen for viewing in viewings if viewing.seen),
+        tuple(point.time_ms for viewing in viewings for point in viewing.points),
+    )
+    name, votes = viewings[0].annotator, viewings[0].role == Role.CROWD
+    return track, consensus.of_others[name] if votes else consensus.without(name, track.seen)
+
+
+def mean_agreement(consensus: Consensus) -> float | None:
+    """Of the people who voted on one label in one video: the mean F1 of each against the others."""
+    f1s = (
+        overlap(ballot.track, consensus.of_others[ballot.annotator]).f1 for ballot in consensus.votes.ballots
+    )
+    return fmean(known) if (known := [f1 for f1 in f1s if f1 is not None]) else None
 
 
 def standings_of(assignments: Iterable[Assignment]) -> dict[int, Standing]:
-    """By assignment id, for those whose stretch someone else has labelled."""
+    """By assignment id, for those whose stretch someone else has marked too. One query."""
     videos = {assignment.pk: assignment.video_id for assignment in assignments}
     rows = VideoConsensus.objects.filter(video__in=set(videos.values())).values_list("standings", flat=True)
-    return {int(pk): Standing(*own) for stored in rows for pk, own in stored.items() if int(pk) in videos}
-
-
-def others_consensus(assignment: Assignment) -> Intervals | None:
-    """What everyone else agrees on in the assignment's stretch, or None if nobody else labelled it."""
-    standing = standings_of([assignment]).get(assignment.pk)
-    return Intervals(standing.others) if standing else None
+    return {
+        int(pk): Standing(company, shared_ms, {key: Overlap(*times) for key, times in labels.items()})
+        for stored in rows
+        for pk, (company, shared_ms, labels) in stored.items()
+        if int(pk) in videos
+    }

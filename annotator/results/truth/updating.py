@@ -1,44 +1,56 @@
 """The jobs that keep consensus, places, agreement and profiles up to date."""
 
 import time
-from dataclasses import asdict
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from django.db.models import Q
 
 from annotator.jobs.attempt import Attempt
+from annotator.results.truth import merging, profiles
 from annotator.results.truth.jobs import request_study_update
-from annotator.results.truth.merging import Merged, count_votes, merge_afresh
 from annotator.results.truth.models import Analysis, Profile, VideoConsensus
-from annotator.results.truth.places import labelled_chunks
-from annotator.results.truth.profiles import draw_up_profiles
-from annotator.results.truth.queries import open_questions
-from annotator.results.truth.viewings import reference_viewings, submissions
+from annotator.results.truth.places import count_wanted, labelled_chunks
+from annotator.results.truth.queries import stored_reliabilities
+from annotator.results.truth.standing import mean_agreement, work_out_standings
+from annotator.results.truth.viewings import (
+    reference_viewings,
+    rule_of,
+    submitted_viewings,
+    viewings_by_assignment,
+)
 from annotator.studies.locking import commit_in_turn
 from annotator.studies.models import Chunk, Study, Video
-from annotator.work.models import Annotator
+from annotator.work.counting import in_role, voting
+from annotator.work.models import Annotator, Assignment
 from annotator.work.places import recount_chunks
-from engine.labels.agreement import Agreement, measure, recorder_tracks
-from engine.labels.ballots import by_video, cast_ballot
-from engine.labels.reliability import Reliability
+from engine.agreement.figures import agreement_figures
+from engine.labels.merging import Consensus
 from engine.labels.support import free_text_questions
-from engine.marks import Role
+from engine.labels.truth import true_tracks
+from engine.marks import Role, Viewing
 
 MIN_DELAY_S = 3
 DELAY_PER_SECOND_TAKEN = 4
 """So while submissions keep arriving, a study's updates use about a quarter of one core at most."""
 
+Work = dict[int, list[Viewing]]
+"""By assignment id."""
+
 
 def update_video(attempt: Attempt, video_id: int) -> None:
-    """Decode one video again, with the reliabilities that are stored."""
-    # The count is read before anything that it vouches for.
+    """Merge one video again, with the reliabilities that are stored."""
+    # The count of changes is read before the marks, so a result never claims a change that it lacks.
     analysis = Analysis.objects.defer("figures").filter(study__videos=video_id).first()
     video = Video.objects.select_related("study").filter(pk=video_id).first()
     if not analysis or not video:
         return
-    own = submissions([video])
-    reliability = Reliability.from_json(analysis.reliability) if analysis.reliability else Reliability()
-    merged = Merged(video.study, video, own, count_votes(video, own), reliability)
-    _store(attempt, merged, analysis.changes, analysis.fitted_from)
+    update = Update(
+        attempt, video.study, stored_reliabilities(analysis), analysis.changes, analysis.fitted_from
+    )
+    update.merge([video])
     with attempt.commit():
         request_study_update(video.study_id, max(MIN_DELAY_S, DELAY_PER_SECOND_TAKEN * analysis.took_s))
 
@@ -51,58 +63,118 @@ def update_study(attempt: Attempt, study: int) -> None:
     row = Study.objects.filter(pk=study).first()
     if changes is None or not row:
         return
-    videos, reliability = merge_afresh(row)
+    reliabilities = merging.fit_study(row)
     with attempt.commit():
-        analysis.update(reliability=asdict(reliability), fitted_from=changes)
-    for done, merged in enumerate(videos):
-        attempt.progress(0.1 + 0.7 * done / len(videos))
-        _store(attempt, merged, changes, changes)
-
-    figures = _agreement(row, videos).as_dict() if any(merged.votes.ballots for merged in videos) else None
-    profiles = draw_up_profiles(row, {pk: own for merged in videos for pk, own in merged.standings.items()})
+        analysis.update(
+            reliabilities={key: asdict(own) for key, own in reliabilities.items()}, fitted_from=changes
+        )
+    update = Update(attempt, row, reliabilities, changes, changes)
+    figures = update.merge_all()
+    people = profiles.draw_up_profiles(row, [*profiles.compare_voters(row, figures), *update.non_voters])
     with attempt.commit():
         still_here = set(Annotator.objects.filter(study=row).values_list("pk", flat=True))
         Profile.objects.filter(annotator__study=row).delete()
-        Profile.objects.bulk_create(profile for profile in profiles if profile.pk in still_here)
+        Profile.objects.bulk_create(profile for profile in people if profile.pk in still_here)
         analysis.update(figures=figures, finished_from=changes, took_s=time.process_time() - began_s)
 
 
-def _store(attempt: Attempt, merged: Merged, changes: int, fitted_from: int) -> None:
-    video = merged.video
-    if any(own.chunk_id is None and own.role == Role.CROWD for own in merged.submissions):
-        with commit_in_turn(attempt, video.study_id):  # the chunks, or what is private, may have changed
-            recount_chunks(video.chunks.all())
-    wanted, short = merged.places(list(labelled_chunks(video.chunks.all())))
-    fields = {
-        "intervals": [agreed._asdict() for agreed in merged.consensus.intervals],
-        "seen": list(merged.consensus.track.seen),
-        "people": len(merged.votes.ballots),
-        "agreement": merged.agreement,
-        "standings": merged.standings,
-    }
-    not_newer = Q(made_from__lt=changes) | Q(made_from=changes, fitted_from__lte=fitted_from)
-    with commit_in_turn(attempt, video.study_id):
-        if not Video.objects.filter(pk=video.pk).exists():
-            return
-        VideoConsensus.objects.bulk_create([VideoConsensus(video=video)], ignore_conflicts=True)
-        row = VideoConsensus.objects.filter(not_newer, video=video)
-        if row.update(made_from=changes, fitted_from=fitted_from, provisional=short, **fields):
-            for people in set(wanted.values()):
-                chunks = Chunk.objects.filter(
-                    pk__in=[chunk.pk for chunk in wanted if wanted[chunk] == people]
-                )
-                chunks.exclude(wanted=people).update(wanted=people)
+@dataclass
+class Update:
+    """Merges videos and stores the results. It gathers on the way what the study's figures need."""
 
+    attempt: Attempt
+    study: Study
+    reliabilities: merging.Reliabilities
+    made_from: int
+    fitted_from: int
+    non_voters: list[profiles.Compared] = field(default_factory=list)
+    free_text: set[str] = field(default_factory=set)  # questions that came in files, and read as free text
 
-def _agreement(study: Study, videos: list[Merged]) -> Agreement:
-    viewings = [viewing for merged in videos for own in merged.submissions for viewing in own.viewings]
-    durations = {merged.video.name: merged.video.duration_ms for merged in videos}
-    references = by_video(reference_viewings(merged.video for merged in videos), Role.REFERENCE)
-    asked = {question["key"] for question in study.questions}
-    return measure(
-        {merged.video.name: merged.consensus for merged in videos if merged.votes.ballots},
-        recorder_tracks(viewings, durations),
-        {name: cast_ballot(own, durations[name]).track for name, own in references.items()},
-        {merged.video.name: merged.video.scenario for merged in videos},
-        open_questions(study) | (free_text_questions(viewings) - asked),
-    )
+    def merge_all(self) -> dict[str, Any] | None:
+        """Gives the study's agreement, if anyone has voted."""
+        videos, scheme = merging.prepared_videos(self.study), self.study.scheme
+        choices = {question["key"] for label in scheme for question in label.questions if question["choices"]}
+        figures = agreement_figures(
+            self._in_batches(videos),
+            rule_of(self.study),
+            recorders=submitted_viewings(videos, in_role(Assignment.objects.all(), Role.RECORDER)),
+            reference=true_tracks(reference_viewings(videos), merging.durations_of(videos)),
+            scenarios={video.name: video.scenario for video in videos},
+            free_text={key for label in scheme for key in label.free_text} - choices,
+        )
+        for key, own in figures["labels"].items():
+            for question in scheme[key].free_text | (self.free_text - choices):
+                own["questions"].pop(question, None)
+        return figures if figures["labels"] else None
+
+    def merge(self, videos: Sequence[Video]) -> dict[Video, dict[str, Consensus]]:
+        # Chunks are read before marks. A submission between the two can then not make a chunk want too many.
+        chunks = self._labelled_chunks(videos)
+        work: dict[str, Work] = defaultdict(dict)
+        for pk, viewings in viewings_by_assignment(videos).items():
+            if known := [viewing for viewing in viewings if self.study.scheme.get(viewing.label)]:
+                work[known[0].video][pk] = known
+        everything = [viewing for own in work.values() for viewings in own.values() for viewing in viewings]
+        merged = merging.merge_videos(self.study, videos, everything, self.reliabilities)
+        self.free_text |= free_text_questions(everything)
+        rows, wanted = {}, {}
+        for video, results in merged.items():
+            rows[video.pk], wanted[video.pk] = self._describe(
+                video, results, work[video.name], chunks[video.pk]
+            )
+            self.non_voters += profiles.compare_non_voters(work[video.name].values(), results)
+        self._store(rows, wanted)
+        return merged
+
+    def _in_batches(self, videos: Sequence[Video]) -> Iterator[tuple[str, dict[str, Consensus]]]:
+        done = 0
+        for batch in merging.batches(self.study, videos):
+            self.attempt.progress(0.2 + 0.7 * done / len(videos))
+            done += len(batch)
+            yield from ((video.name, results) for video, results in self.merge(batch).items() if results)
+
+    def _labelled_chunks(self, videos: Sequence[Video]) -> Mapping[int, list[Chunk]]:
+        """Imported people are counted again first, as new chunks or private time change what they cover."""
+        imported = voting(Assignment.objects.filter(video__in=videos, chunk=None))
+        if video_ids := set(imported.values_list("video", flat=True)):
+            with commit_in_turn(self.attempt, self.study.pk):
+                recount_chunks(Chunk.objects.filter(video__in=video_ids))
+        by_video = defaultdict(list)
+        for chunk in labelled_chunks(Chunk.objects.filter(video__in=videos)).defer("thumbnails", "media_key"):
+            by_video[chunk.video_id].append(chunk)
+        return by_video
+
+    def _describe(
+        self, video: Video, results: Mapping[str, Consensus], work: Work, chunks: Sequence[Chunk]
+    ) -> tuple[dict[str, Any], dict[int, int]]:
+        """The fields of the video's row, and the people wanted for each chunk."""
+        wanted, lacks_labels = count_wanted(self.study, video, chunks, results)
+        labels = {key: merging.as_stored(consensus) for key, consensus in results.items()}
+        for key, consensus in results.items():
+            labels[key]["agreement"] = mean_agreement(consensus)
+            labels[key]["compared_ms"] = consensus.votes.where(consensus.votes.count()[1] > 1).total_ms
+        return {
+            "labels": labels,
+            "people": len({ballot.annotator for own in results.values() for ballot in own.votes.ballots}),
+            "provisional": any(chunk.submitted < wanted[chunk.pk] for chunk in chunks),
+            "lacks_labels": lacks_labels,
+            "standings": work_out_standings(work, results),
+        }, wanted
+
+    def _store(self, rows: Mapping[int, dict[str, Any]], wanted: Mapping[int, dict[int, int]]) -> None:
+        made = {"made_from": self.made_from, "fitted_from": self.fitted_from}
+        not_newer = Q(made_from__lt=self.made_from) | Q(
+            made_from=self.made_from, fitted_from__lte=self.fitted_from
+        )
+        with commit_in_turn(self.attempt, self.study.pk):
+            still_here = Video.objects.filter(pk__in=rows).values_list("pk", flat=True)
+            VideoConsensus.objects.bulk_create(
+                (VideoConsensus(pk=pk) for pk in still_here), ignore_conflicts=True
+            )
+            by_number = defaultdict(list)
+            for video_id, fields in rows.items():
+                if VideoConsensus.objects.filter(not_newer, pk=video_id).update(**made, **fields):
+                    for chunk_id, people in wanted[video_id].items():
+                        by_number[people].append(chunk_id)
+            for people, ids in by_number.items():
+                labelled_chunks(Chunk.objects.filter(pk__in=ids)).exclude(wanted=people).update(wanted=people)

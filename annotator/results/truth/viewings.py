@@ -1,88 +1,99 @@
-"""The stored marks as the engine takes them. Private time is cut out here, so it is unseen everywhere."""
+"""A study's stored marks as the engine takes them: a viewing for each label that someone looked for.
 
-from collections.abc import Iterable
-from dataclasses import replace
-from typing import Any, NamedTuple
+A viewing's `label` is the label's key. Private time is unseen.
+"""
+
+from collections.abc import Iterable, Mapping
+
+from django.db.models import QuerySet
 
 from annotator.results.truth.models import Correction
-from annotator.studies.models import Video
-from annotator.work.counting import ROLE, submitted
+from annotator.studies.models import Study, Video
+from annotator.work.counting import ROLE, submitted, voting
+from annotator.work.marks import StoredMark
 from annotator.work.models import Assignment, Reference
-from annotator.work.spans import to_intervals, to_marks
+from annotator.work.privacy import extent, public_marks
 from engine.intervals import Interval, Intervals
-from engine.marks import Mark, Role, Viewing
+from engine.labels.rule import Rule
+from engine.marks import Mark, Point, Role, Viewing
 
 
-class Submission(NamedTuple):
-    """A submitted assignment. It has a viewing for each stretch that is not private."""
-
-    pk: int
-    video_id: int
-    chunk_id: int | None
-    annotator: str
-    role: Role
-    viewings: list[Viewing]
+def rule_of(study: Study) -> Rule:
+    """It has no shortest length, so raising a label's in mid-study drops none of the earlier marks."""
+    groups = tuple(tuple(label.key for label in group) for group in study.scheme.groups.values())
+    return Rule(study.consensus_rule, groups)
 
 
-def submissions(
-    videos: Iterable[Video], label: str = "", only: Iterable[int] | None = None
-) -> list[Submission]:
-    """`only` picks assignments by id."""
+def viewings_by_assignment(
+    videos: Iterable[Video], assignments: QuerySet[Assignment] | None = None
+) -> dict[int, list[Viewing]]:
+    """What was submitted on these videos, or that part of it which is among `assignments`, oldest first."""
     by_id = {video.pk: video for video in videos}
-    rows = submitted(Assignment.objects.filter(video__in=by_id)).order_by("pk")
-    if only is not None:
-        rows = rows.filter(pk__in=only)
-    fields = ("pk", "video_id", "chunk_id", "start_ms", "end_ms", "marks", "annotator__name")
-    found, texts = [], dict[str, str]()
-    for row in rows.values(*fields, role=ROLE).iterator():
-        video = by_id[row["video_id"]]
-        name, role, seen = row["annotator__name"], Role(row["role"]), Interval(row["start_ms"], row["end_ms"])
-        viewing = Viewing(video.name, name, _lean_marks(row["marks"], texts), seen, role, label)
-        viewings = _public(video, viewing, Intervals([seen])) if video.private_stretches else [viewing]
-        found.append(Submission(row["pk"], video.pk, row["chunk_id"], name, role, viewings))
+    rows = submitted(Assignment.objects.all() if assignments is None else assignments).filter(video__in=by_id)
+    fields = ("pk", "video", "annotator__name", ROLE, "marks", "labels", "start_ms", "end_ms")
+    found = {}
+    for pk, video_id, name, role, marks, labels, *stretch in (
+        rows.order_by("pk").values_list(*fields).iterator()
+    ):
+        seen = dict.fromkeys(labels, Intervals([Interval(*stretch)]))
+        found[pk] = _viewings(by_id[video_id], name, Role(role), marks, seen)
     return found
 
 
-def submitted_viewings(videos: Iterable[Video], label: str = "") -> list[Viewing]:
-    """Everything that was submitted, under pseudonyms. Each viewing's role says whether it counts."""
-    return [viewing for submission in submissions(videos, label) for viewing in submission.viewings]
+def submitted_viewings(
+    videos: Iterable[Video], assignments: QuerySet[Assignment] | None = None
+) -> list[Viewing]:
+    """Under pseudonyms. Each viewing's role says whether it counts."""
+    return [viewing for own in viewings_by_assignment(videos, assignments).values() for viewing in own]
 
 
-def corrected_viewings(videos: Iterable[Video], label: str = "") -> list[Viewing]:
+def voting_viewings(videos: Iterable[Video]) -> list[Viewing]:
+    return submitted_viewings(videos, voting(Assignment.objects.all()))
+
+
+def corrected_viewings(videos: Iterable[Video]) -> list[Viewing]:
     by_id = {video.pk: video for video in videos}
-    viewings: list[Viewing] = []
-    for correction in Correction.objects.filter(video__in=by_id):
-        video = by_id[correction.pk]
-        whole = Viewing(video.name, "corrected", to_marks(correction.marks), None, Role.CORRECTED, label)
-        viewings += _public(video, whole, to_intervals(correction.stretches))
-    return viewings
+    return [
+        viewing
+        for row in Correction.objects.filter(video__in=by_id).order_by("pk")
+        for viewing in _viewings(by_id[row.pk], "corrected", Role.CORRECTED, row.marks, row.time_by_label)
+    ]
 
 
-def reference_viewings(videos: Iterable[Video], label: str = "") -> list[Viewing]:
+def reference_viewings(videos: Iterable[Video]) -> list[Viewing]:
     by_id = {video.pk: video for video in videos}
     viewings = []
-    for reference in Reference.objects.filter(chunk__video__in=by_id).select_related("chunk"):
-        video = by_id[reference.chunk.video_id]
-        whole = Viewing(video.name, "reference", to_marks(reference.marks), None, Role.REFERENCE, label)
-        viewings += _public(video, whole, Intervals([reference.chunk.interval]))
+    for row in Reference.objects.filter(chunk__video__in=by_id).select_related("chunk").order_by("pk"):
+        seen = dict.fromkeys(row.labels, Intervals([row.chunk.interval]))
+        viewings += _viewings(by_id[row.chunk.video_id], "reference", Role.REFERENCE, row.marks, seen)
     return viewings
 
 
-def _lean_marks(spans: list[dict[str, Any]], texts: dict[str, str]) -> tuple[Mark, ...]:
-    """With one copy of each question and answer, kept in `texts`, which saves a fifth of the memory."""
-    once = texts.setdefault
-    for span in spans:
-        span["answers"] = {once(key, key): once(text, text) for key, text in span.get("answers", {}).items()}
-    return to_marks(spans)
+def truth_viewings(videos: Iterable[Video]) -> list[Viewing]:
+    """All that the truth is made from, for those who must work it out for only some of a study's videos."""
+    videos = list(videos)
+    return voting_viewings(videos) + corrected_viewings(videos) + reference_viewings(videos)
 
 
-def _public(video: Video, viewing: Viewing, seen: Intervals) -> list[Viewing]:
-    """A viewing for each stretch of `seen` that is not private.
-
-    A mark that reaches into private time loses its answers, as they may describe that part.
-    """
-    private = video.private
-    marks = tuple(
-        Mark(*own.interval) if any(private.overlapping(own.interval)) else own for own in viewing.marks
-    )
-    return list(map(replace(viewing, marks=marks).within, seen - private))
+def _viewings(
+    video: Video, who: str, role: Role, stored: list[StoredMark], seen: Mapping[str, Intervals]
+) -> list[Viewing]:
+    """One for each label in `seen`, and each of its stretches that is not private."""
+    if video.private_stretches:
+        private = video.private
+        seen = {key: time - private for key, time in seen.items()}
+    found: dict[tuple[str, Interval], tuple[list[Mark], list[Point]]] = {
+        (key, stretch): ([], []) for key, time in seen.items() for stretch in time
+    }
+    for mark in public_marks(stored, video):
+        key, start_ms, end_ms = mark["label"], mark["start_ms"], mark["end_ms"]
+        for stretch in seen[key].overlapping(extent(mark)):
+            marks, points = found[key, stretch]
+            if start_ms == end_ms:
+                points.append(Point(start_ms, None, mark["answers"]))
+            else:
+                marks.append(Mark(start_ms, end_ms, None, mark["answers"]))
+    return [
+        Viewing(video.name, who, tuple(marks), stretch, role, key, tuple(points))
+        for (key, stretch), (marks, points) in found.items()
+    ]

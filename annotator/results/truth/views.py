@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotator.results.truth import queries
-from annotator.results.truth.flags import flags
+from annotator.results.truth.flags import chunk_flags
 from annotator.results.truth.jobs import UPDATE_STUDY, request_study_update
 from annotator.results.truth.models import Profile
 from annotator.results.truth.places import bounds, savings
@@ -16,8 +16,9 @@ from annotator.results.truth.standing import standings_of
 from annotator.studies.access import member
 from annotator.studies.models import Study
 from annotator.work import people
-from annotator.work.models import Assignment
-from engine.labels.tables import agreement_tables
+from annotator.work.counting import submitted
+from annotator.work.privacy import public_marks
+from engine.agreement.tables import agreement_tables, confusion_table
 
 PAGE_SIZE = 50
 MAX_PEOPLE_IN_TABLE = 200
@@ -36,12 +37,34 @@ def agreement(request: HttpRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         request_study_update(study.pk)
         return redirect(request.path)
-    figures = queries.stored_agreement(study)
+    figures, asked = queries.stored_agreement(study), request.GET.get("label", "")
+    label = study.scheme.get(asked) or study.scheme.only
+    context = _status(study) | {"label": label, "savings": savings(study), "bounds": bounds(study)}
+    if figures and label:
+        context |= _of_label(figures["labels"].get(label.name))
+    elif figures:
+        context |= _of_scheme(study, figures)
+    return render(request, "truth/agreement.html", context)
+
+
+def _of_label(figures: dict[str, Any] | None) -> dict[str, Any]:
     tables = agreement_tables(figures) if figures else {}
     if figures and len(figures["people"]) > MAX_PEOPLE_IN_TABLE:
-        del tables["people"]
-    context = {"figures": figures, "tables": tables, "savings": savings(study), "bounds": bounds(study)}
-    return render(request, "truth/agreement.html", _status(study) | context)
+        tables.pop("people", None)
+    return {"figures": figures, "tables": tables}
+
+
+def _of_scheme(study: Study, figures: dict[str, Any]) -> dict[str, Any]:
+    groups = {label.name: label.group for label in study.scheme}
+    return {
+        "figures": figures,
+        "labels": [(label, figures["labels"].get(label.name)) for label in study.scheme],
+        "groups": [
+            (groups[group["labels"][0]], group, confusion_table(group))
+            for group in figures["groups"]
+            if group["confusion"] and group["kappa"] is not None
+        ],
+    }
 
 
 @member
@@ -62,13 +85,28 @@ def annotator(request: HttpRequest, study: Study, annotator_id: int) -> HttpResp
     if request.method == "POST":
         people.set_excluded(person, request.POST.get("excluded") == "yes")
         return redirect(request.path)
-    submitted = person.assignments.filter(state=Assignment.State.SUBMITTED).select_related("video")
-    page = Paginator(submitted.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page"))
-    standings, raised = standings_of(page), flags(study, page)
-    rows = [(assignment, standings.get(assignment.pk), raised[assignment.pk]) for assignment in page]
-    return render(
-        request, "truth/annotator.html", {"study": study, "person": person, "page": page, "rows": rows}
-    )
+    work = submitted(person.assignments.all()).select_related("video")
+    page = Paginator(work.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page"))
+    standings, profile = standings_of(page), getattr(person, "profile", None)
+    rows = [
+        {
+            "assignment": assignment,
+            "marks": len(public_marks(assignment.marks, assignment.video)),
+            "standing": (standing := standings.get(assignment.pk)),
+            "flags": chunk_flags(study, assignment, standing),
+        }
+        for assignment in page
+    ]
+    compared = profile.labels if profile and not study.scheme.only else {}
+    context = {
+        **_status(study),
+        "person": person,
+        "profile": profile,
+        "labels": [(label, compared[label.key]) for label in study.scheme if label.key in compared],
+        "page": page,
+        "rows": rows,
+    }
+    return render(request, "truth/annotator.html", context)
 
 
 def _status(study: Study) -> dict[str, Any]:

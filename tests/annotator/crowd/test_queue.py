@@ -49,7 +49,10 @@ def test_the_page_sets_their_marks_beside_the_others(owner, study):
     run_jobs()
     response = owner.get(reverse("crowd:judge", args=[study.pk, f"a{odd.pk}"]))
     playback = response.context["playback"]
-    assert (playback["marks"], playback["others"]) == (odd.marks, [{"start_ms": 10_000, "end_ms": 60_000}])
+    assert (playback["marks"], playback["others"]) == (
+        odd.marks,
+        [{"label": "engaged", "start_ms": 10_000, "end_ms": 60_000}],
+    )
     assert "Agrees only" in response.text
     assert owner.get(playback["renew"]).json()["end_ms"] == odd.end_ms
 

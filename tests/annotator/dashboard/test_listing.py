@@ -7,6 +7,7 @@ from annotator.jobs.attempt import Attempt
 from annotator.jobs.events import Event, announce
 from annotator.results.truth.editing import save_correction
 from annotator.studies.videos.private import change_private
+from annotator.web.wording import NOT_OFFERED
 from annotator.work import people
 from engine.intervals import Intervals
 from engine.marks import Track
@@ -47,7 +48,7 @@ def test_a_figure_from_training_data_is_footnoted(listed):
 def test_a_filter_that_makes_no_sense_is_reported_and_left_out(listed):
     response = listed(recorder="nobody", agreement_under="nan", sort="?", page="x", video="y", q="\0")
     assert names(response) == ["kitchen", "park", "shop"]
-    assert "nobody is not one of the available choices" in response.text
+    assert f"Recorder: {NOT_OFFERED}" in response.text
 
 
 def test_search_leads_to_the_moment(listed, study):

@@ -5,8 +5,9 @@
  * @typedef {Span & {score: number | null, answers: Record<string, string>}} Mark
  *
  * @typedef {object} Comparison
- * @property {number} frame_f1
- * @property {number} boundary_f1
+ * @property {number} compared_ms
+ * @property {number | null} frame_f1
+ * @property {number | null} boundary_f1
  * @property {Span[]} misses
  * @property {Span[]} false_alarms
  *

@@ -122,8 +122,9 @@ export class Disagreements extends EventTarget {
     this.choice.value = subject.key;
     const { comparison, note = "", held_out } = subject.layer ?? {};
     part(root, "figures").hidden = !comparison;
-    part(root, "frame-f1").textContent = comparison?.frame_f1.toFixed(3) ?? "";
-    part(root, "boundary-f1").textContent = comparison?.boundary_f1.toFixed(3) ?? "";
+    part(root, "frame-f1").textContent = comparison?.frame_f1?.toFixed(3) ?? "–";
+    part(root, "boundary-f1").textContent = comparison?.boundary_f1?.toFixed(3) ?? "–";
+    part(root, "compared").textContent = Math.round((comparison?.compared_ms ?? 0) / 1000) + " s";
     part(root, "note").textContent = note;
     part(root, "note").classList.toggle("caution", held_out === false);
     part(root, "legend").replaceChildren(...subject.kinds.map(legendEntry));

@@ -19,7 +19,7 @@ def reference_url(study, chunk):
 
 
 def truth(video):
-    return seconds(current_truth(video.study)[video.pk].track.marked)
+    return seconds(current_truth([video])[video.pk]["engaged"].track.marked)
 
 
 def test_consensus_comes_with_support_answers_and_state(viewer, study, video, chunk):
@@ -130,7 +130,8 @@ def test_the_editor_gets_touching_corrections_back_apart(owner, study, video, ch
     ]
     owner.put(correction_url, {"stretches": spans((0, 30)), "marks": marks}, format="json")
     task = owner.get(reverse("correct", args=[study.pk, video.pk])).context["task"]
-    assert task["marks"] == [*marks, {"start_ms": 30_000, "end_ms": 40_000, "answers": {}}]
+    rest = {"start_ms": 30_000, "end_ms": 40_000, "answers": {}}
+    assert task["marks"] == [mark | {"label": "engaged"} for mark in (*marks, rest)]
 
 
 def test_a_script_can_exclude_a_person(owner, study, video, chunk):

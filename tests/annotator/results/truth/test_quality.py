@@ -4,14 +4,19 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from annotator.results.truth.editing import save_reference
-from annotator.results.truth.flags import flags
-from annotator.results.truth.standing import others_consensus
+from annotator.results.truth.flags import review_flags
+from annotator.results.truth.queries import others_consensus
 from annotator.work import people
 from tests.support.cast import run_jobs, video_rows
 from tests.support.marking import spans, submit
 from tests.support.viewings import seconds
 
 TRUE = ((10, 40), (200, 240))
+
+
+def flags(study, assignments):
+    raised = review_flags(study, [[assignment] for assignment in assignments])
+    return {each.pk: [flag[:2] for flag in own] for each, own in zip(assignments, raised, strict=True)}
 
 
 @pytest.fixture
@@ -47,7 +52,7 @@ def test_disagreeing_with_one_other_person_raises_no_flag(study, chunk):
     pair = [submit(chunk, "ana", (10, 40)), submit(chunk, "ben", (90, 120))]
     run_jobs()
     assert not any(flags(study, pair).values())
-    assert seconds(others_consensus(pair[0])) == [(90, 120)]
+    assert seconds(others_consensus(pair[0])["engaged"].marked) == [(90, 120)]
 
 
 def test_a_failed_hidden_check_flags_the_persons_other_work(study, video, chunk):
@@ -61,7 +66,7 @@ def test_poor_agreement_overall_flags_even_a_chunk_that_went_well(study, video, 
     lucky = submit(chunk, "odd", (10, 40))
     submit(video.chunks.last(), "odd", (245, 300))
     run_jobs()
-    (flag,) = flags(study, [lucky])[lucky.pk]
+    [[flag]] = review_flags(study, [[lucky]])
     assert flag.disagreement
     assert flag.reason.endswith("with the others overall, where 1.00 is typical.")
 
@@ -75,9 +80,50 @@ def test_a_profile_keeps_rejected_work_on_record(study, video, honest):
     run_jobs()
     profile = study.annotators.get(name="eager").profile
     assert (profile.chunks, profile.active_ms, profile.pace, profile.watched_share) == (2, 160_000, 0.5, 1)
-    assert profile.bias == 250 / 320
+    assert profile.bias == pytest.approx(250 / 320)
     assert len(profile.flags) == 2
-    assert seconds(others_consensus(eager[0])) == [(10, 40)]
+    assert seconds(others_consensus(eager[0])["engaged"].marked) == [(10, 40)]
+
+
+def test_a_careless_person_gets_one_flag_of_each_kind(study, video, honest):
+    careless = [submit(chunk, "odd", active_s=10, watched=[]) for chunk in video.chunks.all()]
+    run_jobs()
+    [raised] = review_flags(study, [careless])
+    assert [flag.title for flag in raised] == [
+        "Watched little",
+        "Too fast",
+        "Marked nothing",
+        "Disagrees often",
+    ]
+    assert raised[0].reason == "Chunk 1: Watched only 0% of the video. Likewise chunk 2."
+
+
+def test_bias_is_against_the_others_mean_and_every_page_gives_a_person_one_figure(owner, study, video):
+    for each in (video, video_rows(study, "other", 60_000)):
+        for name, end_s in (("ana", 20), ("ben", 30), ("cy", 50 if each == video else 25)):
+            submit(each, name, (10, end_s))
+    run_jobs()
+    profiles = owner.get(reverse("api_profiles", args=[study.pk])).json()["results"]
+    assert profiles[0]["bias"] == pytest.approx((20 - (40 + 55) / 2) / 360)
+    assert sum(profile["bias"] for profile in profiles) == pytest.approx(0)
+    for profile in profiles:
+        assert profile["compared_ms"] == 360_000
+        urls = [reverse(name, args=[study.pk]) for name in ("agreement", "annotators", "report")]
+        for url in (*urls, reverse("annotator", args=[study.pk, profile["annotator"]])):
+            assert f"{profile['agreement']:.3f}" in owner.get(url).text
+
+
+def test_a_profile_leads_an_owner_to_the_name_the_work_and_erasure(owner, viewer, study, chunk):
+    person = people.admit(study, "Ann Lindqvist").annotator
+    work = submit(chunk, person.name, (10, 20))
+    url, review = (
+        reverse("annotator", args=[study.pk, person.pk]),
+        reverse("crowd:assignment", args=[study.pk, work.pk]),
+    )
+    ways = ("Ann Lindqvist", review, reverse("erase_person", args=[study.pk, person.pk]))
+    assert all(way in owner.get(url).text for way in ways)
+    assert not any(way in viewer.get(url).text for way in ways)
+    assert owner.get(review, follow=True).context["assignment"] == work
 
 
 def test_an_owner_can_exclude_and_include_from_the_profile(owner, viewer, study, honest):

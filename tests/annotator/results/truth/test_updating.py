@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from annotator.jobs.attempt import Attempt
 from annotator.jobs.events import Event, announce
-from annotator.results.truth import updating
+from annotator.results.truth import merging, queries
 from annotator.results.truth.jobs import UPDATE_STUDY, UPDATE_VIDEO
 from annotator.results.truth.models import VideoConsensus
 from annotator.results.truth.places import savings
@@ -21,7 +21,7 @@ from tests.support.viewings import seconds
 
 
 def truth(video):
-    return seconds(stored_truth([video])[video.pk].track.marked)
+    return seconds(stored_truth([video])[video.pk]["engaged"].track.marked)
 
 
 def run(kind, **arguments):
@@ -104,35 +104,54 @@ def test_private_time_is_unseen_and_wants_nobody(video, chunk):
     video.save()
     announce(Event.PRIVATE_CHANGED, video)
     run_jobs()
-    track = stored_truth([video])[video.pk].track
+    track = stored_truth([video])[video.pk]["engaged"].track
     assert (seconds(track.marked), seconds(track.seen), wanted(video)) == ([(130, 140)], [(0, 140)], [3, 0])
 
 
 @pytest.mark.parametrize("rule", ["weighted", "majority"])
 def test_the_stored_consensus_is_what_the_command_gives(study, noisy, linger, tmp_path, rule):
     change(study, consensus_rule=rule)
-    before_the_jobs = current_truth(study)[noisy.pk].track
+    before_the_jobs = current_truth([noisy])[noisy.pk]["engaged"].track
     run_jobs()
     write_labels(submitted_viewings([noisy]), tmp_path / "marks.csv")
     rows = csv.DictReader(io.StringIO(linger("consensus", tmp_path / "marks.csv", "--rule", rule).stdout))
     assert truth(noisy) == [(float(row["start"]), float(row["end"])) for row in rows]
-    assert current_truth(study)[noisy.pk].track == before_the_jobs
+    assert current_truth([noisy])[noisy.pk]["engaged"].track == before_the_jobs
 
 
 def test_a_slow_refit_does_not_overwrite_a_newer_consensus(study, video, chunk, monkeypatch):
     submit(chunk, "ana", (10, 20))
     run(UPDATE_VIDEO, video_id=video.pk)
-    merge_afresh = updating.merge_afresh
+    merge_videos = merging.merge_videos
 
-    def overtaken(study):
-        stale = merge_afresh(study)
+    def overtaken(*arguments):
+        monkeypatch.undo()
         submit(video.chunks.last(), "ben", (200, 210))
         run(UPDATE_VIDEO, video_id=video.pk)
-        return stale
+        return merge_videos(*arguments)
 
-    monkeypatch.setattr(updating, "merge_afresh", overtaken)
+    monkeypatch.setattr(merging, "merge_videos", overtaken)
     run(UPDATE_STUDY, study=study.pk)
     assert (truth(video), is_current(study)) == ([(10, 20), (200, 210)], False)
+
+
+def test_a_large_study_is_never_refitted_for_a_reader(study, video, chunk, monkeypatch):
+    other = video_rows(study, "other")
+    for each in (video, other):
+        submit(each, "ana", (10, 20))
+    run_jobs()
+    submit(chunk, "ben", (10, 20), (30, 40))
+    submit(chunk, "cy", (30, 40))
+    merged, merge_videos = [], merging.merge_videos
+    monkeypatch.setattr(queries, "QUICK_FIT_MS", 0)
+    monkeypatch.delattr(merging, "fit_study")
+    monkeypatch.setattr(
+        merging, "merge_videos", lambda *given: merged.extend(given[1]) or merge_videos(*given)
+    )
+
+    found = current_truth([video, other])
+    assert [seconds(own["engaged"].marks) for own in found.values()] == [[(10, 20), (30, 40)], [(10, 20)]]
+    assert merged == [video]
 
 
 def test_stopping_early_asks_for_more_only_where_people_disagree(owner, study, video):
@@ -145,7 +164,7 @@ def test_stopping_early_asks_for_more_only_where_people_disagree(owner, study, v
     run_jobs()
     assert wanted(video) == [3, 4]
     assert savings(study) == (1, 3, 7)
-    assert "Labels saved" in owner.get(reverse("agreement", args=[study.pk])).text
+    assert "Viewings saved" in owner.get(reverse("agreement", args=[study.pk])).text
 
     change(study, stop_early=False)
     assert wanted(video) == [10, 10]
