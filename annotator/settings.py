@@ -105,7 +105,12 @@ if PUBLIC_URL:
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 2**20
-MAX_FORM_FILE_BYTES = 256 * 2**20  # label and model files; videos come in pieces, by a route of their own
+DATA_UPLOAD_MAX_NUMBER_FILES = 2500
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "annotator.web.spool.SpoolHandler",
+]
+MAX_FORM_FILE_BYTES = 320 * 2**20  # label and model files; videos come in pieces, by a route of their own
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [

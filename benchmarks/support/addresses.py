@@ -4,6 +4,7 @@ from annotator.accounts.models import User
 from annotator.crowd.models import Entry, Submission
 from annotator.jobs.models import Job
 from annotator.results.exchange import imports
+from annotator.results.exchange.uploads import as_upload
 from annotator.results.highlights.models import Highlights
 from annotator.results.truth.editing import save_correction, save_reference
 from annotator.storage import media
@@ -72,7 +73,7 @@ def _rows(study: Study, video: Video) -> dict:
         "model": study.trained_models.get(),
         "evaluation": study.evaluations.get(),
         "truth": video.true_gaze.create(name="tracker.csv"),
-        "import": imports.start_import(study, [table], {}),
+        "import": imports.start_import(study, [as_upload(table)], {}),
         "recruitment": study.recruitments.get(),
         "entry": Entry.objects.first(),
     }

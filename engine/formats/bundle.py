@@ -31,6 +31,7 @@ class Bundle:
     fps: float | None = None
     others_unseen: bool = False
     labels: Sequence[str] = ()
+    questions: Sequence[str] = ()  # these come first among the columns, in this order
 
     def __post_init__(self) -> None:
         named = (

@@ -13,7 +13,7 @@ from engine.formats.found import Found, in_order
 from engine.formats.options import Options
 from engine.formats.source import Source
 from engine.formats.table import Table, clean, sheets
-from engine.formats.values import parse_time, quoted, tidy
+from engine.formats.values import parse_time, quoted, tidy, ungrouped
 from engine.marks import Mark, Viewing
 
 _VERSION = re.compile(r"#[234]\s*[\r\n]")
@@ -33,7 +33,7 @@ class _Cell(NamedTuple):
 
 
 def is_spreadsheet(source: Source) -> bool:
-    return source.is_zip and {"db", "project"} <= _parts(source).keys()
+    return source.is_zip and {"db", "project"} <= set(source.member_names)
 
 
 def _parts(source: Source) -> dict[str, Source]:
@@ -60,7 +60,7 @@ def read(source: Source, options: Options) -> Found | None:
 def _add(found: Found, cells: Iterable[_Cell], camera: Camera) -> None:
     found.looked(Viewing(camera[0].video, ""))
     for cell in cells:
-        onset_ms, offset_ms = parse_time(cell.onset, 1), parse_time(cell.offset, 1)
+        onset_ms, offset_ms = (parse_time(ungrouped(own), 1) for own in (cell.onset, cell.offset))
         if onset_ms is None:
             raise ValueError(f"a cell of {quoted(cell.column)} has no onset. Fill it in.")
         if not (onset_ms or offset_ms):

@@ -19,7 +19,7 @@ from engine.formats.table import (
     require_table,
     stated_unit,
 )
-from engine.formats.values import listed, parse_number
+from engine.formats.values import listed, parse_number, ungrouped
 
 MIN_PUPIL_CONFIDENCE = 0.6
 MAX_FRAME = 2**31
@@ -100,7 +100,7 @@ def read_gaze(path: Source | Path | str, scene: Callable[[], Scene] | None = Non
     """
     source = Source.of(path)
     headers, table = _find(source)
-    samples = _samples(table, counts_frames=headers in (PLAIN, PUPIL_CORE))
+    samples = _samples(table, counts_frames=headers in (PLAIN, PUPIL_CORE), is_whole=headers is TOBII)
     frames, points = samples.when, samples.points
     if headers in (PUPIL_CORE, EGO4D):
         points[:, 1] = 1 - points[:, 1]  # Pupil counts from the bottom
@@ -146,13 +146,15 @@ def _find(source: Source) -> tuple[dict[str, list[str]], Table]:
     )
 
 
-def _samples(table: Table, counts_frames: bool) -> _Samples:
+def _samples(table: Table, counts_frames: bool, is_whole: bool) -> _Samples:
     places = [table.place(column) for column in ("when", "x", "y", "confidence", "blink", "width", "height")]
     first, usable, recordings, size = np.inf, [], dict[str, None](), None
     count = 0
     with table.reading() as rows:
         for cells in rows:
             count += 1
+            if is_whole:
+                cells[places[0]] = ungrouped(cells[places[0]])
             when, x, y, confidence, blink, width, height = (_number(cells[place]) for place in places)
             if when is None or (counts_frames and (when % 1 or not 0 <= when < MAX_FRAME)):
                 problem = "the frame is not a whole number from 0" if counts_frames else "it has no timestamp"

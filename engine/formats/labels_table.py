@@ -160,7 +160,8 @@ def write(bundle: Bundle) -> bytes:
     """Optional columns appear only if they hold something."""
     viewings = bundle.viewings
     marks = [mark for viewing in viewings for mark in entries(viewing)]
-    asked = list(dict.fromkeys(question for mark in marks for question in mark.answers))
+    answered = dict.fromkeys(question for mark in marks for question in mark.answers)
+    asked = [question for question in dict.fromkeys([*bundle.questions, *answered]) if question in answered]
     any_seen = any(viewing.seen for viewing in viewings)
     used = {
         **dict.fromkeys(("video", "annotator", "start", "end"), True),

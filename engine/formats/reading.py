@@ -3,8 +3,8 @@
 import gc
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
 
 from engine.formats import choice, label_choice
 from engine.formats.bundle import Bundle
@@ -14,12 +14,20 @@ from engine.formats.names import match_names
 from engine.formats.notices import Notice
 from engine.formats.options import Options
 from engine.formats.registry import read_file
-from engine.formats.source import Source
-from engine.formats.values import name_key, tidy
+from engine.formats.source import MAX_UNPACKED_BYTES, MB, Source
+from engine.formats.values import listed, name_key, tidy
 from engine.marks import Viewing
 from engine.scheme import LabelSpec
+from engine.video import VIDEO_SUFFIXES
 
 File = Source | Path | str
+
+# What lies beside the labels in a lab's folders. ELAN keeps its settings in .pfsx and its backups in .001.
+_NOT_LABELS = {
+    *VIDEO_SUFFIXES,
+    *(".pfsx", ".001", ".etf", ".db", ".ini", ".pdf", ".doc", ".docx", ".md", ".r", ".py"),
+    *(".png", ".jpg", ".jpeg", ".wav", ".mp3"),
+}
 
 
 @contextmanager
@@ -74,11 +82,15 @@ class Reading:
 
 @collector_paused()
 def read_sets(sets: Sequence[Sequence[File]], options: Options, keep_spellings: bool = False) -> Reading:
-    found = [
-        [read_file(source, options) for file in files for source in unpacked(Source.of(file))]
-        for files in sets
-    ]
-    return settle(found, options, keep_spellings=keep_spellings)
+    found: list[list[Found]] = []
+    warnings = []
+    for files in sets:
+        found.append([])
+        for upload in map(Source.of, files):
+            found[-1] += [read_file(source, options) for source in unpacked(upload)]
+            warnings += upload.warnings
+    reading = settle(found, options, keep_spellings=keep_spellings)
+    return replace(reading, warnings=warnings + reading.warnings)
 
 
 def settle(
@@ -120,15 +132,31 @@ def settle(
     return Reading(sets, chosen, list(dict.fromkeys(own + warnings)))
 
 
-def unpacked(source: Source) -> list[Source]:
+def unpacked(source: Source) -> Iterator[Source]:
+    """The file itself or, if it is an archive of files, each of them that can hold labels."""
+    if not _is_archive(source):
+        yield source
+        return
+    if not source.member_names or "mimetype" in source.member_names:
+        raise source.error("it is neither an .xlsx workbook nor an archive of files. Save it as CSV.")
+    passed_over, nested_bytes = [], 0
+    for name, member in zip(source.member_names, source.each_member(), strict=True):
+        path = PurePath(name.lower())
+        if path.suffix in _NOT_LABELS or path.stem == "readme" or path.name.startswith("~$"):
+            passed_over.append(name)
+        elif _is_archive(member):
+            raise member.error("it is an archive inside an archive. Unpack it.")
+        elif (nested_bytes := nested_bytes + member.unpacked_bytes) > MAX_UNPACKED_BYTES:
+            raise source.error(f"it unpacks to over {MAX_UNPACKED_BYTES // MB} MB. Split it up.")
+        else:
+            yield member
+    if passed_over:
+        source.warn(f"{listed(passed_over, most=3)} cannot hold labels, and were passed over.")
+
+
+def _is_archive(source: Source) -> bool:
     if not source.is_zip:
-        return [source]
+        return False
     from engine.formats.workbook import is_workbook
 
-    if is_workbook(source) or is_spreadsheet(source):
-        return [source]
-    if not source.members or any(
-        member.is_zip or member.name.endswith("/mimetype") for member in source.members
-    ):
-        raise source.error("it is neither an .xlsx workbook nor an archive of text files. Save it as CSV.")
-    return source.members
+    return not (is_workbook(source) or is_spreadsheet(source))

@@ -23,7 +23,8 @@ MB = 1_000_000
 MAX_FILE_BYTES = 500 * MB
 MAX_TREE_BYTES = 100 * MB
 MAX_TREE_NODES = 3_000_000
-MAX_UNPACKED_BYTES = 200 * MB
+MAX_UNPACKED_BYTES = 500 * MB
+MAX_DOCUMENT_BYTES = 200 * MB
 MAX_ARCHIVE_FILES = 10_000
 HEAD_CHARACTERS = 200_000
 
@@ -102,15 +103,24 @@ class Source:
             return sum(entry.file_size for entry in archive.infolist())
 
     @cached_property
-    def members(self) -> list[Source]:
-        """The files in this zip archive, less the hidden ones that macOS adds."""
+    def member_names(self) -> list[str]:
+        """Those of the files in this zip archive, less the hidden ones that macOS adds."""
         with self._archive() as archive:
-            # Asking for the stated size keeps an entry that understates it from unpacking further.
-            return [
-                Source(f"{self.name}/{entry.filename}", archive.open(entry).read(entry.file_size))
-                for entry in archive.infolist()
-                if not entry.is_dir() and not PurePath(entry.filename).name.startswith(".")
-            ]
+            return [entry.filename for entry in _visible(archive)]
+
+    def each_member(self) -> Iterator[Source]:
+        """Unpacks them one at a time."""
+        with self._archive() as archive:
+            for entry in _visible(archive):
+                # Asking for the stated size keeps an entry that understates it from unpacking further.
+                yield Source(f"{self.name}/{entry.filename}", archive.open(entry).read(entry.file_size))
+
+    @cached_property
+    def members(self) -> list[Source]:
+        """All the parts of one document, such as a workbook."""
+        if self.unpacked_bytes > MAX_DOCUMENT_BYTES:
+            raise self.error(f"it unpacks to over {MAX_DOCUMENT_BYTES // MB} MB. Save it as CSV.")
+        return list(self.each_member())
 
     @contextmanager
     def _archive(self) -> Iterator[zipfile.ZipFile]:
@@ -119,13 +129,13 @@ class Source:
                 self._limit_archive(archive.infolist())
                 yield archive
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
-            raise self.error(f"it is damaged or has a password ({error}). Save it again.") from error
+            raise self.error("it is damaged or has a password. Save it again.") from error
 
     def _limit_archive(self, entries: list[zipfile.ZipInfo]) -> None:
         if len(entries) > MAX_ARCHIVE_FILES or sum(entry.file_size for entry in entries) > MAX_UNPACKED_BYTES:
             raise self.error(
                 f"it unpacks to over {MAX_UNPACKED_BYTES // MB} MB or {MAX_ARCHIVE_FILES:,} files. "
-                "Split it up, or save it as CSV."
+                "Split it up."
             )
         if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):
             raise self.error("it is packed in an unusual way. Unpack it first.")
@@ -139,9 +149,18 @@ class Source:
         try:
             return json.loads(self.text)
         except ValueError as error:
-            raise self.error(f"it is not valid JSON ({error}). Export it again.") from error
+            line = f" in line {error.lineno:,}" if isinstance(error, json.JSONDecodeError) else ""
+            raise self.error(f"it is not valid JSON{line}. Export it again.") from error
         except RecursionError as error:
             raise self.error("its JSON is nested far deeper than labels are. Export it again.") from error
+
+
+def _visible(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    return [
+        own
+        for own in archive.infolist()
+        if not own.is_dir() and not PurePath(own.filename).name.startswith(".")
+    ]
 
 
 def deliver(data: bytes, destination: Path | None) -> None:

@@ -22,6 +22,7 @@ from engine.formats.values import (
     listed,
     quoted,
     tidy,
+    ungrouped,
 )
 
 MAX_ROWS = 5_000_000
@@ -107,7 +108,8 @@ class Table:
         """The parser for a column of times. Unless something says otherwise, they are seconds."""
         if column not in self._clocks:
             self._clocks[column] = Clock(self._unit_ms(column), self.fps, is_shifted)
-        return self._clocks[column].parse
+        parse = self._clocks[column].parse
+        return (lambda text: parse(ungrouped(text))) if self.unit(column) == "frames" else parse
 
     def _unit_ms(self, column: str) -> float:
         if (unit := self.unit(column) or "s") != "frames":

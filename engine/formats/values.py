@@ -100,6 +100,11 @@ def parse_time(text: str, unit_ms: float = 1000, is_shifted: bool = False) -> in
     return None if number is None else to_ms(number, unit_ms, is_shifted)
 
 
+def ungrouped(text: str) -> str:
+    """For a number that is known to be whole, in which 1,500 and 1.500 can only mean thousands."""
+    return re.sub("[.,]", "", text) if _THOUSANDS_OR_DECIMALS.fullmatch(text.strip()) else text
+
+
 class NoFrameRateError(ValueError):
     """Frames are counted, and nothing says how many make a second."""
 

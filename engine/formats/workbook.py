@@ -22,7 +22,7 @@ _DAY_ZERO = datetime.datetime(1899, 12, 31)
 
 
 def is_workbook(source: Source) -> bool:
-    return source.is_zip and any(member.name.endswith("xl/workbook.xml") for member in source.members)
+    return source.is_zip and "xl/workbook.xml" in source.member_names
 
 
 def read_sheets(source: Source) -> list[list[list[str]]]:
@@ -43,7 +43,7 @@ def read_sheets(source: Source) -> list[list[list[str]]]:
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in calamine's Rust is not an Exception
-        raise source.error(f"the workbook is damaged ({error}). Save it again.") from error
+        raise source.error("the workbook is damaged. Save it again.") from error
     if any(b't="e"' in member.data for member in source.members):
         source.warn("cells that show an error, such as #REF!, are read as empty.")
     return sheets

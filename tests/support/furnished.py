@@ -12,6 +12,7 @@ from annotator.crowd.models import Entry
 from annotator.jobs.models import Job
 from annotator.results.detection import library
 from annotator.results.exchange import imports
+from annotator.results.exchange.uploads import as_upload
 from annotator.results.gaze.uploads import add_true_gaze
 from annotator.results.highlights.jobs import request_film
 from annotator.results.truth.editing import save_correction, save_reference
@@ -158,7 +159,7 @@ def _imports(made):
         return Source(hostile_file(f"{IMPORTED}.csv"), table)
 
     made.imported = imports.import_at_once(made.study, labels(made.video))
-    made.preview = imports.start_import(made.study, [labels(made.other_video)], {})
+    made.preview = imports.start_import(made.study, [as_upload(labels(made.other_video))], {})
 
 
 def _edits(made):

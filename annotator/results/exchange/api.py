@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import generics, status
@@ -11,19 +11,19 @@ from rest_framework.response import Response
 
 from annotator.results.api import validated
 from annotator.results.exchange import imports, serializers
-from annotator.results.exchange.exports import CONTENTS, export_response
+from annotator.results.exchange.downloads import export_response
+from annotator.results.exchange.exports import CONTENTS
+from annotator.results.exchange.marks import as_looks, as_viewings
 from annotator.results.exchange.models import Import
-from annotator.results.truth.viewings import submissions
+from annotator.results.truth.viewings import viewings_by_assignment
 from annotator.studies.access import StudyAPIView
 from annotator.web.access import Access
+from annotator.work.counting import submitted
 from annotator.work.models import Assignment
-from annotator.work.spans import to_marks
 from engine.errors import InputError
 from engine.formats.bundle import Bundle
 from engine.formats.registry import labels_bytes
 from engine.formats.source import Source
-from engine.intervals import Interval
-from engine.marks import Role, Viewing
 
 
 class Marks(StudyAPIView):
@@ -35,29 +35,24 @@ class Marks(StudyAPIView):
     def get(self, request: Request, study_id: int) -> Response:
         """What people have submitted, oldest first, under their pseudonyms."""
         query = validated(serializers.MarksQuerySerializer, request.query_params)
-        rows = Assignment.objects.filter(video__study=self.study, state=Assignment.State.SUBMITTED)
+        rows = submitted(Assignment.objects.filter(video__study=self.study))
         if "video_id" in query:
             rows = rows.filter(video_id=query["video_id"])
         if query.get("annotator"):
             rows = rows.filter(annotator__name=query["annotator"])
-        page = dict(self.paginate_queryset(rows.order_by("pk").values_list("pk", "video_id")) or ())
-        found = submissions(self.study.videos.filter(pk__in=page.values()), only=page)
+        page = self.paginate_queryset(rows.order_by("pk").values("id", "video_id", "chunk_id")) or []
+        videos = self.study.videos.filter(pk__in={row["video_id"] for row in page})
+        viewings = viewings_by_assignment(videos, rows.filter(pk__in=[row["id"] for row in page]))
+        found = [row | {"viewings": as_looks(viewings.get(row["id"], ()))} for row in page]
         return self.get_paginated_response(self.get_serializer(found, many=True).data)
 
     @extend_schema(request=serializers.NewMarksSerializer, responses={201: serializers.ImportSerializer})
     def post(self, request: Request, study_id: int) -> Response:
         """Add marks, all or nothing. They become an import, which can be undone."""
-        viewings = [
-            _viewing(**own) for own in validated(serializers.NewMarksSerializer, request.data)["viewings"]
-        ]
-        batch = imports.import_at_once(
-            self.study, Source("Sent by a script", labels_bytes(Bundle.of(viewings), "csv"))
-        )
+        looks = validated(serializers.NewMarksSerializer, request.data)["viewings"]
+        table = labels_bytes(Bundle.of(as_viewings(looks, self.study.scheme)), "csv")
+        batch = imports.import_at_once(self.study, Source("Sent by a script", table))
         return Response(serializers.ImportSerializer(batch).data, status.HTTP_201_CREATED)
-
-
-def _viewing(video: str, annotator: str, role: str, marks: Any, seen: Any = None) -> Viewing:
-    return Viewing(video, annotator, to_marks(marks), seen and Interval(**seen), Role(role))
 
 
 class Export(StudyAPIView):
@@ -71,7 +66,7 @@ class Export(StudyAPIView):
         ],
         responses={(200, "*/*"): OpenApiTypes.BINARY},
     )
-    def get(self, request: Request, study_id: int, what: str) -> HttpResponse:
+    def get(self, request: Request, study_id: int, what: str) -> HttpResponseBase:
         """A file of the study's marks or results. A consensus takes in every mark submitted so far."""
         query = validated(serializers.ExportQuerySerializer, request.query_params)
         return export_response(request, self.study, what, **query)
@@ -87,7 +82,8 @@ class ImportView(StudyAPIView):
         return self.study.imports.all()
 
     def answer(self, batch: Import, code: int = status.HTTP_200_OK) -> Response:
-        return Response(self.get_serializer(batch).data, code)
+        data = self.get_serializer(batch).data
+        return Response(data, status.HTTP_202_ACCEPTED if data["job"] else code)
 
 
 class ImportList(ImportView, generics.ListAPIView[Import]):
@@ -95,9 +91,15 @@ class ImportList(ImportView, generics.ListAPIView[Import]):
 
     parser_classes = [MultiPartParser]
 
-    @extend_schema(request=serializers.LabelFilesSerializer, responses={201: serializers.ImportSerializer})
+    @extend_schema(
+        request=serializers.LabelFilesSerializer,
+        responses={201: serializers.ImportSerializer, 202: serializers.ImportSerializer},
+    )
     def post(self, request: Request, study_id: int) -> Response:
-        """Upload label files, and get a preview. Nothing changes until it is confirmed."""
+        """Upload label files, and get a preview. Nothing changes until it is confirmed.
+
+        Over 30 MB, unpacked, or 300,000 marks, the answer is 202, and the preview follows when `job` is null.
+        """
         options = validated(serializers.LabelFilesSerializer, request.data)
         batch = imports.start_import(self.study, options.pop("files"), options)
         return self.answer(batch, status.HTTP_201_CREATED)
@@ -123,7 +125,7 @@ class ImportDetail(ImportView, generics.RetrieveAPIView[Import]):
 class ConfirmImport(ImportView):
     @extend_schema(request=None)
     def post(self, request: Request, study_id: int, import_id: int) -> Response:
-        """Store what the preview shows, all or nothing."""
+        """Store what the preview shows, all or nothing. A large import answers 202, and a job does it."""
         imports.confirm(batch := self.get_object())
         return self.answer(batch)
 

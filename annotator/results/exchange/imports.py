@@ -1,72 +1,137 @@
-"""Bringing labels into a study: a preview first, then all or nothing, and an undo."""
+"""Bringing marks into a study: a preview first, then all or nothing, and an undo.
 
-from collections.abc import Sequence
+A small import is worked on while its request waits. A large one is read, and later stored, by a job.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from datetime import timedelta
 
+from django.core.files import File
 from django.db import transaction
+from django.db.models import QuerySet, Sum
+from django.db.models.functions import Length
 from django.utils import timezone
 
+from annotator.jobs.attempt import Attempt
+from annotator.jobs.models import Job
 from annotator.results.exchange.inserting import NewAssignments
+from annotator.results.exchange.jobs import READ, STORE, jobs_of
 from annotator.results.exchange.models import Import
+from annotator.results.exchange.options import Options
+from annotator.results.exchange.own_layers import OwnLayers
 from annotator.results.exchange.planning import Plan, planning_basis
-from annotator.results.exchange.reading import Options, Reading, read_uploads
+from annotator.results.exchange.preview import EMPTIED, preview_of
+from annotator.results.exchange.reading import Reading, limit_unpacked, read_uploads
+from annotator.results.exchange.uploads import as_upload, keep_files, kept_files
 from annotator.results.truth.editing import remove_reference, save_correction, save_reference
 from annotator.results.truth.models import Correction
+from annotator.studies.design.labels import add_labels, save_scheme
+from annotator.studies.design.revising import Wish
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
-from annotator.work.models import Annotator, Reference
+from annotator.work.models import Annotator, Assignment, Reference
 from annotator.work.places import work_changed
 from engine.errors import InputError
-from engine.formats.source import Source
+from engine.formats.source import MB, Source
 from engine.formats.values import quoted
+from engine.progress import Progress, part_of, silent
 
 PREVIEW_LIFETIME = timedelta(days=1)
+# How much, unpacked, is read while a request waits. Scripts count on an answer at once up to their limit.
+PAGE_WAITS_FOR_BYTES = 2 * MB
+SCRIPT_WAITS_FOR_BYTES = 30 * MB
+WAITS_FOR_MARKS = 300_000
+
+Commit = Callable[[], AbstractContextManager[object]]
 
 
-def start_import(study: Study, files: Sequence[Source], options: Options) -> Import:
-    """Keeps the files and previews them. The study is not changed until `confirm`."""
-    names = [file.name for file in files]
-    if twin := next((name for name in names if names.count(name) > 1), None):
+def start_import(
+    study: Study, files: Sequence[File], options: Options, waits_for_bytes: int = SCRIPT_WAITS_FOR_BYTES
+) -> Import:
+    """Keeps the files and previews them, or asks a job to. The study is not changed until `confirm`."""
+    names = [file.name or "" for file in files]
+    if twins := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(
-            f"Two files are called {quoted(twin)}. Rename one, or upload their folders as a zip."
+            f"Two files are called {quoted(twins[0])}. Rename one, or upload their folders as a zip."
         )
-    preview = _plan(study, read_uploads(study, files, options), options).preview()
-    with transaction.atomic():
-        stale = timezone.now() - PREVIEW_LIFETIME
-        study.imports.filter(state=Import.State.PREVIEW, created_at__lt=stale).delete()
-        batch = study.imports.create(file_names=names, options=options, preview=preview)
-        for file in files:
-            batch.files.create(name=file.name, data=file.data)
+    _delete_previews(study.imports.filter(created_at__lt=timezone.now() - PREVIEW_LIFETIME))
+    batch = study.imports.create(file_names=names, options=options, is_large=True)
+    try:
+        keep_files(batch, files)
+        if sum(file.size for file in files) <= waits_for_bytes:
+            limit_unpacked(size_bytes := sum(own.unpacked_bytes for own in kept_files(batch)))
+            batch.is_large = size_bytes > waits_for_bytes
+        read_again(batch, options)
+    except BaseException:
+        discard(batch)
+        raise
     return batch
 
 
 def read_again(batch: Import, options: Options) -> None:
-    batch.options = options
-    batch.preview = _plan(batch.study, _read(batch), options).preview()
-    waiting = Import.objects.filter(pk=batch.pk, state=Import.State.PREVIEW)
-    if not waiting.update(options=options, preview=batch.preview):
-        raise InputError("These files have been imported already.")
+    batch.options, batch.preview = options, {}
+    if not batch.is_large:
+        reading = _read(batch)
+        batch.is_large = reading.mark_count > WAITS_FOR_MARKS
+        batch.preview = {} if batch.is_large else preview_of(_plan(batch, reading)[0])
+    with transaction.atomic():
+        _require_waiting(batch)
+        jobs_of([batch.pk]).delete()
+        batch.save(update_fields=["options", "preview", "is_large"])
+        if batch.is_large:
+            READ.request(batch.study_id, import_id=batch.pk)
+
+
+def read_job(attempt: Attempt, import_id: int) -> None:
+    """New options delete this job, so it cannot store a preview of the old ones."""
+    if batch := Import.objects.filter(pk=import_id, state=Import.State.PREVIEW).first():
+        preview = preview_of(_plan(batch, _read(batch, part_of(attempt.progress, 0, 0.8)))[0])
+        with attempt.commit():
+            Import.objects.filter(pk=import_id).update(preview=preview)
 
 
 def confirm(batch: Import) -> None:
-    """Stores what the preview showed. Confirming twice stores it once."""
+    """Stores what the preview showed, or asks a job to. Confirming twice stores it once."""
     if batch.state == Import.State.DONE:
         return
-    # All that takes long comes before the transaction, which holds up the annotators.
-    reading, basis = _read(batch), planning_basis(batch.study)
-    plan = _plan(batch.study, reading, batch.options)
-    for assignment in plan.assignments:
-        assignment.submitted_at = batch.created_at
-    preview, assignments = plan.preview(), NewAssignments(plan.assignments)
+    if not batch.preview:
+        raise InputError("These files have not been read yet. Wait for their preview.")
+    if not batch.is_large:
+        _check_and_store(batch, transaction.atomic)
+        return
+    if batch.preview["problems"]:
+        raise InputError(" ".join(batch.preview["problems"]))
     with transaction.atomic():
+        if _locked_state(batch) == Import.State.PREVIEW and not _is_being_stored(batch):
+            STORE.request(batch.study_id, import_id=batch.pk)
+
+
+def store_job(attempt: Attempt, import_id: int) -> None:
+    if batch := Import.objects.filter(pk=import_id, state=Import.State.PREVIEW).first():
+        _check_and_store(batch, attempt.commit, attempt.progress)
+
+
+def _check_and_store(batch: Import, commit: Commit, progress: Progress = silent) -> None:
+    # All that takes long comes before the transaction, which holds up the annotators.
+    reading, basis = _read(batch, part_of(progress, 0, 0.5)), planning_basis(batch.study)
+    plan, own_layers = _plan(batch, reading)
+    preview = preview_of(plan)
+    is_as_shown = not plan.problems and preview == batch.preview
+    rows = NewAssignments(map(plan.assignment, plan.work if is_as_shown else ()), batch.created_at)
+    progress(0.9)
+    with commit():
         state = _locked_state(batch)
         if state == Import.State.DONE:
             batch.refresh_from_db()
             return
         if state != Import.State.PREVIEW:
             raise InputError("This import was undone or discarded. Upload the files again.")
-        if not plan.problems and preview == batch.preview and planning_basis(batch.study) == basis:
-            _store(batch, plan, assignments)
+        if Import.objects.get(pk=batch.pk).options != batch.options:
+            raise InputError("The options were changed meanwhile. Check the new preview.")
+        if is_as_shown and planning_basis(batch.study) == basis:
+            _store(batch, plan, own_layers, rows)
             return
         batch.preview = preview
         batch.save(update_fields=["preview"])
@@ -74,7 +139,7 @@ def confirm(batch: Import) -> None:
 
 
 def import_at_once(study: Study, file: Source) -> Import:
-    batch = start_import(study, [file], {})
+    batch = start_import(study, [as_upload(file)], {})
     try:
         confirm(batch)
     finally:
@@ -84,12 +149,19 @@ def import_at_once(study: Study, file: Source) -> Import:
 
 def discard(batch: Import) -> bool:
     """Whether there was a preview to discard."""
-    return bool(Import.objects.filter(pk=batch.pk, state=Import.State.PREVIEW).delete()[0])
+    return _delete_previews(Import.objects.filter(pk=batch.pk))
+
+
+@transaction.atomic
+def _delete_previews(batches: QuerySet[Import]) -> bool:
+    previews = batches.filter(state=Import.State.PREVIEW)
+    jobs_of(previews.values_list("pk", flat=True)).delete()
+    return bool(previews.delete()[0])
 
 
 @transaction.atomic
 def undo(batch: Import) -> None:
-    """Takes back what the import added, except corrections and references that were edited since."""
+    """Takes back what the import added, except what was edited or put to other use since."""
     state = _locked_state(batch)
     if state not in (Import.State.DONE, Import.State.UNDONE):
         raise InputError("Nothing was imported, so there is nothing to undo.")
@@ -104,26 +176,47 @@ def undo(batch: Import) -> None:
         if correction.version == batch.corrections[str(correction.pk)]:
             save_correction(correction.video, [], [])
     for reference in Reference.objects.filter(chunk__in=batch.references, use=""):
-        if reference.marks == batch.references[str(reference.chunk_id)]:
+        if _spans(reference.marks) == _spans(batch.references[str(reference.chunk_id)]):
             remove_reference(reference.chunk)
+    _remove_unused_labels(batch)
     batch.file_names = []  # they may name people, who can no longer be erased through this import
     batch.save(update_fields=["state", "file_names"])
     work_changed(batch.study, video_ids)
 
 
+def _spans(marks: list[dict[str, int]]) -> list[tuple[int, int]]:
+    """Without their labels, which a merge may have changed."""
+    return [(mark["start_ms"], mark["end_ms"]) for mark in marks]
+
+
+def _remove_unused_labels(batch: Import) -> None:
+    study = batch.study
+    if not (
+        added := set(batch.new_labels.filter(merged_into=None, examples=None).values_list("key", flat=True))
+    ):
+        return
+    work = Assignment.objects.filter(video__study=study).values_list("labels", flat=True)
+    references = Reference.objects.filter(chunk__video__study=study).values_list("labels", flat=True)
+    corrections = (own.time_by_label for own in Correction.objects.filter(video__study=study))
+    unused = added.difference(*work, *references, *corrections, study.read_scheme().merges.values())
+    study.labels.filter(key__in=unused).update(used=False)
+    save_scheme(study, [Wish.of(label) for label in study.read_scheme() if label.key not in unused])
+
+
 def on_identity_erased(annotator: Annotator) -> None:
     """Files are often named after their coder, and any preview may name anyone."""
-    annotator.study.imports.filter(state=Import.State.PREVIEW).delete()
+    _delete_previews(annotator.study.imports.all())
     annotator.study.imports.filter(assignments__annotator=annotator).update(file_names=[])
 
 
-def _read(batch: Import) -> Reading:
-    files = [Source(file.name, bytes(file.data)) for file in batch.files.all()]
-    return read_uploads(batch.study, files, batch.options)
+def _read(batch: Import, progress: Progress = silent) -> Reading:
+    total_bytes = batch.files.aggregate(total=Sum(Length("data"), default=0))["total"]
+    return read_uploads(batch.study, kept_files(batch), batch.options, total_bytes, progress)
 
 
-def _plan(study: Study, reading: Reading, options: Options) -> Plan:
-    return Plan(study, reading, options.get("skip_unknown_videos", False))
+def _plan(batch: Import, reading: Reading) -> tuple[Plan, OwnLayers]:
+    plan = Plan(batch.study, reading, batch.options)
+    return plan, OwnLayers(plan)
 
 
 def _locked_state(batch: Import) -> str | None:
@@ -131,19 +224,33 @@ def _locked_state(batch: Import) -> str | None:
     return Import.objects.filter(pk=batch.pk).values_list("state", flat=True).first()
 
 
-def _store(batch: Import, plan: Plan, assignments: NewAssignments) -> None:
+def _is_being_stored(batch: Import) -> bool:
+    return STORE.jobs(import_id=batch.pk).filter(state__in=Job.UNFINISHED).exists()
+
+
+def _require_waiting(batch: Import) -> None:
+    if _locked_state(batch) != Import.State.PREVIEW or _is_being_stored(batch):
+        raise InputError("These files have been imported or discarded already.")
+
+
+def _store(batch: Import, plan: Plan, own_layers: OwnLayers, assignments: NewAssignments) -> None:
+    study = batch.study
+    if plan.labelling.new_specs:
+        batch.new_labels.add(*add_labels(study, plan.labelling.new_specs))
+    study.read_scheme().use({key for look in plan.looks for key in look.keys})
     new_people = [person for person in plan.people.values() if person.pk is None]
     batch.new_annotators.add(*Annotator.objects.bulk_create(new_people))
     assignments.insert(batch)
     batch.corrections = {
-        own.video_id: save_correction(own.video, own.stretches, own.marks).version for own in plan.corrections
+        own.video_id: save_correction(own.video, own.stretches, own.marks).version
+        for own in own_layers.corrections
     }
     batch.references = {
-        own.chunk_id: save_reference(own.chunk, "", own.marks).marks for own in plan.references
+        own.chunk_id: save_reference(own.chunk, "", own.marks, own.labels).marks
+        for own in own_layers.references
     }
-    # Only the counts stay: names and answers are now in rows that can be erased and deleted.
-    batch.preview |= {"warnings": [], "people": [], "first_marks": []}
+    batch.preview |= EMPTIED
     batch.state, batch.options = Import.State.DONE, {}
     batch.save()
     batch.files.all().delete()
-    work_changed(batch.study, {assignment.video_id for assignment in plan.assignments})
+    work_changed(study, {look.video.pk for look in plan.work})

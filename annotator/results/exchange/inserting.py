@@ -4,10 +4,13 @@
 annotator's save, so here the values are converted beforehand.
 """
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Max
+from django.db.models import Field, JSONField, Max
 
 from annotator.results.exchange.models import Import
 from annotator.storage.inserts import insert_rows
@@ -16,14 +19,22 @@ from annotator.work.models import Assignment
 _FIELDS = [field for field in Assignment._meta.concrete_fields if field.name not in ("id", "annotator")]
 
 
+def _prepared(field: "Field[Any, Any]", value: Any, connection: Any) -> Any:
+    """For PostgreSQL, Django would leave the writing of JSON until the row is inserted."""
+    return json.dumps(value) if isinstance(field, JSONField) else field.get_db_prep_save(value, connection)
+
+
 class NewAssignments:
-    def __init__(self, assignments: Sequence[Assignment]) -> None:
+    def __init__(self, assignments: Iterable[Assignment], submitted_at: datetime) -> None:
+        """Only the values are kept, as the marks of millions take far less memory as text."""
         connection = connections[DEFAULT_DB_ALIAS]
-        self._people = [assignment.annotator for assignment in assignments]  # new ones have no id yet
-        self._values = [
-            [field.get_db_prep_save(getattr(assignment, field.attname), connection) for field in _FIELDS]
-            for assignment in assignments
-        ]
+        self._people, self._values = [], []
+        for row in assignments:
+            row.submitted_at = submitted_at
+            self._people.append(row.annotator)  # a new one has no id yet
+            self._values.append(
+                [_prepared(field, getattr(row, field.attname), connection) for field in _FIELDS]
+            )
 
     def insert(self, batch: Import) -> None:
         """The caller holds the study's lock, so the study's newest assignments are these."""

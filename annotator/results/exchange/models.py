@@ -1,6 +1,6 @@
 from django.db import models
 
-from annotator.studies.models import Study
+from annotator.studies.models import Label, Study
 from annotator.work.models import Annotator, Assignment
 
 
@@ -19,11 +19,13 @@ class Import(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.PREVIEW)
     created_at = models.DateTimeField(auto_now_add=True)
     file_names = models.JSONField(default=list)
-    options = models.JSONField(default=dict)  # `reading.Options`
-    preview = models.JSONField(default=dict)  # `Plan.preview`
+    options = models.JSONField(default=dict)  # `options.Options`
+    preview = models.JSONField(default=dict)  # `preview_of` its plan; empty until the files are read
+    is_large = models.BooleanField(default=False)  # jobs read and store it
 
     assignments = models.ManyToManyField(Assignment, related_name="imports")
     new_annotators = models.ManyToManyField(Annotator, related_name="imports")
+    new_labels = models.ManyToManyField(Label, related_name="imports")
     # As they were stored, so that an undo can tell those that were edited since.
     corrections = models.JSONField(default=dict)  # versions by video id
     references = models.JSONField(default=dict)  # marks by chunk id
@@ -33,7 +35,7 @@ class Import(models.Model):
 
 
 class PendingFile(models.Model):
-    """An uploaded file, kept only until its import is confirmed or discarded."""
+    """A piece of an uploaded file, kept only until its import is confirmed or discarded."""
 
     batch = models.ForeignKey(Import, models.CASCADE, related_name="files")
     name = models.CharField(max_length=255)

@@ -1,90 +1,139 @@
 """What an import would add to a study, and what stands in its way. Nothing here writes."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
 from django.db.models import Count, Max
 
-from annotator.results.exchange.reading import Reading
+from annotator.results.exchange.labelling import Labelling
+from annotator.results.exchange.options import Options
+from annotator.results.exchange.reading import Reading, storable
 from annotator.results.truth.models import Correction
-from annotator.studies.models import Chunk, Study, Video
+from annotator.studies.models import Study, Video
+from annotator.work.counting import submitted
+from annotator.work.marks import Origin, StoredMark, read_marks
 from annotator.work.models import Annotator, Assignment, Purpose, Reference
-from annotator.work.spans import to_answered_spans, to_spans
+from engine.formats.bundle import look_of
 from engine.formats.corpus import END_TOLERANCE_MS, cut_to_seen, excess_ms
 from engine.formats.values import listed, name_key, quoted
 from engine.intervals import Interval, Intervals
-from engine.labels.ballots import Ballot, by_video, cast_ballot
-from engine.marks import Mark, Role, Viewing
+from engine.marks import Role, Viewing
 
 MAX_NAME_LENGTH = 200
-MOST_SHOWN = 20
 
 _PSEUDONYM = re.compile(r"(annotator|recorder)-\d{3,9}")
 
 
-class Plan:
-    """Unsaved rows for everything in a reading. It may be carried out only if it has no `problems`."""
+@dataclass(frozen=True)
+class Look:
+    """One person's look at one stretch. Its `viewings` have the files' labels, and `keys` the study's."""
 
-    def __init__(self, study: Study, reading: Reading, skip_unknown_videos: bool) -> None:
-        self.study = study
+    video: Video
+    annotator: str
+    role: Role
+    seen: Interval
+    keys: list[str]
+    viewings: list[Viewing]
+
+    @property
+    def is_work(self) -> bool:
+        """As against the researcher's own marks."""
+        return self.role not in (Role.CORRECTED, Role.REFERENCE)
+
+
+class Plan:
+    """It may be carried out only if it has no `problems`."""
+
+    def __init__(self, study: Study, reading: Reading, options: Options) -> None:
+        self.study, self.reading, self.options = study, reading, options
         self.videos = {video.name: video for video in study.videos.defer("thumbnails")}
-        self.problems = [reading.problem] if reading.problem else []
-        self.warnings, self.labels = list(reading.warnings), reading.labels
-        self.viewings = self._fitting(reading.viewings, skip_unknown_videos)
-        theirs = [
-            viewing for viewing in self.viewings if viewing.role not in (Role.CORRECTED, Role.REFERENCE)
-        ]
-        self.people = self._people(theirs)
-        self.assignments = [self._assignment(viewing) for viewing in theirs]
-        self.corrections = self._corrections()
-        self.references = self._references()
+        self.problems, self.warnings = list(reading.problems), list(reading.warnings)
+        self.unknown_videos = sorted({storable(own.video) for own in reading.viewings} - self.videos.keys())
+        viewings = self._fitting(self._on_own_videos(reading.viewings))
+        self.labelling = Labelling(study.read_scheme(), reading, viewings, options)
+        self.problems += self.labelling.problems
+        self.warnings += self.labelling.warnings
+        self.looks = self._looks(viewings)
+        self.work = [look for look in self.looks if look.is_work]
+        self.people = self._people()
         self._refuse_repeats()
+        theirs = (viewing for look in self.work for viewing in look.viewings)
         if any(mark.score is not None for viewing in theirs for mark in viewing.marks):
             self.warnings.append(
                 "These intervals have scores, as a model's or a consensus's do. "
                 "They would count as a person's marks, without the scores."
             )
-        if not self.viewings and not self.problems:
+        if not self.looks and not self.problems:
             self.problems.append("There is nothing to import.")
 
-    def _fitting(self, viewings: list[Viewing], skip_unknown_videos: bool) -> list[Viewing]:
-        """The viewings whose video is here and long enough."""
-        names = dict.fromkeys(viewing.video for viewing in viewings)
-        if unknown := listed(name for name in names if name not in self.videos):
-            if skip_unknown_videos:
-                self.warnings.append(f"Left out, as the study has no such video: {unknown}.")
-            else:
-                self.problems.append(
-                    f"The study has no video {unknown}. Upload it, name the right one with the video option, "
-                    "or choose to leave such videos out."
-                )
-        durations_ms = {name: video.duration_ms for name, video in self.videos.items()}
-        if waiting := listed(name for name in names if durations_ms.get(name) == 0):
-            self.problems.append(f"The video {waiting} is not ready yet. Wait until it is, and read again.")
+    def _on_own_videos(self, viewings: list[Viewing]) -> list[Viewing]:
+        chosen = self.options.get("video_names", {})
+        names = {name: chosen.get(name, name) for name in self.unknown_videos}
+        lacking = [name for name, own in names.items() if own and own not in self.videos]
+        if lacking and not self.options.get("skip_unknown_videos"):
+            self.problems.append(
+                f"The study has no video {listed(lacking)}. Upload it, say under Videos which one is meant, "
+                "or leave it out."
+            )
+        elif left_out := [name for name, own in names.items() if own not in self.videos]:
+            self.warnings.append(f"Left out, as the study has no such video: {listed(left_out)}.")
+        renamed = (
+            replace(own, video=names[storable(own.video)])
+            if own.video not in self.videos and storable(own.video) in names
+            else own
+            for own in viewings
+        )
+        return [viewing for viewing in renamed if viewing.video in self.videos]
+
+    def _fitting(self, viewings: list[Viewing]) -> list[Viewing]:
+        """The viewings whose video is ready and long enough."""
+        durations_ms = {viewing.video: self.videos[viewing.video].duration_ms for viewing in viewings}
+        if waiting := listed(name for name, duration_ms in durations_ms.items() if not duration_ms):
+            self.problems.append(f"The video {waiting} is not ready yet. Update the preview when it is.")
         fitting, outside = [], {}
         for viewing in viewings:
-            if not (duration_ms := durations_ms.get(viewing.video)):
+            if not (duration_ms := durations_ms[viewing.video]):
                 continue
             if (outside_ms := excess_ms(viewing, duration_ms)) <= END_TOLERANCE_MS:
                 fitting.append(viewing)
             else:
                 outside[viewing.video] = (
-                    f"The labels of {quoted(viewing.annotator)} reach {outside_ms / 1000} s outside the "
+                    f"The marks of {quoted(viewing.annotator)} reach {outside_ms / 1000} s outside the "
                     f"stretch seen of {quoted(viewing.video)}, which lasts {duration_ms / 1000} s. "
-                    "Check that the times are in seconds, and that it is the right video."
+                    "Check the unit of the times, and that it is the right video."
                 )
         self.problems += outside.values()
         return cut_to_seen(fitting, durations_ms)
 
-    def _people(self, viewings: list[Viewing]) -> dict[str, Annotator]:
+    def _looks(self, viewings: list[Viewing]) -> list[Look]:
+        targets, grouped = self.labelling.targets, defaultdict(list)
+        for viewing in viewings:
+            grouped[look_of(viewing)].append(viewing)
+        looks = []
+        for (name, annotator, seen, role), own in grouped.items():
+            video, wanted = self.videos[name], [viewing for viewing in own if viewing.label in targets]
+            keys = [
+                *dict.fromkeys(targets[viewing.label].key for viewing in wanted),
+                *self.labelling.also_seen,
+            ]
+            if keys:
+                looks.append(
+                    Look(
+                        video, storable(annotator), role, seen or Interval(0, video.duration_ms), keys, wanted
+                    )
+                )
+        return looks
+
+    def _people(self) -> dict[str, Annotator]:
         """By the files' name. That name may say who a new person is, so it is kept behind a pseudonym."""
         roles = defaultdict(set)
-        for viewing in viewings:
-            roles[viewing.annotator].add(viewing.role)
-        present = list(self.study.annotators.all())
+        for look in self.work:
+            roles[look.annotator].add(look.role)
+        present = list(self.study.annotators.order_by("pk"))
         known = {name_key(person.identity): person for person in present if person.identity}
         known |= {name_key(person.name): person for person in present}
         taken = {*known, *map(name_key, roles)}
@@ -97,10 +146,8 @@ class Plan:
                 role = Annotator.Role.RECORDER if is_recorder else Annotator.Role.CROWD
                 person = Annotator(study=self.study, name=name, role=role)
                 if not _PSEUDONYM.fullmatch(name):
-                    person.identity, person.name = (
-                        name,
-                        next(pseudonyms["recorder" if is_recorder else "annotator"]),
-                    )
+                    person.identity = name
+                    person.name = next(pseudonyms["recorder" if is_recorder else "annotator"])
             people[name] = person
             if (Role.CROWD if person.role == Annotator.Role.RECORDER else Role.RECORDER) in own_roles:
                 self.problems.append(f"{quoted(name)} would be both recorder and crowd. Use two names.")
@@ -110,118 +157,51 @@ class Plan:
                 )
         return people
 
-    def _assignment(self, viewing: Viewing) -> Assignment:
-        video = self.videos[viewing.video]
-        start_ms, end_ms = viewing.seen or (0, video.duration_ms)
-        return Assignment(
-            annotator=self.people[viewing.annotator],
-            video=video,
-            start_ms=start_ms,
-            end_ms=end_ms,
-            fps=video.fps,
-            labels=[key := self.study.scheme.keys[0]],
-            marks=[span | {"label": key} for span in to_answered_spans(viewing.marks)],
-            state=Assignment.State.SUBMITTED,
-            purpose=Purpose.PRACTICE if viewing.role == Role.PRACTICE else Purpose.LABEL,
-            review=Assignment.Review.REJECTED
-            if viewing.role == Role.REJECTED
-            else Assignment.Review.APPROVED,
-        )
-
     def _refuse_repeats(self) -> None:
         """An import never replaces what someone has marked, and nobody's work may count twice."""
         known = [person for person in self.people.values() if person.pk]
-        submitted = Assignment.objects.filter(annotator__in=known, state=Assignment.State.SUBMITTED)
-        stored = submitted.values_list("annotator_id", "video_id", "review", "start_ms", "end_ms")
+        stored = submitted(Assignment.objects.filter(annotator__in=known))
         stretches = defaultdict(list)
-        for annotator_id, video_id, review, *seen in stored:
-            stretches[annotator_id, video_id, review == Assignment.Review.REJECTED].append(Interval(*seen))
-        names = {id(person): name for name, person in self.people.items()}
+        for person_id, video_id, review, keys, *seen in stored.values_list(
+            "annotator_id", "video_id", "review", "labels", "start_ms", "end_ms"
+        ):
+            for key in keys:
+                stretches[person_id, video_id, review == Assignment.Review.REJECTED, key].append(
+                    Interval(*seen)
+                )
         repeats: defaultdict[str, dict[str, None]] = defaultdict(dict)
-        for new in self.assignments:
-            before = stretches.get(
-                (new.annotator.pk, new.video_id, new.review == Assignment.Review.REJECTED), []
-            )
-            # Neighbouring chunks overlap a little.
-            if before and 2 * (Intervals(before) & Intervals([new.seen])).total_ms > new.seen.length_ms:
-                repeats[names[id(new.annotator)]][new.video.name] = None
+        for look in self.work if stretches else ():
+            for key in look.keys:
+                before = stretches[
+                    self.people[look.annotator].pk, look.video.pk, look.role == Role.REJECTED, key
+                ]
+                # Neighbouring chunks overlap a little.
+                if before and 2 * (Intervals(before) & Intervals([look.seen])).total_ms > look.seen.length_ms:
+                    repeats[look.annotator][look.video.name] = None
         self.problems += [
             f"{quoted(name)} has already labelled {listed(videos, most=3)} in this study. "
             "Undo the earlier import or, if this is someone else, use another name."
             for name, videos in repeats.items()
         ]
 
-    def _own_layer(self, role: Role) -> Iterator[tuple[Video, Ballot]]:
-        for name, viewings in by_video(self.viewings, role).items():
-            if len({viewing.annotator for viewing in viewings}) > 1:
-                self.problems.append(f"{quoted(name)} has {role} labels by several people. Keep one's.")
-            yield self.videos[name], cast_ballot(viewings, self.videos[name].duration_ms)
+    def marks_of(self, look: Look) -> list[StoredMark]:
+        marks = (mark for viewing in look.viewings for mark in self.labelling.stored_marks(viewing))
+        return read_marks(marks, self.labelling.specs, look.seen, Origin.FILE)
 
-    def _corrections(self) -> list[Correction]:
-        corrections = [
-            Correction(video=video, stretches=to_spans(ballot.track.seen), marks=_united_marks(ballot))
-            for video, ballot in self._own_layer(Role.CORRECTED)
-        ]
-        stored = Correction.objects.filter(video__in=[correction.video for correction in corrections])
-        if names := listed(own.video.name for own in stored.select_related("video") if own.stretches):
-            self.problems.append(
-                f"You have already corrected {names}. Delete the rows whose role is corrected."
-            )
-        return corrections
-
-    def _references(self) -> list[Reference]:
-        """The app keeps references by chunk, so a file's must cover whole chunks."""
-        references = []
-        for video, ballot in self._own_layer(Role.REFERENCE):
-            known = ballot.track.seen | video.private
-            chunks = [chunk for chunk in video.chunks.all() if not Intervals([chunk.interval]) - known]
-            if ballot.track.seen - Intervals(chunk.interval for chunk in chunks):
-                self.problems.append(f"The reference for {quoted(video.name)} must cover whole chunks.")
-            references += [
-                Reference(chunk=chunk, marks=to_spans(ballot.track.marked & Intervals([chunk.interval])))
-                for chunk in chunks
-            ]
-        taken = Chunk.objects.filter(pk__in=[own.chunk_id for own in references], reference__isnull=False)
-        if names := listed(dict.fromkeys(taken.values_list("video__name", flat=True))):
-            self.problems.append(f"{names} already has a reference. Delete the rows whose role is reference.")
-        return references
-
-    def preview(self) -> dict[str, Any]:
-        intervals, marked_ms, videos = Counter[str](), Counter[str](), defaultdict(set)
-        roles = defaultdict(set)
-        for viewing in self.viewings:
-            intervals[viewing.annotator] += len(viewing.marks)
-            marked_ms[viewing.annotator] += sum(mark.interval.length_ms for mark in viewing.marks)
-            videos[viewing.annotator].add(viewing.video)
-            roles[viewing.annotator].add(viewing.role.value)
-        people = [
-            {
-                "name": name,
-                "pseudonym": self.people[name].name if name in self.people else "",
-                "new": name in self.people and self.people[name].pk is None,
-                "roles": sorted(roles[name]),
-                "videos": len(videos[name]),
-                "intervals": intervals[name],
-                "marked_ms": marked_ms[name],
-            }
-            for name in list(videos)[:MOST_SHOWN]
-        ]
-        marks = ((viewing, mark) for viewing in self.viewings for mark in to_answered_spans(viewing.marks))
-        return {
-            "problems": _shortened(self.problems),
-            "warnings": _shortened(self.warnings),
-            "label": self.viewings[0].label if self.viewings else "",
-            "labels": self.labels,
-            "videos": len(set().union(*videos.values())),
-            "annotators": len(videos),
-            "intervals": intervals.total(),
-            "marked_ms": marked_ms.total(),
-            "people": people,
-            "first_marks": [
-                {"video": viewing.video, "annotator": viewing.annotator, **mark}
-                for _, (viewing, mark) in zip(range(5), marks, strict=False)
-            ],
-        }
+    def assignment(self, look: Look) -> Assignment:
+        is_rejected = look.role == Role.REJECTED
+        return Assignment(
+            annotator=self.people[look.annotator],
+            video=look.video,
+            start_ms=look.seen.start_ms,
+            end_ms=look.seen.end_ms,
+            fps=look.video.fps,
+            labels=look.keys,
+            marks=self.marks_of(look),
+            state=Assignment.State.SUBMITTED,
+            purpose=Purpose.PRACTICE if look.role == Role.PRACTICE else Purpose.LABEL,
+            review=Assignment.Review.REJECTED if is_rejected else Assignment.Review.APPROVED,
+        )
 
 
 def planning_basis(study: Study) -> list[Any]:
@@ -232,22 +212,10 @@ def planning_basis(study: Study) -> list[Any]:
         Assignment.objects.filter(video__study=study, chunk=None).aggregate(**tally),
         Reference.objects.filter(chunk__video__study=study).aggregate(**tally),
         dict(Correction.objects.filter(video__study=study).values_list("pk", "version")),
-        list(study.videos.values_list("pk", "duration_ms", "private_stretches")),
+        list(study.videos.values_list("pk", "name", "duration_ms", "private_stretches")),
+        [(label.spec, label.retired) for label in study.read_scheme()],
     ]
-
-
-def _united_marks(ballot: Ballot) -> list[dict[str, Any]]:
-    """A correction's intervals may not overlap."""
-    answers = {mark.start_ms: mark.answers for mark in ballot.marks}
-    return to_answered_spans(
-        [Mark(*span, answers=answers.get(span.start_ms, {})) for span in ballot.track.marked]
-    )
 
 
 def _pseudonyms(word: str, taken: set[str]) -> Iterator[str]:
     return (name for number in count(1) if (name := f"{word}-{number:03}") not in taken)
-
-
-def _shortened(messages: list[str]) -> list[str]:
-    more = len(messages) - MOST_SHOWN
-    return messages[:MOST_SHOWN] + ([f"There are {more:,} more."] if more > 0 else [])

@@ -1,91 +1,147 @@
-"""Uploaded files, read as the commands read them, with the warnings that they would print."""
+"""An import's files, read as the commands read them, with all that is said worded for the page."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TypedDict
 
+from annotator.results.exchange.options import TITLES, FileOptions, Options
 from annotator.studies.models import Study
 from engine.errors import InputError
+from engine.formats import options as engine_options
+from engine.formats.found import Found
 from engine.formats.names import KnownVideos
 from engine.formats.notices import FileError, Notice
-from engine.formats.options import Options as FileOptions
-from engine.formats.reading import read_sets
-from engine.formats.source import MB, Source
-from engine.formats.values import listed, name_key
-from engine.marks import Mark, Viewing
+from engine.formats.reading import collector_paused, settle, unpacked
+from engine.formats.registry import read_file
+from engine.formats.source import MAX_UNPACKED_BYTES, MB, Source
+from engine.marks import Viewing
+from engine.progress import Progress, silent
+from engine.scheme import LabelSpec
 
-# An import is read while its request waits, and stored in one transaction.
-MAX_IMPORT_BYTES = 30 * MB
-MAX_IMPORT_MARKS = 300_000
-MOST_LABELS_OFFERED = 500
+MAX_MARKS = 10_000_000
 
 
-class Options(TypedDict, total=False):
-    label: str
-    video: str
-    annotator: str
-    fps: float | None
-    skip_unknown_videos: bool
+class FileSummary(TypedDict):
+    """`needs_attention` is for a file that could not be read, or that was warned about."""
+
+    name: str
+    marks: int
+    videos: int
+    needs_attention: bool
 
 
-@dataclass(frozen=True)
+@dataclass
 class Reading:
+    """`definitions` is what the files say of their labels, and `tiers` where in ELAN each came from."""
+
     viewings: list[Viewing] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    problem: str = ""
-    labels: list[str] = field(default_factory=list)  # to choose from, which may settle the problem
+    files: list[FileSummary] = field(default_factory=list)
+    definitions: dict[str, LabelSpec] = field(default_factory=dict)
+    tiers: dict[str, tuple[str, str]] = field(default_factory=dict)
+    others_unseen: bool = False
+
+    @property
+    def mark_count(self) -> int:
+        return sum(file["marks"] for file in self.files)
 
 
-def read_uploads(study: Study, files: Sequence[Source], options: Options) -> Reading:
-    chosen = FileOptions(
-        label=options.get("label") or None,
-        video=options.get("video"),
-        annotator=options.get("annotator"),
-        fps=options.get("fps"),
-        videos=KnownVideos(dict(study.videos.values_list("name", "duration_ms"))),
-    )
+@collector_paused()
+def read_uploads(
+    study: Study, uploads: Iterable[Source], options: Options, total_bytes: int, progress: Progress = silent
+) -> Reading:
+    """One file's problem does not hide another's. `total_bytes` is the size of the uploads."""
+    reading, found, by_file = Reading(), [], {}
+    videos = KnownVideos(dict(study.videos.values_list("name", "duration_ms")))
+    marks = 0
     try:
-        _limit_size(files)
-        read = read_sets([files], chosen)
-        if sum(len(marks) or 1 for file in read.files for marks in file.marks.values()) > MAX_IMPORT_MARKS:
-            raise InputError(f"One import holds at most {MAX_IMPORT_MARKS:,} intervals. Split the files up.")
-    except FileError as error:
-        return Reading(problem=_for_the_page(error.notice))
+        for source in _sources(uploads, total_bytes, progress, reading):
+            own = options.get("by_file", {}).get(storable(source.name), {})
+            by_file[source.name] = _engine_options({**options, **own}, videos)
+            if file := _read(source, by_file[source.name], own.get("skip", False), reading):
+                found.append(file)
+            if (marks := marks + reading.files[-1]["marks"]) > MAX_MARKS:
+                raise InputError(f"One import holds at most {MAX_MARKS:,} marks. Split the files up.")
+        if not reading.problems:
+            _settle(
+                found,
+                replace(_engine_options({}, videos), label=options.get("label") or None),
+                by_file,
+                reading,
+            )
     except InputError as error:
-        return Reading(problem=_storable_text(str(error)))
-    if len(labels := sorted(map(_storable_text, read.label_names))) > 1:
-        problem = f"There are {len(labels)} labels. Pick one with the label option: {listed(labels)}."
-        return Reading(problem=problem, labels=labels[:MOST_LABELS_OFFERED])
-    keys = {name_key(own[part]): own["key"] for own in study.questions for part in ("text", "key")}
-    viewings = [_storable(viewing, keys) for viewing in read.viewings()]
-    return Reading(viewings, list(map(_for_the_page, read.warnings)))
+        reading.problems.append(_worded(error))
+    return reading
 
 
-def _limit_size(files: Sequence[Source]) -> None:
-    if sum(file.unpacked_bytes for file in files) > MAX_IMPORT_BYTES:
+def _sources(
+    uploads: Iterable[Source], total_bytes: int, progress: Progress, reading: Reading
+) -> Iterator[Source]:
+    done_bytes = unpacked_bytes = 0
+    for upload in uploads:
+        size, own_bytes = max(1, upload.unpacked_bytes), 0
+        limit_unpacked(unpacked_bytes := unpacked_bytes + size)
+        for source in unpacked(upload):
+            yield source
+            own_bytes += len(source.data)
+            progress((done_bytes + len(upload.data) * min(1, own_bytes / size)) / max(1, total_bytes))
+        done_bytes += len(upload.data)
+        reading.warnings += map(_for_the_page, upload.warnings)
+
+
+def limit_unpacked(size_bytes: int) -> None:
+    if size_bytes > MAX_UNPACKED_BYTES:
         raise InputError(
-            f"One import holds at most {MAX_IMPORT_BYTES // MB} MB, unpacked. Split the files up."
+            f"One import holds at most {MAX_UNPACKED_BYTES // MB} MB, unpacked. Split the files up."
         )
 
 
+def _engine_options(own: FileOptions, videos: KnownVideos) -> engine_options.Options:
+    return engine_options.Options(videos=videos, **{name: own.get(name) or None for name in TITLES})  # type: ignore[arg-type]
+
+
+def _read(source: Source, options: engine_options.Options, skip: bool, reading: Reading) -> Found | None:
+    summary = FileSummary(name=storable(source.name), marks=0, videos=0, needs_attention=False)
+    reading.files.append(summary)
+    if skip:
+        return None
+    try:
+        file = read_file(source, options)
+    except InputError as error:
+        reading.problems.append(_worded(error))
+        summary["needs_attention"] = True
+        return None
+    summary["marks"] = sum(map(len, file.marks.values()))
+    summary["videos"] = len({viewing.video for viewing in file.marks})
+    return file
+
+
+def _settle(
+    found: list[Found],
+    options: engine_options.Options,
+    by_file: dict[str, engine_options.Options],
+    reading: Reading,
+) -> None:
+    settled = settle([found], options, by_file)
+    reading.viewings = settled.viewings()
+    reading.warnings += map(_for_the_page, settled.warnings)
+    reading.definitions = {label.name: label for label in settled.definitions}
+    reading.tiers = {label: tier for file in found for label, tier in file.tiers.items()}
+    reading.others_unseen = bool(options.label) or any(file.others_unseen for file in found)
+    warned = {storable(notice.file) for notice in settled.warnings}
+    for summary in reading.files:
+        summary["needs_attention"] |= summary["name"] in warned
+
+
+def _worded(error: InputError) -> str:
+    return _for_the_page(error.notice) if isinstance(error, FileError) else storable(str(error))
+
+
 def _for_the_page(notice: Notice) -> str:
-    return _storable_text(notice.worded("the {} option".format))
+    return storable(notice.worded(lambda option: f"the option “{TITLES[option]}”"))
 
 
-def _storable(viewing: Viewing, question_keys: Mapping[str, str]) -> Viewing:
-    """A column that is named like one of the study's questions answers that question."""
-
-    def answers(mark: Mark) -> dict[str, str]:
-        return {
-            question_keys.get(name_key(question)) or _storable_text(question): _storable_text(answer)
-            for question, answer in mark.answers.items()
-        }
-
-    marks = tuple(mark._replace(answers=answers(mark)) for mark in viewing.marks)
-    annotator, label = _storable_text(viewing.annotator), _storable_text(viewing.label)
-    return replace(viewing, annotator=annotator, label=label, marks=marks, points=())
-
-
-def _storable_text(text: str) -> str:
+def storable(text: str) -> str:
     """PostgreSQL takes neither NUL nor half a surrogate pair."""
-    return text.replace("\0", "").encode(errors="replace").decode()
+    return text if text.isprintable() else text.replace("\0", "").encode(errors="replace").decode()

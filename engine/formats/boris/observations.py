@@ -11,7 +11,7 @@ from engine.formats.found import Found, in_order, parse_role
 from engine.formats.names import bare_name, match_names
 from engine.formats.options import Options
 from engine.formats.table import header_key
-from engine.formats.values import listed, quoted, tidy
+from engine.formats.values import listed, name_key, quoted, tidy
 from engine.intervals import Interval
 from engine.marks import Mark, Viewing
 
@@ -62,11 +62,11 @@ class Observation:
         return [behavior for (behavior, _), begun in self._open.items() if begun]
 
     def _begun(self, behavior: str, event: Mark) -> list[Mark]:
-        return self._open[behavior, event.answers.get("subject", "")]
+        return self._open[name_key(behavior), name_key(event.answers.get("subject", ""))]
 
 
 def _modifiers(event: Mark) -> dict[str, str]:
-    return {question: text for question, text in event.answers.items() if question != "comment"}
+    return {question: name_key(text) for question, text in event.answers.items() if question != "comment"}
 
 
 def modifier_question(number: int) -> str:

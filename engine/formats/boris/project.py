@@ -17,7 +17,7 @@ from engine.formats.cameras import Camera, Recording
 from engine.formats.found import Found
 from engine.formats.options import Options
 from engine.formats.source import Source
-from engine.formats.values import listed, quoted, tidy, to_ms
+from engine.formats.values import listed, parse_time, quoted, tidy, to_ms
 from engine.intervals import Interval
 from engine.marks import Mark
 from engine.scheme import Kind, LabelSpec, Question
@@ -122,7 +122,7 @@ def read(source: Source, options: Options) -> Found | None:
 
 
 def _ms(seconds: Any) -> int:
-    return to_ms(float(seconds or 0), is_shifted=True)
+    return parse_time(str(seconds or 0), is_shifted=True) or 0
 
 
 def _observation(name: str, entry: Json, found: Found) -> Observation:
@@ -141,7 +141,8 @@ def _observation(name: str, entry: Json, found: Found) -> Observation:
             (asked[number] if number < len(asked) else modifier_question(number), value)
             for number, value in enumerate(modifiers.split("|"))
         ]
-        event = Mark(_ms(time_s), _ms(time_s), answers=answers_of(subject, named, comment[:1]))
+        time_ms = to_ms(time_s, is_shifted=True)
+        event = Mark(time_ms, time_ms, answers=answers_of(subject, named, comment[:1]))
         if label is None or label.kind == Kind.POINT:
             observation.events.append((behavior, event))
         elif observation.is_open(behavior, event):

@@ -97,7 +97,10 @@ def excesses(send):
     stretches = {"stretches": [span] * 10_001, "marks": []}
     return {
         "body": (lambda: send.announce("application/json", 2 * 2**20 + 1), "limit of 2 MB"),
-        "form with a file": (lambda: send.announce("multipart/form-data", 2**28 + 1), "limit of 256 MB"),
+        "form with a file": (
+            lambda: send.announce("multipart/form-data", 320 * 2**20 + 1),
+            "limit of 320 MB",
+        ),
         "upload": (lambda: send.json("/uploads/", {"name": "a", "size": 501 * 10**9}), "limit of 500 GB"),
         "picture": (lambda: add_video(send.study, file("wide.y4m", wide)), "8K"),
         "intervals of a task": (lambda: send.tab.save([mark(0, 1000)] * 2001), "at most 2000"),
@@ -105,14 +108,10 @@ def excesses(send):
         "correction": (lambda: send.json(f"{video}/correction/", stretches, "put"), "10000"),
         "private stretches": (lambda: send.json(f"{video}/private/", {"add": [[0, 1]] * 501}), "500"),
         "table rows": (lambda: read("start,end\n1,2" + "\n" * 5_000_002), "at most 5,000,000 rows"),
-        "intervals of an import": (
-            lambda: send.labels("video,annotator,start,end\n" + "a,b,1,2\n" * 300_001),
-            "at most 300,000",
-        ),
         "XML entities": (lambda: send.labels(XML_BOMB), "not XML as ELAN writes it"),
         "JSON parts": (lambda: send.labels("[" + "[]," * 9_000_000 + "[]]"), "parts"),
-        "archive": (lambda: read(archive({"a.csv": bytes(201 * MB)})), "unpacks to over 200 MB"),
-        "many archives": (lambda: send.labels(*[archive({"a.csv": bytes(25 * MB)})] * 100), "30 MB"),
+        "archive": (lambda: read(archive({"a.csv": bytes(501 * MB)})), "unpacks to over 500 MB"),
+        "many archives": (lambda: send.labels(*[archive({"a.csv": bytes(25 * MB)})] * 100), "500 MB"),
         "a workbook's repeated text": (lambda: send.labels(repeats), "as CSV"),
         "a workbook's cells": (lambda: send.labels(corners), "cells"),
         "packed model": (lambda: load_model(file("model", archive({"schema.json": "{}"}))), "compressed"),

@@ -42,9 +42,9 @@ def test_an_api_refusal_has_a_sentence_as_well_as_a_message_for_each_field(owner
 
 
 def test_too_many_files_are_told_the_limit(owner, study):
-    files = [SimpleUploadedFile(f"{number}.csv", b"start,end") for number in range(101)]
+    files = [SimpleUploadedFile(f"{number}.csv", b"start,end") for number in range(2501)]
     answer = owner.post(reverse("files", args=[study.pk]), {"files": files})
-    assert "up to 100 files" in answer.text
+    assert "up to 2500 files" in answer.text
     assert "LINGER_PUBLIC_URL" not in answer.text
 
 

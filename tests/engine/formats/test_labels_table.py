@@ -138,6 +138,7 @@ def test_numbers_and_video_ids_need_no_guard():
         ("onset,offset\n10200,15400", {"time_unit": "ms"}),
         ("onset (ms),offset (ms)\n10200,15400", {"time_unit": "s"}),
         ("start_frame,end_frame\n306,462", {"fps": 30}),
+        ("start frame;end frame\n3.060;4.620", {"fps": 300}),
         ("start,end\n306,462", {"time_unit": "frames", "fps": 30}),
         ("start_frame,stop_frame,start_timestamp,stop_timestamp\n1,2,00:00:10.2,00:00:15.4", {}),
         ("start,end\n00:00:10:05,00:00:15:10", {"fps": 25}),

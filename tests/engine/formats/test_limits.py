@@ -101,7 +101,7 @@ REFUSED = {
     "nesting": ("[" * 100_000, "nested"),
     "nodes": ("[" * (limits.MAX_TREE_NODES + 1), "parts"),
     "one far cell": (workbook([["start", "end"]], cells=["XFD1048576"]), "cells"),
-    "archive in an archive": (archive({"inner.zip": archive({"a.csv": files.TABLE})}), "neither"),
+    "archive in an archive": (archive({"inner.zip": archive({"a.csv": files.TABLE})}), "inside an archive"),
     "long cell": ("start,end,note\n1,2," + "x" * 200_000, "row 2"),
     "long line": ("start,end\n" + "," * table.MAX_LINE_CHARACTERS + "\n", "a line has over"),
     "wide header": ("start,end" + ",x" * table.MAX_COLUMNS, "columns"),

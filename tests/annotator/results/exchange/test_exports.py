@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -12,7 +14,7 @@ from engine.formats.bundle import Bundle
 from engine.formats.registry import WRITERS, labels_bytes
 from tests.support.cast import run_jobs, video_rows
 from tests.support.label_files import brief, read
-from tests.support.schemes import change_label
+from tests.support.schemes import WALKS, change_label, set_scheme
 
 MARKS = "video,annotator,start,end,what\nwalk,Zoë,10,20,=1+1\nwalk,prolific:5f1,10,20,\n"
 
@@ -100,7 +102,9 @@ def predicted(study, walk):
 def test_predictions_in_every_format(viewer, api, walk, predicted, to):
     answer = viewer.get(api + "exports/predictions/", {"to": to, "video_id": walk.pk})
     assert WRITERS[to].extension in answer["Content-Disposition"]
-    if to == "vtt":
+    if to == "frames":
+        assert answer.content.count(b",1\n") == 7.5 * walk.fps - 0.5
+    elif to == "vtt":
         assert b"00:00:01.500 --> 00:00:09.000" in answer.content
     else:
         assert brief(read(answer.content)) == [("walk.mp4", predicted.title, "engaged", [(1500, 9000)])]
@@ -126,3 +130,48 @@ def test_side_by_side_has_a_tier_for_each_annotator_the_consensus_and_each_model
 )
 def test_what_cannot_be_exported_is_refused(owner, api, walk, path, status):
     assert owner.get(f"{api}exports/{path}").status_code == status
+
+
+SEVERAL = """video,annotator,start,end,label,zone,how
+walk,ann,1,2,walking,b,fast
+walk,ann,2,3,waiting,,
+walk,ann,5,5,glance,,
+walk,ben,1,2,walking,b,fast
+"""
+
+
+def test_a_label_that_was_added_later_is_unseen_in_every_format(study, owner, api, walk, upload):
+    upload("video,annotator,start,end,label\nwalk,cy,1,2,engaged")
+    upload(SEVERAL)
+    for to in ("csv", "elan", "activitynet"):
+        viewings = read(owner.get(api + "exports/marks/", {"to": to, "identities": True}).content)
+        assert sorted((own.annotator, own.label) for own in viewings) == [
+            *((name, label) for name in ("ann", "ben") for label in ("glance", "waiting", "walking")),
+            ("cy", "engaged"),
+        ]
+
+
+def test_results_are_exported_for_every_label_or_for_one(study, owner, api, walk, upload):
+    set_scheme(study, *WALKS)
+    upload(SEVERAL + "walk,ben,5.2,5.2,glance,,\nwalk,ben,2,3,waiting,,")
+    assert [own[2:] for own in brief(read(owner.get(api + "exports/consensus/").content))] == [
+        ("walking", [(1000, 2000)]),
+        ("waiting", [(2000, 3000)]),
+        ("glance", [(5100, 5100)]),
+    ]
+    assert {own.label for own in read(owner.get(api + "exports/marks/?label=glance").content)} == {"glance"}
+    tiers = re.findall(
+        r'TIER_ID="([^/"]*)"', owner.get(f"{api}exports/marks/?to=elan&video_id={walk.pk}").text
+    )
+    assert tiers == [f"annotator-00{n}: {subject}" for n in (1, 2) for subject in ("activity", "glance")]
+    assert "--exclusive walking,waiting,handling" in owner.get(f"/studies/{study.pk}/files/").text
+
+
+def test_columns_and_videos_have_one_order_on_every_database(study, owner, api, walk, upload):
+    for name in ("b.mp4", "a b.mp4", "Z.mp4", "aa.mp4"):
+        video_rows(study, name)
+    upload("video,start,end,zone,mood,clarity,touched\nwalk,1,2,a,calm,Subtle,Yes")
+    header = owner.get(api + "exports/marks/").text.splitlines()[0]
+    assert header.endswith(",touched,clarity,mood,zone")
+    names = [line.split(",")[0] for line in owner.get(api + "exports/videos/").text.splitlines()[1:]]
+    assert names == ["Z.mp4", "a b.mp4", "aa.mp4", "b.mp4", "walk.mp4"]

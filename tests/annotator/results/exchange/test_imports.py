@@ -27,7 +27,7 @@ def test_a_preview_changes_nothing_and_says_what_would_happen(study, walk, uploa
 def test_imported_marks_vote_under_pseudonyms(study, walk, upload):
     upload(TWO_PEOPLE)
     run_jobs()
-    assert stored_truth([walk])[walk.pk].track.marked == Intervals([(10_000, 20_000)])
+    assert stored_truth([walk])[walk.pk]["engaged"].track.marked == Intervals([(10_000, 20_000)])
     assert dict(study.annotators.values_list("identity", "name")) == {
         "Ann Lee": "annotator-001",
         "ben": "annotator-002",
@@ -103,7 +103,7 @@ def test_a_correction_made_while_an_import_is_planned_is_not_overwritten(study, 
     monkeypatch.setattr(imports, "_plan", overtaken)
     with pytest.raises(InputError, match="has changed"):
         imports.confirm(batch)
-    assert stored_truth([walk])[walk.pk].track.marked == Intervals()
+    assert stored_truth([walk])[walk.pk]["engaged"].track.marked == Intervals()
 
 
 def test_corrections_and_references_are_never_overwritten(owner, api, walk, upload):
@@ -115,7 +115,7 @@ def test_corrections_and_references_are_never_overwritten(owner, api, walk, uplo
     batch = upload(OWN_LAYERS)
     save_correction(walk, [{"start_ms": 0, "end_ms": 9000}], [{"start_ms": 3000, "end_ms": 4000}])
     owner.post(f"{api}imports/{batch['id']}/undo/")
-    assert stored_truth([walk])[walk.pk].track.marked == Intervals([(3000, 4000)])
+    assert stored_truth([walk])[walk.pk]["engaged"].track.marked == Intervals([(3000, 4000)])
     assert not Reference.objects.exists()
 
 
@@ -141,14 +141,9 @@ def test_columns_are_matched_to_the_studys_questions(walk, upload):
     }
 
 
-def test_a_file_with_several_labels_offers_them(walk, upload):
-    preview = upload("video,start,end,label\nwalk,1,2,pour\nwalk,3,4,cut", confirm=False)["preview"]
-    assert preview["labels"] == ["cut", "pour"]
-
-
 def test_an_import_has_a_limit(walk, upload, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_IMPORT_MARKS", 1)
-    assert "at most 1 intervals" in upload(TWO_PEOPLE, confirm=False)["preview"]["problems"][0]
+    monkeypatch.setattr(reading, "MAX_MARKS", 1)
+    assert "at most 1 marks" in upload(TWO_PEOPLE, confirm=False)["preview"]["problems"][0]
 
 
 def test_the_page_asks_for_what_a_file_lacks_without_another_upload(study, owner, viewer, walk):
@@ -156,17 +151,16 @@ def test_the_page_asks_for_what_a_file_lacks_without_another_upload(study, owner
     file = SimpleUploadedFile("<b>.json", source(LABEL_STUDIO).data)
     shown = owner.post(page, {"files": [file]}, follow=True)
     preview = shown.redirect_chain[0][0]
-    assert "the fps option" in shown.text
+    assert "the option “Frame rate (fps)”" in shown.text
     assert "<b>" not in shown.text
     assert viewer.get(preview).status_code == 403
 
-    assert "1 interval<" in owner.post(preview, {"action": "read", "fps": "25"}, follow=True).text
+    assert "1 interval<" in owner.post(preview, {"action": "read", "file-0-fps": "25"}, follow=True).text
     assert "Imported 1 interval." in owner.post(preview, {"action": "confirm"}, follow=True).text
     assert "example.org</td>" not in viewer.get(page).text
     assert "Undone" in owner.post(preview, {"action": "undo"}, follow=True).text
     assert (
-        "The submitted file is empty"
-        in owner.post(page, {"files": [SimpleUploadedFile("e", b"")]}, follow=True).text
+        "This file is empty" in owner.post(page, {"files": [SimpleUploadedFile("e", b"")]}, follow=True).text
     )
 
 
@@ -178,10 +172,11 @@ def test_a_script_adds_and_pages_through_marks(owner, viewer, api, walk):
     ]
     assert owner.post(api + "marks/", {"viewings": viewings}, format="json").status_code == 201
     first = viewer.get(api + "marks/", {"page_size": 1}).json()
-    assert first["results"][0]["viewings"][0]["marks"] == [mark]
+    assert first["results"][0]["viewings"][0]["marks"] == [mark | {"label": "engaged"}]
     [second] = viewer.get(first["next"]).json()["results"]
     assert second["viewings"] == [
-        viewings[1] | {"video": "walk.mp4", "annotator": "annotator-002", "role": "crowd"}
+        viewings[1]
+        | {"video": "walk.mp4", "annotator": "annotator-002", "role": "crowd", "labels": ["engaged"]}
     ]
 
     assert owner.post(api + "marks/", {"viewings": viewings}, format="json").status_code == 400

@@ -1,0 +1,58 @@
+"""The options of an import, to and from the fields of its page."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.http import QueryDict
+
+from annotator.results.api import validated
+from annotator.results.exchange.models import Import
+from annotator.results.exchange.options import TITLES, Options
+from annotator.results.exchange.serializers import ImportOptionsSerializer
+
+SWITCHES = ("skip_unknown_videos", "all_labels_seen")
+
+
+def options_in(form: QueryDict, batch: Import) -> Options:
+    """Rows of the page are numbered as in the preview. What the form does not mention stays as it was."""
+    preview, options = batch.preview, defaultdict[str, Any](dict, batch.options)
+    options |= {name: form[name] for name in ("label", *TITLES) if name in form}
+    if "has_options" in form:  # a box that is not ticked sends nothing
+        options |= {name: name in form for name in SWITCHES}
+    for number, file in enumerate(preview.get("files", ())):
+        fields = {name: form[key] for name in (*TITLES, "skip") if (key := f"file-{number}-{name}") in form}
+        if fields:
+            options["by_file"] = options["by_file"] | {file["name"]: {k: v for k, v in fields.items() if v}}
+    for number, name in enumerate(preview.get("unknown_videos", ())):
+        if (chosen := form.get(f"video-{number}")) is not None:
+            others = {old: new for old, new in options["video_names"].items() if old != name}
+            options["video_names"] = others | ({name: chosen} if chosen else {})
+    for number, use in enumerate(preview.get("label_uses", ())):
+        if (chosen := form.get(f"label-{number}", use["label"])) != use["label"]:
+            options["label_names"] = options["label_names"] | {use["name"]: chosen}
+    return validated(ImportOptionsSerializer, {name: value for name, value in options.items() if value != ""})
+
+
+def rows_of(batch: Import) -> dict[str, Any]:
+    """The preview's files and unknown videos, each with what was chosen for it.
+
+    A file about several videos is not asked for its one video: the others would be left out.
+    """
+    preview, options = batch.preview, batch.options
+    by_file, videos = options.get("by_file", {}), options.get("video_names", {})
+    files = [
+        {
+            **file,
+            "prefix": f"file-{number}-",
+            "options": by_file.get(file["name"], {}),
+            "asks_for_video": file["videos"] < 2,
+        }
+        for number, file in enumerate(preview.get("files", ()))
+    ]
+    return {
+        "files": files,
+        "asks_for_one_video": preview.get("most_videos_in_a_file", 0) < 2,
+        "unknown_videos": [
+            {"name": own, "chosen": videos.get(own, "")} for own in preview.get("unknown_videos", ())
+        ],
+    }

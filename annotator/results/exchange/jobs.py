@@ -1,0 +1,22 @@
+"""The background work of a large import."""
+
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+
+from annotator.jobs.models import Job, Lane, Urgency
+from annotator.jobs.queue import Kind
+
+READ = Kind("annotator.results.exchange.imports:read_job", "Reading an import", Lane.LONG, Urgency.AWAITED)
+STORE = Kind("annotator.results.exchange.imports:store_job", "Importing", Lane.LONG, Urgency.AWAITED)
+
+
+def jobs_of(import_ids: Iterable[int]) -> QuerySet[Job]:
+    keys = [kind.key(import_id=import_id) for import_id in import_ids for kind in (READ, STORE)]
+    return Job.objects.filter(key__in=keys).order_by("pk")
+
+
+def open_jobs(import_ids: Iterable[int]) -> dict[int, Job]:
+    """By import, its last job, unless that is done."""
+    last = {job.arguments["import_id"]: job for job in jobs_of(import_ids)}
+    return {import_id: job for import_id, job in last.items() if job.state != Job.State.DONE}

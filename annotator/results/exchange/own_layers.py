@@ -1,0 +1,113 @@
+"""The corrections and references that an import brings. Like its plan, this writes nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from annotator.results.exchange.planning import Look, Plan
+from annotator.results.truth.models import Correction
+from annotator.studies.models import Chunk, Video
+from annotator.work.marks import Origin, StoredMark, in_order, read_marks
+from annotator.work.models import Reference
+from engine.errors import InputError
+from engine.formats.values import listed, quoted
+from engine.intervals import Interval, Intervals
+from engine.marks import Role
+
+
+class _Layer(NamedTuple):
+    video: Video
+    seen: dict[str, Intervals]
+    marks: list[StoredMark]
+
+
+class OwnLayers:
+    """Adds its problems to the plan's."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.corrections = self._corrections()
+        self.references = self._references()
+
+    def _layers(self, role: Role) -> Iterator[_Layer]:
+        by_video: defaultdict[Video, list[Look]] = defaultdict(list)
+        for look in self.plan.looks:
+            if look.role == role:
+                by_video[look.video].append(look)
+        for video, looks in by_video.items():
+            if len({look.annotator for look in looks}) > 1:
+                self.plan.problems.append(
+                    f"{quoted(video.name)} has {role} marks by several people. Keep one's."
+                )
+            keys = dict.fromkeys(key for look in looks for key in look.keys)
+            seen = {key: Intervals(look.seen for look in looks if key in look.keys) for key in keys}
+            marks = _united([mark for look in looks for mark in self.plan.marks_of(look)])
+            try:
+                read_marks(
+                    marks, self.plan.labelling.specs, Interval(0, video.duration_ms), Origin.RESEARCHER
+                )
+            except InputError as error:
+                self.plan.problems.append(f"In the {role} marks of {quoted(video.name)}: {error}")
+            yield _Layer(video, seen, marks)
+
+    def _corrections(self) -> list[Correction]:
+        corrections = [
+            Correction(
+                video=video,
+                stretches=[{"label": key, **own._asdict()} for key, time in seen.items() for own in time],
+                marks=marks,
+            )
+            for video, seen, marks in self._layers(Role.CORRECTED)
+        ]
+        stored = Correction.objects.filter(video__in=[correction.video for correction in corrections])
+        if names := listed(own.video.name for own in stored.select_related("video") if own.stretches):
+            self.plan.problems.append(
+                f"You have already corrected {names}. Delete the rows whose role is corrected."
+            )
+        return corrections
+
+    def _references(self) -> list[Reference]:
+        """The app keeps references by chunk, so a file's must cover whole chunks."""
+        references = []
+        for video, seen, marks in self._layers(Role.REFERENCE):
+            left = dict(seen)
+            for chunk in video.chunks.all():
+                stretch = Intervals([chunk.interval])
+                if keys := [key for key, time in seen.items() if not stretch - (time | video.private)]:
+                    left |= {key: left[key] - stretch for key in keys}
+                    references.append(
+                        Reference(chunk=chunk, labels=keys, marks=_within(marks, keys, chunk.interval))
+                    )
+            if any(left.values()):
+                self.plan.problems.append(f"The reference for {quoted(video.name)} must cover whole chunks.")
+        taken = Chunk.objects.filter(pk__in=[own.chunk_id for own in references], reference__isnull=False)
+        if names := listed(sorted(set(taken.values_list("video__name", flat=True)))):
+            self.plan.problems.append(
+                f"{names} already has a reference. Delete the rows whose role is reference."
+            )
+        return references
+
+
+def _united(marks: list[StoredMark]) -> list[StoredMark]:
+    """Where chunks overlap, a file has a mark twice."""
+    united: list[StoredMark] = []
+    last: dict[str, StoredMark] = {}
+    for mark in in_order(marks):
+        earlier = last.get(mark["label"])
+        if earlier and (earlier["end_ms"] > mark["start_ms"] or earlier["start_ms"] == mark["start_ms"]):
+            earlier["end_ms"] = max(earlier["end_ms"], mark["end_ms"])
+        else:
+            last[mark["label"]] = mark
+            united.append(mark)
+    return united
+
+
+def _within(marks: list[StoredMark], keys: list[str], chunk: Interval) -> list[StoredMark]:
+    return [
+        mark
+        | {"start_ms": max(mark["start_ms"], chunk.start_ms), "end_ms": min(mark["end_ms"], chunk.end_ms)}
+        for mark in marks
+        if mark["label"] in keys
+        and mark["start_ms"] < chunk.end_ms
+        and (mark["end_ms"] > chunk.start_ms or mark["start_ms"] == chunk.start_ms)
+    ]

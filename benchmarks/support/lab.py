@@ -1,0 +1,39 @@
+"""A simulated lab's archive: two coders' BORIS exports of each of many videos."""
+
+from collections.abc import Iterator
+from random import Random
+
+from engine.formats.bundle import Bundle
+from engine.formats.registry import labels_bytes
+from engine.marks import Mark, Point, Viewing
+
+STATES, POINT = ("feeding", "resting", "walking", "grooming"), "call"
+DURATION_MS = 3_600_000
+MARKS_A_FILE = 900  # about 150 kB
+
+
+def exports(videos: int) -> Iterator[tuple[str, bytes]]:
+    for coder in ("ann", "ben"):
+        chance = Random(coder)
+        edges_ms = sorted(chance.sample(range(DURATION_MS), MARKS_A_FILE))
+        marks = [Mark(*edges_ms[number : number + 2]) for number in range(MARKS_A_FILE - 1)]
+        viewings = [
+            Viewing("VIDEO.mp4", coder, tuple(marks[n::5]), label=own) for n, own in enumerate(STATES)
+        ]
+        viewings.append(Viewing("VIDEO.mp4", coder, label=POINT, points=tuple(map(Point, edges_ms[4::5]))))
+        table = labels_bytes(Bundle.of(viewings, {"VIDEO.mp4": DURATION_MS}), "boris")
+        for number in range(videos):
+            yield f"{coder} {number}.csv", table.replace(b"VIDEO", b"pen %04d" % number)
+
+
+def add_videos(study_id: int, videos: int) -> None:
+    """Runs in an installation's Django. No film is behind them."""
+    from django.db import transaction
+
+    from annotator.studies.models import Study
+    from tests.support.cast import video_rows
+
+    study = Study.objects.get(pk=study_id)
+    with transaction.atomic():
+        for number in range(videos):
+            video_rows(study, f"pen {number:04}.mp4", DURATION_MS)
