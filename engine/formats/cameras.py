@@ -50,6 +50,9 @@ def place(mark: Mark, camera: Camera, found: Found) -> Iterator[tuple[str, Mark]
             f"the time {mark.end_ms / 1000:.0f} s lies far beyond the video, as a date would. "
             "Count times from the start of the video, and export them again."
         )
+    if len(camera) == 1 and camera[0].start_ms == 0 <= mark.start_ms:
+        yield camera[0].video, mark
+        return
     if mark.start_ms < camera[0].start_ms:
         found.warn(f"some marks begin before {quoted(camera[0].video)} does, and are cut off at its start.")
     next_starts_ms = [recording.start_ms for recording in camera[1:]]

@@ -8,7 +8,7 @@ from operator import attrgetter
 from pathlib import PurePath
 
 from engine.formats.found import Found
-from engine.formats.names import match_names
+from engine.formats.names import bare_name, match_names, without_video
 from engine.formats.notices import FileError, Notice
 from engine.formats.options import Options
 from engine.formats.values import folded, listed, name_key, quoted, tidy
@@ -58,12 +58,40 @@ def settle_names(files: Sequence[Found], options: Sequence[Options]) -> None:
     if len(nameless) > 1:
         remedy = "Give {video} if they are about one video, or {annotator} if they are by one person."
         raise FileError(Notice(f"{listed(nameless)} name neither a video nor an annotator.", remedy))
-    for file, chosen, own_name in zip(files, options, _own_names(files), strict=True):
-        for field in ("video", "annotator"):
-            if name := getattr(chosen, field):
-                _choose(file, field, tidy(name))
-            else:
-                rename(file, field, {"": own_name} if "" in names_in([file], field) else {})
+    own_names = _own_names(files)
+    for file, chosen, own_name in zip(files, options, own_names, strict=True):
+        _settle(file, "video", chosen.video, own_name)
+    for file, chosen, name in zip(files, options, _coders(files, own_names), strict=True):
+        _settle(file, "annotator", chosen.annotator, name)
+
+
+def _settle(file: Found, field: str, chosen: str | None, otherwise: str) -> None:
+    if chosen:
+        _choose(file, field, tidy(chosen))
+    elif "" in names_in([file], field):
+        rename(file, field, {"": otherwise})
+
+
+def _coders(files: Sequence[Found], own_names: list[str]) -> list[str]:
+    """Labs keep a file for each video and coder, as in walk_ann.eaf or ann/walk.eaf.
+
+    What is left of the names counts as coders only if there are several, and one has several videos.
+    """
+    guesses = {}
+    for number, file in enumerate(files):
+        if len(videos := names_in([file], "video")) == 1 and "" in names_in([file], "annotator"):
+            path = PurePath(file.name)
+            name = (
+                path.stem
+                if folded(path.stem) != folded(bare_name(videos[0]))
+                else f"{path.parent.name}/{path.stem}"
+            )
+            if (coder := tidy(without_video(name, videos[0]))) and coder != name:
+                guesses[number] = coder, videos[0]
+    coders = {coder for coder, _ in guesses.values()}
+    if not 1 < len(coders) < len(guesses) == len(set(guesses.values())):
+        return own_names
+    return [guesses[number][0] if number in guesses else name for number, name in enumerate(own_names)]
 
 
 def _own_names(files: Sequence[Found]) -> list[str]:

@@ -62,6 +62,18 @@ def _relabel(file: Found, column: str) -> bool:
     return has_column
 
 
+def qualify_lone_tiers(files: Sequence[Found]) -> None:
+    """A tier's values are called `tier: value` in all files, if they are in one that has further tiers."""
+    qualified = {tier for file in files for label, (tier, value) in file.tiers.items() if label != value}
+    for file in files:
+        lone = (
+            (label, tier)
+            for label, (tier, value) in file.tiers.items()
+            if label == value and tier in qualified
+        )
+        rename(file, "label", {label: f"{tier}: {label}" for label, tier in lone if label})
+
+
 def settle_lone_label(sets: Sequence[Sequence[Found]], warnings: list[Notice]) -> None:
     """Where only one thing was marked, files need not name it, and predictions may call it otherwise."""
     named = [[label for label in labels_in(files) if label] for files in sets]

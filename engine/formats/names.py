@@ -63,6 +63,12 @@ def bare_name(video: str) -> str:
     return file[: len(file) - len(_Name.parse(file).extension)]
 
 
+def without_video(name: str, video: str) -> str:
+    """What else a name says: walk_ann and ann/shop, about walk.mp4 and shop.mp4, both leave ann."""
+    stem = re.escape(bare_name(video))
+    return re.sub(rf"^{stem}[\s_-]+|[\s_/-]+{stem}$", "", name, flags=re.IGNORECASE)
+
+
 def match_names(
     names: Iterable[str], known: Iterable[str] = (), warnings: list[Notice] | None = None
 ) -> dict[str, str]:

@@ -118,6 +118,7 @@ def settle(
         for file in files:
             choice.rename(file, "video", changed)
         choice.unify_spellings(files, "annotator", warnings)
+    label_choice.qualify_lone_tiers(every_file)
     chosen = list({name_key(label): tidy(label) for label in options.labels}.values())
     if chosen:
         label_choice.pick_labels(every_file, chosen)

@@ -122,6 +122,13 @@ class Source:
             raise self.error(f"it unpacks to over {MAX_DOCUMENT_BYTES // MB} MB. Save it as CSV.")
         return list(self.each_member())
 
+    @cached_property
+    def workbook_sheets(self) -> list[list[list[str]]]:
+        """Read once, however many readers look for their table in them."""
+        from engine.formats.workbook import read_sheets
+
+        return read_sheets(self)
+
     @contextmanager
     def _archive(self) -> Iterator[zipfile.ZipFile]:
         try:

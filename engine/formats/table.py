@@ -22,7 +22,6 @@ from engine.formats.values import (
     listed,
     quoted,
     tidy,
-    ungrouped,
 )
 
 MAX_ROWS = 5_000_000
@@ -107,9 +106,10 @@ class Table:
     def clock(self, column: str, is_shifted: bool = False) -> Callable[[str], int | None]:
         """The parser for a column of times. Unless something says otherwise, they are seconds."""
         if column not in self._clocks:
-            self._clocks[column] = Clock(self._unit_ms(column), self.fps, is_shifted)
-        parse = self._clocks[column].parse
-        return (lambda text: parse(ungrouped(text))) if self.unit(column) == "frames" else parse
+            is_whole = self.unit(column) == "frames"
+            self._clocks[column] = Clock(self._unit_ms(column), self.fps, is_shifted, is_whole)
+        clock = self._clocks[column]
+        return clock.parse_whole if clock.is_whole else clock.parse
 
     def _unit_ms(self, column: str) -> float:
         if (unit := self.unit(column) or "s") != "frames":
@@ -254,9 +254,7 @@ def _lines(source: Source) -> Iterator[str]:
 def sheets(source: Source, count: int = HEADER_SEARCH_ROWS) -> Iterator[tuple[Sheet, list[list[str]]]]:
     """Each way to cut the file into cells, with the first rows that it gives."""
     if source.is_zip:
-        from engine.formats.workbook import read_sheets
-
-        for rows in read_sheets(source):
+        for rows in source.workbook_sheets:
             yield partial(map, list.copy, rows), rows[:count]
         return
     for delimiter in ",;\t|":

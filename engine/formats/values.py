@@ -112,9 +112,14 @@ class NoFrameRateError(ValueError):
 class Clock:
     """Parses one column of times. Nearly all are plain numbers, and there may be millions."""
 
-    def __init__(self, unit_ms: float, fps: float | None = None, is_shifted: bool = False) -> None:
-        self.unit_ms, self.fps, self.is_shifted = unit_ms, fps, is_shifted
+    def __init__(
+        self, unit_ms: float, fps: float | None = None, is_shifted: bool = False, is_whole: bool = False
+    ) -> None:
+        self.unit_ms, self.fps, self.is_shifted, self.is_whole = unit_ms, fps, is_shifted, is_whole
         self.met_comma = False
+
+    def parse_whole(self, text: str) -> int | None:
+        return self.parse(ungrouped(text))
 
     def parse(self, text: str) -> int | None:
         try:

@@ -1,6 +1,5 @@
 """An observation is one sitting, at one or more videos. Projects and exports describe the same thing."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,7 +7,7 @@ from itertools import accumulate
 
 from engine.formats.cameras import Camera, Recording, choose_camera, place
 from engine.formats.found import Found, in_order, parse_role
-from engine.formats.names import bare_name, match_names
+from engine.formats.names import match_names, without_video
 from engine.formats.options import Options
 from engine.formats.table import header_key
 from engine.formats.values import listed, name_key, quoted, tidy
@@ -103,10 +102,13 @@ def add_observations(found: Found, observations: Sequence[Observation], options:
     for observation, camera, coder in zip(observations, cameras, coders, strict=True):
         found.durations_ms |= {own.video: own.duration_ms for own in camera if own.duration_ms}
         looks = _looks(observation, camera, coder, found)
+        marks = defaultdict(list)
         for behavior, event in sorted(observation.events, key=lambda pair: pair[1].start_ms):
             for video, mark in place(event, camera, found):
-                if video in looks:
-                    found.add(replace(looks[video], label=behavior), mark)
+                marks[video, behavior].append(mark)
+        for (video, behavior), own in marks.items():
+            if video in looks:
+                found.marks[replace(looks[video], label=behavior)] += own
         for look in looks.values():
             found.looked(look)
         if behaviors := observation.never_stopped:
@@ -132,7 +134,7 @@ def _coders(observations: Sequence[Observation], cameras: Sequence[Camera], foun
     counts = Counter(video for video, name in zip(videos, named, strict=True) if not name)
     if max(counts.values(), default=0) < 2:
         return named
-    short = [_without_video(own.id, video) for own, video in zip(observations, videos, strict=True)]
+    short = [without_video(own.id, video) for own, video in zip(observations, videos, strict=True)]
     if len(set(zip(short, videos, strict=True))) < len(videos):
         short = [observation.id for observation in observations]
     coders = [name or own for name, own in zip(named, short, strict=True)]
@@ -141,9 +143,3 @@ def _coders(observations: Sequence[Observation], cameras: Sequence[Camera], foun
         f"{listed(dict.fromkeys(coders), most=5)}. To name them, add an independent variable 'coder'."
     )
     return coders
-
-
-def _without_video(observation_id: str, video: str) -> str:
-    """walk_ann and shop_ann, of walk.mp4 and shop.mp4, are both by ann."""
-    stem = re.escape(bare_name(video))
-    return re.sub(rf"^{stem}[\s_-]+|[\s_-]+{stem}$", "", observation_id, flags=re.IGNORECASE)

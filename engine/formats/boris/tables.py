@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 from itertools import islice
+from operator import itemgetter
 
 from engine.formats.boris.observations import (
     CODER_VARIABLES,
@@ -18,7 +20,7 @@ from engine.formats.found import Found, in_order, seen_stretch
 from engine.formats.options import Options
 from engine.formats.source import Source
 from engine.formats.table import Table, clean, find_tables, header_key
-from engine.formats.values import folded, parse_time, quoted
+from engine.formats.values import parse_time, quoted
 from engine.marks import Mark
 
 _COMMON = {
@@ -61,9 +63,11 @@ def read(source: Source, options: Options) -> Found | None:
 class _Export:
     def __init__(self, table: Table, options: Options, found: Found) -> None:
         self.table, self.options, self.found = table, options, found
-        self.modifiers_at = [
-            at for at, name in enumerate(table.header) if _MODIFIER.fullmatch(header_key(name))
-        ]
+        modifiers_at = (at for at, name in enumerate(table.header) if _MODIFIER.fullmatch(header_key(name)))
+        self._answer_cells = itemgetter(
+            *map(table.place, ("subject", "comment", "last_comment")), *modifiers_at
+        )
+        self._answers = lru_cache(maxsize=4096)(self._read_answers)
         # Before version 8, tabular events described their observation in rows above the header.
         above = islice(table.sheet(), table.header_row - 1)
         self.preamble = {header_key(cells[0]): clean(cells[1]) for cells in above if len(cells) > 1}
@@ -78,22 +82,23 @@ class _Export:
                 if name not in observations:
                     observations[name], first_rows[name] = Observation(name), (self.table.row, cells)
                 time_ms = self._add_event(observations[name], cells)
-                if folded(video := self.table.text(cells, "video")) not in NO_FILE:
+                if (video := self.table.text(cells, "video")).lower() not in NO_FILE:
                     first_times_ms[name][video] = min(time_ms, first_times_ms[name].get(video, time_ms))
             for name, (self.table.row, cells) in first_rows.items():
                 videos = sorted(first_times_ms[name], key=first_times_ms[name].__getitem__)
                 self._describe(observations[name], cells, videos)
         return list(observations.values())
 
+    def _read_answers(self, cells: tuple[str, ...]) -> dict[str, str]:
+        subject, comment, last_comment, *modifiers = map(clean, cells)
+        values = (value for cell in modifiers for value in cell.split("|"))
+        named = ((modifier_question(number), value) for number, value in enumerate(values))
+        return answers_of(subject, named, [comment, last_comment])
+
     def _add_event(self, observation: Observation, cells: list[str]) -> int:
         table = self.table
-        behavior, kind = table.text(cells, "label"), folded(table.text(cells, "kind"))
-        values = [value for at in self.modifiers_at for value in clean(cells[at]).split("|")]
-        answers = answers_of(
-            table.text(cells, "subject"),
-            ((modifier_question(number), value) for number, value in enumerate(values)),
-            [table.text(cells, "comment"), table.text(cells, "last_comment")],
-        )
+        behavior, kind = table.text(cells, "label"), table.text(cells, "kind").lower()
+        answers = self._answers(self._answer_cells(cells))
         start_ms = self._time_ms(cells, "start")
         event = Mark(start_ms, start_ms, answers=answers)
         if kind.startswith("point"):

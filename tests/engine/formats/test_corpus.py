@@ -133,3 +133,13 @@ def test_a_bad_table_of_videos_is_refused(tmp_path, content, message):
     (tmp_path / "videos.csv").write_text(content)
     with pytest.raises(InputError, match=message):
         read_videos(tmp_path / "videos.csv")
+
+
+@pytest.mark.parametrize("pattern", ["{video}_{coder}.csv", "{coder} {video}.csv", "lab/{coder}/{video}.csv"])
+def test_a_file_for_each_video_and_coder_gives_the_coders(pattern):
+    pairs = [("walk", "ann"), ("shop", "ann"), ("walk", "ben")]
+    files = [
+        source(f"video,start,end\n{video}.mp4,1,2", pattern.format(video=video, coder=coder))
+        for video, coder in pairs
+    ]
+    assert [viewing.annotator for viewing in read_labels(files)] == ["ann", "ann", "ben"]

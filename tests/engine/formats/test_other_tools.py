@@ -202,3 +202,9 @@ def test_a_subset_keeps_its_videos_on_both_sides():
     ] * 2
     with pytest.raises(InputError, match="Pick from 'test', 'training'"):
         read_corpus(*sets, subset="val")
+
+
+def test_a_coder_who_used_only_one_of_the_tiers_has_the_same_labels():
+    row = "{}\t\t1.0\t2.0\t1.0\t{}\n".format
+    coders = [source(row("gaze", "shelf") + row("hand", "reach"), "ann"), source(row("gaze", "shelf"), "ben")]
+    assert {own.label for own in read_labels(coders, video="walk")} == {"gaze: shelf", "hand: reach"}
