@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 _START, _END = itemgetter(0), itemgetter(1)
+_new = tuple.__new__  # makes an Interval without a call into Python, which would be half of the cost
 
 
 def frame_to_ms(frame: int, fps: float) -> int:
@@ -65,12 +66,11 @@ class Intervals:
                 ends_ms.append(end_ms)
             elif end_ms > ends_ms[-1]:
                 ends_ms[-1] = end_ms
-        # This skips a call into Python for each interval, which would be half of the cost.
-        self._items = tuple(map(tuple.__new__, repeat(Interval), zip(starts_ms, ends_ms, strict=True)))
+        self._items = tuple(map(_new, repeat(Interval), zip(starts_ms, ends_ms, strict=True)))
 
     @property
     def total_ms(self) -> int:
-        return sum(end_ms - start_ms for start_ms, end_ms in self._items)
+        return sum(map(_END, self._items)) - sum(map(_START, self._items))
 
     def overlapping(self, window: Interval) -> tuple[Interval, ...]:
         """The intervals, uncut, that share time with `window`."""
@@ -87,16 +87,21 @@ class Intervals:
         return Intervals(self._items + other._items)
 
     def __and__(self, other: Intervals) -> Intervals:
-        few, many = (self, other) if len(self._items) <= len(other._items) else (other, self)
+        """Scores call this millions of times, so only the intervals that are cut are made anew."""
+        few, many = sorted((self._items, other._items), key=len)
         shared: list[Interval] = []
-        for window in few._items:
-            if pieces := many.overlapping(window):
+        for start_ms, end_ms in few:
+            low = bisect_right(many, start_ms, key=_END)
+            high = bisect_left(many, end_ms, low, key=_START)
+            if low < high:
                 first = len(shared)
-                shared += pieces
-                shared[first] = Interval(max(window.start_ms, pieces[0].start_ms), pieces[0].end_ms)
-                shared[-1] = Interval(shared[-1].start_ms, min(window.end_ms, pieces[-1].end_ms))
-        result = Intervals()
-        result._items = tuple(shared)  # already in order and apart, and scores call this millions of times
+                shared += many[low:high]
+                if many[low][0] < start_ms:
+                    shared[first] = _new(Interval, (start_ms, many[low][1]))
+                if many[high - 1][1] > end_ms:
+                    shared[-1] = _new(Interval, (shared[-1][0], end_ms))
+        result = object.__new__(Intervals)
+        result._items = tuple(shared)  # already in order and apart
         return result
 
     def __sub__(self, other: Intervals) -> Intervals:

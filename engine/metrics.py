@@ -121,11 +121,11 @@ class Overlap(NamedTuple):
 
 def overlap(a: Track, b: Track, tolerance_ms: int = TOLERANCE_MS) -> Overlap:
     """Over the time that both saw: in events if they marked only points, and otherwise in time."""
-    ours, theirs = a.within(b.seen), b.within(a.seen)
-    if ours.marked or theirs.marked:
-        return Overlap((ours.marked & theirs.marked).total_ms, ours.marked.total_ms, theirs.marked.total_ms)
-    matches = match_times(ours.points_ms, theirs.points_ms, tolerance_ms)
-    return Overlap(len(matches), len(ours.points_ms), len(theirs.points_ms))
+    ours, theirs = a.marked & b.seen, b.marked & a.seen
+    if ours or theirs or not (a.points_ms or b.points_ms):
+        return Overlap((ours & theirs).total_ms, ours.total_ms, theirs.total_ms)
+    ours_ms, theirs_ms = a.within(b.seen).points_ms, b.within(a.seen).points_ms
+    return Overlap(len(match_times(ours_ms, theirs_ms, tolerance_ms)), len(ours_ms), len(theirs_ms))
 
 
 def match_times(ours: Sequence[int], theirs: Sequence[int], tolerance_ms: int) -> list[tuple[int, int]]:

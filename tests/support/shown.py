@@ -21,7 +21,9 @@ def everything_shown(made, search=""):
     shown = {}
     for route in all_routes():
         by_token = "token" in route.parameters
-        if not route.in_django or not ("study_id" in route.parameters or by_token and tokens[route.section]):
+        if not route.in_django or not (
+            "study_id" in route.parameters or (by_token and tokens[route.section])
+        ):
             continue
         own_tokens = ids["ticket"] if route.section in ("a", "finish") else [tokens.get(route.section)]
         choices = ids | {"token": own_tokens}

@@ -77,10 +77,10 @@ def effort(assignments: Iterable[Assignment]) -> tuple[float | None, float | Non
     Only work on chunks has them: imports are not timed, and recorders need not watch their videos through.
     """
     timed = [own for own in assignments if own.chunk_id and (own.ticket_id or own.active_ms)]
-    seen_ms = sum(own.seen.length_ms for own in timed)
+    seen_ms = sum(own.end_ms - own.start_ms for own in timed)
     if not seen_ms:
         return None, None
-    watched_ms = sum(own.watched_time.total_ms for own in timed)
+    watched_ms = sum(end_ms - start_ms for own in timed for start_ms, end_ms in own.watched)
     return sum(own.active_ms for own in timed) / seen_ms, watched_ms / seen_ms
 
 
