@@ -30,7 +30,7 @@ REFERENCES = {
 RULE_SENTENCES = {
     "weighted": "Marks were merged by a vote that weighted each annotator by their estimated sensitivity and "
     "specificity (Dawid & Skene, 1979). Boundaries were widened toward the median of those who had marked "
-    "the event, and ties among up to four annotators were settled toward their mean total time.",
+    "the event, and among few annotators, ties were settled toward their mean total time.",
     "majority": "Marks were merged by keeping the time that more than half of the annotators had marked, and "
     "fitting each run to the single mark that matched it best (Su & Grauman, 2016).",
 }

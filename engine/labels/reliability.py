@@ -52,10 +52,13 @@ class Reliability:
     def of(self, annotator: str) -> Rates:
         return self.people.get(annotator, self.typical)
 
-    def log_odds(self, votes: Votes, voting: np.ndarray) -> np.ndarray:
-        """For each segment, the log odds that it is true, given the votes of those `voting`."""
-        hit, false_alarm = np.reshape([self.of(name) for name in votes.numbers], (-1, 2)).T
-        return _log_odds(votes.marked, votes.seen, voting * _weights(hit, false_alarm), self.prevalence)
+    def weights(self, votes: Votes) -> np.ndarray:
+        """By ballot, what it adds to the log odds that they marked an instant, and that they saw it."""
+        return _weights(*np.reshape([self.of(name) for name in votes.numbers], (-1, 2)).T)
+
+    def log_odds(self, votes: Votes, weights: np.ndarray) -> np.ndarray:
+        """For each segment, the log odds that it is true."""
+        return _log_odds(votes.marked, votes.seen, weights, self.prevalence)
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Reliability":
@@ -188,7 +191,6 @@ def _shrunk(part: np.ndarray, whole: np.ndarray, prior: float, strength: float) 
 
 
 def _weights(hit: np.ndarray, false_alarm: np.ndarray) -> np.ndarray:
-    """Two rows: what it adds to the log odds that a person marked an instant, and that they saw it."""
     # Someone worse than chance is ignored, not inverted.
     false_alarm = np.minimum(false_alarm, hit)
     left = np.log((1 - hit) / (1 - false_alarm))

@@ -34,7 +34,7 @@ def doubts(votes: Votes, chunks: Iterable[Interval], reliability: Reliability) -
     """For each chunk, the time that is expected to be wrong, over the time that such a chunk has marked."""
     chunks = list(chunks)
     seen = votes.count()[1] > 0
-    wrong = seen * probability(-np.abs(reliability.log_odds(votes, votes.everyone)))
+    wrong = seen * probability(-np.abs(reliability.log_odds(votes, reliability.weights(votes))))
     return [
         wrong_ms / (reliability.prevalence * max(seen_ms, 1))
         for wrong_ms, seen_ms in zip(

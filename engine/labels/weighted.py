@@ -2,8 +2,8 @@
 
 1. Votes, weighted by reliability, find the core of each event.
 2. Each core widens to the median boundaries of those who marked it.
-3. In a panel of up to four, what the votes leave open is settled so that the consensus comes as near as
-   it can to the people's mean time. Otherwise every tie would fall the same way.
+3. In a panel, what the votes leave open is settled so that the consensus comes as near as it can to the
+   people's mean time. Otherwise every tie would fall the same way.
 """
 
 from collections.abc import Iterable
@@ -18,47 +18,59 @@ from engine.labels.votes import Votes
 
 KEEP_ODDS = 1 / 2
 """People overlook the same hard cases, which the model takes for independent votes against them."""
-LARGEST_PANEL = 4
+LARGEST_PANEL, LARGEST_TEAM = 4, 8
+"""A panel is the few people on one stretch, or a whole study's team of coders. Others are a crowd."""
 BLANKET_SHARE = 0.95
 """Whoever marks this much, where the others leave a third unmarked, has not said where anything is."""
 
 
 def decide_by_weight(votes: Votes, voting: np.ndarray, reliability: Reliability) -> Intervals:
-    marked, seen = votes.count(voting)
     heeded = heeded_voters(votes, voting, reliability)
     ayes, voters = votes.count(heeded)
-    in_panel = (seen <= LARGEST_PANEL) & (voters > 0)
-    likely = reliability.log_odds(votes, voting) > np.log(KEEP_ODDS)
-    # Whatever the weights, what everyone marks is in, and one person of three makes no event.
-    possible = (marked > 1) | ((marked == 1) & (seen < 3))
-    unanimous = (marked == seen) | ((ayes == voters) & (voters > 0))
-    tied = possible & in_panel & (2 * ayes == voters) & (likely | (voters == 2))
-    kept = possible & (unanimous | (likely & ~tied & ((ayes > 0) | (voters == 0))))
+    largest = LARGEST_TEAM if 0 < len(reliability.people) <= LARGEST_TEAM else LARGEST_PANEL
+    in_panel = (votes.count(voting)[1] <= largest) & (voters > 0)
+    kept, undecided = _vote(votes, voting, heeded, in_panel, reliability)
 
     cores = runs(kept)
     cores_ms = votes.edges_ms[cores]
     growth_ms = widen(cores_ms, votes, heeded) - cores_ms
     # Against a majority, a mark that someone forgot to end must not drag the event along.
     outvoted = voters[cores[:, 0]] > 2
-    reach_ms = np.diff(cores_ms[outvoted])
-    growth_ms[outvoted] = np.clip(growth_ms[outvoted], -reach_ms, reach_ms)
-    if not in_panel.any():
-        return Intervals((cores_ms + growth_ms).tolist())
+    reach_ms = cores_ms[outvoted, 1:] - cores_ms[outvoted, :1]
+    growth_ms[outvoted] = growth_ms[outvoted].clip(-reach_ms, reach_ms)
 
     mean_ms = (in_panel * ayes / np.maximum(voters, 1)) @ votes.lengths_ms
-    spare_ms = mean_ms - (in_panel & kept) @ votes.lengths_ms
-    theirs = in_panel[cores[:, 0]]
-    if (asked_ms := np.abs(growth_ms[theirs]).sum()) > max(spare_ms, 0):
-        growth_ms[theirs] = growth_ms[theirs] * max(spare_ms, 0) / asked_ms
+    spare_ms, panels = max(0, mean_ms - (in_panel & kept) @ votes.lengths_ms), in_panel[cores[:, 0]]
+    if (asked_ms := np.abs(growth_ms[panels]).sum()) > spare_ms:
+        growth_ms[panels] = growth_ms[panels] * spare_ms / asked_ms
     result = Intervals((cores_ms + growth_ms).tolist())
-    if not tied.any():
+    if not undecided.any():
         return result
 
-    ties, beside = runs(tied), np.concatenate(([False], kept, [False]))
-    follows, precedes = beside[ties[:, 0]], beside[ties[:, 1] + 1]
-    result = _settle_gaps(result, votes.edges_ms[ties[follows & precedes]].tolist())
-    events = Intervals(widen(votes.edges_ms[ties[~follows & ~precedes]], votes, heeded).tolist())
+    rest, beside = runs(undecided), np.concatenate(([False], kept, [False]))
+    follows, precedes = beside[rest[:, 0]], beside[rest[:, 1] + 1]
+    result = _settle_gaps(
+        result, votes.edges_ms[rest[follows & precedes & (voters[rest[:, 0]] == 2)]].tolist()
+    )
+    events = Intervals(widen(votes.edges_ms[rest[~follows & ~precedes]], votes, heeded).tolist())
     return result | _settle_events(events - result, round(mean_ms - sum(votes.integrate(in_panel, result))))
+
+
+def _vote(
+    votes: Votes, voting: np.ndarray, heeded: np.ndarray, in_panel: np.ndarray, reliability: Reliability
+) -> tuple[np.ndarray, np.ndarray]:
+    """The segments that are kept, and those that are likely but lack a panel's majority."""
+    (marked, seen), (ayes, voters) = votes.count(voting), votes.count(heeded)
+    weights = reliability.weights(votes)
+    likely = reliability.log_odds(votes, voting * weights) > np.log(KEEP_ODDS)
+    likely = (likely & ((ayes > 0) | (voters == 0))) | ((ayes == 1) & (voters == 2))
+    trust = heeded * weights[0]
+    outweighed = (2 * ayes < voters) & (2 * votes.marked.per_segment(trust) <= votes.seen.per_segment(trust))
+    undecided = in_panel & likely & ((2 * ayes == voters) | outweighed)
+    # Whatever the weights, what everyone marks is in, and one person of three makes no event.
+    unanimous = (marked == seen) | ((ayes == voters) & (voters > 0))
+    possible = (marked > 1) | ((marked == 1) & (seen < 3))
+    return possible & (unanimous | (likely & ~undecided)), possible & undecided
 
 
 def heeded_voters(votes: Votes, voting: np.ndarray, reliability: Reliability) -> np.ndarray:
@@ -80,7 +92,7 @@ def heeded_voters(votes: Votes, voting: np.ndarray, reliability: Reliability) ->
 
 
 def _settle_gaps(marked: Intervals, gaps_ms: list[list[int]]) -> Intervals:
-    """Half of the people saw a pause, and half did not. The shorter pauses close, up to half of the time."""
+    """One of two people saw a pause. The shorter pauses close, up to half of the time."""
     gaps = Intervals(gap for gap in map(Interval._make, gaps_ms) if Intervals([gap]) - marked)
     closed, skipped, left_ms = _afford(sorted(gaps, key=lambda gap: gap.length_ms), gaps.total_ms // 2)
     if skipped:
@@ -90,7 +102,7 @@ def _settle_gaps(marked: Intervals, gaps_ms: list[list[int]]) -> Intervals:
 
 
 def _settle_events(events: Intervals, spare_ms: int) -> Intervals:
-    """Half of the people saw an event. The longer ones are kept, and one is shortened if much is left."""
+    """Of the events that lack a majority, the longer are kept, and one is shortened if much is left."""
     kept, skipped, left_ms = _afford(sorted(events, key=lambda event: -event.length_ms), spare_ms)
     if skipped and 4 * left_ms >= skipped[-1].length_ms:
         start_ms = skipped[-1].start_ms + (skipped[-1].length_ms - left_ms) // 2

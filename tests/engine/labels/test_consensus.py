@@ -132,6 +132,14 @@ def test_two_peoples_time_is_their_mean_to_within_a_quarter_of_an_event(first, s
     assert abs(consensus(people).track.marked.total_ms - mean_ms) <= longest_ms / 4 + 12
 
 
+@pytest.mark.parametrize("people", [3, 4, 5, 6])
+def test_a_team_of_coders_comes_near_their_mean_time(people):
+    viewings, _, durations = simulate(replace(CROWDS["loose"], pool=people), 2, seed=1, people=people)
+    results = [own[""] for own in merge(viewings, durations).values()]
+    mean_ms = sum(ballot.track.marked.total_ms for own in results for ballot in own.votes.ballots) / people
+    assert sum(own.track.marked.total_ms for own in results) == pytest.approx(mean_ms, rel=0.05)
+
+
 @pytest.mark.parametrize("everything", [(0, 340), (2, 339)])
 def test_one_of_two_who_marks_everything_is_not_heeded(everything):
     assert merged([saw("a", (10, 20)), saw("b", everything)]) == [(10, 20)]
