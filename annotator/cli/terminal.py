@@ -52,9 +52,14 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: 
     """Floats get three decimals, and None a dash."""
     from rich import box
     from rich.console import Console
-    from rich.table import Table
+    from rich.table import Column, Table
 
-    table = Table(*header, title=title, title_justify="left", box=box.SIMPLE_HEAD)
+    table = Table(
+        *(Column(name, overflow="fold") for name in header),
+        title=title,
+        title_justify="left",
+        box=box.SIMPLE_HEAD,
+    )
     for row in rows:
         table.add_row(*("–" if v is None else f"{v:.3f}" if isinstance(v, float) else str(v) for v in row))
     Console(markup=False, emoji=False).print(table)

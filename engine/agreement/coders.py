@@ -128,8 +128,8 @@ class LabelTally:
     def add_answers(self, result: Consensus, free_text: Collection[str]) -> None:
         if not any(ballot.has_answers for ballot in result.votes.ballots):
             return
-        # Cut wherever anyone's answers change, so that a change which only one saw is a disagreement too.
-        for agreed in result.described(least_share=0):
+        # A change of answers that only one person saw is a disagreement too.
+        for agreed in result.finely_cut:
             for question in agreed.answers.keys() - free_text:
                 self.answers[question].add(agreed.answers[question])
 

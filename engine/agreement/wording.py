@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from enum import Enum
 
-from engine.agreement.coders import ENOUGH_VIDEOS
+from engine.agreement.coders import ENOUGH_VIDEOS, FEWEST_MARKS
 from engine.agreement.icc import ONE_WAY, TWO_WAY
 from engine.agreement.tables import Figures, estimate_text
 
@@ -12,6 +12,8 @@ GOOD_ENOUGH, MODERATE = 0.6, 0.4
 CONVINCING_MARKS = 40
 """For a figure with no confidence interval, such as a perfect one."""
 MOST_NAMED = 5
+LONGEST_LIST = 70
+"""In letters, so that the verdict stays a sentence that can be taken in."""
 
 REFERENCES = {
     "Cohen, 1960": "Cohen, J. (1960). A coefficient of agreement for nominal scales. "
@@ -53,9 +55,11 @@ def main_figure(label: Figures) -> str:
 
 def grade(label: Figures) -> Grade:
     value, low = label[main_figure(label)], label[main_figure(label) + "_low"]
-    if value is not None and value <= GOOD_ENOUGH:
+    if value is None or label["compared_marks"] < FEWEST_MARKS:
+        return Grade.UNSURE
+    if value <= GOOD_ENOUGH:
         return Grade.POOR
-    if value is None or (label["compared_marks"] < CONVINCING_MARKS if low is None else low <= MODERATE):
+    if label["compared_marks"] < CONVINCING_MARKS if low is None else low <= MODERATE:
         return Grade.UNSURE
     return Grade.GOOD if (label["event_f1"] or 0) > GOOD_ENOUGH else Grade.TIME_ONLY
 
@@ -69,6 +73,11 @@ def verdict(figures: Figures) -> str:
     for kind in Grade:
         names = [name for name, own in labels.items() if grade(own) is kind]
         if names:
+            # An example of what is good is the best one, and of anything else the worst.
+            if kind is not Grade.UNSURE:
+                names.sort(
+                    key=lambda name: labels[name][main_figure(labels[name])], reverse=kind is Grade.GOOD
+                )
             clauses.append(f"{_subject(names, len(labels))} {kind.value[len(names) > 1]}")
     sentence = "; ".join(clauses)
     return f"{sentence[0].upper()}{sentence[1:]}."
@@ -80,8 +89,8 @@ def _subject(names: Sequence[str], of_all: int) -> str:
     if len(names) == of_all > 2:
         return f"all {of_all} labels"
     quoted = [f"“{name}”" for name in names]
-    if len(quoted) > MOST_NAMED:
-        quoted[MOST_NAMED - 1 :] = [f"{len(quoted) - MOST_NAMED + 1} more labels"]
+    if len(names) > 1 and len("".join(names)) + 4 * len(names) > LONGEST_LIST:
+        return f"{len(names)} labels, such as {quoted[0]},"
     return in_words(quoted)
 
 

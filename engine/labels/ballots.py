@@ -92,26 +92,6 @@ def with_all_durations(viewings: Iterable[Viewing], durations: Durations | None)
     return {video: max(1, duration_ms) for video, duration_ms in {**guessed, **known}.items()}
 
 
-def as_viewings(
-    video: str,
-    annotator: str,
-    marks: Iterable[Mark],
-    seen: Intervals,
-    duration_ms: int | None,
-    label: str = "",
-) -> list[Viewing]:
-    """An answer about a video in the form of labels: one viewing for each stretch that was seen."""
-    if duration_ms and seen == Intervals([(0, duration_ms)]):
-        return [Viewing(video, annotator, tuple(marks), label=label)]
-    inside: dict[Interval, list[Mark]] = {stretch: [] for stretch in seen}
-    for mark in marks:
-        for stretch in seen.overlapping(mark.interval):
-            inside[stretch].append(mark)
-    return [
-        Viewing(video, annotator, tuple(own), label=label).within(stretch) for stretch, own in inside.items()
-    ]
-
-
 def cast_ballots(viewings: Iterable[Viewing], duration_ms: int) -> list[Ballot]:
     """The ballots on one video, in order of name, so that nothing depends on the order of arrival."""
     by_person = defaultdict(list)

@@ -25,6 +25,9 @@ from engine.labels.votes import Votes, collect_votes
 from engine.labels.weighted import decide_by_weight, heeded_voters
 from engine.marks import Track, Viewing
 
+FEW_EDGES = 3000
+"""Decoding so many costs little more than decoding a handful."""
+
 
 @dataclass(frozen=True)
 class Consensus:
@@ -53,13 +56,15 @@ class Consensus:
     @cached_property
     def agreed(self) -> list[Agreed]:
         """The intervals and points in order of time. Intervals touch where the answers change."""
-        return self.described()
+        return self._described(self._pieces)
 
-    def described(self, least_share: float = 0.5) -> list[Agreed]:
-        """With a boundary wherever more than `least_share` of the people changed their answers."""
-        pieces = split_at_changes(self.track.marked, self.votes.ballots, self.rule.tolerance_ms, least_share)
-        points = map(describe_point, self._kept(self.candidates))
-        return sorted([*describe(pieces, self.votes), *points], key=lambda agreed: agreed[:2])
+    @property
+    def finely_cut(self) -> list[Agreed]:
+        """As `agreed`, but with a boundary wherever even one person's answers change."""
+        pieces = split_at_changes(
+            self.track.marked, self.votes.ballots, self.rule.tolerance_ms, least_share=0
+        )
+        return self.agreed if pieces == self._pieces else self._described(pieces)
 
     def without(self, annotator: str, seen: Intervals) -> Track:
         """The consensus of everyone else on this label alone, within `seen`.
@@ -68,8 +73,9 @@ class Consensus:
         """
         marked: list[Interval] = []
         shared: list[Interval] = []
-        for stretch in seen:
-            nearby, window = self.votes.around(stretch), Intervals([stretch])
+        at_once = seen and len(self.votes.edges_ms) < FEW_EDGES
+        for stretch in [Interval(seen[0].start_ms, seen[-1].end_ms)] if at_once else seen:
+            nearby, window = self.votes.around(stretch), seen & Intervals([stretch])
             voting = nearby.all_but(annotator)
             marked += self._marked(nearby, voting) & window
             shared += nearby.where(nearby.seen.per_segment(voting) > 0) & window
@@ -108,6 +114,14 @@ class Consensus:
             votes.seen.per_person(shared_ms, people),
         )
         return list(map(Lean._make, np.transpose(sums).tolist()))
+
+    @cached_property
+    def _pieces(self) -> list[Interval]:
+        return split_at_changes(self.track.marked, self.votes.ballots, self.rule.tolerance_ms)
+
+    def _described(self, pieces: list[Interval]) -> list[Agreed]:
+        points = map(describe_point, self._kept(self.candidates))
+        return sorted([*describe(pieces, self.votes), *points], key=lambda agreed: agreed[:2])
 
     def _marked(self, votes: Votes, voting: np.ndarray) -> Intervals:
         if voting.sum() == 1:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from engine.errors import InputError
-from engine.intervals import Interval, Intervals
+from engine.intervals import Intervals
 from engine.labels.ballots import (
     Durations,
     alike,
@@ -198,20 +198,6 @@ def stack(layers: Sequence[Track]) -> Track:
     for layer in above:
         result = Track((result.marked - layer.seen) | layer.marked, result.seen | layer.seen)
     return result
-
-
-def stack_marks(layers: Sequence[tuple[Track, Iterable[Mark]]]) -> list[Mark]:
-    """The intervals of `stack`, each with the score and answers of the mark that fills most of it."""
-    marked, overruled = stack([track for track, _ in layers]).marked, Intervals()
-    best: dict[Interval, tuple[int, Mark]] = {}
-    for track, marks in reversed(layers):
-        for mark in marks:
-            for piece in Intervals([mark.interval]) - overruled:
-                for interval in marked.overlapping(piece):
-                    if interval not in best or interval.overlap_ms(piece) > best[interval][0]:
-                        best[interval] = interval.overlap_ms(piece), mark
-        overruled |= track.seen
-    return [Mark(*interval, *best[interval][1][2:]) for interval in marked]
 
 
 def _with_voters(viewings: list[Viewing]) -> list[Viewing]:

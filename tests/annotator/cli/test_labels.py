@@ -120,7 +120,7 @@ def test_agreement_on_a_scheme_says_what_it_rests_on(linger, file, videos):
     assert [figures["labels"]["peck"][key] for key in ("kappa", "frame_f1", "event_f1")] == [None, None, 0]
     [group] = figures["groups"]
     assert (group["labels"], group["confusion"]) == (["sit", "run"], [[10, 0, 0], [2, 8, 0], [0, 0, 80]])
-    assert "“peck” needs work" in linger("agreement", *arguments).stdout
+    assert "of which 1.7 min (67%) in 1 video was coded" in linger("agreement", *arguments).stdout
 
 
 def test_summary_has_zeros_and_the_videos_own_columns(linger, file):
@@ -144,7 +144,7 @@ def test_summary_gives_bins_and_transitions(linger, file):
 
 def test_report_writes_one_file_and_says_the_verdict(linger, file, tmp_path):
     result = linger("report", file("scheme.csv", SCHEME), "-o", tmp_path / "report.html")
-    assert "needs work" in result.stdout
+    assert "more double coding" in result.stdout
     assert "no duration for 2 videos" in (tmp_path / "report.html").read_text()
 
 
