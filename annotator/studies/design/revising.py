@@ -51,8 +51,9 @@ def revise(scheme: Scheme, wishes: Sequence[Wish]) -> Revision:
             keys.add(label.key)
         labels.append(label)
     labels += [_revised(label, Wish(label.spec, retired=True), specs) for label in left_out if label.used]
+    spellings: dict[str, str] = {}
     for position, label in enumerate(labels):
-        label.position = position
+        label.position, label.group = position, spellings.setdefault(label.group.casefold(), label.group)
     merges = _merges(wishes, present, labels)
     staying = [label for label in labels if not any(label is source for source, _ in merges)]
     rules.require_sound(
@@ -101,7 +102,7 @@ def _with_column(question: Question, earlier: Sequence[Question], wish: Wish) ->
 
 
 def _words(question: Question) -> str:
-    return rules.slug(question["text"], rules.MAX_QUESTION_CHARACTERS) or question["text"]
+    return " ".join(question["text"].casefold().split()).rstrip("?.: ")
 
 
 def _merges(

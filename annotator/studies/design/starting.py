@@ -66,7 +66,8 @@ def _from_file(source: Source) -> Start:
 
 
 def _own_file(source: Source) -> list[LabelSpec]:
-    data = source.json
+    if (data := source.json) is None:
+        raise source.error("it must begin with {. Remove what stands before that.")
     try:
         return [wish.spec for wish in read_wishes(data) if not wish.retired]
     except InputError as error:

@@ -81,6 +81,12 @@ def test_a_scheme_that_breaks_a_rule_is_refused_with_the_reason(api, labels, rea
     assert list(api.labels) == ["engaged"]
 
 
+def test_groups_that_differ_only_in_case_are_one(api):
+    api.put({"name": "sit", "group": "Posture"}, {"name": "stand", "group": "posture "})
+
+    assert {label["group"] for label in api.labels.values()} == {"Posture"}
+
+
 def test_a_scheme_that_changed_since_it_was_read_is_not_overwritten(api, owner):
     read = owner.get(api.url).json()
     api.change("engaged", description="New")
