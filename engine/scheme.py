@@ -34,6 +34,10 @@ class LabelSpec:
     questions: Sequence[Question] = ()
     key: str = ""  # what a study's marks call it, whatever its name becomes
 
+    @property
+    def shortest_s(self) -> str:
+        return f"{self.shortest_ms / 1000:g}"
+
     def as_json(self) -> dict[str, Any]:
         return asdict(self) | {"kind": self.kind.value, "questions": list(self.questions)}
 

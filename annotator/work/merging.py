@@ -25,4 +25,4 @@ def on_label_merged(label: Label) -> None:
         for row in rows.only("labels", "marks").iterator():
             if apply_merges(row, merges):
                 row.save(update_fields=["labels", "marks"])
-    references.rescore(submitted.filter(chunk__reference__isnull=False))
+    references.rescore(submitted)

@@ -25,6 +25,7 @@ class Annotator(models.Model):
     next_recorder = models.CharField(max_length=200, blank=True)  # what that name is being corrected to
     excluded = models.BooleanField(default=False)
     failed_test = models.BooleanField(default=False)
+    test_waived = models.BooleanField(default=False)  # an owner let them in, whatever their score
     consent = models.TextField(blank=True)  # the text that they agreed to
     consented_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(default=timezone.now)

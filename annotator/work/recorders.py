@@ -7,6 +7,7 @@ from annotator.studies.locking import lock_study
 from annotator.studies.models import Video
 from annotator.work import handout
 from annotator.work.models import Annotator, Assignment, Problem, Ticket
+from annotator.work.reopening import make_editable
 from engine.formats.values import name_key
 
 
@@ -32,6 +33,7 @@ def reopen(ticket: Ticket, video: Video) -> None:
     draft = open_video(ticket, video)
     if draft.state == Assignment.State.SUBMITTED:
         draft.pk, draft.state, draft.submitted_at = None, Assignment.State.WORKING, None
+        make_editable(draft)
         draft.save(force_insert=True)
 
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from annotator.jobs.events import Event, announce
 from annotator.studies.models import Chunk
-from annotator.work import arrivals, places, recorders, references
+from annotator.work import arrivals, entry, places, recorders, references
 from annotator.work.marks import StoredMark
 from annotator.work.merging import apply_merges
 from annotator.work.models import Assignment, Purpose, Ticket
@@ -75,7 +75,7 @@ def report(assignment: Assignment, text: str, skip: bool) -> None:
         assignment.state = State.SKIPPED
         assignment.save(update_fields=["state"])
         places.recount([assignment.chunk_id])
-        references.judge_entry(assignment)
+        entry.judge(assignment)
 
 
 def _adopt(assignment: Assignment, draft: Draft) -> None:
@@ -100,7 +100,7 @@ def finish(assignment: Assignment) -> None:
     apply_merges(assignment, assignment.annotator.study.read_scheme().merges)
     assignment.score = references.score(assignment)
     assignment.save(update_fields=[*DRAFT_FIELDS, "labels", "state", "ticket", "submitted_at", "score"])
-    references.judge_entry(assignment)
+    entry.judge(assignment)
     if held_place and assignment.chunk_id and assignment.purpose == Purpose.LABEL:
         Chunk.objects.filter(pk=assignment.chunk_id).update(submitted=F("submitted") + 1)
     else:

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from annotator.work import api, links, previews, views
+from annotator.work import api, links, previews, reference_views, views
 
 for_ticket = [
     path("", views.home, name="annotate"),
@@ -21,6 +21,8 @@ for_study = [
     path("links/people/<int:annotator_id>/revoke/", links.revoke_person, name="revoke_person"),
     path("links/people/<int:annotator_id>/erase/", links.erase_person, name="erase_person"),
     path("links/open/<int:link_id>/close/", links.close_open_link, name="close_open_link"),
+    path("references/", reference_views.references, name="references"),
+    path("references/people/<int:annotator_id>/let-in/", reference_views.let_in, name="let_in"),
     path("settings/preview/", previews.preview_design, name="preview_design"),
 ]
 

@@ -14,7 +14,7 @@ from annotator.studies.locking import lock_study
 from annotator.studies.models import Chunk, Label, Video
 from annotator.studies.models.label import Scheme
 from annotator.web.shown import ChangedError
-from annotator.work import references
+from annotator.work import entry, references
 from annotator.work.counting import submitted
 from annotator.work.marks import Origin, StoredMark, read_marks, relabelled
 from annotator.work.models import Reference
@@ -85,7 +85,7 @@ def remove_reference(chunk: Chunk) -> None:
 
 def _follow_reference(chunk: Chunk) -> None:
     references.rescore(submitted(chunk.assignments.all()))
-    references.readmit(chunk.video.study)
+    entry.readmit(chunk.video.study)
     reset_places(chunk.video.study, Chunk.objects.filter(pk=chunk.pk))
     announce(Event.MARKS_CHANGED, chunk.video)
 

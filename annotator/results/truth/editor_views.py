@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from django.db.models import Avg, Count, Q
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -14,7 +13,6 @@ from annotator.results.truth.models import Correction
 from annotator.studies.access import owner
 from annotator.studies.models import Chunk, Label, Study, Video
 from annotator.studies.videos.clips import chunk_clip, video_clip
-from annotator.work.handout import CHECK_EVERY
 from annotator.work.marks import StoredMark, in_order
 from annotator.work.models import Reference
 from annotator.work.privacy import public_marks
@@ -85,24 +83,6 @@ def reference(request: HttpRequest, study: Study, chunk_id: int) -> HttpResponse
         "uses": Reference.Use.choices,
     }
     return _editor(request, "truth/reference.html", task, chunk.video, results, **context)
-
-
-@owner
-def references(request: HttpRequest, study: Study) -> HttpResponse:
-    videos = study.videos.filter(state=Video.State.READY).only("name", "study")
-    chosen = next((video for video in videos if str(video.pk) == request.GET.get("video")), None)
-    scored = Q(chunk__assignments__score__isnull=False)
-    rows = Reference.objects.filter(chunk__video__study=study).select_related("chunk__video")
-    context = {
-        "study": study,
-        "references": rows.annotate(
-            scored=Count("chunk__assignments", filter=scored), score=Avg("chunk__assignments__score")
-        ).order_by("chunk__video__name", "chunk__start_ms"),
-        "videos": videos,
-        "chosen": chosen or next(iter(videos), None),
-        "check_every": CHECK_EVERY,
-    }
-    return render(request, "truth/references.html", context)
 
 
 def _editor(

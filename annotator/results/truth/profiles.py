@@ -14,6 +14,7 @@ from annotator.results.truth.flags import effort, profile_flags, typical_agreeme
 from annotator.results.truth.models import Profile
 from annotator.results.truth.standing import beside_others
 from annotator.studies.models import Study
+from annotator.work import entry
 from annotator.work.counting import submitted
 from annotator.work.models import Assignment, Purpose
 from engine.labels.ballots import by_label
@@ -73,8 +74,15 @@ def draw_up_profiles(study: Study, comparisons: Iterable[Compared]) -> list[Prof
     names = dict(study.annotators.values_list("pk", "name"))
     work = submitted(Assignment.objects.filter(annotator__in=study.annotators.all()))
     rows = work.only(*_FIELDS).order_by("annotator_id").iterator()
+    tests = defaultdict(list)
+    for test in entry.tests_taken(Assignment.objects.filter(annotator__study=study)).only(
+        "annotator", "state", "score"
+    ):
+        tests[test.annotator_id].append(test)
     profiles = [
-        Profile(annotator_id=pk, **_effort(list(own)), **_agreement(study, by_name[names.get(pk, "")]))
+        Profile(
+            annotator_id=pk, **_effort(list(own), tests[pk]), **_agreement(study, by_name[names.get(pk, "")])
+        )
         for pk, own in groupby(rows, lambda row: row.annotator_id)
     ]
     typical = typical_agreement(profile.agreement for profile in profiles)
@@ -83,12 +91,9 @@ def draw_up_profiles(study: Study, comparisons: Iterable[Compared]) -> list[Prof
     return profiles
 
 
-def _effort(assignments: list[Assignment]) -> dict[str, Any]:
-    def scores(purpose: Purpose) -> list[float]:
-        return [own.score for own in assignments if own.purpose == purpose and own.score is not None]
-
+def _effort(assignments: list[Assignment], tests: list[Assignment]) -> dict[str, Any]:
     work = [own for own in assignments if own.purpose in (Purpose.LABEL, Purpose.CHECK)]
-    tests, checks = scores(Purpose.TEST), scores(Purpose.CHECK)
+    checks = [own.score for own in assignments if own.purpose == Purpose.CHECK and own.score is not None]
     pace, watched_share = effort(work)
     return {
         "chunks": len(work),
@@ -98,7 +103,7 @@ def _effort(assignments: list[Assignment]) -> dict[str, Any]:
         "pace": pace,
         "watched_share": watched_share,
         "tests": len(tests),
-        "test_score": fmean(tests) if tests else None,
+        "test_score": entry.mean_score(tests),
         "checks": len(checks),
         "check_score": fmean(checks) if checks else None,
     }

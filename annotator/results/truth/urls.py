@@ -6,7 +6,6 @@ pages = [
     path("agreement/", views.agreement, name="agreement"),
     path("annotators/", views.annotators, name="annotators"),
     path("annotators/<int:annotator_id>/", views.annotator, name="annotator"),
-    path("references/", editor_views.references, name="references"),
     path("references/<int:chunk_id>/", editor_views.reference, name="reference"),
     path("timelines/<int:video_id>/correct/", editor_views.correct, name="correct"),
 ]

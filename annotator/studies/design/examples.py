@@ -1,7 +1,7 @@
 """Example clips. Each is cut into a file of its own, so that annotators get no frame beyond it."""
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from annotator.jobs.attempt import Attempt
 from annotator.jobs.models import Lane, Urgency
@@ -17,7 +17,9 @@ CUT = Kind(f"{__name__}:cut", "Cutting an example", Lane.LONG, Urgency.AWAITED)
 
 
 def shown_examples(study: Study) -> QuerySet[Example]:
-    return study.examples.filter(video__released=True).exclude(media_key="")
+    """Those of the whole scheme come first, and then each label's."""
+    shown = study.examples.filter(video__released=True).exclude(media_key="").exclude(label__retired=True)
+    return shown.select_related("label").order_by(F("label__position").asc(nulls_first=True), "pk")
 
 
 def request_cut(example: Example) -> None:

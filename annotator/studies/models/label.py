@@ -64,7 +64,13 @@ class Snapshot(models.Model):
     class Meta:
         indexes = [models.Index(fields=["digest"])]
 
-    @property
+    @classmethod
+    def of(cls, study_id: int, specs: Iterable[LabelSpec]) -> "Snapshot":
+        labels = [spec.as_json() for spec in specs]
+        named = {"study_id": study_id, "digest": sha256(json.dumps(labels).encode()).hexdigest()}
+        return cls.objects.filter(**named).first() or cls.objects.create(**named, labels=labels)
+
+    @cached_property
     def specs(self) -> list[LabelSpec]:
         return list(map(LabelSpec.from_json, self.labels))
 
@@ -146,6 +152,4 @@ class Scheme:
         """The fields by which an assignment keeps the scheme as it is now."""
         keys = [label.key for label in self.active]
         self.use(keys)
-        named = {"study_id": self.study_id, "digest": sha256(json.dumps(self.as_json).encode()).hexdigest()}
-        snapshot = Snapshot.objects.filter(**named).first()
-        return {"labels": keys, "snapshot": snapshot or Snapshot.objects.create(**named, labels=self.as_json)}
+        return {"labels": keys, "snapshot": Snapshot.of(self.study_id, self.specs)}

@@ -92,6 +92,9 @@ export class SchemeEditor {
       if (line.opened) this.#offerMerges(line);
       line.part("ask").hidden = line.questions.length >= this.#data.max_questions;
     }
+    part(root, "reopens").hidden = !(
+      filled.some(({ stored }) => stored?.used) && active.some(({ key }) => !key)
+    );
     part(root, "empty").hidden = this.lines.length > 0;
     part(root, "count").textContent = active.length > 1 ? `${active.length} of ${this.#data.max_labels}` : "";
     part(root, "add", HTMLButtonElement).disabled = active.length >= this.#data.max_labels;

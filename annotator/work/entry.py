@@ -1,0 +1,71 @@
+"""Who gets past the entry test."""
+
+from collections.abc import Iterable
+from statistics import fmean
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotator.studies.locking import lock_study
+from annotator.studies.models import Study
+from annotator.work import places
+from annotator.work.models import Annotator, Assignment, Purpose
+
+State = Assignment.State
+
+
+def judge(assignment: Assignment) -> None:
+    """After a person's last entry test, decide whether they go on."""
+    if assignment.purpose != Purpose.TEST:
+        return
+    annotator = assignment.annotator
+    tests = places.available_chunks(annotator.study_id).filter(reference__use=Purpose.TEST)
+    if not tests.exclude(assignments__in=_taken(annotator)).exists():
+        annotator.failed_test = _has_failed(annotator)
+        annotator.save(update_fields=["failed_test"])
+
+
+def readmit(study: Study) -> None:
+    """Let back in those who would not fail today, as a test was removed or the pass mark lowered."""
+    passing = [each.pk for each in study.annotators.filter(failed_test=True) if not _has_failed(each)]
+    study.annotators.filter(pk__in=passing).update(failed_test=False)
+
+
+@transaction.atomic
+def let_in(annotator: Annotator) -> None:
+    """For good, whatever their score is or becomes."""
+    lock_study(annotator.study_id)
+    annotator.test_waived, annotator.failed_test = True, False
+    annotator.save(update_fields=["test_waived", "failed_test"])
+
+
+def tests_taken(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
+    """Only chunks that are still entry tests count."""
+    ended = assignments.filter(state__in=[State.SUBMITTED, State.SKIPPED])
+    return ended.filter(purpose=Purpose.TEST, chunk__reference__use=Purpose.TEST)
+
+
+def mean_score(taken: Iterable[Assignment]) -> float | None:
+    """A skipped test scores 0, or skipping a hard one would raise the mean."""
+    scores = [0 if test.state == State.SKIPPED else test.score for test in taken]
+    known = [score for score in scores if score is not None]
+    return fmean(known) if known else None
+
+
+def why_stopped(annotator: Annotator) -> str:
+    """For someone who has not passed."""
+    if _taken(annotator).filter(state=State.SKIPPED).exists():
+        return (
+            "You skipped an entry test, so there are no more clips for now. The researcher has your report. "
+            "If they let you in, this link will work again."
+        )
+    return "Your marks on the entry test were too far from the expected ones, so there are no more clips."
+
+
+def _taken(annotator: Annotator) -> QuerySet[Assignment]:
+    return tests_taken(annotator.assignments.all())
+
+
+def _has_failed(annotator: Annotator) -> bool:
+    mean = mean_score(_taken(annotator).only("state", "score", "annotator"))
+    return not annotator.test_waived and mean is not None and mean < annotator.study.pass_score

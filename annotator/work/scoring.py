@@ -1,0 +1,86 @@
+"""Someone's marks beside a chunk's reference: one comparison gives both the score and its words."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from django.template.defaultfilters import pluralize
+
+from annotator.work.marks import StoredMark
+from annotator.work.models import Assignment, Reference
+from engine.intervals import Intervals
+from engine.marks import Track
+from engine.metrics import TOLERANCE_MS, Overlap, overlap
+
+MOST_LABELS_TOLD = 4
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One label, in the time that is not private. At least one side has marked it."""
+
+    key: str
+    marked: Track
+    expected: Track
+
+    @property
+    def overlap(self) -> Overlap:
+        return overlap(self.marked, self.expected)
+
+    @property
+    def f1(self) -> float:
+        return self.overlap.f1 or 0
+
+    @property
+    def words(self) -> str:
+        """To follow “You”."""
+        marked, expected = self.marked.marked, self.expected.marked
+        if not marked and not expected:
+            hits, own, wanted = self.overlap
+            found = f"found {hits} of {wanted} point{pluralize(wanted)} to within {TOLERANCE_MS / 1000:g} s"
+            return f"{found} and marked {own - hits} too many."
+        hits = sum(any(marked.overlapping(interval)) for interval in expected)
+        return (
+            f"found {hits} of {len(expected)} interval{pluralize(len(expected))}, "
+            f"left out {(expected - marked).total_ms / 1000:.1f} s "
+            f"and marked {(marked - expected).total_ms / 1000:.1f} s too much."
+        )
+
+
+def compare(assignment: Assignment, reference: Reference) -> list[Comparison] | None:
+    """For the labels that both looked for. None if there is no such label, or nothing was left to see."""
+    keys = [key for key in assignment.labels if key in reference.labels]
+    seen = Intervals([assignment.seen]) - assignment.video.private
+    if not keys or not seen:
+        return None
+    pairs = (
+        Comparison(key, _track(assignment.marks, key, seen), _track(reference.marks, key, seen))
+        for key in keys
+    )
+    return [pair for pair in pairs if pair.overlap.f1 is not None]
+
+
+def score_of(comparisons: Sequence[Comparison]) -> float:
+    """The mean F1 of the labels that either side marked. Agreeing that there is nothing scores 1."""
+    return fmean(each.f1 for each in comparisons) if comparisons else 1.0
+
+
+def in_words(comparisons: Sequence[Comparison], names: dict[str, str]) -> str:
+    """`names` has each label that the person was asked for. Of several, the weakest are told."""
+    if not comparisons:
+        return "You agree 100% with the expected answer: there was nothing to mark."
+    opening = (
+        f"Your marks agree {score_of(comparisons):.0%} with the expected ones, which are now on the timeline."
+    )
+    if len(names) == 1:
+        return f"{opening} You {comparisons[0].words}"
+    weakest = sorted((each for each in comparisons if each.f1 < 1), key=lambda each: each.f1)
+    return " ".join(
+        [opening, *(f"“{names[each.key]}”: you {each.words}" for each in weakest[:MOST_LABELS_TOLD])]
+    )
+
+
+def _track(marks: Iterable[StoredMark], key: str, seen: Intervals) -> Track:
+    times = [(mark["start_ms"], mark["end_ms"]) for mark in marks if mark["label"] == key]
+    points_ms = tuple(start_ms for start_ms, end_ms in times if start_ms == end_ms)
+    return Track(Intervals(time for time in times if time[0] < time[1]), seen, points_ms).within(seen)
