@@ -7,23 +7,24 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from annotator.accounts.views import researcher
-from annotator.crowd import decisions, forms, queue
+from annotator.crowd import decisions, forms, playback, queue
 from annotator.crowd.budget import spending
 from annotator.crowd.models import Submission
 from annotator.crowd.platforms.base import Ground
 from annotator.crowd.queue import Item
 from annotator.crowd.views import acting, refusal_shown
-from annotator.results.truth.queries import others_consensus
 from annotator.studies.access import owner
 from annotator.studies.models import Study
 from annotator.studies.videos.clips import Clip, chunk_clip
 from annotator.web.links import new_token
 from annotator.web.shown import require_shown
 from annotator.work import people
-from annotator.work.models import Assignment, Reference
+from annotator.work.marks import StoredMark
+from annotator.work.models import Assignment
 from annotator.work.privacy import public_marks
-from annotator.work.spans import to_labelled_spans, to_spans
+from annotator.work.spans import to_spans
 from engine.errors import InputError
+from engine.scheme import LabelSpec
 
 LISTED = 50
 LISTED_DECIDED = 10
@@ -141,6 +142,7 @@ def _context(request: HttpRequest, study: Study, item: Item) -> dict[str, object
     prefetch_related_objects(item.assignments, "video")
     chosen = [each for each in item.assignments if str(each.pk) == request.GET.get("clip")]
     shown = next(iter(chosen or item.assignments), None)
+    labels = playback.labels_of(shown) if shown else {}
     return {
         "study": study,
         "item": item,
@@ -148,7 +150,8 @@ def _context(request: HttpRequest, study: Study, item: Item) -> dict[str, object
         "entries": item.submission.entries.all() if item.submission else [],
         "assignment": shown,
         "chunks": [(each, public_marks(each.marks, each.video)) for each in item.assignments],
-        "playback": shown and _playback(study, shown),
+        "playback": shown and _playback(study, shown, labels),
+        "named_marks": shown and _named_marks(shown, labels),
         "count": queue.waiting_count(study),
         "next": queue.neighbour(study, item.key),
         "previous": queue.neighbour(study, item.key, backward=True),
@@ -158,19 +161,24 @@ def _context(request: HttpRequest, study: Study, item: Item) -> dict[str, object
     }
 
 
-def _playback(study: Study, assignment: Assignment) -> dict[str, object] | None:
+def _named_marks(assignment: Assignment, labels: dict[str, LabelSpec]) -> list[tuple[str, StoredMark]]:
+    """A label's name is given only where there are several."""
+    names = {key: spec.name for key, spec in labels.items() if len(labels) > 1}
+    return [(names.get(mark["label"], ""), mark) for mark in public_marks(assignment.marks, assignment.video)]
+
+
+def _playback(study: Study, assignment: Assignment, labels: dict[str, LabelSpec]) -> dict[str, object] | None:
     if not (shown := _clip_of(assignment)):
         return None
-    others = others_consensus(assignment)
-    reference = Reference.objects.filter(chunk=assignment.chunk).first()
+    lanes = playback.lanes(assignment, labels)
     return {
         "clip": shown,
         "renew": reverse("crowd:clip", args=[study.pk, assignment.pk]),
         "name": assignment.annotator.name,
-        "marks": public_marks(assignment.marks, assignment.video),
+        "lanes": lanes,
+        "has_others": any(lane["others"] is not None for lane in lanes),
+        "has_reference": any(lane["reference"] is not None for lane in lanes),
         "watched": to_spans(assignment.watched_time),
-        "others": to_labelled_spans({key: track.marked for key, track in others.items()}) if others else None,
-        "reference": reference and public_marks(reference.marks, assignment.video),
     }
 
 

@@ -4,15 +4,19 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from annotator.crowd import queue
+from annotator.studies.design.labels import add_labels
 from annotator.studies.models import Chunk, Study
 from annotator.work.models import Assignment
 from annotator.work.people import admit
 from engine.marks import Mark
+from engine.scheme import LabelSpec
 from tests.support.cast import run_jobs
 from tests.support.crowd import Visitor, give_bonus, page, recruit, sync
+from tests.support.editor import labelled
 from tests.support.fake_platform import Paid
 from tests.support.forms import form_on
 from tests.support.marking import record
+from tests.support.schemes import WALKS, change_label, set_scheme
 
 
 def label(study, start_s=10, end_s=60):
@@ -49,10 +53,8 @@ def test_the_page_sets_their_marks_beside_the_others(owner, study):
     run_jobs()
     response = owner.get(reverse("crowd:judge", args=[study.pk, f"a{odd.pk}"]))
     playback = response.context["playback"]
-    assert (playback["marks"], playback["others"]) == (
-        odd.marks,
-        [{"label": "engaged", "start_ms": 10_000, "end_ms": 60_000}],
-    )
+    (lane,) = playback["lanes"]
+    assert (lane["marks"], lane["others"]) == (odd.marks, [{"start_ms": 10_000, "end_ms": 60_000}])
     assert "Agrees only" in response.text
     assert owner.get(playback["renew"]).json()["end_ms"] == odd.end_ms
 
@@ -128,3 +130,24 @@ def test_a_decision_applies_only_to_the_work_that_its_page_showed(owner, study):
     decide(owner, study, clip, "reject", ground="too fast", message="No")
     assert "has changed" in stale.send(follow=True).text
     assert reviews() == ["rejected"]
+
+
+def test_the_page_has_a_lane_for_each_label_that_the_person_was_asked_for(owner, study):
+    set_scheme(study, *WALKS)
+    theirs = [labelled("waiting", 10_000, 20_000), labelled("glance", 30_000)]
+    agreed = [labelled("walking", 10_000, 20_000), labelled("glance", 50_000)]
+    odd, *_ = (record(admit(study).annotator, Chunk.objects.first(), own) for own in (theirs, agreed, agreed))
+    change_label(study, "waiting", name="standing")
+    add_labels(study, [LabelSpec("added later")])
+    response = owner.get(reverse("crowd:judge", args=[study.pk, f"a{odd.pk}"]))
+    starts = {
+        lane["name"]: [[span["start_ms"] for span in lane[who]] for who in ("marks", "others")]
+        for lane in response.context["playback"]["lanes"]
+    }
+    assert starts == {
+        "walking": [[], [10_000]],
+        "standing": [[10_000], []],
+        "handling": [[], []],
+        "glance": [[30_000], [50_000]],
+    }
+    assert "<b>standing</b>" in response.text

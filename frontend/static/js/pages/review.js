@@ -5,6 +5,7 @@ import { bindCommands } from "../lib/commands.js";
 import { find, pageData, part } from "../lib/dom.js";
 import { playerCommands, seekOnClick } from "../player/controls.js";
 import { Player } from "../player/player.js";
+import { reviewRows } from "../review/rows.js";
 import { COLOURS } from "../timeline/colours.js";
 import { intervalRow } from "../timeline/rows.js";
 import { Timeline, timelineCommands } from "../timeline/timeline.js";
@@ -26,18 +27,13 @@ function controlCommands() {
 
 /** @returns {Commands} */
 function showWork() {
-  const { clip, renew, name, marks, others, reference, watched } = pageData("playback");
+  const { clip, renew, name, lanes, watched } = pageData("playback");
   const player = new Player(part(document, "player"), clip, () => api(renew));
   seekOnClick(find("main"), player);
-  const rows = [
-    { label: name, spans: marks, colour: COLOURS.orange, height: 22 },
-    { label: "The others", spans: others, colour: COLOURS.blue, height: 22 },
-    { label: "Reference", spans: reference, colour: COLOURS.green, height: 22 },
-    { label: "Watched", spans: watched, colour: COLOURS.sky, height: 8 },
-  ];
-  const timeline = new Timeline(part(document, "timeline"), player, {
-    rows: rows.filter(({ spans }) => spans).map(intervalRow),
-  });
+  const watchedRow = intervalRow({ label: "Watched", spans: watched, colour: COLOURS.sky, height: 8 });
+  const rows = [...reviewRows(name, lanes), watchedRow];
+  const timeline = new Timeline(part(document, "timeline"), player, { rows });
+  if (lanes.length > 1) find(".review").style.setProperty("--below-player", `${timeline.height + 245}px`);
   return { ...playerCommands(player), ...timelineCommands(timeline) };
 }
 
