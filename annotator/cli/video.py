@@ -75,12 +75,15 @@ def highlights(path: Path, intervals: Path, output: Path, max_seconds: float | N
 def _marks_on(path: Path, intervals: Path, reading: dict[str, Any]) -> list[Mark]:
     """What a file of labels holds to be true of a video."""
     from engine.formats import match_names, read_labels
-    from engine.formats.corpus import cut_to_seen
+    from engine.formats.corpus import cut_to_seen, log_warnings
+    from engine.formats.names import KnownVideos
+    from engine.formats.notices import Notice
     from engine.formats.values import listed
     from engine.labels.truth import find_truth
     from engine.video.decode import duration_ms
 
-    viewings = read_labels(intervals, **reading)
+    length_ms = duration_ms(path)
+    viewings = read_labels(intervals, videos=KnownVideos({path.name: length_ms}), **reading)
     names = sorted({viewing.video for viewing in viewings})
     [name] = match_names([str(path.absolute())], names).values()
     if names and name not in names:
@@ -90,8 +93,10 @@ def _marks_on(path: Path, intervals: Path, reading: dict[str, Any]) -> list[Mark
                 "If one of these is the same video, give its name with --video."
             )
         [name] = names
-    durations_ms = {name: duration_ms(path)}
-    own = cut_to_seen([viewing for viewing in viewings if viewing.video == name], durations_ms)
+    durations_ms = {name: length_ms}
+    warnings: list[Notice] = []
+    own = cut_to_seen([viewing for viewing in viewings if viewing.video == name], durations_ms, warnings)
+    log_warnings(warnings)
     return [mark for truth in find_truth(own, durations_ms).get(name, {}).values() for mark in truth.marks]
 
 

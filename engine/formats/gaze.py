@@ -121,7 +121,7 @@ def read_gaze(path: Source | Path | str, scene: Callable[[], Scene] | None = Non
     if inside.mean() < 0.1:
         raise source.error("nearly all its points are outside 0..1. Divide pixels by the picture's size.")
     if outside := int((~inside).sum()):
-        source.warn(f"left out {outside:,} gaze points outside the picture.")
+        source.warn(f"left out {outside:,} gaze point{'s' if outside > 1 else ''} outside the picture.")
     kept = np.flatnonzero(inside & (frames >= 0))
     if not len(kept):
         raise source.error("all its gaze is from before the video. Check that they belong together.")

@@ -112,6 +112,10 @@ def write_bundle(bundle: Bundle, destination: Path | None, to: str | None = None
     extension = destination.suffix.lower() if destination else ""
     if extension in (".xlsx", ".xls", ".ods"):
         raise InputError(f"{destination}: Linger writes no workbooks. Use .csv, which spreadsheets open.")
+    if extension in (".boris", ".opf"):
+        raise InputError(
+            f"{destination}: Linger writes no such projects. For BORIS, use --to boris -o FILE.csv."
+        )
     to = to or next((name for name, writer in WRITERS.items() if writer.extension == extension), "csv")
     render = archive_bytes if extension == ".zip" else labels_bytes
     deliver(render(bundle, to), destination)

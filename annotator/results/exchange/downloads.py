@@ -8,6 +8,7 @@ import json
 import threading
 from codecs import BOM_UTF8
 from pathlib import Path
+from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Sum, TextField
@@ -54,7 +55,7 @@ def export_response(
 ) -> HttpResponseBase:
     if identities and not is_owner(request):
         raise PermissionDenied("Only the study's owners can see who the annotators are.")
-    chosen = {"video_id": video_id, "model_id": model_id, "identities": identities}
+    chosen: dict[str, Any] = {"video_id": video_id, "model_id": model_id, "identities": identities}
     chosen["label_key"] = study.scheme.pick(label).key if label else None
     selection = Selection(study, **chosen)
     if video_id and not selection.videos:
@@ -62,7 +63,11 @@ def export_response(
     extension = extension_of(selection, what, to)
     stem = slugify(bare_name(selection.videos[0].name) if video_id else study.name, allow_unicode=True)[:80]
     name = f"{stem or 'study'}-{what}{f'-{to}' if to in ('boris', 'frames') else ''}{extension}"
-    order = {"what": what, "to": to, "marks_encoding": for_spreadsheets and extension == ".csv"}
+    order: dict[str, Any] = {
+        "what": what,
+        "to": to,
+        "marks_encoding": for_spreadsheets and extension == ".csv",
+    }
     if _is_small(selection, what, to):
         return attachment(name, _content(selection, **order), MEDIA_TYPES[extension])
     with _processes, scratch_folder() as folder:

@@ -1,7 +1,7 @@
 """Which of the study's labels each label of an import stands for, and which must be added to the scheme."""
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -29,7 +29,7 @@ class _Use:
 
     intervals: int = 0
     points: int = 0
-    answers: defaultdict[str, dict[str, None]] = field(default_factory=lambda: defaultdict(dict))
+    answers: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     target: str = ""
     is_undecided: bool = False
     text: str = ""  # an ELAN value, where its whole tier stands for one label
@@ -37,10 +37,10 @@ class _Use:
     def count(self, viewing: Viewing) -> None:
         self.intervals += len(viewing.marks)
         self.points += len(viewing.points)
-        for mark in (*viewing.marks, *viewing.points):
+        for mark in entries(viewing):
             for question, answer in mark.answers.items():
                 if len(known := self.answers[question]) <= MAX_CHOICES:
-                    known[answer] = None
+                    known[answer] += 1
 
 
 class Labelling:
@@ -204,8 +204,10 @@ def _likeness(question: str) -> str:
     return rules.slug(question, rules.MAX_QUESTION_CHARACTERS) or name_key(question)
 
 
-def _choices(answers: Mapping[str, None]) -> list[str]:
-    return sorted(answers) if 1 < len(answers) <= MAX_CHOICES else []
+def _choices(answers: Counter[str]) -> list[str]:
+    """Only answers that recur. Anything else is somebody's own words, which the scheme must not show."""
+    are_choices = 1 < len(answers) <= MAX_CHOICES and min(answers.values()) > 1
+    return sorted(answers) if are_choices else []
 
 
 def _storable(question: Question) -> Question:

@@ -1,10 +1,10 @@
 """An import's files, read as the commands read them, with all that is said worded for the page."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TypedDict
+from typing import Any, TypedDict
 
-from annotator.results.exchange.options import TITLES, FileOptions, Options
+from annotator.results.exchange.options import TITLES, Options
 from annotator.studies.models import Study
 from engine.errors import InputError
 from engine.formats import options as engine_options
@@ -97,8 +97,8 @@ def limit_unpacked(size_bytes: int) -> None:
         )
 
 
-def _engine_options(own: FileOptions, videos: KnownVideos) -> engine_options.Options:
-    return engine_options.Options(videos=videos, **{name: own.get(name) or None for name in TITLES})  # type: ignore[arg-type]
+def _engine_options(own: Mapping[str, Any], videos: KnownVideos) -> engine_options.Options:
+    return engine_options.Options(videos=videos, **{name: own.get(name) or None for name in TITLES})
 
 
 def _read(source: Source, options: engine_options.Options, skip: bool, reading: Reading) -> Found | None:

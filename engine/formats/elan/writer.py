@@ -89,7 +89,11 @@ def write(bundle: Bundle) -> bytes:
 
 def _subjects(bundle: Bundle) -> list[_Subject]:
     labels = {label.name: label for label in bundle.definitions}
-    labels |= {name: LabelSpec(name) for name in bundle.labels if name not in labels}
+    # A table that was made from ELAN files still has their tiers in its labels.
+    others = (name for name in bundle.labels if name not in labels)
+    labels |= {
+        name: LabelSpec(name, group=name.partition(": ")[0] if ": " in name else "") for name in others
+    }
     subjects: dict[tuple[str, str], _Subject] = {}
     for label in labels.values():
         key = label.group or label.name, label.group

@@ -1,4 +1,5 @@
 import re
+import shlex
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -13,6 +14,7 @@ from annotator.work.models import Assignment
 from engine.formats.bundle import Bundle
 from engine.formats.registry import WRITERS, labels_bytes
 from tests.support.cast import run_jobs, video_rows
+from tests.support.installation import Installation
 from tests.support.label_files import brief, read
 from tests.support.schemes import WALKS, change_label, set_scheme
 
@@ -175,3 +177,30 @@ def test_columns_and_videos_have_one_order_on_every_database(study, owner, api, 
     assert header.endswith(",touched,clarity,mood,zone")
     names = [line.split(",")[0] for line in owner.get(api + "exports/videos/").text.splitlines()[1:]]
     assert names == ["Z.mp4", "a b.mp4", "aa.mp4", "b.mp4", "walk.mp4"]
+
+
+def test_the_command_on_the_page_gives_the_consensus_of_a_scheme(
+    study, owner, api, walk, upload, linger, tmp_path
+):
+    set_scheme(study, *WALKS)
+    upload(SEVERAL + "walk,ben,2,4,handling,,\nwalk,cy,1,3.5,waiting,,\nwalk,cy,5.4,5.4,glance,,")
+    for what in ("marks", "videos"):
+        (tmp_path / f"{what.upper()}.csv").write_bytes(owner.get(f"{api}exports/{what}/").content)
+    _, *words = shlex.split(owner.get(f"/studies/{study.pk}/files/").context["command"])
+    printed = linger(*(tmp_path / word if word.endswith(".csv") else word for word in words)).stdout
+    assert sorted(brief(read(printed))) == sorted(brief(read(owner.get(api + "exports/consensus/").content)))
+
+
+def test_a_large_export_is_made_by_another_process(tmp_path):
+    with Installation(tmp_path) as linger:
+        client = linger.start().sign_up()
+        client.post("/api/studies/", json={"name": "Pens"})
+        rows = "from tests.support.cast import video_rows; video_rows(Study.objects.get(), 'pen', 3_600_000)"
+        linger.run("manage", "shell", "-c", rows)
+        look = {"video": "pen", "annotator": "ann", "marks": [{"start_ms": 0, "end_ms": 2000}]}
+        client.post("/api/studies/1/marks/", json={"viewings": [look]}).raise_for_status()
+        frames = client.get("/api/studies/1/exports/marks/?to=frames")
+        refused = client.get("/api/studies/1/exports/predictions/?to=frames")
+    assert frames.headers["Content-Disposition"] == 'attachment; filename="pens-marks-frames.csv"'
+    assert (frames.text.count(",1\n"), frames.text.count(",0\n")) == (2 * 15, 3598 * 15)
+    assert "No model is in use" in refused.json()["detail"]

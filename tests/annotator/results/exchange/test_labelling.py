@@ -105,3 +105,11 @@ def test_a_script_sends_and_gets_labels_and_points(study, owner, api, walk):
     owner.post(api + "marks/", {"viewings": [look]}, format="json")
     [found] = owner.get(api + "marks/").json()["results"][0]["viewings"]
     assert (found["labels"], found["marks"]) == (["walking", "glance"], [point])
+
+
+def test_only_answers_that_recur_become_a_new_labels_choices(study, walk, upload):
+    rows = "".join(
+        f"walk,{n},{n + 1},{'ab'[n % 2]}x,{('left', 'right')[n // 4]},note {n}\n" for n in range(8)
+    )
+    upload("video,start,end,label,hand,note\n" + rows)
+    assert [own["choices"] for own in study.read_scheme()["ax"].questions] == [["left", "right"], []]
