@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterable
 
-from django.db.models import Max, Q, QuerySet, Window
+from django.db.models import F, Max, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 from django.utils import timezone
 
@@ -47,7 +47,7 @@ def in_turn(lane: str, slots: Slots) -> list[tuple[int, int]]:
     """Fills the slots, and gives the id and urgency of each job that it put there."""
     running_keys = Job.objects.filter(state=Job.State.RUNNING).values("key")
     ready = due_jobs().filter(lane=lane, urgency__in=list(filter(slots.has_room, Urgency.values)))
-    place = Window(RowNumber(), partition_by=["urgency", "study_id"], order_by=["due_at", "pk"])
+    place = Window(RowNumber(), partition_by=[F("urgency"), F("study_id")], order_by=["due_at", "pk"])
     heads = ready.exclude(key__in=running_keys).annotate(place=place).filter(place__lte=slots.most)
     jobs = heads.values_list("urgency", "place", "study_id", "pk")
     served_s = _last_served_s(lane, {study_id for _, _, study_id, _ in jobs})
