@@ -10,6 +10,7 @@ from django.test import Client
 from annotator.crowd.models import Submission
 from annotator.results.exchange.exports import CONTENTS
 from annotator.studies.models import Chunk
+from annotator.web.access import Access
 from annotator.work.models import Assignment, Ticket
 from engine.formats.registry import WRITERS
 from tests.support.routes import all_routes, ids_of, tokens_of
@@ -20,14 +21,14 @@ def everything_shown(made, search=""):
     ids, tokens = _all_ids(made), tokens_of(made)
     shown = {}
     for route in all_routes():
-        by_token = "token" in route.parameters
-        if not route.in_django or not (
-            "study_id" in route.parameters or (by_token and tokens[route.section])
-        ):
+        by_token = "token" in route.parameters and tokens[route.section]
+        if not route.in_django or not (by_token or "study_id" in route.parameters):
             continue
         own_tokens = ids["ticket"] if route.section in ("a", "finish") else [tokens.get(route.section)]
         choices = ids | {"token": own_tokens}
-        clients = {"holder": Client()} if by_token else {"owner": made.owner, "viewer": made.viewer}
+        clients = {"holder": Client()} if by_token else {"owner": made.owner}
+        if route.access is Access.MEMBER:
+            clients["viewer"] = made.viewer
         for values in product(*(choices[name] for name in route.parameters)):
             path = route.path(dict(zip(route.parameters, values, strict=True)))
             cache.clear()  # of the counts that limit request rates

@@ -16,7 +16,7 @@ from annotator.studies.videos.clips import chunk_clip, video_clip
 from annotator.work.marks import StoredMark, in_order
 from annotator.work.models import Reference
 from annotator.work.privacy import public_marks
-from annotator.work.spans import to_labelled_spans, to_spans
+from annotator.work.spans import to_labelled_spans
 from annotator.work.tasks import describe_rules
 from engine.intervals import Intervals
 from engine.labels.truth import Truth
@@ -26,6 +26,8 @@ from engine.scheme import LabelSpec
 @owner
 def correct(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
     video = get_object_or_404(study.videos, pk=video_id)
+    if "clip" in request.GET:  # an open page asks often, as addresses expire and time can become private
+        return JsonResponse({"clip": video_clip(video)})
     # Read before the truth: if a save comes between the two, this page is the one that is stale.
     correction = Correction.objects.filter(video=video).first() or Correction()
     results = queries.stored_truth([video]).get(video.pk, {})
@@ -52,29 +54,25 @@ def correct(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
 @owner
 def reference(request: HttpRequest, study: Study, chunk_id: int) -> HttpResponse:
     chunk = get_object_or_404(Chunk.objects.select_related("video"), video__study=study, pk=chunk_id)
+    if "clip" in request.GET:
+        return JsonResponse({"clip": chunk_clip(chunk)})
     stored = Reference.objects.filter(chunk=chunk).first()
     results = queries.stored_truth([chunk.video]).get(chunk.video_id, {})
-    labels, elsewhere = (
-        study.scheme.active,
-        Intervals([(0, chunk.video.duration_ms)]) - Intervals([chunk.interval]),
-    )
-    answered = stored.labels if stored else []
-    suggested = [
-        mark | {"answers": {}}
-        for label in labels
-        if label.key in results and label.key not in answered
-        for mark in _as_stored(label.key, results[label.key].truth.outside(elsewhere))
-    ]
-    own = (
-        [mark for mark in public_marks(stored.marks, chunk.video) if not study.scheme[mark["label"]].retired]
-        if stored
-        else []
-    )
+    labels, marks = study.scheme.active, list[StoredMark]()
+    elsewhere = Intervals([(0, chunk.video.duration_ms)]) - Intervals([chunk.interval])
+    given = public_marks(stored.marks, chunk.video) if stored else []
+    for key in (label.key for label in labels):
+        if stored and key in stored.labels:
+            marks += [mark for mark in given if mark["label"] == key]
+        elif key in results:  # the truth so far is a good start
+            marks += [
+                mark | {"answers": {}} for mark in _as_stored(key, results[key].truth.outside(elsewhere))
+            ]
     task = {
         "url": reverse("api_reference", args=[study.pk, chunk.pk]),
         "clip": chunk_clip(chunk),
         **describe_rules([replace(_lenient(label), questions=[]) for label in labels]),
-        "marks": in_order(own + suggested),
+        "marks": in_order(marks),
     }
     context = {
         "study": study,
@@ -93,10 +91,7 @@ def _editor(
     results: Mapping[str, queries.Result],
     **context: Any,
 ) -> HttpResponse:
-    """The page or, when its script asks again because the video's address has expired, just the clip."""
-    if "clip" in request.GET:
-        return JsonResponse({"clip": task["clip"]})
-    task["private"] = to_spans(video.private)
+    """The page, with the crowd's consensus to show under the researcher's marks."""
     task["seen"] = to_labelled_spans({key: result.seen_by_crowd for key, result in results.items()})
     task["consensus"] = [
         {"label": key, "start_ms": agreed.start_ms, "end_ms": agreed.end_ms}

@@ -1,7 +1,7 @@
 """Reasons for a reviewer to look closer. Nothing here, or anywhere, acts on them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import median
 from typing import NamedTuple
 
@@ -58,17 +58,21 @@ def review_flags(study: Study, lots: Sequence[Sequence[Assignment]]) -> list[lis
     return found
 
 
-def profile_flags(study: Study, profile: Profile, typical: float) -> list[Flag]:
-    return [
-        *_effort_flags(profile.pace, profile.watched_share),
-        *_check_flags(study, profile.check_score),
-        *_agreement_flags(profile.agreement, profile.chunks, typical),
-        *_bias_flags(study, profile),
-    ]
-
-
-def typical_agreement(agreements: Iterable[float | None]) -> float:
-    return median([agreement for agreement in agreements if agreement is not None] or [0])
+def flag_profiles(study: Study, profiles: Sequence[Profile]) -> None:
+    """Gives each profile its flags, some of which depend on what is typical of all."""
+    agreement = _typical(profile.agreement for profile in profiles)
+    biases = {
+        key: _typical(profile.labels[key]["bias"] for profile in profiles if key in profile.labels)
+        for key in study.scheme.keys
+    }
+    for profile in profiles:
+        raised = [
+            *_effort_flags(profile.pace, profile.watched_share),
+            *_check_flags(study, profile.check_score),
+            *_agreement_flags(profile.agreement, profile.chunks, agreement),
+            *_bias_flags(study, profile, biases),
+        ]
+        profile.flags = [flag._asdict() for flag in raised]
 
 
 def effort(assignments: Iterable[Assignment]) -> tuple[float | None, float | None]:
@@ -82,6 +86,10 @@ def effort(assignments: Iterable[Assignment]) -> tuple[float | None, float | Non
         return None, None
     watched_ms = sum(end_ms - start_ms for own in timed for start_ms, end_ms in own.watched)
     return sum(own.active_ms for own in timed) / seen_ms, watched_ms / seen_ms
+
+
+def _typical(figures: Iterable[float | None]) -> float:
+    return median([figure for figure in figures if figure is not None] or [0])
 
 
 def _is_judged(assignment: Assignment) -> bool:
@@ -104,7 +112,7 @@ def _habits(study: Study, people: set[int]) -> dict[int, list[Flag]]:
     check_scores = dict(checks.annotate(mean=Avg("score")).values_list("annotator", "mean"))
     habits = {pk: list(_check_flags(study, check_scores.get(pk))) for pk in people}
     profiles = list(Profile.objects.filter(annotator__study=study).values_list("pk", "agreement", "chunks"))
-    typical = typical_agreement(agreement for _, agreement, _ in profiles)
+    typical = _typical(agreement for _, agreement, _ in profiles)
     for pk, agreement, chunks in profiles:
         if pk in people:
             habits[pk] += _agreement_flags(agreement, chunks, typical)
@@ -132,13 +140,18 @@ def _agreement_flags(agreement: float | None, chunks: int, typical: float) -> It
         yield Flag(reason, True, title="Disagrees often")
 
 
-def _bias_flags(study: Study, profile: Profile) -> Iterator[Flag]:
-    if profile.bias is None or profile.chunks < MIN_CHUNKS_FOR_HABITS or abs(profile.bias) <= MAX_BIAS:
-        return
-    key = next(key for key, own in profile.labels.items() if own["bias"] == profile.bias)
-    amount = f"{abs(profile.bias):.0%} {'more' if profile.bias > 0 else 'less'}"
-    reason = f"Marks {amount} of the video{_as(study, key)} than the others do on average."
-    yield Flag(reason, True, title="Marks much" if profile.bias > 0 else "Marks little")
+def _bias_flags(study: Study, profile: Profile, typical: Mapping[str, float]) -> Iterator[Flag]:
+    """One person who marks everything gives all the others a bias, so it must also stand out from theirs."""
+    biases = {
+        key: bias
+        for key, own in profile.labels.items()
+        if (bias := own["bias"]) is not None and min(abs(bias), abs(bias - typical[key])) > MAX_BIAS
+    }
+    if biases and profile.chunks >= MIN_CHUNKS_FOR_HABITS:
+        key, bias = max(biases.items(), key=lambda pair: abs(pair[1]))
+        amount = f"{abs(bias):.0%} {'more' if bias > 0 else 'less'}"
+        reason = f"Marks {amount} of the video{_as(study, key)} than the others do on average."
+        yield Flag(reason, True, title="Marks much" if bias > 0 else "Marks little")
 
 
 def _standing_flags(study: Study, standing: Standing | None) -> Iterator[Flag]:

@@ -7,10 +7,11 @@ one number for one person. Work that does not vote is compared here, and weighed
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
+from operator import itemgetter
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from annotator.results.truth.flags import effort, profile_flags, typical_agreement
+from annotator.results.truth.flags import effort, flag_profiles
 from annotator.results.truth.models import Profile
 from annotator.results.truth.standing import beside_others
 from annotator.studies.models import Study
@@ -24,20 +25,12 @@ from engine.marks import Role, Viewing
 from engine.metrics import overlap
 
 _FIELDS = (
-    "annotator",
-    "ticket",
-    "chunk",
-    "purpose",
-    "review",
-    "start_ms",
-    "end_ms",
-    "watched",
-    "active_ms",
-    "score",
+    *("annotator_id", "annotator__name", "ticket_id", "chunk_id", "purpose", "review"),
+    *("start_ms", "end_ms", "watched", "active_ms", "score"),
 )
 
 
-class Compared(NamedTuple):
+class PersonFigures(NamedTuple):
     """Some of one person's work on one label, against the others'."""
 
     name: str
@@ -47,7 +40,9 @@ class Compared(NamedTuple):
     bias: float | None
 
 
-def compare_non_voters(work: Iterable[list[Viewing]], merged: Mapping[str, Consensus]) -> Iterator[Compared]:
+def compare_non_voters(
+    work: Iterable[list[Viewing]], merged: Mapping[str, Consensus]
+) -> Iterator[PersonFigures]:
     """Of the assignments on one video, the recorders' and those that were rejected or excluded."""
     for viewings in work:
         if viewings and viewings[0].role in (Role.RECORDER, Role.REJECTED):
@@ -56,42 +51,38 @@ def compare_non_voters(work: Iterable[list[Viewing]], merged: Mapping[str, Conse
                 if key in merged:
                     track, others = beside_others(own, merged[key])
                     lean = merged[key].lean(name, track)
-                    yield Compared(name, key, round(lean.shared_ms), overlap(track, others).f1, bias([lean]))
+                    yield PersonFigures(
+                        name, key, round(lean.shared_ms), overlap(track, others).f1, bias([lean])
+                    )
 
 
-def compare_voters(study: Study, figures: Mapping[str, Any] | None) -> Iterator[Compared]:
+def compare_voters(study: Study, figures: Mapping[str, Any] | None) -> Iterator[PersonFigures]:
     for key, own in figures["labels"].items() if figures else ():
         f1 = "event_f1" if study.scheme[key].is_point else "frame_f1"
         for name, person in own["people"].items():
-            yield Compared(name, key, round(1000 * person["compared_s"]), person.get(f1), person["bias"])
+            yield PersonFigures(name, key, round(1000 * person["compared_s"]), person.get(f1), person["bias"])
 
 
-def draw_up_profiles(study: Study, comparisons: Iterable[Compared]) -> list[Profile]:
-    by_name: dict[str, dict[str, list[Compared]]] = defaultdict(lambda: defaultdict(list))
+def draw_up_profiles(study: Study, comparisons: Iterable[PersonFigures]) -> list[Profile]:
+    by_name: dict[str, dict[str, list[PersonFigures]]] = defaultdict(lambda: defaultdict(list))
     for compared in comparisons:
         if compared.compared_ms:
             by_name[compared.name][compared.label].append(compared)
-    names = dict(study.annotators.values_list("pk", "name"))
-    work = submitted(Assignment.objects.filter(annotator__in=study.annotators.all()))
-    rows = work.only(*_FIELDS).order_by("annotator_id").iterator()
+    work = Assignment.objects.filter(annotator__in=study.annotators.all())
     tests = defaultdict(list)
-    for test in entry.tests_taken(Assignment.objects.filter(annotator__study=study)).only(
-        "annotator", "state", "score"
-    ):
+    for test in entry.tests_taken(work).only("annotator", "state", "score"):
         tests[test.annotator_id].append(test)
+    # As plain rows, which cost a fraction of models. There is one for each chunk that anyone has marked.
+    rows = submitted(work).order_by("annotator_id").values_list(*_FIELDS, named=True)
     profiles = [
-        Profile(
-            annotator_id=pk, **_effort(list(own), tests[pk]), **_agreement(study, by_name[names.get(pk, "")])
-        )
-        for pk, own in groupby(rows, lambda row: row.annotator_id)
+        Profile(annotator_id=pk, **_effort(list(own), tests[pk]), **_agreement(study, by_name[name]))
+        for (pk, name), own in groupby(rows.iterator(), itemgetter(0, 1))
     ]
-    typical = typical_agreement(profile.agreement for profile in profiles)
-    for profile in profiles:
-        profile.flags = [flag._asdict() for flag in profile_flags(study, profile, typical)]
+    flag_profiles(study, profiles)
     return profiles
 
 
-def _effort(assignments: list[Assignment], tests: list[Assignment]) -> dict[str, Any]:
+def _effort(assignments: list[Any], tests: list[Assignment]) -> dict[str, Any]:
     work = [own for own in assignments if own.purpose in (Purpose.LABEL, Purpose.CHECK)]
     checks = [own.score for own in assignments if own.purpose == Purpose.CHECK and own.score is not None]
     pace, watched_share = effort(work)
@@ -109,7 +100,7 @@ def _effort(assignments: list[Assignment], tests: list[Assignment]) -> dict[str,
     }
 
 
-def _agreement(study: Study, parts: Mapping[str, list[Compared]]) -> dict[str, Any]:
+def _agreement(study: Study, parts: Mapping[str, list[PersonFigures]]) -> dict[str, Any]:
     labels: dict[str, dict[str, Any]] = {
         label.key: {
             "compared_ms": sum(part.compared_ms for part in own),

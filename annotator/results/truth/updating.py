@@ -87,7 +87,7 @@ class Update:
     reliabilities: merging.Reliabilities
     made_from: int
     fitted_from: int
-    non_voters: list[profiles.Compared] = field(default_factory=list)
+    non_voters: list[profiles.PersonFigures] = field(default_factory=list)
     free_text: set[str] = field(default_factory=set)  # questions that came in files, and read as free text
 
     def merge_all(self) -> dict[str, Any] | None:

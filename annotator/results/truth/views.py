@@ -19,6 +19,7 @@ from annotator.work import people
 from annotator.work.counting import submitted
 from annotator.work.privacy import public_marks
 from engine.agreement.tables import agreement_tables, confusion_table
+from engine.agreement.wording import duration_text
 
 PAGE_SIZE = 50
 MAX_PEOPLE_IN_TABLE = 200
@@ -44,6 +45,8 @@ def agreement(request: HttpRequest, study: Study) -> HttpResponse:
         context |= _of_label(figures["labels"].get(label.name))
     elif figures:
         context |= _of_scheme(study, figures)
+    if shown := context.get("figures"):
+        context["compared"] = duration_text(shown["double_coded_s"])
     return render(request, "truth/agreement.html", context)
 
 
@@ -51,6 +54,8 @@ def _of_label(figures: dict[str, Any] | None) -> dict[str, Any]:
     tables = agreement_tables(figures) if figures else {}
     if figures and len(figures["people"]) > MAX_PEOPLE_IN_TABLE:
         tables.pop("people", None)
+    if figures and not (figures["compared_marks"] or figures.keys() & {"recorder", "reference"}):
+        tables.pop("comparisons", None)  # it would hold only the random baseline
     return {"figures": figures, "tables": tables}
 
 

@@ -154,6 +154,7 @@ def test_a_profile_and_its_flags_name_the_label(owner, study, walk):
     page = owner.get(reverse("annotator", args=[study.pk, profile.pk])).text
     assert "Marks 100% more of the video as “handling” than the others do on average." in page
     assert "Marked 100% of the chunk as “handling”, where the others marked 0%." in page
+    assert [each.profile.flags for each in study.annotators.exclude(name="odd")] == [[], [], []]
 
 
 @pytest.mark.parametrize("count", [0, 12])
