@@ -52,8 +52,12 @@ def decide_by_weight(votes: Votes, voting: np.ndarray, reliability: Reliability)
     result = _settle_gaps(
         result, votes.edges_ms[rest[follows & precedes & (voters[rest[:, 0]] == 2)]].tolist()
     )
-    events = Intervals(widen(votes.edges_ms[rest[~follows & ~precedes]], votes, heeded).tolist())
-    return result | _settle_events(events - result, round(mean_ms - sum(votes.integrate(in_panel, result))))
+    apart_ms = votes.edges_ms[rest[~follows & ~precedes]]
+    events = [
+        own for own in Intervals(widen(apart_ms, votes, heeded).tolist()) if not result.overlapping(own)
+    ]
+    spare_ms = round(mean_ms - sum(votes.integrate(in_panel, result)))
+    return result | _settle_events(events, Intervals(apart_ms.tolist()), spare_ms)
 
 
 def _vote(
@@ -101,13 +105,13 @@ def _settle_gaps(marked: Intervals, gaps_ms: list[list[int]]) -> Intervals:
     return (marked - gaps) | Intervals(closed)
 
 
-def _settle_events(events: Intervals, spare_ms: int) -> Intervals:
+def _settle_events(events: list[Interval], cores: Intervals, spare_ms: int) -> Intervals:
     """Of the events that lack a majority, the longer are kept, and one is shortened if much is left."""
     kept, skipped, left_ms = _afford(sorted(events, key=lambda event: -event.length_ms), spare_ms)
     if skipped and 4 * left_ms >= skipped[-1].length_ms:
         start_ms = skipped[-1].start_ms + (skipped[-1].length_ms - left_ms) // 2
         kept.append(Interval(start_ms, start_ms + left_ms))
-    return Intervals(kept)
+    return Intervals(event for event in kept if cores.overlapping(event))
 
 
 def _afford(wishes: Iterable[Interval], budget_ms: int) -> tuple[list[Interval], list[Interval], int]:
