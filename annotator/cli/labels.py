@@ -230,7 +230,7 @@ def score(
     """Compare predicted marks with true ones."""
     from engine.scoring import METRICS, score_figures
 
-    corpus = _load([predicted], [truth], videos=videos, **reading)
+    corpus = _load([predicted], [truth], videos=videos, only_marked=True, **reading)
     if not corpus.labels[1]:
         raise InputError(f"{truth} names no video, so there is nothing to score against.")
     if any(map(_has_company, corpus.labels)):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
@@ -60,19 +60,19 @@ class Bundle:
         """The viewings, with one for each label that was seen."""
         looks = [] if self.others_unseen else self.viewings
         return with_empty_viewings(
-            [own for own in self.viewings if own.label in self.labels], looks, self.labels
+            [own for own in self.viewings if own.label in self.labels], looks, lambda video: self.labels
         )
 
 
 def with_empty_viewings(
-    viewings: list[Viewing], looks: Iterable[Viewing], labels: Sequence[str]
+    viewings: list[Viewing], looks: Iterable[Viewing], labels_in: Callable[[str], Iterable[str]]
 ) -> list[Viewing]:
-    """Adds a viewing without marks wherever one of the `looks` has none for one of the `labels`."""
+    """Adds a viewing without marks wherever one of the `looks` has none for one of its video's labels."""
     present = {(look_of(viewing), viewing.label) for viewing in viewings}
     return viewings + [
         Viewing(video, annotator, (), seen, role, label)
         for video, annotator, seen, role in dict.fromkeys(map(look_of, looks))
-        for label in labels
+        for label in labels_in(video)
         if ((video, annotator, seen, role), label) not in present
     ]
 

@@ -76,16 +76,23 @@ def read_labels(paths: File | Iterable[File], **options: Any) -> list[Viewing]:
 
 @collector_paused()
 def read_corpus(
-    *sets: Sequence[File], videos: Sequence[VideoInfo] = (), subset: str | None = None, **options: Any
+    *sets: Sequence[File],
+    videos: Sequence[VideoInfo] = (),
+    subset: str | None = None,
+    only_marked: bool = False,
+    **options: Any,
 ) -> Corpus:
     """Reads sets of files, such as predictions and truth, and cuts each mark to the time that was seen.
 
     A duration comes from `videos`, else from the video's file, else from the labels.
-    `subset` keeps the videos of that part of a data set.
+    `subset` keeps the videos of that part of a data set. For `only_marked`, see `Reading.viewings`.
     """
     table = {info.name: info for info in videos}
     reading = read_sets(sets, Options(videos=known_videos(videos), **options))
-    labels, warnings = [reading.viewings(number) for number in range(len(sets))], list(reading.warnings)
+    labels, warnings = (
+        [reading.viewings(number, only_marked) for number in range(len(sets))],
+        list(reading.warnings),
+    )
     last_ms = last_times_ms(viewing for viewings in labels for viewing in viewings)
     if table and (unlisted := [name for name in last_ms if name not in table]):
         warnings.append(Notice(f"The table of videos does not list {listed(unlisted, most=3)}."))

@@ -1,7 +1,7 @@
 """Which labels the files have, which of them the user wants, and who saw which."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from operator import itemgetter
 
@@ -161,8 +161,21 @@ def _offer(files: Sequence[Found]) -> str:
     return listed(labels, most=30)
 
 
-def viewings_of(files: Sequence[Found], labels: Iterable[str] = ()) -> list[Viewing]:
-    """The files' viewings, joined. Whoever looked and has no entry for one of `labels` found none of it."""
+def marked_labels(files: Sequence[Found]) -> dict[str, set[str]]:
+    marked = defaultdict(set)
+    for file in files:
+        for key in filter(file.marks.__getitem__, file.marks):
+            marked[key.video].add(key.label)
+    return marked
+
+
+def viewings_of(
+    files: Sequence[Found], labels: Iterable[str] = (), marked: Mapping[str, Collection[str]] | None = None
+) -> list[Viewing]:
+    """The files' viewings, joined. Whoever looked and has no entry for one of `labels` found none of it.
+
+    Given `marked`, the labels with marks in each video, only those get such empty viewings.
+    """
     joined: dict[Viewing, list[Mark]] = {}
     for file in files:
         for viewing, marks in file.marks.items():
@@ -171,7 +184,14 @@ def viewings_of(files: Sequence[Found], labels: Iterable[str] = ()) -> list[View
     viewings = [_with_marks(key, marks) for key, marks in joined.items()]
     if labels:
         looks = (key for file in files if not file.others_unseen for key in file.marks)
-        viewings = with_empty_viewings(viewings, looks, labels)
+        known = set(labels)
+        viewings = with_empty_viewings(
+            viewings,
+            looks,
+            lambda video: (
+                labels if marked is None else sorted(known.intersection(marked.get(video, ()))) or labels[:1]
+            ),
+        )
     labelled = {look_of(viewing) for viewing in viewings if viewing.label}
     return [own for own in viewings if own.label or own.marks or own.points or look_of(own) not in labelled]
 

@@ -68,10 +68,17 @@ class Reading:
         """What the files say about their labels, with those that nobody used."""
         return list({name: own for file in self.files for name, own in file.definitions.items()}.values())
 
-    def viewings(self, number: int = 0) -> list[Viewing]:
-        """One set's, in which each look has a viewing for every label that it saw."""
+    def viewings(self, number: int = 0, only_marked: bool = False) -> list[Viewing]:
+        """One set's, in which each look has a viewing for every label that it saw.
+
+        A data set has hundreds of labels, and one or two in a video. With `only_marked`, a video gets
+        no viewings for those that nobody in any set marked there, unless they would weigh its voters.
+        """
         files = self.sets[number]
-        return label_choice.viewings_of(files, self.chosen or label_choice.labels_in(files))
+        people = {(key.video, key.annotator) for file in files for key in file.marks} if only_marked else ()
+        is_sparse = only_marked and len(people) == len(dict(people))
+        marked = label_choice.marked_labels(self.files) if is_sparse else None
+        return label_choice.viewings_of(files, self.chosen or label_choice.labels_in(files), marked)
 
     def as_written(self) -> Bundle:
         """The first set, to be written again without an entry for all that somebody did not mark."""

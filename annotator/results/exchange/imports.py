@@ -31,6 +31,7 @@ from annotator.studies.design.labels import add_labels, save_scheme
 from annotator.studies.design.revising import Wish
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
+from annotator.studies.models.study import ENGAGEMENT
 from annotator.work.models import Annotator, Assignment, Reference
 from annotator.work.places import work_changed
 from engine.errors import InputError
@@ -200,7 +201,9 @@ def _remove_unused_labels(batch: Import) -> None:
     corrections = (own.time_by_label for own in Correction.objects.filter(video__study=study))
     unused = added.difference(*work, *references, *corrections, study.read_scheme().merges.values())
     study.labels.filter(key__in=unused).update(used=False)
-    save_scheme(study, [Wish.of(label) for label in study.read_scheme() if label.key not in unused])
+    kept = [Wish.of(label) for label in study.read_scheme() if label.key not in unused]
+    preset = [Wish(ENGAGEMENT).as_new()] if batch.preview.get("replaces_preset") else []
+    save_scheme(study, kept or preset)
 
 
 def on_identity_erased(annotator: Annotator) -> None:
@@ -236,7 +239,10 @@ def _require_waiting(batch: Import) -> None:
 def _store(batch: Import, plan: Plan, own_layers: OwnLayers, assignments: NewAssignments) -> None:
     study = batch.study
     if plan.labelling.new_specs:
-        batch.new_labels.add(*add_labels(study, plan.labelling.new_specs))
+        added = add_labels(study, plan.labelling.new_specs)
+        batch.new_labels.add(*added)
+        if plan.labelling.replaces_preset:
+            save_scheme(study, list(map(Wish.of, added)))
     study.read_scheme().use({key for look in plan.looks for key in look.keys})
     new_people = [person for person in plan.people.values() if person.pk is None]
     batch.new_annotators.add(*Annotator.objects.bulk_create(new_people))

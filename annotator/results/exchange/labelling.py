@@ -12,6 +12,7 @@ from annotator.studies.design import rules
 from annotator.studies.design.fitting import fitted
 from annotator.studies.design.revising import Wish, revise
 from annotator.studies.models import Label, Scheme
+from annotator.studies.models.study import ENGAGEMENT
 from annotator.work.marks import StoredMark
 from engine.errors import InputError
 from engine.formats.bundle import entries
@@ -60,9 +61,15 @@ class Labelling:
             use.target = chosen[storable(name)] if storable(name) in chosen else self._namesake(name, use)
         self.new_specs: list[LabelSpec] = []
         self.targets = self._targets()
+        self.replaces_preset = bool(self.new_specs) and self._preset_is_idle()
         self.also_seen = self._also_seen(options.get("all_labels_seen", False))
         self._answerers = {name: self._answerer(name) for name in self.targets}
         self._check_kinds()
+        if self.replaces_preset:
+            self.warnings.append(
+                f"The new labels take the place of “{ENGAGEMENT.name}”, which nobody has used. "
+                "Before anyone annotates, check the instructions in Settings."
+            )
 
     def _namesake(self, name: str, use: _Use) -> str:
         tier, value = self.reading.tiers.get(name, ("", ""))
@@ -131,10 +138,21 @@ class Labelling:
         ]
         return replace(spec, name=name, group=storable(spec.group), questions=list(map(_storable, questions)))
 
+    def _preset_is_idle(self) -> bool:
+        """Left in a study that an import gives its scheme, the preset would have every chunk handed out."""
+        only = self.scheme.only
+        if not only or only.used or only in self.targets.values() or only.examples.exists():
+            return False
+        return (only.name, only.description, only.questions) == (
+            ENGAGEMENT.name,
+            ENGAGEMENT.description,
+            list(ENGAGEMENT.questions),
+        )
+
     def _also_seen(self, all_labels: bool) -> list[str]:
         """The keys of labels that people looked for, though the files have no row for them."""
         if all_labels or (list(self.uses) == [""] and not self.targets):
-            labels = self.scheme.active
+            labels = [] if self.replaces_preset else self.scheme.active
         else:
             defined = () if self.reading.others_unseen else self.reading.definitions.keys() - self.uses.keys()
             labels = [label for name in defined if (label := self._defined(name))]

@@ -54,6 +54,7 @@ def preview_of(plan: Plan) -> dict[str, Any]:
     files = sorted(
         plan.reading.files, key=lambda own: (not own["needs_attention"], own["name"] not in own_options)
     )
+    active = [] if plan.labelling.replaces_preset else plan.study.scheme.active
     seen = {key for look in plan.looks for key in look.keys}
     return {
         "problems": _shortened(plan.problems),
@@ -61,7 +62,8 @@ def preview_of(plan: Plan) -> dict[str, Any]:
         "label": uses[0]["name"] if len(uses) == 1 else "",
         "labels": [use["name"] for use in uses[:MOST_NAMES_OFFERED]],
         "label_uses": uses[:MOST_NAMES_OFFERED],
-        "unseen_labels": [label.name for label in plan.study.scheme.active if seen and label.key not in seen],
+        "unseen_labels": [label.name for label in active if seen and label.key not in seen],
+        "replaces_preset": plan.labelling.replaces_preset,
         "unknown_videos": plan.unknown_videos[:MOST_NAMES_OFFERED],
         "file_count": len(files),
         "files": files[:MOST_FILES_OFFERED],

@@ -37,3 +37,13 @@ def test_elan_holds_one_video_so_several_need_a_choice_or_an_archive(linger, tab
 def test_an_input_is_never_overwritten(linger, table):
     assert "also an input" in linger("convert", table, "--to", "activitynet", "-o", table).stderr
     assert table.read_text(encoding="utf-8") == TABLE
+
+
+def test_a_false_alarm_counts_in_a_video_whose_truth_has_only_other_labels(linger, tmp_path):
+    (tmp_path / "truth.csv").write_text("video,start,end,label\na,1,2,sit\nb,1,2,run\nc,,,\n")
+    rows = "a,1,2,sit,0.5\nb,1,2,sit,0.9\nb,1,2,run,0.5\nc,1,2,run,0.9\n"
+    (tmp_path / "found.csv").write_text("video,start,end,label,score\n" + rows)
+    assert (
+        json.loads(linger("score", tmp_path / "found.csv", tmp_path / "truth.csv", "--json").stdout)["map"]
+        == 0.5
+    )

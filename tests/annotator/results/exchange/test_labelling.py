@@ -93,7 +93,14 @@ def test_undo_removes_the_added_labels_that_nothing_else_uses(study, owner, api,
     first = upload(HEADER + "walk,ann,1,2,sit\nwalk,ann,3,4,run\n")
     upload(HEADER + "walk,ben,1,2,sit\n")
     owner.post(f"{api}imports/{first['id']}/undo/")
-    assert study.read_scheme().keys == ["engaged", "sit"]
+    assert study.read_scheme().keys == ["sit"]
+
+
+def test_new_labels_replace_a_preset_that_nobody_used_until_they_are_undone(study, owner, api, walk, upload):
+    batch = upload(HEADER + "walk,ann,1,2,sit\nwalk,ann,3,4,run\n", all_labels_seen=True)
+    assert study.read_scheme().keys == stored()[0][0] == ["sit", "run"]
+    owner.post(f"{api}imports/{batch['id']}/undo/")
+    assert study.read_scheme().keys == ["engaged"]
 
 
 def test_a_script_sends_and_gets_labels_and_points(study, owner, api, walk):
