@@ -39,5 +39,5 @@ def _holder_of(token: str, rows: QuerySet[Row], to_study: str) -> Row:
         ) from None
     if row.revoked_at:
         raise PermissionDenied("This link has been withdrawn. Ask the researcher for a new one.")
-    require_running(row.restored_to)  # type: ignore[attr-defined]
+    require_running(row.restored_to)
     return row
