@@ -93,7 +93,7 @@ def restore(source: Path, progress: Progress = silent) -> None:
                     doubt_open_payments()
                     suspend_all(_made_at(archive))
     except (BadZipFile, KeyError, TypeError, ValueError, zlib.error) as error:
-        raise InputError(f"{source} is damaged, or is not a Linger backup ({error}). Use another.") from error
+        raise InputError(f"{source} is damaged, or is not a Linger backup. Use another.") from error
 
 
 def _made_at(archive: ZipFile) -> datetime:

@@ -1,13 +1,23 @@
 """What is erased or deleted is gone from every table and from storage, and nothing else is."""
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
+from tests.support.shown import everything_shown
 
 from annotator.jobs.models import Job
+from annotator.results.detection import library
+from annotator.results.exchange import imports
+from annotator.results.gaze.uploads import add_true_gaze
+from annotator.results.truth.editing import save_correction
 from annotator.storage import media
+from annotator.work import people
 from annotator.work.models import Assignment
+from engine.marks import Mark
 from tests.support import crowd, furnished
 from tests.support.cast import run_jobs
+from tests.support.gaze import gaze_upload
+from tests.support.marking import record, spans
 from tests.support.routes import rows
 
 IDENTITIES = (furnished.NAMED, furnished.IMPORTED, furnished.PLATFORM_ID, furnished.RECORDER)
@@ -18,6 +28,35 @@ def tables_holding(text):
         return str(bytes(value) if isinstance(value, memoryview) else value)
 
     return {name for name, own in rows().items() if any(text in words(cell) for row in own for cell in row)}
+
+
+def erase_a_name_that_was_typed_everywhere(made):
+    study, video, name = made.study, made.other_video, "Noor Haddad"
+    person = people.admit(study, name).annotator
+    answers = {"kind": "no", "note": f"says {name}"}
+    for annotator in (person, people.admit(study, "Colleague").annotator):
+        people.review(
+            [record(annotator, video, [Mark(8000, 12_000, None, answers)])], "approved", f"Like {name}"
+        )
+    save_correction(video, spans((14, 18)), [span | {"answers": answers} for span in spans((15, 17))])
+    study.examples.update(caption=f"As {name} did it")
+    study.videos.filter(pk=video.pk).update(name="market_noor_haddad.mp4")
+    video.refresh_from_db()
+    add_true_gaze(video, gaze_upload([(0.5, 0.4)] * 40, "NoorHaddad.csv"))
+    library.add_model_file(study, SimpleUploadedFile(f"{name}.linger", b"no model"))
+    options = {"by_file": {f"{name}.csv": {"annotator": name, "video": video.name}}}
+    imports.confirm(
+        imports.start_import(study, [SimpleUploadedFile(f"{name}.csv", b"start,end\n1,3")], options)
+    )
+    library.request_training(study)
+    run_jobs()
+
+    assert len(tables_holding("addad")) >= 9
+    made.owner.post(reverse("erase_person", args=[study.pk, person.pk]))
+    run_jobs()
+    assert tables_holding("addad") == set()
+    assert [where for where, text in everything_shown(made, search="says").items() if "addad" in text] == []
+    made.other_video.refresh_from_db()
 
 
 def erase_everyone(made):
@@ -62,5 +101,5 @@ def test_identities_then_a_video_then_the_study_leave_no_trace():
     made = furnished.furnish()
     crowd.act(made.owner, made.recruitment, "stop")
     crowd.pay_by_hand(made.owner, made.recruitment)
-    for forget in (erase_everyone, delete_a_video, delete_the_study):
+    for forget in (erase_a_name_that_was_typed_everywhere, erase_everyone, delete_a_video, delete_the_study):
         forget(made)

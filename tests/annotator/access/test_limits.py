@@ -25,7 +25,7 @@ from engine.detection.model_file import load_model
 from engine.errors import InputError
 from engine.formats.source import MB
 from tests.support.cast import signed_in, video_rows
-from tests.support.editor import Tab, mark
+from tests.support.editor import Tab
 from tests.support.installation import ROOT
 from tests.support.label_files import archive, read, source, workbook
 
@@ -103,8 +103,8 @@ def excesses(send):
         ),
         "upload": (lambda: send.json("/uploads/", {"name": "a", "size": 501 * 10**9}), "limit of 500 GB"),
         "picture": (lambda: add_video(send.study, file("wide.y4m", wide)), "8K"),
-        "intervals of a task": (lambda: send.tab.save([mark(0, 1000)] * 2001), "at most 2000"),
-        "watched stretches": (lambda: send.tab.save(watched=[span] * 10_001), "at most 10000"),
+        "intervals of a task": (lambda: send.tab.save([span | {"id": "a"}] * 10_001), "10,000"),
+        "watched stretches": (lambda: send.tab.save(watched=[span] * 10_001), "at most 10,000"),
         "correction": (lambda: send.json(f"{video}/correction/", stretches, "put"), "10000"),
         "private stretches": (lambda: send.json(f"{video}/private/", {"add": [[0, 1]] * 501}), "500"),
         "table rows": (lambda: read("start,end\n1,2" + "\n" * 5_000_002), "at most 5,000,000 rows"),
