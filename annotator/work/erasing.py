@@ -16,7 +16,7 @@ from django.db import transaction
 from annotator.jobs.events import Event, announce
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
-from annotator.studies.videos.library import free_name
+from annotator.studies.videos.library import free_name, tidy_name
 from annotator.work import people
 from annotator.work.models import Annotator, Problem
 
@@ -85,7 +85,7 @@ def replacing(names: set[str], pseudonym: str, others: set[str]) -> Reword:
 def _reword_all(study: Study, reword: Reword) -> None:
     for pk, name in study.videos.values_list("pk", "name"):
         if (renamed := reword(name)) != name:
-            study.videos.filter(pk=pk).update(name=free_name(study, renamed))
+            study.videos.filter(pk=pk).update(name=free_name(study, tidy_name(renamed)))
     questions = (
         question for label in study.scheme for question in (*label.questions, *label.former_questions)
     )
@@ -93,9 +93,10 @@ def _reword_all(study: Study, reword: Reword) -> None:
     for model, (to_study, *fields) in resolve_name(f"{settings.PIPELINE}:TYPED_TEXT").items():
         rows = apps.get_model(model).objects.filter(**{to_study: study.pk})
         for field in fields:
+            room = rows.model._meta.get_field(field).max_length  # a pseudonym may be the longer
             for pk, value in rows.values_list("pk", field).iterator():
                 if (reworded := _reworded(value, reword, choices)) != value:
-                    rows.filter(pk=pk).update(**{field: reworded})
+                    rows.filter(pk=pk).update(**{field: reworded[:room]})
 
 
 def _reworded(value: Any, reword: Reword, choices: set[str]) -> Any:

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Video
 from annotator.work import handout
-from annotator.work.models import Annotator, Assignment, Problem, Ticket
+from annotator.work.models import Annotator, Assignment, Ticket
 from annotator.work.reopening import make_editable
 from engine.formats.values import name_key
 
@@ -38,9 +38,11 @@ def reopen(ticket: Ticket, video: Video) -> None:
 
 
 def drop_superseded(submitted: Assignment) -> None:
-    earlier = submitted.annotator.assignments.filter(video=submitted.video_id, pk__lt=submitted.pk)
-    Problem.objects.filter(assignment__in=earlier).update(assignment=submitted)
-    earlier.delete()
+    """A reopened video's copy takes the place of what it was copied from."""
+    own = submitted.annotator.assignments.filter(video=submitted.video_id)
+    if original := own.filter(pk__lt=submitted.pk).order_by("pk").last():
+        original.problems.update(assignment=submitted)
+        original.delete()
 
 
 def follow_name(video: Video) -> None:

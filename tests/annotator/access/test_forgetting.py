@@ -3,7 +3,6 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
-from tests.support.shown import everything_shown
 
 from annotator.jobs.models import Job
 from annotator.results.detection import library
@@ -19,6 +18,7 @@ from tests.support.cast import run_jobs
 from tests.support.gaze import gaze_upload
 from tests.support.marking import record, spans
 from tests.support.routes import rows
+from tests.support.shown import everything_shown
 
 IDENTITIES = (furnished.NAMED, furnished.IMPORTED, furnished.PLATFORM_ID, furnished.RECORDER)
 
@@ -31,7 +31,7 @@ def tables_holding(text):
 
 
 def erase_a_name_that_was_typed_everywhere(made):
-    study, video, name = made.study, made.other_video, "Noor Haddad"
+    study, video, name = made.study, made.study.videos.get(pk=made.other_video.pk), "Noor Haddad"
     person = people.admit(study, name).annotator
     answers = {"kind": "no", "note": f"says {name}"}
     for annotator in (person, people.admit(study, "Colleague").annotator):
@@ -44,11 +44,10 @@ def erase_a_name_that_was_typed_everywhere(made):
     video.refresh_from_db()
     add_true_gaze(video, gaze_upload([(0.5, 0.4)] * 40, "NoorHaddad.csv"))
     library.add_model_file(study, SimpleUploadedFile(f"{name}.linger", b"no model"))
-    options = {"by_file": {f"{name}.csv": {"annotator": name, "video": video.name}}}
+    options = {"by_file": {f"{name}.csv": {"annotator": name, "video": made.video.name}}}
     imports.confirm(
         imports.start_import(study, [SimpleUploadedFile(f"{name}.csv", b"start,end\n1,3")], options)
     )
-    library.request_training(study)
     run_jobs()
 
     assert len(tables_holding("addad")) >= 9

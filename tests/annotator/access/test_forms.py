@@ -13,15 +13,18 @@ from django.db.models import F
 from django.template import RequestContext, Template
 from django.test import Client, RequestFactory
 from django.urls import reverse
+from django.utils import timezone
 
 from annotator.studies import views
 from annotator.studies.members.joining import invite
 from annotator.studies.models import Study
+from annotator.studies.restored.suspension import suspend_all
 from annotator.web import shown
 from annotator.web.access import Access
 from annotator.web.models import Receipt
-from annotator.work.tokens import open_link_path
-from tests.support import furnished
+from annotator.work import people
+from annotator.work.tokens import open_link_path, ticket_path
+from tests.support import crowd, furnished
 from tests.support.cast import video_rows
 from tests.support.forms import form_in, form_on, forms_in
 from tests.support.installation import EMAIL, PASSWORD
@@ -30,16 +33,45 @@ from tests.support.routes import all_routes, ids_of, rolled_back, rows, tokens_o
 POST_FORM = re.compile(r'<form\b[^>]*method="post".*?</form>', re.DOTALL)
 
 
-def every_form(made):
-    ids, tokens = ids_of(made), tokens_of(made)
+def form_templates():
+    """By name, the text of each form in it that posts to Linger."""
+    folder = settings.FRONTEND_DIR / "templates"
+    found = {
+        str(path.relative_to(folder)): POST_FORM.findall(path.read_text()) for path in folder.rglob("*.html")
+    }
+    return {name: forms for name, forms in found.items() if forms and name != "crowd/finish.html"}
+
+
+def every_page(made):
+    """Each route's page as its client. Then the study is moved on, to the states that show other forms."""
+    ids, tokens, study = ids_of(made), tokens_of(made), made.study
+
+    def page(name, *more):
+        return made.owner, reverse(name, args=[study.pk, *more])
+
     for route in all_routes():
-        if not route.in_django or route.section == "api":
-            continue
-        client = Client() if route.access is Access.TOKEN else made.owner
-        path = route.path(ids | {"token": tokens.get(route.section) or "none"})
-        page = client.get(path)
-        if page.status_code == 200 and "html" in page["Content-Type"]:
-            yield from forms_in(client, path, page.text)
+        if route.in_django and route.section != "api":
+            client = Client() if route.access is Access.TOKEN else made.owner
+            yield client, route.path(ids | {"token": tokens.get(route.section) or "none"})
+    yield Client(), ticket_path(made.recorder)  # it asks for consent
+    people.record_consent(made.recorder.annotator)
+    yield Client(), ticket_path(made.recorder)
+    yield made.owner, page("crowd:places", made.recruitment.pk)[1] + "?places=4"
+
+    waiting = crowd.Visitor("waiting", made.recruitment).begin()
+    waiting.tab.finish()
+    waiting.farewell()
+    yield page("crowd:judge", waiting.submission.key)
+    yield page("crowd:approve_unflagged")
+    yield page("agreement")
+    yield made.owner, crowd.propose(made.owner, study, "link").wsgi_request.path
+
+    study.members.update(role="owner")
+    yield page("remove_member", ids["member_id"])
+    yield page("set_role", ids["member_id"])
+    suspend_all(timezone.now())
+    yield page("resume_study")
+    yield page("videos")
 
 
 def filled_in(form):
@@ -51,42 +83,49 @@ def filled_in(form):
     return {name: value(attributes) for name, attributes in form.blanks.items()}
 
 
+def stored():
+    return {table: own for table, own in rows().items() if table not in ("Receipt", "AccessAttempt")}
+
+
+def faults_of(form):
+    """It is sent twice, and then all that it did is taken back."""
+    session = form.client.cookies.output(header="")
+    with rolled_back(), patch.object(shown, "_carried", wraps=shown._carried) as asked:
+        first, once = form.send(**filled_in(form)), stored()
+        second, twice = form.send(**filled_in(form)), stored()
+    form.client.cookies.load(session)
+    form.client.cookies.pop("messages", None)
+    if twice != once or second.get("Location") != first.get("Location"):
+        yield "acts again when it is sent again"
+    if first.status_code == 409 or "Look again" in str(list(get_messages(first.wsgi_request))):
+        yield "is out of date as soon as it is shown"
+    if first.status_code == 302:
+        yield from (
+            f"lacks {{% {call.args[1]} %}}"
+            for call in asked.call_args_list
+            if call.args[1] not in form.values
+        )
+
+
 @pytest.mark.usefixtures("owner")  # which clears the files away
 def test_every_form_is_safe_to_send_twice_and_carries_the_version_that_its_view_asks_for():
-    made, faults, changing = furnished.furnish(), [], 0
-
-    def stored():
-        return {table: own for table, own in rows().items() if table not in ("Receipt", "AccessAttempt")}
-
-    forms = {(form.action, form.button): form for form in every_form(made)}
-    before = stored()
-    for name, form in forms.items():
-        session = form.client.cookies.output(header="")
-        with rolled_back(), patch.object(shown, "_carried", wraps=shown._carried) as asked:
-            first, once = form.send(**filled_in(form)), stored()
-            second, twice = form.send(**filled_in(form)), stored()
-        form.client.cookies.load(session)
-        changing += once != before
-        if twice != once or second.get("Location") != first.get("Location"):
-            faults.append(f"{name} acts again when it is sent again")
-        if first.status_code == 409 or "Look again" in str(list(get_messages(first.wsgi_request))):
-            faults.append(f"{name} is out of date as soon as it is shown")
-        if first.status_code == 302:
-            lacking = {call.args[1] for call in asked.call_args_list} - set(form.values)
-            faults += [f"{name} lacks {{% {tag} %}}" for tag in lacking]
-    assert not faults, "\n".join(faults)
-    assert changing >= 25
+    faults, rendered = {}, set()
+    for client, path in every_page(furnished.furnish()):
+        page = client.get(path)
+        rendered |= {template.name for template in page.templates}
+        is_page = page.status_code == 200 and "html" in page["Content-Type"]
+        for form in forms_in(client, path, page.text) if is_page else ():
+            if (form.action, form.button) not in faults:
+                faults[form.action, form.button] = list(faults_of(form))
+    assert {form: own for form, own in faults.items() if own} == {}
+    assert len(faults) > 50
+    # Train posts to the Models page's view, and the held form has tests of its own below.
+    assert set(form_templates()) - rendered <= {"dashboard/train.html", "held.html"}
 
 
 def test_every_form_in_a_template_can_be_told_from_a_new_one():
-    forms = [
-        (path.name, form)
-        for path in (settings.FRONTEND_DIR / "templates").rglob("*.html")
-        for form in POST_FORM.findall(path.read_text())
-        if "farewell.url" not in form  # it goes to the crowd's platform
-    ]
-    assert [name for name, form in forms if not re.search("{% (csrf_token|page_id) %}", form)] == []
-    assert len(forms) > 30
+    marked = re.compile("{% (csrf_token|page_id) %}")
+    assert [name for name, forms in form_templates().items() if not all(map(marked.search, forms))] == []
 
 
 def test_a_double_click_waits_for_the_first_request_and_shares_its_answer(owner, live):

@@ -53,3 +53,8 @@ def test_the_compose_file_is_valid_and_has_no_default_secrets(tmp_path, program)
     assert "caddy" in validate(f"LINGER_SECRET_KEY={SECRET}\nPOSTGRES_PASSWORD={SECRET}\n").stdout
     assert "openssl rand" in validate(f"LINGER_SECRET_KEY={SECRET}\n").stderr
     assert "openssl rand" in validate(f"POSTGRES_PASSWORD={SECRET}\n").stderr
+
+
+def test_resetting_a_password_in_the_wrong_folder_asks_for_the_right_one(tmp_path):
+    done = Installation(tmp_path).run("manage", "changepassword", "ann@example.org", check=False)
+    assert (done.returncode, "--data" in done.stderr, "Traceback" in done.stderr) == (1, True, False)
