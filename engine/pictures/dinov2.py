@@ -12,7 +12,6 @@ from safetensors import safe_open
 
 from engine.pictures.graph import FUSED, Graph, standardised
 from engine.pictures.weights import DINOV2
-from engine.progress import Progress, silent
 from engine.video.shape import Size
 
 WIDTH = 384
@@ -56,10 +55,10 @@ class Network:
         return (across @ np.tensordot(down, self._trained_positions, 1)).reshape(1, -1, WIDTH)
 
 
-def load_network(progress: Progress = silent) -> Network:
-    """`progress` is that of the download, if one is needed. Raises NoWeightsError."""
+def load_network() -> Network:
+    """Raises NoWeightsError. To show the progress of a download, call `DINOV2.fetch` first."""
     if not DINOV2.are_here():
-        DINOV2.fetch(progress)
+        DINOV2.fetch()
     return _loaded()
 
 
