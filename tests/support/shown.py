@@ -32,8 +32,8 @@ def everything_shown(made, search=""):
         for values in product(*(choices[name] for name in route.parameters)):
             path = route.path(dict(zip(route.parameters, values, strict=True)))
             cache.clear()  # of the counts that limit request rates
-            for query, (role, client) in product(_queries(route, search), clients.items()):
-                answer = client.get(path + query)
+            for role, query in ((role, query) for role in clients for query in _queries(route, role, search)):
+                answer = clients[role].get(path + query)
                 assert answer.status_code < 500, path + query
                 if answer.status_code == 200:
                     shown[role, path + query] = _text(answer)
@@ -55,8 +55,9 @@ def _all_ids(made):
     }
 
 
-def _queries(route, search):
-    if "what" in route.parameters:
+def _queries(route, role, search):
+    """The page and the API make an export alike, so each format is asked for only once."""
+    if "what" in route.parameters and (route.section, role) == ("api", "owner"):
         return ["?identities=true", *(f"?to={name}" for name in WRITERS)]
     return ["", f"?q={search}"] if search and route.pattern.endswith("/timelines/") else [""]
 

@@ -34,7 +34,7 @@ REACH = {
     "recorder": {"token", "example_id", "video_id"},
     "another study's recorder": {"token"},
 }
-OWNERS_ONLY = (furnished.NAMED, furnished.IMPORTED, furnished.PLATFORM_ID, furnished.IN_PRIVATE)
+OWNERS_ONLY = (furnished.NAMED, furnished.IMPORTED, furnished.PLATFORM_ID)
 FRAMED_SECTIONS = {"a", "open", "join", "finish"}
 ODD_VALUES = ["\0", "9" * 30, "-1", "²", furnished.hostile("query")]
 QUERY_NAMES = [
@@ -157,7 +157,7 @@ class Walk:
             *header_faults(route, answer),
             *content_faults(answer),
             *(message_faults(answer) if method != "HEAD" else ()),
-            *(f"shows “{secret}”" for secret in visitor.secrets if secret in shown),
+            *(f"shows “{secret}”" for secret in (*visitor.secrets, furnished.IN_PRIVATE) if secret in shown),
             *(["server error"] if answer.status >= 500 else []),
         ]
         self.faults += [f"{method} {path:.100}?{query:.20} as {visitor.name}: {fault}" for fault in faults]
