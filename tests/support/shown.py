@@ -29,10 +29,11 @@ def everything_shown(made, search=""):
         clients = {"holder": Client()} if by_token else {"owner": made.owner}
         if route.access is Access.MEMBER:
             clients["viewer"] = made.viewer
+        asked = [(role, query) for role in clients for query in _queries(route, role, search)]
         for values in product(*(choices[name] for name in route.parameters)):
             path = route.path(dict(zip(route.parameters, values, strict=True)))
             cache.clear()  # of the counts that limit request rates
-            for role, query in ((role, query) for role in clients for query in _queries(route, role, search)):
+            for role, query in asked:
                 answer = clients[role].get(path + query)
                 assert answer.status_code < 500, path + query
                 if answer.status_code == 200:
