@@ -197,18 +197,21 @@ def _neon_frames(samples: _Samples, video: Scene, source: Source, path: Path | N
     beside = path and path.with_name("world_timestamps.csv")
     if not beside or not beside.is_file():
         source.warn(
-            "its first sample is taken to be at the video's first frame. The command line places it "
-            "exactly where the export's world_timestamps.csv lies beside it."
+            "its first sample is taken to be at the video's first frame. `linger gaze` aligns the two "
+            "exactly if the export's world_timestamps.csv is in the same folder."
         )
         return _frames_at((samples.when - samples.first) / 1e6, video)
     table = require_table(Source.of(beside), {"timestamp [ns]": NEON["when"]}, ["timestamp [ns]"])
     with table.reading() as rows:
         starts_ns = np.array([parse_number(table.text(cells, "timestamp [ns]")) for cells in rows], float)
-    if abs(len(starts_ns) - (len(video.edges_ms) - 1)) > 1:
-        raise table.source.error(
-            f"it lists {len(starts_ns):,} frames, and the video has {len(video.edges_ms) - 1:,}. "
-            "Give the scene video of the same export."
+    if not len(starts_ns) or samples.first > starts_ns[-1] or samples.when.max() < starts_ns[0]:
+        raise table.source.error("it is of another recording than the gaze beside it. Move it away.")
+    if len(starts_ns) != len(video.edges_ms) - 1:
+        source.warn(
+            f"the export lists {len(starts_ns):,} frames, and the video has {len(video.edges_ms) - 1:,}. "
+            "The two are taken to start together."
         )
+        return _frames_at((samples.when - starts_ns[0]) / 1e6, video)
     edges_ms = (starts_ns - starts_ns[0]) / 1e6
     edges_ms = np.append(edges_ms, edges_ms[-1] + video.edges_ms[-1] - video.edges_ms[-2])
     return _frames_at((samples.when - starts_ns[0]) / 1e6, video._replace(edges_ms=edges_ms))
