@@ -33,7 +33,7 @@ def references(request: HttpRequest, study: Study) -> HttpResponse:
             for row in rows.order_by("chunk__video__name", "chunk__start_ms")
         ],
         "stopped": [
-            (person, entry.mean_score(person.tests))  # type: ignore[attr-defined]
+            (person, entry.mean_score(person.tests))
             for person in stopped.prefetch_related(Prefetch("assignments", tests, to_attr="tests"))
         ],
         "videos": videos,

@@ -11,7 +11,7 @@ from engine.scheme import Kind, LabelSpec, Question
 def fitted(specs: Iterable[LabelSpec], others: Sequence[LabelSpec] = ()) -> tuple[list[LabelSpec], list[str]]:
     """Labels from elsewhere, changed as little as the rules ask, and a sentence for each change."""
     names, hotkeys = {other.name.casefold() for other in others}, {other.hotkey for other in others}
-    labels, notes = [], []
+    labels, notes = list[LabelSpec](), list[str]()
     for spec in specs:
         name = wanted = _line(spec.name, rules.MAX_NAME_CHARACTERS) or "label"
         for number in count(2):

@@ -28,7 +28,9 @@ class Start:
 
 def starts_for(user: User, besides: Study | None = None) -> list[tuple[str, str]]:
     """The choices of a menu."""
-    studies = Study.objects.filter(members__user=user).exclude(pk=besides and besides.pk).order_by("-pk")
+    studies = (
+        Study.objects.filter(members__user=user).exclude(pk=besides.pk if besides else 0).order_by("-pk")
+    )
     copies = [(str(pk), f"The labels of “{name}”") for pk, name in studies.values_list("pk", "name")]
     return [(PRESET, "The engagement preset"), (EMPTY, "An empty scheme"), *copies]
 

@@ -1,11 +1,13 @@
 """Each study's label, questions and shortest interval become a scheme of one label."""
 
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 from django.utils.text import slugify
 
 
-def make_labels(apps, schema_editor):
+def make_labels(apps: Any, schema_editor: Any) -> None:
     database = schema_editor.connection.alias
     for study in apps.get_model('studies', 'Study').objects.using(database):
         key = slugify(study.label, allow_unicode=True).replace('-', '_')[:60] or 'label'

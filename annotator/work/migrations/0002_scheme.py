@@ -2,6 +2,7 @@
 
 import json
 from hashlib import sha256
+from typing import Any
 
 import django.db.models.deletion
 from django.db import migrations, models
@@ -9,12 +10,12 @@ from django.db import migrations, models
 BATCH_ROWS = 500
 
 
-def label_marks(apps, schema_editor):
+def label_marks(apps: Any, schema_editor: Any) -> None:
     database = schema_editor.connection.alias
     assignments = apps.get_model('work', 'Assignment').objects.using(database)
     references = apps.get_model('work', 'Reference').objects.using(database)
     for label in apps.get_model('studies', 'Label').objects.using(database):
-        snapshots = {}
+        snapshots: dict[str, Any] = {}
         ids = list(assignments.filter(video__study=label.study_id).values_list('pk', flat=True))
         for first in range(0, len(ids), BATCH_ROWS):
             for row in assignments.filter(pk__in=ids[first:first + BATCH_ROWS]):
@@ -32,11 +33,11 @@ def label_marks(apps, schema_editor):
     schema_editor.connection.check_constraints()  # PostgreSQL alters no table while its checks are deferred
 
 
-def labelled(marks, label):
+def labelled(marks: list[Any], label: Any) -> list[Any]:
     return [{'answers': {}, **mark, 'label': label.key} for mark in marks]
 
 
-def snapshot_of(assignment, label, snapshots):
+def snapshot_of(assignment: Any, label: Any, snapshots: dict[str, Any]) -> Any:
     spec = {name: getattr(label, name) for name in ('name', 'kind', 'group', 'colour', 'hotkey', 'description', 'key')}
     labels = [spec | {'shortest_ms': assignment.min_interval_ms, 'questions': assignment.questions}]
     digest = sha256(json.dumps(labels).encode()).hexdigest()
