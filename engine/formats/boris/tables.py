@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import islice
 from operator import itemgetter
@@ -67,7 +68,6 @@ class _Export:
         self._answer_cells = itemgetter(
             *map(table.place, ("subject", "comment", "last_comment")), *modifiers_at
         )
-        self._answers = lru_cache(maxsize=4096)(self._read_answers)
         # Before version 8, tabular events described their observation in rows above the header.
         above = islice(table.sheet(), table.header_row - 1)
         self.preamble = {header_key(cells[0]): clean(cells[1]) for cells in above if len(cells) > 1}
@@ -89,16 +89,10 @@ class _Export:
                 self._describe(observations[name], cells, videos)
         return list(observations.values())
 
-    def _read_answers(self, cells: tuple[str, ...]) -> dict[str, str]:
-        subject, comment, last_comment, *modifiers = map(clean, cells)
-        values = (value for cell in modifiers for value in cell.split("|"))
-        named = ((modifier_question(number), value) for number, value in enumerate(values))
-        return answers_of(subject, named, [comment, last_comment])
-
     def _add_event(self, observation: Observation, cells: list[str]) -> int:
         table = self.table
         behavior, kind = table.text(cells, "label"), table.text(cells, "kind").lower()
-        answers = self._answers(self._answer_cells(cells))
+        answers = _answers(self._answer_cells(cells))
         start_ms = self._time_ms(cells, "start")
         event = Mark(start_ms, start_ms, answers=answers)
         if kind.startswith("point"):
@@ -170,6 +164,14 @@ class _Export:
             return self._camera(observation, videos, [], start_ms)
         [joined] = as_one_recording(observation, videos, start_ms, self.found)
         return [joined._replace(duration_ms=total_ms)]
+
+
+@lru_cache(maxsize=4096)
+def _answers(cells: tuple[str, ...]) -> Mapping[str, str]:
+    subject, comment, last_comment, *modifiers = map(clean, cells)
+    values = (value for cell in modifiers for value in cell.split("|"))
+    named = ((modifier_question(number), value) for number, value in enumerate(values))
+    return answers_of(subject, named, [comment, last_comment])
 
 
 def _length_ms(text: str) -> int | None:
