@@ -57,7 +57,8 @@ def on_label_merged(source: Label) -> None:
 
     Without it, the correction would now overrule marks that the researcher never touched.
     """
-    target = Label.objects.get(pk=source.merged_into_id)
+    scheme = source.study.scheme
+    target = scheme[scheme.merges[source.key]]
     for correction in Correction.objects.filter(video__study=source.study_id):
         overruled, marks = correction.time_by_label, list(correction.marks)
         times = {label: overruled.pop(label.key, Intervals()) for label in (source, target)}

@@ -1,7 +1,7 @@
 """The truth of videos and the study's agreement, for pages, models and exports."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -20,6 +20,7 @@ from annotator.results.truth.viewings import (
 )
 from annotator.studies.models import Label, Study, Video
 from annotator.work.counting import voting
+from annotator.work.marks import StoredMark
 from annotator.work.models import Assignment
 from annotator.work.privacy import public_marks
 from engine.intervals import Intervals
@@ -183,10 +184,17 @@ def _results(videos: list[Video], stored: Mapping[int, Mapping[str, StoredConsen
 def _of_crowd(video: Video, label: Label, row: StoredConsensus) -> Result:
     agreed, seen = [Agreed(*own) for own in row["agreed"]], Intervals(row["seen"])
     if video.private_stretches and video.private & seen:  # it became private after the row was stored
-        pieces = public_marks((own._asdict() | {"label": label.key} for own in agreed), video)  # type: ignore[misc]
-        agreed = [Agreed(*map(dict(piece).get, Agreed._fields)) for piece in pieces]  # type: ignore[arg-type]
+        agreed = [piece for own in agreed for piece in _public(own, video)]
         seen -= video.private
     return Result(video, label, agreed, seen, row.get("agreement"), row.get("compared_ms", 0))
+
+
+def _public(agreed: Agreed, video: Video) -> Iterator[Agreed]:
+    """It is cut as a person's mark is, and then loses its answers too."""
+    whole = StoredMark(label="", start_ms=agreed.start_ms, end_ms=agreed.end_ms, answers={})
+    for piece in public_marks([whole], video):
+        answers = agreed.answers if piece == whole else {}
+        yield agreed._replace(start_ms=piece["start_ms"], end_ms=piece["end_ms"], answers=answers)
 
 
 def _overrule(

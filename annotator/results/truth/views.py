@@ -40,7 +40,11 @@ def agreement(request: HttpRequest, study: Study) -> HttpResponse:
         return redirect(request.path)
     figures, asked = queries.stored_agreement(study), request.GET.get("label", "")
     label = study.scheme.get(asked) or study.scheme.only
-    context = _status(study) | {"label": label, "savings": savings(study), "bounds": bounds(study)}
+    context: dict[str, Any] = _status(study) | {
+        "label": label,
+        "savings": savings(study),
+        "bounds": bounds(study),
+    }
     if figures and label:
         context |= _of_label(figures["labels"].get(label.name))
     elif figures:

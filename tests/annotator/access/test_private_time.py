@@ -1,23 +1,31 @@
 """What people said about time that then became private is shown nowhere, to nobody, and is not lost."""
 
 import re
+from itertools import pairwise
+from operator import itemgetter
 
 import pytest
 from django.urls import reverse
+from hypothesis import given
+from hypothesis import strategies as st
 
 from annotator.results.exchange import imports
 from annotator.results.truth.editing import save_reference
 from annotator.studies.design.examples import request_cut
+from annotator.studies.models import Video
 from annotator.studies.videos.private import change_private
 from annotator.work import people, recorders
+from annotator.work.marks import in_order
 from annotator.work.models import Assignment
+from annotator.work.privacy import extent, keep_hidden, public_marks
 from annotator.work.tokens import ticket_path
 from engine.formats.source import Source
 from engine.formats.table import table_bytes
+from engine.intervals import Intervals
 from engine.marks import Mark
 from tests.support import furnished
 from tests.support.cast import run_jobs, video_rows
-from tests.support.editor import Tab, mark
+from tests.support.editor import Tab, labelled, mark
 from tests.support.furnished import IN_PRIVATE, PRIVATE
 from tests.support.marking import record, spans
 from tests.support.shown import everything_shown
@@ -79,6 +87,19 @@ def hide(video, *stretch):
 
 def times(marks):
     return [(each["start_ms"], each["end_ms"], bool(each["answers"])) for each in marks]
+
+
+@given(edges=st.sets(st.integers(0, 40)), private=st.lists(st.tuples(st.integers(0, 40), st.integers(0, 40))))
+def test_what_is_shown_and_sent_back_unchanged_is_stored_as_it_was(edges, private):
+    video = Video(private_stretches=list(Intervals(private)))
+    states = [labelled("state", *pair, said="so") for pair in pairwise(sorted(edges))]
+    stored = in_order([*states, *(labelled("point", edge, said="so") for edge in sorted(edges))])
+    shown = public_marks(stored, video)
+    assert Intervals(map(extent, shown)) == Intervals(map(extent, stored)) - video.private
+    assert all(each in stored or not each["answers"] for each in shown)
+    assert len({each["id"] for each in shown}) == len(shown)
+    by_id = itemgetter("id")
+    assert sorted(keep_hidden(shown, stored, video), key=by_id) == sorted(stored, key=by_id)
 
 
 def test_saving_a_draft_keeps_what_private_time_hid(study):
