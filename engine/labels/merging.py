@@ -15,6 +15,7 @@ from engine.intervals import Interval, Intervals
 from engine.labels.ballots import Durations, by_label, with_all_durations
 from engine.labels.bias import Lean
 from engine.labels.changes import split_at_changes
+from engine.labels.crowds import is_crowd, leave_each_out
 from engine.labels.groups import decide_jointly, one_at_a_time
 from engine.labels.majority import decide_by_majority
 from engine.labels.points import Candidate, candidates, decide_points
@@ -88,6 +89,8 @@ class Consensus:
     @cached_property
     def of_others(self) -> dict[str, Track]:
         """For each person, the consensus of everyone else, over the time that both sides saw."""
+        if self.rule.name != "majority" and not self.candidates and is_crowd(self.votes, self.reliability):
+            return leave_each_out(self.votes, self._marked)
         return {
             ballot.annotator: self.without(ballot.annotator, ballot.track.seen)
             for ballot in self.votes.ballots

@@ -54,7 +54,7 @@ class Reliability:
 
     def weights(self, votes: Votes) -> np.ndarray:
         """By ballot, what it adds to the log odds that they marked an instant, and that they saw it."""
-        return _weights(*np.reshape([self.of(name) for name in votes.numbers], (-1, 2)).T)
+        return _weights(*np.reshape([self.of(ballot.annotator) for ballot in votes.ballots], (-1, 2)).T)
 
     def log_odds(self, votes: Votes, weights: np.ndarray) -> np.ndarray:
         """For each segment, the log odds that it is true."""
@@ -96,8 +96,8 @@ def fit_samples(videos: Sequence[Sample]) -> Reliability:
         return Reliability()
     number = {name: index for index, name in enumerate(names)}
     numbers = [np.array([number[name] for name in video.names]) for video in videos]
-    marked = _end_to_end([video.marked for video in videos], numbers)
-    seen = _end_to_end([video.seen for video in videos], numbers)
+    marked = Spans.end_to_end([video.marked for video in videos], numbers)
+    seen = Spans.end_to_end([video.seen for video in videos], numbers)
 
     marked_count, seen_count = (spans.per_segment(np.ones(len(names))) for spans in (marked, seen))
     # What only one person saw says nothing about them.
@@ -128,17 +128,6 @@ def _least_prevalence(marked_share: float) -> float:
     That is believable only if they mark little, so the bound falls away faster than their share does.
     """
     return min(marked_share, 4 * marked_share**2, Reliability.prevalence)
-
-
-def _end_to_end(videos: Sequence[Spans], numbers: Sequence[np.ndarray]) -> Spans:
-    """All videos on one timeline, so that a round costs a few array operations however many there are."""
-    offsets = np.cumsum([0, *(spans.segment_count for spans in videos)])
-    rows = [
-        (number[spans.person], spans.first + offset, spans.stop + offset)
-        for spans, number, offset in zip(videos, numbers, offsets, strict=False)
-    ]
-    person, first, stop = np.concatenate(rows, axis=1)
-    return Spans(person, first, stop, int(offsets[-1]))
 
 
 def _decisions(votes: Votes) -> np.ndarray:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
@@ -21,6 +21,17 @@ class Spans:
     first: np.ndarray
     stop: np.ndarray
     segment_count: int
+
+    @classmethod
+    def end_to_end(cls, parts: Sequence["Spans"], numbers: Sequence[np.ndarray], gap: int = 0) -> "Spans":
+        """On one timeline, where a few array operations serve all. `numbers` renumbers each one's people."""
+        offsets = np.cumsum([0, *(spans.segment_count + gap for spans in parts)])
+        rows = [
+            (number[spans.person], spans.first + offset, spans.stop + offset)
+            for spans, number, offset in zip(parts, numbers, offsets, strict=False)
+        ]
+        person, first, stop = np.concatenate(rows, axis=1)
+        return cls(person, first, stop, int(offsets[-1]) - gap)
 
     def per_segment(self, weights: np.ndarray) -> np.ndarray:
         """For each segment, the sum of the weights of the people who cover it."""
@@ -62,6 +73,19 @@ class Votes:
             return Spans(person, first, stop, len(edges_ms) - 1)
 
         return cls(ballots, duration_ms, edges_ms, spans(marked_by, marked_ms), spans(seen_by, seen_ms))
+
+    @classmethod
+    def end_to_end(cls, parts: Sequence["Votes"], step_ms: int) -> "Votes":
+        """On one timeline, the n-th moved later by n steps. Someone who is in two parts is two voters."""
+        firsts = accumulate((len(part.ballots) for part in parts), initial=0)
+        numbers = [np.arange(*pair) for pair in pairwise(firsts)]
+        return cls(
+            [ballot for part in parts for ballot in part.ballots],
+            len(parts) * step_ms,
+            np.concatenate([part.edges_ms + number * step_ms for number, part in enumerate(parts)]),
+            Spans.end_to_end([part.marked for part in parts], numbers, gap=1),
+            Spans.end_to_end([part.seen for part in parts], numbers, gap=1),
+        )
 
     @cached_property
     def numbers(self) -> dict[str, int]:

@@ -27,8 +27,7 @@ BLANKET_SHARE = 0.95
 def decide_by_weight(votes: Votes, voting: np.ndarray, reliability: Reliability) -> Intervals:
     heeded = heeded_voters(votes, voting, reliability)
     ayes, voters = votes.count(heeded)
-    largest = LARGEST_TEAM if 0 < len(reliability.people) <= LARGEST_TEAM else LARGEST_PANEL
-    in_panel = (votes.count(voting)[1] <= largest) & (voters > 0)
+    in_panel = (votes.count(voting)[1] <= largest_panel(reliability)) & (voters > 0)
     kept, undecided = _vote(votes, voting, heeded, in_panel, reliability)
 
     cores = runs(kept)
@@ -60,6 +59,11 @@ def decide_by_weight(votes: Votes, voting: np.ndarray, reliability: Reliability)
     return result | _settle_events(events, Intervals(apart_ms.tolist()), spare_ms)
 
 
+def largest_panel(reliability: Reliability) -> int:
+    """Where more than this many vote, the rule looks no further than the nearest time that nobody marked."""
+    return LARGEST_TEAM if 0 < len(reliability.people) <= LARGEST_TEAM else LARGEST_PANEL
+
+
 def _vote(
     votes: Votes, voting: np.ndarray, heeded: np.ndarray, in_panel: np.ndarray, reliability: Reliability
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -89,7 +93,7 @@ def heeded_voters(votes: Votes, voting: np.ndarray, reliability: Reliability) ->
     others_marked_ms = votes.seen.per_person(marked * votes.lengths_ms, people) - own_marked_ms
     others_seen_ms = votes.seen.per_person(seen * votes.lengths_ms, people) - own_seen_ms
     blanket &= 3 * others_marked_ms < 2 * others_seen_ms
-    blind = np.array([name in reliability.blind for name in votes.numbers], bool)
+    blind = np.array([ballot.annotator in reliability.blind for ballot in votes.ballots], bool)
     return next(
         (heeded for heeded in (voting * ~(blanket | blind), voting * ~blanket) if heeded.any()), voting
     )

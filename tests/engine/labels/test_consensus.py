@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from benchmarks.support.crowds import CROWDS, simulate
 from engine.labels.ballots import cast_ballot
+from engine.labels.crowds import is_crowd
 from engine.labels.merging import fit_reliabilities, merge, reliabilities_of
 from engine.labels.reliability import fit_reliability
 from engine.labels.rule import Rule
@@ -229,6 +230,20 @@ def test_a_boundary_that_few_put_or_that_a_chunk_made_is_not():
     people = [doing("a", (0, 10, "sit"), (10, 18, "walk")), *(doing(n, (0, 18, "sit")) for n in "bc")]
     seam = [saw("a", (150, 180, {"q": "x"}), seen=FIRST), saw("a", (160, 200, {"q": "y"}), seen=SECOND)]
     assert len(consensus(people).agreed) == len(consensus(seam).agreed) == 1
+
+
+@pytest.mark.parametrize("with_spammer", [False, True])
+@pytest.mark.parametrize("crowd", CROWDS)
+def test_a_crowd_is_left_out_all_at_once_as_it_would_be_one_by_one(crowd, with_spammer):
+    viewings, _, durations = simulate(CROWDS[crowd], videos=1, seed=1, duration_ms=900_000)
+    [video] = durations
+    viewings += [saw("none", video=video), *([saw("all", (0, 900), video=video)] if with_spammer else [])]
+    result = merge(viewings, durations)[video][""]
+    one_by_one = {
+        own.annotator: result.without(own.annotator, own.track.seen) for own in result.votes.ballots
+    }
+    assert is_crowd(result.votes, result.reliability)
+    assert result.of_others == one_by_one
 
 
 @both_rules
