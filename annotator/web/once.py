@@ -8,8 +8,10 @@ that same redirect and reaches no view.
 import json
 import time
 from datetime import timedelta
+from hashlib import sha256
 
 from django.contrib import messages
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.middleware.csrf import CSRF_TOKEN_LENGTH
@@ -38,9 +40,20 @@ def sending_key(request: HttpRequest) -> str | None:
     is_masked = len(request.POST.get("csrfmiddlewaretoken", "")) == CSRF_TOKEN_LENGTH
     if not is_masked and PAGE_ID not in request.POST:
         return None
-    files = [(name, file.name, file.size) for name in request.FILES for file in request.FILES.getlist(name)]
+    files = [
+        (name, file.name, _digest(file)) for name in request.FILES for file in request.FILES.getlist(name)
+    ]
     sent = json.dumps([request.get_full_path(), sorted(request.POST.lists()), files])
     return salted_hmac("a form as sent", sent, algorithm="sha256").hexdigest()
+
+
+def _digest(file: UploadedFile) -> str:
+    """A corrected file often has the same name and size."""
+    digest = sha256()
+    for block in file.chunks():
+        digest.update(block)
+    file.seek(0)
+    return digest.hexdigest()
 
 
 class SentOnce(Middleware):

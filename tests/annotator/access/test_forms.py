@@ -9,6 +9,7 @@ import httpx
 import pytest
 from django.conf import settings
 from django.contrib.messages import get_messages
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
 from django.template import RequestContext, Template
 from django.test import Client, RequestFactory
@@ -147,6 +148,14 @@ def test_the_same_values_from_a_new_showing_of_the_page_are_a_new_request(owner)
     for _ in range(2):
         form_on(owner, "/", "Create study").send(name="Twice")
     assert Study.objects.count() == 2
+
+
+def test_a_corrected_file_is_no_repeat_though_its_name_and_size_are_the_same(owner, study):
+    video_rows(study)
+    form = form_on(owner, reverse("files", args=[study.pk]), "Preview")
+    for end_s in (5, 5, 6):
+        form.send(files=SimpleUploadedFile("walk.csv", f"start,end\n1,{end_s}".encode()))
+    assert study.imports.count() == 2
 
 
 def test_a_late_repeat_is_told_that_nothing_was_done(owner):
