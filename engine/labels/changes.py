@@ -1,5 +1,6 @@
 """Where one mark gives way to another with different answers, such as from "sit" to "walk"."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
@@ -20,17 +21,7 @@ def split_at_changes(
     c        sssssssss
     result   #####|###
     """
-    changes: dict[Interval, dict[int, list[tuple[Point, int]]]] = {}
-    for person, ballot in enumerate(ballots):
-        for before, after in pairwise(ballot.events if ballot.has_answers else ()):
-            if alike(before, after):
-                continue
-            time_ms = (before.end_ms + after.start_ms) // 2
-            for start_ms, end_ms in agreed.overlapping(Interval(time_ms, time_ms + 1)):
-                if start_ms < min(before.end_ms, time_ms) and after.start_ms < end_ms:
-                    shorter_ms = min(before.interval.length_ms, after.interval.length_ms)
-                    by_person = changes.setdefault(Interval(start_ms, end_ms), {})
-                    by_person.setdefault(person, []).append((Point(time_ms), shorter_ms))
+    changes = _changes(agreed, ballots)
     pieces: list[Interval] = []
     for interval in agreed:
         if interval not in changes:
@@ -47,3 +38,21 @@ def split_at_changes(
         }
         pieces += map(Interval._make, pairwise(sorted({*interval, *cuts_ms})))
     return pieces
+
+
+def _changes(
+    agreed: Intervals, ballots: Sequence[Ballot]
+) -> dict[Interval, dict[int, list[tuple[Point, int]]]]:
+    """By interval and person: when their answers change, and how long the shorter of the two marks is."""
+    changes: dict[Interval, dict[int, list[tuple[Point, int]]]] = {}
+    ends_ms = [interval.end_ms for interval in agreed]
+    for person, ballot in enumerate(ballots):
+        for before, after in pairwise(ballot.events if ballot.has_answers else ()):
+            index = bisect_right(ends_ms, max(before.end_ms, after.start_ms))
+            if index == len(ends_ms) or agreed[index].start_ms >= min(before.end_ms, after.start_ms):
+                continue
+            if not alike(before, after):
+                change = Point((before.end_ms + after.start_ms) // 2)
+                shorter_ms = min(before.interval.length_ms, after.interval.length_ms)
+                changes.setdefault(agreed[index], {}).setdefault(person, []).append((change, shorter_ms))
+    return changes

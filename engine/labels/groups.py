@@ -1,15 +1,11 @@
-"""Labels that exclude each other: at each instant a group is in one of their states, or in none."""
+"""Labels that exclude each other, in one person's marks."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-import numpy as np
-
-from engine.evidence import runs
 from engine.intervals import Intervals
-from engine.labels.votes import Votes, edges_of
 from engine.marks import Group, Mark, Viewing
 
 
@@ -44,34 +40,3 @@ def _uncovered(marks: Sequence[tuple[Mark, int]]) -> dict[int, list[Mark]]:
         kept[owner] += [Mark(*piece, *mark[2:]) for piece in pieces]
         covered.append((mark.start_ms, max([mark.end_ms, *(end_ms for _, end_ms in holes)])))
     return kept
-
-
-def decide_jointly(
-    claims: Sequence[Intervals], votes: Sequence[Votes], voting: Sequence[np.ndarray], fill: bool
-) -> list[Intervals]:
-    """One state for each instant, given what each label would claim if it stood alone.
-
-    Where several claim it, the one with the most votes wins. With `fill`, so it does where none claims it
-    but "nothing" has fewer votes still. A tie goes to a state that is under way, and then to the label that
-    is furthest below its mean time.
-    """
-    claims_ms = [np.reshape(list(own), (-1, 2)) for own in claims]
-    edges_ms = edges_of(*(own.edges_ms for own in votes), *claims_ms)
-    starts_ms, lengths_ms = edges_ms[:-1], np.diff(edges_ms)
-    claimed = np.array([own.ravel().searchsorted(starts_ms, "right") % 2 == 1 for own in claims_ms])
-    ayes, voters = np.empty((2, *claimed.shape), np.float32)
-    for label, (own, weights) in enumerate(zip(votes, voting, strict=True)):
-        segments = own.edges_ms.searchsorted(starts_ms, "right") - 1
-        ayes[label], voters[label] = (count[segments] for count in own.count(weights))
-
-    rivals = claimed.sum(axis=0)
-    orphaned = fill & (rivals == 0) & (ayes.max(axis=0) > voters.max(axis=0) - ayes.sum(axis=0))
-    states = np.where(rivals == 1, claimed.argmax(axis=0), -1)
-    owed_ms = (ayes / np.maximum(voters, 1) - (claimed & (rivals == 1))) @ lengths_ms
-    for segment in np.flatnonzero((rivals > 1) | orphaned).tolist():
-        running = np.flatnonzero(ayes[:, segment] if orphaned[segment] else claimed[:, segment]).tolist()
-        neighbours = states[max(0, segment - 1) : segment + 2].tolist()
-        ranks = [(ayes[label, segment], label in neighbours, owed_ms[label]) for label in running]
-        states[segment] = winner = running[ranks.index(max(ranks))]
-        owed_ms[winner] -= lengths_ms[segment]
-    return [Intervals(edges_ms[runs(states == label)].tolist()) for label in range(len(claims))]

@@ -16,7 +16,8 @@ from engine.labels.ballots import Durations, by_label, with_all_durations
 from engine.labels.bias import Lean
 from engine.labels.changes import split_at_changes
 from engine.labels.crowds import is_crowd, leave_each_out
-from engine.labels.groups import decide_jointly, one_at_a_time
+from engine.labels.groups import one_at_a_time
+from engine.labels.joint import decide_jointly
 from engine.labels.majority import decide_by_majority
 from engine.labels.points import Candidate, candidates, decide_points
 from engine.labels.reliability import Reliability, Sample, fit_reliability, fit_samples

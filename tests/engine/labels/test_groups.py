@@ -46,6 +46,12 @@ def test_time_in_which_everyone_saw_something_goes_whole_to_one_label():
     assert sorted(result.values()) == [[(0, 10)], [(10, 18)]]
 
 
+@pytest.mark.parametrize("other", [(10, 20), (9, 20), (10.5, 21), (9, 19.5)])
+def test_one_event_with_two_names_stays_one_event(other):
+    [[(start, end)]] = decided({"run": [(10, 20)]}, {"sit": [other]}).values()
+    assert end - start >= 9
+
+
 def test_ties_do_not_all_go_to_the_same_label():
     events = [(start, start + 4) for start in range(0, 60, 10)]
     assert [len(own) for own in decided({"run": events}, {"hold": events}).values()] == [3, 3]
