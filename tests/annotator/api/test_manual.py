@@ -62,6 +62,7 @@ def test_the_notebook(folder, capsys):
 def test_the_reference_lists_each_command_with_its_options(name):
     lines = (MANUAL.parent / "commands.md").read_text(encoding="utf-8").splitlines()
     [row] = [line for line in lines if re.match(rf"\| `linger {name}\b", line)]
-    shared = {"--data", *(("--label", "--video", "--annotator", "--fps") if "` *" in row else ())}
+    reading = ("--label", "--label-column", "--video", "--annotator", "--time-unit", "--fps")
+    shared = {"--data", *(reading if "` *" in row else ())}
     options = {option.opts[0] for option in main.commands[name].params if option.opts[0].startswith("-")}
     assert set(re.findall(r"`(--?[a-z][a-z-]*)", row)) == options - shared
