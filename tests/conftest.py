@@ -34,7 +34,7 @@ os.environ.update(
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "_django_db_helper" in item.fixturenames and "chromium" not in item.fixturenames:
+        if "_django_db_helper" in item.fixturenames and "playwright" not in item.fixturenames:
             item.add_marker("database")
 
 

@@ -1,7 +1,7 @@
 """The settings form's preview: the annotators' page with the form's unsaved values."""
 
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
 
 from annotator.studies.access import owner
 from annotator.studies.design.settings import Settings
@@ -13,13 +13,18 @@ from annotator.work.views import briefing, fresh_examples
 
 @owner
 def preview_design(request: HttpRequest, study: Study) -> HttpResponse:
+    chunks = Chunk.objects.filter(video__study=study, withdrawn=False)
+    if (shown := request.GET.get("clip", "")).isdecimal():  # an open preview asks whether it may go on
+        return JsonResponse({"clip": chunk_clip(get_object_or_404(chunks, pk=shown))})
     if request.method == "POST":
         design = Settings(request, study)
         if (unsaved := design.unsaved()) is None:
             return render(request, "work/preview.html", {"study": study, "errors": design.errors}, status=400)
         study = unsaved
-    chunk = Chunk.objects.filter(video__study=study, withdrawn=False).first()
+    chunk = chunks.first()
     rules = describe_rules(study.scheme.specs)
-    task = {"clip": chunk_clip(chunk), "marks": [], **rules} if chunk and rules["labels"] else None
+    task = None
+    if chunk and rules["labels"]:
+        task = {"clip": chunk_clip(chunk), "clip_url": f"{request.path}?clip={chunk.pk}", **rules}
     context = {"task": task, "ask_consent": bool(study.consent)}
     return render(request, "work/preview.html", briefing(study, fresh_examples(study)) | context)

@@ -20,9 +20,8 @@ from annotator.web.access import token_holder
 from annotator.web.errors import GoneError
 from annotator.web.middleware import content_policy
 from annotator.web.shown import is_as_shown
-from annotator.work import arrivals, handout, people, recorders, tasks
+from annotator.work import arrivals, handout, people, recorders, references, tasks
 from annotator.work.models import Assignment, Ticket
-from annotator.work.spans import to_spans
 from annotator.work.tokens import open_link_for, ticket_for, ticket_path
 
 Page = Callable[..., HttpResponse]
@@ -91,6 +90,8 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
     annotator = ticket.annotator
     if request.method == "POST":
         return _begin(request, ticket)
+    if practised := _practice_before_reload(request, ticket):
+        return _editor(request, ticket, *practised)
     if not annotator.recorder and not handout.has_work(ticket):
         return _closing(request, ticket)
     if people.owes_consent(annotator):
@@ -144,7 +145,6 @@ def own_private(request: HttpRequest, token: str, video_id: int) -> HttpResponse
         return _message(request, "One moment", NOT_READY, back=ticket_path(ticket))
     data = {
         "clip": clip,
-        "private": to_spans(video.private),
         "clip_url": reverse("own_clip", args=[token, video_id]),
         "hide_url": reverse("own_hide", args=[token, video_id]),
         "home": ticket_path(ticket),
@@ -174,7 +174,19 @@ def _welcome(request: HttpRequest, study: Study, ask_consent: bool, open_token: 
     return render(request, "work/welcome.html", briefing(study, fresh_examples(study)) | context)
 
 
-def _editor(request: HttpRequest, ticket: Ticket, assignment: Assignment) -> HttpResponse:
+def _practice_before_reload(request: HttpRequest, ticket: Ticket) -> tuple[Assignment, object] | None:
+    """The practice clip whose feedback the page was showing, and that feedback. `after` is its task's key."""
+    number = request.GET.get("after", "").partition("@")[0]
+    if not number.isdecimal() or ticket.annotator.excluded:
+        return None
+    assignment = ticket.annotator.assignments.filter(pk=number).first()
+    feedback = assignment and references.feedback(assignment)
+    return (assignment, feedback) if assignment and feedback else None
+
+
+def _editor(
+    request: HttpRequest, ticket: Ticket, assignment: Assignment, feedback: object = None
+) -> HttpResponse:
     task = tasks.describe_task(assignment, ticket, handout.progress(ticket))
     if task is None:
         return _message(request, "One moment", NOT_READY, back=ticket_path(ticket))
@@ -183,7 +195,7 @@ def _editor(request: HttpRequest, ticket: Ticket, assignment: Assignment) -> Htt
         (reverse("example", args=[ticket.token, each.pk]), each.caption) for each in shown_examples(study)
     ]
     open_token = ticket.open_link.token if ticket.open_link else ""
-    data = {"task": task, "home": ticket_path(ticket), "open_token": open_token}
+    data = {"task": task, "home": ticket_path(ticket), "open_token": open_token, "feedback": feedback}
     return render(request, "work/annotate.html", briefing(study, examples) | {"ticket": ticket, "data": data})
 
 

@@ -68,4 +68,6 @@ def test_a_reference_starts_as_the_consensus(live, new_page, owner, study, video
     editor.button("Save").click()
 
     expect(page.get_by_role("cell", name="Entry test")).to_be_visible()
-    assert video.chunks.get().reference.marks == spans((1, 3), (8, 10), (18, 20))
+    assert video.chunks.get().reference.marks == [
+        span | {"label": "engaged", "answers": {}} for span in spans((1, 3), (8, 10), (18, 20))
+    ]

@@ -6,6 +6,7 @@ from annotator.storage import media
 from annotator.studies.videos.library import add_video
 from engine.intervals import Intervals
 from tests.support.cast import run_jobs, video_rows
+from tests.support.editor import EditorPage
 from tests.support.videos import READ_NUMBER_JS, write_video
 
 DROP_JS = """() => {
@@ -64,6 +65,7 @@ def test_a_private_stretch_turns_black_in_the_browser(live, new_page, owner, stu
     video.refresh_from_db()
     assert video.private == Intervals([(5000, 6000)])
 
+    EditorPage(page).ready()
     for number in (0, 150):  # black reads as 0
         forward.click()
         page.wait_for_function(

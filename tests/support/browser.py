@@ -1,4 +1,4 @@
-"""The real web server in this process, and Chromium."""
+"""The real web server in this process, and real browsers."""
 
 import os
 import threading
@@ -9,6 +9,10 @@ from playwright.sync_api import sync_playwright
 from annotator.server.serve import listen, local_url, web_server
 
 LAPTOP = {"width": 1366, "height": 768}
+PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
+TABLET = PHONE | {"viewport": {"width": 820, "height": 1100}}
+
+in_both_browsers = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
 
 
 @pytest.fixture(scope="session")
@@ -28,15 +32,31 @@ def live(transactional_db, server_url):
 
 
 @pytest.fixture(scope="session")
-def chromium(program):
-    path = program("chromium", "chromium-browser", "google-chrome")
+def playwright():
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"  # Playwright keeps an event loop in this thread
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+    with sync_playwright() as driver:
+        yield driver
+
+
+@pytest.fixture(scope="session")
+def chromium(playwright, program):
+    path = program("chromium", "chromium-browser", "google-chrome")
+    return playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+
+
+@pytest.fixture(scope="session")
+def firefox(playwright, program):
+    """The system's own, driven by WebDriver BiDi. It needs libavcodec to play H.264."""
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=program("firefox-esr", "firefox"))
 
 
 @pytest.fixture
-def new_page(chromium):
+def browser(playwright, request):
+    return request.getfixturevalue(getattr(request, "param", "chromium"))
+
+
+@pytest.fixture
+def new_page(browser):
     """Opens a page in a fresh profile, signed in if given a client. Script errors fail the test."""
     contexts, errors = [], []
 
@@ -45,7 +65,7 @@ def new_page(chromium):
             errors.append(message.text)
 
     def open_page(client=None, **options):
-        context = chromium.new_context(**{"viewport": LAPTOP} | options)
+        context = browser.new_context(**{"viewport": LAPTOP} | options)
         contexts.append(context)
         context.on("weberror", lambda error: errors.append(error.error))
         context.on("console", note_policy_violation)

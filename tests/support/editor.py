@@ -178,11 +178,34 @@ class EditorPage:
     def cards(self):
         return self.part("cards").locator('[data-part="times"]')
 
-    def point(self, ms, clip=(8000, 18_000)):
-        """Where a time lies in the row of marks, while the timeline shows the whole clip."""
-        box, label_width = self.part("canvas").bounding_box(), 80
+    def point(self, ms, clip=(8000, 18_000), lane=None):
+        """Where a time lies while the timeline shows the whole clip: in a lane, or the only row."""
+        box = self.part("canvas").bounding_box()
+        label_width = 120 if self.part("palette").is_visible() and box["width"] > 600 else 80
         share = (ms - clip[0]) / (clip[1] - clip[0])
-        return box["x"] + label_width + share * (box["width"] - label_width), box["y"] + 40
+        y = 40 if lane is None else 76 + 35 * lane
+        return box["x"] + label_width + share * (box["width"] - label_width), box["y"] + y
+
+    def drag(self, start, end):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=4)
+        self.page.mouse.up()
+
+    def code(self, *presses, fps=15):
+        """Presses keys at times: `code((9, "w"), (11, "w"))`."""
+        for time_s, key in presses:
+            self.seek(round(time_s * fps))
+            self.press(key)
+
+    def coded(self):
+        """The first assignment's marks on the server, as (label, start, end) in seconds."""
+        self.saved()
+        marks = Assignment.objects.earliest("pk").marks
+        return [
+            (each["label"], round(each["start_ms"] / 1000, 2), round(each["end_ms"] / 1000, 2))
+            for each in marks
+        ]
 
     def stored(self):
         """The spans in the server's copy of the first assignment, once all is saved."""

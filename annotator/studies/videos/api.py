@@ -56,10 +56,12 @@ class PrivateChangeSerializer(serializers.Serializer[Any]):
 
 class ClipSerializer(serializers.Serializer[Any]):
     url = serializers.CharField(help_text="An MP4; the address lasts up to an hour")
+    film = serializers.CharField(help_text="Changes when the pictures do")
     fps = serializers.IntegerField()
     start_ms = serializers.IntegerField()
     end_ms = serializers.IntegerField()
     thumbnails = serializers.DictField(allow_null=True)
+    private = serializers.ListField(child=serializers.DictField(child=serializers.IntegerField()))
 
 
 class NotReadyError(APIException):

@@ -3,8 +3,10 @@ import pytest
 from annotator.studies.videos.library import add_video
 from annotator.work.people import admit
 from annotator.work.tokens import ticket_path
+from engine.scheme import Kind, LabelSpec
 from tests.support.cast import run_jobs
 from tests.support.editor import EditorPage
+from tests.support.schemes import set_scheme
 from tests.support.videos import write_video
 
 
@@ -33,3 +35,22 @@ def link(live, study, video):
 @pytest.fixture
 def editor(new_page, link):
     return EditorPage(new_page()).begin(link)
+
+
+@pytest.fixture
+def scheme(study):
+    """Walking (w), waiting (s) and handling (e) as a group, talking (t) and the point glance (g)."""
+    hand = {"key": "hand", "text": "Which hand?", "choices": ["Left", "Right"], "optional": False}
+    set_scheme(
+        study,
+        LabelSpec("walking", group="activity", hotkey="w"),
+        LabelSpec("waiting", group="activity", hotkey="s"),
+        LabelSpec("handling", group="activity", hotkey="e", questions=[hand]),
+        LabelSpec("talking", hotkey="t"),
+        LabelSpec("glance", Kind.POINT, hotkey="g"),
+    )
+
+
+@pytest.fixture
+def coder(scheme, editor):
+    return editor

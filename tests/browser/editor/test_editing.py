@@ -10,13 +10,15 @@ from annotator.work.models import Assignment, Problem, Reference
 from annotator.work.people import admit
 from annotator.work.tokens import open_link_path, ticket_path
 from engine.intervals import frame_to_ms
-from tests.support.editor import ANSWERS, EditorPage
+from tests.support.browser import in_both_browsers
+from tests.support.editor import ANSWERS, EditorPage, labelled
 
 
 def span(first, last):
     return frame_to_ms(first, 15), frame_to_ms(last + 1, 15)
 
 
+@in_both_browsers
 def test_the_frame_shown_is_the_frame_stored_after_stepping_seeking_and_dragging(editor):
     assert editor.pictured == editor.frame == 120
     for key, frame in [("v", 121), ("v", 122), ("ArrowRight", 123), ("c", 122), ("d", 197), ("f", 122)]:
@@ -48,6 +50,7 @@ def test_the_frame_shown_is_the_frame_stored_after_stepping_seeking_and_dragging
     assert editor.pictured == 240
 
 
+@in_both_browsers
 def test_the_frame_shown_is_the_frame_stored_after_pausing(editor):
     def play_on():
         before = editor.frame
@@ -93,7 +96,7 @@ def test_rules_are_kept_where_they_would_be_broken_and_all_can_be_undone(editor)
     assert editor.stored() == [(11_000, 12_000), (12_000, 13_333), (13_333, 15_000)]
 
 
-def test_a_loop_stays_inside_its_interval(editor):
+def test_a_loop_stays_inside_its_interval_and_ends_with_it(editor):
     editor.mark(17, 18, answer=False)
     editor.press(".", ".", "l")
     frames = editor.part("frame").evaluate(
@@ -107,6 +110,28 @@ def test_a_loop_stays_inside_its_interval(editor):
         })"""
     )
     assert 255 == min(frames) < max(frames) <= 269
+    editor.press("Delete")
+    expect(editor.button("Play")).to_be_visible()
+
+
+@in_both_browsers
+def test_words_typed_after_picking_answers_are_an_answer_and_submit_from_the_field(editor):
+    editor.mark(12, 14)
+    editor.mark(9, 11, answer=False)
+    for choice in ("Yes", "Subtle"):
+        editor.part("questions").get_by_text(choice, exact=True).click()
+    expect(editor.part("questions").get_by_role("textbox")).to_be_focused()
+    editor.page.keyboard.type("milk")
+    editor.press("Control+Enter")
+    expect(editor.button("Next clip")).to_be_visible()
+    assert editor.stored() == [(9000, 11_000), (12_000, 14_000)]
+    assert Assignment.objects.earliest("pk").marks[0]["answers"]["description"] == "milk"
+
+
+def test_a_browser_without_the_colours_that_the_pages_use_is_told_so(new_page, link):
+    page = new_page()
+    page.add_init_script("CSS.supports = (_, value) => !value.includes('light-dark')")
+    expect(EditorPage(page).begin(link).part("outdated")).to_contain_text("Safari 17.5")
 
 
 def test_a_whole_task_by_keyboard_alone_marking_while_it_plays(study, new_page, link):
@@ -146,33 +171,6 @@ def test_a_whole_task_by_keyboard_alone_marking_while_it_plays(study, new_page, 
     assert done.active_ms > 0
 
 
-def test_by_touch_on_a_tablet(new_page, link):
-    page = new_page(viewport={"width": 820, "height": 1100}, has_touch=True, is_mobile=True)
-    editor = EditorPage(page).begin(link)
-    touch = page.context.new_cdp_session(page)
-
-    def swipe(*fingers):
-        for kind, step in [("touchStart", 0), ("touchMove", 1), ("touchMove", 2)]:
-            points = [
-                dict(zip("xy", editor.point(path[step]), strict=True), id=n) for n, path in enumerate(fingers)
-            ]
-            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-
-    for time_ms, button in [(9030, "Start"), (11_970, "End")]:
-        page.touchscreen.tap(*editor.point(time_ms))
-        editor.button(button).tap()
-    page.get_by_label("Subtle").tap()
-    swipe((12_100, 13_000, 14_100))
-    assert editor.stored() == [(9000, 14_000)]
-    assert Assignment.objects.get().marks[0]["answers"] == {"clarity": "Subtle"}
-
-    swipe((15_000, 14_500, 14_000), (16_000, 16_500, 17_000))
-    editor.ready()
-    page.touchscreen.tap(*editor.point(8100))
-    assert editor.frame > 180  # zoomed in, the left end is no longer the clip's beginning
-
-
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_the_pages_pass_axe_and_the_editor_needs_no_scrolling(study, new_page, link, scheme):
     study.consent = "You may stop at any time."
@@ -204,13 +202,21 @@ def test_the_pages_pass_axe_and_the_editor_needs_no_scrolling(study, new_page, l
 
 
 def test_practice_feedback_then_a_skipped_clip_then_the_end(video, new_page, link):
-    expected = [{"start_ms": 1000, "end_ms": 3000}]
-    Reference.objects.create(chunk=video.chunks.first(), use="practice", marks=expected)
+    expected = {"labels": ["engaged"], "marks": [labelled("engaged", 1000, 3000)]}
+    Reference.objects.create(chunk=video.chunks.first(), use="practice", **expected)
     editor = EditorPage(new_page()).begin(link)
     editor.mark(1, 3)
-    editor.button("Submit").click()
+    submit = editor.button("Submit").bounding_box()
+    for _ in range(2):  # a slow double click
+        editor.page.mouse.click(submit["x"] + 9, submit["y"] + 9)
+        expect(editor.part("feedback")).to_contain_text("agree 100%")
+    editor.press("Space")
+    expect(editor.button("Pause")).to_be_visible()
+    editor.page.reload()
     expect(editor.part("feedback")).to_contain_text("agree 100%")
-    editor.button("Go on").click()
+    expect(editor.cards).to_have_count(1)
+    with editor.page.expect_navigation():
+        editor.button("Go on").click()
     assert editor.pictured == 120
 
     editor.button("Submit").click()

@@ -1,65 +1,36 @@
 """The browser's interval logic and the timeline, driven as the pages that mount them do."""
 
+import json
+import subprocess
 from itertools import pairwise
+from operator import itemgetter
 from xml.etree import ElementTree
-
-import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from annotator.studies.models import Snapshot
 from annotator.work.models import Assignment
 from annotator.work.validation import read_draft
-from engine.scheme import LabelSpec
+from tests.support.installation import ROOT
 
-EDIT = """async ([rules, start, edits]) => {
-  const edit = await import("/static/js/editor/marks.js");
-  const { frameToMs } = await import("/static/js/lib/time.js");
-  const toMs = frame => Math.min(rules.end_ms, frameToMs(frame, rules.fps));
-  let marks = start;
-  for (const [kind, which, first, length] of edits) {
-    const index = which % marks.length;
-    const [start_ms, end_ms] = [first, first + length].map(toMs);
-    try {
-      if (kind === "add") marks = edit.add(marks, { id: edit.newId(), start_ms, end_ms, answers: {} }, rules);
-      else if (!marks.length) continue;
-      else if (kind === "split") marks = edit.split(marks, index, start_ms, rules);
-      else if (kind === "join") marks = edit.join(marks, index);
-      else marks = edit.moveEdge(marks, index, kind, start_ms, rules).marks;
-    } catch (error) {
-      if (!(error instanceof edit.Refusal)) throw error;
-    }
-  }
-  return marks;
-}"""
-MERGE = "async lists => (await import('/static/js/annotate/merge.js')).merge(...lists)"
-
-KINDS = st.sampled_from(["add", "add", "split", "join", "start_ms", "end_ms"])
-EDITS = st.lists(st.tuples(KINDS, st.integers(0, 5), st.integers(0, 200), st.integers(0, 60)), max_size=12)
+EDIT = """
+import { chance, CLIP, editAtRandom, modelOf, SCHEME } from "./support.js";
+const states = Array.from({ length: 100 }, (_, seed) => {
+  const [model, dice] = [modelOf(SCHEME), chance(seed)];
+  for (let n = 0; n < 60; n++) editAtRandom(model, dice);
+  return model.state;
+});
+console.log(JSON.stringify([SCHEME.labels, CLIP, states]));
+"""
 
 
-@pytest.fixture
-def page(live, new_page):
-    page = new_page()
-    page.goto(f"{live}/static/css/editor.css")
-    return page
-
-
-@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.sampled_from([15, 24, 30]), st.sampled_from([0, 250, 1000]), EDITS, EDITS, EDITS)
-def test_the_server_accepts_whatever_edits_and_merges_give(page, fps, min_interval_ms, before, here, there):
-    rules = {"start_ms": 0, "end_ms": 8000, "fps": fps, "min_interval_ms": min_interval_ms}
-    base = page.evaluate(EDIT, [rules, [], before])
-    mine, theirs = (page.evaluate(EDIT, [rules, base, edits]) for edits in (here, there))
-    merged = page.evaluate(MERGE, [base, mine, theirs])
-
+def test_the_server_accepts_whatever_the_editor_allows(program):
+    command = [program("node"), "--input-type=module", "--eval", EDIT]
+    labels, clip, states = json.loads(subprocess.check_output(command, cwd=ROOT / "tests" / "js"))
+    assignment = Assignment(snapshot=Snapshot(labels=labels), **clip)
     version = {"writer": "a", "sequence": 1}
-    for marks in (mine, merged):
-        body = {"marks": marks, "watched": [], "active_ms": 0, "base": version, **version}
-        snapshot = Snapshot(labels=[LabelSpec("a", key="a", shortest_ms=min_interval_ms).as_json()])
-        assignment = Assignment(start_ms=0, end_ms=8000, fps=fps, snapshot=snapshot)
-        assert read_draft(body, assignment).marks == [mark | {"label": "a"} for mark in marks]
-    assert page.evaluate(MERGE, [base, mine, base]) == page.evaluate(MERGE, [base, base, mine]) == mine
+    for state in states:
+        draft = read_draft({**state, "watched": [], "active_ms": 0, "base": version, **version}, assignment)
+        assert sorted(draft.marks, key=itemgetter("id")) == sorted(state["marks"], key=itemgetter("id"))
+        assert draft.open == state["open"]
 
 
 def test_a_timeline_zooms_from_hours_to_frames_and_saves_its_view_as_svg(editor):

@@ -1,13 +1,19 @@
+import json
 import signal
 import time
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
 from annotator.storage import URL_LIFETIME_S, folder
+from annotator.studies.videos.private import change_private
 from annotator.work import places
 from annotator.work.models import Assignment
-from tests.support.editor import ANSWERS, EditorPage, let_time_pass
+from engine.intervals import Interval
+from tests.support.browser import in_both_browsers
+from tests.support.cast import run_jobs
+from tests.support.editor import ANSWERS, EditorPage, Tab, let_time_pass, mark
 from tests.support.installation import Installation
 from tests.support.schemes import change_label
 
@@ -26,6 +32,7 @@ def expect_offline(editor):
     expect(editor.part("save-state")).to_contain_text("Kept in this browser", timeout=15_000)
 
 
+@in_both_browsers
 def test_a_reload_keeps_even_what_never_reached_the_server(editor):
     editor.mark(9, 11)
     editor.saved()
@@ -40,6 +47,7 @@ def test_a_reload_keeps_even_what_never_reached_the_server(editor):
     editor.page.unroute("**/save")
     assert editor.stored() == [(9000, 11_000), (12_000, 14_000)]
     expect(editor.part("open")).to_contain_text("0:16.00")
+    assert editor.pictured == 240
     assert Assignment.objects.get().marks[1]["answers"] == ANSWERS
 
 
@@ -71,12 +79,13 @@ def test_lost_responses_and_a_double_click_submit_once(video, editor):
     assert list(video.chunks.values_list("taken", "submitted")) == [(1, 0), (1, 1)]
 
 
-def test_two_tabs_keep_each_others_work_and_only_one_submits(editor):
+@in_both_browsers
+def test_two_devices_keep_each_others_work_and_only_one_submits(editor, new_page):
     editor.mark(9, 10)
     editor.mark(11, 12, answer=False)
     editor.saved()
     editor.page.route("**/save", lambda route: route.abort())
-    second = EditorPage(editor.page.context.new_page())
+    second = EditorPage(new_page())
     second.page.goto(editor.page.url)
     second.ready().cards.first.click()
     second.press("Delete", "n", "2")
@@ -95,8 +104,60 @@ def test_two_tabs_keep_each_others_work_and_only_one_submits(editor):
     editor.submit()
     second.seek(260)
     second.press("s")
-    expect(second.part("elsewhere")).to_be_visible()
+    expect(second.part("too-late")).to_be_visible()
+    expect(second.part("save-state")).to_contain_text("Not saved")
     assert len(Assignment.objects.get(state="submitted").marks) == 2
+
+
+def test_a_tab_takes_up_what_a_closed_one_never_sent_and_undo_leaves_it(editor):
+    other = EditorPage(editor.page.context.new_page())
+    other.page.route("**/save", lambda route: route.abort())
+    other.page.goto(editor.page.url)
+    other.ready().mark(9, 11)
+    expect_offline(other)
+    other.page.close()
+
+    editor.seek(200)
+    editor.press("s")
+    expect(editor.cards).to_have_count(1)
+    editor.press("Control+z", "Control+z")
+    assert editor.submit()
+    assert editor.stored() == [(9000, 11_000)]
+
+
+def test_a_draft_that_linger_0_1_0_left_in_the_browser_opens_whole(new_page, link):
+    tab = Tab(urlsplit(link).path)
+    kept, deleted, added = mark(9000, 10_000), mark(11_000, 12_000), mark(13_000, 15_000, touched="No")
+    base = tab.draft([kept, deleted], open_ms=None)
+    tab.post("save", base)
+    watched = [{"start_ms": 8000, "end_ms": 17_000}]
+    latest = {"marks": [kept, added], "open_ms": 16_000, "watched": watched, "active_ms": 1000}
+    shelved = {"base": base, "latest": latest | {"writer": "closed", "sequence": 7}}
+
+    editor = EditorPage(new_page())
+    editor.page.goto(link.replace(urlsplit(link).path, "/static/icon.svg"))
+    key = f"linger {tab.task['key']} closed"
+    editor.page.evaluate("entry => localStorage.setItem(...entry)", [key, json.dumps(shelved)])
+    editor.page.goto(link)
+    editor.saved()
+    stored = tab.assignment
+    assert stored.marks == [each | {"label": "engaged"} for each in (kept, added)]
+    assert (stored.open, stored.watched_time.total_ms) == ({"engaged": 16_000}, 9000)
+    assert editor.page.evaluate("key => localStorage.getItem(key)", key) is None
+
+
+def test_an_open_editor_stops_showing_what_has_become_private(video, editor):
+    editor.mark(15, 17)
+    editor.seek(150)
+    assert editor.pictured == 150
+    change_private(video, add=[Interval(9000, 11_000)])
+    expect(editor.part("withdrawn")).to_be_visible(timeout=15_000)
+    expect(editor.part("video")).to_have_js_property("videoWidth", 0)
+
+    run_jobs()
+    expect(editor.part("withdrawn")).to_be_hidden(timeout=15_000)
+    assert (editor.frame, editor.pictured) == (150, 0)  # black reads as 0
+    assert editor.stored() == [(15_000, 17_000)]
 
 
 def test_edited_questions_and_an_expired_place_spoil_nothing(study, video, editor):

@@ -1,20 +1,27 @@
 import { newId } from "../editor/marks.js";
+import { isEmpty, isSameState, replay, stepBetween } from "../editor/steps.js";
 import { annotatorApi } from "../lib/api.js";
-import { merge, sameMarks } from "./merge.js";
-import { forget, keep, kept } from "./shelf.js";
+import { forget, holds, keep, kept } from "./shelf.js";
 
 /**
- * The work on one assignment at one moment. `writer` is a browser tab, `sequence` its count of changes.
- * @typedef {import("../editor/model.js").State & {
- *   writer: string, sequence: number, watched: import("../lib/time.js").Span[], active_ms: number,
- * }} Snapshot
+ * @typedef {import("../editor/steps.js").State} State
+ * @typedef {{writer: string, sequence: number}} Version `writer` is a browser tab, which counts as it goes.
+ * @typedef {import("../editor/steps.js").Step & Version} Entry
+ * @typedef {import("./effort.js").Progress} Progress
+ *
+ * @typedef {State & Version & Progress & {includes: Record<string, number>}} Snapshot
+ *   The work at one moment. `includes` names the last step of each writer that is in it.
  */
+
+/** The server keeps no more. A writer is forgotten only after this many later ones have made edits. */
+const MAX_WRITERS = 100;
 
 /**
  * Keeps one assignment's work in the browser until the server has it.
  *
- * Each save names the version that it builds on. If another tab has saved since, the server answers with
- * its own version instead, and the two are merged here.
+ * What the editor shows is always a version from the server plus a log of steps. The log is on the shelf,
+ * where any tab of this browser takes it up. Each save names the version that it builds on; if another
+ * tab has saved since, the server answers with that one, and the steps that it lacks are made on it again.
  */
 export class Draft {
   #writer = newId() + newId();
@@ -24,59 +31,82 @@ export class Draft {
   #effort;
   /** The last version known to be on the server. */
   #base;
+  /** @type {Entry[]} */
+  #log = [];
+  /** @type {Snapshot["includes"]} */
+  #includes = {};
 
   /**
-   * @param {import("./session.js").Task} task
+   * @param {{url: string, key: string, draft: Snapshot}} task
    * @param {import("../editor/model.js").Model} model
-   * @param {import("./effort.js").Effort} effort
+   * @param {{progress: Progress, include: (more: Progress) => void}} effort
    */
   constructor(task, model, effort) {
     this.#task = task;
     this.#model = model;
     this.#effort = effort;
     this.#base = task.draft;
+    this.#rebase(task.draft);
   }
 
-  /** Shows the server's version with whatever never reached it, and says whether there was any. */
-  restore() {
-    let { marks, open_ms } = this.#base;
-    this.#effort.reset();
-    this.#effort.include(this.#base);
-    const leftovers = kept(`${this.#task.key} `);
-    for (const [, { base, latest }] of leftovers) {
-      // A save that arrived though its answer did not is an ancestor too, and a nearer one.
-      const ancestor = latest.writer === this.#base.writer ? this.#base : base;
-      marks = merge(ancestor.marks, latest.marks, marks);
-      if (latest.open_ms !== ancestor.open_ms) open_ms = latest.open_ms;
-      this.#effort.include(latest);
-    }
-    this.#model.reset(marks, open_ms);
-    if (!leftovers.length) return false;
-    if (this.changed()) leftovers.forEach(([key]) => forget(key));
-    return true;
-  }
-
-  /** Notes a change, and says whether the browser could keep it. */
-  changed() {
-    this.#sequence++;
-    return this.#shelve();
+  /** Whether there are edits that the server is not known to have. */
+  get unsent() {
+    return this.#log.length > 0;
   }
 
   /**
-   * Sends the work as it stands. `merged` says that another tab's changes came back instead of an
-   * acknowledgement, so that it must be sent again.
+   * Notes a step of the person's own, and says whether the browser could keep it.
+   * @param {import("../editor/model.js").Change["detail"]} change
+   */
+  record({ step, continues }) {
+    const last = this.#log.at(-1);
+    // A drag is one entry, unless its beginning has been sent or taken up by another tab.
+    const grows = continues && last?.writer === this.#writer && last.sequence === this.#sequence;
+    const begun = grows && holds(this.#key) ? this.#log.pop() : undefined;
+    this.#add({ ...step, before: (begun ?? step).before, writer: this.#writer, sequence: ++this.#sequence });
+    return this.shelve();
+  }
+
+  shelve() {
+    return keep(this.#key, { log: this.#log, progress: this.#effort.progress });
+  }
+
+  /** Takes up what other tabs, open or closed, have left on the shelf. Says whether the marks changed. */
+  gather() {
+    const others = kept(`${this.#task.key} `).filter(([key]) => key !== this.#key);
+    const shelved = others.map(([, value]) => (value.log ? value : this.#fromSnapshots(value)));
+    for (const { progress } of shelved) this.#effort.include(progress);
+    const news = this.#show(
+      this.#model.state,
+      shelved.flatMap(({ log }) => log),
+    );
+    if (others.length && this.shelve()) others.forEach(([key]) => forget(key));
+    return news;
+  }
+
+  /**
+   * Sends the work as it stands. `merged` says that another tab's changes came in instead, so that it
+   * must be sent again. A submission never includes changes that the person has not seen.
    * @param {"save" | "submit"} action
    * @param {object} [extra]
    * @returns {Promise<import("./session.js").Answer & {merged?: "changes" | "nothing new"}>}
    */
   async send(action, extra) {
-    const sent = this.#snapshot();
+    if (this.gather()) return { merged: "changes" };
+    const version = { writer: this.#writer, sequence: ++this.#sequence };
+    const includes = Object.fromEntries(Object.entries(this.#includes).slice(-MAX_WRITERS));
+    const sent = { ...this.#model.state, ...this.#effort.progress, ...version, includes };
     const base = { writer: this.#base.writer, sequence: this.#base.sequence };
+    const entries = this.#log.length;
     const answer = await annotatorApi(`${this.#task.url}${action}`, { ...sent, base, ...extra });
-    if (answer.newer) return { merged: this.#absorb(answer.newer) ? "changes" : "nothing new" };
-    this.#base = sent;
-    if (answer.submitted || sent.sequence === this.#sequence) forget(this.#key);
-    else this.#shelve();
+    if (answer.newer) return { merged: this.#rebase(answer.newer) ? "changes" : "nothing new" };
+
+    if (answer.submitted !== "elsewhere") {
+      this.#base = sent;
+      this.#log = this.#log.slice(entries);
+    }
+    if (this.unsent && !answer.submitted) this.shelve();
+    else forget(this.#key);
     return answer;
   }
 
@@ -84,26 +114,51 @@ export class Draft {
     return `${this.#task.key} ${this.#writer}`;
   }
 
-  /** @returns {Snapshot} */
-  #snapshot() {
-    const { watched, active_ms } = this.#effort;
-    return { ...this.#model.state, writer: this.#writer, sequence: this.#sequence, watched, active_ms };
+  /** @param {Entry} entry */
+  #add(entry) {
+    this.#log.push(entry);
+    this.#includes[entry.writer] = entry.sequence;
   }
 
-  #shelve() {
-    return keep(this.#key, { base: this.#base, latest: this.#snapshot() });
+  /** @param {Snapshot} base */
+  #rebase(base) {
+    const log = this.#log;
+    [this.#base, this.#log, this.#includes] = [base, [], { ...base.includes }];
+    this.#effort.include(base);
+    return this.#show(base, log);
   }
 
-  /** @param {Snapshot} theirs */
-  #absorb(theirs) {
-    const [mine, base] = [this.#model.state, this.#base];
-    const marks = merge(base.marks, mine.marks, theirs.marks);
-    const open_ms = mine.open_ms === base.open_ms ? theirs.open_ms : mine.open_ms;
-    const news = !sameMarks(marks, mine.marks);
-    this.#base = theirs;
-    this.#effort.include(theirs);
-    if (news || open_ms !== mine.open_ms) this.#model.apply({ marks, open_ms });
-    this.changed();
-    return news;
+  /**
+   * Shows a state with those of the entries that it lacks, and says whether that is any different.
+   * @param {State} state
+   * @param {Entry[]} entries
+   */
+  #show(state, entries) {
+    const known = this.#log.length;
+    for (const entry of entries) if (entry.sequence > (this.#includes[entry.writer] ?? 0)) this.#add(entry);
+    state = replay(state, this.#log.slice(known), this.#model.scheme);
+    if (isSameState(state, this.#model.state)) return false;
+    this.#model.receive(state);
+    return true;
+  }
+
+  /**
+   * Linger 0.1.0 shelved two whole snapshots, of one label, in place of a log.
+   * @param {{base: any, latest: any}} shelved
+   */
+  #fromSnapshots({ base, latest }) {
+    const label = this.#model.scheme.labels[0].key;
+    /** @type {(old: {marks: State["marks"], open_ms: number | null}) => State} */
+    const labelled = ({ marks, open_ms }) => ({
+      marks: marks.map((mark) => ({ ...mark, label })),
+      open: open_ms === null ? {} : { [label]: open_ms },
+    });
+    // A save that arrived though its answer did not is an ancestor too, and a nearer one.
+    const step = stepBetween(
+      latest.writer === this.#base.writer ? this.#base : labelled(base),
+      labelled(latest),
+    );
+    const { writer, sequence, watched, active_ms } = latest;
+    return { log: isEmpty(step) ? [] : [{ ...step, writer, sequence }], progress: { watched, active_ms } };
   }
 }

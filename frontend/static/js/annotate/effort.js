@@ -1,6 +1,9 @@
 import { gaps, totalMs, unite } from "../lib/time.js";
 
-/** @typedef {import("../lib/time.js").Span} Span */
+/**
+ * @typedef {import("../lib/time.js").Span} Span
+ * @typedef {{watched: Span[], active_ms: number, position_ms?: number | null}} Progress
+ */
 
 const FASTEST_WATCHING = 2;
 /** A longer leap between two frames on screen means that nobody saw what lay between. */
@@ -13,6 +16,8 @@ export class Effort extends EventTarget {
   /** @type {Span[]} */
   watched = [];
   active_ms = 0;
+  /** Where the latest of the earlier sittings stopped. */
+  leftAt_ms = 0;
   #player;
   #lastInput = -Infinity;
 
@@ -40,12 +45,18 @@ export class Effort extends EventTarget {
     return gaps(this.watched, this.#player.clip);
   }
 
-  reset() {
-    [this.watched, this.active_ms] = [[], 0];
+  /** @returns {Progress} */
+  get progress() {
+    return { watched: this.watched, active_ms: this.active_ms, position_ms: this.#player.ms };
   }
 
-  /** @param {{watched: Span[], active_ms: number}} more from playing, another tab or an earlier sitting */
-  include({ watched, active_ms }) {
+  reset() {
+    [this.watched, this.active_ms, this.leftAt_ms] = [[], 0, 0];
+  }
+
+  /** @param {Progress} more from playing, another tab or an earlier sitting */
+  include({ watched, active_ms, position_ms }) {
+    if (active_ms >= this.active_ms) this.leftAt_ms = position_ms ?? this.leftAt_ms;
     this.watched = unite([...this.watched, ...watched]);
     this.active_ms = Math.max(this.active_ms, active_ms);
     this.dispatchEvent(new Event("watched"));

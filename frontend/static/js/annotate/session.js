@@ -2,46 +2,45 @@
 
 import { Autosave } from "../editor/autosave.js";
 import { Editor } from "../editor/editor.js";
-import { unanswered } from "../editor/marks.js";
-import { annotatorApi } from "../lib/api.js";
+import { nameOf, sorted, unanswered } from "../editor/marks.js";
+import { annotatorApi, ApiError } from "../lib/api.js";
 import { part } from "../lib/dom.js";
 import { clock, totalMs } from "../lib/time.js";
 import { COLOURS } from "../timeline/colours.js";
-import { hatch, intervalRow } from "../timeline/rows.js";
+import { intervalRow } from "../timeline/rows.js";
 import { Draft } from "./draft.js";
 import { Effort } from "./effort.js";
 
 /**
  * @typedef {import("../lib/time.js").Span} Span
  *
- * @typedef {object} Task
+ * @typedef {import("../editor/editor.js").Task & Assignment} Task
+ * @typedef {object} Assignment
  * @property {string} url under which the task's API lies
  * @property {string} key names its draft in the browser
  * @property {string} title
- * @property {import("../player/player.js").Clip} clip
- * @property {Span[]} private
- * @property {import("../editor/marks.js").Question[]} questions
- * @property {number} min_interval_ms
  * @property {number | null} may_skip_ms how much may stay unwatched; null if there is no such rule
  * @property {import("./draft.js").Snapshot} draft
+ *
+ * @typedef {{marks: import("../editor/scheme.js").Labelled[], text: string}} Feedback
  *
  * @typedef {object} Answer
  * @property {"here" | "elsewhere"} [submitted] from this tab, or earlier from another
  * @property {Task | null} [next]
- * @property {{marks: Span[], text: string} | null} [feedback]
+ * @property {Feedback | null} [feedback]
  */
 
 const HEARTBEAT_TICKS = 10;
+const TOO_LATE = "Your latest changes came after this clip was submitted.";
 
 export class Session {
-  /** @type {"editing" | "submitting" | "submitted"} */
+  /** @type {"editing" | "submitting" | "submitted" | "feedback"} */
   #phase = "editing";
   /** @type {Task | null | undefined} */
   #next;
   #ticks = 0;
   /** @type {import("../timeline/rows.js").Row & {spans: readonly Span[]}} */
   #watchedRow = intervalRow({ label: "Watched", spans: [], colour: COLOURS.blue, height: 8 });
-  #referenceRow = intervalRow({ label: "Expected", spans: [], colour: COLOURS.blue, height: 22 });
 
   /**
    * @param {HTMLElement} root
@@ -52,36 +51,30 @@ export class Session {
     this.root = root;
     this.task = task;
     this.home = home;
-    this.editor = new Editor(
-      part(root, "editor"),
-      { ...task, marks: [] },
-      {
-        renew: () => annotatorApi(`${this.task.url}clip`),
-        rows: [this.#referenceRow, this.#watchedRow],
-        label: "Your marks",
-        commands: {
-          unwatched: {
-            label: "Play what you have not watched",
-            keys: ["u"],
-            run: () => this.#playUnwatched(),
-          },
-          submit: { label: "Submit", keys: ["Ctrl+Enter"], run: () => this.#submit() },
-          proceed: { label: "Go on", keys: [], run: () => this.#proceed() },
-        },
+    this.editor = new Editor(part(root, "editor"), task, {
+      renew: () => annotatorApi(`${this.task.url}clip`),
+      rows: [this.#watchedRow],
+      label: "Your marks",
+      commands: {
+        unwatched: { label: "Play what you have not watched", keys: ["u"], run: () => this.#playUnwatched() },
+        submit: { label: "Submit", keys: ["Ctrl+Enter"], run: () => this.#submit() },
+        proceed: { label: "Go on", keys: [], run: () => this.#phase === "feedback" && this.goTo(this.#next) },
       },
-    );
-    const { model, player, timeline } = this.editor;
+    });
+    const { model, player } = this.editor;
     this.effort = new Effort(player);
     this.autosave = new Autosave(part(root, "save-state"), () => this.#send());
     this.draft = this.#begin(task);
 
-    timeline.overlays.push((surface, view, height) => hatch(surface, view, height, this.task.private));
-    model.addEventListener("change", () => this.#changed());
+    model.addEventListener("change", (event) =>
+      this.#changed(/** @type {import("../editor/model.js").Change} */ (event).detail),
+    );
     model.addEventListener("render", () => this.#render());
     player.addEventListener("state", () => this.#render());
     this.effort.addEventListener("watched", () => this.#render());
     this.effort.addEventListener("tick", () => this.#heartbeat());
-    addEventListener("pagehide", () => this.#phase === "editing" && this.draft.changed());
+    addEventListener("pagehide", () => this.#phase === "editing" && this.draft.shelve());
+    document.addEventListener("visibilitychange", () => this.#saveQuietly());
   }
 
   /**
@@ -90,25 +83,48 @@ export class Session {
    */
   goTo(task) {
     if (!task) return location.replace(this.home);
+    history.replaceState(null, "", location.pathname);
     this.task = task;
-    this.editor.load({ ...task, marks: [] });
+    this.editor.load(task);
     this.draft = this.#begin(task);
+  }
+
+  /**
+   * Shows how a submitted practice clip compares with the expected marks, until the person goes on.
+   * @param {Feedback} feedback
+   */
+  showFeedback({ marks, text }) {
+    this.#phase = "feedback";
+    this.editor.lock(true);
+    this.editor.lanes.companions = [
+      { name: "Expected", spans: sorted(marks), colour: COLOURS.blue, height: 22 },
+    ];
+    part(this.root, "feedback").textContent = text;
+    this.#render();
+    // Not the button that goes on, which Space would press in place of playing.
+    part(this.root, "feedback").focus();
   }
 
   /** @param {Task} task */
   #begin(task) {
+    const { editor, effort } = this;
     this.#phase = "editing";
-    this.#referenceRow.hidden = true;
+    editor.lanes.companions = [];
     part(this.root, "nothing-box", HTMLInputElement).checked = false;
     part(this.root, "title").textContent = task.title;
-    const draft = new Draft(task, this.editor.model, this.effort);
-    if (draft.restore()) this.autosave.changed();
+    effort.reset();
+    const draft = new Draft(task, editor.model, effort);
+    draft.gather();
+    editor.player.seekMs(effort.leftAt_ms);
+    if (draft.unsent) this.autosave.changed();
+    else if (task.draft.writer) this.autosave.saved();
     this.#render();
     return draft;
   }
 
-  #changed() {
-    this.autosave.offlineText = this.draft.changed()
+  /** @param {import("../editor/model.js").Change["detail"]} change */
+  #changed(change) {
+    this.autosave.offlineText = this.draft.record(change)
       ? "No connection. Kept in this browser; trying again…"
       : "No connection. Keep this page open; trying again…";
     part(this.root, "nothing-box", HTMLInputElement).checked = false;
@@ -117,15 +133,19 @@ export class Session {
 
   /** Watching is work too: it is saved now and then, which also holds the person's place. */
   #heartbeat() {
-    if (this.#phase !== "editing") return;
-    this.draft.changed();
-    if (++this.#ticks % HEARTBEAT_TICKS === 0) this.autosave.changed({ quietly: true });
+    if (this.#phase === "editing") this.draft.shelve();
+    if (++this.#ticks % HEARTBEAT_TICKS === 0) this.#saveQuietly();
+  }
+
+  #saveQuietly() {
+    if (this.#phase === "editing") this.autosave.changed({ quietly: true });
   }
 
   /** A submission goes through the same queue as saves, so it is sent again until it is answered. */
   async #send() {
-    if (this.#phase === "submitted") return;
     const { draft } = this;
+    if (this.#phase === "submitted" && draft.unsent) throw new ApiError(409, { detail: TOO_LATE });
+    if (this.#phase === "submitted" || this.#phase === "feedback") return;
     const submitting = this.#phase === "submitting";
     const nothing_here = part(this.root, "nothing-box", HTMLInputElement).checked;
     try {
@@ -157,17 +177,18 @@ export class Session {
 
   /** Why the work cannot be submitted yet. It also brings the cause into view. */
   #obstacle() {
-    const { model, questions } = this.editor;
-    if (model.state.open_ms !== null) return "An interval has a start but no end. Press End, or Cancel.";
-    if (this.#mustWatchMore) return "Please watch the whole clip first. The key u plays what is left.";
-    for (const [index, mark] of model.marks.entries()) {
-      const [question] = unanswered(mark, questions);
+    const { model, unfinished } = this.editor;
+    const { marks, scheme } = model;
+    if (unfinished) return unfinished;
+    if (this.#mustWatchMore) return "Please watch the whole clip first. “Watch the rest” plays what is left.";
+    for (const mark of marks) {
+      const [question] = unanswered(mark, scheme);
       if (!question) continue;
-      model.select(mark.id);
-      return `Interval ${index + 1} needs an answer: ${question.text}`;
+      model.choose(mark.id);
+      return `${nameOf(marks, mark, scheme).replace(/^i/, "I")} needs an answer: ${question.text}`;
     }
-    const nothing = part(this.root, "nothing-box", HTMLInputElement).checked;
-    return model.marks.length || nothing ? "" : "Mark an interval, or tick “Nothing to mark here”.";
+    if (marks.length || part(this.root, "nothing-box", HTMLInputElement).checked) return "";
+    return `Mark ${scheme.single ? "an interval" : "something"}, or tick “Nothing to mark here”.`;
   }
 
   #submit() {
@@ -176,6 +197,8 @@ export class Session {
     this.editor.say(obstacle);
     if (obstacle) return;
     this.#phase = "submitting";
+    // A reload of this address brings back the feedback, if the clip turns out to have any.
+    history.replaceState(null, "", `?${new URLSearchParams({ after: this.task.key })}`);
     this.editor.player.pause();
     this.editor.lock(true);
     this.#render();
@@ -187,13 +210,12 @@ export class Session {
   #submitted({ submitted, next, feedback }) {
     [this.#phase, this.#next] = ["submitted", next];
     this.editor.lock(true);
-    if (submitted === "elsewhere") return this.#offerNext("elsewhere");
-    if (feedback) {
-      Object.assign(this.#referenceRow, { spans: feedback.marks, hidden: false });
-      part(this.root, "feedback").textContent = feedback.text;
-      this.#render();
-      return part(this.root, "proceed").focus();
+    if (submitted === "elsewhere") {
+      this.autosave.changed({ quietly: true }); // once more, to say whether edits came too late
+      part(this.root, "too-late").hidden = !this.draft.unsent;
+      return this.#offerNext("elsewhere");
     }
+    if (feedback) return this.showFeedback(feedback);
     // The next clip loads behind the dialog. The closing page waits until the save counts as done.
     if (!next) return void setTimeout(() => this.goTo(null));
     this.goTo(next);
@@ -204,10 +226,6 @@ export class Session {
   #offerNext(dialog) {
     this.#render();
     part(this.root, dialog, HTMLDialogElement).showModal();
-  }
-
-  #proceed() {
-    if (this.#phase === "submitted") this.goTo(this.#next);
   }
 
   #playUnwatched() {
@@ -222,14 +240,15 @@ export class Session {
 
   #render() {
     const { root, editor, effort } = this;
-    const showingFeedback = !this.#referenceRow.hidden;
+    const showingFeedback = this.#phase === "feedback";
     const left = `${clock(totalMs(effort.unwatched))} left to watch.`;
     const advice = effort.tooFast ? `${left} Speeds above 2× do not count.` : left;
     if (part(root, "watch-text").textContent !== advice) part(root, "watch-text").textContent = advice;
-    part(root, "watch").hidden = !this.#mustWatchMore;
+    part(root, "watch").hidden = !this.#mustWatchMore || showingFeedback;
     part(root, "nothing").hidden = editor.model.marks.length > 0 || showingFeedback;
     part(root, "feedback").hidden = part(root, "proceed").hidden = !showingFeedback;
-    part(root, "submit").hidden = showingFeedback;
+    // It keeps its place, so that the second half of a double click does not land on Go on.
+    part(root, "submit").textContent = showingFeedback ? "Submitted" : "Submit";
     part(root, "submit").ariaDisabled = String(this.#phase !== "editing");
     this.#watchedRow.spans = effort.watched;
     editor.timeline.redraw();

@@ -16,6 +16,9 @@ function withStorage(use) {
 export const keep = (key, value) =>
   withStorage((storage) => (storage.setItem(`linger ${key}`, JSON.stringify(value)), true)) ?? false;
 
+/** @type {(key: string) => boolean} */
+export const holds = (key) => withStorage((storage) => `linger ${key}` in storage) ?? false;
+
 /** @type {(key: string) => void} */
 export const forget = (key) => withStorage((storage) => storage.removeItem(`linger ${key}`));
 

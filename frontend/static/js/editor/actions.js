@@ -1,99 +1,127 @@
-/** What a person can do to the marks. Each action works on the selected interval and the shown frame. */
+/** What a person can do to the marks. Each action works on the chosen mark and the shown frame. */
 
-import { frameToMs, msToFrame, spanAt } from "../lib/time.js";
+import { frameToMs, msToFrame } from "../lib/time.js";
+import * as coding from "./coding.js";
 import * as rules from "./marks.js";
 
 /**
  * @typedef {import("./editor.js").Editor} Editor
  * @typedef {import("./marks.js").Edge} Edge
+ * @typedef {import("./marks.js").Mark} Mark
  */
 
 /** @param {Editor} editor */
-function selected({ model }) {
-  if (model.index < 0) throw new rules.Refusal("Choose an interval first.");
-  return model.index;
-}
-
-/** @param {Editor} editor */
-function start({ model, player }) {
-  rules.requireFree(model.marks, { start_ms: player.ms, end_ms: player.endMs });
-  model.apply({ open_ms: player.ms });
-}
-
-/** @param {Editor} editor */
-function end(editor) {
-  const { model, player } = editor;
-  const { open_ms } = model.state;
-  if (open_ms === null) throw new rules.Refusal("Press Start first, where the interval begins.");
-  const mark = { id: rules.newId(), start_ms: open_ms, end_ms: player.endMs, answers: {} };
-  model.apply({ marks: rules.add(model.marks, mark, editor.rules), open_ms: null });
-  model.select(mark.id);
+function chosen({ model }) {
+  const mark = model.chosen;
+  if (!mark) throw new rules.Refusal(`Choose ${model.scheme.single ? "an interval" : "a mark"} first.`);
+  return mark;
 }
 
 /**
- * Moves an edge of the selected interval, and shows the frame just inside it.
+ * @param {Editor} editor
+ * @param {coding.Coding} how
+ * @param {string} key of a label
+ */
+export function code(editor, how, key) {
+  const { model, player } = editor;
+  const outcome = how(model.state, key, { start_ms: player.ms, end_ms: player.endMs }, model.scheme);
+  model.apply(outcome);
+  editor.lanes.reveal(key);
+  editor.say(outcome.note ?? "");
+}
+
+/** @param {Editor} editor */
+function endAll(editor) {
+  const { openLabels } = editor.model;
+  // One that cannot end here must not keep the others open.
+  const refusals = openLabels.map(({ key }) => editor.attempt(() => code(editor, coding.end, key)));
+  editor.say(refusals.find(Boolean) ?? "");
+}
+
+/**
+ * Forgets the start that lies latest.
+ * @param {Editor} editor
+ */
+function cancel(editor) {
+  const { open } = editor.model.state;
+  const [latest] = Object.keys(open).sort((a, b) => open[b] - open[a]);
+  editor.model.apply({ open: coding.without(open, latest) });
+  editor.say("");
+}
+
+/**
+ * Moves an edge of the chosen mark, and shows the frame just inside it.
  * @param {Editor} editor
  * @param {Edge} edge
  * @param {number} frame the first frame inside for a start, the first outside for an end
- * @param {string} [gesture]
+ * @param {{together?: boolean, gesture?: string}} [options]
  */
-export function moveEdge(editor, edge, frame, gesture) {
+export function moveEdge(editor, edge, frame, { together = editor.form.together, gesture } = {}) {
   const { model, player } = editor;
   const ms = frameToMs(frame, player.clip.fps);
-  const { marks, reason } = rules.moveEdge(model.marks, selected(editor), edge, ms, editor.rules);
+  const { marks, reason } = rules.moveEdge(model.marks, chosen(editor), edge, ms, editor.rules, together);
   model.apply({ marks }, gesture);
   showEdge(editor, edge);
   editor.say(reason);
 }
 
-/**
- * @param {Editor} editor
- * @param {Edge} edge
- */
-function edgeFrame(editor, edge) {
-  return msToFrame(editor.model.marks[selected(editor)][edge], editor.player.clip.fps);
-}
+/** @type {(editor: Editor, edge: Edge) => number} */
+const edgeFrame = (editor, edge) => msToFrame(chosen(editor)[edge], editor.player.clip.fps);
 
 /**
- * @param {Editor} editor
- * @param {Edge} edge
+ * How many frames an edge lies after the frame just inside it.
+ * @type {(editor: Editor, edge: Edge) => number}
  */
-function showEdge(editor, edge) {
-  editor.player.show(edgeFrame(editor, edge) - (edge === "end_ms" ? 1 : 0));
-}
+const beyond = (editor, edge) => (edge === "end_ms" && !rules.isPoint(chosen(editor)) ? 1 : 0);
 
-/**
- * @param {Editor} editor
- * @param {1 | -1} by
- */
-function selectNeighbour({ model, player }, by) {
+/** @type {(editor: Editor, edge: Edge) => void} */
+const showEdge = (editor, edge) => editor.player.show(edgeFrame(editor, edge) - beyond(editor, edge));
+
+/** @type {(editor: Editor, by: 1 | -1) => void} */
+function chooseNeighbour({ model, player }, by) {
+  const { marks, chosen } = model;
   const nearest =
     by > 0
-      ? model.marks.find((mark) => mark.end_ms > player.ms)
-      : model.marks.findLast((mark) => mark.start_ms <= player.ms);
-  const mark = model.index < 0 ? nearest : model.marks[model.index + by];
-  const shown = mark ?? model.marks.at(by > 0 ? 0 : -1);
+      ? marks.find((mark) => mark.end_ms > player.ms)
+      : marks.findLast((mark) => mark.start_ms <= player.ms);
+  const shown = (chosen ? marks[marks.indexOf(chosen) + by] : nearest) ?? marks.at(by > 0 ? 0 : -1);
   if (!shown) return;
-  model.select(shown.id);
+  model.choose(shown.id);
   player.seekMs(shown.start_ms);
 }
 
-/** @param {Editor} editor */
+/**
+ * Splits what lies under the playhead: in the chosen mark's lane or, with none chosen, in the first.
+ * @param {Editor} editor
+ */
 function split(editor) {
   const { model, player } = editor;
-  const under = spanAt(model.marks, player.ms);
-  if (under) model.select(under.id);
-  model.apply({ marks: rules.split(model.marks, selected(editor), player.ms, editor.rules) });
+  const { label } = model.chosen ?? { label: model.scheme.labels[0].key };
+  const [under] = rules.rivals(
+    model.marks,
+    { label, start_ms: player.ms, end_ms: player.endMs },
+    model.scheme,
+  );
+  if (under) model.choose(under.id);
+  model.apply({ marks: rules.split(model.marks, chosen(editor), player.ms, model.scheme) });
 }
 
-/**
- * @param {Editor} editor
- * @param {string} name
- * @param {string} value
- * @param {string} [gesture]
- */
-export function answer(editor, name, value, gesture) {
-  editor.model.apply({ marks: rules.answer(editor.model.marks, selected(editor), name, value) }, gesture);
+/** @type {(editor: Editor, name: string, value: string, gesture?: string) => void} */
+export const answer = (editor, name, value, gesture) =>
+  editor.model.apply({ marks: rules.answer(editor.model.marks, chosen(editor), name, value) }, gesture);
+
+/** @type {(editor: Editor, key: string) => void} */
+export function relabel(editor, key) {
+  const { model } = editor;
+  model.apply({ marks: rules.relabel(model.marks, chosen(editor), key, model.scheme) });
+  editor.lanes.reveal(key);
+}
+
+/** @param {Editor} editor */
+function loop(editor) {
+  if (editor.player.loop) return editor.loop(undefined);
+  if (rules.isPoint(chosen(editor))) throw new rules.Refusal("A point is too short to loop.");
+  editor.loop(chosen(editor));
 }
 
 /**
@@ -101,40 +129,52 @@ export function answer(editor, name, value, gesture) {
  * @returns {import("../lib/commands.js").Commands}
  */
 export function editorCommands(editor) {
-  const { model, player } = editor;
+  const { model, player, palette } = editor;
+  const { scheme } = model;
   /** @type {(label: string, keys: string[], act: () => void, repeats?: boolean) => import("../lib/commands.js").Command} */
   const command = (label, keys, act, repeats) => ({ label, keys, repeats, run: () => editor.attempt(act) });
   /** @type {(edge: Edge, by: number) => () => void} */
   const nudge = (edge, by) => () => moveEdge(editor, edge, edgeFrame(editor, edge) + by);
+  /** @type {(edge: Edge) => () => void} */
+  const bring = (edge) => () => moveEdge(editor, edge, player.frame + beyond(editor, edge));
+  /** @type {(how: coding.Coding) => () => void} */
+  const only = (how) => () => code(editor, how, scheme.labels[0].key);
 
+  /** @type {import("../lib/commands.js").Commands} */
+  const marking = scheme.single
+    ? {
+        start: command("Start an interval on this frame", ["s"], only(coding.start)),
+        end: command("End the interval on this frame", ["e"], only(coding.end)),
+      }
+    : {
+        find: command("Find a label by its name", ["/"], () => palette.find()),
+        endAll: command("End all that are open on this frame", ["Shift+Enter"], () => endAll(editor)),
+        relabel: command("Give the chosen mark the next label that you press", ["a", "F2"], () =>
+          palette.offerFor(chosen(editor)),
+        ),
+      };
+  const noun = scheme.single ? "interval" : "mark";
   return {
-    start: command("Start an interval on this frame", ["s"], () => start(editor)),
-    end: command("End the interval on this frame", ["e"], () => end(editor)),
-    cancel: command("Forget a start that has no end", ["Escape"], () => model.apply({ open_ms: null })),
-    next: command("Choose the next interval", ["n"], () => selectNeighbour(editor, 1)),
-    previous: command("Choose the previous interval", ["p"], () => selectNeighbour(editor, -1)),
-    write: command("Type its answer; Enter again to leave", ["Enter"], () => editor.cards.focusText()),
+    ...marking,
+    cancel: command("Forget a start that has no end", ["Escape"], () => palette.withdraw() || cancel(editor)),
+    next: command(`Choose the next ${noun}`, ["ArrowDown", "n"], () => chooseNeighbour(editor, 1)),
+    previous: command(`Choose the previous ${noun}`, ["ArrowUp", "p"], () => chooseNeighbour(editor, -1)),
+    write: command("Type its answer; Enter again to leave", ["Enter"], () => editor.form.focus()),
     showStart: command("Show its first frame", ["Home"], () => showEdge(editor, "start_ms")),
     showEnd: command("Show its last frame", ["End"], () => showEdge(editor, "end_ms")),
     startEarlier: command("Start one frame earlier", ["g"], nudge("start_ms", -1), true),
     startLater: command("Start one frame later", ["h"], nudge("start_ms", 1), true),
     endEarlier: command("End one frame earlier", ["j"], nudge("end_ms", -1), true),
     endLater: command("End one frame later", ["k"], nudge("end_ms", 1), true),
-    startHere: command("Move its start to this frame", ["Shift+s"], () =>
-      moveEdge(editor, "start_ms", player.frame),
-    ),
-    endHere: command("Move its end to this frame", ["Shift+e"], () =>
-      moveEdge(editor, "end_ms", player.frame + 1),
-    ),
-    loop: command("Loop it, or stop looping", ["l"], () =>
-      player.setLoop(player.loop ? null : model.marks[selected(editor)]),
-    ),
+    startHere: command("Move its start to this frame", ["Shift+s"], bring("start_ms")),
+    endHere: command("Move its end to this frame", ["Shift+e"], bring("end_ms")),
+    loop: command("Loop it, or stop looping", ["l"], () => loop(editor)),
     split: command("Split it at this frame", ["x"], () => split(editor)),
     join: command("Join it with the next", ["m"], () =>
-      model.apply({ marks: rules.join(model.marks, selected(editor)) }),
+      model.apply({ marks: rules.join(model.marks, chosen(editor), scheme) }),
     ),
     remove: command("Delete it", ["Delete", "Backspace"], () =>
-      model.apply({ marks: model.marks.toSpliced(selected(editor), 1) }),
+      model.apply({ marks: rules.replace(model.marks, [chosen(editor)], []) }),
     ),
     undo: command("Undo", ["Ctrl+z"], () => model.undo(), true),
     redo: command("Redo", ["Ctrl+Shift+z", "Ctrl+y"], () => model.redo(), true),

@@ -1,3 +1,5 @@
+import { isPassing } from "../lib/api.js";
+
 const DELAY_MS = 300;
 const RETRY_MS = [500, 1000, 2000, 4000];
 
@@ -36,6 +38,10 @@ export class Autosave {
     this.#timer ||= setTimeout(() => this.flush(), DELAY_MS);
   }
 
+  saved() {
+    this.#show("saved", "Saved");
+  }
+
   /** Saves now, and says whether everything is on the server. */
   async flush() {
     clearTimeout(this.#timer);
@@ -54,20 +60,19 @@ export class Autosave {
         return this.#failed(/** @type {Error & {status?: number}} */ (error));
       }
       this.#failures = 0;
-      if (!this.#dirty) this.#show("saved", "Saved");
+      if (!this.#dirty) this.saved();
       if (this.#timer) return;
     }
   }
 
   /** @param {Error & {status?: number}} error */
   #failed(error) {
-    const { status = 0 } = error;
-    if (status >= 400 && status < 500 && ![408, 429].includes(status)) {
-      return this.#show("refused", `Not saved. ${error.message}`);
-    }
-    this.#show("offline", this.offlineText);
+    this.#failures++;
+    if (isPassing(error)) this.#show("offline", this.offlineText);
+    else if (error.status === 401) this.#show("offline", "Not saved yet. Sign in again in another tab.");
+    else return this.#show("refused", `Not saved. ${error.message}`);
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.flush(), RETRY_MS[Math.min(this.#failures++, RETRY_MS.length - 1)]);
+    this.#timer = setTimeout(() => this.flush(), RETRY_MS[Math.min(this.#failures, RETRY_MS.length) - 1]);
   }
 
   /**

@@ -1,23 +1,35 @@
-import { newId, sorted } from "./marks.js";
+import { newId, Refusal, sorted } from "./marks.js";
+import { Scheme } from "./scheme.js";
+import { isEmpty, replay, reversed, stepBetween } from "./steps.js";
 
 /**
  * @typedef {import("./marks.js").Mark} Mark
- * @typedef {import("../lib/time.js").Span & Partial<Mark>} LooseMark
- * @typedef {object} State
- * @property {readonly Mark[]} marks
- * @property {number | null} open_ms the start of an interval that has no end yet
+ * @typedef {import("../lib/time.js").Span & Partial<Mark>} LooseMark With no label, it has the first.
+ * @typedef {import("./steps.js").State} State
+ * @typedef {import("./steps.js").Step} Step
+ * @typedef {{max_marks?: number, max_bytes?: number}} Limits What the server will store.
+ * @typedef {CustomEvent<{step: Step, continues: boolean}>} Change `continues` a drag, or typing.
  */
 
 const UNDO_STEPS = 200;
 
-/** The marks being edited, their history and the selection. Fires `change`, and `render` for any news. */
+/** @param {readonly Mark[]} marks */
+const bytes = (marks) => new TextEncoder().encode(JSON.stringify(marks)).length;
+
+/**
+ * The marks being edited, the person's own steps, and the chosen mark.
+ * Fires `change` for each of those steps, and `render` for any news.
+ */
 export class Model extends EventTarget {
+  scheme = new Scheme([]);
   /** @type {State} */
-  state = { marks: [], open_ms: null };
-  #selectedId = "";
-  /** @type {State[]} */
+  state = { marks: [], open: {} };
+  /** @type {Limits} */
+  #limits = {};
+  #chosenId = "";
+  /** @type {Step[]} */
   #past = [];
-  /** @type {State[]} */
+  /** @type {Step[]} */
   #future = [];
   #gesture = "";
 
@@ -25,9 +37,13 @@ export class Model extends EventTarget {
     return this.state.marks;
   }
 
-  /** Where the selected mark stands in `marks`, or -1. */
-  get index() {
-    return this.marks.findIndex((mark) => mark.id === this.#selectedId);
+  get chosen() {
+    return this.marks.find((mark) => mark.id === this.#chosenId);
+  }
+
+  /** The labels that have a start but no end. */
+  get openLabels() {
+    return Object.keys(this.state.open).map((key) => this.scheme.label(key));
   }
 
   get canUndo() {
@@ -40,61 +56,101 @@ export class Model extends EventTarget {
 
   /**
    * Starts afresh, with no history.
-   * @param {readonly LooseMark[]} marks
-   * @param {number | null} [open_ms]
+   * @param {Scheme} scheme
+   * @param {readonly LooseMark[]} loose
+   * @param {Limits} [limits]
    */
-  reset(marks, open_ms = null) {
-    this.state = { marks: sorted(marks.map((mark) => ({ id: newId(), answers: {}, ...mark }))), open_ms };
-    [this.#past, this.#future, this.#gesture] = [[], [], ""];
+  reset(scheme, loose, limits = {}) {
+    [this.scheme, this.#limits, this.#past, this.#future] = [scheme, limits, [], []];
+    const marks = loose.map((mark) => ({ id: newId(), label: scheme.labels[0].key, answers: {}, ...mark }));
+    this.receive({ marks: apart(sorted(marks), scheme), open: {} });
+  }
+
+  /**
+   * Shows what came from elsewhere. It is no step of the person's, so Undo never takes it back.
+   * @param {State} state
+   */
+  receive({ marks, open }) {
+    [this.state, this.#gesture] = [{ marks: sorted(marks), open }, ""];
     this.dispatchEvent(new Event("render"));
   }
 
   /** @param {string} id */
-  select(id) {
-    if (id === this.#selectedId) return;
-    this.#selectedId = id;
+  choose(id) {
+    if (id === this.#chosenId) return;
+    this.#chosenId = id;
     this.dispatchEvent(new Event("render"));
   }
 
   /**
-   * @param {Partial<State>} change
-   * @param {string} [gesture] changes in a row that name the same gesture are undone together
+   * @param {Partial<State> & {made?: Mark}} change `made` becomes the chosen mark
+   * @param {string} [gesture] changes in a row to the same marks, which are undone together
    */
-  apply(change, gesture = "") {
-    const next = { ...this.state, ...change };
-    if (JSON.stringify(next) === JSON.stringify(this.state)) return;
-    if (!gesture || gesture !== this.#gesture) this.#past = [...this.#past.slice(1 - UNDO_STEPS), this.state];
-    this.#future = [];
-    this.#become(next, gesture);
+  apply({ marks = this.marks, open = this.state.open, made }, gesture = "") {
+    const step = stepBetween(this.state, { marks, open });
+    if (isEmpty(step)) return;
+    this.#requireRoom(marks, step);
+    const begun = gesture && gesture === this.#gesture ? this.#past.pop() : undefined;
+    this.#past = [...this.#past.slice(1 - UNDO_STEPS), { ...step, before: (begun ?? step).before }];
+    [this.#future, this.#gesture, this.#chosenId] = [[], gesture, made?.id ?? this.#chosenId];
+    this.#become({ marks, open }, step, Boolean(begun));
   }
 
   undo() {
-    this.#travel(this.#past, this.#future);
+    this.#takeBack(this.#past, this.#future);
   }
 
   redo() {
-    this.#travel(this.#future, this.#past);
+    this.#takeBack(this.#future, this.#past);
   }
 
   /**
-   * @param {State[]} from
-   * @param {State[]} to
+   * @param {Step[]} from
+   * @param {Step[]} to
    */
-  #travel(from, to) {
-    const state = from.pop();
-    if (!state) return;
-    to.push(this.state);
-    this.#selectedId = state.marks.find((mark) => !this.marks.includes(mark))?.id ?? this.#selectedId;
-    this.#become(state, "");
+  #takeBack(from, to) {
+    const last = from.pop();
+    if (!last) return;
+    const step = reversed(last);
+    const state = replay(this.state, [step], this.scheme);
+    this.#gesture = "";
+    if (state === this.state) throw new Refusal("Another tab has changed that since, so it stays as it is.");
+    to.push(step);
+    this.#chosenId = step.after.marks[0]?.id ?? this.#chosenId;
+    this.#become(state, step, false);
   }
 
-  /**
-   * @param {State} state
-   * @param {string} gesture
-   */
-  #become(state, gesture) {
-    [this.state, this.#gesture] = [state, gesture];
+  /** @type {(marks: readonly Mark[], step: Step) => void} */
+  #requireRoom(marks, { before, after }) {
+    const { max_marks = Infinity, max_bytes = Infinity } = this.#limits;
+    if (after.marks.length > before.marks.length && marks.length > max_marks) {
+      throw new Refusal(`No more than ${max_marks.toLocaleString("en")} marks can be saved here.`);
+    }
+    if (bytes(after.marks) > bytes(before.marks) && bytes(marks) > max_bytes) {
+      throw new Refusal("There is no room to save more. Shorten some answers, or delete some marks.");
+    }
+  }
+
+  /** @type {(state: State, step: Step, continues: boolean) => void} */
+  #become(state, step, continues) {
+    this.state = state;
     this.dispatchEvent(new Event("render"));
-    this.dispatchEvent(new Event("change"));
+    this.dispatchEvent(new CustomEvent("change", { detail: { step, continues } }));
   }
+}
+
+/**
+ * Marks made before their labels were grouped can overlap. The earlier one keeps the time that both claim.
+ * @type {(marks: Mark[], scheme: Scheme) => Mark[]}
+ */
+function apart(marks, scheme) {
+  return scheme.lanes.flatMap((lane) => {
+    let free_ms = 0;
+    return scheme.track(marks, lane).flatMap((mark) => {
+      if (mark.start_ms < free_ms && mark.end_ms <= free_ms) return [];
+      const start_ms = Math.max(mark.start_ms, free_ms);
+      free_ms = mark.end_ms;
+      return { ...mark, start_ms };
+    });
+  });
 }

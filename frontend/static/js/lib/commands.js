@@ -8,6 +8,7 @@ import { element, part } from "./dom.js";
  * @property {string[]} keys as "t", "Space", "Shift+ArrowLeft" or "Ctrl+z"; Ctrl also stands for ⌘
  * @property {() => void} run
  * @property {boolean} [repeats] whether holding the key down runs it again
+ * @property {boolean} [unlisted] left out of the help, as the page shows its key
  * @typedef {Record<string, Command>} Commands
  */
 
@@ -21,7 +22,7 @@ const CONTROL_KEYS = {
 };
 
 /** @param {KeyboardEvent} event */
-export function keyName(event) {
+function keyName(event) {
   const key = event.key === " " ? "Space" : event.key.length === 1 ? event.key.toLowerCase() : event.key;
   // Many keyboards need Shift or AltGr (reported as Ctrl+Alt) for digits and signs.
   const shift = event.shiftKey && /^[a-z]/i.test(key);
@@ -35,9 +36,10 @@ export function keyName(event) {
  * @param {KeyboardEvent} event
  * @param {HTMLElement} root
  */
-export function isShortcut(event, root) {
+function isShortcut(event, root) {
   const { target } = event;
-  if (!(target instanceof Element) || event.defaultPrevented || target.matches(TYPING)) return false;
+  if (!(target instanceof Element) || event.defaultPrevented) return false;
+  if (target.matches(TYPING) && keyName(event) !== "Ctrl+Enter") return false;
   if (document.querySelector("dialog[open]") || root.closest("[hidden], [inert]")) return false;
   return !Object.entries(CONTROL_KEYS).some(
     ([control, keys]) => target.matches(control) && keys.test(keyName(event)),
@@ -46,13 +48,23 @@ export function isShortcut(event, root) {
 
 /**
  * @param {HTMLElement} root which holds components/keys.html
- * @param {Commands} own
+ * @param {Commands} first
+ * @returns {(commands: Commands) => void} puts other commands in their place
  */
-export function bindCommands(root, own) {
+export function bindCommands(root, first) {
   const help = part(root, "help", HTMLDialogElement);
   /** @type {Commands} */
-  const commands = { ...own, help: { label: "Show these keys", keys: ["?"], run: () => help.showModal() } };
-  listKeys(part(help, "keys"), commands);
+  let commands = {};
+
+  /** @param {Commands} own */
+  function bind(own) {
+    commands = { ...own, help: { label: "Show these keys", keys: ["?"], run: () => help.showModal() } };
+    listKeys(part(help, "keys"), commands);
+    for (const button of root.querySelectorAll("[data-command]")) {
+      const { label = "", keys = [] } = commands[button.getAttribute("data-command") ?? ""] ?? {};
+      button.setAttribute("title", keys.length ? `${label} (${keyLabel(keys[0])})` : label);
+    }
+  }
 
   document.addEventListener("keydown", (event) => {
     if (!isShortcut(event, root)) return;
@@ -70,11 +82,8 @@ export function bindCommands(root, own) {
     commands[target.closest("[data-command]")?.getAttribute("data-command") ?? ""]?.run();
   });
 
-  for (const [name, { label, keys }] of Object.entries(commands)) {
-    for (const button of root.querySelectorAll(`[data-command="${name}"]`)) {
-      button.setAttribute("title", keys.length ? `${label} (${keyLabel(keys[0])})` : label);
-    }
-  }
+  bind(first);
+  return bind;
 }
 
 /** @param {string} key */
@@ -89,7 +98,9 @@ function keyLabel(key) {
  * @param {Commands} commands
  */
 function listKeys(list, commands) {
-  for (const { label, keys } of Object.values(commands).filter(({ keys }) => keys.length)) {
+  list.replaceChildren();
+  for (const { label, keys, unlisted } of Object.values(commands)) {
+    if (unlisted || !keys.length) continue;
     const caps = keys.map((key) => element("kbd", {}, keyLabel(key)));
     list.append(element("div", {}, element("dt", {}, ...caps), element("dd", {}, label)));
   }

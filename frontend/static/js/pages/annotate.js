@@ -3,11 +3,9 @@ import { keep } from "../annotate/shelf.js";
 import { annotatorApi } from "../lib/api.js";
 import { pageData, part } from "../lib/dom.js";
 
-const isModern = "requestVideoFrameCallback" in HTMLVideoElement.prototype && "toSorted" in Array.prototype;
-part(document, "outdated").hidden = isModern;
-
-const { task, home, open_token } = pageData("data");
+const { task, home, open_token, feedback } = pageData("data");
 const session = new Session(document.body, task, home);
+if (feedback) session.showFeedback(feedback);
 if (open_token) keep(`came by ${open_token}`, home);
 
 for (const button of document.querySelectorAll("[data-opens]")) {

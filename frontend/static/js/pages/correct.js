@@ -3,45 +3,58 @@ import { api } from "../lib/api.js";
 import { pageData, part } from "../lib/dom.js";
 import { clock, gaps, spanAt, unite } from "../lib/time.js";
 import { COLOURS } from "../timeline/colours.js";
-import { intervalRow } from "../timeline/rows.js";
-import { researcherEditor } from "../truth/editor.js";
-import { changedStretches, within } from "../truth/stretches.js";
+import { consensusOf, inLanes, researcherEditor } from "../truth/editor.js";
+import { changedStretches, cutTo } from "../truth/stretches.js";
 
-/** @typedef {import("../lib/time.js").Span} Span */
+/** @typedef {import("../editor/scheme.js").Labelled} Labelled */
 
-/** @type {import("../truth/editor.js").Task & {known: Span[], stretches: Span[], version: number}} */
+/** @type {import("../truth/editor.js").Task & {known: Labelled[], stretches: Labelled[], version: number}} */
 const task = pageData("task");
 const wholeVideo = { start_ms: 0, end_ms: task.clip.end_ms };
 
-const overruled = intervalRow({
-  label: "Corrected",
-  spans: task.stretches,
-  colour: COLOURS.orange,
-  height: 12,
-});
 const editor = researcherEditor(task, {
   label: "Intervals",
-  rows: [overruled],
   commands: { restore: { label: "Drop the correction at the playhead", keys: [], run: restore } },
 });
-const loaded = editor.model.marks;
+const { model } = editor;
+const { scheme, marks: loaded } = model;
+const consensus = consensusOf(task, scheme);
 const autosave = new Autosave(part(editor.root, "save-state"), save);
 
-const checked = part(editor.root, "whole", HTMLInputElement);
-checked.checked = checked.disabled = gaps(task.stretches, wholeVideo).length === 0;
-checked.addEventListener("change", edited);
-editor.model.addEventListener("change", edited);
+/** @type {<T extends Labelled>(spans: readonly T[], key: string) => T[]} */
+const ofLabel = (spans, key) => spans.filter(({ label }) => label === key);
 
+/** The time in which each label's marks are the researcher's. @type {readonly Labelled[]} */
+let overruled = [];
+show(task.stretches);
+
+const checked = part(editor.root, "whole", HTMLInputElement);
+checked.checked = checked.disabled = scheme.labels.every(
+  ({ key }) => !gaps(ofLabel(overruled, key), wholeVideo).length,
+);
+checked.addEventListener("change", edited);
+model.addEventListener("change", edited);
+
+/** A change to one label of a group takes that time over for all of them, so that they cannot overlap. */
 function edited() {
-  const changed = changedStretches(loaded, editor.model.marks, task.known);
-  overrule(checked.checked ? [wholeVideo] : unite([...task.stretches, ...changed]));
+  const stretches = scheme.lanes.flatMap((lane) => {
+    const [before, after] = [loaded, model.marks].map((marks) => scheme.track(marks, lane));
+    const known = unite(scheme.track(task.known, lane));
+    const changed = checked.checked ? [wholeVideo] : changedStretches(before, after, known);
+    return lane.labels.flatMap(({ key }) =>
+      unite([...ofLabel(task.stretches, key), ...changed]).map((span) => ({ ...span, label: key })),
+    );
+  });
+  show(stretches);
+  autosave.changed();
 }
 
-/** @param {readonly Span[]} stretches */
-function overrule(stretches) {
-  overruled.spans = stretches;
-  editor.timeline.redraw();
-  autosave.changed();
+/** @param {readonly Labelled[]} stretches */
+function show(stretches) {
+  overruled = stretches;
+  const spans = inLanes(scheme, (lane) => unite(scheme.track(stretches, lane)));
+  const corrected = { name: "Corrected", spans, colour: COLOURS.orange, ownColour: true, height: 12 };
+  editor.lanes.companions = [corrected, consensus];
 }
 
 /** @type {object | null} A request that may have arrived although its answer did not. */
@@ -49,11 +62,8 @@ let unanswered = null;
 
 async function save() {
   if (unanswered) await send(unanswered);
-  const stretches = overruled.spans;
-  const marks = editor.model.marks.flatMap((mark) =>
-    within(stretches, mark).map((piece) => ({ ...piece, answers: mark.answers })),
-  );
-  await send({ version: task.version, stretches, marks });
+  const marks = scheme.labels.flatMap(({ key }) => cutTo(ofLabel(overruled, key), ofLabel(model.marks, key)));
+  await send({ version: task.version, stretches: overruled, marks });
 }
 
 /** @param {object} correction */
@@ -68,13 +78,21 @@ async function send(correction) {
   }
 }
 
+/** Works in the chosen mark's lane or, with none chosen, in all. */
 async function restore() {
   const { ms } = editor.player;
-  const stretch = spanAt(overruled.spans, ms);
+  const lane = model.chosen && scheme.laneOf(model.chosen.label);
+  const here = overruled.filter(
+    (span) => spanAt([span], ms) && (!lane || scheme.laneOf(span.label) === lane),
+  );
+  const [stretch] = unite(here);
   if (!stretch) return editor.say("Move the video into a corrected stretch first.");
-  if (!confirm(`Drop your corrections from ${clock(stretch.start_ms)} to ${clock(stretch.end_ms)}?`)) return;
+  const names = [...new Set(here.map(({ label }) => scheme.laneOf(label).name))].join(", ");
+  const time = `from ${clock(stretch.start_ms)} to ${clock(stretch.end_ms)}`;
+  if (!confirm(`Drop your corrections ${scheme.single ? "" : `of ${names} `}${time}?`)) return;
   editor.lock(true);
-  overrule(overruled.spans.filter((each) => each !== stretch));
+  show(overruled.filter((span) => !here.includes(span)));
+  autosave.changed();
   if (await autosave.flush()) {
     history.replaceState(null, "", `?t=${ms / 1000}`);
     location.reload();

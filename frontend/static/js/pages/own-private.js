@@ -1,29 +1,27 @@
 // A recorder marks the stretches of their own video that nobody should see.
 import { forget, keep, kept } from "../annotate/shelf.js";
 import { Editor } from "../editor/editor.js";
+import { plainState } from "../editor/scheme.js";
 import { annotatorApi } from "../lib/api.js";
 import { pageData, part } from "../lib/dom.js";
-import { hatch } from "../timeline/rows.js";
 
 const data = pageData("data");
 const editor = new Editor(
   part(document, "editor"),
-  { clip: data.clip, marks: kept(data.hide_url)[0]?.[1] ?? [] },
+  { clip: data.clip, labels: [plainState("Private")], marks: kept(data.hide_url)[0]?.[1] ?? [] },
   {
     renew: () => annotatorApi(data.clip_url),
-    label: "Private",
     commands: { hide: { label: "Black out these stretches", keys: [], run: hide } },
   },
 );
-editor.timeline.overlays.push((surface, view, height) => hatch(surface, view, height, data.private));
 editor.model.addEventListener("change", () => {
   keep(data.hide_url, editor.model.marks);
   part(editor.root, "save-state").textContent = editor.model.marks.length ? "Not hidden yet" : "";
 });
 
 async function hide() {
-  const { marks, open_ms } = editor.model.state;
-  if (open_ms !== null || !marks.length) return editor.say("Give each stretch a start and an end first.");
+  const { marks } = editor.model;
+  if (editor.unfinished || !marks.length) return editor.say("Give each stretch a start and an end first.");
   try {
     await annotatorApi(data.hide_url, { stretches: marks });
     forget(data.hide_url);

@@ -1,4 +1,5 @@
 import { Editor } from "../editor/editor.js";
+import { plainState } from "../editor/scheme.js";
 import { api } from "../lib/api.js";
 import { find, pageData, part } from "../lib/dom.js";
 
@@ -6,11 +7,11 @@ const [start, end] = ["start_ms", "end_ms"].map((name) => find(`[name=${name}]`,
 const marks = start.value ? [{ start_ms: Number(start.value), end_ms: Number(end.value) }] : [];
 const { model } = new Editor(
   part(document, "editor"),
-  { clip: pageData("clip"), marks },
-  { renew: () => api("?clip"), label: "Example" },
+  { clip: pageData("clip"), labels: [plainState("Example")], marks },
+  { renew: () => api("?clip") },
 );
 
 model.addEventListener("render", () => {
-  const mark = model.marks.at(model.index);
+  const mark = model.chosen ?? model.marks.at(-1);
   [start.value, end.value] = [String(mark?.start_ms ?? ""), String(mark?.end_ms ?? "")];
 });

@@ -1,4 +1,7 @@
 import { Editor } from "../editor/editor.js";
+import { api } from "../lib/api.js";
 import { pageData, part } from "../lib/dom.js";
 
-new Editor(part(document, "editor"), pageData("task"), { label: "Your marks" });
+const task = pageData("task");
+const renew = async () => (await api(task.clip_url)).clip;
+new Editor(part(document, "editor"), task, { label: "Your marks", renew });

@@ -1,5 +1,6 @@
 // Marking a video's private stretches. Saving remakes its films, so it waits for a button.
 import { Editor } from "../editor/editor.js";
+import { plainState } from "../editor/scheme.js";
 import { api } from "../lib/api.js";
 import { pageData, part } from "../lib/dom.js";
 import { gaps } from "../lib/time.js";
@@ -18,15 +19,19 @@ else
 /** @param {import("../player/player.js").Clip} clip */
 function edit(clip) {
   const saved = stretches.map(([start_ms, end_ms]) => ({ start_ms, end_ms }));
-  const options = { label: "Private", renew: () => api(`${url}clip/`) };
-  const editor = new Editor(part(document, "editor"), { clip, marks: saved }, options);
+  const options = { hatched: false, renew: () => api(`${url}clip/`) };
+  const editor = new Editor(
+    part(document, "editor"),
+    { clip, labels: [plainState("Private")], marks: saved },
+    options,
+  );
   const save = part(editor.root, "save", HTMLButtonElement);
 
   editor.model.addEventListener("change", () => (save.disabled = false));
   addEventListener("beforeunload", (event) => save.disabled || event.preventDefault());
   save.addEventListener("click", async () => {
-    const { marks, open_ms } = editor.model.state;
-    if (open_ms !== null) return editor.say("One stretch has no end yet. Press End where it stops.");
+    const { marks } = editor.model;
+    if (editor.unfinished) return editor.say(editor.unfinished);
     if (saved.some((stretch) => gaps(marks, stretch).length) && !confirm(REOPENING)) return;
     try {
       const add = marks.map((mark) => [mark.start_ms, mark.end_ms]);

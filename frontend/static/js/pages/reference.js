@@ -1,10 +1,11 @@
 import { api } from "../lib/api.js";
 import { pageData, part } from "../lib/dom.js";
-import { researcherEditor } from "../truth/editor.js";
+import { consensusOf, researcherEditor } from "../truth/editor.js";
 
 /** @type {import("../truth/editor.js").Task} */
 const task = pageData("task");
 const editor = researcherEditor(task, { label: "Reference" });
+editor.lanes.companions = [consensusOf(task, editor.model.scheme)];
 const use = part(editor.root, "use", HTMLSelectElement);
 const saveButton = part(editor.root, "save");
 
@@ -14,8 +15,8 @@ for (const source of [editor.model, use]) source.addEventListener("change", () =
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 
 saveButton.addEventListener("click", () => {
-  if (editor.model.state.open_ms !== null) return editor.say("An interval has a start but no end.");
-  finish("PUT", { use: use.value, marks: editor.model.marks });
+  if (editor.unfinished) return editor.say(editor.unfinished);
+  finish("PUT", { use: use.value, marks: editor.model.marks, labels: task.labels.map(({ key }) => key) });
 });
 editor.root.querySelector("[data-part=discard]")?.addEventListener("click", () => {
   if (confirm("Remove this reference? The chunk becomes an ordinary one again.")) finish("DELETE");

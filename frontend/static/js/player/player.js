@@ -1,3 +1,4 @@
+import { isPassing } from "../lib/api.js";
 import { part } from "../lib/dom.js";
 import { clamp, frameToMs, msToFrame } from "../lib/time.js";
 import { connectControls } from "./controls.js";
@@ -6,6 +7,8 @@ import { connectControls } from "./controls.js";
  * A stretch of a video, held in one file that begins at `start_ms`.
  * @typedef {object} Clip
  * @property {string} url
+ * @property {string} [film] changes when the pictures do
+ * @property {Span[]} [private] the time that is blacked out
  * @property {number} fps
  * @property {number} start_ms
  * @property {number} end_ms
@@ -14,12 +17,14 @@ import { connectControls } from "./controls.js";
  */
 
 const RETRY_MS = 2000;
+/** How long pictures that have become private can stay on screen. */
+const RECHECK_MS = 5000;
 
 /**
  * A frame-exact player. Frames and times count from the start of the whole video, not of the clip.
  *
  * Events: `load` (another clip), `frame` (`frame` changed), `state` (playing, speed or loop changed),
- * and `played`, whose `detail` is the span that has just played on screen.
+ * `film` (the pictures were withdrawn or replaced), and `played`, whose `detail` is the span that has just played on screen.
  */
 export class Player extends EventTarget {
   /** The frame on screen or, during a seek, the one that is about to be. */
@@ -30,6 +35,7 @@ export class Player extends EventTarget {
 
   #renew;
   #renewing = false;
+  #withdrawn = false;
   #renewedAt = -Infinity;
   /** The frame that the video element was last sent to, or has played to. */
   #sought = -1;
@@ -37,7 +43,7 @@ export class Player extends EventTarget {
   /**
    * @param {HTMLElement} root the markup of components/player.html
    * @param {Clip} clip
-   * @param {() => Promise<Clip>} [renew] fetches the same clip with fresh URLs
+   * @param {() => Promise<Clip | null>} [renew] fetches the same clip with fresh URLs, while it may be shown
    */
   constructor(root, clip, renew) {
     super();
@@ -56,6 +62,9 @@ export class Player extends EventTarget {
     this.video.addEventListener("pause", () => {
       if (this.video.paused && !this.video.ended && !this.video.error && !this.#renewing) this.pause();
     });
+    const recheck = () => document.hidden || this.refresh();
+    document.addEventListener("visibilitychange", recheck);
+    setInterval(recheck, RECHECK_MS);
     this.#followFrames();
     connectControls(this);
     this.load(clip);
@@ -94,11 +103,12 @@ export class Player extends EventTarget {
     this.playing = false;
     this.loop = null;
     this.frame = this.firstFrame;
-    this.video.src = clip.url;
+    this.#open(clip);
     for (const name of ["load", "frame", "state"]) this.#emit(name);
   }
 
   play() {
+    if (this.#withdrawn) return;
     if (this.frame >= this.lastFrame) this.seek(this.firstFrame);
     this.playing = true;
     this.#resume();
@@ -159,9 +169,29 @@ export class Player extends EventTarget {
   /** Replaces the clip's URLs with fresh ones, and says whether that worked. */
   async refresh() {
     const { clip } = this;
-    const fresh = await this.#renew?.().catch(() => null);
-    if (fresh && this.clip === clip) Object.assign(clip, fresh);
+    const fresh = await this.#renew?.().catch((error) => (isPassing(error) ? undefined : null));
+    if (fresh === undefined || this.clip !== clip) return false;
+    const changed = fresh ? this.#withdrawn || fresh.film !== clip.film : !this.#withdrawn;
+    Object.assign(clip, fresh ?? { thumbnails: null });
+    if (changed) {
+      this.pause();
+      this.#open(fresh);
+      this.#emit("film");
+    }
     return Boolean(fresh);
+  }
+
+  /**
+   * Drops every picture that is on screen or in the element's memory.
+   * @param {Clip | null} clip
+   */
+  #open(clip) {
+    this.#withdrawn = !clip;
+    for (const name of ["still", "preview", "trouble"]) part(this.root, name).hidden = true;
+    part(this.root, "withdrawn").hidden = Boolean(clip);
+    if (clip) this.video.src = clip.url;
+    else this.video.removeAttribute("src");
+    this.video.load();
   }
 
   /** One seek runs at a time, or a fast drag would abort each before it showed anything. */
@@ -224,7 +254,7 @@ export class Player extends EventTarget {
     }
     await this.refresh();
     this.#renewedAt = performance.now();
-    this.video.src = this.clip.url;
+    if (!this.#withdrawn) this.video.src = this.clip.url;
   }
 
   #holdPicture() {

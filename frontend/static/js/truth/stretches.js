@@ -1,6 +1,7 @@
 /** Which time a correction takes over from the consensus. */
 
-import { gaps, indexAfter, unite } from "../lib/time.js";
+import { isPoint } from "../editor/marks.js";
+import { gaps, indexAfter, spanAt, unite } from "../lib/time.js";
 
 /**
  * @typedef {import("../lib/time.js").Span} Span
@@ -11,14 +12,24 @@ import { gaps, indexAfter, unite } from "../lib/time.js";
 const MARGIN_MS = 5000;
 
 /** @type {(spans: readonly Span[], window: Span) => Span[]} */
-export const within = (spans, window) => gaps(gaps(spans, window), window);
-
-/** @param {Mark} mark */
-const content = ({ start_ms, end_ms, answers }) => JSON.stringify([start_ms, end_ms, answers]);
+const within = (spans, window) => gaps(gaps(spans, window), window);
 
 /**
- * The time around every interval that was added, removed or changed. The margins stop halfway to an
- * interval that was left alone, and never reach into time that nobody has looked at.
+ * The parts of the marks that lie in the stretches.
+ * @type {(stretches: readonly Span[], marks: readonly Mark[]) => Omit<Mark, "id">[]}
+ */
+export const cutTo = (stretches, marks) =>
+  marks.flatMap(({ id, ...mark }) => {
+    if (isPoint(mark)) return spanAt(stretches, mark.start_ms) ? mark : [];
+    return within(stretches, mark).map((piece) => ({ ...mark, ...piece }));
+  });
+
+/** @param {Mark} mark */
+const content = ({ label, start_ms, end_ms, answers }) => JSON.stringify([label, start_ms, end_ms, answers]);
+
+/**
+ * The time around every mark of a lane that was added, removed or changed. The margins stop halfway to a
+ * mark that was left alone, and never reach into time that nobody has looked at.
  * @param {readonly Mark[]} before
  * @param {readonly Mark[]} after
  * @param {readonly Span[]} known
@@ -38,5 +49,6 @@ export function changedStretches(before, after, known) {
       end_ms: end_ms + margin((kept[next]?.start_ms ?? Infinity) - end_ms),
     });
   });
-  return unite([...changed, ...padded]);
+  const held = changed.map(({ start_ms, end_ms }) => ({ start_ms, end_ms: Math.max(end_ms, start_ms + 1) }));
+  return unite([...held, ...padded]);
 }

@@ -1,6 +1,6 @@
 /** The fields in the list of videos. What is typed is saved, or else is marked as unsaved until it is. */
 
-import { api, ApiError } from "../lib/api.js";
+import { api, isPassing } from "../lib/api.js";
 import { refreshLiveParts } from "../lib/live.js";
 
 const RETRY_MS = 3000;
@@ -38,9 +38,9 @@ export function saveFields(notice) {
       document.querySelector(key)?.classList.add("saved");
       if (edit.name === "recorder") await refreshLiveParts().catch(() => {}); // other rows may have changed
     } catch (error) {
-      const isPassing = !(error instanceof ApiError) || error.status >= 500;
-      edit.trouble = isPassing ? "There is no connection. Linger keeps trying." : error.message;
-      if (isPassing) setTimeout(queue, RETRY_MS, key);
+      const failure = /** @type {Error} */ (error);
+      edit.trouble = isPassing(failure) ? "There is no connection. Linger keeps trying." : failure.message;
+      if (isPassing(failure)) setTimeout(queue, RETRY_MS, key);
       notice.scrollIntoView({ block: "nearest" });
     }
     show();
