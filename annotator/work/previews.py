@@ -7,8 +7,8 @@ from annotator.studies.access import owner
 from annotator.studies.design.settings import Settings
 from annotator.studies.models import Chunk, Study
 from annotator.studies.videos.clips import chunk_clip
+from annotator.work.briefing import briefing, fresh_examples
 from annotator.work.tasks import describe_rules
-from annotator.work.views import briefing, fresh_examples
 
 
 @owner

@@ -17,7 +17,7 @@ def store(
 ) -> Reference:
     """The chunk's answer for these labels, or else for all that are asked for. The study is locked.
 
-    What it said of a label that has been retired since stays, unless that label is sent again.
+    What it said of any other label stays: one that is retired, or newer than the sender's page.
     """
     scheme = chunk.video.study.read_scheme()
     if keys is None:
@@ -26,7 +26,7 @@ def store(
     labels = list(dict.fromkeys(map(scheme.pick, keys)))
     checked = read_marks(marks, [label.spec for label in labels], chunk.interval, Origin.RESEARCHER)
     reference = Reference.objects.filter(chunk=chunk).first() or Reference(chunk=chunk)
-    kept = [key for key in reference.labels if scheme[key].retired and scheme[key] not in labels]
+    kept = [key for key in reference.labels if scheme[key] not in labels]
     unanswered = [mark | {"answers": {}} for mark in checked]
     replaced = [mark for mark in reference.marks if scheme[mark["label"]] in labels]
     untouched = [mark for mark in reference.marks if mark["label"] in kept]

@@ -12,7 +12,6 @@ from annotator.work.models import Assignment, Purpose, Ticket
 from annotator.work.privacy import public_marks
 from annotator.work.spans import to_spans
 from annotator.work.validation import MAX_MARKS, MAX_MARKS_BYTES, may_skip_ms
-from engine.intervals import Intervals
 from engine.scheme import LabelSpec
 
 
@@ -28,13 +27,11 @@ def describe_task(assignment: Assignment, ticket: Ticket, so_far: Progress) -> d
     clip = clip_of(assignment)
     if clip is None:
         return None
-    video = assignment.chunk.video if assignment.chunk else assignment.video
     return {
         "url": reverse("task_save", args=[ticket.token, assignment.pk]).removesuffix("save"),
         "key": f"{assignment.pk}@{assignment.created_at.timestamp()}",  # ids alone recur in a new database
         "title": _title(assignment, ticket, so_far),
         "clip": clip,
-        "private": to_spans(video.private & Intervals([assignment.seen])),
         **describe_rules(assignment.scheme),
         "may_skip_ms": may_skip_ms(assignment),
         "draft": describe_draft(assignment),
@@ -47,8 +44,6 @@ def describe_rules(labels: Sequence[LabelSpec]) -> dict[str, Any]:
         "labels": [label.as_json() for label in labels],
         "max_marks": MAX_MARKS,
         "max_bytes": MAX_MARKS_BYTES,
-        "questions": labels[0].questions if labels else [],
-        "min_interval_ms": labels[0].shortest_ms if labels else 0,
     }
 
 
@@ -57,7 +52,6 @@ def describe_draft(assignment: Assignment) -> dict[str, Any]:
     return {name: getattr(assignment, name) for name in names} | {
         "marks": public_marks(assignment.marks, assignment.video, assignment.scheme),
         "watched": to_spans(assignment.watched_time),
-        "open_ms": next(iter(assignment.open.values()), None),
     }
 
 

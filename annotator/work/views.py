@@ -13,14 +13,14 @@ from django.views.decorators.csrf import csrf_exempt
 
 from annotator.storage import media
 from annotator.studies.design.examples import shown_examples
-from annotator.studies.design.text import markdown
 from annotator.studies.models import Study
 from annotator.studies.videos.clips import video_clip
 from annotator.web.access import token_holder
 from annotator.web.errors import GoneError
 from annotator.web.middleware import content_policy
 from annotator.web.shown import is_as_shown
-from annotator.work import arrivals, handout, people, recorders, references, tasks
+from annotator.work import arrivals, entry, handout, people, recorders, references, tasks
+from annotator.work.briefing import briefing, fresh_examples
 from annotator.work.models import Assignment, Ticket
 from annotator.work.tokens import open_link_for, ticket_for, ticket_path
 
@@ -50,21 +50,6 @@ def annotator_page(view: Page) -> Page:
         return response
 
     return page
-
-
-def briefing(study: Study, examples: list[tuple[str, str]]) -> dict[str, Any]:
-    """What work/briefing.html needs. An example is its address and its caption."""
-    return {
-        "study": study,
-        "instructions": markdown(study.instructions),
-        "consent": markdown(study.consent),
-        "examples": examples,
-        "shortest_s": f"{study.min_interval_ms / 1000:g}",
-    }
-
-
-def fresh_examples(study: Study) -> list[tuple[str, str]]:
-    return [(media.signed_url(each.media_key), each.caption) for each in shown_examples(study)]
 
 
 def preview(request: HttpRequest, study: Study) -> HttpResponse:
@@ -127,6 +112,9 @@ def own_video(request: HttpRequest, token: str, video_id: int) -> HttpResponse:
     video = get_object_or_404(recorders.own_videos(ticket.annotator), pk=video_id)
     if people.owes_consent(ticket.annotator):
         return redirect(ticket_path(ticket))
+    if not video.study.scheme.active:
+        text = "The researcher has not said yet what to mark. Please come back later."
+        return _message(request, "Nothing to mark", text, back=ticket_path(ticket))
     if request.method == "POST" and "reopen" in request.POST:
         recorders.reopen(ticket, video)
         return redirect("own_video", token, video_id)
@@ -191,12 +179,11 @@ def _editor(
     if task is None:
         return _message(request, "One moment", NOT_READY, back=ticket_path(ticket))
     study = ticket.annotator.study
-    examples = [
-        (reverse("example", args=[ticket.token, each.pk]), each.caption) for each in shown_examples(study)
-    ]
+    examples = [(reverse("example", args=[ticket.token, each.pk]), each) for each in shown_examples(study)]
     open_token = ticket.open_link.token if ticket.open_link else ""
     data = {"task": task, "home": ticket_path(ticket), "open_token": open_token, "feedback": feedback}
-    return render(request, "work/annotate.html", briefing(study, examples) | {"ticket": ticket, "data": data})
+    context = briefing(study, examples, assignment.scheme) | {"ticket": ticket, "data": data}
+    return render(request, "work/annotate.html", context)
 
 
 def _own_videos(request: HttpRequest, ticket: Ticket) -> HttpResponse:
@@ -212,7 +199,7 @@ def _closing(request: HttpRequest, ticket: Ticket) -> HttpResponse:
         return redirect(ticket.finish_route, ticket.token)
     so_far = handout.progress(ticket)
     if ticket.annotator.failed_test:
-        text = "Your marks on the entry test were too far from the expected ones, so there are no more clips."
+        text = entry.why_stopped(ticket.annotator)
     elif so_far.done:
         text = (
             f"Your work on {so_far.done} clip{'s' * (so_far.done > 1)} is saved. There are no more for you."

@@ -1,14 +1,17 @@
 """A scheme through the API: its rules, changes in mid-study, and where it can start from."""
 
 import json
+import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
 from annotator.results.truth.editing import save_reference
 from annotator.studies.design.fitting import fitted
 from annotator.studies.design.rules import require_sound
 from annotator.studies.models import Study
+from annotator.work.models import Assignment
 from annotator.work.people import admit
 from annotator.work.tokens import ticket_path
 from engine.scheme import Kind, LabelSpec
@@ -171,10 +174,27 @@ def test_a_draft_follows_two_merges_and_a_new_label_of_the_old_name_gets_none_of
     assert (list(api.labels), draft.labels, times(draft.marks)) == (["c", "a_2"], ["c"], [("c", 1000, 2000)])
 
 
-def test_a_study_without_labels_hands_nothing_out(api, person):
+def test_a_study_without_labels_hands_nothing_out(api, study, client, person):
     api.put()
+    video, recorder = video_rows(study, "own", recorder="rita"), ticket_path(admit(study, recorder="rita"))
 
     assert "no clips for you" in person().page.text
+    assert "not said yet what to mark" in client.get(f"{recorder}videos/{video.pk}/").text
+    assert not Assignment.objects.exists()
+
+
+@pytest.mark.parametrize("labels", [[], WALKS], ids=["empty", "several"])
+def test_every_page_of_a_study_opens_whatever_its_scheme(owner, study, labels):
+    set_scheme(study, *labels)
+    video = video_rows(study)
+    pages = re.findall(r'<a href="([^"]+)" aria-current', owner.get(f"/studies/{study.pk}/").text)
+    pages += [reverse(name, args=[study.pk, video.pk]) for name in ("timeline", "correct", "pick_example")]
+    pages += [
+        reverse("reference", args=[study.pk, video.chunks.first().pk]),
+        reverse("preview_design", args=[study.pk]),
+    ]
+
+    assert [page for page in pages if owner.get(page, follow=True).status_code != 200] == []
 
 
 def test_a_downloaded_scheme_starts_another_study_and_can_be_put(api, owner, study):

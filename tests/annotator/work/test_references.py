@@ -61,6 +61,7 @@ def test_someone_who_reports_the_only_test_is_told_so_and_can_be_let_in(study, o
     reference = known(study, "test")
     tab = person()
     skip(tab)
+    assert "You skipped an entry test" in Tab(tab.home).page.text
 
     url = f"/studies/{study.pk}/references/"
     assert "It does not play" in owner.get(url).text
@@ -113,6 +114,15 @@ def test_saving_a_reference_again_keeps_what_it_said_of_a_retired_label(study):
     saved = save_reference(reference.chunk, "check", [])
 
     assert (saved.labels, [each["label"] for each in saved.marks]) == (["stand", "sit"], ["sit"])
+
+
+def test_the_briefing_gives_each_label_with_its_key(study, client):
+    set_scheme(study, *WALKS, LabelSpec("talking", hotkey="7", description="Lips <move>"), "old")
+    change_label(study, "old", retired=True)
+    page = client.get(f"/open/{study.open_links.create().token}/").text
+
+    assert all(words in page for words in ("talking <kbd>7</kbd>", "Lips &lt;move&gt;", "ends any other"))
+    assert " old <kbd>" not in page
 
 
 def test_a_hidden_check_looks_like_any_clip_and_is_scored(study, person):

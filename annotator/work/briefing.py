@@ -1,0 +1,37 @@
+"""What annotators are told before they begin."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from annotator.storage import media
+from annotator.studies.design.examples import shown_examples
+from annotator.studies.design.text import markdown
+from annotator.studies.models import Study
+from annotator.studies.models.study import Example
+from engine.scheme import Kind, LabelSpec
+
+
+def briefing(
+    study: Study, examples: list[tuple[str, Example]], labels: Sequence[LabelSpec] | None = None
+) -> dict[str, Any]:
+    """What work/briefing.html needs. Examples come with their addresses. Work in hand has its own labels."""
+    labels = study.scheme.specs if labels is None else labels
+    kinds = [label.kind for label in labels]
+    one_state = labels[0] if kinds == [Kind.STATE] else None
+    return {
+        "study": study,
+        "heading": f"Mark each stretch of “{one_state.name}”" if one_state else "Mark what happens, and when",
+        "instructions": markdown(study.instructions),
+        "consent": markdown(study.consent),
+        "examples": examples,
+        "labels": labels,
+        "one_state": one_state,
+        "has_states": Kind.STATE in kinds,
+        "has_points": Kind.POINT in kinds,
+        "has_groups": any(label.group for label in labels),
+        "has_questions": any(label.questions for label in labels),
+    }
+
+
+def fresh_examples(study: Study) -> list[tuple[str, Example]]:
+    return [(media.signed_url(each.media_key), each) for each in shown_examples(study)]
