@@ -16,6 +16,7 @@ FOLLOWS = {
     Event.PRIVATE_CHANGED: [
         "annotator.results.truth.jobs:on_marks_changed",
         "annotator.studies.design.examples:on_private_changed",
+        "annotator.results.detection.jobs:on_private_changed",
         "annotator.results.gaze.jobs:on_private_changed",
         "annotator.results.highlights.jobs:on_private_changed",
         "annotator.dashboard.jobs:on_marks_changed",
@@ -23,27 +24,27 @@ FOLLOWS = {
     Event.STUDY_CHANGED: [
         "annotator.work.references:readmit",
         "annotator.results.truth.jobs:on_study_changed",
+        "annotator.results.detection.jobs:on_study_changed",
         "annotator.dashboard.jobs:on_study_changed",
     ],
     Event.LABEL_MERGED: [
         "annotator.work.merging:on_label_merged",
+        "annotator.results.detection.jobs:on_label_merged",
         "annotator.results.truth.editing:on_label_merged",
     ],
     Event.IDENTITY_ERASED: [
         "annotator.crowd.guards:refuse_erasure",
         "annotator.crowd.erasure:forget_id",
-        "annotator.results.detection.erasure:on_identity_erased",
         "annotator.results.exchange.imports:on_identity_erased",
     ],
     Event.RENAMING_RECORDER: ["annotator.work.recorders:follow_name"],
     Event.REPLACING_LINKS: ["annotator.work.people:replace_links"],
     Event.DELETING_VIDEO: [
         "annotator.crowd.submissions:on_deleting_video",
-        "annotator.results.detection.erasure:on_deleting_video",
+        "annotator.results.detection.jobs:on_deleting_video",
     ],
     Event.DELETING_STUDY: [
         "annotator.crowd.guards:refuse_deletion",
-        "annotator.results.detection.erasure:on_deleting_study",
     ],
 }
 

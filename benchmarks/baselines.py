@@ -16,7 +16,7 @@ from engine.detection.baselines.cues import CUES, cached_cues
 from engine.detection.corpus import Corpus
 from engine.detection.evaluation import evaluate
 from engine.detection.footage import Footage
-from engine.detection.registry import METHODS, detector_named
+from engine.detection.registry import METHODS, learner_named
 
 
 def speed(folder: Path) -> Iterator[Figure]:
@@ -27,7 +27,7 @@ def speed(folder: Path) -> Iterator[Figure]:
 
     def times_real_time(chosen: list[str], cache: str) -> float:
         for name in chosen:
-            detector_named(name)  # imports and weights are loaded once, not for each video
+            learner_named(name)  # imports and weights are loaded once, not for each video
         (folder / cache).mkdir(exist_ok=True)
         return seconds / cpu_seconds(lambda: cached_cues(path, chosen, folder / cache))
 

@@ -5,13 +5,22 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from annotator.cli.inputs import check_output, reading_options
-from annotator.cli.terminal import EXISTING_FILE, NEW_FILE, json_option, print_json, print_table, progress_bar
+from annotator.cli.inputs import check_output, exclusive_option, load, reading_options
+from annotator.cli.terminal import (
+    EXISTING_FILE,
+    NEW_FILE,
+    fetch_picture_weights,
+    json_option,
+    print_json,
+    print_table,
+    progress_bar,
+)
 from engine.detection import registry
 from engine.errors import InputError
 
@@ -27,6 +36,9 @@ trees_option = click.option(
     default=registry.DEFAULT_TREES,
     help="The size of each random forest, in the methods that have one.",
 )
+pictures_option = click.option(
+    "--no-pictures", is_flag=True, help="Learn from motion alone, which is quicker and downloads nothing."
+)
 
 
 @click.command()
@@ -34,23 +46,43 @@ trees_option = click.option(
 @click.argument("labels", type=EXISTING_FILE, nargs=-1, required=True)
 @click.option("-o", "--output", type=NEW_FILE, required=True, help="The model file to write.")
 @click.option("--method", type=click.Choice(registry.TRAINABLE), default=registry.DEFAULT_METHOD)
+@exclusive_option
+@pictures_option
 @trees_option
 @reading_options
 def train(
-    videos: Path, labels: Sequence[Path], output: Path, method: str, trees: int, **reading: Any
+    videos: Path,
+    labels: Sequence[Path],
+    output: Path,
+    method: str,
+    exclusive: Sequence[str],
+    no_pictures: bool,
+    trees: int,
+    **reading: Any,
 ) -> None:
     """Train a detector on the VIDEOS table's videos and the consensus of their LABELS."""
-    from engine.detection import model
+    from engine.detection.model import train_and_try
     from engine.detection.model_file import save_model
 
-    corpus = _labelled_videos(videos, labels, reading)
+    corpus = _labelled_videos(videos, labels, exclusive, reading)
     check_output(output, videos, *labels, *(video.path for video in corpus.videos))
+    _download_for([] if no_pictures else [method])
     with progress_bar(f"Training {method}") as progress:
-        trained = model.train(corpus.labelled, method, trees, progress)
-    save_model(trained, output)
-    click.echo(f"Wrote {output}: {trained.summary}.", err=True)
-    if (count := sum(len(truth.marked) for _, truth in corpus.labelled)) < FEW_INTERVALS:
-        click.echo(f"Warning: from so few intervals ({count}), it may find little. Label more.", err=True)
+        training = train_and_try(
+            corpus.labelled, method, trees, progress, corpus.rule.groups, not no_pictures
+        )
+    save_model(training.model, output)
+    click.echo(f"Wrote {output}: {training.model.summary}.", err=True)
+    if verdict := training.model.verdict:
+        for result in verdict.results:
+            subject = f"{result.subject}: " if result.subject else ""
+            click.echo(f"{subject}{result.comparison}, on {verdict.held_out}.", err=True)
+        _warn(verdict.warning)
+    if training.left_out:
+        _warn(f"These labels mark no time, or all of it, and were left out: {', '.join(training.left_out)}.")
+    tracks = [track for _, truth in corpus.labelled for track in truth.values()]
+    if (count := sum(len(track.marked) + len(track.points_ms) for track in tracks)) < FEW_INTERVALS:
+        _warn(f"From so few intervals ({count}), it may find little. Label more.")
 
 
 @click.command()
@@ -69,7 +101,7 @@ def train(
     help="Print each onset and end as a JSON line, at most 2 s of video after it. VIDEO may be a pipe, or -.",
 )
 def predict(videos: Sequence[Path], model_path: Path | None, output: Path | None, stream: bool) -> None:
-    """Find the engaged intervals in each VIDEO."""
+    """Mark each VIDEO with a model's labels."""
     if stream and (output or len(videos) > 1):
         raise click.UsageError("--stream takes one video, and prints to standard output.")
     if not stream and not all(video.is_file() for video in videos):
@@ -95,6 +127,8 @@ def predict(videos: Sequence[Path], model_path: Path | None, output: Path | None
     default=registry.DEFAULT_COMPARISON,
     help="Repeat it to compare several.",
 )
+@exclusive_option
+@pictures_option
 @trees_option
 @click.option("-o", "--output", type=NEW_FILE, help="Also write every figure, by fold, to this CSV file.")
 @click.option("--plots", type=click.Path(file_okay=False, path_type=Path), help="Draw curves in this folder.")
@@ -106,6 +140,8 @@ def evaluate(
     split: str | None,
     test: tuple[Path, Path] | None,
     methods: Sequence[str],
+    exclusive: Sequence[str],
+    no_pictures: bool,
     trees: int,
     output: Path | None,
     plots: Path | None,
@@ -118,19 +154,23 @@ def evaluate(
     from engine.detection import evaluation, figures
     from engine.formats import write_table
 
-    corpus = _labelled_videos(videos, labels, reading)
-    held_out = _labelled_videos(test[0], test[1:], reading) if test else str(split)
+    corpus = _labelled_videos(videos, labels, exclusive, reading)
+    held_out = _labelled_videos(test[0], test[1:], (), reading) if test else str(split)
     check_output(output, videos, *labels, *(test or ()), *(video.path for video in corpus.videos))
     if plots:
         plots.mkdir(parents=True, exist_ok=True)
+    _download_for([] if no_pictures else methods)
     with progress_bar("Evaluating") as progress:
-        result = evaluation.evaluate(corpus, held_out, methods, trees, progress).figures()
+        result = evaluation.evaluate(
+            corpus, held_out, methods, trees, progress, pictures=not no_pictures
+        ).figures()
     if as_json:
         print_json(result)
     else:
-        print_table(
-            ["Method", *figures.HEADLINES.values()], figures.summary_rows(result), figures.caption(result)
-        )
+        print_table(*figures.summary_table(result), figures.caption(result))
+        if (by_label := figures.label_table(result))[1]:
+            print_table(*by_label, "F1 for each label")
+        click.echo("\n".join(figures.remarks(result)))
     if output:
         write_table(figures.LONG_HEADER, figures.long_rows(result), output)
     if plots:
@@ -138,18 +178,18 @@ def evaluate(
             plot.save(plots / f"{name}.png")
 
 
-def _labelled_videos(table: Path, labels: Sequence[Path], reading: dict[str, Any]) -> Corpus:
+def _labelled_videos(
+    table: Path, labels: Sequence[Path], exclusive: Sequence[str], reading: dict[str, Any]
+) -> Corpus:
     from engine.detection.corpus import Corpus
     from engine.detection.footage import Footage
-    from engine.formats import read_corpus, read_videos
-    from engine.formats.corpus import log_warnings
+    from engine.formats import read_videos
+    from engine.labels.rule import Rule, parse_groups
 
-    rows = read_videos(table)
-    read = read_corpus(labels, videos=rows, **reading)
-    log_warnings(read.warnings)
+    read = load(labels, videos=table, **reading)
     labelled = {viewing.video for viewing in read.viewings}
     videos = []
-    for row in rows:
+    for row in read_videos(table):
         if row.name not in labelled:
             continue
         if not row.path:
@@ -159,36 +199,64 @@ def _labelled_videos(table: Path, labels: Sequence[Path], reading: dict[str, Any
         videos.append(Footage(row.name, row.path, read.durations_ms[row.name], row.recorder, row.scenario))
     if not videos:
         raise InputError(f"None of the videos in {table} has labels in {labels[0]}. Check that names match.")
-    return Corpus(videos, read.viewings).only({video.name for video in videos})
+    rule = Rule(groups=parse_groups(exclusive, read.viewings))
+    return Corpus(videos, read.viewings, rule).only({video.name for video in videos})
+
+
+def _download_for(methods: Sequence[str]) -> None:
+    """Ahead of the work, so that it has a bar of its own. The work deals with a failure, if it matters."""
+    from engine.pictures.weights import NoWeightsError
+
+    if any(registry.METHODS[method].reads_pictures for method in methods):
+        with suppress(NoWeightsError):
+            fetch_picture_weights()
+
+
+def _warn(text: str) -> None:
+    if text:
+        click.echo(f"Warning: {text}", err=True)
 
 
 def _model_or_notice(path: Path | None) -> Model | None:
     from engine.detection.model_file import load_model
 
-    if path:
-        return load_model(path)
-    click.echo("No --model given, so predicting by stillness alone. `linger train` makes a model.", err=True)
-    return None
+    if not path:
+        click.echo(
+            "No --model given, so predicting by stillness alone. `linger train` makes a model.", err=True
+        )
+        return None
+    model = load_model(path)
+    _warn(model.verdict.warning if model.verdict else "")
+    return model
 
 
 def _write_intervals(model: Model | None, paths: Sequence[Path], output: Path | None) -> None:
     from engine.detection.footage import Footage
     from engine.detection.model import predict
+    from engine.detection.verdict import UNFAMILIAR
     from engine.formats import write_labels
     from engine.marks import Viewing
     from engine.progress import part_of
 
+    _download_for([model.method] if model and model.pictures else [])
+    method = model.method if model else "stillness"
     names_differ = len({path.name for path in paths}) == len(paths)
-    viewings, durations_ms = [], {}
+    viewings, durations_ms, unfamiliar = [], {}, []
     with progress_bar("Predicting") as progress:
         for done, path in enumerate(paths):
             step = part_of(progress, done / len(paths), (done + 1) / len(paths))
-            footage = Footage.of_file(path, step)
+            footage = Footage.of_file(path, part_of(step, 0, 0.3))
             name = path.name if names_differ else str(path)
-            marks = predict(model, footage, step).marks
-            viewings.append(Viewing(name, model.method if model else "stillness", marks))
+            found = predict(model, footage, part_of(step, 0.3, 1))
+            viewings += [
+                Viewing(name, method, own.marks, label=label, points=own.points)
+                for label, own in found.labels.items()
+            ]
             durations_ms[name] = footage.duration_ms
+            unfamiliar += [name] * found.unfamiliar
     write_labels(viewings, output, durations_ms=durations_ms)
+    for name in unfamiliar:
+        _warn(f"{name} {UNFAMILIAR}.")
 
 
 def _print_events(model: Model | None, path: Path) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from annotator.dashboard.search import Moment
 from annotator.dashboard.strips import Strip
-from annotator.results.detection.queries import chosen_predictions
+from annotator.results.detection.predictions import chosen_predictions
 from annotator.results.truth.queries import Result, stored_truth
 from annotator.studies.models import Study, Video
 from annotator.web.tags import clock
@@ -103,7 +103,7 @@ def lines_of(study: Study, videos: Sequence[Video]) -> list[Line]:
     key = shown_key(study)
     lines = []
     for video in videos:
-        result, shown = truths.get(video.pk, {}).get(key), predictions.get(video.pk)
+        result, shown = truths.get(video.pk, {}).get(key), predictions.get(video.pk, {}).get(key)
         predicted, flattered = (shown.track, not shown.held_out) if shown else (NOTHING, False)
         lines.append(Line(video, result, predicted, flattered))
     return lines

@@ -65,7 +65,7 @@ def overview_context(study: Study, page_number: str | None) -> dict[str, Any]:
         "savings": savings(study),
         "agreement": stored_agreement(study) or {"frame_f1": None},
         "model": card and card.model,
-        "model_f1": card.model.held_out["model"]["frame_f1"] if card and card.model.held_out else None,
+        "model_f1": card.verdict.results[0].score if card and card.verdict and card.verdict.results else None,
         "spending": money,
         "working": list(working[:MOST_LISTED]),
         "working_count": working.count(),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from annotator.dashboard.motion import motion_levels
-from annotator.results.detection.queries import video_predictions
+from annotator.results.detection.predictions import video_predictions
 from annotator.results.truth.queries import Result, events_of, stored_truth
 from annotator.results.truth.viewings import submitted_viewings
 from annotator.studies.models import Video
@@ -27,7 +27,7 @@ def timeline_of(video: Video, key: str) -> Json:
     )
     layers = [
         *(_truth_layers(truth) if truth else ()),
-        *_model_layers(video, truth),
+        *_model_layers(video, key, truth),
         *(
             _person_layer("recorder", ballot, comparison=_comparison(ballot.track, truth))
             for ballot in recorders
@@ -50,11 +50,11 @@ def _truth_layers(result: Result) -> Iterator[Json]:
         yield _layer("consensus", "consensus", "Consensus", events_of(result.consensus), result.seen_by_crowd)
 
 
-def _model_layers(video: Video, truth: Result | None) -> Iterator[Json]:
-    for shown in video_predictions(video):
+def _model_layers(video: Video, key: str, truth: Result | None) -> Iterator[Json]:
+    for shown in (each for each in video_predictions(video) if each.row.label == key):
         model, track = shown.row.model, shown.track
         yield _layer(
-            *(f"model-{model.pk}", "model", model.title, shown.marks, track.seen),
+            *(f"model-{model.pk}", "model", model.title, shown.events, track.seen),
             note=shown.explanation,
             scores=shown.curve,
             held_out=shown.held_out,

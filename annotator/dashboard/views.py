@@ -14,7 +14,7 @@ from annotator.dashboard.report import report_context
 from annotator.dashboard.search import Search
 from annotator.jobs import queue
 from annotator.results.detection.jobs import TRAIN
-from annotator.results.detection.queries import chosen_predictions
+from annotator.results.detection.predictions import chosen_predictions
 from annotator.results.gaze.panel import gaze_panel
 from annotator.results.highlights.panel import highlights_panel
 from annotator.results.truth.models import Correction, VideoConsensus
@@ -65,7 +65,7 @@ def timeline(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
     """The frame around the player. Its script fetches the rows, so that following changes stays cheap."""
     video = get_object_or_404(study.videos, pk=video_id)
     clip, truth = video_clip(video), stored_truth([video]).get(video.pk, {}).get(listing.shown_key(study))
-    best = truth or chosen_predictions([video]).get(video.pk)
+    best = truth or chosen_predictions([video]).get(video.pk, {}).get(listing.shown_key(study))
     consensus = VideoConsensus.objects.filter(video=video).defer("standings", "labels").first()
     training = queue.needing_attention(study.pk).filter(function=TRAIN.function).exclude(state="failed")[:1]
     others = study.videos.filter(state=Video.State.READY).only("study", "name")

@@ -34,6 +34,7 @@ from annotator.work import people
 from annotator.work.models import Annotator, Assignment, Ticket
 from annotator.work.tokens import ticket_path
 from engine.chunks import plan_chunks
+from engine.detection.verdict import Result, Verdict
 from engine.intervals import Interval
 from engine.marks import Viewing
 from engine.video import MOTION_FPS
@@ -235,21 +236,23 @@ def _submitted(viewing: Viewing, annotator: Annotator, video: Video, chunk: Chun
 
 
 def _add_model(study: Study, walks: dict[Video, Walk]) -> None:
-    scores = {"frame_f1": 0.5, "boundary_f1": 0.5}
+    key = study.scheme.keys[0]
     model = study.trained_models.create(
         method="context",
         ready=True,
         file_key=media.save(f"{study.folder}/models/stand-in", ContentFile(b"")),
         video_count=len(walks),
         labelled_ms=sum(video.duration_ms for video in walks),
-        video_names=[video.name for video in walks],
+        video_ids=[video.pk for video in walks],
+        label_keys={"": key},
         labels_stamp=labels_stamp(study),
-        held_out={"split": "recorder", "model": scores, "stillness": scores},
+        held_out=Verdict("recorder", (Result((key,), "frame_f1", 0.8, 0.6),)).as_json(),
     )
     for video, walk in walks.items():
         guessed = view(walk, make_crowd()[0], Interval(0, walk.duration_ms)).marked
         model.predictions.create(
             video=video,
+            label=key,
             basis="held_out",
             marks=[[*interval, 0.9] for interval in guessed],
             scores=walk.dice("scores").randbytes(walk.duration_ms // 1000),

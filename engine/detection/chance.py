@@ -7,6 +7,9 @@ import numpy as np
 
 from engine.detection.detector import Layout, Parameters, Prediction, Sample
 from engine.detection.footage import Footage
+from engine.detection.label_set import LabelSet
+from engine.detection.learner import Course, Described, Learner
+from engine.detection.scoring import commonest
 from engine.detection.seconds import inside, middles_ms, scored
 from engine.intervals import Interval, Intervals
 from engine.progress import Progress
@@ -15,25 +18,36 @@ QUANTILES = (np.arange(100) + 0.5) / 100
 SHORTEST_GUESS_MS = 100
 
 
-class Always:
-    cues: tuple[str, ...] = ()
-    layout: Layout = {}
+class Always(Learner):
+    """Marks a lone label all the time. Of a group it marks the commonest label, which may be none."""
 
-    def describe(self, footage: Footage, flow: np.ndarray, cues: Mapping[str, np.ndarray]) -> np.ndarray:
-        return np.ones(footage.seconds)
+    def layout(self, labels: LabelSet) -> Layout:
+        return {"marked": (len(labels.names),)}
 
-    def fit(self, samples: Sequence[Sample], trees: int, progress: Progress) -> Parameters:
-        return {}
+    def describe(self, footage: Footage, flow: np.ndarray, cues: Mapping[str, np.ndarray]) -> None:
+        return None
 
-    def predict(self, parameters: Parameters, sample: Sample) -> Prediction:
-        whole = Interval(0, sample.footage.duration_ms)
-        return Prediction(sample.features, scored([whole], sample.features))
+    def fit(self, course: Course, progress: Progress) -> Parameters:
+        labels, truths = course.labels, [video.truth for video in course.videos]
+        marked = {commonest(truths, choice)[0] if len(choice) > 1 else choice[0] for choice in labels.choices}
+        return {"marked": np.array([name in marked for name in labels.names], float)}
+
+    def predict(self, parameters: Parameters, labels: LabelSet, video: Described) -> dict[str, Prediction]:
+        whole, ones = Interval(0, video.footage.duration_ms), np.ones(video.footage.seconds)
+        always, never = Prediction(ones, scored([whole], ones)), Prediction.nothing(video.footage)
+        return {
+            name: always if on else never for name, on in zip(labels.names, parameters["marked"], strict=True)
+        }
 
 
-class Random(Always):
+class Random:
     """Alternates gaps and intervals drawn from those of the training labels, seeded by the video's name."""
 
+    cues: tuple[str, ...] = ()
     layout: Layout = {"lengths_ms": QUANTILES.shape, "gaps_ms": QUANTILES.shape}
+
+    def describe(self, footage: Footage, flow: np.ndarray, cues: Mapping[str, np.ndarray]) -> np.ndarray:
+        return np.empty(0)
 
     def fit(self, samples: Sequence[Sample], trees: int, progress: Progress) -> Parameters:
         lengths_ms = [each.length_ms for sample in samples for each in sample.truth.marked]

@@ -1,4 +1,4 @@
-"""The default detector, which judges each moment by the head's motion in the half minute either side.
+"""A detector for head cameras, which judges each moment by the head's motion in the half minute either side.
 
 1. Reduce each flow grid to a few ego-motion signals, and average them over windows (`ego_motion`).
 2. Boosted trees turn those into calibrated log-odds for each second, lowered in a video that has
@@ -46,7 +46,7 @@ class Context:
         return {
             "share": engaged_share(samples),
             "offline": grow_calibrated(*_training_rows(samples, WINDOWS), part_of(progress, 0, 0.6)),
-            "stream": grow_calibrated(*_training_rows(samples, STREAM_WINDOWS), part_of(progress, 0.6, 1)),
+            "stream": grow_streaming(samples, part_of(progress, 0.6, 1)),
         }
 
     def predict(self, parameters: Parameters, sample: Sample) -> Prediction:
@@ -62,11 +62,16 @@ class Context:
         return Prediction(scores, scored(_refined(coarse, trees, surroundings, duration_ms), scores))
 
 
-def stream_scores(parameters: Parameters, grids: Iterable[np.ndarray]) -> Iterator[tuple[int, float]]:
+def grow_streaming(samples: Sequence[Sample], progress: Progress) -> Trees:
+    """The classifier that looks no further ahead than a stream allows. The features are `ego_signals`."""
+    return grow_calibrated(*_training_rows(samples, STREAM_WINDOWS), progress)
+
+
+def stream_scores(trees: Trees, grids: Iterable[np.ndarray]) -> Iterator[tuple[int, float]]:
     signals = (ego_signals(grid[None])[0] for grid in grids)
     for frame, recent, now in moments(signals, history=(max(SPANS_S) + 1) * MOTION_FPS):
         row = Surroundings(recent).at(np.array([now]), STREAM_WINDOWS)
-        yield frame, probability(parameters["stream"](row)).item()
+        yield frame, probability(trees(row)).item()
 
 
 def _training_rows(samples: Sequence[Sample], windows: Sequence[Window]) -> tuple[np.ndarray, np.ndarray]:

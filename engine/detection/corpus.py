@@ -6,9 +6,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from engine.detection.describing import Labelled
 from engine.detection.footage import Footage
-from engine.labels.consensus import MIN_LENGTH_MS
-from engine.labels.truth import truth_by_video
+from engine.detection.label_set import LabelSet
+from engine.labels.rule import DEFAULT_RULE, Rule
+from engine.labels.truth import true_tracks
 from engine.marks import Track, Viewing
 
 
@@ -18,21 +20,25 @@ class Corpus:
 
     videos: Sequence[Footage]
     viewings: Sequence[Viewing]
-    rule: str = "weighted"
-    min_length_ms: int = MIN_LENGTH_MS
+    rule: Rule = DEFAULT_RULE
 
     @property
     def durations(self) -> dict[str, int]:
         return {video.name: video.duration_ms for video in self.videos}
 
     @cached_property
-    def truth(self) -> dict[str, Track]:
-        return truth_by_video(self.viewings, self.durations, rule=self.rule, min_length_ms=self.min_length_ms)
+    def truth(self) -> dict[str, dict[str, Track]]:
+        """By video and label."""
+        return true_tracks(self.viewings, self.durations, self.rule)
 
     @property
-    def labelled(self) -> list[tuple[Footage, Track]]:
-        pairs = [(video, self.truth[video.name]) for video in self.videos if video.name in self.truth]
-        return [(video, truth) for video, truth in pairs if truth.seen]
+    def labels(self) -> LabelSet:
+        return LabelSet.of(list(self.truth.values()), self.rule.groups)
+
+    @property
+    def labelled(self) -> list[Labelled]:
+        pairs = [(video, self.truth.get(video.name, {})) for video in self.videos]
+        return [(video, truth) for video, truth in pairs if any(track.seen for track in truth.values())]
 
     def only(self, names: Collection[str]) -> Corpus:
         """Its consensus is taken afresh, since the weight of a person's vote depends on every video."""

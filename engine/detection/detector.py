@@ -1,4 +1,4 @@
-"""What every detector is given, and what it gives back."""
+"""What a detector of one label is given, and what it gives back."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from engine.detection.footage import Footage
 from engine.detection.trees import Trees
 from engine.intervals import Intervals
-from engine.marks import Mark, Track
+from engine.marks import Mark, Point, Track
 from engine.progress import Progress
 
 Parameters = dict[str, Any]
@@ -36,6 +36,7 @@ class Prediction:
 
     scores: np.ndarray
     marks: tuple[Mark, ...]
+    points: tuple[Point, ...] = ()
 
     @classmethod
     def nothing(cls, footage: Footage) -> "Prediction":
@@ -45,9 +46,12 @@ class Prediction:
     def marked(self) -> Intervals:
         return Intervals(mark.interval for mark in self.marks)
 
+    def track(self, seen: Intervals) -> Track:
+        return Track(self.marked, seen, tuple(point.time_ms for point in self.points))
+
 
 class Detector(Protocol):
-    """A method. It keeps no state: all that it learns is in the parameters that `fit` returns."""
+    """A method for one label. All that it learns is in the parameters that `fit` returns."""
 
     @property
     def layout(self) -> Layout: ...

@@ -1,7 +1,7 @@
 """Comparing methods on videos that they did not train on."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import stdev
 from typing import Any
@@ -9,16 +9,19 @@ from typing import Any
 import numpy as np
 
 from engine.detection.corpus import Corpus
-from engine.detection.detector import Prediction, Sample
-from engine.detection.model import describe, fit, lack_of_labels
+from engine.detection.describing import describe_as_far_as_possible
+from engine.detection.detector import Prediction
+from engine.detection.label_set import LabelSet, Truths
+from engine.detection.learner import Described
+from engine.detection.model import Predictions, course_of, fit
 from engine.detection.registry import DEFAULT_COMPARISON, DEFAULT_TREES
+from engine.detection.scoring import SCORE_KEYS, Tested, end_to_end, mean_figures, pooled_scores
 from engine.detection.seconds import flagged_time
 from engine.detection.splits import MAX_FOLDS, Fold, fold_between, folds_for
 from engine.errors import InputError
-from engine.intervals import Intervals
-from engine.labels.agreement import agreement
-from engine.marks import Track
-from engine.metrics import ONSET_TOLERANCES_MS, compare, mean_scores, onset_curve
+from engine.labels.merging import merge
+from engine.marks import Mark, Point, Track
+from engine.metrics import ONSET_TOLERANCES_MS, compare, onset_curve
 from engine.progress import Progress, part_of, silent
 
 log = logging.getLogger(__name__)
@@ -32,46 +35,58 @@ class Evaluation:
 
     split: str
     trees: int
+    pictures: bool
     tested: Corpus
     folds: Sequence[Fold]
-    predictions: Mapping[str, Mapping[str, Prediction]]
+    predictions: Mapping[str, Mapping[str, Predictions]]
     notes: Sequence[str]
 
     def figures(self) -> dict[str, Any]:
         """All that tables and plots need, ready for JSON."""
-        ceiling = agreement(self.tested.viewings, self.tested.durations, rule=self.tested.rule).overall.others
         return {
             "split": self.split,
             "trees": self.trees,
+            "pictures": self.pictures,
             "folds": [{"name": f.name, "train": sorted(f.train), "test": sorted(f.test)} for f in self.folds],
             "methods": {method: self.scores(method) | self._curves(method) for method in self.predictions},
-            "annotators": ceiling.as_dict() if ceiling else None,
+            "annotators": _annotators(self.tested),
             "notes": list(self.notes),
         }
 
     def scores(self, method: str) -> dict[str, Any]:
-        """Each figure's mean over the videos, its value in each fold, and the folds' deviation."""
-        tracks = self._tracks(method)
-        by_video = {video: compare(track, self.tested.truth[video]) for video, track in tracks.items()}
-        by_fold = [mean_scores(by_video[video] for video in fold.test).as_dict() for fold in self.folds]
-        overall = mean_scores(by_video.values()).as_dict()
-        spread = {key: stdev(fold[key] for fold in by_fold) for key in overall} if len(by_fold) > 1 else None
-        return {**overall, "spread": spread, "folds": by_fold}
-
-    def _tracks(self, method: str) -> dict[str, Track]:
-        return {
-            video: Track(prediction.marked, self.tested.truth[video].seen)
-            for video, prediction in self.predictions[method].items()
+        """The pooled figures; those of each fold, and their deviation; and the paper's means over videos."""
+        labels, tested = self.tested.labels, self._tested(method)
+        overall = pooled_scores(list(tested.values()), labels)
+        keys = [key for key in overall if key not in ("labels", "groups")]
+        folds = [pooled_scores([tested[video] for video in sorted(fold.test)], labels) for fold in self.folds]
+        by_video = (compare(*each.pair(label)).as_dict() for each, label in _states(tested.values(), labels))
+        return overall | {
+            "spread": {key: _deviation([fold[key] for fold in folds]) for key in keys}
+            if len(folds) > 1
+            else None,
+            "folds": [{key: fold[key] for key in keys} for fold in folds],
+            "video_means": mean_figures(by_video, SCORE_KEYS),
+            "unfamiliar_videos": sum(found.unfamiliar for found in self.predictions[method].values()),
         }
+
+    def _tested(self, method: str) -> dict[str, Tested]:
+        found = self.predictions[method]
+        return {video: Tested(found[video].labels, self.tested.truth[video]) for video in found}
 
     def _curves(self, method: str) -> dict[str, Any]:
-        tracks = self._tracks(method)
-        truth = {video: self.tested.truth[video] for video in tracks}
+        """Pooled over all videos and all labels that are states."""
+        states = _states(self._tested(method).values(), self.tested.labels)
+        found, truth = end_to_end([each.pair(label) for each, label in states])
         onset = {
-            "tolerance_s": [tolerance_ms / 1000 for tolerance_ms in ONSET_TOLERANCES_MS],
-            "f1": [score.f1 for score in onset_curve(tracks, truth)],
+            "tolerance_s": [tolerance_ms / 1000 for tolerance_ms in ONSET_TOLERANCES_MS] if states else [],
+            "f1": [score.f1 for score in onset_curve({"": found}, {"": truth})] if states else [],
         }
-        return {"curves": {**precision_recall(self.predictions[method], truth), "onset": onset}}
+        scored = [
+            (each.predictions[label].scores, each.truth[label])
+            for each, label in states
+            if label in each.predictions
+        ]
+        return {"curves": {**precision_recall(scored), "onset": onset}}
 
 
 def evaluate(
@@ -81,6 +96,7 @@ def evaluate(
     trees: int = DEFAULT_TREES,
     progress: Progress = silent,
     most_folds: int = MAX_FOLDS,
+    pictures: bool = True,
 ) -> Evaluation:
     """`split` is one of `registry.SPLITS`, or another corpus to test on."""
     videos = [video for video, _ in corpus.labelled]
@@ -88,59 +104,99 @@ def evaluate(
     if isinstance(split, Corpus):
         if not (corpus.labelled and split.labelled):
             raise InputError("Both the training and the test videos need labels, and one side has none.")
-        folds = [fold_between(videos, [video for video, _ in split.labelled])]
+        tested, split_name = _with_same_labels(split, corpus), "test"
+        folds = [fold_between(videos, [video for video, _ in tested.labelled])]
         if shared := len(videos) - len(folds[0].train):
             notes.append(f"Videos that are also among the test videos were kept out of training: {shared}.")
-        training = describe(corpus.labelled, methods, part_of(progress, 0, 0.2))
-        testing = describe(split.labelled, methods, part_of(progress, 0.2, 0.4))
-        tested, split_name = split, "test"
+        labelled = corpus.labelled + tested.labelled
     else:
+        tested, split_name, labelled = corpus, split, corpus.labelled
         folds = folds_for(videos, split, most_folds)
-        training = testing = describe(corpus.labelled, methods, part_of(progress, 0, 0.4))
-        tested, split_name = corpus, split
+    described = describe_as_far_as_possible(labelled, methods, pictures, part_of(progress, 0, 0.4))
 
-    predictions: dict[str, dict[str, Prediction]] = {method: {} for method in training}
-    done = []
+    predictions: dict[str, dict[str, Predictions]] = {method: {} for method in described}
+    done, used_pictures = [], False
     for index, fold in enumerate(folds):
         truth = corpus.only(fold.train).truth if fold.train else {}
-        samples = {method: _relabelled(described, truth) for method, described in training.items()}
-        if lack := lack_of_labels(samples[methods[0]]):
-            notes.append(f"{fold.name} could not be tested, for in the videos left to train on {lack}")
+        try:
+            courses = {
+                method: course_of(_relabelled(own[: len(videos)], truth), corpus.labels, trees)[1]
+                for method, own in described.items()
+            }
+        except InputError as error:
+            notes.append(f"Fold {index + 1} of {len(folds)} could not be tested. {error}")
             continue
-        for step, method in enumerate(samples, index * len(samples)):
-            span = (0.4 + 0.6 * at / (len(folds) * len(samples)) for at in (step, step + 1))
-            model = fit(method, samples[method], trees, part_of(progress, *span))
-            held_out = [sample for sample in testing[method] if sample.footage.name in fold.test]
-            predictions[method] |= {sample.footage.name: model.predict(sample) for sample in held_out}
+        for step, (method, course) in enumerate(courses.items(), index * len(courses)):
+            span = (0.4 + 0.6 * at / (len(folds) * len(courses)) for at in (step, step + 1))
+            model = fit(method, course, part_of(progress, *span))
+            testing = [v for v in described[method][-len(tested.labelled) :] if v.footage.name in fold.test]
+            predictions[method] |= {video.footage.name: model.predict(video) for video in testing}
+            used_pictures |= model.pictures
         done.append(fold)
     if not done:
         raise InputError(notes[-1])
     for note in notes:
         log.warning(note)
-    return Evaluation(split_name, trees, tested, done, predictions, notes)
+    return Evaluation(split_name, trees, used_pictures, tested, done, predictions, notes)
 
 
-def _relabelled(samples: Sequence[Sample], truth: Mapping[str, Track]) -> list[Sample]:
-    return [replace(each, truth=truth[each.footage.name]) for each in samples if each.footage.name in truth]
+def _with_same_labels(testing: Corpus, training: Corpus) -> Corpus:
+    """Where each side has one label, that is the same label, whatever they call it."""
+    ours, theirs = training.labels.names, testing.labels.names
+    known = {theirs[0]: ours[0]} if len(ours) == len(theirs) == 1 else {name: name for name in ours}
+    viewings = [replace(each, label=known[each.label]) for each in testing.viewings if each.label in known]
+    if not viewings:
+        raise InputError("The test videos have none of the training videos' labels. Name the labels alike.")
+    return replace(testing, viewings=viewings, rule=replace(testing.rule, groups=training.rule.groups))
 
 
-def precision_recall(
-    predictions: Mapping[str, Prediction], truth: Mapping[str, Track]
-) -> dict[str, dict[str, list[float]]]:
-    """The frame and boundary curves, as one threshold on the seconds' scores rises through all videos.
+def _relabelled(videos: Sequence[Described], truth: Mapping[str, Truths]) -> list[Described]:
+    return [replace(v, truth=truth[v.footage.name]).within(v.seen) for v in videos if v.footage.name in truth]
 
-    The videos are laid end to end with an unseen second between them, so that counts are pooled.
-    """
-    scores = np.concatenate([np.append(prediction.scores, [-1]) for prediction in predictions.values()])
-    marked, seen, offset_ms = [], [], 0
-    for video, prediction in predictions.items():
-        marked += [(offset_ms + start_ms, offset_ms + end_ms) for start_ms, end_ms in truth[video].marked]
-        seen += [(offset_ms + start_ms, offset_ms + end_ms) for start_ms, end_ms in truth[video].seen]
-        offset_ms += 1000 * (len(prediction.scores) + 1)
-    whole = Track(Intervals(marked), Intervals(seen))
-    thresholds = np.unique(np.quantile(scores[scores >= 0], np.arange(CURVE_POINTS) / CURVE_POINTS))
-    flagged = (flagged_time(scores >= threshold, offset_ms) & whole.seen for threshold in thresholds)
-    points = [compare(Track(time, whole.seen), whole) for time in flagged if time]
+
+def _states(tested: Iterable[Tested], labels: LabelSet) -> list[tuple[Tested, str]]:
+    return [
+        (each, label)
+        for each in tested
+        for label, track in each.truth.items()
+        if track.seen and label not in labels.points
+    ]
+
+
+def _deviation(values: Sequence[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return stdev(known) if len(known) > 1 else None
+
+
+def _annotators(corpus: Corpus) -> dict[str, Any] | None:
+    """Each person against the consensus of the others, scored as a method is."""
+    tested = []
+    for by_label in merge(corpus.viewings, corpus.durations, corpus.rule).values():
+        people: dict[str, tuple[dict[str, Prediction], dict[str, Track]]] = {}
+        for label, consensus in by_label.items():
+            for ballot in consensus.votes.ballots:
+                if (others := consensus.of_others.get(ballot.annotator)) and others.seen & ballot.track.seen:
+                    own, truth = people.setdefault(ballot.annotator, ({}, {}))
+                    marks = tuple(Mark(*interval) for interval in ballot.track.marked)
+                    own[label] = Prediction(np.zeros(1), marks, tuple(map(Point, ballot.track.points_ms)))
+                    truth[label] = others.within(ballot.track.seen)
+        tested += [Tested(*each) for each in people.values()]
+    return pooled_scores(tested, corpus.labels) if tested else None
+
+
+def precision_recall(scored: Sequence[tuple[np.ndarray, Track]]) -> dict[str, dict[str, list[float]]]:
+    """The frame and boundary curves, as one threshold on the seconds' scores rises through all videos."""
+    points = []
+    if scored:
+        everything = np.concatenate([scores for scores, _ in scored])
+        for threshold in np.unique(np.quantile(everything, np.arange(CURVE_POINTS) / CURVE_POINTS)):
+            found, truth = end_to_end(
+                [
+                    (Track(flagged_time(scores >= threshold, 1000 * len(scores)), own.seen), own)
+                    for scores, own in scored
+                ]
+            )
+            points += [compare(found, truth)] if found.marked else []
     return {
         level: {part: [getattr(getattr(p, level), part) for p in points] for part in ("recall", "precision")}
         for level in ("frame", "boundary")

@@ -3,20 +3,31 @@
 from collections.abc import Mapping
 from typing import Any
 
+from engine.detection.verdict import results_in
 from engine.plots import Plot
 
 Figures = Mapping[str, Any]
 """What `Evaluation.figures` returns."""
 
 HEADLINES = {
+    "accuracy": "Accuracy",
+    "segment_f1": "Segment F1",
     "frame_f1": "Frame F1",
     "boundary_f1": "Boundary F1",
     "presence_f1": "Presence F1",
     "iou_f1": "IoU F1",
+    "event_f1": "Point F1",
 }
-_KEYS = [key.replace("f1", part) for key in HEADLINES for part in ("f1", "precision", "recall")]
-LONG_HEADER = ["method", "statistic", "fold", *_KEYS]
-CEILING = "annotators (ceiling)"
+_KEYS = [
+    *(
+        f"{metric}_{part}"
+        for metric in ("frame", "boundary", "presence", "iou")
+        for part in ("f1", "precision", "recall")
+    ),
+    *("accuracy", "segment_f1", "event_f1"),
+]
+LONG_HEADER = ["method", "statistic", "fold", *_KEYS, "label"]
+PEOPLE = "one annotator against the others"
 SPLIT_TITLES = {
     "recorder": "Across recorders",
     "scenario": "Across scenarios",
@@ -27,31 +38,80 @@ SPLIT_TITLES = {
 
 
 def caption(figures: Figures) -> str:
-    folds = figures["folds"]
-    videos = sum(len(fold["test"]) for fold in folds)
+    folds, scores = figures["folds"], _first(figures)
+    count = sum(len(fold["test"]) for fold in folds)
+    videos = f"{count} video{'s' * (count != 1)}"
+    basis = f"pooled over {videos}" if "labels" in scores else f"the mean over {videos}"  # as 0.1.0 stored it
+    labels = f", as a mean over {len(scores['labels'])} labels" if len(scores.get("labels", ())) > 1 else ""
     spread = f" ± the standard deviation over {len(folds)} folds" if len(folds) > 1 else ""
-    return f"{SPLIT_TITLES[figures['split']]}: the mean over {videos} video{'s' * (videos != 1)}{spread}"
+    return f"{SPLIT_TITLES[figures['split']]}: {basis}{labels}{spread}"
 
 
-def summary_rows(figures: Figures) -> list[list[str]]:
-    """The paper's table: a method's name, then each of HEADLINES with its spread over folds."""
+def summary_table(figures: Figures) -> tuple[list[str], list[list[str]]]:
+    """The paper's table: each method's headline figures, with their spread over folds."""
 
     def cell(scores: Figures, key: str) -> str:
-        return f"{scores[key]:.3f}" + (f" ±{scores['spread'][key]:.2f}" if scores.get("spread") else "")
+        spread = (scores.get("spread") or {}).get(key)
+        return _number(scores.get(key)) + ("" if spread is None else f" ±{spread:.2f}")
 
-    return [[name, *(cell(scores, key) for key in HEADLINES)] for name, scores in _rows(figures).items()]
+    rows = _rows(figures)
+    keys = [key for key in HEADLINES if any(scores.get(key) is not None for scores in rows.values())]
+    header = ["Method", *(HEADLINES[key] for key in keys)]
+    return header, [[name, *(cell(scores, key) for key in keys)] for name, scores in rows.items()]
+
+
+def label_table(figures: Figures) -> tuple[list[str], list[list[str]]]:
+    """Each label's frame F1, or point F1, by each method and by marking everything. No rows for one label."""
+    methods, labels = _rows(figures), _first(figures).get("labels", {})
+    rows = [
+        [
+            label,
+            str(own["events"]),
+            *(_number(_f1(scores["labels"][label])) for scores in methods.values()),
+            _number(own["trivial"]),
+        ]
+        for label, own in labels.items()
+    ]
+    return ["Label", "Events", *methods, "marking everything"], rows if len(rows) > 1 else []
+
+
+def remarks(figures: Figures) -> list[str]:
+    """What the trivial answer scores, and which methods do not beat it."""
+    said = []
+    for index, trivial in enumerate(results_in(_first(figures))):
+        subject = f"For {trivial.subject}, " if len(_first(figures)["labels"]) > 1 else "Here "
+        methods = {name: scores for name, scores in figures["methods"].items() if name != "always"}
+        losing = [name for name, scores in methods.items() if not results_in(scores)[index].beats_trivial]
+        if losing or len(trivial.labels) > 1 or len(_first(figures)["labels"]) == 1:
+            said.append(
+                f"{subject}{trivial.trivial_name} has {trivial.measure_name} {trivial.trivial:.3f}."
+                + f" That is not beaten by {' or '.join(losing)}." * bool(losing)
+            )
+    if "temporal" in figures["methods"] and not figures["pictures"]:
+        said.append("The temporal method learned from motion alone.")
+    return said
 
 
 def long_rows(figures: Figures) -> list[list[Any]]:
-    """Under LONG_HEADER: each method's mean over videos, its spread, and each of its folds."""
+    """Under LONG_HEADER: each method's figures overall, by fold, as the paper's means, and by label."""
     rows = []
     for method, scores in _rows(figures).items():
-        lines = [("mean", "", scores), ("standard deviation", "", scores.get("spread"))]
+        overall = "pooled" if "labels" in scores else "mean"
+        lines = [(overall, "", scores, ""), ("standard deviation", "", scores.get("spread"), "")]
         folds = zip(figures["folds"], scores.get("folds", ()), strict=False)
-        lines += [("mean", fold["name"], values) for fold, values in folds]
+        lines += [(overall, fold["name"], values, "") for fold, values in folds]
+        lines += [("mean", "", scores.get("video_means"), "")]
+        if len(scores.get("labels", ())) > 1:
+            lines += [(overall, "", values, label) for label, values in scores["labels"].items()]
         rows += [
-            [method, statistic, fold, *(round(values[key], 4) for key in _KEYS)]
-            for statistic, fold, values in lines
+            [
+                method,
+                statistic,
+                fold,
+                *("" if values.get(key) is None else round(values[key], 4) for key in _KEYS),
+                label,
+            ]
+            for statistic, fold, values, label in lines
             if values
         ]
     return rows
@@ -76,4 +136,17 @@ def plots(figures: Figures) -> dict[str, Plot]:
 
 
 def _rows(figures: Figures) -> dict[str, Figures]:
-    return figures["methods"] | ({CEILING: figures["annotators"]} if figures["annotators"] else {})
+    return figures["methods"] | ({PEOPLE: figures["annotators"]} if figures["annotators"] else {})
+
+
+def _first(figures: Figures) -> Figures:
+    """Any method's scores tell what they all rest on."""
+    return next(iter(figures["methods"].values()))
+
+
+def _f1(scores: Figures) -> float | None:
+    return scores.get("event_f1", scores.get("frame_f1"))
+
+
+def _number(value: float | None) -> str:
+    return "–" if value is None else f"{value:.3f}"

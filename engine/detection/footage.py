@@ -9,11 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.intervals import frame_to_ms
+from engine.intervals import Intervals, frame_to_ms
 from engine.progress import Progress, silent
 from engine.video import MOTION_FPS
 from engine.video.cache import cache_folder
+from engine.video.decode import nominal_fps
 from engine.video.motion import cached_motion
+
+NO_TIME = Intervals()
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Footage:
     duration_ms: int
     recorder: str = ""
     scenario: str = ""
+    private: Intervals = NO_TIME
+    """No detector reads its motion or its pictures."""
 
     @classmethod
     def of_file(cls, path: Path, progress: Progress = silent) -> Footage:
@@ -39,8 +44,26 @@ class Footage:
         """The hash of the file's content."""
         return cache_folder(self.path).name
 
+    def frame_rate(self) -> float:
+        return nominal_fps(self.path) or MOTION_FPS
+
     def motion(self, progress: Progress = silent) -> np.ndarray:
+        """In private time, nothing moves."""
+        flow = self.whole_motion(progress)
+        if self.private:
+            flow = np.array(flow)
+            for start_ms, end_ms in self.private:
+                flow[max(start_ms * MOTION_FPS // 1000 - 1, 0) : ceil(end_ms * MOTION_FPS / 1000) + 1] = 0
+        return flow
+
+    def whole_motion(self, progress: Progress = silent) -> np.ndarray:
         return cached_motion(self.path, progress)
+
+    def pictures(self, progress: Progress = silent) -> np.ndarray:
+        """What the pretrained network sees. Raises NoWeightsError if that is not stored and cannot be had."""
+        from engine.pictures.features import cached_features
+
+        return cached_features(self.path, cache_folder(self.path), progress)
 
     def video_file(self) -> AbstractContextManager[Path]:
         return nullcontext(self.path)

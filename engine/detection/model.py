@@ -1,48 +1,114 @@
 """Training and predicting, alike for every method.
 
 model = train(Corpus(videos, viewings).labelled)
-marks = predict(model, other_footage).marks
+marks = predict(model, other_footage).labels["walking"].marks
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 
 from engine.detection import context, stillness, streaming
-from engine.detection.detector import Parameters, Prediction, Sample
-from engine.detection.footage import Footage, flow_duration_ms
-from engine.detection.registry import DEFAULT_METHOD, DEFAULT_TREES, METHODS, detector_named
-from engine.detection.rest import ever_moves, once_moved
-from engine.detection.seconds import second_labels
+from engine.detection.describing import Labelled, describe, describe_as_far_as_possible, motion_of
+from engine.detection.detector import Parameters, Prediction
+from engine.detection.familiarity import Experience
+from engine.detection.footage import Footage
+from engine.detection.holding_out import training_folds
+from engine.detection.label_set import MAX_LABELS, LabelSet, points_in
+from engine.detection.learner import Course, Described
+from engine.detection.registry import DEFAULT_METHOD, DEFAULT_TREES, METHODS, learner_named
+from engine.detection.rest import once_moved
+from engine.detection.scoring import Tested, pooled_scores
+from engine.detection.verdict import Verdict, results_in
 from engine.errors import InputError
-from engine.intervals import Intervals
-from engine.marks import Track
+from engine.intervals import Intervals, frame_to_ms, ms_to_frame
+from engine.marks import Group, Mark, Point
 from engine.progress import Progress, part_of, silent
 
-Labelled = tuple[Footage, Track]
-NO_TRUTH = Track(Intervals(), Intervals())
-DURATION_SLACK_MS = 2000
+
+@dataclass(frozen=True)
+class Predictions:
+    """What a model finds in one video. `marks`, `marked` and `scores` are those of its only label."""
+
+    labels: Mapping[str, Prediction]
+    unfamiliar: bool = False
+    """Whether the video is unlike all that the model trained on."""
+
+    @property
+    def marks(self) -> tuple[Mark, ...]:
+        return self._only.marks
+
+    @property
+    def marked(self) -> Intervals:
+        return self._only.marked
+
+    @property
+    def scores(self) -> np.ndarray:
+        return self._only.scores
+
+    @property
+    def _only(self) -> Prediction:
+        if len(self.labels) > 1:
+            raise InputError(
+                f"The model knows several labels. Take one from `labels`: {', '.join(self.labels)}."
+            )
+        return next(iter(self.labels.values()))
 
 
 @dataclass(frozen=True)
 class Model:
-    """A method and what it learned. It knows its training videos only by their fingerprints."""
+    """A method and what it learned. It knows its training videos only by their fingerprints.
+
+    Models from Linger 0.1.0 have no verdict and no experience.
+    """
 
     method: str
     parameters: Parameters
     fingerprints: tuple[str, ...]
     labelled_ms: int
+    labels: LabelSet = field(default_factory=LabelSet)
+    pictures: bool = False
+    verdict: Verdict | None = None
+    experience: Experience | None = None
 
     @property
     def summary(self) -> str:
         videos = f"{len(self.fingerprints)} video{'s' * (len(self.fingerprints) != 1)}"
-        return f"{self.method}, trained on {self.labelled_ms / 60_000:.1f} labelled minutes of {videos}"
+        reads = " from motion and pictures" if self.pictures else " from motion alone"
+        method = self.method + reads * METHODS[self.method].reads_pictures
+        return f"{method}, trained on {self.labelled_ms / 60_000:.1f} labelled minutes of {videos}"
 
-    def predict(self, sample: Sample) -> Prediction:
-        shown = sample if METHODS[self.method].oracle else replace(sample, truth=NO_TRUTH)
-        return detector_named(self.method).predict(self.parameters, shown)
+    def renamed(self, new: Mapping[str, str]) -> Model:
+        verdict = self.verdict.renamed(new) if self.verdict else None
+        return replace(self, labels=self.labels.renamed(new), verdict=verdict)
+
+    def predict(self, video: Described) -> Predictions:
+        shown = replace(
+            video, truth=self.labels.as_states(video.truth) if METHODS[self.method].oracle else {}
+        )
+        found = learner_named(self.method).predict(self.parameters, self.labels, shown)
+        fps = video.footage.frame_rate()
+        return Predictions(
+            {
+                name: _finished(found[name], name in self.labels.points, video.footage, fps)
+                for name in self.labels.names
+            },
+            bool(self.experience and self.experience.is_unfamiliar(video.impressions)),
+        )
+
+
+@dataclass(frozen=True)
+class Training:
+    """`held_out` has each training video that was predicted blind to its labels."""
+
+    model: Model
+    held_out: Mapping[str, Predictions]
+    left_out: tuple[str, ...]
+    """The labels that could not be learned, as they mark no time or all of it."""
 
 
 def train(
@@ -50,90 +116,101 @@ def train(
     method: str = DEFAULT_METHOD,
     trees: int = DEFAULT_TREES,
     progress: Progress = silent,
+    *,
+    groups: Iterable[Group] = (),
+    pictures: bool = True,
 ) -> Model:
-    samples = describe(corpus, [method], part_of(progress, 0, 0.7))[method]
-    return fit(method, samples, trees, part_of(progress, 0.7, 1))
+    return train_and_try(corpus, method, trees, progress, groups, pictures).model
 
 
-def predict(model: Model | None, footage: Footage, progress: Progress = silent) -> Prediction:
+def train_and_try(
+    corpus: Sequence[Labelled],
+    method: str,
+    trees: int,
+    progress: Progress,
+    groups: Iterable[Group],
+    pictures: bool,
+) -> Training:
+    videos = describe_as_far_as_possible(corpus, [method], pictures, part_of(progress, 0, 0.6))[method]
+    labels = LabelSet.of([video.truth for video in videos], groups)
+    split, course = course_of(videos, labels, trees)
+    model, learner = fit(method, course, part_of(progress, 0.6, 0.9)), learner_named(method)
+    tested, held_out = [], {}
+    for index, fold in enumerate(course.folds):
+        blind = replace(model, parameters=learner.without(model.parameters, course, index))
+        for video in videos:
+            if time := fold.get(video.footage.name):
+                found = blind.predict(video)
+                tested.append(Tested(found.labels, video.within(time).truth))
+                if time == video.seen:
+                    held_out[video.footage.name] = found
+        progress(0.9 + 0.1 * (index + 1) / len(course.folds))
+    model = replace(model, verdict=Verdict(split, results_in(pooled_scores(tested, model.labels))))
+    return Training(model, held_out, tuple(name for name in labels.names if name not in model.labels.names))
+
+
+def course_of(videos: Sequence[Described], labels: LabelSet, trees: int) -> tuple[str, Course]:
+    """The split of its folds, and a course of those labels that can be learned."""
+    videos = [replace(video, truth=labels.as_states(video.truth)) for video in videos if video.seen]
+    course = Course(videos, labels, trees)
+    learnable = [name for name in labels.names if not course.lack(name)]
+    if not learnable:
+        raise InputError(f"There is nothing to learn from: {course.lack(next(iter(labels.names), ''))}")
+    if len(learnable) > MAX_LABELS:
+        raise InputError(
+            f"A model can learn up to {MAX_LABELS} labels, and these are {len(learnable)}. Pick some."
+        )
+    split, folds = training_folds(videos)
+    return split, Course(videos, labels.only(learnable), trees, folds)
+
+
+def fit(method: str, course: Course, progress: Progress = silent) -> Model:
+    return Model(
+        method,
+        learner_named(method).fit(course, progress),
+        tuple(video.footage.fingerprint() for video in course.videos),
+        sum(video.seen.total_ms for video in course.videos),
+        course.labels,
+        pictures=METHODS[method].reads_pictures and len(course.videos[0].impressions.pictures) > 0,
+        experience=Experience.of([video.impressions for video in course.videos]),
+    )
+
+
+def predict(model: Model | None, footage: Footage, progress: Progress = silent) -> Predictions:
     """With no model, the answer is by stillness against a fixed speed."""
     if model is None:
-        return stillness.predict_untrained(footage, _motion(footage, progress))
-    (sample,) = describe([(footage, NO_TRUTH)], [model.method], progress)[model.method]
-    return model.predict(sample)
+        return Predictions({"": stillness.predict_untrained(footage, motion_of(footage, progress))})
+    (video,) = describe([(footage, {})], [model.method], model.pictures, progress)[model.method]
+    return model.predict(video)
 
 
 def stream(model: Model | None, grids: Iterable[np.ndarray]) -> Iterator[streaming.Event]:
     """Onsets and ends, each as soon as the flow grids that decide it have arrived."""
     if model is None:
         return streaming.events(once_moved(stillness.stream_untrained, grids))
-    if model.method != "context":
+    if len(model.labels.names) > 1:
+        raise InputError("Only a model of one label can stream. Train one with --label.")
+    if streaming.TREES not in model.parameters:
         raise InputError(
             f"A {model.method} model ranks the seconds of a whole video, so it cannot stream. "
-            "Train one with --method context."
+            "Train one with the default method, or with --method context."
         )
-    return streaming.events(once_moved(partial(context.stream_scores, model.parameters), grids))
+    return streaming.events(
+        once_moved(partial(context.stream_scores, model.parameters[streaming.TREES]), grids)
+    )
 
 
-def describe(
-    corpus: Sequence[Labelled], methods: Iterable[str], progress: Progress = silent
-) -> dict[str, list[Sample]]:
-    """Each method's samples of the videos. Only one video's motion is in memory at a time."""
-    detectors = {method: detector_named(method) for method in methods}
-    cue_names = sorted({name for detector in detectors.values() for name in detector.cues})
-    samples: dict[str, list[Sample]] = {method: [] for method in detectors}
-    total_ms = sum(footage.duration_ms for footage, _ in corpus)
-    done = 0.0
-    for footage, truth in corpus:
-        step = part_of(progress, done, done := done + footage.duration_ms / total_ms)
-        motion_share = 0.3 if cue_names else 1
-        flow = _motion(footage, part_of(step, 0, motion_share))
-        cues = _cues(footage, cue_names, part_of(step, motion_share, 1)) if cue_names else {}
-        seen = truth.seen & Intervals([(0, footage.duration_ms)])
-        moves = ever_moves(flow)
-        for method, detector in detectors.items():
-            features = detector.describe(footage, flow, cues)
-            samples[method].append(Sample(footage, features, Track(truth.marked & seen, seen), moves))
-        step(1)
-    return samples
+def _finished(found: Prediction, as_points: bool, footage: Footage, fps: float) -> Prediction:
+    """With every boundary on one of the video's own frames."""
 
+    def on_frame(time_ms: int) -> int:
+        nearest_ms = frame_to_ms(ms_to_frame(time_ms, fps), fps)
+        return min(nearest_ms, footage.duration_ms) if time_ms < footage.duration_ms else time_ms
 
-def fit(method: str, samples: Sequence[Sample], trees: int, progress: Progress = silent) -> Model:
-    if lack := lack_of_labels(samples):
-        raise InputError(f"There is nothing to learn from: {lack}")
-    labelled = [sample for sample in samples if second_labels(sample)[0].any()]
-    parameters = detector_named(method).fit(labelled, trees, progress)
-    fingerprints = tuple(sample.footage.fingerprint() for sample in labelled)
-    return Model(method, parameters, fingerprints, sum(sample.truth.seen.total_ms for sample in labelled))
-
-
-def lack_of_labels(samples: Sequence[Sample]) -> str | None:
-    """Why these samples cannot train a model, if they cannot."""
-    labels = {label for seen, marked in map(second_labels, samples) for label in np.unique(marked[seen])}
-    if not labels:
-        return "nothing is labelled. Add labels for more videos."
-    if True not in labels:
-        return "the labels mark no time. Add a video in which something is marked."
-    if False not in labels:
-        return "the labels mark all the time that was seen. Add some in which nothing is marked."
-    return None
-
-
-def _motion(footage: Footage, progress: Progress) -> np.ndarray:
-    flow = footage.motion(progress)
-    if not len(flow):
-        raise InputError(f"{footage.name} has a single frame, and so no motion. Use a longer video.")
-    if footage.duration_ms > flow_duration_ms(flow) + DURATION_SLACK_MS:
-        raise InputError(
-            f"{footage.name} is said to last {footage.duration_ms / 1000:g} s, but its pictures end after "
-            f"{flow_duration_ms(flow) / 1000:g} s. Correct its duration, or copy the video again."
+    if as_points:
+        times = ((on_frame(ms), mark.score) for mark in found.marks for ms in points_in(mark.interval))
+        return Prediction(
+            found.scores, (), tuple(Point(*each) for each in times if each[0] < footage.duration_ms)
         )
-    return flow
-
-
-def _cues(footage: Footage, names: Sequence[str], progress: Progress) -> Mapping[str, np.ndarray]:
-    from engine.detection.baselines.cues import cached_cues
-
-    with footage.video_file() as path, footage.cue_folder() as folder:
-        cues = cached_cues(path, names, folder, progress)
-    return {name: rows.take(range(footage.seconds), axis=0, mode="clip") for name, rows in cues.items()}
+    marks = (Mark(on_frame(mark.start_ms), on_frame(mark.end_ms), mark.score) for mark in found.marks)
+    return Prediction(found.scores, tuple(mark for mark in marks if mark.interval.length_ms))

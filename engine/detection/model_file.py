@@ -4,6 +4,7 @@ Files come from other people. So nothing is unpickled, the archive may not be co
 one that swells, and the arrays are checked before they are used.
 """
 
+import json
 from dataclasses import fields
 from importlib.metadata import version
 from pathlib import Path
@@ -12,19 +13,23 @@ from zipfile import ZIP_STORED, ZipFile, ZipInfo
 
 import numpy as np
 
-from engine.detection.detector import Parameters
+from engine.detection.detector import Layout, Parameters
+from engine.detection.familiarity import WIDTHS, Experience, Impressions
+from engine.detection.label_set import MAX_LABELS, LabelSet
 from engine.detection.model import Model
-from engine.detection.registry import TRAINABLE, detector_named
+from engine.detection.registry import TRAINABLE, learner_named
 from engine.detection.trees import Trees
+from engine.detection.verdict import HELD_OUT, MEASURES, Verdict
 from engine.errors import InputError
 from engine.files import written_whole
+from engine.pictures import PICTURE_FEATURES
 from engine.video.motion import MOTION_VERSION
 
 FORMAT = "linger-model"
-FORMAT_VERSION = 1  # raise it whenever the meaning of a method's features changes
+FORMAT_VERSION = 2  # raise it whenever the meaning of a method's features changes
 
 MAX_MODEL_BYTES = 8 << 30
-MAX_ARRAYS = 64
+MAX_ARRAYS = 4096
 MAX_NUMBER = 1 << 40
 TREE_FIELDS = [field.name for field in fields(Trees)]
 
@@ -42,12 +47,23 @@ def save_model(model: Model, destination: Path) -> None:
         "method": model.method,
         "fingerprints": np.array(model.fingerprints, "S64"),
         "labelled_ms": model.labelled_ms,
+        "picture_features": PICTURE_FEATURES if model.pictures else "",
+        "labels": json.dumps([model.labels.names, model.labels.groups, sorted(model.labels.points)]),
     }
+    if model.verdict:
+        content["verdict"] = json.dumps(model.verdict.as_json())
+    if model.experience:
+        content |= {
+            f"experience.{kind}": rows for kind, rows in model.experience.impressions._asdict().items()
+        }
+        content["experience.reach"] = model.experience.reach
     for name, value in model.parameters.items():
         if isinstance(value, Trees):
             content |= {f"parameters.{name}.{field}": getattr(value, field) for field in TREE_FIELDS}
         else:
-            content[f"parameters.{name}"] = np.array(value, float)
+            content[f"parameters.{name}"] = np.asarray(
+                value, np.result_type(value, np.float32) if np.ndim(value) else float
+            )
     with written_whole(destination) as aside, aside.open("wb") as file:
         np.savez(file, **content)
 
@@ -94,7 +110,14 @@ def _model(content: dict[str, Any], name: str) -> Model:
     _require(content.get("format") == FORMAT, "it does not say that it is one")
     method, versions = content["method"], (content["format_version"], content["motion_version"])
     _require([type(each) for each in (method, *versions)] == [str, int, int], "its heading is unreadable")
-    if versions != (FORMAT_VERSION, MOTION_VERSION) or method not in TRAINABLE:
+    if versions[0] == 1:
+        content, versions = _upgraded(content), (2, versions[1])
+    pictures = content.get("picture_features")
+    if (
+        versions != (FORMAT_VERSION, MOTION_VERSION)
+        or method not in TRAINABLE
+        or pictures not in ("", PICTURE_FEATURES)
+    ):
         raise OutdatedModelError(
             f"{name} was made by another version of Linger (method {method[:40]!r}, format {versions[0]}, "
             f"motion {versions[1]}; this version has format {FORMAT_VERSION}, motion {MOTION_VERSION}). "
@@ -103,19 +126,75 @@ def _model(content: dict[str, Any], name: str) -> Model:
     fingerprints, labelled_ms = content["fingerprints"], content["labelled_ms"]
     _require(fingerprints.ndim == 1 and fingerprints.dtype == "S64", "its list of videos is malformed")
     _require(type(labelled_ms) is int and 0 <= labelled_ms < MAX_NUMBER, "its labelled time is wrong")
-    return Model(method, _parameters(content, method), tuple(fingerprints.astype(str).tolist()), labelled_ms)
+    labels = _labels(content["labels"])
+    return Model(
+        method,
+        _parameters(content, learner_named(method).layout(labels)),
+        tuple(fingerprints.astype(str).tolist()),
+        labelled_ms,
+        labels,
+        bool(pictures),
+        _verdict(content["verdict"], labels) if "verdict" in content else None,
+        _experience(content) if "experience.reach" in content else None,
+    )
 
 
-def _parameters(content: dict[str, Any], method: str) -> Parameters:
-    parameters = {}
-    value: Any
-    for name, expected in detector_named(method).layout.items():
-        if expected is Trees:
-            value = Trees(*(content[f"parameters.{name}.{field}"] for field in TREE_FIELDS))
-            sound = type(value.width) is int and value.is_sound()
+def _upgraded(content: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 has one label, without a name."""
+    renamed = {name.replace("parameters.", "parameters.0.", 1): value for name, value in content.items()}
+    always = {"parameters.marked": np.ones(1)}
+    return renamed | always | {"picture_features": "", "labels": json.dumps([[""], [], []])}
+
+
+def _labels(text: str) -> LabelSet:
+    names, groups, points = json.loads(text)
+    labels = LabelSet(tuple(names), tuple(map(tuple, groups)), frozenset(points))
+    chosen = [name for choice in labels.choices for name in choice]
+    sound = all(type(name) is str for name in names) and sorted(chosen) == sorted(set(names))
+    _require(
+        sound and 0 < len(names) <= MAX_LABELS and labels == labels.only(names), "its labels are malformed"
+    )
+    return labels
+
+
+def _verdict(text: str, labels: LabelSet) -> Verdict:
+    verdict = Verdict.from_json(json.loads(text))
+    sound = all(
+        each.labels in labels.choices
+        and each.measure in MEASURES
+        and 0 <= each.score <= 1
+        and 0 <= each.trivial <= 1
+        for each in verdict.results
+    )
+    _require(sound and verdict.split in HELD_OUT, "its scores are malformed")
+    return verdict
+
+
+def _experience(content: dict[str, Any]) -> Experience:
+    rows = (
+        _numbers(content, f"experience.{kind}", (len(content[f"experience.{kind}"]), width))
+        for kind, width in WIDTHS.items()
+    )
+    return Experience(
+        Impressions(*rows), tuple(_numbers(content, "experience.reach", (len(WIDTHS),)).tolist())
+    )
+
+
+def _parameters(content: dict[str, Any], layout: Layout) -> Parameters:
+    parameters: Parameters = {}
+    for name, expected in layout.items():
+        if isinstance(expected, tuple):
+            parameters[name] = _numbers(content, f"parameters.{name}", expected)
         else:
-            value = np.asarray(content[f"parameters.{name}"])
-            sound = value.dtype == float and value.shape == expected and (abs(value) < MAX_NUMBER).all()
-        _require(sound, f"its part {name!r} is malformed")
-        parameters[name] = value
+            trees = parameters[name] = Trees(
+                *(content[f"parameters.{name}.{field}"] for field in TREE_FIELDS)
+            )
+            _require(type(trees.width) is int and trees.is_sound(), f"its part {name!r} is malformed")
     return parameters
+
+
+def _numbers(content: dict[str, Any], name: str, shape: tuple[int, ...]) -> np.ndarray:
+    value = np.asarray(content[name])
+    sound = value.dtype in (np.float32, float) and value.shape == shape and (abs(value) < MAX_NUMBER).all()
+    _require(sound, f"its part {name.removeprefix('parameters.')!r} is malformed")
+    return value

@@ -8,44 +8,54 @@ from typing import TYPE_CHECKING, NamedTuple
 from engine.errors import InputError
 
 if TYPE_CHECKING:
-    from engine.detection.detector import Detector
+    from engine.detection.learner import Learner
 
 
 class Method(NamedTuple):
-    """`target` is a class in this package. An oracle is shown the truth, so it can only be evaluated."""
+    """`target` is a `Detector` or a `Learner` in this package.
+
+    An oracle is shown the truth, so it can only be evaluated.
+    """
 
     target: str
     summary: str
     oracle: bool = False
+    reads_pictures: bool = False
+    """Whether it uses the pretrained picture features, where it may."""
 
 
 METHODS = {
+    "temporal": Method("temporal.detector:Temporal", "Motion and pictures over time", reads_pictures=True),
     "context": Method("context:Context", "Head motion before and after each moment"),
     "paper-frame": Method("paper_frame:PaperFrame", "Su and Grauman's forest on each second's motion"),
     "paper-interval": Method("paper_interval:PaperInterval", "Su and Grauman's forest on whole intervals"),
     "paper-oracle": Method("paper_interval:PaperOracle", "The same, told the true boundaries", oracle=True),
-    "stillness": Method("stillness:Stillness", "The less the picture moves, the more engaged"),
+    "stillness": Method("stillness:Stillness", "The less the picture moves, the higher the score"),
     "random": Method("chance:Random", "A guess with the labels' lengths and gaps"),
-    "always": Method("chance:Always", "Engaged all the time"),
+    "always": Method("chance:Always", "The label, or a group's commonest, all the time"),
     "gbvs": Method("baselines.gbvs:Gbvs", "Harel's graph-based saliency, with motion"),
     "self-resemblance": Method("baselines.self_resemblance:SelfResemblance", "Seo's odd patches of video"),
     "surprise": Method("baselines.surprise:Surprise", "Itti and Baldi's Bayesian surprise"),
     "salient-object": Method("baselines.salient_object:SalientObject", "Rahtu's objects, found by colour"),
     "video-attention": Method("baselines.video_attention:VideoAttention", "Ejaz's contrast and change"),
     "video-saliency": Method("baselines.video_saliency:VideoSaliency", "Rudoy's hops of gaze"),
-    "appearance": Method("baselines.appearance:Appearance", "A forest on a pretrained network (an extra)"),
+    "appearance": Method("baselines.appearance:Appearance", "A forest on a pretrained network"),
     "important-regions": Method("baselines.important_regions:ImportantRegions", "Lee's objects near hands"),
 }
 TRAINABLE = [name for name, method in METHODS.items() if not method.oracle]
 
-DEFAULT_METHOD = "context"
-DEFAULT_COMPARISON = ("context", "stillness", "always")
+DEFAULT_METHOD = "temporal"
+DEFAULT_COMPARISON = ("temporal", "stillness", "always")
 DEFAULT_TREES = 2400
 MAX_TREES = 10_000
 SPLITS = ("recorder", "scenario", "both", "video")
 
 
-def detector_named(name: str) -> Detector:
+def learner_named(name: str) -> Learner:
+    from engine.detection.each_label import EachLabel
+    from engine.detection.learner import Learner
+
     if name not in METHODS:
         raise InputError(f"There is no method called {name!r}. Choose from: {', '.join(METHODS)}.")
-    return resolve_name(f"engine.detection.{METHODS[name].target}")()
+    method = resolve_name(f"engine.detection.{METHODS[name].target}")()
+    return method if isinstance(method, Learner) else EachLabel(method)

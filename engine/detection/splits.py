@@ -1,10 +1,15 @@
 """Which videos train and which test, in each round of an evaluation."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from __future__ import annotations
 
-from engine.detection.footage import Footage
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
 from engine.errors import InputError
+from engine.marks import VideoInfo
+
+if TYPE_CHECKING:
+    from engine.detection.footage import Footage
 
 MAX_FOLDS = 10  # with more groups than this, several are left out at a time
 
@@ -15,13 +20,17 @@ class Fold(NamedTuple):
     test: frozenset[str]
 
 
-def folds_for(videos: Sequence[Footage], split: str, most: int = MAX_FOLDS) -> list[Fold]:
+def folds_for(videos: Sequence[Footage | VideoInfo], split: str, most: int = MAX_FOLDS) -> list[Fold]:
     """Each video is tested once. With `both`, it shares neither recorder nor scenario with training."""
     if split != "both":
         return _leave_out(videos, split, most)
     by_recorder, by_scenario = _leave_out(videos, "recorder", most), _leave_out(videos, "scenario", most)
     folds = [
-        Fold(f"{a.name} / {b.name}", a.train & b.train, a.test & b.test)
+        Fold(
+            fold_name([video for video in videos if video.name in a.test & b.test], split),
+            a.train & b.train,
+            a.test & b.test,
+        )
         for a in by_recorder
         for b in by_scenario
         if a.test & b.test
@@ -37,25 +46,38 @@ def fold_between(training: Sequence[Footage], testing: Sequence[Footage]) -> Fol
     train = frozenset(video.name for video in training if video.fingerprint() not in tested)
     if not train:
         raise InputError("Every training video is also a test video. Test on other videos, or use a split.")
-    return Fold("test set", train, frozenset(video.name for video in testing))
+    return Fold(fold_name(testing, "test"), train, frozenset(video.name for video in testing))
 
 
-def _leave_out(videos: Sequence[Footage], kind: str, most: int) -> list[Fold]:
+def fold_name(tested: Sequence[Footage | VideoInfo], split: str) -> str:
+    if split == "test":
+        return "test set"
+    fields = {"both": ("recorder", "scenario"), "video": ("name",)}.get(split, (split,))
+    return " / ".join(", ".join(sorted({getattr(video, field) for video in tested})) for field in fields)
+
+
+def _leave_out(videos: Sequence[Footage | VideoInfo], kind: str, most: int) -> list[Fold]:
     group_of = {video.name: video.name if kind == "video" else getattr(video, kind) for video in videos}
     if blank := [name for name, group in group_of.items() if not group]:
         raise InputError(
             f"Testing across {kind}s needs every labelled video's {kind}, and it is missing for "
-            f"{len(blank)} of {len(videos)}, such as {blank[0]}. Fill it in, or test across videos."
+            f"{len(blank)} of {len(videos)}. Fill it in, or test across videos."
         )
     groups = sorted(set(group_of.values()))
     if len(groups) < 2:
         raise InputError(
             f"Testing across {kind}s needs labels for at least two {kind}s, and there are labels for "
-            f"{f'only one, {groups[0]}' if groups else 'none'}. Add labels for another {kind}."
+            f"{'only one' if groups else 'none'}. Add labels for another {kind}."
         )
     folds = []
     for first in range(min(most, len(groups))):
         left_out = groups[first::most]
         test = frozenset(name for name, group in group_of.items() if group in left_out)
-        folds.append(Fold(", ".join(left_out), frozenset(group_of) - test, test))
+        folds.append(
+            Fold(
+                fold_name([video for video in videos if video.name in test], kind),
+                frozenset(group_of) - test,
+                test,
+            )
+        )
     return folds

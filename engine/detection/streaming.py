@@ -12,6 +12,9 @@ from engine.video import MOTION_FPS
 DELAY_MS = 2000
 """An event is reported before this much more video has been read."""
 
+TREES = "0.stream"
+"""The parameter of a one-label model that holds its classifier for streams."""
+
 LOOKAHEAD_FRAMES = 24  # 1.6 s, which leaves the rest of the delay to the decoder
 STEP_FRAMES = 3
 ONSET_SCORE, END_SCORE = 0.7, 0.25

@@ -1,7 +1,6 @@
 """What a video's pictures show, a few times a second, as the pretrained network describes it.
 
-Row i is of the frame at (i + 0.5) / FPS seconds. It is a random projection of `pooled`, which keeps the
-distances between frames nearly as they are in a sixth of the space.
+Row i is of the frame at (i + 0.5) / PICTURE_FPS seconds. It holds what `pooled` gives, end to end.
 """
 
 from collections.abc import Iterator
@@ -12,22 +11,20 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import growing_array
+from engine.pictures import PICTURE_FEATURES, PICTURE_FPS, PICTURE_WIDTH
 from engine.pictures.dinov2 import WIDTH, Tokens, fitting_size, load_network
 from engine.progress import Progress, silent
 from engine.video.shape import Geometry, Shaper
 from engine.video.source import THREADS, Source
 
-NAME = "dinov2-small-2"
-"""Raise its number whenever the values would change, so that stored rows are not mixed with new ones."""
-FPS = 3
 GRID_ROWS, GRID_COLUMNS = 2, 3
-ROW_SHAPE = (576,)
-PATCHES = 100
+ROW_SHAPE = (PICTURE_WIDTH,)
+PATCHES = 96
 """About so many of each frame are shown to the network. The cost is in proportion."""
 
 
 def features_file(folder: Path) -> Path:
-    return folder / f"{NAME}.npy"
+    return folder / f"{PICTURE_FEATURES}.npy"
 
 
 def cached_features(video: Path, folder: Path, progress: Progress = silent) -> np.ndarray:
@@ -37,7 +34,7 @@ def cached_features(video: Path, folder: Path, progress: Progress = silent) -> n
     """
     if not features_file(folder).exists():
         with growing_array(features_file(folder), "<f2", ROW_SHAPE) as rows:
-            rows.extend(_projected(stream_tokens(video, progress)))
+            rows.extend(_rows(stream_tokens(video, progress)))
     return np.load(features_file(folder), mmap_mode="r")
 
 
@@ -52,12 +49,12 @@ def sampled_pictures(video: Path, progress: Progress = silent) -> Iterator[np.nd
     """The picture of each row. If the video ends before the middle of a row, its last picture serves."""
     with Source(video) as source:
         shape, halves = None, 0
-        for picture in source.pictures([2 * FPS], progress=progress):
+        for picture in source.pictures([2 * PICTURE_FPS], progress=progress):
             if shape is None:
                 width, height = Geometry.of(picture.frame, source.pixel_aspect).shown_size(picture.frame)
                 shape = Shaper(source.pixel_aspect, "rgb24", size=fitting_size(width / height, PATCHES))
-            halves = picture.frames(2 * FPS).stop
-            if middles := sum(half % 2 for half in picture.frames(2 * FPS)):
+            halves = picture.frames(2 * PICTURE_FPS).stop
+            if middles := sum(half % 2 for half in picture.frames(2 * PICTURE_FPS)):
                 yield from [shape(picture.frame).to_ndarray()] * middles
         if shape and halves % 2:
             yield shape(picture.frame).to_ndarray()
@@ -73,19 +70,14 @@ def pooled(tokens: Tokens, before: Tokens) -> np.ndarray:
     patches = tokens.patches.reshape(-1, WIDTH)
     change = np.square(patches - before.patches.reshape(-1, WIDTH)).sum(axis=1) ** 2 + 1e-6
     changed = np.average(patches, axis=0, weights=change)
-    # The last two vary less than the others, and would otherwise be lost among them.
-    return np.vstack([tokens.whole, cells.reshape(-1, WIDTH), 1.5 * changed, 3 * patches.std(axis=0)])
+    # The factors keep the parts that vary least from being lost among the others.
+    return np.vstack([tokens.whole / 2, cells.reshape(-1, WIDTH), 2 * changed, 6 * patches.std(axis=0)])
 
 
-def _projected(frames: Iterator[Tokens]) -> Iterator[np.ndarray]:
-    # NumPy promises that RandomState gives the same numbers in every release, and Generator does not.
-    signs = np.random.RandomState(0).choice([-1, 1], (*ROW_SHAPE, (3 + GRID_ROWS * GRID_COLUMNS) * WIDTH))
-    projection = (signs / np.sqrt(ROW_SHAPE)).astype(np.float32)
+def _rows(frames: Iterator[Tokens]) -> Iterator[np.ndarray]:
     before = None
     for tokens in frames:
-        yield np.einsum(
-            "ij,j", projection, pooled(tokens, before or tokens).ravel()
-        )  # `@` would wake threads
+        yield pooled(tokens, before or tokens).ravel()
         before = tokens
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from engine.detection.corpus import Corpus
 from engine.detection.footage import Footage
 from engine.marks import Mark, Viewing
+from engine.pictures.weights import NoWeightsError
 
 HALTS_S = [(8.4, 17.6), (30.2, 36.8), (45.6, 53.4)]
 OUTWARD = (np.mgrid[:12, :16][::-1].transpose(1, 2, 0) - [7.5, 5.5]) / 16
@@ -21,7 +22,13 @@ class Walk(Footage):
     def fingerprint(self):
         return self.name
 
-    def motion(self, progress=None):
+    def frame_rate(self):
+        return 15
+
+    def pictures(self, progress=None):
+        raise NoWeightsError("This walk has no pictures.")
+
+    def whole_motion(self, progress=None):
         random = np.random.default_rng(crc32(self.name.encode()))
         times_s = (np.arange(self.duration_ms * 15 // 1000 - 1) + 0.5) / 15
         walking = np.ones(len(times_s))
@@ -38,7 +45,7 @@ class Walk(Footage):
 
 
 def walk(name="walk", halts_s=HALTS_S, seconds=60, recorder="", scenario=""):
-    return Walk(name, Path(name), round(1000 * seconds), recorder, scenario, halts_s)
+    return Walk(name, Path(name), round(1000 * seconds), recorder, scenario, halts_s=halts_s)
 
 
 def corpus_of(*walks):

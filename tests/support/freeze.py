@@ -21,7 +21,9 @@ def scores_of(model_path):
 def freeze(folder, installation):
     folder.mkdir(parents=True)  # a release's files are made once
     installation.run("manage", "migrate")
-    save_model(train(corpus_of(walk("first"), walk("second")).labelled), folder / "model.linger")
+    save_model(
+        train(corpus_of(walk("first"), walk("second")).labelled, pictures=False), folder / "model.linger"
+    )
     installation.call("furnish")
     installation.run("backup", folder / "backup.zip")
     data = installation.folder / "data"

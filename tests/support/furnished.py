@@ -171,7 +171,7 @@ def _edits(made):
 
 
 def _results(made):
-    made.model = library.request_training(made.study)
+    made.model = library.request_training(made.study, "context")
     made.evaluation = library.request_evaluation(made.study, methods=["stillness", "always"])
     library.add_model_file(made.study, SimpleUploadedFile(hostile_file("broken.linger"), b"no model"))
     add_true_gaze(made.video, gaze_upload([(0.5, 0.4)] * FPS * SECONDS, hostile_file("tracker.csv")))

@@ -30,7 +30,9 @@ def predict(video, *marks, basis="held_out"):
     seconds = range(video.duration_ms // 1000)
     scores = bytes(255 * any(start <= second < end for start, end in marks) for second in seconds)
     stored = [[1000 * start, 1000 * end, 0.9] for start, end in marks]
-    return Prediction.objects.create(model=model, video=video, basis=basis, marks=stored, scores=scores)
+    return Prediction.objects.create(
+        model=model, video=video, label=study.scheme.keys[0], basis=basis, marks=stored, scores=scores
+    )
 
 
 def three_videos(study):

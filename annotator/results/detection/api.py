@@ -12,6 +12,7 @@ from annotator.accounts.views import researcher
 from annotator.results.api import attachment, validated
 from annotator.results.detection import library, queries, serializers
 from annotator.results.detection.models import Evaluation, TrainedModel
+from annotator.results.detection.predictions import Predicted, video_predictions
 from annotator.studies.access import StudyAPIView
 from engine.detection.figures import LONG_HEADER, long_rows
 from engine.formats.table import table_bytes
@@ -53,8 +54,8 @@ class ModelUpload(ModelView):
     )
     def post(self, request: Request, **ids: int) -> Response:
         """Add a model from another study or from `linger train`. Its job fails if the file is not sound."""
-        file = validated(serializers.ModelFileSerializer, request.data)["file"]
-        return self.card(library.add_model_file(self.study, file), 202)
+        options = validated(serializers.ModelFileSerializer, request.data)
+        return self.card(library.add_model_file(self.study, **options), 202)
 
 
 class ModelDetail(ModelView):
@@ -80,9 +81,9 @@ class ModelPredictions(ModelView):
 
     @extend_schema(responses=serializers.PredictionSerializer(many=True))
     def get(self, request: Request, **ids: int) -> Response:
-        """A model's intervals in each video."""
-        rows = self.model().predictions.select_related("video").defer("scores").order_by("video__name")
-        page = [queries.Predicted(row, row.video) for row in self.paginate_queryset(rows) or []]
+        """A model's intervals, for each video and label."""
+        rows = self.model().predictions.select_related("video").defer("scores").order_by("video__name", "pk")
+        page = [Predicted(row, row.video) for row in self.paginate_queryset(rows) or []]
         return self.get_paginated_response(self.get_serializer(page, many=True).data)
 
 
@@ -92,7 +93,7 @@ class VideoPredictions(StudyAPIView):
     @extend_schema(responses=serializers.PredictionCurveSerializer(many=True))
     def get(self, request: Request, video_id: int, **ids: int) -> Response:
         """A video's scores and intervals: by the chosen model, and then by the newest others."""
-        predictions = queries.video_predictions(get_object_or_404(self.study.videos, pk=video_id))
+        predictions = video_predictions(get_object_or_404(self.study.videos, pk=video_id))
         return Response(serializers.PredictionCurveSerializer(predictions, many=True).data)
 
 
@@ -129,7 +130,12 @@ class EvaluationList(EvaluationView):
     )
     def get(self, request: Request, **ids: int) -> Response:
         """The study's evaluations, newest first."""
-        page = self.paginate_queryset(self.study.evaluations.defer("figures", "plots")) or []
+        page = (
+            self.paginate_queryset(
+                self.study.evaluations.select_related("test_study").defer("figures", "plots")
+            )
+            or []
+        )
         cards = queries.evaluation_cards(self.study, page)
         return self.get_paginated_response(self.get_serializer(cards, many=True).data)
 
@@ -160,12 +166,12 @@ class EvaluationFigures(EvaluationView):
     @extend_schema(responses=dict)
     def get(self, request: Request, **ids: int) -> Response:
         """All figures and curves, as `linger evaluate --json` prints them."""
-        return Response(self.evaluation(ready=True).figures)
+        return Response(queries.figures_of(self.evaluation(ready=True)))
 
 
 class EvaluationTable(EvaluationView):
     @extend_schema(responses={(200, "text/csv"): str})
     def get(self, request: Request, evaluation_id: int, **ids: int) -> HttpResponse:
         """The figures by method and fold, as `linger evaluate -o` writes them."""
-        table = table_bytes(LONG_HEADER, long_rows(self.evaluation(ready=True).figures or {}))
+        table = table_bytes(LONG_HEADER, long_rows(queries.figures_of(self.evaluation(ready=True))))
         return attachment(f"evaluation-{evaluation_id}.csv", table, "text/csv")

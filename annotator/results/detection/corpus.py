@@ -4,18 +4,18 @@ import posixpath
 import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from annotator.results.truth.viewings import corrected_viewings, reference_viewings, submitted_viewings
+from annotator.results.truth.viewings import rule_of, truth_viewings
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
 from annotator.studies.models import Study, Video
 from engine.detection.corpus import Corpus
 from engine.detection.footage import Footage
-from engine.marks import Role
+from engine.pictures import PICTURE_FEATURES
 from engine.progress import Progress, silent
 
 
@@ -26,9 +26,33 @@ class StoredFootage(Footage):
     def fingerprint(self) -> str:
         return self.video.content_hash
 
-    def motion(self, progress: Progress = silent) -> np.ndarray:
+    def frame_rate(self) -> float:
+        return self.video.fps
+
+    def whole_motion(self, progress: Progress = silent) -> np.ndarray:
         with media.fetched(self.video.motion_key) as path:
             return np.load(path, mmap_mode="r")
+
+    @property
+    def has_pictures(self) -> bool:
+        return bool(self.video.proxy_key) and media.exists(self._pictures_key)
+
+    def pictures(self, progress: Progress = silent) -> np.ndarray:
+        if self.has_pictures:
+            with media.fetched(self._pictures_key) as path:
+                return np.load(path, mmap_mode="r")
+        from engine.pictures.features import cached_features
+
+        with self.video_file() as path, self.cue_folder() as folder:
+            return cached_features(path, folder, progress)
+
+    @property
+    def _cues_key(self) -> str:
+        return f"{posixpath.dirname(self.video.proxy_key)}/cues"
+
+    @property
+    def _pictures_key(self) -> str:
+        return f"{self._cues_key}/{PICTURE_FEATURES}.npy"
 
     def video_file(self) -> AbstractContextManager[Path]:
         self.video.refresh_from_db()  # a new private stretch replaces the proxy
@@ -39,8 +63,7 @@ class StoredFootage(Footage):
     @contextmanager
     def cue_folder(self) -> Iterator[Path]:
         """Cues are stored beside the proxy that they come from, and so are deleted with it."""
-        proxy_key = self.video.proxy_key
-        stored = f"{posixpath.dirname(proxy_key)}/cues"
+        proxy_key, stored = self.video.proxy_key, self._cues_key
         with scratch_folder() as folder:
             for key in media.keys(stored):
                 with media.fetched(key) as path:
@@ -58,13 +81,19 @@ class StoredFootage(Footage):
 
 
 def footage_of(video: Video) -> StoredFootage:
-    described = (video.duration_ms, video.recorder, video.scenario)
+    described = (video.duration_ms, video.recorder, video.scenario, video.private)
     return StoredFootage(video.name, Path(video.proxy_key), *described, video=video)
 
 
 def corpus_of(study: Study) -> Corpus:
     """From the marks themselves and not the stored consensus, which may lag behind them."""
     videos = list(study.videos.filter(state=Video.State.READY))
-    crowd = [viewing for viewing in submitted_viewings(videos) if viewing.role == Role.CROWD]
-    viewings = crowd + corrected_viewings(videos) + reference_viewings(videos)
-    return Corpus(list(map(footage_of, videos)), viewings, study.consensus_rule, study.min_interval_ms)
+    return Corpus(list(map(footage_of, videos)), truth_viewings(videos), rule_of(study))
+
+
+def named_corpus(study: Study) -> Corpus:
+    """With labels under their names, as files and other studies know them, in place of their keys."""
+    corpus, names = corpus_of(study), {label.key: label.name for label in study.scheme}
+    groups = tuple(tuple(names[key] for key in group) for group in corpus.rule.groups)
+    viewings = [replace(viewing, label=names[viewing.label]) for viewing in corpus.viewings]
+    return Corpus(corpus.videos, viewings, replace(corpus.rule, groups=groups))

@@ -3,9 +3,10 @@
 from base64 import b64encode
 
 from annotator.jobs.attempt import Attempt
-from annotator.results.detection.corpus import corpus_of
+from annotator.results.detection.corpus import StoredFootage, named_corpus
 from annotator.results.detection.models import Evaluation
 from annotator.results.detection.queries import labels_stamp
+from engine.detection.corpus import Corpus
 from engine.detection.evaluation import evaluate
 from engine.detection.figures import plots
 from engine.errors import InputError
@@ -19,8 +20,13 @@ def run_evaluation(attempt: Attempt, evaluation_id: int) -> None:
     if row.split == "test" and not row.test_study:
         raise InputError("The study to test on has been deleted.")
     stamp = labels_stamp(row.study)
-    split = corpus_of(row.test_study) if row.test_study else row.split
-    figures = evaluate(corpus_of(row.study), split, row.methods, row.trees, attempt.progress).figures()
+    corpus = named_corpus(row.study)
+    split = named_corpus(row.test_study) if row.test_study else row.split
+    result = evaluate(corpus, split, row.methods, row.trees, attempt.progress, pictures=row.pictures)
+    folds = [
+        {"train": _ids(corpus, fold.train), "test": _ids(result.tested, fold.test)} for fold in result.folds
+    ]
+    figures = result.figures() | {"folds": folds}
     drawn = [
         {
             "title": f"{plot.title}: {plot.y_label} against {plot.x_label}".capitalize(),
@@ -30,3 +36,7 @@ def run_evaluation(attempt: Attempt, evaluation_id: int) -> None:
     ]
     with attempt.commit():
         waiting.update(ready=True, labels_stamp=stamp, figures=figures, plots=drawn)
+
+
+def _ids(corpus: Corpus, names: frozenset[str]) -> list[int]:
+    return [each.video.pk for each in corpus.videos if each.name in names and isinstance(each, StoredFootage)]

@@ -13,6 +13,9 @@ def _described(names: list[str]) -> list[tuple[str, str]]:
 
 
 class OptionsForm(forms.Form):
+    motion_alone = forms.BooleanField(
+        required=False, label="Learn from motion alone", help_text="This is quicker, and downloads nothing."
+    )
     trees = forms.IntegerField(
         min_value=1,
         max_value=registry.MAX_TREES,
@@ -24,7 +27,8 @@ class OptionsForm(forms.Form):
     @property
     def options(self) -> dict[str, Any]:
         """What was filled in. The rest keeps its default."""
-        return {name: value for name, value in self.cleaned_data.items() if value}
+        filled = {name: value for name, value in self.cleaned_data.items() if value}
+        return {"pictures": not filled.pop("motion_alone", False), **filled}
 
 
 class TrainingForm(OptionsForm):
@@ -34,10 +38,16 @@ class TrainingForm(OptionsForm):
 
 class UploadForm(forms.Form):
     file = forms.FileField(label="Model file", max_length=255)
+    label = forms.CharField(required=False)
 
 
 class EvaluationForm(OptionsForm):
-    split = forms.ChoiceField(label="Test")
+    split = forms.ChoiceField(
+        label="Test",
+        error_messages={
+            "invalid_choice": "Too few different videos are labelled for that test. Pick another."
+        },
+    )
     methods = forms.MultipleChoiceField(
         choices=_described(list(registry.METHODS)),
         initial=registry.DEFAULT_COMPARISON,
@@ -45,11 +55,11 @@ class EvaluationForm(OptionsForm):
         error_messages={"required": "Tick at least one method."},
     )
 
-    def __init__(self, data: Any, others: QuerySet[Study]) -> None:
+    def __init__(self, data: Any, splits: list[str], others: QuerySet[Study]) -> None:
         super().__init__(data)
         self.others = {str(study.pk): study for study in others}
         self.fields["split"].choices = [  # type: ignore[attr-defined]
-            *((split, SPLIT_TITLES[split]) for split in registry.SPLITS),
+            *((split, SPLIT_TITLES[split]) for split in splits),
             *((key, f"On the study “{study.name}”") for key, study in self.others.items()),
         ]
 

@@ -1,22 +1,57 @@
-"""The detectors' background work."""
+"""The detectors' background work, and the events that call for it."""
 
-from annotator.jobs.models import Lane
+from annotator.jobs.models import Job, Lane, Urgency
 from annotator.jobs.queue import Kind
-from annotator.results.detection.models import Choice
-from annotator.studies.models import Video
+from annotator.results.detection.models import Choice, Prediction, TrainedModel
+from annotator.studies.models import Label, Study, Video
 
-# One function under two titles. They share a key, so a model never has two jobs running.
+# One function under three titles. They share a key, so a model never has two jobs running.
 TRAIN = Kind("annotator.results.detection.training:complete_model", "Training", Lane.LONG)
 PREDICT = Kind(TRAIN.function, "Predicting", Lane.LONG)
+READ_PICTURES = Kind(TRAIN.function, "Reading the pictures", Lane.LONG, Urgency.BULK)
 EVALUATE = Kind("annotator.results.detection.evaluating:run_evaluation", "Evaluating", Lane.LONG)
 RANK_CHUNKS = Kind("annotator.results.detection.priority:rank_chunks", "Ordering the chunks")
+SEPARATE = Kind(
+    "annotator.results.detection.storing:separate_groups", "Fitting predictions to the scheme", Lane.LONG
+)
+
+
+def request_predictions(model: TrainedModel) -> None:
+    PREDICT.request(model.study_id, subject=model.title, model_id=model.pk)
+
+
+def request_ranking(study_id: int) -> None:
+    RANK_CHUNKS.request(study_id, study=study_id)
 
 
 def on_video_ready(video: Video) -> None:
     choice = Choice.objects.filter(study=video.study_id).select_related("model").first()
     if choice and choice.model:
-        PREDICT.request(video.study_id, subject=choice.model.title, model_id=choice.model.pk)
+        request_predictions(choice.model)
 
 
-def request_ranking(study_id: int) -> None:
-    RANK_CHUNKS.request(study_id, study=study_id)
+def on_private_changed(video: Video) -> None:
+    """What is private bears on the predictions around it. Held-out ones wait for the next training."""
+    outdated = video.predictions.exclude(basis=Prediction.Basis.HELD_OUT)
+    for model in TrainedModel.objects.filter(pk__in=outdated.values("model")):
+        request_predictions(model)
+    outdated.delete()
+
+
+def on_study_changed(study: Study) -> None:
+    if study.scheme.groups and study.trained_models.exists():
+        SEPARATE.request(study.pk, study=study.pk)
+
+
+def on_label_merged(label: Label) -> None:
+    Prediction.objects.filter(model__study=label.study_id, label=label.key).delete()
+
+
+def on_deleting_video(video: Video) -> None:
+    """A failure may have named it."""
+    failures = Job.objects.filter(
+        function__in=(TRAIN.function, EVALUATE.function), error__contains=video.name
+    )
+    failures.filter(study_id=video.study_id).update(
+        error="A video that has since been deleted could not be used."
+    )

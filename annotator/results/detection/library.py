@@ -6,15 +6,14 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from annotator.jobs.models import Job
-from annotator.results.detection.jobs import EVALUATE, PREDICT, TRAIN, request_ranking
+from annotator.results.detection.jobs import EVALUATE, PREDICT, TRAIN, request_predictions, request_ranking
 from annotator.results.detection.models import Choice, Evaluation, TrainedModel
 from annotator.results.uploads import stored_upload
 from annotator.storage import media
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
 from annotator.studies.videos.files import discard
-from engine.detection.figures import SPLIT_TITLES
-from engine.detection.registry import DEFAULT_COMPARISON, DEFAULT_METHOD, DEFAULT_TREES
+from engine.detection.registry import DEFAULT_COMPARISON, DEFAULT_METHOD, DEFAULT_TREES, METHODS
 from engine.errors import InputError
 
 MAX_MODELS = 100
@@ -22,23 +21,27 @@ MAX_EVALUATIONS = 100
 
 
 @transaction.atomic
-def request_training(study: Study, method: str = DEFAULT_METHOD, trees: int = DEFAULT_TREES) -> TrainedModel:
+def request_training(
+    study: Study, method: str = DEFAULT_METHOD, trees: int = DEFAULT_TREES, pictures: bool = True
+) -> TrainedModel:
     """A second request, made before the first has begun, is the same request."""
     lock_study(study.pk)
-    for model in study.trained_models.filter(ready=False, method=method, trees=trees):
+    asked = {"method": method, "trees": trees, "wants_pictures": pictures and METHODS[method].reads_pictures}
+    for model in study.trained_models.filter(ready=False, **asked):
         if TRAIN.jobs(model_id=model.pk).filter(state=Job.State.PENDING).exists():
             return model
     _require_room(study.trained_models.count(), MAX_MODELS, "models")
-    model = study.trained_models.create(method=method, trees=trees)
+    model = study.trained_models.create(**asked)
     TRAIN.request(study.pk, subject=model.title, model_id=model.pk)
     return model
 
 
-def add_model_file(study: Study, file: UploadedFile) -> TrainedModel:
-    """The file is only stored here. Its job reads it, in a process of its own."""
+def add_model_file(study: Study, file: UploadedFile, label: str = "") -> TrainedModel:
+    """The file is only stored here, for its job to read. `label` is what a model of one label marks."""
+    keys = {"": study.scheme.pick(label).key} if label else {}
     _require_room(study.trained_models.count(), MAX_MODELS, "models")
     with stored_upload(file, f"{study.folder}/models") as key:
-        model = study.trained_models.create(uploaded_as=file.name or "model", file_key=key)
+        model = study.trained_models.create(uploaded_as=file.name or "model", file_key=key, label_keys=keys)
         PREDICT.request(study.pk, subject=model.uploaded_as, model_id=model.pk)
     return model
 
@@ -52,13 +55,14 @@ def download_url(model: TrainedModel) -> str:
 def choose(model: TrainedModel) -> None:
     _require_ready(model)
     Choice.objects.update_or_create(study_id=model.study_id, defaults={"model": model, "by_hand": True})
-    PREDICT.request(model.study_id, subject=model.title, model_id=model.pk)
+    request_predictions(model)
 
 
 def offer_as_choice(model: TrainedModel) -> None:
-    """Unless a model was picked by hand, one of the same method or of the default method takes over."""
+    """The first model is chosen. Until someone picks one, so is a newer one of its or the default method."""
     choice, _ = Choice.objects.select_for_update().get_or_create(study_id=model.study_id)
-    if not choice.model or (not choice.by_hand and model.method in (choice.model.method, DEFAULT_METHOD)):
+    renews = choice.model and not model.uploaded_as and model.method in (choice.model.method, DEFAULT_METHOD)
+    if not choice.model or (renews and not choice.by_hand):
         choice.model, choice.by_hand = model, False
         choice.save()
 
@@ -71,10 +75,15 @@ def set_least_sure_first(study: Study, wanted: bool) -> None:
 
 @transaction.atomic
 def delete_model(model: TrainedModel) -> None:
+    """If it was chosen, the newest other model takes its place."""
+    lock_study(model.study_id)
     TRAIN.jobs(model_id=model.pk).delete()
     model.refresh_from_db()  # its job may have stored a file just now
     discard(model.file_key)
     request_ranking(model.study_id)
+    heir = model.study.trained_models.filter(ready=True).exclude(pk=model.pk).first()
+    if Choice.objects.filter(model=model).update(model=heir, by_hand=False) and heir:
+        request_predictions(heir)
     model.delete()
 
 
@@ -85,13 +94,14 @@ def request_evaluation(
     methods: Sequence[str] = DEFAULT_COMPARISON,
     trees: int = DEFAULT_TREES,
     test_study: Study | None = None,
+    pictures: bool = True,
 ) -> Evaluation:
     """A `test_study` takes the place of the split. The caller has checked that its user owns that study."""
     _require_room(study.evaluations.count(), MAX_EVALUATIONS, "evaluations")
     evaluation = study.evaluations.create(
         split="test" if test_study else split,
         test_study=test_study,
-        title=f"On the study “{test_study.name}”" if test_study else SPLIT_TITLES[split],
+        pictures=pictures,
         methods=list(dict.fromkeys(methods)),
         trees=trees,
     )

@@ -6,6 +6,7 @@ from django.db import models
 from annotator.studies.models import Study, Video
 from engine.detection import registry
 from engine.detection.figures import SPLIT_TITLES
+from engine.detection.verdict import Verdict
 
 FOREST_SIZES = [MinValueValidator(1), MaxValueValidator(registry.MAX_TREES)]
 
@@ -16,6 +17,7 @@ class TrainedModel(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="trained_models")
     method = models.CharField(max_length=40, blank=True)  # an upload's is unknown until it has been read
     trees = models.PositiveIntegerField(default=registry.DEFAULT_TREES, validators=FOREST_SIZES)
+    wants_pictures = models.BooleanField(default=False)  # until it has them, or they prove out of reach
     uploaded_as = models.CharField(max_length=255, blank=True)
     file_key = models.CharField(max_length=500, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -23,10 +25,12 @@ class TrainedModel(models.Model):
     ready = models.BooleanField(default=False)
     video_count = models.PositiveIntegerField(default=0)
     labelled_ms = models.PositiveBigIntegerField(default=0)
-    video_names = models.JSONField(default=list)  # an upload does not tell them
+    video_ids = models.JSONField(default=list)  # an upload does not tell them
+    label_keys = models.JSONField(default=dict)  # by the names that the labels have in the model's file
+    pictures = models.BooleanField(default=False)
+    no_pictures_because = models.TextField(blank=True)
     labels_stamp = models.CharField(max_length=64, blank=True)
-    held_out = models.JSONField(null=True)  # `split`, and F1s for the `model` and for `stillness`
-    untested_because = models.TextField(blank=True)
+    held_out = models.JSONField(null=True)  # `Verdict.as_json`, by label keys
 
     class Meta:
         ordering = ["-pk"]
@@ -36,8 +40,15 @@ class TrainedModel(models.Model):
         return f"{self.method or 'model'} #{self.pk}"
 
     @property
-    def held_out_split(self) -> str:
-        return SPLIT_TITLES[self.held_out["split"]] if self.held_out else ""
+    def verdict(self) -> Verdict | None:
+        return Verdict.from_json(self.held_out) if self.held_out and self.held_out.get("results") else None
+
+    @property
+    def learns_from(self) -> str:
+        """Empty for a method that has no choice."""
+        if not (self.ready and registry.METHODS[self.method].reads_pictures):
+            return ""
+        return "motion and pictures" if self.pictures else "motion alone"
 
 
 class Choice(models.Model):
@@ -50,7 +61,7 @@ class Choice(models.Model):
 
 
 class Prediction(models.Model):
-    """It covers private time too, which `queries` hides: so it stays right when that time changes."""
+    """Of one label. `queries` hides private time, also any that was added after it was made."""
 
     class Basis(models.TextChoices):
         UNSEEN = "unseen", "This model did not train on this video."
@@ -63,12 +74,17 @@ class Prediction(models.Model):
 
     model = models.ForeignKey(TrainedModel, models.CASCADE, related_name="predictions")
     video = models.ForeignKey(Video, models.CASCADE, related_name="predictions")
+    label = models.CharField(max_length=70)  # its key
+    pictures = models.BooleanField(default=False)  # it can lag behind its model's
+    unfamiliar = models.BooleanField(default=False)
     basis = models.CharField(max_length=10, choices=Basis)
-    marks = models.JSONField()  # [[start_ms, end_ms, score]]
+    marks = models.JSONField()  # [[start_ms, end_ms, score]]; a point ends where it starts
     scores = models.BinaryField()  # a byte for each second, where 255 is a score of 1
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["model", "video"], name="one_prediction_per_model")]
+        constraints = [
+            models.UniqueConstraint(fields=["model", "video", "label"], name="one_prediction_per_label")
+        ]
 
 
 class Evaluation(models.Model):
@@ -77,13 +93,19 @@ class Evaluation(models.Model):
     test_study = models.ForeignKey(Study, models.SET_NULL, null=True, related_name="+")
     methods = models.JSONField()
     trees = models.PositiveIntegerField(default=registry.DEFAULT_TREES, validators=FOREST_SIZES)
-    title = models.TextField()
+    pictures = models.BooleanField(default=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     ready = models.BooleanField(default=False)
     labels_stamp = models.CharField(max_length=64, blank=True)
-    figures = models.JSONField(null=True)  # `engine.detection.evaluation.Evaluation.figures`
+    figures = models.JSONField(null=True)  # `Evaluation.figures` of the engine, with the folds' videos as ids
     plots = models.JSONField(default=list)  # [{title, url}], each a data URL of an SVG
 
     class Meta:
         ordering = ["-pk"]
+
+    @property
+    def title(self) -> str:
+        if self.split != "test":
+            return SPLIT_TITLES[self.split]
+        return f"On the study “{self.test_study.name}”" if self.test_study else "On a deleted study"

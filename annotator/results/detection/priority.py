@@ -12,13 +12,15 @@ from engine.intervals import Intervals
 
 
 def rank_chunks(attempt: Attempt, study: int) -> None:
-    """With the setting off, or with no prediction, a chunk's priority is 0."""
+    """A chunk's priority is that of its least sure label. With the setting off, or no prediction, it is 0."""
     guide = Choice.objects.filter(study=study, least_sure_first=True).values("model")
-    scores = dict(Prediction.objects.filter(model__in=guide).values_list("video", "scores"))
+    scores = defaultdict(list)
+    for video_id, own in Prediction.objects.filter(model__in=guide).values_list("video", "scores"):
+        scores[video_id].append(bytes(own))
     changed = defaultdict(list)
     for chunk in Chunk.objects.filter(video__study=study).prefetch_related("video"):
         shown = Intervals([chunk.interval]) - chunk.video.private
-        priority = round(_doubt(bytes(scores.get(chunk.video_id, b"")), shown), 2)
+        priority = round(max((_doubt(own, shown) for own in scores[chunk.video_id]), default=0), 2)
         if priority != chunk.priority:
             changed[priority].append(chunk.pk)
     with commit_in_turn(attempt, study):

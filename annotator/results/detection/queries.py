@@ -1,90 +1,30 @@
-"""Models, predictions and evaluations, for pages and exports. Nothing here loads a model file."""
+"""Models and evaluations, for pages and exports. Nothing here loads a model file."""
 
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from hashlib import sha256
-from math import ceil
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, QuerySet, Sum
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Sum
 
 from annotator.accounts.models import User
 from annotator.jobs.models import Job
 from annotator.results.detection.jobs import EVALUATE, TRAIN
-from annotator.results.detection.models import Choice, Evaluation, Prediction, TrainedModel
+from annotator.results.detection.models import Choice, Evaluation, TrainedModel
 from annotator.results.truth.models import Correction
 from annotator.studies.models import Member, Study, Video
 from annotator.work.counting import voting
 from annotator.work.models import Assignment, Reference
 from engine.detection import figures
-from engine.intervals import Intervals
-from engine.marks import Mark, Track
+from engine.detection.registry import SPLITS
+from engine.detection.splits import fold_name, folds_for
+from engine.detection.verdict import Verdict
+from engine.errors import InputError
+from engine.marks import VideoInfo
 
-MAX_MODELS_SHOWN = 6
-_SCORES = [round(level / 255, 3) for level in range(256)]
-
-
-@dataclass(frozen=True)
-class Predicted:
-    """A prediction as it may be shown: with nothing in private time."""
-
-    row: Prediction
-    video: Video
-
-    @property
-    def held_out(self) -> bool:
-        """Whether it comes from a model that did not train on the video."""
-        return self.row.basis != Prediction.Basis.TRAINED_ON
-
-    @property
-    def explanation(self) -> str:
-        return self.row.get_basis_display()
-
-    @cached_property
-    def marks(self) -> list[Mark]:
-        private = self.video.private
-        if not private:
-            return [Mark(*stored) for stored in self.row.marks]
-        return [
-            Mark(*piece, score)
-            for start_ms, end_ms, score in self.row.marks
-            for piece in Intervals([(start_ms, end_ms)]) - private
-        ]
-
-    @property
-    def track(self) -> Track:
-        seen = Intervals([(0, self.video.duration_ms)]) - self.video.private
-        return Track(Intervals(mark.interval for mark in self.marks), seen)
-
-    @property
-    def scores(self) -> bytes:
-        """A byte for each second, where 255 is a score of 1."""
-        levels = bytearray(self.row.scores)
-        for start_ms, end_ms in self.video.private:
-            seconds = slice(start_ms // 1000, ceil(end_ms / 1000))
-            levels[seconds] = bytes(len(levels[seconds]))
-        return bytes(levels)
-
-    @property
-    def curve(self) -> list[float]:
-        """The same, from 0 to 1."""
-        return [_SCORES[level] for level in self.scores]
-
-
-def video_predictions(video: Video) -> list[Predicted]:
-    """The chosen model's first, then those of the newest other models. One query."""
-    rows = video.predictions.select_related("model").defer("model__video_names")
-    rows = rows.alias(chosen=Exists(Choice.objects.filter(model=OuterRef("model"))))
-    return [Predicted(row, video) for row in rows.order_by("-chosen", "-model_id")[:MAX_MODELS_SHOWN]]
-
-
-def chosen_predictions(videos: Iterable[Video]) -> dict[int, Predicted]:
-    """The chosen model's, by video id. One query, which leaves out the scores."""
-    by_id = {video.pk: video for video in videos}
-    rows = Prediction.objects.filter(video__in=by_id, model__in=Choice.objects.values("model"))
-    return {row.video_id: Predicted(row, by_id[row.video_id]) for row in rows.defer("scores")}
+DELETED = "a deleted video"
 
 
 @dataclass(frozen=True)
@@ -93,15 +33,32 @@ class ModelCard:
     job: Job | None
     chosen: bool
     newer_labels: bool
+    verdict: Verdict | None
+    """By the labels' present names."""
+    labels: list[str]
+    video_names: list[str]
 
 
 def model_cards(study: Study, models: Iterable[TrainedModel]) -> list[ModelCard]:
     models = list(models)
+    if not models:
+        return []
     jobs = _latest_jobs([TRAIN.key(model_id=model.pk) for model in models])
-    chosen_id = choice_of(study).model_id
-    stamp = labels_stamp(study) if models else ""
+    chosen_id, stamp = choice_of(study).model_id, labels_stamp(study)
+    labels, videos = (
+        {label.key: label.name for label in study.scheme},
+        dict(study.videos.values_list("pk", "name")),
+    )
     return [
-        ModelCard(model, job, model.pk == chosen_id, model.labels_stamp not in ("", stamp))
+        ModelCard(
+            model,
+            job,
+            chosen=model.pk == chosen_id,
+            newer_labels=model.labels_stamp not in ("", stamp),
+            verdict=model.verdict.renamed(labels) if model.verdict else None,
+            labels=[name for key, name in labels.items() if key in model.label_keys.values()],
+            video_names=[videos.get(pk, DELETED) for pk in model.video_ids],
+        )
         for model, job in zip(models, jobs, strict=True)
     ]
 
@@ -123,15 +80,57 @@ class EvaluationCard:
     job: Job | None
     newer_labels: bool
 
-    headings = tuple(figures.HEADLINES.values())
-
     @property
     def caption(self) -> str:
-        return figures.caption(self.evaluation.figures or {})
+        return figures.caption(self._figures)
 
     @property
-    def rows(self) -> list[list[str]]:
-        return figures.summary_rows(self.evaluation.figures or {})
+    def tables(self) -> list[tuple[list[str], list[list[str]]]]:
+        tables = figures.summary_table(self._figures), figures.label_table(self._figures)
+        return [(header, rows) for header, rows in tables if rows]
+
+    @property
+    def remarks(self) -> list[str]:
+        return figures.remarks(self._figures)
+
+    @property
+    def _figures(self) -> figures.Figures:
+        return self.evaluation.figures or {}
+
+
+def figures_of(evaluation: Evaluation) -> dict[str, Any]:
+    """As `linger evaluate --json` prints them, with the names that videos and recorders now have."""
+    stored = evaluation.figures or {}
+    rows = Video.objects.filter(study__in=[evaluation.study_id, evaluation.test_study_id or 0])
+    videos, gone = _described(rows), VideoInfo(DELETED, recorder=DELETED, scenario=DELETED)
+    folds = []
+    for fold in stored["folds"]:
+        train, test = ([videos.get(pk, gone) for pk in fold[side]] for side in ("train", "test"))
+        names = {"train": sorted(each.name for each in train), "test": sorted(each.name for each in test)}
+        folds.append({"name": fold_name(test, evaluation.split), **names})
+    return stored | {"folds": folds}
+
+
+def possible_splits(study: Study) -> list[str]:
+    """Those for which enough different videos are labelled."""
+    labelled = (
+        Q(pk__in=voting(Assignment.objects.filter(annotator__study=study)).values("video"))
+        | Q(pk__in=Correction.objects.exclude(stretches=[]).values("video"))
+        | Q(pk__in=Reference.objects.values("chunk__video"))
+    )
+    videos, possible = list(_described(study.videos.filter(labelled)).values()), []
+    for split in SPLITS:
+        with suppress(InputError):
+            folds_for(videos, split)
+            possible.append(split)
+    return possible
+
+
+def _described(videos: QuerySet[Video]) -> dict[int, VideoInfo]:
+    rows = videos.values_list("pk", "name", "recorder", "scenario")
+    return {
+        pk: VideoInfo(name, recorder=recorder, scenario=scenario) for pk, name, recorder, scenario in rows
+    }
 
 
 def evaluation_cards(study: Study, evaluations: Iterable[Evaluation]) -> list[EvaluationCard]:
@@ -146,8 +145,10 @@ def evaluation_cards(study: Study, evaluations: Iterable[Evaluation]) -> list[Ev
 
 def latest_evaluations(study: Study) -> list[EvaluationCard]:
     """The newest finished evaluation of each kind, newest first."""
-    newest = dict(study.evaluations.filter(ready=True).order_by("pk").values_list("title", "pk"))
-    return evaluation_cards(study, study.evaluations.filter(pk__in=newest.values()))
+    newest = study.evaluations.filter(ready=True).values("split", "test_study").annotate(last=Max("pk"))
+    return evaluation_cards(
+        study, study.evaluations.filter(pk__in=newest.values("last")).select_related("test_study")
+    )
 
 
 def studies_to_test_on(study: Study, user: User) -> QuerySet[Study]:
@@ -160,7 +161,7 @@ def labels_stamp(study: Study) -> str:
     """Changes whenever the truth that a model would train on may have changed."""
     votes = voting(Assignment.objects.filter(annotator__study=study))
     parts: list[Any] = [
-        (study.consensus_rule, study.min_interval_ms),
+        (study.consensus_rule, [(label.key, label.group) for label in study.scheme if label.used]),
         votes.aggregate(count=Count("pk"), ids=Sum("pk")),
         *Correction.objects.filter(video__study=study).order_by("pk").values_list("pk", "version"),
         *Reference.objects.filter(chunk__video__study=study).order_by("pk").values_list("chunk", "marks"),

@@ -7,18 +7,28 @@ from annotator.results.api import SpanSerializer
 from engine.detection import registry
 
 
-class ForestSerializer(serializers.Serializer[Any]):
+class OptionsSerializer(serializers.Serializer[Any]):
+    pictures = serializers.BooleanField(
+        required=False, allow_null=True, help_text="False to learn from motion alone"
+    )
     trees = serializers.IntegerField(
         min_value=1, max_value=registry.MAX_TREES, default=registry.DEFAULT_TREES
     )
 
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        """A form that leaves a flag out would otherwise be taken to say no."""
+        return attrs | {"pictures": attrs.get("pictures") is not False}
 
-class TrainingSerializer(ForestSerializer):
+
+class TrainingSerializer(OptionsSerializer):
     method = serializers.ChoiceField(registry.TRAINABLE, default=registry.DEFAULT_METHOD)
 
 
 class ModelFileSerializer(serializers.Serializer[Any]):
     file = serializers.FileField(max_length=255)
+    label = serializers.CharField(  # type: ignore[assignment]
+        required=False, help_text="Which of several labels a model of one label marks"
+    )
 
 
 class TrainedModelSerializer(serializers.Serializer[Any]):
@@ -31,13 +41,20 @@ class TrainedModelSerializer(serializers.Serializer[Any]):
     job = JobSerializer(allow_null=True, help_text="Null once the model has no work left")
     chosen = serializers.BooleanField()
     video_count = serializers.IntegerField(source="model.video_count")
-    video_names = serializers.ListField(source="model.video_names", child=serializers.CharField())
+    video_names = serializers.ListField(child=serializers.CharField())
     labelled_ms = serializers.IntegerField(source="model.labelled_ms")
     newer_labels = serializers.BooleanField()
     held_out = serializers.DictField(
-        source="model.held_out", allow_null=True, help_text="The split, and F1s for model and stillness"
+        source="model.held_out",
+        allow_null=True,
+        help_text="The split, and results beside the trivial answer's",
     )
-    untested_because = serializers.CharField(source="model.untested_because")
+    warning = serializers.CharField(
+        source="verdict.warning", default="", help_text="If it is no better than that"
+    )
+    labels = serializers.ListField(child=serializers.CharField())
+    pictures = serializers.BooleanField(source="model.pictures", help_text="Whether it has learned from them")
+    no_pictures_because = serializers.CharField(source="model.no_pictures_because")
 
 
 class ModelChoiceSerializer(serializers.Serializer[Any]):
@@ -53,11 +70,15 @@ class PredictionSerializer(serializers.Serializer[Any]):
     model_id = serializers.IntegerField(source="row.model_id")
     video_id = serializers.IntegerField(source="video.pk")
     video = serializers.CharField(source="video.name")
+    label = serializers.CharField(source="row.label", help_text="Its key")  # type: ignore[assignment]
+    unfamiliar = serializers.BooleanField(
+        source="row.unfamiliar", help_text="Whether it is unlike all training video"
+    )
     held_out = serializers.BooleanField(
         help_text="Whether it is from a model that did not train on the video"
     )
     explanation = serializers.CharField()
-    intervals = ScoredIntervalSerializer(source="marks", many=True)
+    intervals = ScoredIntervalSerializer(source="events", many=True)
 
 
 class PredictionCurveSerializer(PredictionSerializer):
@@ -66,7 +87,7 @@ class PredictionCurveSerializer(PredictionSerializer):
     )
 
 
-class EvaluatingSerializer(ForestSerializer):
+class EvaluatingSerializer(OptionsSerializer):
     split = serializers.ChoiceField(registry.SPLITS, default="recorder")
     test_study = serializers.IntegerField(
         required=False, help_text="Another study of yours, in place of a split"

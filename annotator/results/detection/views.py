@@ -34,7 +34,7 @@ def models(request: HttpRequest, study: Study) -> HttpResponse:
 def upload_model(request: HttpRequest, study: Study) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES)
     if form.is_valid():
-        library.add_model_file(study, form.cleaned_data["file"])
+        library.add_model_file(study, **form.cleaned_data)
     else:
         messages.error(request, str(form.errors["file"][0]))
     return redirect("models", study.pk)
@@ -65,13 +65,17 @@ def order_chunks(request: HttpRequest, study: Study) -> HttpResponse:
 def evaluation(request: HttpRequest, study: Study, evaluation_id: int | None = None) -> HttpResponse:
     """One evaluation in full, by default the newest, and the list of all."""
     others = queries.studies_to_test_on(study, researcher(request))
-    form = EvaluationForm(request.POST if request.method == "POST" else None, others)
+    form = EvaluationForm(
+        request.POST if request.method == "POST" else None, queries.possible_splits(study), others
+    )
     if form.is_valid():
         library.request_evaluation(study, **form.options)
         return redirect("evaluation", study.pk)
     if evaluation_id is not None:
         get_object_or_404(study.evaluations.only("pk", "study"), pk=evaluation_id)
-    cards = queries.evaluation_cards(study, study.evaluations.defer("figures", "plots"))
+    cards = queries.evaluation_cards(
+        study, study.evaluations.select_related("test_study").defer("figures", "plots")
+    )
     shown = next((card for card in cards if evaluation_id in (None, card.evaluation.pk)), None)
     context = {"study": study, "cards": cards, "card": shown, "form": form}
     return render(request, "detection/evaluation.html", context)

@@ -7,8 +7,9 @@ from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
-from annotator.results.detection.models import Prediction, TrainedModel
-from annotator.results.detection.queries import Predicted, choice_of
+from annotator.results.detection.models import Prediction
+from annotator.results.detection.predictions import predicted_viewings
+from annotator.results.detection.queries import choice_of
 from annotator.results.truth.models import Correction
 from annotator.results.truth.queries import Result, current_truth
 from annotator.results.truth.viewings import corrected_viewings, reference_viewings, submitted_viewings
@@ -107,21 +108,6 @@ class Selection:
         return replace(bundle, fps=max((video.fps for video in self.videos), default=None), questions=asked)
 
 
-def predicted_viewings(model: TrainedModel, videos: list[Video]) -> list[Viewing]:
-    by_id, key = {video.pk: video for video in videos}, model.study.scheme.keys[0]
-    found = (
-        Predicted(row, by_id[row.video_id])
-        for row in model.predictions.filter(video__in=by_id).defer("scores")
-    )
-    return [
-        viewing
-        for own in found
-        for viewing in Truth(own.track.seen, tuple(own.marks)).viewings(
-            own.video.name, key, model.title, own.video.duration_ms
-        )
-    ]
-
-
 def _in_order(marks: Iterable[AnyMark]) -> Iterator[AnyMark]:
     """PostgreSQL does not keep the order of a mark's answers, so no database's order is used."""
     return (
@@ -145,7 +131,12 @@ CONTENTS = {
         "With your corrections and references. Models train on this.",
         Selection.corrected,
     ),
-    "predictions": Content("Predictions", "What the model in use found.", Selection.predictions),
+    "predictions": Content(
+        "Predictions",
+        "What the chosen model found. On a video that it learned from, "
+        "this is what it found when trained without that video, where that could be done.",
+        Selection.predictions,
+    ),
     "everything": Content(
         "Side by side",
         "Tiers for each annotator, the consensus and each model.",

@@ -1,7 +1,7 @@
 """The job that cuts a film from the source."""
 
 from annotator.jobs.attempt import Attempt
-from annotator.results.detection.queries import video_predictions
+from annotator.results.detection.predictions import video_predictions
 from annotator.results.highlights.models import Highlights
 from annotator.results.truth.queries import current_truth
 from annotator.storage import media
@@ -37,6 +37,8 @@ def make_film(attempt: Attempt, video_id: int) -> None:
 def _marks(highlights: Highlights) -> list[Mark]:
     if highlights.basis == Highlights.Basis.PREDICTION:
         predictions = video_predictions(highlights.video)
-        return predictions[0].marks if predictions else []
+        return [
+            mark for own in predictions if own.row.model == predictions[0].row.model for mark in own.marks
+        ]
     results = current_truth([highlights.video]).get(highlights.video_id, {})
     return [mark for result in results.values() for mark in result.marks]

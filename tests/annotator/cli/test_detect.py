@@ -70,6 +70,21 @@ def test_train_predict_and_score_follow_each_other(linger, tmp_path):
     assert events == [("onset", near(4)), ("end", near(10))]
 
 
+def test_all_labels_are_learned_and_a_useless_model_or_strange_video_is_named(linger, tmp_path):
+    rows = "a,ann,halt,4,10\nb,ann,halt,7,13\na,ann,pan,0,4\nb,ann,pan,0,7\na,ann,tap,2,2\n"
+    (tmp_path / "labels.csv").write_text("video,annotator,label,start,end\n" + rows)
+    training = ("train", "videos.csv", tmp_path / "labels.csv", "-o", tmp_path / "model")
+    said = linger(*training, "--exclusive", "all", "--method", "always").stderr
+    assert "halt, pan: accuracy" in said
+    result = linger("predict", write_walk(tmp_path / "rest.mp4", (0, 9), 9), "--model", tmp_path / "model")
+    assert {row["label"] for row in csv.DictReader(StringIO(result.stdout)) if row["start"]} == {
+        "halt",
+        "tap",
+    }
+    assert "does not beat the trivial answer" in result.stderr
+    assert "rest.mp4 is unlike all the video that the model trained on" in result.stderr
+
+
 def test_predict_without_a_model_says_so_and_gives_an_empty_row_for_no_rest(linger, tmp_path):
     result = linger("predict", "a.mp4")
     assert "stillness" in result.stderr
@@ -98,9 +113,9 @@ def test_a_pipe_gets_its_onset_before_more_than_the_delay_has_been_sent(tmp_path
 def test_evaluate_writes_json_csv_and_plots(linger, tmp_path):
     options = ["--split", "recorder", "--json", "-o", tmp_path / "table.csv", "--plots", tmp_path / "plots"]
     methods = json.loads(linger("evaluate", "videos.csv", "labels.csv", *options).stdout)["methods"]
-    assert list(methods) == ["context", "stillness", "always"]
-    assert methods["context"]["frame_f1"] > methods["always"]["frame_f1"] == pytest.approx(6 / 11)
-    assert "always,mean,Ada,0.5455" in (tmp_path / "table.csv").read_text()
+    assert list(methods) == ["temporal", "stillness", "always"]
+    assert methods["temporal"]["frame_f1"] > methods["always"]["frame_f1"] == pytest.approx(6 / 11)
+    assert "always,pooled,Ada,0.5455" in (tmp_path / "table.csv").read_text()
     assert [cv2.imread(str(plot)).ndim for plot in (tmp_path / "plots").iterdir()] == [3, 3, 3]
 
 
@@ -108,7 +123,7 @@ def test_evaluate_tests_on_another_corpus_with_a_picture_baseline(linger, folder
     (tmp_path / "test.csv").write_text(f"video\n{folder / 'b.mp4'}\n")
     options = ["--test", tmp_path / "test.csv", "labels.csv", "--method", "video-attention"]
     table = linger("evaluate", "videos.csv", "labels.csv", *options).stdout
-    assert "On other videos: the mean over 1 video" in table
+    assert "On other videos: pooled over 1 video" in table
     assert "video-attention" in table
 
 

@@ -22,7 +22,7 @@ from engine.detection.baselines.video_saliency import (
 )
 from engine.detection.detector import Sample
 from engine.detection.footage import Footage
-from engine.detection.registry import detector_named
+from engine.detection.registry import learner_named
 from engine.errors import InputError
 from engine.intervals import Intervals
 from engine.marks import Track
@@ -193,7 +193,7 @@ def test_appearance_refuses_a_folder_without_a_resnet(tmp_path, monkeypatch, con
         (tmp_path / "model.safetensors").write_bytes(content)
     monkeypatch.setenv(appearance.SETTING, str(tmp_path))
     with pytest.raises(InputError, match="ResNet-18 or -34"):
-        detector_named("appearance")
+        learner_named("appearance")
 
 
 @pytest.fixture
@@ -212,7 +212,7 @@ def test_appearance_sees_what_it_saw_in_the_first_release_so_that_saved_models_h
 def test_appearance_finds_the_holding_with_weights_by_name_or_from_a_folder(
     resnet_folder, handling, monkeypatch
 ):
-    detector = detector_named("appearance")
+    detector = appearance.Appearance()
     parameters = detector.fit([sample_of(detector, handling[0])], 20, silent)
     monkeypatch.setenv(appearance.SETTING, resnet_folder)
     test = sample_of(detector, handling[1])

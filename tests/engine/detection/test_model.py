@@ -57,11 +57,11 @@ def test_a_camera_at_rest_is_not_engaged(context_model, trained):
     assert predict(context_model if trained else None, walk("shelf", [(0, 30)], seconds=30)).marks == ()
 
 
-@pytest.mark.parametrize("method", ["context", "paper-interval"])
+@pytest.mark.parametrize("method", ["temporal", "context", "paper-interval"])
 def test_unseen_time_is_not_learned_as_disengaged(method):
     mostly_unseen = walk("partial", [(10, 22), (35, 47), (70, 230)], seconds=240)
     truth = Track(Intervals([(10_000, 22_000), (35_000, 47_000)]), Intervals([(0, 60_000)]))
-    model = train([(mostly_unseen, truth)], method, trees=10)
+    model = train([(mostly_unseen, {"": truth})], method, trees=10)
     assert model.labelled_ms == 60_000
     assert scores_of(predict(model, UNSEEN), UNSEEN).frame.f1 > 0.8
 

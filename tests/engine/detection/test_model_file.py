@@ -13,7 +13,7 @@ from engine.detection.trees import LEAF, MAX_DEPTH
 from engine.errors import InputError
 from tests.support.flows import corpus_of, walk
 
-TREES = "parameters.offline."
+TREES = "parameters.0.offline."
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,9 @@ def altered(saved, tmp_path):
 def test_a_loaded_model_predicts_as_the_saved_one_did(method, tmp_path):
     model = train(corpus_of(walk()).labelled, method, trees=3)
     save_model(model, tmp_path / "model")
-    assert predict(load_model(tmp_path / "model"), walk("new")).marks == predict(model, walk("new")).marks
+    loaded = load_model(tmp_path / "model")
+    assert predict(loaded, walk("new")).marks == predict(model, walk("new")).marks
+    assert loaded.verdict == model.verdict
 
 
 def test_a_model_from_another_scikit_learn_works(context_model, altered):
@@ -47,7 +49,10 @@ def test_a_model_from_another_scikit_learn_works(context_model, altered):
     assert predict(model, walk("new")).marks == predict(context_model, walk("new")).marks
 
 
-@pytest.mark.parametrize("change", [{"format_version": 99}, {"motion_version": 0}, {"method": "telepathy"}])
+@pytest.mark.parametrize(
+    "change",
+    [{"format_version": 99}, {"motion_version": 0}, {"method": "telepathy"}, {"picture_features": "other-1"}],
+)
 def test_a_model_from_another_linger_says_how_to_retrain(altered, change):
     with pytest.raises(OutdatedModelError, match="linger train"):
         load_model(altered(change))
@@ -76,6 +81,10 @@ def chain(length):
         pytest.param({TREES + "roots": lambda a: a[:0]}, id="no trees"),
         pytest.param({TREES + "roots": "none"}, id="no array"),
         pytest.param(chain(MAX_DEPTH + 1), id="too deep"),
+        pytest.param({"labels": '[["a", "a"], [], []]'}, id="label twice"),
+        pytest.param({"labels": '[[""], [["", "b"]], []]'}, id="unknown label in a group"),
+        pytest.param({"verdict": lambda text: str(text).replace("frame_f1", "charm")}, id="unknown measure"),
+        pytest.param({"experience.motion": lambda a: a[:, 1:]}, id="narrow experience"),
         pytest.param({"labelled_ms": "long"}, id="bad count"),
         pytest.param({"format": "other"}, id="other format"),
         pytest.param({"extra": LogisticRegression()}, id="pickled part"),
@@ -124,4 +133,4 @@ def test_a_cut_or_flipped_byte_is_refused_or_harmless(saved, context_model, plac
         model = load_model(damaged)
     except InputError:
         return
-    assert np.array_equal(model.parameters["offline"].value, context_model.parameters["offline"].value)
+    assert np.array_equal(model.parameters["0.offline"].value, context_model.parameters["0.offline"].value)

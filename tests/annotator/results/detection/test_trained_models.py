@@ -1,12 +1,12 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
-from annotator.jobs.attempt import Attempt
 from annotator.jobs.events import Event, announce
 from annotator.results.detection import queries
 from annotator.results.detection.corpus import footage_of
-from annotator.results.detection.jobs import TRAIN
 from annotator.results.detection.library import request_evaluation, request_training
+from annotator.results.detection.predictions import chosen_predictions, predicted_viewings, video_predictions
 from annotator.results.truth.editing import save_correction
 from annotator.storage import media
 from annotator.studies.lifecycle import create_study, delete_study
@@ -37,12 +37,14 @@ def test_the_train_button_gives_a_scored_model_and_held_out_predictions(owner, s
     run_jobs()
 
     (model,) = owner.get(f"{api}/models/").data["results"]
-    assert (model["method"], model["chosen"], model["job"]) == ("context", True, None)
+    assert (model["method"], model["chosen"], model["job"]) == ("temporal", True, None)
     assert (model["video_names"], model["labelled_ms"]) == (["a", "b"], 120_000)
     assert model["held_out"]["split"] == "recorder"
-    assert model["held_out"]["model"]["frame_f1"] > 0.9
-    assert f"stillness {model['held_out']['stillness']['frame_f1']:.3f}" in page(owner, study)
-    assert queries.video_predictions(labelled)[0].row.basis == "held_out"
+    (result,) = model["held_out"]["results"]
+    assert (result["score"] > 0.9, model["warning"], model["pictures"]) == (True, "", False)
+    assert '0.565 <small class="muted">by marking everything' in page(owner, study)
+    assert "This model learned from motion alone" in page(owner, study)
+    assert video_predictions(labelled)[0].row.basis == "held_out"
     (shown,) = owner.get(f"{api}/videos/{fresh.pk}/predictions/").data
     assert shown["held_out"]
     assert len(shown["scores"]) == 60
@@ -57,18 +59,18 @@ def test_a_labelled_videos_prediction_owes_nothing_to_its_own_labels(study, add_
     contrary = add_walk("contrary", [(10, 30)], labelled=False)
     submit(contrary, "ann", (0, 10), (30, 60))
     trained(study, "paper-frame")
-    (predicted,) = queries.video_predictions(contrary)
+    (predicted,) = video_predictions(contrary)
     assert predicted.held_out
     assert predicted.track.marked[0] == pytest.approx((10_000, 30_000), abs=2000)
 
 
-def test_with_one_labelled_video_the_page_says_that_nothing_was_held_out(owner, study, add_walk):
+def test_with_one_labelled_video_its_stretches_are_held_out_in_turn(owner, study, add_walk):
     video = add_walk("only")
-    assert trained(study).held_out is None
-    (predicted,) = queries.video_predictions(video)
+    assert trained(study).verdict.split == "time"
+    (predicted,) = video_predictions(video)
     assert not predicted.held_out
     assert "trained on this video" in predicted.explanation
-    assert "at least two videos" in page(owner, study)
+    assert "stretches of its own videos" in page(owner, study)
 
 
 def test_training_without_labels_says_what_is_missing(owner, study, add_walk):
@@ -101,13 +103,13 @@ def test_the_chosen_model_predicts_videos_as_they_arrive(owner, study, add_walk,
     late = add_walk("late", labelled=False)
     announce(Event.VIDEO_READY, late)
     run_jobs()
-    assert [each.row.model for each in queries.video_predictions(late)] == [first]
+    assert [each.row.model for each in video_predictions(late)] == [first]
     assert f"{unusable.name} has a single frame" in page(owner, study)
 
     owner.patch(f"{api}/models/choice/", {"model_id": other.pk}, format="json")
     run_jobs()
-    assert [each.row.model for each in queries.video_predictions(late)] == [other, first]
-    assert queries.chosen_predictions([late])[late.pk].track.marked.total_ms == 60_000
+    assert [each.row.model for each in video_predictions(late)] == [other, first]
+    assert chosen_predictions([late])[late.pk]["engaged"].track.marked.total_ms == 60_000
 
 
 def test_a_renewed_model_takes_over_unless_one_was_picked_by_hand(owner, study, add_walk):
@@ -123,7 +125,7 @@ def test_private_time_shows_no_prediction(study, add_walk):
     video = add_walk("a")
     trained(study, "always")
     video.private_stretches = [[10_000, 20_000]]
-    (predicted,) = queries.video_predictions(video)
+    (predicted,) = video_predictions(video)
     assert [mark.interval for mark in predicted.marks] == [(0, 10_000), (20_000, 60_000)]
     assert predicted.scores == bytes([255] * 10 + [0] * 10 + [255] * 40)
 
@@ -138,7 +140,7 @@ def test_a_downloaded_model_works_in_another_study_and_knows_its_videos(owner, v
     same, new = add_walk("a", to=other), add_walk("new", to=other)
     owner.post(f"/studies/{other.pk}/models/upload/", {"file": SimpleUploadedFile(name, path.read_bytes())})
     run_jobs()
-    predictions = queries.chosen_predictions([same, new])
+    predictions = {pk: own["engaged"] for pk, own in chosen_predictions([same, new]).items()}
     assert (predictions[same.pk].held_out, predictions[new.pk].held_out) == (False, True)
     assert len(predictions[new.pk].marks) == 3
 
@@ -158,25 +160,26 @@ def test_the_app_retrains_its_own_model_after_a_change_of_format(study, add_walk
     late = add_walk("late", labelled=False)
     announce(Event.VIDEO_READY, late)
     run_jobs()
-    assert queries.video_predictions(late)[0].row.model.file_key != old_key
+    assert video_predictions(late)[0].row.model.file_key != old_key
     assert not media.exists(old_key)
 
 
 def test_a_deleted_video_or_study_leaves_no_name_behind(owner, study, add_walk):
     secret, _, _ = (add_walk(name) for name in ("secret.mp4", "b", "c"))
-    other = create_study("Hidden", owner.user)
-    add_walk("hidden.mp4", to=other)
+    other = create_study("Covert", owner.user)
+    add_walk("covert.mp4", to=other)
     request_evaluation(study, "video", ["stillness"])
     request_evaluation(study, methods=["stillness"], test_study=other)
     trained(study)
-    running = Attempt.start(TRAIN.jobs(model_id=request_training(study, "always").pk).get().pk)
 
     delete_video(secret)
     delete_study(other)
-    assert not running.row.exists()
     run_jobs()
-    kept = str([*study.trained_models.values(), *study.evaluations.values("title", "figures")]).lower()
-    assert ("secret" in kept, "hidden" in kept, "a deleted video" in kept) == (False, False, True)
+    shown = [(each.title, queries.figures_of(each)) for each in study.evaluations.all()]
+    kept = str(
+        [*study.trained_models.values(), *study.evaluations.values(), shown, page(owner, study)]
+    ).lower()
+    assert ("secret" in kept, "covert" in kept, "a deleted video" in kept) == (False, False, True)
     assert not study.trained_models.filter(ready=False).exists()
 
 
@@ -200,7 +203,7 @@ def test_deleting_a_model_takes_its_file_and_predictions(owner, study, add_walk,
     assert owner.delete(f"{api}/models/{model.pk}/").status_code == 204
     run_jobs()
     assert not media.exists(model.file_key)
-    assert queries.video_predictions(video) == []
+    assert video_predictions(video) == []
 
 
 def test_the_least_sure_chunks_go_first_while_that_is_asked_for(owner, study, add_walk):
@@ -218,7 +221,7 @@ def test_more_models_cost_the_page_no_more_queries(owner, study, add_walk, djang
     add_walk("a")
     for _ in range(8):
         trained(study, "always")
-    with django_assert_max_num_queries(12):
+    with django_assert_max_num_queries(14):
         page(owner, study)
 
 
@@ -230,3 +233,35 @@ def test_viewers_cannot_train_and_outsiders_find_nothing(viewer, outsider, study
     assert outsider.get(f"/api/studies/{theirs}/models/{model.pk}/file/").status_code == 404
     choice = outsider.patch(f"/api/studies/{theirs}/models/choice/", {"model_id": model.pk}, format="json")
     assert choice.status_code == 404
+
+
+def test_a_model_that_does_not_beat_marking_everything_says_so_with_its_predictions(
+    owner, study, add_walk, api
+):
+    video = add_walk("a")
+    trained(study, "always")
+    warning = "does not beat the trivial answer: frame F1 0.56, against 0.56 for marking everything"
+    assert warning in page(owner, study)
+    assert warning in owner.get(f"{api}/videos/{video.pk}/predictions/").data[0]["explanation"]
+    assert warning in owner.get(f"{api}/videos/{video.pk}/timeline/").text
+
+
+def test_the_export_holds_held_out_predictions_and_the_page_says_so(owner, study, add_walk):
+    video, _ = add_walk("a"), add_walk("b")
+    (viewing,) = predicted_viewings(trained(study), [video])
+    (shown,) = video_predictions(video)
+    assert (viewing.marks, shown.row.basis) == (tuple(shown.marks), "held_out")
+    assert "trained without that video" in owner.get(reverse("files", args=[study.pk])).text
+
+
+def test_an_upload_does_not_take_over_but_another_model_follows_a_deleted_one(owner, study, add_walk, api):
+    add_walk("a")
+    first = trained(study)
+    with media.fetched(first.file_key) as path:
+        uploaded = owner.post(
+            f"{api}/models/upload/", {"file": SimpleUploadedFile("m", path.read_bytes())}
+        ).data
+    run_jobs()
+    assert queries.choice_of(study).model == first
+    owner.delete(f"{api}/models/{first.pk}/")
+    assert queries.choice_of(study).model_id == uploaded["id"]

@@ -1,0 +1,62 @@
+"""Storing predictions, and keeping them true to the scheme."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from annotator.jobs.attempt import Attempt
+from annotator.results.detection.models import Prediction, TrainedModel
+from annotator.studies.locking import commit_in_turn
+from annotator.studies.models import Study, Video
+from engine.detection import detector
+from engine.detection.exclusion import exclusive
+from engine.marks import Mark
+
+
+def store_predictions(
+    model: TrainedModel, video: Video, by_key: Mapping[str, detector.Prediction], basis: str, unfamiliar: bool
+) -> None:
+    """In the place of the model's earlier ones for the video. Call it with the study locked."""
+    study = Study.objects.get(pk=model.study_id)  # the scheme may have changed while the model ran
+    rows = [
+        Prediction(
+            model=model,
+            video=video,
+            label=key,
+            pictures=model.pictures,
+            unfamiliar=unfamiliar,
+            basis=basis,
+            marks=[*(own[:3] for own in found.marks), *((own.time_ms, *own[:2]) for own in found.points)],
+            scores=np.rint(255 * found.scores).astype(np.uint8).tobytes(),
+        )
+        for key, found in by_key.items()
+        if study.scheme.get(key)
+    ]
+    _separate(rows, study)
+    model.predictions.filter(video=video).delete()
+    Prediction.objects.bulk_create(rows)
+
+
+def separate_groups(attempt: Attempt, study: int) -> None:
+    """Labels that were grouped after a model learned them may overlap in its predictions."""
+    for video_id in Video.objects.filter(study=study).values_list("pk", flat=True):
+        with commit_in_turn(attempt, study):
+            by_model = defaultdict(list)
+            for row in Prediction.objects.filter(video=video_id).defer("scores"):
+                by_model[row.model_id].append(row)
+            for rows in by_model.values():
+                Prediction.objects.bulk_update(_separate(rows, Study.objects.get(pk=study)), ["marks"])
+
+
+def _separate(rows: Sequence[Prediction], study: Study) -> list[Prediction]:
+    """Returns the rows that it changed."""
+    changed = []
+    for group in study.scheme.groups.values():
+        own = {row.label: row for row in rows if study.scheme.get(row.label) in group}
+        before = {key: tuple(Mark(*stored) for stored in row.marks) for key, row in own.items()}
+        for key, marks in exclusive(before).items():
+            if marks != before[key]:
+                own[key].marks = [mark[:3] for mark in marks]
+                changed.append(own[key])
+    return changed

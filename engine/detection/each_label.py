@@ -1,0 +1,70 @@
+"""A detector of one label, trained and run for each label in turn."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from engine.detection.detector import Detector, Layout, Parameters, Prediction, Sample
+from engine.detection.exclusion import exclusive
+from engine.detection.footage import NO_TIME, Footage
+from engine.detection.label_set import LabelSet
+from engine.detection.learner import Course, Described, Learner
+from engine.detection.seconds import second_labels
+from engine.marks import Track
+from engine.progress import Progress, part_of
+
+TRIAL_TREES = 100
+"""Forests that only serve to estimate a model's quality are this small. More trees barely change it."""
+UNSEEN = Track(NO_TIME, NO_TIME)
+
+
+class EachLabel(Learner):
+    """The parameter `share` of the third label is called `2.share`."""
+
+    def __init__(self, detector: Detector) -> None:
+        self._detector = detector
+
+    @property
+    def cues(self) -> tuple[str, ...]:
+        return self._detector.cues
+
+    def layout(self, labels: LabelSet) -> Layout:
+        parts = self._detector.layout.items()
+        return {f"{index}.{name}": shape for index in range(len(labels.names)) for name, shape in parts}
+
+    def describe(self, footage: Footage, flow: np.ndarray, cues: Mapping[str, np.ndarray]) -> np.ndarray:
+        return self._detector.describe(footage, flow, cues)
+
+    def fit(self, course: Course, progress: Progress) -> Parameters:
+        parameters: Parameters = {}
+        count = len(course.labels.names)
+        for index, label in enumerate(course.labels.names):
+            samples = (sample_of(video, label) for video in course.videos)
+            seen = [sample for sample in samples if second_labels(sample)[0].any()]
+            if seen and not course.lack(label):
+                step = part_of(progress, index / count, (index + 1) / count)
+                learned = self._detector.fit(seen, course.trees, step)
+                parameters |= {f"{index}.{name}": value for name, value in learned.items()}
+        return parameters
+
+    def without(self, parameters: Parameters, course: Course, fold: int) -> Parameters:
+        return super().without(parameters, replace(course, trees=min(course.trees, TRIAL_TREES)), fold)
+
+    def predict(self, parameters: Parameters, labels: LabelSet, video: Described) -> dict[str, Prediction]:
+        found = {}
+        for index, label in enumerate(labels.names):
+            try:
+                own = {name: parameters[f"{index}.{name}"] for name in self._detector.layout}
+            except KeyError:  # a fold can lack a label
+                found[label] = Prediction.nothing(video.footage)
+            else:
+                found[label] = self._detector.predict(own, sample_of(video, label))
+        for group in labels.groups:
+            for label, marks in exclusive({label: found[label].marks for label in group}).items():
+                found[label] = replace(found[label], marks=marks)
+        return found
+
+
+def sample_of(video: Described, label: str) -> Sample:
+    return Sample(video.footage, video.features, video.truth.get(label, UNSEEN), video.moves)

@@ -1,0 +1,95 @@
+"""What a method that learns all labels at once is given. To it, every label is a state."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from engine.detection.detector import Layout, Parameters, Prediction
+from engine.detection.familiarity import Impressions
+from engine.detection.footage import NO_TIME, Footage
+from engine.detection.label_set import LabelSet, Truths
+from engine.intervals import Intervals
+from engine.progress import Progress, silent
+
+PICTURES = "pictures"
+"""Among the cues, the pretrained picture features, for a method that reads them."""
+
+HeldOut = Mapping[str, Intervals]
+"""Time that is kept out of training, by video."""
+
+
+@dataclass(frozen=True)
+class Described:
+    """One video as one method describes it. When predicting, only an oracle is shown `truth`."""
+
+    footage: Footage
+    features: Any
+    truth: Truths
+    impressions: Impressions
+    moves: bool
+    """False if nothing in the picture ever does."""
+
+    @property
+    def seen(self) -> Intervals:
+        return Intervals(part for track in self.truth.values() for part in track.seen)
+
+    def within(self, time: Intervals) -> Described:
+        return replace(self, truth={label: track.within(time) for label, track in self.truth.items()})
+
+
+@dataclass(frozen=True)
+class Course:
+    """All that there is to learn from. `trees` is the size of any random forest."""
+
+    videos: Sequence[Described]
+    labels: LabelSet
+    trees: int
+    folds: Sequence[HeldOut] = ()
+
+    def without(self, fold: int) -> Course:
+        held_out = self.folds[fold]
+        rest = (video.within(video.seen - held_out.get(video.footage.name, NO_TIME)) for video in self.videos)
+        return Course([video for video in rest if video.seen], self.labels, self.trees)
+
+    def lack(self, label: str) -> str | None:
+        """Why this label cannot be learned, if it cannot."""
+        tracks = [video.truth[label] for video in self.videos if label in video.truth]
+        if not any(track.seen for track in tracks):
+            return "nothing is labelled. Add labels for more videos."
+        if not any(track.marked for track in tracks):
+            return "the labels mark no time. Add a video in which something is marked."
+        if not any(track.seen - track.marked for track in tracks):
+            return "the labels mark all the time that was seen. Add some in which nothing is marked."
+        return None
+
+
+class Learner(ABC):
+    """It keeps no state: all that it learns is in the parameters that `fit` returns."""
+
+    @property
+    def cues(self) -> tuple[str, ...]:
+        """The picture cues that `describe` needs. Those of all chosen methods come from one decoding."""
+        return ()
+
+    @abstractmethod
+    def layout(self, labels: LabelSet) -> Layout: ...
+
+    @abstractmethod
+    def describe(self, footage: Footage, flow: np.ndarray, cues: Mapping[str, np.ndarray]) -> Any:
+        """A video's features. They depend on no label and no other video, so all folds share them."""
+
+    @abstractmethod
+    def fit(self, course: Course, progress: Progress) -> Parameters: ...
+
+    @abstractmethod
+    def predict(self, parameters: Parameters, labels: LabelSet, video: Described) -> dict[str, Prediction]:
+        """By label. The marks of a group never overlap."""
+
+    def without(self, parameters: Parameters, course: Course, fold: int) -> Parameters:
+        """As `fit` made `parameters`, but blind to one fold's labels."""
+        return self.fit(course.without(fold), silent)
