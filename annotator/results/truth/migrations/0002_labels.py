@@ -5,19 +5,22 @@ Weights, agreement and profiles are derived, so they are dropped and a job is qu
 
 import json
 from functools import partial
+from typing import Any
 
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 AGREED = ("start_ms", "end_ms", "support", "people", "start_spread_ms", "end_spread_ms", "answers")
 UPDATE_STUDY = "annotator.results.truth.updating:update_study"
 
 
-def _rows(apps, schema_editor, app, model):
+def _rows(apps: Apps, schema_editor: BaseDatabaseSchemaEditor, app: str, model: str) -> Any:
     """A backup is migrated in a database of its own."""
     return apps.get_model(app, model).objects.using(schema_editor.connection.alias)
 
 
-def name_the_label(apps, schema_editor):
+def name_the_label(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     rows = partial(_rows, apps, schema_editor)
     keys = dict(rows("studies", "Label").order_by("-pk").values_list("study", "key"))
     for row in rows("truth", "Correction").select_related("video").iterator():
@@ -32,7 +35,7 @@ def name_the_label(apps, schema_editor):
         row.save()
 
 
-def ask_for_updates(apps, schema_editor):
+def ask_for_updates(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     rows = partial(_rows, apps, schema_editor)
     rows("truth", "Profile").all().delete()
     analyses = rows("truth", "Analysis").all()
@@ -63,8 +66,8 @@ class Migration(migrations.Migration):
         migrations.AddField("profile", "checks", models.PositiveIntegerField(default=0)),
         migrations.RemoveField("analysis", "reliability"),
         migrations.RemoveField("videoconsensus", "agreement"),
-        migrations.RunPython(name_the_label),
+        migrations.RunPython(name_the_label, migrations.RunPython.noop),
         migrations.RemoveField("videoconsensus", "intervals"),
         migrations.RemoveField("videoconsensus", "seen"),
-        migrations.RunPython(ask_for_updates),
+        migrations.RunPython(ask_for_updates, migrations.RunPython.noop),
     ]

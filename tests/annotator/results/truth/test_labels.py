@@ -1,5 +1,8 @@
 """Results in a study of several labels, and when its scheme changes under them."""
 
+import csv
+from itertools import groupby
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -8,10 +11,12 @@ from django.urls import reverse
 from annotator.results.truth.editing import save_correction
 from annotator.results.truth.queries import current_truth, stored_agreement, stored_truth
 from annotator.studies.design import labels
+from benchmarks.support.crowds import coded_scheme
 from engine.scheme import LabelSpec
 from tests.support.cast import run_jobs, video_rows
 from tests.support.marking import record, spans
 from tests.support.schemes import WALKS, change_label, set_scheme
+from tests.support.viewings import seconds
 
 NAMES = ("ana", "ben", "cy")
 
@@ -76,6 +81,30 @@ def test_a_group_never_overlaps_in_the_consensus_or_under_a_correction(walk):
     save_correction(walk, marked(("handling", 10, 20)), marked(("handling", 10, 20)))
     found = truth(walk)
     assert (found["handling"], found["walking"][0], found["walking"][1][0]) == ([(10, 20)], (0, 10), 20)
+
+
+def test_a_groups_consensus_is_what_the_command_makes_of_the_marks(owner, study, linger, tmp_path):
+    def rows(table):
+        return sorted(
+            (row["label"], row["start"], row["end"])
+            for row in csv.DictReader(table.splitlines())
+            if row["start"]
+        )
+
+    def export(what):
+        return owner.get(f"/api/studies/{study.pk}/exports/{what}/").getvalue().decode("utf-8-sig")
+
+    viewings, durations = coded_scheme(videos=1, labels=3, people=3, events=40)
+    set_scheme(study, *(LabelSpec(f"label{number:02}", group="all") for number in range(3)))
+    video = video_rows(study, duration_ms=sum(durations.values()))
+    for name, own in groupby(viewings, lambda viewing: viewing.annotator):
+        code(video, name, *((each.label, *times) for each in own for times in seconds(each.marks)))
+    (tmp_path / "marks.csv").write_text(export("marks"))
+    expected = rows(linger("consensus", tmp_path / "marks.csv", "--exclusive", "all").stdout)
+    assert len(expected) > 30
+    assert rows(export("consensus")) == expected
+    run_jobs()
+    assert rows(export("consensus")) == expected
 
 
 def test_a_correction_overrules_only_its_own_label(owner, study, walk):
