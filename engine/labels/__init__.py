@@ -1,1 +1,1 @@
-"""From marks to truth: consensus, reliability, agreement and stopping."""
+"""From marks to truth: consensus, reliability and stopping."""

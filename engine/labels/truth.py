@@ -15,7 +15,6 @@ from engine.labels.ballots import (
     join_marks,
     with_all_durations,
 )
-from engine.labels.consensus import MIN_LENGTH_MS, consensus
 from engine.labels.groups import one_at_a_time
 from engine.labels.merging import Consensus, merge
 from engine.labels.rule import DEFAULT_RULE, Rule
@@ -161,43 +160,6 @@ def _as_given(viewings: list[Viewing], durations: Durations, role: Role) -> dict
             points = tuple(point._replace(score=1.0) for point in ballot.points)
             layer[video][label] = Truth(ballot.track.seen, marks, points)
     return layer
-
-
-def truth_by_video(
-    viewings: Iterable[Viewing],
-    durations: Durations | None = None,
-    *,
-    rule: str = "weighted",
-    min_length_ms: int = MIN_LENGTH_MS,
-) -> dict[str, Track]:
-    """The truth in a set of labels. A video's only annotator is taken as is.
-
-    Recorders count only in labels that hold nothing else.
-    """
-    viewings = _with_voters(list(viewings))
-    durations = with_all_durations(viewings, durations)
-    crowd = by_video(viewings)
-    lone = {video: own for video, own in crowd.items() if len({viewing.annotator for viewing in own}) == 1}
-    merged = consensus(viewings, durations, rule=rule, min_length_ms=min_length_ms)
-
-    def tracks(grouped: dict[str, list[Viewing]]) -> dict[str, Track]:
-        return {video: cast_ballot(own, durations[video]).track for video, own in grouped.items()}
-
-    layers = (
-        tracks(by_video(viewings, Role.REFERENCE)),
-        {video: result.track for video, result in merged.items() if video not in lone} | tracks(lone),
-        tracks(by_video(viewings, Role.CORRECTED)),
-    )
-    videos = sorted({video for layer in layers for video in layer})
-    return {video: stack([layer[video] for layer in layers if video in layer]) for video in videos}
-
-
-def stack(layers: Sequence[Track]) -> Track:
-    """Each layer overrules those before it, wherever it looked."""
-    result, *above = layers
-    for layer in above:
-        result = Track((result.marked - layer.seen) | layer.marked, result.seen | layer.seen)
-    return result
 
 
 def _with_voters(viewings: list[Viewing]) -> list[Viewing]:
