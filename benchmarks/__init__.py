@@ -9,6 +9,7 @@ program or a data set says so. These are looked for:
     LINGER_TEST_DATA            the folder of other people's data sets, for `truth` and `gaze`
     LINGER_BENCH_LABEL_STUDIO   the program of Label Studio, for `editor`
     LINGER_BENCH_TORCH          a Python that has torch and transformers, for `pictures`
+    LINGER_REAL_VIDEO           the folder of the real, labelled sets, for `real_video`
     LINGER_TEST_CORPUS          a simulated corpus that is already filmed, for `detection`
     LINGER_CACHE                where that corpus's motion is kept; by default nothing is kept
     ffmpeg, chromium, postgres and redis-server, on the PATH

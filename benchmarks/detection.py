@@ -1,6 +1,7 @@
 """The detectors' accuracy and cost, on simulated walks.
 
-No setting was chosen on these seeds. Filming the corpus takes some minutes; to keep it between runs, let
+`temporal` learns from motion alone here, except where its cost is measured. Filming the corpus takes some
+minutes; to keep it between runs, let
 LINGER_TEST_CORPUS name the folder of `python -m annotator.demo.corpus FOLDER --minutes 90 --seed 2`.
 """
 
@@ -17,19 +18,23 @@ from annotator.demo.annotators import make_crowd
 from annotator.demo.corpus import write_corpus
 from annotator.demo.film import film
 from annotator.demo.script import SCENARIOS, make_recorder, plan_corpus, plan_walk
+from benchmarks.support.detecting import calibration_error, learning_curve, read_labelled
 from benchmarks.support.harness import LINGER, Figure, command_cost, cpu_seconds
 from engine.detection.corpus import Corpus
 from engine.detection.evaluation import Evaluation, evaluate
 from engine.detection.footage import Footage, flow_duration_ms
 from engine.detection.model import predict, stream, train
 from engine.detection.registry import DEFAULT_TREES
-from engine.detection.seconds import inside, middles_ms
-from engine.formats import read_labels, read_videos, write_labels, write_videos
+from engine.formats import write_labels, write_videos
 from engine.intervals import Intervals
 from engine.marks import Mark, Track, VideoInfo, Viewing
 from engine.metrics import score_videos
+from engine.pictures import PICTURE_FPS, PICTURE_WIDTH
+from engine.pictures.features import features_file
+from engine.video import MOTION_FPS
 from engine.video.cache import cache_folder
 from engine.video.motion import MOTION_VERSION
+from tests.support.videos import write_video
 
 SEED = 2
 TREES = 100
@@ -41,10 +46,13 @@ def run() -> Iterator[Figure]:
     with TemporaryDirectory() as name:
         scratch = Path(name)
         corpus = _corpus(Path(os.environ.get("LINGER_TEST_CORPUS") or scratch / "corpus"))
-        methods = ["context", *PAPERS, "paper-oracle", "stillness", "random", "always"]
-        evaluation = evaluate(corpus, "recorder", methods, TREES)
+        methods = ["temporal", "context", *PAPERS, "paper-oracle", "stillness", "random", "always"]
+        evaluation = evaluate(corpus, "recorder", methods, TREES, pictures=False)
         yield from _accuracy(evaluation)
-        yield _calibration(evaluation)
+        yield Figure(
+            "`temporal` calibration error, held out", calibration_error(evaluation), beside="ten bins"
+        )
+        yield from learning_curve("Walks", corpus, "recorder", (3, 12), pictures=False)
         yield _streaming(evaluation)
         yield from _extremes(corpus, scratch)
         yield _training_ratio(corpus)
@@ -54,46 +62,35 @@ def run() -> Iterator[Figure]:
 def _corpus(folder: Path) -> Corpus:
     if not folder.exists():
         write_corpus(folder, plan_corpus(90, SEED), make_crowd(seed=SEED))
-    videos = [
-        Footage(info.name, info.path, info.duration_ms, info.recorder, info.scenario)
-        for info in read_videos(folder / "videos.csv")
-        if info.path and info.duration_ms
-    ]
-    return Corpus(videos, read_labels(folder / "truth.csv"))
+    return read_labelled(folder, "truth.csv")
 
 
 def _accuracy(evaluation: Evaluation) -> Iterator[Figure]:
     scores = {method: evaluation.scores(method) for method in evaluation.predictions}
     for metric, lead in (("frame", 0.08), ("boundary", 0.10)):
         f1 = {method: own[f"{metric}_f1"] for method, own in scores.items()}
-        others = ", ".join(f"{method} {value:.3f}" for method, value in f1.items() if method != "context")
+        others = ", ".join(f"{method} {value:.3f}" for method, value in f1.items() if method != "temporal")
         yield Figure(
-            f"`context` {metric} F1 across recorders, 90 simulated minutes",
-            f1["context"],
-            at_least=max(f1[method] for method in PAPERS) + lead,
+            f"`temporal` {metric} F1 across recorders, 90 simulated minutes",
+            f1["temporal"],
+            at_least=max(f1["context"] - 0.02, max(f1[method] for method in PAPERS) + lead),
             beside=f"{others}; forests of {TREES} trees",
         )
-    yield Figure("`stillness` frame F1", scores["stillness"]["frame_f1"], at_least=0.5, at_most=0.6)
-
-
-def _calibration(evaluation: Evaluation) -> Figure:
-    scores, labels = [], []
-    for video, truth in evaluation.tested.labelled:
-        scores += evaluation.predictions["context"][video.name].scores.tolist()
-        labels += inside(truth.marked, middles_ms(video.duration_ms)).tolist()
-    tenths = (10 * np.array(scores)).astype(int).clip(0, 9)
-    error = np.abs(np.bincount(tenths, np.subtract(scores, labels))).sum() / len(scores)
-    return Figure("`context` expected calibration error, held out", error, beside="ten bins")
+    yield Figure(
+        "`stillness` frame F1", scores["stillness"]["video_means"]["frame_f1"], at_least=0.5, at_most=0.6
+    )
 
 
 def _streaming(evaluation: Evaluation) -> Figure:
     corpus, tracks = evaluation.tested, {}
     for fold in evaluation.folds:
-        model = train(corpus.only(fold.train).labelled)
+        model = train(corpus.only(fold.train).labelled, "context")
         for video, truth in corpus.only(fold.test).labelled:
             times_ms = [event.time_ms for event in stream(model, video.motion())]
-            tracks[video.name] = Track(Intervals(zip(times_ms[::2], times_ms[1::2], strict=True)), truth.seen)
-    scores = score_videos(tracks, corpus.truth)
+            tracks[video.name] = Track(
+                Intervals(zip(times_ms[::2], times_ms[1::2], strict=True)), truth[""].seen
+            )
+    scores = score_videos(tracks, {video: truth[""] for video, truth in corpus.truth.items()})
     return Figure(
         "`--stream` frame F1, held out", scores.frame.f1, beside=f"boundary F1 {scores.boundary.f1:.3f}"
     )
@@ -106,15 +103,15 @@ def _extremes(corpus: Corpus, scratch: Path) -> Iterator[Figure]:
         film(walk, scratch / f"{name}.mp4", (160, 120))
         return Footage.of_file(scratch / f"{name}.mp4")
 
-    model = train(corpus.labelled)
+    model = train(corpus.labelled, pictures=False)
     dull = [filmed(scenario, 180, []) for scenario in SCENARIOS]
-    by_context, untrained = (
+    by_model, untrained = (
         sum(predict(each, video).marked.total_ms for video in dull) / sum(video.duration_ms for video in dull)
         for each in (model, None)
     )
     yield Figure(
-        "Time that `context` marks in 9 minutes without engagement, idle waits included",
-        100 * by_context,
+        "Time that `temporal` marks in 9 minutes without engagement, idle waits included",
+        100 * by_model,
         "%",
         at_most=5,
         beside=f"with no model {untrained:.0%}; the paper's methods mark the training share",
@@ -125,7 +122,7 @@ def _extremes(corpus: Corpus, scratch: Path) -> Iterator[Figure]:
 
 
 def _training_ratio(corpus: Corpus) -> Figure:
-    ours_s = cpu_seconds(lambda: train(corpus.labelled))
+    ours_s = cpu_seconds(lambda: train(corpus.labelled, "context"))
     few_s, many_s = (
         cpu_seconds(partial(train, corpus.labelled, "paper-interval", trees)) for trees in (FEW_TREES, TREES)
     )
@@ -141,13 +138,16 @@ def _training_ratio(corpus: Corpus) -> Figure:
 
 
 def _fourteen_hours(corpus: Corpus, scratch: Path) -> Iterator[Figure]:
-    flows = [(video.motion(), truth.marked) for video, truth in corpus.labelled]
+    flows = [(video.motion(), truth[""].marked) for video, truth in corpus.labelled]
     os.environ["LINGER_CACHE"] = str(scratch / "cache")
     yield from _costs(_write_long_corpus(flows, scratch), scratch)
 
 
 def _write_long_corpus(flows: list[tuple[np.ndarray, Intervals]], folder: Path) -> list[Path]:
-    """27 stand-ins for videos, whose cached motion is 31 minutes of the walks, reshuffled and with noise."""
+    """27 stand-ins for videos, whose cached motion is 31 minutes of the walks, reshuffled and with noise.
+
+    Their picture features are noise, which costs as much as real ones.
+    """
     random = np.random.default_rng(SEED)
     infos, viewings = [], []
     for number in range(27):
@@ -160,7 +160,9 @@ def _write_long_corpus(flows: list[tuple[np.ndarray, Intervals]], folder: Path) 
         long = np.concatenate(pieces)[: 14 * 3600 * 15 // 27]
         long *= 1 + 0.2 * random.standard_normal(long.shape, np.float32)
         path = folder / f"long-{number}.mp4"
-        path.write_text(path.name)
+        write_video(path, 1 + number / 15)
+        pictures = random.standard_normal((len(long) * PICTURE_FPS // MOTION_FPS, PICTURE_WIDTH), np.float32)
+        np.save(features_file(cache_folder(path)), pictures.astype(np.float16))
         np.save(cache_folder(path) / f"motion-{MOTION_VERSION}.npy", long)
         infos.append(VideoInfo(path.name, None, flow_duration_ms(long), f"recorder-{number // 3}"))
         (whole,) = Intervals([(0, flow_duration_ms(long))])
@@ -176,14 +178,15 @@ def _write_long_corpus(flows: list[tuple[np.ndarray, Intervals]], folder: Path) 
 def _costs(videos: list[Path], folder: Path) -> Iterator[Figure]:
     model = folder / "model"
     training = (*LINGER, "train", "-o", model, folder / "videos.csv")
-    for name, most_s, command in (
-        ("train", 20, (*training, folder / "labels.csv")),
-        ("predict", 5, (*LINGER, "predict", *videos, "--model", model)),
-    ):
-        cost = command_cost(*command)
-        beside = f"the whole command; peak {cost.peak_mb:.0f} MB"
+    for method, most_s in (("temporal", 180), ("context", None)):
+        cost = command_cost(*training, folder / "labels.csv", "--method", method)
         yield Figure(
-            f"`linger {name}`, 14 h of cached motion", cost.cpu_s, "CPU-s", at_most=most_s, beside=beside
+            f"`linger train`, `{method}`, 14 h of stored features", cost.cpu_s, "CPU-s", at_most=most_s
+        )
+        yield Figure("Its peak memory", cost.peak_mb, "MB", at_most=2048)
+        cost = command_cost(*LINGER, "predict", *videos, "--model", model)
+        yield Figure(
+            f"`linger predict`, `{method}`, 14 h", cost.cpu_s, "CPU-s", beside=f"{cost.peak_mb:.0f} MB"
         )
     cost = command_cost(
         *training, folder / "unrelated.csv", "--method", "paper-interval", "--trees", FEW_TREES

@@ -15,7 +15,7 @@ STRETCH_S = 60
 MOST_STRETCHES = 1000
 QUANTILES = (0.25, 0.5, 0.75, 0.9)
 WIDTHS = {"motion": 9 * len(QUANTILES), "pictures": WHOLE_PICTURE_WIDTH}
-FAR = {"motion": 0.6, "pictures": 0.6}
+FAR = {"motion": 0.3, "pictures": 0.6}
 """A stretch nearer than this to a training stretch is always familiar."""
 FAR_AMONG_THEMSELVES = 1.25
 """So is one that is not this many times as far from them as the training videos are from each other."""
@@ -67,10 +67,13 @@ class Experience(NamedTuple):
 
     def is_unfamiliar(self, video: Impressions) -> bool:
         """Whether most of it moves, or looks, unlike all training video."""
-        return any(
-            len(known) and len(new) and np.median(_distances(new, known).min(axis=1)) > reach
+        motion, *pictures = (
+            float(np.median(_distances(new, known).min(axis=1))) / reach
             for known, new, reach in zip(self.impressions, video, self.reach, strict=True)
+            if len(known)
         )
+        # Pictures are the surer sign: a short video of a familiar scene can move unusually by chance.
+        return pictures[0] > 1 or motion > 2 if pictures else motion > 1
 
 
 def _distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:

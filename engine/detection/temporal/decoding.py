@@ -10,6 +10,8 @@ from engine.evidence import runs
 from engine.video import MOTION_FPS
 
 ROWS_PER_S = MOTION_FPS / ROW_FRAMES
+LEAST_SHARE = 0.02
+"""Rarer outcomes are read as if they were this common. Else a faint belief in one would win."""
 READINGS = np.array([(0.3, 0.5), (1.0, 0.5), (1.0, 1.0)], np.float32)
 """Ways to read a row as evidence: how much it counts, and how far an outcome's commonness is taken out."""
 
@@ -39,7 +41,8 @@ def run_lengths(paths: Sequence[np.ndarray], states: States) -> list[np.ndarray]
 def smoothed(believed: np.ndarray, transitions: np.ndarray, shares: np.ndarray, states: States) -> np.ndarray:
     """`[reading, row, outcome]`: the probabilities given all rows, by the forward-backward algorithm."""
     counts, repeats = READINGS.T[..., None]
-    evidence = (believed[:, None] + np.float32(1e-6)) / states.by_state(shares).astype(np.float32) ** repeats
+    commonness = states.by_state(shares).clip(LEAST_SHARE).astype(np.float32)
+    evidence = (believed[:, None] + np.float32(1e-6)) / commonness**repeats
     evidence **= counts
     transitions, rivals = transitions.astype(np.float32), np.tile(states.rivals, (PHASES, PHASES))
 
