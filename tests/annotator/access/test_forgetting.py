@@ -48,6 +48,8 @@ def erase_a_name_that_was_typed_everywhere(made):
     imports.confirm(
         imports.start_import(study, [SimpleUploadedFile(f"{name}.csv", b"start,end\n1,3")], options)
     )
+    library.request_training(study, method="stillness")
+    library.request_evaluation(study, split="video", methods=["stillness"])
     run_jobs()
 
     assert len(tables_holding("addad")) >= 9
