@@ -14,6 +14,7 @@ FOLLOWS = {
     ],
     Event.CORRECTED: ["annotator.dashboard.jobs:on_marks_changed"],
     Event.PRIVATE_CHANGED: [
+        "annotator.work.references:on_private_changed",
         "annotator.results.truth.jobs:on_marks_changed",
         "annotator.studies.design.examples:on_private_changed",
         "annotator.results.detection.jobs:on_private_changed",
@@ -22,7 +23,7 @@ FOLLOWS = {
         "annotator.dashboard.jobs:on_marks_changed",
     ],
     Event.STUDY_CHANGED: [
-        "annotator.work.references:readmit",
+        "annotator.work.entry:readmit",
         "annotator.results.truth.jobs:on_study_changed",
         "annotator.results.detection.jobs:on_study_changed",
         "annotator.dashboard.jobs:on_study_changed",

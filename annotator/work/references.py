@@ -71,6 +71,3 @@ def feedback(assignment: Assignment) -> dict[str, Any] | None:
         "marks": [{name: value for name, value in mark.items() if name != "answers"} for mark in expected],
         "text": scoring.in_words(comparisons, {key: scheme[key].name for key in assignment.labels}),
     }
-
-
-readmit = entry.readmit

@@ -6,6 +6,7 @@ from annotator.results.truth.editing import remove_reference, save_reference
 from annotator.studies.design.changing import save_design
 from annotator.studies.design.labels import add_labels
 from annotator.studies.models import Video
+from annotator.studies.videos.private import change_private
 from annotator.work.handout import CHECK_EVERY
 from annotator.work.models import Assignment
 from engine.scheme import LabelSpec
@@ -79,6 +80,16 @@ def test_private_time_is_in_neither_the_score_nor_its_words(study, video, person
     assert "agree 100%" in feedback["text"]
     assert "found 1 of 1 interval, left out 0.0 s" in feedback["text"]
     assert [each["start_ms"] for each in feedback["marks"]] == [10_000]
+
+
+def test_a_test_that_was_failed_in_time_that_has_become_private_is_passed(study, video, person):
+    reference = known(study, "test", [mark(10_000, 15_000), mark(30_000, 55_000)])
+    tab = person()
+    tab.finish([mark(10_000, 15_000)])
+    assert study.annotators.get().failed_test
+
+    change_private(reference.chunk.video, add=[(25_000, 60_000)])
+    assert not study.annotators.get().failed_test
 
 
 def test_each_label_counts_alike_and_points_match_within_a_second(study, video, person):
