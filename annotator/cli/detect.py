@@ -117,7 +117,11 @@ def predict(videos: Sequence[Path], model_path: Path | None, output: Path | None
 @click.command()
 @click.argument("videos", type=EXISTING_FILE)
 @click.argument("labels", type=EXISTING_FILE, nargs=-1, required=True)
-@click.option("--split", type=click.Choice(registry.SPLITS), help="What to leave out of training in turn.")
+@click.option(
+    "--split",
+    metavar="COLUMN",
+    help="What to leave out of training in turn: recorder, scenario, both, video, or any column of VIDEOS.",
+)
 @click.option("--test", type=EXISTING_FILE, nargs=2, metavar="VIDEOS LABELS", help="Test on these instead.")
 @click.option(
     "--method",
@@ -150,11 +154,15 @@ def evaluate(
 ) -> None:
     """Compare detectors on videos that they did not train on."""
     if bool(split) == bool(test):
-        raise click.UsageError("Give either --split recorder|scenario|both|video, or --test VIDEOS LABELS.")
-    from engine.detection import evaluation, figures
+        raise click.UsageError(
+            "Give either --split recorder|scenario|both|video|COLUMN, or --test VIDEOS LABELS."
+        )
+    from engine.detection import evaluation, figures, splits
     from engine.formats import write_table
 
     corpus = _labelled_videos(videos, labels, exclusive, reading)
+    if split:
+        splits.require_split(corpus.videos, split)
     held_out = _labelled_videos(test[0], test[1:], (), reading) if test else str(split)
     check_output(output, videos, *labels, *(test or ()), *(video.path for video in corpus.videos))
     if plots:
@@ -196,7 +204,8 @@ def _labelled_videos(
             raise InputError(
                 f"{table}: there is no file for {row.name}. Give its path, relative to the table."
             )
-        videos.append(Footage(row.name, row.path, read.durations_ms[row.name], row.recorder, row.scenario))
+        described = (read.durations_ms[row.name], row.recorder, row.scenario)
+        videos.append(Footage(row.name, row.path, *described, columns=row.columns))
     if not videos:
         raise InputError(f"None of the videos in {table} has labels in {labels[0]}. Check that names match.")
     rule = Rule(groups=parse_groups(exclusive, read.viewings))

@@ -83,7 +83,9 @@ def replacing(names: set[str], pseudonym: str, others: set[str]) -> Reword:
 
 
 def _reword_all(study: Study, reword: Reword) -> None:
-    for pk, name in study.videos.values_list("pk", "name"):
+    for pk, name, columns in study.videos.values_list("pk", "name", "columns"):
+        if (retold := {column: reword(text) for column, text in columns.items()}) != columns:
+            study.videos.filter(pk=pk).update(columns=retold)
         if (renamed := reword(name)) != name:
             study.videos.filter(pk=pk).update(name=free_name(study, tidy_name(renamed)))
     questions = (

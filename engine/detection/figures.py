@@ -37,6 +37,10 @@ SPLIT_TITLES = {
 }
 
 
+def split_title(split: str) -> str:
+    return SPLIT_TITLES.get(split, f"Across values of “{split}”")
+
+
 def caption(figures: Figures) -> str:
     folds, scores = figures["folds"], _first(figures)
     count = sum(len(fold["test"]) for fold in folds)
@@ -44,7 +48,7 @@ def caption(figures: Figures) -> str:
     basis = f"pooled over {videos}" if "labels" in scores else f"the mean over {videos}"  # as 0.1.0 stored it
     labels = f", as a mean over {len(scores['labels'])} labels" if len(scores.get("labels", ())) > 1 else ""
     spread = f" ± the standard deviation over {len(folds)} folds" if len(folds) > 1 else ""
-    return f"{SPLIT_TITLES[figures['split']]}: {basis}{labels}{spread}"
+    return f"{split_title(figures['split'])}: {basis}{labels}{spread}"
 
 
 def summary_table(figures: Figures) -> tuple[list[str], list[list[str]]]:

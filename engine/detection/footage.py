@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import ceil
 from pathlib import Path
 
@@ -30,6 +31,7 @@ class Footage:
     scenario: str = ""
     private: Intervals = NO_TIME
     """No detector reads its motion or its pictures."""
+    columns: Mapping[str, str] = field(default_factory=dict, hash=False)
 
     @classmethod
     def of_file(cls, path: Path, progress: Progress = silent) -> Footage:

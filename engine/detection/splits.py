@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from engine.detection.registry import SPLITS
 from engine.errors import InputError
+from engine.formats.values import name_key, quoted
 from engine.marks import VideoInfo
 
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ class Fold(NamedTuple):
 
 def folds_for(videos: Sequence[Footage | VideoInfo], split: str, most: int = MAX_FOLDS) -> list[Fold]:
     """Each video is tested once. With `both`, it shares neither recorder nor scenario with training."""
+    require_split(videos, split)
     if split != "both":
         return _leave_out(videos, split, most)
     by_recorder, by_scenario = _leave_out(videos, "recorder", most), _leave_out(videos, "scenario", most)
@@ -52,21 +55,35 @@ def fold_between(training: Sequence[Footage], testing: Sequence[Footage]) -> Fol
 def fold_name(tested: Sequence[Footage | VideoInfo], split: str) -> str:
     if split == "test":
         return "test set"
-    fields = {"both": ("recorder", "scenario"), "video": ("name",)}.get(split, (split,))
-    return " / ".join(", ".join(sorted({getattr(video, field) for video in tested})) for field in fields)
+    kinds = ("recorder", "scenario") if split == "both" else (split,)
+    return " / ".join(", ".join(sorted({_group(video, kind) for video in tested})) for kind in kinds)
+
+
+def _group(video: Footage | VideoInfo, kind: str) -> str:
+    """`kind` is `video`, `recorder`, `scenario`, or a further column of the table in any letter case."""
+    further = {name_key(column): text for column, text in video.columns.items()}
+    built_in = {"video": video.name, "recorder": video.recorder, "scenario": video.scenario}
+    return (further | built_in).get(name_key(kind), "")
+
+
+def require_split(videos: Sequence[Footage | VideoInfo], split: str) -> None:
+    known = dict.fromkeys([*SPLITS, *(column for video in videos for column in video.columns)])
+    if split != "both" and name_key(split) not in map(name_key, known.keys() - {"both"}):
+        raise InputError(f"The videos have no column {quoted(split)}. Split by one of: {', '.join(known)}.")
 
 
 def _leave_out(videos: Sequence[Footage | VideoInfo], kind: str, most: int) -> list[Fold]:
-    group_of = {video.name: video.name if kind == "video" else getattr(video, kind) for video in videos}
+    group_of = {video.name: _group(video, kind) for video in videos}
+    kinds = f"{kind}s" if kind in SPLITS else f"values of {quoted(kind)}"
     if blank := [name for name, group in group_of.items() if not group]:
         raise InputError(
-            f"Testing across {kind}s needs every labelled video's {kind}, and it is missing for "
+            f"Testing across {kinds} needs every labelled video's {kind}, and it is missing for "
             f"{len(blank)} of {len(videos)}. Fill it in, or test across videos."
         )
     groups = sorted(set(group_of.values()))
     if len(groups) < 2:
         raise InputError(
-            f"Testing across {kind}s needs labels for at least two {kind}s, and there are labels for "
+            f"Testing across {kinds} needs labels for at least two {kinds}, and there are labels for "
             f"{'only one' if groups else 'none'}. Add labels for another {kind}."
         )
     folds = []

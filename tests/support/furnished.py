@@ -107,6 +107,7 @@ def _videos(made):
         run_jobs()
         made.video = made.study.videos.get()
         edit_video(made.video, recorder=hostile(RECORDER), scenario=hostile("home"), released=True)
+        edit_video(made.video, {hostile("condition"): hostile("calm")})
         details = {"recorder": hostile("Sam"), "scenario": hostile("town"), "released": True}
         second = film(folder / "second.mp4", 1000)
         made.other_video = add_video(made.study, second, hostile_file("market.mp4"), **details).video

@@ -3,6 +3,7 @@ from typing import Any
 from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
+from rest_framework.exceptions import ValidationError
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -145,6 +146,8 @@ class EvaluationList(EvaluationView):
     def post(self, request: Request, **ids: int) -> Response:
         """Compare methods on videos that they did not train on."""
         options = validated(serializers.EvaluatingSerializer, request.data)
+        if options["split"] not in (splits := queries.split_names(self.study)):
+            raise ValidationError({"split": [f"Choose from: {', '.join(splits)}."]})
         if "test_study" in options:
             others = queries.studies_to_test_on(self.study, researcher(request))
             options["test_study"] = get_object_or_404(others, pk=options["test_study"])

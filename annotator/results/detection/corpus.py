@@ -81,7 +81,7 @@ class StoredFootage(Footage):
 
 
 def footage_of(video: Video) -> StoredFootage:
-    described = (video.duration_ms, video.recorder, video.scenario, video.private)
+    described = (video.duration_ms, video.recorder, video.scenario, video.private, video.columns)
     return StoredFootage(video.name, Path(video.proxy_key), *described, video=video)
 
 

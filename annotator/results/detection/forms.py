@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 
 from annotator.studies.models import Study
 from engine.detection import registry
-from engine.detection.figures import SPLIT_TITLES
+from engine.detection.figures import split_title
 
 
 def _described(names: list[str]) -> list[tuple[str, str]]:
@@ -59,7 +59,7 @@ class EvaluationForm(OptionsForm):
         super().__init__(data)
         self.others = {str(study.pk): study for study in others}
         self.fields["split"].choices = [  # type: ignore[attr-defined]
-            *((split, SPLIT_TITLES[split]) for split in splits),
+            *((split, split_title(split)) for split in splits),
             *((key, f"On the study “{study.name}”") for key, study in self.others.items()),
         ]
 

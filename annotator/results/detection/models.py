@@ -5,7 +5,7 @@ from django.db import models
 
 from annotator.studies.models import Study, Video
 from engine.detection import registry
-from engine.detection.figures import SPLIT_TITLES
+from engine.detection.figures import split_title
 from engine.detection.verdict import Verdict
 
 FOREST_SIZES = [MinValueValidator(1), MaxValueValidator(registry.MAX_TREES)]
@@ -89,7 +89,7 @@ class Prediction(models.Model):
 
 class Evaluation(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="evaluations")
-    split = models.CharField(max_length=10)  # a key of SPLIT_TITLES
+    split = models.CharField(max_length=100)  # one of `registry.SPLITS`, a column, or "test"
     test_study = models.ForeignKey(Study, models.SET_NULL, null=True, related_name="+")
     methods = models.JSONField()
     trees = models.PositiveIntegerField(default=registry.DEFAULT_TREES, validators=FOREST_SIZES)
@@ -107,5 +107,5 @@ class Evaluation(models.Model):
     @property
     def title(self) -> str:
         if self.split != "test":
-            return SPLIT_TITLES[self.split]
+            return split_title(self.split)
         return f"On the study “{self.test_study.name}”" if self.test_study else "On a deleted study"

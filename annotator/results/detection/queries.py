@@ -111,6 +111,10 @@ def figures_of(evaluation: Evaluation) -> dict[str, Any]:
     return stored | {"folds": folds}
 
 
+def split_names(study: Study) -> list[str]:
+    return list(dict.fromkeys([*SPLITS, *(name for name in study.video_columns if name != "test")]))
+
+
 def possible_splits(study: Study) -> list[str]:
     """Those for which enough different videos are labelled."""
     labelled = (
@@ -118,8 +122,8 @@ def possible_splits(study: Study) -> list[str]:
         | Q(pk__in=Correction.objects.exclude(stretches=[]).values("video"))
         | Q(pk__in=Reference.objects.values("chunk__video"))
     )
-    videos, possible = list(_described(study.videos.filter(labelled)).values()), []
-    for split in SPLITS:
+    videos, possible = list(_described(study.videos.filter(labelled, state=Video.State.READY)).values()), []
+    for split in split_names(study):
         with suppress(InputError):
             folds_for(videos, split)
             possible.append(split)
@@ -127,10 +131,8 @@ def possible_splits(study: Study) -> list[str]:
 
 
 def _described(videos: QuerySet[Video]) -> dict[int, VideoInfo]:
-    rows = videos.values_list("pk", "name", "recorder", "scenario")
-    return {
-        pk: VideoInfo(name, recorder=recorder, scenario=scenario) for pk, name, recorder, scenario in rows
-    }
+    rows = videos.values_list("pk", "name", "recorder", "scenario", "columns")
+    return {pk: VideoInfo(name, None, None, *details) for pk, name, *details in rows}
 
 
 def evaluation_cards(study: Study, evaluations: Iterable[Evaluation]) -> list[EvaluationCard]:

@@ -88,7 +88,9 @@ class PredictionCurveSerializer(PredictionSerializer):
 
 
 class EvaluatingSerializer(OptionsSerializer):
-    split = serializers.ChoiceField(registry.SPLITS, default="recorder")
+    split = serializers.CharField(
+        default="recorder", help_text="recorder, scenario, both, video, or a column of the videos"
+    )
     test_study = serializers.IntegerField(
         required=False, help_text="Another study of yours, in place of a split"
     )

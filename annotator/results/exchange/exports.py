@@ -14,6 +14,7 @@ from annotator.results.truth.models import Correction
 from annotator.results.truth.queries import Result, current_truth
 from annotator.results.truth.viewings import corrected_viewings, reference_viewings, submitted_viewings
 from annotator.studies.models import Study, Video
+from annotator.studies.videos.columns import video_infos
 from annotator.web.errors import GoneError
 from annotator.work.counting import submitted, voting
 from annotator.work.models import Assignment, Reference
@@ -23,7 +24,7 @@ from engine.formats.registry import WRITERS, archive_bytes, labels_bytes
 from engine.formats.values import name_key
 from engine.formats.videos import videos_bytes
 from engine.labels.truth import Truth
-from engine.marks import Mark, Point, Role, VideoInfo, Viewing
+from engine.marks import Mark, Point, Role, Viewing
 
 AnyMark = TypeVar("AnyMark", Mark, Point)
 
@@ -183,9 +184,6 @@ def extension_of(selection: Selection, what: str, to: str) -> str:
 
 def export_bytes(selection: Selection, what: str, to: str) -> bytes:
     if what == "videos":
-        infos = (
-            VideoInfo(v.name, None, v.duration_ms or None, v.recorder, v.scenario) for v in selection.videos
-        )
-        return videos_bytes(infos)
+        return videos_bytes(video_infos(selection.study, selection.videos))
     write = archive_bytes if extension_of(selection, what, to) == ".zip" else labels_bytes
     return write(selection.bundle(CONTENTS[what].viewings(selection)), to)

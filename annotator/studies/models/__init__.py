@@ -2,6 +2,17 @@ from annotator.studies.models.label import Label, Scheme, Snapshot
 from annotator.studies.models.member import Invitation, Member
 from annotator.studies.models.study import Study
 from annotator.studies.models.upload import Upload
-from annotator.studies.models.video import Chunk, Video
+from annotator.studies.models.video import Chunk, Column, Video
 
-__all__ = ["Chunk", "Invitation", "Label", "Member", "Scheme", "Snapshot", "Study", "Upload", "Video"]
+__all__ = [
+    "Chunk",
+    "Column",
+    "Invitation",
+    "Label",
+    "Member",
+    "Scheme",
+    "Snapshot",
+    "Study",
+    "Upload",
+    "Video",
+]

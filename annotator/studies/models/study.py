@@ -70,6 +70,10 @@ class Study(models.Model):
         """Every stored file of the study has a key under this, and goes when the study is deleted."""
         return f"studies/{self.pk}"
 
+    @property
+    def video_columns(self) -> list[str]:
+        return list(self.columns.values_list("name", flat=True))
+
     @cached_property
     def scheme(self) -> Scheme:
         return self.read_scheme()

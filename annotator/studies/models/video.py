@@ -4,8 +4,22 @@ from annotator.studies.models.study import Study
 from engine.intervals import Interval, Intervals
 
 
+class Column(models.Model):
+    """Something that a study records of its videos, such as a condition or an age."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="columns")
+    name = models.CharField(max_length=100)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_column_per_name")]
+
+
 class Video(models.Model):
+    BUILT_IN_DETAILS = ("recorder", "scenario")
+
     class State(models.TextChoices):
+        AWAITED = "awaited"  # marks were imported for it, and its file has not come
         PREPARING = "preparing"
         READY = "ready"
 
@@ -13,6 +27,7 @@ class Video(models.Model):
     name = models.CharField(max_length=255)
     recorder = models.CharField(max_length=100, blank=True)
     scenario = models.CharField(max_length=100, blank=True)
+    columns = models.JSONField(default=dict)  # texts by `Column.name`; none is blank
     released = models.BooleanField(default=False)
     held_by_restore = models.BooleanField(default=False)  # it was released when its backup was made
     private_stretches = models.JSONField(default=list)  # [start_ms, end_ms] pairs
@@ -50,6 +65,9 @@ class Video(models.Model):
     def private(self) -> Intervals:
         return Intervals(map(tuple, self.private_stretches))
 
+    def detail(self, name: str) -> str:
+        return getattr(self, name) if name in self.BUILT_IN_DETAILS else self.columns.get(name, "")
+
 
 class Chunk(models.Model):
     video = models.ForeignKey(Video, models.CASCADE, related_name="chunks")
@@ -63,7 +81,8 @@ class Chunk(models.Model):
     wanted = models.PositiveSmallIntegerField()  # people in all
     priority = models.FloatField(default=0)  # higher goes out first
 
-    # `work` keeps these two.
+    # `work` keeps these three. Where there are coders, it also keeps `wanted`.
+    coders = models.PositiveSmallIntegerField(default=0)
     taken = models.PositiveSmallIntegerField(default=0)
     submitted = models.PositiveSmallIntegerField(default=0)
 

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import generics, serializers
 from rest_framework.exceptions import APIException
 from rest_framework.request import Request
@@ -14,6 +14,7 @@ from annotator.studies.access import StudyAPIView
 from annotator.studies.models import Upload, Video
 from annotator.studies.videos import uploads
 from annotator.studies.videos.clips import video_clip
+from annotator.studies.videos.columns import Filter
 from annotator.studies.videos.jobs import JOIN_UPLOAD, PREPARE, open_jobs, preparing_jobs, request_preparing
 from annotator.studies.videos.library import delete_video, edit_video
 from annotator.studies.videos.private import MAX_STRETCHES, change_private
@@ -26,7 +27,12 @@ def stretches_field(**options: Any) -> serializers.ListField:
 
 
 class VideoSerializer(serializers.ModelSerializer[Video]):
-    state = serializers.CharField(read_only=True, help_text="preparing or ready")
+    state = serializers.CharField(read_only=True, help_text="awaited, preparing or ready")
+    columns = serializers.DictField(
+        child=serializers.CharField(allow_blank=True),
+        required=False,
+        help_text="Only those sent are changed. A blank empties one, and a new name adds a column",
+    )
     job = serializers.SerializerMethodField(help_text="The preparation, unless it is done")
     private_stretches = stretches_field(read_only=True)
     warnings = serializers.ListField(child=serializers.CharField(), read_only=True)
@@ -34,7 +40,7 @@ class VideoSerializer(serializers.ModelSerializer[Video]):
     class Meta:
         model = Video
         read_only_fields = ["id", "name", "content_hash", "duration_ms", "fps", "width", "height"]
-        fields = [*read_only_fields, "recorder", "scenario", "released"]
+        fields = [*read_only_fields, "recorder", "scenario", "columns", "released"]
         fields += ["state", "job", "private_stretches", "warnings"]
 
     @extend_schema_field(JobSerializer(allow_null=True))
@@ -78,8 +84,13 @@ class VideoView(StudyAPIView):
         return self.study.videos.all()
 
 
+@extend_schema(parameters=[OpenApiParameter("where", many=True, description="COLUMN=VALUE")])
 class VideoList(VideoView, generics.ListAPIView[Video]):
     """The study's videos. To add one, begin an upload."""
+
+    def filter_queryset(self, queryset: Any) -> Any:
+        query = self.request.query_params
+        return Filter(self.study, queryset, query).videos if "where" in query else queryset
 
 
 class VideoDetail(VideoView, generics.RetrieveUpdateDestroyAPIView[Video]):

@@ -7,15 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from annotator.studies.models import Study, Video
+from annotator.studies.videos.describing import check_row
 from annotator.studies.videos.jobs import request_preparing
 from annotator.studies.videos.library import Added, add_video, edit_video
 from engine.errors import InputError
 from engine.formats import match_names
-from engine.formats.values import listed
+from engine.formats.values import listed, name_key
 from engine.marks import VideoInfo
 from engine.video import VIDEO_SUFFIXES
-
-MAX_DETAIL = 100
 
 log = logging.getLogger(__name__)
 
@@ -56,10 +55,7 @@ def _rows_by_file(files: list[Path], table: Sequence[VideoInfo]) -> dict[Path, V
     )
     rows = {}
     for row in table:
-        if max(len(row.recorder), len(row.scenario)) > MAX_DETAIL:
-            raise InputError(
-                f"The recorder or scenario of {row.name} is over {MAX_DETAIL} characters. Shorten it."
-            )
+        check_row(row)
         if file := known.get(matched.get(row.name) or str(row.path and row.path.resolve())):
             rows[file] = row
     return rows
@@ -69,13 +65,15 @@ def ingest_file(study: Study, file: Path, info: VideoInfo, release: bool) -> Add
     """For a video that is there already, this only fills what is blank and resumes what was stopped."""
     details = {"recorder": info.recorder, "scenario": info.scenario}
     video, is_new = added = add_video(study, file, info.name, released=release, **details)  # type: ignore[arg-type]
+    filled = {name_key(name): text for name, text in video.columns.items()}
+    edit_video(video, {name: filled.get(name_key(name), text) for name, text in info.columns.items()})
     if is_new:
         return added
-    for field, value in details.items():
-        kept = getattr(video, field)
-        if not kept:
-            edit_video(video, **{field: value})
-        elif value not in ("", kept):
+    for field, value in {**details, **info.columns}.items():
+        kept = filled.get(name_key(field)) or video.detail(field)
+        if not kept and field in details:
+            edit_video(video, None, **{field: value})
+        elif kept and value not in ("", kept):
             log.warning("%s keeps its %s “%s”. Change it on the Videos page.", video.name, field, kept)
     if release:
         edit_video(video, released=True)

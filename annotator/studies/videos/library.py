@@ -3,6 +3,7 @@
 import re
 import shutil
 import unicodedata
+from collections.abc import Mapping
 from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Chunk, Study, Video
+from annotator.studies.videos.columns import with_changes
 from annotator.studies.videos.files import discard, provisional_folder, sheets
 from annotator.studies.videos.jobs import request_preparing
 from engine.chunks import plan_chunks
@@ -80,10 +82,12 @@ def free_name(study: Study, name: str) -> str:
 
 
 @transaction.atomic
-def edit_video(video: Video, **changes: object) -> None:
+def edit_video(video: Video, columns: Mapping[str, str] | None = None, **changes: object) -> None:
     """Writes only the fields given, as a job may be storing the video's films at this moment."""
     lock_study(video.study_id)
     regrouped = changes.get("scenario", video.scenario) != video.scenario
+    if columns:
+        changes["columns"] = with_changes(video, columns)
     if "recorder" in changes:
         _name_recorder(video, str(changes.pop("recorder")))
     Video.objects.filter(pk=video.pk).update(**changes)

@@ -1,4 +1,8 @@
+from typing import Any
+
+from django import forms
 from django.contrib import messages
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
@@ -8,37 +12,91 @@ from django.urls import reverse
 from annotator.studies.access import member, owner
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study, Video
+from annotator.studies.videos import describing
 from annotator.studies.videos.clips import video_clip
+from annotator.studies.videos.columns import MAX_NAME_CHARACTERS, Filter
 from annotator.studies.videos.jobs import JOIN_UPLOAD, open_jobs, preparing_jobs
 from annotator.studies.videos.library import delete_video
 from annotator.web.middleware import frees_space
 from annotator.web.shown import posted_ids, require_shown
+from engine.errors import InputError
+from engine.formats import read_videos
+from engine.formats.source import MB, Source
+from engine.formats.values import listed
 from engine.video import VIDEO_SUFFIXES
+
+MAX_TABLE_BYTES = 10 * MB
+
+
+class TableForm(forms.Form):
+    table = forms.FileField(
+        label="From a table",
+        help_text="A CSV or Excel file with a column “video”, and any others. Empty cells change nothing.",
+    )
+
+
+class ColumnForm(forms.Form):
+    name = forms.CharField(
+        label="Or type into a new column", max_length=MAX_NAME_CHARACTERS, help_text="Such as “condition”."
+    )
 
 
 @member
 def videos(request: HttpRequest, study: Study) -> HttpResponse:
-    if request.method == "POST":
-        waiting = study.videos.filter(state=Video.State.READY, released=False)
-        shown = waiting.filter(pk__in=posted_ids(request, "videos")) if "videos" in request.POST else waiting
-        count = shown.update(released=True)
-        messages.success(request, f"Annotators can now be given {count} more of the videos.")
-        return redirect("videos", study.pk)
-    rows = list(study.videos.all())
+    action = request.POST.get("action", "release") if request.method == "POST" else ""
+    table_form = TableForm(request.POST, request.FILES) if action == "table" else TableForm()
+    column_form = ColumnForm(request.POST if action == "add_column" else None)
+    try:
+        if action == "release":
+            _release(request, study)
+        elif action == "remove_column":
+            describing.remove_column(study, request.POST.get("column", "").replace("\0", ""))
+        elif table_form.is_valid():
+            _read_table(request, study, table_form.cleaned_data["table"])
+        elif column_form.is_valid():
+            describing.add_column(study, column_form.cleaned_data["name"])
+    except InputError as error:
+        (table_form if table_form.is_bound else column_form).add_error(None, str(error))
+    if action and not table_form.errors and not column_form.errors:
+        return redirect(request.get_full_path() if action == "release" else request.path)
+    context = {"table_form": table_form, "column_form": column_form}
+    return render(request, "videos/list.html", context | _listing(request, study))
+
+
+def _release(request: HttpRequest, study: Study) -> None:
+    waiting = study.videos.filter(state=Video.State.READY, released=False)
+    shown = waiting.filter(pk__in=posted_ids(request, "videos")) if "videos" in request.POST else waiting
+    count = shown.update(released=True)
+    messages.success(request, f"Annotators can now be given {count} more of the videos.")
+
+
+def _read_table(request: HttpRequest, study: Study, file: UploadedFile) -> None:
+    source = Source(file.name or "table", file.read(MAX_TABLE_BYTES + 1))
+    source.limit_size(MAX_TABLE_BYTES)
+    count, unknown = describing.apply_table(study, read_videos(source))
+    messages.success(request, f"The table describes {count} of the videos.")
+    if unknown:
+        messages.warning(request, f"The study has no video {listed(unknown)}, so that was left out.")
+
+
+def _listing(request: HttpRequest, study: Study) -> dict[str, Any]:
+    found, columns = Filter(study, study.videos.all(), request.GET), study.video_columns
+    rows, names = found.videos, [*Video.BUILT_IN_DETAILS, *columns]
     uploads = list(study.uploads.filter(Q(video=None) | ~Q(refusal="")).defer("pieces"))
     jobs, checks = preparing_jobs(rows), open_jobs(JOIN_UPLOAD, "upload_id", [each.pk for each in uploads])
-    context = {
+    return {
         "study": study,
-        "videos": [(video, jobs.get(video.pk)) for video in rows],
+        "filter": found,
+        "columns": columns,
+        "videos": [
+            (video, jobs.get(video.pk), [(name, video.detail(name)) for name in columns]) for video in rows
+        ],
         "uploads": [(upload, checks.get(upload.pk)) for upload in uploads],
         "duration_ms": sum(video.duration_ms for video in rows),
         "unreleased": [video.pk for video in rows if video.state == Video.State.READY and not video.released],
-        "suggestions": {
-            key: sorted({getattr(v, key) for v in rows} - {""}) for key in ("recorder", "scenario")
-        },
+        "suggestions": [found.facets.get(name, []) for name in names],
         "suffixes": sorted(VIDEO_SUFFIXES),
     }
-    return render(request, "videos/list.html", context)
 
 
 @owner

@@ -5,14 +5,15 @@ import { refreshLiveParts } from "../lib/live.js";
 
 const RETRY_MS = 3000;
 
-/** @typedef {{url: string, name: string, value: string, title: string, trouble?: string}} Edit */
+/** @typedef {{url: string, name: string, column?: string, value: string, title: string, trouble?: string}} Edit */
 
 /** @param {HTMLElement} notice says which fields are not saved, and why */
 export function saveFields(notice) {
   /** @type {Map<string, Edit>} */
   const unsaved = new Map();
   /** @type {(edit: Edit) => string} */
-  const selector = ({ url, name }) => `input[data-url="${url}"][name="${name}"]`;
+  const selector = ({ url, name, column }) =>
+    `input[data-url="${url}"]` + (column ? `[data-column="${CSS.escape(column)}"]` : `[name="${name}"]`);
   let sending = Promise.resolve();
 
   function show() {
@@ -32,7 +33,7 @@ export function saveFields(notice) {
     const edit = unsaved.get(key);
     if (!edit) return;
     try {
-      await api(edit.url, "PATCH", { [edit.name]: edit.value });
+      await api(edit.url, "PATCH", { [edit.name]: edit.column ? { [edit.column]: edit.value } : edit.value });
       if (unsaved.get(key) === edit) unsaved.delete(key);
       document.querySelector(key)?.removeAttribute("aria-invalid");
       document.querySelector(key)?.classList.add("saved");
@@ -56,6 +57,7 @@ export function saveFields(notice) {
     const edit = {
       url: target.dataset.url,
       name: target.name,
+      column: target.dataset.column,
       value: target.value,
       title: `${target.ariaLabel}`,
     };
