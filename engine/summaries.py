@@ -2,8 +2,10 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from math import sqrt
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from engine.errors import InputError
@@ -48,6 +50,26 @@ class Transition(NamedTuple):
     after: str
     times: int
     share: float | None
+
+
+class Spread(NamedTuple):
+    """Of one figure over several videos. A single video has no standard `deviation`."""
+
+    videos: int
+    mean: float
+    deviation: float | None
+
+    @classmethod
+    def of(cls, values: Collection[float]) -> "Spread | None":
+        if not values:
+            return None
+        size, mean = len(values), fmean(values)
+        return cls(size, mean, sqrt(sum((v - mean) ** 2 for v in values) / (size - 1)) if size > 1 else None)
+
+    @property
+    def error(self) -> float:
+        """The standard error of the mean."""
+        return (self.deviation or 0) / sqrt(self.videos)
 
 
 def time_budgets(

@@ -72,7 +72,8 @@ async def answer_routing_error(request: Request, error: Any) -> Response:
 
 def application() -> Starlette:
     static = CheckedStaticFiles(
-        directory=settings.FRONTEND_DIR / "static", packages=[("drf_spectacular_sidecar", "static")]
+        directory=settings.FRONTEND_DIR / "static",
+        packages=[("drf_spectacular_sidecar", "static"), ("engine.report", "static")],
     )
     return Starlette(
         middleware=[Middleware(with_browser_policy)],

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import date, timedelta
 from typing import Any
 
 from engine.agreement.coders import CoderTally
@@ -43,10 +44,12 @@ def agreement_figures(
     reference: Mapping[str, Mapping[str, Track]] | None = None,
     scenarios: Mapping[str, str] | None = None,
     free_text: Collection[str] = (),
+    coded_on: Mapping[str, date] | None = None,
 ) -> Figures:
     """`coder_figures`, and each person against the consensus, the `recorders` and a `reference`.
 
-    `scenarios` gives each video's. With one label, its figures also stand at the top level.
+    `scenarios` gives each video's, and `coded_on` the day on which its coding ended: with that, each label
+    also has its `weeks`, by their Mondays. With one label, its figures also stand at the top level.
     """
     recorded = by_video(recorders, Role.RECORDER)
     coders = CoderTally(rule, free_text)
@@ -70,4 +73,16 @@ def agreement_figures(
             },
             "people": tally.people(),
         }
+        if len(weeks := _by_week(coders.labels[label].compared, coded_on or {})) > 1:
+            figures["labels"][label]["weeks"] = {
+                monday: coders.labels[label].figures(videos) for monday, videos in weeks.items()
+            }
     return figures | next(iter(figures["labels"].values())) if len(comparisons) == 1 else figures
+
+
+def _by_week(videos: Iterable[str], coded_on: Mapping[str, date]) -> dict[str, set[str]]:
+    weeks = defaultdict(set)
+    for video in videos:
+        if day := coded_on.get(video):
+            weeks[(day - timedelta(day.weekday())).isoformat()].add(video)
+    return dict(sorted(weeks.items()))

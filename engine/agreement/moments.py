@@ -1,9 +1,11 @@
 """The moments behind a figure: where two people differ, to be looked at again."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from engine.agreement.tables import label_title
+from engine.agreement.wording import count, duration_text
 from engine.intervals import Interval, Intervals
 from engine.labels.ballots import Ballot
 from engine.labels.votes import Votes
@@ -19,6 +21,27 @@ class Moment(NamedTuple):
     end_ms: int
     annotators: tuple[str, str]
     labels: tuple[str | None, str | None]
+
+    @property
+    def length_ms(self) -> int:
+        return self.end_ms - self.start_ms
+
+
+def total_ms(moments: Sequence[Moment]) -> int:
+    return sum(moment.length_ms for moment in moments)
+
+
+def amount_text(moments: Sequence[Moment]) -> str:
+    if not moments:
+        return "nothing"
+    return duration_text(total_ms(moments) / 1000) if total_ms(moments) else count(len(moments), "point")
+
+
+def who_said_what(
+    moment: Moment, person: Callable[[str], str] = str, title: Callable[[str], str] = label_title
+) -> str:
+    said = ("nothing" if label is None else title(label) for label in moment.labels)
+    return "; ".join(f"{person(name)}: {label}" for name, label in zip(moment.annotators, said, strict=True))
 
 
 def disagreements(

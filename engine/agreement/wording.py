@@ -27,7 +27,7 @@ REFERENCES = {
     "Shrout & Fleiss, 1979": "Shrout, P. E., & Fleiss, J. L. (1979). Intraclass correlations: Uses in "
     "assessing rater reliability. Psychological Bulletin, 86(2), 420–428.",
     "Su & Grauman, 2016": "Su, Y.-C., & Grauman, K. (2016). Detecting engagement in egocentric video. "
-    "European Conference on Computer Vision.",
+    "European Conference on Computer Vision, 454–471.",
 }
 RULE_SENTENCES = {
     "weighted": "Marks were merged by a vote that weighted each annotator by their estimated sensitivity and "
@@ -106,6 +106,17 @@ def basis(figures: Figures) -> str:
     part = f"{duration_text(figures['double_coded_s'])} ({share:.{int(not 0.01 < share < 0.99)}%})"
     videos = count(figures["double_coded_videos"], "video")
     return f"{coded}, of which {part} in {videos} was coded at least twice."
+
+
+def table_note(figures: Figures) -> str:
+    """How to read `reliability_table`."""
+    return (
+        "Marks counts every coder’s marks in the time that was coded twice. Kappa and alpha compare marked "
+        "time, and are 0 at chance. Event F1 pairs onsets that lie within "
+        f"{figures['tolerance_s']:g} s. The ICC compares each video’s totals, so report it if you analyse "
+        "counts or durations; it needs marks in three videos. Brackets hold 95% intervals, and a dash "
+        "means that there was too little to compare."
+    )
 
 
 def reliability_paragraph(figures: Figures) -> str:

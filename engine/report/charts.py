@@ -4,13 +4,16 @@ Positions are percentages, so a chart fits any width while its text keeps its si
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from math import floor
+from datetime import date
+from math import ceil, floor
 
+from engine.agreement.coders import FEWEST_MARKS
 from engine.agreement.tables import NO_LABEL, Figures, estimate_text, label_title
 from engine.agreement.wording import GOOD_ENOUGH, Grade, grade, main_figure
 from engine.intervals import Interval
 from engine.marks import Track
-from engine.report.markup import Content, Html, scrolling, tag
+from engine.report.markup import Content, Html, legend, percent, picture, scrolling, tag
+from engine.report.plots import MOST_SERIES, MOST_TICKS, line_plot
 
 SERIES = {"kappa": "Kappa: agreement on time", "event_f1": "Event F1: agreement on onsets"}
 GRADE_TITLES = {
@@ -31,7 +34,7 @@ def reliability_chart(figures: Figures) -> Html:
     low = min(0, floor(5 * lowest) / 5)
 
     def x(value: float) -> str:
-        return _percent((max(value, low) - low) / (1 - low))
+        return percent((max(value, low) - low) / (1 - low))
 
     ticks = [tick / 5 for tick in range(round(5 * low), 6)]
     backdrop = [
@@ -41,11 +44,11 @@ def reliability_chart(figures: Figures) -> Html:
     rows = [
         _row(
             label_title(name),
-            _picture(
+            picture(
                 "svg.plot",
                 "; ".join(f"{SERIES[key]}, {estimate_text(own, key)}" for key in drawn),
                 backdrop,
-                (_estimate(own, key, x, _percent((n + 1) / (len(drawn) + 1))) for n, key in enumerate(drawn)),
+                (_estimate(own, key, x, percent((n + 1) / (len(drawn) + 1))) for n, key in enumerate(drawn)),
             ),
             tag(
                 f"span.grade.{grade(own).name.lower()}",
@@ -60,7 +63,7 @@ def reliability_chart(figures: Figures) -> Html:
     if any(own[f"{key}_low"] is not None for own in labels.values() for key in drawn):
         keys["range"] = "95% interval"
     keys["weak"] = f"Needs work ({GOOD_ENOUGH:g} or less)"
-    return tag("figure.chart.graded", _legend(keys), rows, axis)
+    return tag("figure.chart.graded", legend(keys), rows, axis)
 
 
 def _estimate(label: Figures, key: str, x: Callable[[float], str], y: str) -> Content:
@@ -73,7 +76,36 @@ def _estimate(label: Figures, key: str, x: Callable[[float], str], y: str) -> Co
     )
 
 
-def coder_matrix(label: Figures, link: Callable[[str, str], str | None] = lambda *_: None) -> Html:
+def drift_charts(figures: Figures) -> list[Html]:
+    """Each label's main figure, week by week. A week with too few marks to tell is left out."""
+    series = {}
+    for name, own in figures["labels"].items():
+        key = main_figure(own)
+        values: dict[float, float] = {
+            date.fromisoformat(monday).toordinal(): week[key]
+            for monday, week in own.get("weeks", {}).items()
+            if week[key] is not None and week["compared_marks"] >= FEWEST_MARKS
+        }
+        if len(values) > 1:
+            series[label_title(name)] = values
+    days = sorted({int(day) for own in series.values() for day in own})
+    step = 7 * ceil(((days[-1] - days[0]) / 7 + 1) / MOST_TICKS) if days else 0
+    ticks: dict[float, str] = {
+        day: f"{date.fromordinal(day):%d %b}".lstrip("0")
+        for day in (range(days[0], days[-1] + 1, step) if days else ())
+    }
+    titles, lines = ("Week beginning", "Kappa, or event F1 for a point"), list(series.items())
+    return [
+        line_plot(dict(lines[n : n + MOST_SERIES]), ticks, titles, GOOD_ENOUGH)
+        for n in range(0, len(lines), MOST_SERIES)
+    ]
+
+
+def coder_matrix(
+    label: Figures,
+    link: Callable[[str, str], str | None] = lambda *_: None,
+    title: Callable[[str], str] = str,
+) -> Html:
     """A label's main figure for each two people. `link` gives the address of the moments behind a cell."""
     values = {tuple(pair["annotators"]): pair[main_figure(label)] for pair in label["pairs"]}
     firsts, seconds = (sorted({pair[side] for pair in values}) for side in (0, 1))
@@ -85,7 +117,8 @@ def coder_matrix(label: Figures, link: Callable[[str, str], str | None] = lambda
         weak = value is not None and value <= GOOD_ENOUGH
         return _cell(_two(value), "weak" if weak else _shade(value or 0), link(first, second))
 
-    return _matrix(firsts, seconds, [[cell(first, second) for second in seconds] for first in firsts])
+    cells = [[cell(first, second) for second in seconds] for first in firsts]
+    return _matrix([*map(title, firsts)], [*map(title, seconds)], cells)
 
 
 def confusion_matrix(
@@ -93,17 +126,25 @@ def confusion_matrix(
 ) -> Html:
     """Seconds by one person's label and the other's, shaded by their share of the row."""
     states = [*group["labels"], None]
-    cells = [
-        [
-            _cell(f"{time_s:,.{int(time_s < 10)}f}", _shade(time_s / sum(row)), link(ours, theirs))
-            if time_s
-            else tag("td.nil", "0")
-            for theirs, time_s in zip(states, row, strict=True)
-        ]
-        for ours, row in zip(states, group["confusion"], strict=True)
-    ]
     titles = [state or NO_LABEL for state in states]
-    return _matrix(titles, titles, cells)
+    return shaded_matrix(titles, group["confusion"], lambda row, column: link(states[row], states[column]))
+
+
+def shaded_matrix(
+    titles: Sequence[str],
+    amounts: Sequence[Sequence[float]],
+    link: Callable[[int, int], str | None] = lambda *_: None,
+) -> Html:
+    """Times or counts, each shaded by its share of its row."""
+
+    def cell(row: int, column: int) -> Html:
+        if not (amount := amounts[row][column]):
+            return tag("td.nil", "0")
+        decimals = int(amount < 10 and isinstance(amount, float))
+        return _cell(f"{amount:,.{decimals}f}", _shade(amount / sum(amounts[row])), link(row, column))
+
+    numbers = range(len(titles))
+    return _matrix(titles, titles, [[cell(row, column) for column in numbers] for row in numbers])
 
 
 def timeline_chart(
@@ -112,17 +153,17 @@ def timeline_chart(
     """A row for each person's marks within a window of one video, and one for where they differ."""
 
     def x(time_ms: int) -> str:
-        return _percent((time_ms - window.start_ms) / window.length_ms)
+        return percent((time_ms - window.start_ms) / window.length_ms)
 
     def bars(kind: str, stretches: Sequence[tuple[int, int]]) -> Iterator[Html]:
         for start_ms, end_ms in stretches:
             if start_ms < window.end_ms and end_ms >= window.start_ms:
                 start_ms, end_ms = max(start_ms, window.start_ms), min(end_ms, window.end_ms)
-                width = _percent(max((end_ms - start_ms) / window.length_ms, 0.003 * (start_ms == end_ms)))
+                width = percent(max((end_ms - start_ms) / window.length_ms, 0.003 * (start_ms == end_ms)))
                 yield tag(f"rect.{kind}", x=x(start_ms), width=width, height="100%")
 
     def lane(name: str, *content: Content) -> Html:
-        return _row(name, _picture("svg.lane", f"{name}, from {clock(window.start_ms)}", content))
+        return _row(name, picture("svg.lane", f"{name}, from {clock(window.start_ms)}", content))
 
     rows = [
         lane(
@@ -135,8 +176,8 @@ def timeline_chart(
     step_ms = next((1000 * s for s in TIME_STEPS_S if window.length_ms <= 6000 * s), window.length_ms)
     ticks_ms = range(-(-window.start_ms // step_ms) * step_ms, window.end_ms + 1, step_ms)
     axis = _axis({x(time_ms): clock(time_ms, 0) for time_ms in ticks_ms}, "Time in the video (min:s)")
-    legend = _legend({"marked": "Marked", "seen": "Seen, and not marked", "disputed": "They differ"})
-    return tag("figure.chart", legend, rows, lane("Differ", bars("disputed", disputed)), axis)
+    keys = legend({"marked": "Marked", "seen": "Seen, and not marked", "disputed": "They differ"})
+    return tag("figure.chart", keys, rows, lane("Differ", bars("disputed", disputed)), axis)
 
 
 def clock(time_ms: int, decimals: int = 1) -> str:
@@ -148,17 +189,9 @@ def _row(name: Content, plot: Content, aside: Content = None) -> Html:
     return tag("div.row", tag("span.name", name), plot, aside)
 
 
-def _picture(element: str, description: str, *content: Content) -> Html:
-    return tag(element, content, role="img", aria_label=description)
-
-
 def _axis(ticks: Mapping[str, str], title: str) -> Html:
     texts = [tag("text", text, x=x, y=15) for x, text in ticks.items()]
     return _row(None, tag("svg.axis", texts, tag("text", title, x="50%", y=34)))
-
-
-def _legend(keys: Mapping[str, str]) -> Html:
-    return tag("figcaption.legend", (tag("span", tag(f"i.{kind}"), text) for kind, text in keys.items()))
 
 
 def _matrix(rows: Sequence[str], columns: Sequence[str], cells: Sequence[Content]) -> Html:
@@ -177,7 +210,3 @@ def _shade(share: float) -> str:
 
 def _two(value: float | None) -> str:
     return "–" if value is None else f"{value:.2f}".replace("-", "−")
-
-
-def _percent(share: float) -> str:
-    return f"{100 * share:.2f}%"

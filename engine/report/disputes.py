@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from heapq import nlargest
+from operator import attrgetter
 
-from engine.agreement.moments import Moment, disagreements
+from engine.agreement.moments import Moment, amount_text, disagreements, total_ms, who_said_what
 from engine.agreement.tables import NO_LABEL, Table, label_title
-from engine.agreement.wording import count, duration_text
 from engine.intervals import Interval, Intervals
 from engine.labels.merging import Merged
 from engine.labels.rule import Rule
@@ -33,7 +33,7 @@ class Disputes:
             self._pairs[moment.annotators].append(moment)
             confusions[moment.labels].append(moment)
         self._confusions = dict(
-            nlargest(MOST_CONFUSIONS, confusions.items(), key=lambda own: _total_ms(own[1]))
+            nlargest(MOST_CONFUSIONS, confusions.items(), key=lambda own: total_ms(own[1]))
         )
 
     def pair_link(self, *pair: str) -> str | None:
@@ -47,7 +47,7 @@ class Disputes:
     def by_pair(self) -> Iterator[Html]:
         for number, (pair, moments) in enumerate(sorted(self._pairs.items())):
             sides = (
-                f"{name} alone marked {_amount([own for own in moments if own.labels[side] is not None])}"
+                f"{name} alone marked {amount_text([own for own in moments if own.labels[side] is not None])}"
                 for side, name in enumerate(pair)
             )
             yield self._listing(number, f"In all videos, {', and '.join(sides)}", moments)
@@ -55,12 +55,12 @@ class Disputes:
     def by_confusion(self) -> Iterator[Html]:
         for number, (labels, moments) in enumerate(self._confusions.items()):
             title = " against ".join(label or NO_LABEL for label in labels)
-            yield self._listing(number, f"{title}: {_amount(moments)}", moments)
+            yield self._listing(number, f"{title}: {amount_text(moments)}", moments)
 
     def worst_stretch(self) -> Iterator[Content]:
         weights = Counter[tuple[str, int]]()
         for moment in self.moments:
-            weights[moment.video, moment.start_ms // WINDOW_MS] += min(_length_ms(moment), WINDOW_MS) or 1
+            weights[moment.video, moment.start_ms // WINDOW_MS] += min(moment.length_ms, WINDOW_MS) or 1
         [((video, number), _)], [label] = weights.most_common(1), self._labels
         votes = self._merged[video][label].votes
         end_ms = min((number + 1) * WINDOW_MS, votes.duration_ms)
@@ -77,34 +77,15 @@ class Disputes:
         rows = [
             [
                 own.video,
-                _who_said_what(own),
+                who_said_what(own),
                 clock(own.start_ms),
                 clock(own.end_ms),
-                f"{_length_ms(own) / 1000:.1f}",
+                f"{own.length_ms / 1000:.1f}",
             ]
-            for own in nlargest(MOST_LISTED, moments, key=_length_ms)
+            for own in nlargest(MOST_LISTED, moments, key=attrgetter("length_ms"))
         ]
         table = table_of(Table("", ["Video", "Marked as", "From", "To", "Seconds"], rows, labels=2))
-        kind = "longest" if _total_ms(moments) else "first"
+        kind = "longest" if total_ms(moments) else "first"
         rest = tag("p.muted", f"These are the {kind} {len(rows)} of {len(moments):,}.")
         inside = tag("div", table, rest if len(moments) > len(rows) else None, id=f"{self._anchor}-{number}")
         return tag("details", tag("summary", title), inside)
-
-
-def _who_said_what(moment: Moment) -> str:
-    said = ("nothing" if label is None else label_title(label) for label in moment.labels)
-    return "; ".join(f"{name}: {label}" for name, label in zip(moment.annotators, said, strict=True))
-
-
-def _amount(moments: list[Moment]) -> str:
-    if not moments:
-        return "nothing"
-    return duration_text(_total_ms(moments) / 1000) if _total_ms(moments) else count(len(moments), "point")
-
-
-def _total_ms(moments: list[Moment]) -> int:
-    return sum(map(_length_ms, moments))
-
-
-def _length_ms(moment: Moment) -> int:
-    return moment.end_ms - moment.start_ms

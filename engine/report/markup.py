@@ -1,6 +1,6 @@
 """HTML in which text stays text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from html import escape
 from typing import TypeAlias
 
@@ -44,3 +44,16 @@ def table_of(table: Table) -> Html:
 def scrolling(table: Html) -> Html:
     """For narrow screens. A region that scrolls must be within reach of the keyboard."""
     return tag("div.scrolling", table, tabindex=0)
+
+
+def picture(element: str, description: str, *content: Content) -> Html:
+    return tag(element, content, role="img", aria_label=description)
+
+
+def legend(keys: Mapping[str, str]) -> Html:
+    """Each text stands under the classes of its sign."""
+    return tag("figcaption.legend", (tag("span", tag(f"i.{kind}"), text) for kind, text in keys.items()))
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.2f}%"

@@ -43,7 +43,7 @@ def reliability_report(
         tag("footer.muted", _made_from(sources)),
     )
     styles = "".join(
-        (files("engine.report") / name).read_text("utf-8") for name in ("page.css", "charts.css")
+        (files("engine.report") / name).read_text("utf-8") for name in ("page.css", "static/css/charts.css")
     )
     head = Html('<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">')
     head = tag("head", head, tag("title", "Reliability report"), tag("style", Html(styles)))
@@ -64,14 +64,7 @@ def _guesses(videos: Collection[str]) -> Content:
 def _figures(figures: Figures) -> Iterator[Content]:
     yield tag("h2", "The figures")
     yield table_of(reliability_table(figures))
-    yield tag(
-        "p.muted",
-        "Marks counts every coder’s marks in the time that was coded twice. Kappa and alpha compare marked "
-        "time, and are 0 at chance. Event F1 pairs onsets that lie within "
-        f"{figures['tolerance_s']:g} s. The ICC compares each video’s totals, so report it if you analyse "
-        "counts or durations; it needs marks in three videos. Brackets hold 95% intervals, and a dash "
-        "means that there was too little to compare.",
-    )
+    yield tag("p.muted", wording.table_note(figures))
     if (questions := questions_table(figures)).rows:
         yield tag("h3", "Answers on the marks that coders share")
         yield table_of(questions)

@@ -39,3 +39,13 @@ def submit(seen, name, *marks, active_s=300, **fields):
 def spans(*pairs):
     """(start, end) in seconds, as the API takes them."""
     return [{"start_ms": round(1000 * start), "end_ms": round(1000 * end)} for start, end in pairs]
+
+
+def marked(*marks):
+    """Each is (label, start) for a point or (label, start, end), in seconds."""
+    return [{"label": key, **spans((times[0], times[-1]))[0]} for key, *times in marks]
+
+
+def code(video, name, *marks):
+    annotator, _ = video.study.annotators.get_or_create(name=name)
+    return record(annotator, video.chunks.first(), marked(*marks), active_ms=200_000)

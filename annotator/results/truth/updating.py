@@ -4,9 +4,10 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from datetime import date
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Max, Q
 
 from annotator.jobs.attempt import Attempt
 from annotator.results.truth import merging, profiles
@@ -101,6 +102,7 @@ class Update:
             reference=true_tracks(reference_viewings(videos), merging.durations_of(videos)),
             scenarios={video.name: video.scenario for video in videos},
             free_text={key for label in scheme for key in label.free_text} - choices,
+            coded_on=self._last_days(),
         )
         for key, own in figures["labels"].items():
             for question in scheme[key].free_text | (self.free_text - choices):
@@ -125,6 +127,12 @@ class Update:
             self.non_voters += profiles.compare_non_voters(work[video.name].values(), results)
         self._store(rows, wanted)
         return merged
+
+    def _last_days(self) -> dict[str, date]:
+        """When each video's coding ended. Imported work, which has no snapshot, is of unknown date."""
+        work = voting(Assignment.objects.filter(annotator__study=self.study, snapshot__isnull=False))
+        ends = work.order_by().values_list("video__name").annotate(Max("submitted_at"))
+        return {name: end.date() for name, end in ends if end}
 
     def _in_batches(self, videos: Sequence[Video]) -> Iterator[tuple[str, dict[str, Consensus]]]:
         done = 0

@@ -1,4 +1,4 @@
-"""The pages on agreement and on annotators."""
+"""The pages on annotators."""
 
 from typing import Any
 
@@ -9,20 +9,16 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from annotator.results.truth import queries
 from annotator.results.truth.flags import chunk_flags
-from annotator.results.truth.jobs import UPDATE_STUDY, request_study_update
+from annotator.results.truth.jobs import UPDATE_STUDY
 from annotator.results.truth.models import Profile
-from annotator.results.truth.places import bounds, savings
 from annotator.results.truth.standing import standings_of
 from annotator.studies.access import member
 from annotator.studies.models import Study
 from annotator.work import people
 from annotator.work.counting import submitted
 from annotator.work.privacy import public_marks
-from engine.agreement.tables import agreement_tables, confusion_table
-from engine.agreement.wording import duration_text
 
 PAGE_SIZE = 50
-MAX_PEOPLE_IN_TABLE = 200
 ORDERS = {
     "name": F("annotator__name").asc(),
     "chunks": F("chunks").desc(),
@@ -34,49 +30,6 @@ ORDERS = {
 
 
 @member
-def agreement(request: HttpRequest, study: Study) -> HttpResponse:
-    if request.method == "POST":
-        request_study_update(study.pk)
-        return redirect(request.path)
-    figures, asked = queries.stored_agreement(study), request.GET.get("label", "")
-    label = study.scheme.get(asked) or study.scheme.only
-    context: dict[str, Any] = _status(study) | {
-        "label": label,
-        "savings": savings(study),
-        "bounds": bounds(study),
-    }
-    if figures and label:
-        context |= _of_label(figures["labels"].get(label.name))
-    elif figures:
-        context |= _of_scheme(study, figures)
-    if shown := context.get("figures"):
-        context["compared"] = duration_text(shown["double_coded_s"])
-    return render(request, "truth/agreement.html", context)
-
-
-def _of_label(figures: dict[str, Any] | None) -> dict[str, Any]:
-    tables = agreement_tables(figures) if figures else {}
-    if figures and len(figures["people"]) > MAX_PEOPLE_IN_TABLE:
-        tables.pop("people", None)
-    if figures and not (figures["compared_marks"] or figures.keys() & {"recorder", "reference"}):
-        tables.pop("comparisons", None)  # it would hold only the random baseline
-    return {"figures": figures, "tables": tables}
-
-
-def _of_scheme(study: Study, figures: dict[str, Any]) -> dict[str, Any]:
-    groups = {label.name: label.group for label in study.scheme}
-    return {
-        "figures": figures,
-        "labels": [(label, figures["labels"].get(label.name)) for label in study.scheme],
-        "groups": [
-            (groups[group["labels"][0]], group, confusion_table(group))
-            for group in figures["groups"]
-            if group["confusion"] and group["kappa"] is not None
-        ],
-    }
-
-
-@member
 def annotators(request: HttpRequest, study: Study) -> HttpResponse:
     order = ORDERS.get(request.GET.get("order", ""), ORDERS["name"])
     profiles = (
@@ -85,7 +38,7 @@ def annotators(request: HttpRequest, study: Study) -> HttpResponse:
     if request.GET.get("flagged"):
         profiles = profiles.exclude(flags=[])
     page = Paginator(profiles, PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(request, "truth/annotators.html", _status(study) | {"page": page})
+    return render(request, "truth/annotators.html", status_of(study) | {"page": page})
 
 
 @member
@@ -108,7 +61,7 @@ def annotator(request: HttpRequest, study: Study, annotator_id: int) -> HttpResp
     ]
     compared = profile.labels if profile and not study.scheme.only else {}
     context = {
-        **_status(study),
+        **status_of(study),
         "person": person,
         "profile": profile,
         "labels": [(label, compared[label.key]) for label in study.scheme if label.key in compared],
@@ -118,7 +71,7 @@ def annotator(request: HttpRequest, study: Study, annotator_id: int) -> HttpResp
     return render(request, "truth/annotator.html", context)
 
 
-def _status(study: Study) -> dict[str, Any]:
+def status_of(study: Study) -> dict[str, Any]:
     """What `truth/status.html` needs."""
     behind = not queries.is_current(study)
     return {

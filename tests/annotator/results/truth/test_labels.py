@@ -14,7 +14,7 @@ from annotator.studies.design import labels
 from benchmarks.support.crowds import coded_scheme
 from engine.scheme import LabelSpec
 from tests.support.cast import run_jobs, video_rows
-from tests.support.marking import record, spans
+from tests.support.marking import code, marked, spans
 from tests.support.schemes import WALKS, change_label, set_scheme
 from tests.support.viewings import seconds
 
@@ -28,16 +28,6 @@ def walk(study):
     study.annotators_per_chunk = 3
     study.save()
     return video_rows(study, duration_ms=120_000)
-
-
-def marked(*marks):
-    """Each is (label, start) for a point or (label, start, end), in seconds."""
-    return [{"label": key, **spans((times[0], times[-1]))[0]} for key, *times in marks]
-
-
-def code(video, name, *marks):
-    annotator, _ = video.study.annotators.get_or_create(name=name)
-    return record(annotator, video.chunks.first(), marked(*marks), active_ms=200_000)
 
 
 def truth(video):

@@ -1,0 +1,38 @@
+"""Where a study's coders differ. It reads only their own marks, so no correction changes it."""
+
+from collections.abc import Mapping, Sequence
+
+from django.db.models import Count, QuerySet
+
+from annotator.results.truth import merging
+from annotator.results.truth.viewings import submitted_viewings
+from annotator.studies.models import Study, Video
+from annotator.work.counting import voting
+from annotator.work.models import Assignment
+from engine.labels.votes import Votes
+
+
+def work_of(study: Study, people: Sequence[str] = ()) -> QuerySet[Assignment]:
+    """What counts: everyone's, or that of the people with these pseudonyms."""
+    work = voting(Assignment.objects.filter(annotator__study=study))
+    return work.filter(annotator__name__in=people) if people else work
+
+
+def shared_videos(study: Study, work: QuerySet[Assignment], most_people: int) -> QuerySet[Video]:
+    """Those on which at least two people did some of the work."""
+    counts = work.order_by().values("video").annotate(people=Count("annotator", distinct=True))
+    shared = counts.filter(people__range=(2, most_people)).values("video")
+    return study.videos.filter(pk__in=shared).defer("thumbnails")
+
+
+def votes_of(
+    study: Study, videos: Sequence[Video], work: QuerySet[Assignment]
+) -> dict[Video, dict[str, Votes]]:
+    merged = merging.merge_videos(study, videos, submitted_viewings(videos, work), {})
+    return {video: {key: own.votes for key, own in labels.items()} for video, labels in merged.items()}
+
+
+def titles_of(study: Study, pseudonyms: Sequence[str], for_owner: bool) -> Mapping[str, str]:
+    """What a page calls people. Only owners see names, and a platform's id would tell them nothing."""
+    known = study.annotators.filter(name__in=pseudonyms).values_list("name", "identity") if for_owner else ()
+    return {name: name for name in pseudonyms} | {name: own for name, own in known if own and ":" not in own}
