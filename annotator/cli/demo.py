@@ -12,7 +12,7 @@ from annotator.cli.terminal import progress_bar
 @data_option
 @port_option
 def demo(data: Path | None, port: int) -> None:
-    """Build a study of simulated walks, once, and serve it on this machine.
+    """Build two studies of simulated walks, once, and serve them on this machine.
 
     Unless told otherwise, it keeps its data in a folder of its own.
     """
@@ -20,14 +20,17 @@ def demo(data: Path | None, port: int) -> None:
 
     folder = claim_folder(data)
     open_installation(folder)
-    from annotator.demo.building import demo_study, visitor_paths
+    from annotator.demo.building import annotator_path, demo_studies, researcher_path
     from annotator.server import serve as server
 
     listener = server.listen("127.0.0.1", port)  # a port that is taken is reported before the wait
-    researcher, annotator = visitor_paths(demo_study(progress_bar))
+    engagement, scheme = demo_studies(progress_bar)
     url = server.local_url(listener)
     click.echo(f"The demo is ready, with its data in {folder}. Ctrl-C stops it.", err=True)
-    click.echo(f"Researcher: {url}{researcher}\nAnnotate: {url}{annotator}")
+    click.echo(
+        f"Its second study, with several labels, can be coded at {url}{annotator_path(scheme)}", err=True
+    )
+    click.echo(f"Researcher: {url}{researcher_path(engagement)}\nAnnotate: {url}{annotator_path(engagement)}")
     server.serve(listener)
 
 

@@ -68,8 +68,8 @@ def view(walk: Walk, person: Person, seen: Interval, role: Role = Role.CROWD) ->
     marks = _spam(seen, dice) if person.spammer else _judge(walk, person, seen, dice)
     kept: list[Mark] = []
     for mark in sorted(marks, key=lambda mark: mark.start_ms):
-        start_ms = max(_on_frame(mark.start_ms), kept[-1].end_ms if kept else seen.start_ms)
-        end_ms = min(_on_frame(mark.end_ms), seen.end_ms)
+        start_ms = max(on_frame(mark.start_ms), kept[-1].end_ms if kept else seen.start_ms)
+        end_ms = min(on_frame(mark.end_ms), seen.end_ms)
         if end_ms - start_ms >= SHORTEST_MARK_MS:
             kept.append(Mark(start_ms, end_ms, answers=mark.answers))
     return Viewing(walk.name, person.name, tuple(kept), seen, role)
@@ -118,5 +118,5 @@ def _spam(seen: Interval, dice: Random) -> Iterator[Mark]:
         yield Mark(start_ms, start_ms + dice.randint(2000, 30_000), answers=answers)
 
 
-def _on_frame(time_ms: int) -> int:
+def on_frame(time_ms: int) -> int:
     return frame_to_ms(ms_to_frame(time_ms, PLAYER_FPS), PLAYER_FPS)

@@ -1,8 +1,9 @@
-"""Building the demo study. Each stage does only what is missing, so a killed build carries on."""
+"""Building the demo's studies. Each stage does only what is missing, so a killed build carries on."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import transaction
@@ -10,9 +11,10 @@ from django.urls import reverse
 from filelock import FileLock
 
 from annotator.accounts.models import User
-from annotator.demo import plan
+from annotator.demo import coders, plan
+from annotator.demo.copying import copy_video
 from annotator.demo.entrance import open_entrance
-from annotator.demo.marking import mark_walks
+from annotator.demo.marking import code_walks, mark_walks
 from annotator.jobs import queue
 from annotator.jobs.attempt import Attempt
 from annotator.jobs.models import Job, Lane
@@ -33,28 +35,36 @@ Stage = Callable[[str], AbstractContextManager[Progress]]
 """Shows a stage's title and progress for the length of a block."""
 
 
-def demo_study(stage: Stage) -> Study:
+class Demo(NamedTuple):
+    engagement: Study
+    scheme: Study
+
+
+def demo_studies(stage: Stage) -> Demo:
     with FileLock(settings.DATA_DIR / "demo.lock"):
-        study = _study()
-        if not study.open_links.exists():  # the link is made last
-            _build(study, stage)
-        if not study.open_links.filter(revoked_at=None).exists():
-            study.open_links.create(cap=VISITORS)
-    return study
+        demo = _studies()
+        if not all(study.open_links.exists() for study in demo):  # the links are made last
+            _build(demo, stage)
+        for study in demo:
+            if not study.open_links.filter(revoked_at=None).exists():
+                study.open_links.create(cap=VISITORS)
+    return demo
 
 
-def visitor_paths(study: Study) -> tuple[str, str]:
-    """The researcher's way in, and the annotator's."""
+def researcher_path(study: Study) -> str:
     video = study.videos.filter(name=plan.SHOTS[0].walk.name).first()
     landing = reverse("overview", args=[study.pk])
     if video:
         landing = f"{reverse('timeline', args=[study.pk, video.pk])}?t={plan.LANDING_S}"
-    link = study.open_links.filter(revoked_at=None).earliest("pk")
-    return open_entrance(User.objects.get(email=EMAIL), landing), open_link_path(link)
+    return open_entrance(User.objects.get(email=EMAIL), landing)
+
+
+def annotator_path(study: Study) -> str:
+    return open_link_path(study.open_links.filter(revoked_at=None).earliest("pk"))
 
 
 @transaction.atomic
-def _study() -> Study:
+def _studies() -> Demo:
     if User.objects.exclude(email=EMAIL).exists():
         raise InputError(
             f"{settings.DATA_DIR} holds a real installation: other people have accounts there. "
@@ -65,18 +75,27 @@ def _study() -> Study:
         user = User(email=EMAIL, is_admin=True)
         user.set_unusable_password()
         user.save()
-    return Study.objects.filter(simulated=True).first() or create_study(plan.NAME, user, **plan.DESIGN)
+    studies = Study.objects.filter(simulated=True).order_by("pk")
+    engagement = studies.exclude(name=plan.SCHEME_NAME).first() or create_study(
+        plan.NAME, user, **plan.DESIGN
+    )
+    scheme = studies.exclude(pk=engagement.pk).first() or create_study(
+        plan.SCHEME_NAME, user, coders.LABELS, instructions=coders.INSTRUCTIONS, **plan.SCHEME_DESIGN
+    )
+    return Demo(engagement, scheme)
 
 
-def _build(study: Study, stage: Stage) -> None:
-    _take_up_earlier_jobs(study)
+def _build(demo: Demo, stage: Stage) -> None:
+    for study in demo:
+        _take_up_earlier_jobs(study)
     with background_worker():
         with stage("Filming and preparing simulated walks") as progress:
-            _film(study)
-            _wait(study, progress, long_jobs=2 * len(plan.SHOTS))
-        with stage("Marking them, and training a detector") as progress:
-            _mark_and_train(study)
-            _wait(study, progress, long_jobs=4)
+            _film(demo.engagement)
+            _wait([demo.engagement], progress, long_jobs=2 * len(plan.SHOTS))
+        with stage("Marking them, and training detectors") as progress:
+            _mark_and_train(demo.engagement)
+            _code_and_train(demo)
+            _wait(demo, progress, long_jobs=6)
 
 
 def _take_up_earlier_jobs(study: Study) -> None:
@@ -101,15 +120,27 @@ def _mark_and_train(study: Study) -> None:
     mark_walks(study)
     # Of one walk, as gaze takes longer than filming, and by the method that needs no download.
     request_gaze(study.videos.earliest("duration_ms", "-width"), "fused")
-    request_training(study)
-    request_evaluation(study)
+    request_training(study, plan.COMPARED[0], pictures=False)
+    request_evaluation(study, methods=plan.COMPARED, pictures=False)
 
 
-def _wait(study: Study, progress: Progress, long_jobs: int) -> None:
-    """Until the study has no work left. `long_jobs` is how many to expect, and only scales the progress."""
-    jobs = Job.objects.filter(study_id=study.pk)
+@transaction.atomic
+def _code_and_train(demo: Demo) -> None:
+    if demo.scheme.videos.exists():
+        return
+    names = [shot.walk.name for shot in plan.SHOTS]
+    for video in demo.engagement.videos.filter(name__in=names, private_stretches=[], blacked_out=[]):
+        copy_video(video, demo.scheme)
+    code_walks(demo.scheme)
+    if demo.scheme.videos.exists():  # a visitor may have deleted the walks before this study was made
+        request_training(demo.scheme, pictures=False)
+
+
+def _wait(studies: Sequence[Study], progress: Progress, long_jobs: int) -> None:
+    """Until they have no work left. `long_jobs` is how many to expect, and only scales the progress."""
+    jobs = Job.objects.filter(study_id__in=[study.pk for study in studies])
     since = min(jobs.filter(state__in=Job.UNFINISHED).values_list("pk", flat=True), default=0)
-    while left := list(queue.needing_attention(study.pk)):
+    while left := [job for study in studies for job in queue.needing_attention(study.pk)]:
         if failed := [job for job in left if job.state == Job.State.FAILED]:
             raise InputError(f"{failed[0].title} failed: {failed[0].error} Run `linger demo` again to go on.")
         shares = jobs.filter(lane=Lane.LONG, pk__gte=since).values_list("progress", flat=True)

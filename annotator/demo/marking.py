@@ -1,17 +1,17 @@
 """The simulated people at work. They are handed their chunks, and their marks are checked, like anyone's."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from annotator.demo import plan
 from annotator.demo.annotators import recorder_viewing, view
+from annotator.demo.coders import code
 from annotator.studies.models import Study
 from annotator.studies.videos.library import edit_video
 from annotator.work import handout, people, recorders, saving
 from annotator.work.models import Assignment, Ticket
 from annotator.work.spans import to_answered_spans
 from annotator.work.validation import read_draft
-from engine.marks import Mark
 
 
 def mark_walks(study: Study) -> None:
@@ -24,20 +24,35 @@ def mark_walks(study: Study) -> None:
             while assignment := handout.take(tickets[person]):
                 dice = walk.dice(f"{person.name} {assignment.start_ms} pace")
                 pace = 1 if person.spammer else dice.uniform(2, 4)
-                _submit(tickets[person], assignment, view(walk, person, assignment.seen).marks, pace)
+                _submit(
+                    tickets[person],
+                    assignment,
+                    to_answered_spans(view(walk, person, assignment.seen).marks),
+                    pace,
+                )
 
     walk = plan.SHOTS[0].walk
     ticket = people.admit(study, recorder=walk.recorder.name)
     assignment = recorders.open_video(ticket, study.videos.get(name=walk.name))
-    _submit(ticket, assignment, recorder_viewing(walk).marks, pace=2)
+    _submit(ticket, assignment, to_answered_spans(recorder_viewing(walk).marks), pace=2)
 
 
-def _submit(ticket: Ticket, assignment: Assignment, marks: Sequence[Mark], pace: float) -> None:
+def code_walks(study: Study) -> None:
+    walks = {shot.walk.name: shot.walk for shot in plan.SHOTS}
+    for person in plan.CODERS:
+        ticket = people.admit(study, person.name)
+        while assignment := handout.take(ticket):
+            _submit(ticket, assignment, code(walks[assignment.video.name], person, assignment.seen), pace=2)
+
+
+def _submit(
+    ticket: Ticket, assignment: Assignment, marks: Sequence[Mapping[str, object]], pace: float
+) -> None:
     """Sends what the editor would, after `pace` minutes of work for each minute of video."""
     active_ms = round(pace * assignment.seen.length_ms)
     assignment.created_at -= timedelta(milliseconds=active_ms)  # only time that has passed is believed
     body = {
-        "marks": [{"id": str(number), **span} for number, span in enumerate(to_answered_spans(marks))],
+        "marks": [{"id": str(number), **span} for number, span in enumerate(marks)],
         "watched": [assignment.seen._asdict()],
         "active_ms": active_ms,
         "writer": "simulator",

@@ -1,7 +1,7 @@
-"""What the demo study holds. It is sized to be built within a minute on two cores."""
+"""What the demo's two studies hold. They are sized to be built within a minute on two cores."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from annotator.demo.annotators import make_crowd
 from annotator.demo.script import Walk, make_recorder, plan_walk
@@ -9,8 +9,9 @@ from annotator.demo.script import Walk, make_recorder, plan_walk
 SEED = 1  # its walks show all four ways of being engaged
 NAME = "Demo: simulated walks"
 # With no duty to watch a chunk through, a visitor can try the editor in a minute.
-DESIGN = {"simulated": True, "annotators_per_chunk": 8, "must_watch": False}
+DESIGN: dict[str, Any] = {"simulated": True, "annotators_per_chunk": 8, "must_watch": False}
 CROWD = make_crowd(size=8, spammers=1, seed=SEED)
+COMPARED = ("context", "stillness", "always")  # quick methods; the first is also trained
 
 
 class Shot(NamedTuple):
@@ -40,3 +41,8 @@ SHOTS = [
     Shot("mall", "recorder-6", 50, (7.5,), width=208, people=3),
 ]
 LANDING_S = 50  # visitors land here in the first walk, which its recorder has marked too
+
+# The second study codes the same walks with a scheme. A place in each chunk is left for a visitor.
+SCHEME_NAME = "Demo: a coding scheme"
+CODERS = CROWD[:3]
+SCHEME_DESIGN = DESIGN | {"annotators_per_chunk": len(CODERS) + 1}

@@ -4,7 +4,8 @@ import re
 import sqlite3
 import sys
 from contextlib import closing, contextmanager
-from itertools import pairwise
+from dataclasses import replace
+from itertools import pairwise, product
 from statistics import median
 
 import httpx
@@ -12,9 +13,11 @@ import pytest
 
 from annotator.accounts.models import User
 from annotator.demo import plan
-from annotator.demo.building import EMAIL, demo_study
+from annotator.demo.building import EMAIL, demo_studies
+from annotator.demo.coders import LABELS, code
 from annotator.demo.folder import claim_folder
 from annotator.demo.script import SCENARIOS
+from annotator.work.marks import Origin, read_marks
 from engine.chunks import plan_chunks
 from engine.errors import InputError
 from tests.support.editor import page_data
@@ -82,6 +85,10 @@ def test_the_demo_survives_a_kill_is_built_once_and_lets_visitors_in(tmp_path):
             assert "data:image/svg+xml" in browser.get(f"{installation.url}/api/studies/1/report/").text
             assert "Begin" in httpx.get(annotate).text
             assert page_data(httpx.post(annotate, follow_redirects=True).text)["task"]
+            coding = re.search(r"can be coded at (\S+)", demo.log.read_text())[1]
+            labels = page_data(httpx.post(coding, follow_redirects=True).text)["task"]["labels"]
+            assert [label["kind"] for label in labels] == ["state"] * 3 + ["point"]
+            assert ",walking" in browser.get(f"{installation.url}/api/studies/2/exports/predictions/").text
         built = count(installation, "jobs_job WHERE lane = 'long'")
 
         with small_demo(installation, "again") as demo:
@@ -90,7 +97,7 @@ def test_the_demo_survives_a_kill_is_built_once_and_lets_visitors_in(tmp_path):
             assert (
                 count(installation, "studies_video"),
                 count(installation, "jobs_job WHERE lane = 'long'"),
-            ) == (2, built)
+            ) == (4, built)
 
         installation.start()
         assert httpx.get(researcher).status_code == 404
@@ -99,7 +106,7 @@ def test_the_demo_survives_a_kill_is_built_once_and_lets_visitors_in(tmp_path):
 def test_the_demo_opens_no_door_where_others_have_accounts(study):
     User.objects.create(email=EMAIL)
     with pytest.raises(InputError, match="holds a real installation"):
-        demo_study(stage=None)
+        demo_studies(stage=None)
 
 
 @pytest.mark.parametrize("name", ["linger.sqlite3", "secret-key", "media"])
@@ -119,6 +126,16 @@ def test_the_plan_has_the_papers_statistics(scenario):
     total_s = sum(walk.duration_ms for walk in walks) / 1000
     found = (sum(lengths_s) / total_s, 60 * len(lengths_s) / total_s, median(lengths_s))
     assert found == pytest.approx(SCENARIOS[scenario][:3], rel=0.1)
+
+
+def test_the_coders_tile_each_chunk_and_use_every_label():
+    specs, used = [replace(label, key=label.name) for label in LABELS], set()
+    for shot, person in product(plan.SHOTS, plan.CODERS):
+        for chunk in plan_chunks(shot.walk.duration_ms):
+            marks = read_marks(code(shot.walk, person, chunk), specs, chunk, Origin.RESEARCHER)
+            assert sum(mark["end_ms"] - mark["start_ms"] for mark in marks) == chunk.length_ms
+            used |= {mark["label"] for mark in marks}
+    assert used == {"walking", "waiting", "handling", "glance"}
 
 
 def test_the_plan_shows_seams_complete_videos_and_leaves_places():
