@@ -37,7 +37,7 @@ def test_a_cell_leads_to_the_video_at_its_moments(owner, viewer, study):
     timeline = reverse("timeline", args=[study.pk, video.pk])
     assert links(moments, timeline)[0] == f"{timeline}?t=30.0&from=20&to=52&label=waiting"
     assert "1 point" in owner.get(links(page, "moments/?label=glance")[0]).text
-    assert "Ann" not in viewer.get(address).text + viewer.get(cell).text
+    assert "Lee" not in viewer.get(address).text + viewer.get(cell).text
 
     before = stored_agreement(study)
     save_correction(video, [{"start_ms": 0, "end_ms": 120_000}], marked(("walking", 0, 60)))
