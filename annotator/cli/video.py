@@ -61,7 +61,8 @@ def highlights(path: Path, intervals: Path, output: Path, max_seconds: float | N
     The best have the highest score or, without scores, are the longest. Marks by several annotators
     are first merged into their consensus.
     """
-    from engine.video.highlights import choose, make_highlights
+    from engine.highlights import choose
+    from engine.video.highlights import make_highlights
 
     check_output(output, path, intervals)
     marks = _marks_on(path, intervals, reading)
@@ -80,6 +81,7 @@ def _marks_on(path: Path, intervals: Path, reading: dict[str, Any]) -> list[Mark
     from engine.formats.notices import Notice
     from engine.formats.values import listed
     from engine.labels.truth import find_truth
+    from engine.marks import Mark
     from engine.video.decode import duration_ms
 
     length_ms = duration_ms(path)
@@ -97,7 +99,9 @@ def _marks_on(path: Path, intervals: Path, reading: dict[str, Any]) -> list[Mark
     warnings: list[Notice] = []
     own = cut_to_seen([viewing for viewing in viewings if viewing.video == name], durations_ms, warnings)
     log_warnings(warnings)
-    return [mark for truth in find_truth(own, durations_ms).get(name, {}).values() for mark in truth.marks]
+    truths = find_truth(own, durations_ms).get(name, {}).values()
+    points = [Mark(point.time_ms, *point) for truth in truths for point in truth.points]
+    return [mark for truth in truths for mark in truth.marks] + points
 
 
 COMMANDS: list[click.Command] = [proxy, motion, highlights]

@@ -54,7 +54,15 @@ def _rows(study: Study, video: Video) -> dict:
     save_reference(chunk, "", [span])
     save_correction(video, [span], [span])
     add_gaze(video)
-    Highlights.objects.create(video=video, key=video.proxy_key, stretches=[[5000, 9000]], duration_ms=4000)
+    recipe = {"basis": "consensus", "label": "", "max_seconds": 4}
+    Highlights.objects.create(
+        video=video,
+        asked=recipe,
+        made=recipe,
+        key=video.proxy_key,
+        stretches=[[5000, 9000]],
+        duration_ms=4000,
+    )
     labels = [[video.name, "coder", start_s, start_s + 20] for start_s in range(0, 1800, 45)]
     table = Source("coder.csv", table_bytes(["video", "annotator", "start", "end"], labels))
     return {

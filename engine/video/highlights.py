@@ -1,11 +1,9 @@
-"""The engaged stretches of a video as one film."""
+"""Stretches of a video as one film."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from engine.errors import InputError
 from engine.intervals import Interval, Intervals, frame_to_ms, ms_to_frame
-from engine.marks import Mark
 from engine.progress import Progress, silent
 from engine.video.encode import VideoWriter
 from engine.video.shape import Shaper
@@ -13,22 +11,6 @@ from engine.video.source import Source
 
 LONGEST_SIDE = 1920
 MAX_FPS = 60
-SHORTEST_CUT_MS = 1000
-
-
-def choose(marks: Iterable[Mark], max_ms: int | None = None, private: Intervals | None = None) -> Intervals:
-    """The best marks that fit in `max_ms`: highest score first and, among equals, the longest.
-
-    The first that does not fit is cut to the time that is left, keeping its beginning.
-    """
-    chosen = Intervals()
-    for mark in sorted(marks, key=lambda mark: (-(mark.score or 0), -mark.interval.length_ms, mark.start_ms)):
-        for part in Intervals([mark.interval]) - chosen - (private or Intervals()):
-            left_ms = part.length_ms if max_ms is None else max_ms - chosen.total_ms
-            if left_ms < min(part.length_ms, SHORTEST_CUT_MS) and chosen:
-                return chosen
-            chosen |= Intervals([(part.start_ms, part.start_ms + min(part.length_ms, left_ms))])
-    return chosen
 
 
 def make_highlights(

@@ -1,14 +1,14 @@
 """Stored predictions, as pages and exports may show them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Case, Exists, OuterRef, Q, When
 
 from annotator.results.detection.models import Choice, Prediction, TrainedModel
-from annotator.studies.models import Video
+from annotator.studies.models import Label, Scheme, Video
 from engine.detection.verdict import UNFAMILIAR
 from engine.intervals import Intervals
 from engine.labels.truth import Truth
@@ -31,20 +31,17 @@ class Predicted:
         return self.row.basis != Prediction.Basis.TRAINED_ON
 
     @property
-    def explanation(self) -> str:
-        """Where it comes from, and then any warning."""
+    def origin(self) -> str:
         early = self.row.model.learns_from == "motion alone" or self.row.pictures != self.row.model.pictures
-        return " ".join(
-            [self.row.get_basis_display(), *["It rests on motion alone."] * early, *self.warnings]
-        )
+        return self.row.get_basis_display() + " It rests on motion alone." * early
+
+    @property
+    def explanation(self) -> str:
+        return " ".join([self.origin, *self.warnings])
 
     @property
     def warnings(self) -> list[str]:
-        """To be shown wherever the prediction is."""
-        verdict = self.row.model.verdict
-        own = [each for each in verdict.results if self.row.label in each.labels] if verdict else []
-        warnings = [f"This video {UNFAMILIAR}."] * self.row.unfamiliar
-        return warnings + [each.warning for each in own if not each.beats_trivial]
+        return warnings_of([self])
 
     @cached_property
     def marks(self) -> list[Mark]:
@@ -91,16 +88,38 @@ class Predicted:
         return [_SCORES[level] for level in self.scores]
 
 
-def video_predictions(video: Video) -> list[Predicted]:
+def warnings_of(predictions: Sequence[Predicted]) -> list[str]:
+    """To be shown wherever these predictions, of one model on one video, are."""
+    if not predictions:
+        return []
+    model, scheme = predictions[0].row.model, predictions[0].video.study.scheme
+    labels = filter(None, (scheme.get(own.row.label) for own in predictions))
+    unfamiliar = f"This video {UNFAMILIAR}." * any(own.row.unfamiliar for own in predictions)
+    return list(filter(None, [unfamiliar, trivial_warning(model, labels, scheme)]))
+
+
+def trivial_warning(model: TrainedModel, labels: Iterable[Label], scheme: Scheme) -> str:
+    """Empty unless the model failed to beat the trivial answer on one of these labels."""
+    if not (verdict := model.verdict):
+        return ""
+    keys = {label.key for label in labels}
+    results = tuple(each for each in verdict.results if not keys.isdisjoint(each.labels))
+    return verdict._replace(results=results).renamed({label.key: label.name for label in scheme}).warning
+
+
+def video_predictions(video: Video, first_model_id: int | None = None) -> list[Predicted]:
     """For each label: the chosen model's first, then those of the newest other models. One query."""
-    chosen = Exists(Choice.objects.filter(model=OuterRef("pk")))
+
+    def rank(model: str) -> Case:
+        is_chosen = Exists(Choice.objects.filter(model=OuterRef(model)))
+        return Case(When(Q((model, first_model_id or 0)), then=0), When(is_chosen, then=1), default=2)
+
     models = TrainedModel.objects.filter(
         Exists(video.predictions.filter(model=OuterRef("pk"))), study=video.study_id
     )
-    shown = models.alias(chosen=chosen).order_by("-chosen", "-pk").values("pk")[:MAX_MODELS_SHOWN]
+    shown = models.order_by(rank("pk"), "-pk").values("pk")[:MAX_MODELS_SHOWN]
     rows = video.predictions.filter(model__in=shown).select_related("model").defer("model__video_ids")
-    rows = rows.alias(chosen=Exists(Choice.objects.filter(model=OuterRef("model"))))
-    return [Predicted(row, video) for row in rows.order_by("-chosen", "-model_id", "pk")]
+    return [Predicted(row, video) for row in rows.order_by(rank("model"), "-model_id", "pk")]
 
 
 def chosen_predictions(videos: Iterable[Video]) -> dict[int, dict[str, Predicted]]:

@@ -1,1 +1,1 @@
-"""Films of the engaged stretches."""
+"""Films of the marked stretches."""

@@ -7,25 +7,26 @@ from rest_framework.response import Response
 from annotator.jobs.serializers import JobSerializer
 from annotator.results.api import validated
 from annotator.results.highlights.jobs import request_film
-from annotator.results.highlights.models import Highlights
-from annotator.results.highlights.panel import highlights_panel
+from annotator.results.highlights.models import Basis, Highlights
+from annotator.results.highlights.panel import HighlightsPanel, highlights_panel
 from annotator.studies.videos.api import VideoView, stretches_field
 from annotator.web.errors import GoneError
 
 
 class HighlightsSerializer(serializers.Serializer[Any]):
-    basis = serializers.ChoiceField(
-        Highlights.Basis.choices, source="film.basis", default=Highlights.Basis.CONSENSUS
+    basis = serializers.ChoiceField(Basis.choices, default=Basis.CONSENSUS.value)
+    label = serializers.CharField(  # type: ignore[assignment]
+        default="", allow_blank=True, allow_null=True, help_text="A label's key or name; by default, all"
     )
-    max_seconds = serializers.IntegerField(
-        source="film.max_seconds", min_value=1, max_value=10**6, allow_null=True, default=None
-    )
+    max_seconds = serializers.IntegerField(min_value=1, max_value=10**6, allow_null=True, default=None)
     url = serializers.CharField(
         read_only=True, allow_null=True, help_text="The MP4, once it is made; the address lasts up to an hour"
     )
     job = JobSerializer(read_only=True, allow_null=True)
-    stretches = stretches_field(source="film.stretches", read_only=True)
-    duration_ms = serializers.IntegerField(source="film.duration_ms", read_only=True)
+    stretches = stretches_field(read_only=True)
+    duration_ms = serializers.IntegerField(read_only=True)
+    outdated = serializers.BooleanField(read_only=True, help_text="Its marks have changed since it was made")
+    warnings = serializers.ListField(child=serializers.CharField(), read_only=True)
 
 
 class VideoHighlights(VideoView):
@@ -37,8 +38,17 @@ class VideoHighlights(VideoView):
         panel = highlights_panel(self.get_object())
         if panel.film is None:
             raise GoneError("No film has been asked for.")
-        return Response(HighlightsSerializer(panel).data)
+        return Response(HighlightsSerializer(_answer(panel, panel.film)).data)
 
     def post(self, request: Request, **ids: int) -> Response:
-        request_film(self.get_object(), **validated(HighlightsSerializer, request.data)["film"])
+        asked = validated(HighlightsSerializer, request.data)
+        asked["label"] = self.study.scheme.pick(asked["label"]).key if asked["label"] else ""
+        request_film(self.get_object(), **asked)
         return self.get(request)
+
+
+def _answer(panel: HighlightsPanel, film: Highlights) -> dict[str, Any]:
+    """A script waits for `url`, so the last film is left out while the next is being made."""
+    if panel.job and panel.job.unfinished:
+        panel, film = HighlightsPanel(job=panel.job), Highlights(asked=film.asked)
+    return vars(film) | vars(panel) | (film.made or film.asked)

@@ -1,15 +1,13 @@
 """The job that cuts a film from the source."""
 
 from annotator.jobs.attempt import Attempt
-from annotator.results.detection.predictions import video_predictions
+from annotator.results.highlights.choosing import label_of, source_of, stretches_of
 from annotator.results.highlights.models import Highlights
-from annotator.results.truth.queries import current_truth
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
 from annotator.studies.videos.files import discard, provisional_folder
 from engine.errors import InputError
-from engine.marks import Mark
-from engine.video.highlights import choose, make_highlights
+from engine.video.highlights import make_highlights
 
 
 def make_film(attempt: Attempt, video_id: int) -> None:
@@ -17,11 +15,12 @@ def make_film(attempt: Attempt, video_id: int) -> None:
     highlights = row.select_related("video__study").first()
     if highlights is None:
         return
-    video, max_seconds = highlights.video, highlights.max_seconds
-    stretches = choose(_marks(highlights), max_seconds and 1000 * max_seconds, video.private)
-    if not stretches:
+    video, recipe = highlights.video, highlights.asked
+    marks, warnings = source_of(video, recipe)
+    if not (stretches := stretches_of(video, recipe, marks)):
+        nothing = f"no “{label.name}”" if (label := label_of(video, recipe)) else "nothing"
         raise InputError(
-            f"The {highlights.basis} marks nothing in {video.name}, so there is no film to make."
+            f"The {recipe['basis']} marks {nothing} in {video.name}, so there is no film to make."
         )
     with scratch_folder() as scratch, provisional_folder(video.folder) as (folder, keep):
         film, key = scratch / "film.mp4", f"{folder}/highlights.mp4"
@@ -29,16 +28,8 @@ def make_film(attempt: Attempt, video_id: int) -> None:
             duration_ms = make_highlights(source, stretches, film, name=video.name, progress=attempt.progress)
         media.put(film, key)
         with attempt.commit():
-            row.update(key=key, stretches=list(stretches), duration_ms=duration_ms)
+            row.update(
+                made=recipe, key=key, stretches=list(stretches), duration_ms=duration_ms, warnings=warnings
+            )
             discard(highlights.key)
             keep()
-
-
-def _marks(highlights: Highlights) -> list[Mark]:
-    if highlights.basis == Highlights.Basis.PREDICTION:
-        predictions = video_predictions(highlights.video)
-        return [
-            mark for own in predictions if own.row.model == predictions[0].row.model for mark in own.marks
-        ]
-    results = current_truth([highlights.video]).get(highlights.video_id, {})
-    return [mark for result in results.values() for mark in result.marks]

@@ -1,21 +1,37 @@
+from typing import TypedDict
+
 from django.db import models
 
 from annotator.studies.models import Video
+from engine.intervals import Intervals
+
+
+class Basis(models.TextChoices):
+    CONSENSUS = "consensus", "Consensus, with corrections"
+    PREDICTION = "prediction", "The model's prediction"
+
+
+class Recipe(TypedDict):
+    """What a film is cut from."""
+
+    basis: str
+    label: str  # its key, or empty for all labels
+    max_seconds: int | None
 
 
 class Highlights(models.Model):
-    """The film that was last asked for of a video. It has no key until it is made."""
-
-    class Basis(models.TextChoices):
-        CONSENSUS = "consensus", "Consensus, with corrections"
-        PREDICTION = "prediction", "The model's prediction"
+    """The film that was last asked for of a video, and the one that was last made."""
 
     video = models.OneToOneField(Video, models.CASCADE, primary_key=True, related_name="highlights")
-    basis = models.CharField(max_length=10, choices=Basis, default=Basis.CONSENSUS)
-    max_seconds = models.PositiveIntegerField(null=True, blank=True)
+    asked = models.JSONField(default=dict)  # a `Recipe`
 
+    # These are empty until a film is made, and change only when the next one is.
+    made = models.JSONField(default=dict)  # its `Recipe`
     key = models.CharField(max_length=500, blank=True)
-    stretches = models.JSONField(
-        default=list
-    )  # [start_ms, end_ms] pairs of the video, as the film shows them
+    stretches = models.JSONField(default=list)  # [start_ms, end_ms] pairs of the video, as the film has them
     duration_ms = models.PositiveIntegerField(default=0)
+    warnings = models.JSONField(default=list)  # about the prediction that it follows
+
+    @property
+    def shown(self) -> Intervals:
+        return Intervals(map(tuple, self.stretches))

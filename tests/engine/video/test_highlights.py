@@ -1,9 +1,10 @@
 import pytest
 
 from engine.errors import InputError
+from engine.highlights import choose
 from engine.intervals import Intervals
 from engine.marks import Mark
-from engine.video.highlights import choose, make_highlights
+from engine.video.highlights import make_highlights
 from tests.support.videos import numbers_in, write_video
 
 MARKS = [Mark(0, 4000, 0.5), Mark(10_000, 13_000, 0.9), Mark(20_000, 22_000, 0.7)]
