@@ -5,20 +5,25 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.dashboard.listing import shown_key
 from annotator.dashboard.report import report_file
-from annotator.dashboard.serializers import TimelineSerializer
+from annotator.dashboard.serializers import TimelineQuerySerializer, TimelineSerializer
 from annotator.dashboard.timeline import timeline_of
-from annotator.results.api import attachment
+from annotator.results.api import attachment, validated
 from annotator.studies.access import StudyAPIView
 
 
 class TimelineView(StudyAPIView):
-    @extend_schema(responses=TimelineSerializer)
+    @extend_schema(parameters=[TimelineQuerySerializer], responses=TimelineSerializer)
     def get(self, request: Request, study_id: int, video_id: int) -> Response:
-        """Everything on one video's timeline: each person, votes, consensus, predictions and motion."""
+        """One video's timeline. For one label: its truth, predictions, people and votes.
+
+        If the study has several and none is named: the truth and the predictions of each.
+        """
         video = get_object_or_404(self.study.videos, pk=video_id)
-        return Response(timeline_of(video, shown_key(self.study, request.query_params.get("label"))))
+        asked, scheme = validated(TimelineQuerySerializer, request.query_params), self.study.scheme
+        key = asked.get("label")
+        opened = scheme.pick(scheme.merges.get(key, key)) if key else scheme.only
+        return Response(timeline_of(video, opened, asked.get("model")))
 
 
 class ReportView(StudyAPIView):

@@ -5,7 +5,7 @@ from django import forms
 from django.http import QueryDict
 
 from annotator.dashboard.listing import ORDERS, Line, in_order
-from annotator.studies.models import Video
+from annotator.studies.models import Label, Scheme, Video
 
 LIMITS = [("", "Any"), *((limit, f"Under {limit}") for limit in ("0.9", "0.8", "0.7", "0.6", "0.5"))]
 
@@ -25,6 +25,7 @@ class FilterForm(forms.Form):
         label="Search the descriptions", required=False, max_length=200, widget=forms.SearchInput
     )
     video = forms.IntegerField(required=False, widget=forms.HiddenInput)
+    label = forms.ChoiceField(required=False)
     recorder = forms.ChoiceField(required=False)
     scenario = forms.ChoiceField(required=False)
     agreement_under = _limit("Agreement")
@@ -33,8 +34,15 @@ class FilterForm(forms.Form):
         label="Sort by", required=False, choices=[(name, order.title) for name, order in ORDERS.items()]
     )
 
-    def __init__(self, query: QueryDict, videos: Sequence[Video]) -> None:
+    def __init__(self, query: QueryDict, videos: Sequence[Video], scheme: Scheme) -> None:
         super().__init__(query)
+        self._scheme = scheme
+        self.fields["label"] = forms.ChoiceField(
+            label="Label",
+            required=False,
+            choices=[("", "All"), *((label.key, label.name) for label in scheme)],
+            widget=forms.Select if len(scheme) > 1 else forms.HiddenInput,
+        )
         for name in ("recorder", "scenario"):
             choices = _choices(getattr(video, name) for video in videos)
             self.fields[name] = forms.ChoiceField(label=name.capitalize(), required=False, choices=choices)
@@ -42,6 +50,10 @@ class FilterForm(forms.Form):
 
     def chosen(self, name: str) -> Any:
         return self.cleaned_data.get(name)
+
+    @property
+    def labels(self) -> list[Label]:
+        return [label for label in self._scheme if self.chosen("label") in (None, "", label.key)]
 
     def admits(self, video: Video) -> bool:
         own = {"video": video.pk, "recorder": video.recorder, "scenario": video.scenario}

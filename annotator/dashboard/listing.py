@@ -1,23 +1,25 @@
 """All of a study's videos side by side: filtered, sorted, and each with a small timeline."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from statistics import fmean
+from typing import Any, NamedTuple, TypeVar
 
+from annotator.dashboard.figures import Match, match_of, mean_match, share_of
+from annotator.dashboard.lanes import Lane, lanes_of
 from annotator.dashboard.search import Moment
 from annotator.dashboard.strips import Strip
-from annotator.results.detection.predictions import chosen_predictions
+from annotator.results.detection.predictions import Predicted, chosen_predictions, trivial_warning
 from annotator.results.truth.queries import Result, stored_truth
-from annotator.studies.models import Study, Video
+from annotator.studies.models import Label, Study, Video
 from annotator.web.tags import clock
 from annotator.work.places import UNSEEN_SLACK_MS
 from engine.intervals import Intervals
 from engine.marks import Track
-from engine.metrics import overlap
 
 VIDEOS_PER_PAGE = 50
-NOTHING = Track(Intervals(), Intervals())
+Value = TypeVar("Value")
 
 
 def facts(video: Video) -> list[str]:
@@ -30,44 +32,65 @@ def facts(video: Video) -> list[str]:
 
 @dataclass(frozen=True)
 class Line:
-    """One video. `flattered` says that the model was trained on it."""
+    """One video, as far as the labels in `lanes` go. Over several labels, a figure is their mean."""
 
     video: Video
-    result: Result | None
-    predicted: Track
-    flattered: bool
+    lanes: Sequence[Lane]
+    results: Mapping[str, Result]
+    predictions: Mapping[str, Predicted]
     moments: Sequence[Moment] = ()
 
     @property
     def facts(self) -> list[str]:
-        known_ms = self.truth.seen.total_ms
-        is_partial = 0 < known_ms < self.video.duration_ms - self.video.private.total_ms - UNSEEN_SLACK_MS
-        return facts(self.video) + ([f"{clock(known_ms)} of it looked at"] if is_partial else [])
-
-    @property
-    def truth(self) -> Track:
-        return self.result.track if self.result else NOTHING
+        """With what the figures rest on, where that is not the whole video."""
+        whole_ms = self.video.duration_ms - self.video.private.total_ms - UNSEEN_SLACK_MS
+        known_ms = max((result.track.seen.total_ms for result in self.results.values()), default=0)
+        twice_ms = max((result.compared_ms for result in self.results.values()), default=0)
+        partly = [f"{clock(known_ms)} of it looked at"] if 0 < known_ms < whole_ms else []
+        if 0 < twice_ms < known_ms - UNSEEN_SLACK_MS:
+            partly.append(f"{clock(twice_ms)} seen by two or more")
+        return facts(self.video) + partly
 
     @property
     def agreement(self) -> float | None:
-        return self.result.agreement if self.result else None
-
-    @property
-    def has_figures(self) -> bool:
-        return self.result is not None and self.result.speaks_for_video
+        known = [result.agreement for result in self.results.values() if result.agreement is not None]
+        return fmean(known) if known else None
 
     @property
     def share(self) -> float | None:
-        return self.truth.marked.total_ms / self.truth.seen.total_ms if self.has_figures else None
+        return share_of(*self.results.values()) if len(self.results) == 1 else None
+
+    @property
+    def mark_count(self) -> int | None:
+        counts = [len(own.events if own.overruled else own.agreed) for own in self.results.values()]
+        return sum(counts) if counts else None
 
     @cached_property
+    def match(self) -> Match | None:
+        return mean_match(match_of(track, self.results.get(key)) for key, track in self._predicted.items())
+
+    @property
     def model_f1(self) -> float | None:
-        return overlap(self.predicted, self.truth).f1 if self.has_figures else None
+        return self.match.f1 if self.match else None
+
+    @property
+    def flattered(self) -> bool:
+        """Whether the model was trained on this video."""
+        return not all(own.held_out for own in self.predictions.values())
+
+    @property
+    def unfamiliar(self) -> bool:
+        return any(own.row.unfamiliar for own in self.predictions.values())
 
     @property
     def strip(self) -> Strip:
+        truth = {key: result.track for key, result in self.results.items()}
         found = Intervals(moment.interval for moment in self.moments)
-        return Strip(self.video.duration_ms, self.video.private, self.truth, self.predicted.marked, found)
+        return Strip(self.video, self.lanes, truth, self._predicted, found, len(self.video.study.scheme) > 1)
+
+    @cached_property
+    def _predicted(self) -> dict[str, Track]:
+        return {key: own.track for key, own in self.predictions.items()}
 
 
 class Order(NamedTuple):
@@ -89,24 +112,20 @@ ORDERS = {
 }
 
 
-def ready_videos(study: Study) -> list[Video]:
-    return list(study.videos.filter(state=Video.State.READY).defer("thumbnails"))
+def listed_videos(study: Study) -> list[Video]:
+    return list(study.videos.filter(duration_ms__gt=0).defer("thumbnails"))
 
 
-def shown_key(study: Study, asked: str | None = None) -> str:
-    """The key of the label that a page shows: the first, unless another is asked for."""
-    return study.scheme.pick(asked).key if asked else next(iter(study.scheme.keys), "")
+def lines_of(videos: Sequence[Video], labels: Sequence[Label]) -> list[Line]:
+    truths, predictions, lanes = stored_truth(videos), chosen_predictions(videos), lanes_of(labels)
 
+    def shown(by_key: Mapping[str, Value]) -> dict[str, Value]:
+        return {label.key: by_key[label.key] for label in labels if label.key in by_key}
 
-def lines_of(study: Study, videos: Sequence[Video]) -> list[Line]:
-    truths, predictions = stored_truth(videos), chosen_predictions(videos)
-    key = shown_key(study)
-    lines = []
-    for video in videos:
-        result, shown = truths.get(video.pk, {}).get(key), predictions.get(video.pk, {}).get(key)
-        predicted, flattered = (shown.track, not shown.held_out) if shown else (NOTHING, False)
-        lines.append(Line(video, result, predicted, flattered))
-    return lines
+    return [
+        Line(video, lanes, shown(truths.get(video.pk, {})), shown(predictions.get(video.pk, {})))
+        for video in videos
+    ]
 
 
 def in_order(lines: Sequence[Line], order: Order) -> list[Line]:
@@ -115,9 +134,14 @@ def in_order(lines: Sequence[Line], order: Order) -> list[Line]:
     return sorted(known, key=order.key, reverse=order.descending) + unknown
 
 
-def shown_of(lines: Sequence[Line]) -> dict[str, bool]:
-    """What the legend and the footnote under these lines must explain."""
+def explanations(lines: Sequence[Line], labels: Sequence[Label]) -> dict[str, Any]:
+    """What the headings, the legend and the notes around these lines need."""
+    model = next((own.row.model for line in lines for own in line.predictions.values()), None)
     return {
-        "has_model": any(line.predicted.seen for line in lines),
-        "any_flattered": any(line.flattered for line in lines),
+        "labels": labels,
+        "state": labels[0] if len(labels) == 1 and not labels[0].is_point else None,
+        "model": model,
+        "model_warning": model and trivial_warning(model, labels, lines[0].video.study.scheme),
+        "any_figure": any(line.match for line in lines),
+        "any_flattered": any(line.flattered and line.match for line in lines),
     }

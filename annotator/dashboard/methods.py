@@ -1,30 +1,29 @@
-"""The report's methods paragraph: a study's real settings and figures, in sentences."""
+"""The report's methods paragraph. Each sentence comes from work that was done, not from today's settings."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from itertools import pairwise
+from statistics import fmean
 from typing import Any
 
-from django.db.models import Count, Max, Min, Q
-from django.template.defaultfilters import pluralize
-from django.utils.text import get_text_list
+from django.db.models import Count, Max, Min, QuerySet
 
+from annotator.dashboard.lanes import lanes_of
 from annotator.results.detection.models import Evaluation
 from annotator.results.truth.models import Correction
 from annotator.results.truth.places import bounds, labelled_chunks
-from annotator.studies.models import Chunk, Study, Video
-from annotator.work.counting import counted, in_role, submitted
-from annotator.work.models import Assignment, Purpose, Reference
+from annotator.studies.models import Chunk, Scheme, Snapshot, Study, Video
+from annotator.work.counting import in_role, submitted, voting
+from annotator.work.models import Assignment, Purpose
+from engine.agreement.wording import RULE_SENTENCES, count, duration_text, in_words, reliability_paragraph
+from engine.detection.verdict import MEASURES, Result
 from engine.marks import Role
+from engine.scheme import LabelSpec
 
 Figures = Mapping[str, Any]
+Work = QuerySet[Assignment]
 
-RULES = {
-    "weighted": "weighting each annotator's vote by their sensitivity and specificity, which were estimated "
-    "over the whole study (after Dawid and Skene)",
-    "majority": "keeping the time that more than half had marked, and fitting each run to the single mark "
-    "that matched it best (after Su and Grauman)",
-}
+MOST_QUESTIONS_NAMED = 5
 SPLITS = {
     "recorder": "on recorders that were left out of training",
     "scenario": "on scenarios that were left out of training",
@@ -39,26 +38,32 @@ def methods_paragraph(
 ) -> str:
     if not videos:
         return ""
-    parts = [_material(study, videos), _task(study), _labelling(study), _quality(study)]
-    if agreement:
-        parts.append(_merging(study, agreement))
-    parts += [_detection(evaluation.figures) for evaluation in evaluations if evaluation.figures]
-    return " ".join(sentence for part in parts for sentence in part)
+    work = submitted(Assignment.objects.filter(video__study=study))
+    recorded = in_role(work, Role.RECORDER)
+    on_chunks, imported = voting(work).exclude(chunk=None), voting(work).exclude(imports=None)
+    in_linger = in_role(work, Role.CROWD, Role.RECORDER).filter(imports=None)
+    parts = [
+        *(_material(study, videos), _scheme(study.scheme)),
+        *(_showing(videos, in_linger), _task(study.scheme, in_linger), _chunking(study, on_chunks)),
+        *(_other_work(imported, recorded), _quality(study, work)),
+        *([_merging(study, agreement)] if agreement else []),
+        _corrections(study),
+        *(_detection(evaluation.figures) for evaluation in evaluations if evaluation.figures),
+    ]
+    sentences = [sentence for part in parts for sentence in part]
+    return " ".join([*sentences, f"The figures were computed with Linger {version('linger-video')}."])
 
 
-def duration_text(duration_ms: float) -> str:
-    for unit, unit_ms in (("h", 3_600_000), ("min", 60_000)):
-        if duration_ms >= 1.5 * unit_ms:
-            return f"{duration_ms / unit_ms:,.1f} {unit}"
-    return f"{duration_ms / 1000:.0f} s"
+def _range(low: float, high: float) -> str:
+    return f"{low:g}" if low == high else f"{low:g} to {high:g}"
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{pluralize(number)}"
+def _quoted(names: Sequence[str]) -> str:
+    return in_words([f"“{name}”" for name in names])
 
 
-def _range(low: object, high: object) -> str:
-    return f"{low}" if low == high else f"{low} to {high}"
+def _people(work: Work) -> int:
+    return work.values("annotator").distinct().count()
 
 
 def _material(study: Study, videos: Sequence[Video]) -> Iterator[str]:
@@ -66,101 +71,151 @@ def _material(study: Study, videos: Sequence[Video]) -> Iterator[str]:
         yield "This study is simulated: its videos were rendered, and a program made the marks."
     recorders = {video.recorder for video in videos} - {""}
     scenarios = sorted({video.scenario for video in videos} - {""})
-    by = f" by {_count(len(recorders), 'recorder')}" if recorders else ""
-    where = (
-        f" in {_count(len(scenarios), 'scenario')} ({get_text_list(scenarios, 'and')})" if scenarios else ""
-    )
-    length = duration_text(sum(video.duration_ms for video in videos))
-    yield f"The data set holds {_count(len(videos), 'video')} ({length}){by}{where}."
+    by = f" by {count(len(recorders), 'recorder')}" if recorders else ""
+    where = f" in {count(len(scenarios), 'scenario')} ({in_words(scenarios)})" if scenarios else ""
+    length = duration_text(sum(video.duration_ms for video in videos) / 1000)
+    yield f"The data set holds {count(len(videos), 'video')} ({length}){by}{where}."
     if private_ms := sum(video.private.total_ms for video in videos):
-        yield f"Private stretches ({duration_text(private_ms)}) were blacked out, and count in no result."
-    rates = [video.fps for video in videos]
-    side = max(max(video.width, video.height) for video in videos)
+        length = duration_text(private_ms / 1000)
+        yield f"Private stretches ({length}) were blacked out, and count in no result."
+
+
+def _scheme(scheme: Scheme) -> Iterator[str]:
+    if not (labels := [label for label in scheme if label.used]):
+        return
+    kinds: dict[str, list[str]] = {"intervals": [], "points in time": []}
+    clauses = []
+    for lane in lanes_of(labels):
+        names = [label.name for label in lane.labels]
+        if len(names) > 1:
+            clauses.append(f"{_quoted(names)}, marked as mutually exclusive intervals")
+        else:
+            kinds["points in time" if lane.labels[0].is_point else "intervals"] += names
+    clauses += [f"{_quoted(names)}, marked as {kind}" for kind, names in kinds.items() if names]
+    yield f"The coding scheme had {count(len(labels), 'label')}: {'; '.join(clauses)}."
+
+
+def _showing(videos: Sequence[Video], in_linger: Work) -> Iterator[str]:
+    ids = set(in_linger.values_list("video", flat=True).distinct())
+    if not (shown := [video for video in videos if video.pk in ids]):
+        return
+    rates = [video.fps for video in shown]
+    side = max(max(video.width, video.height) for video in shown)
+    which = "the videos" if len(shown) == len(videos) else f"{len(shown):,} of the videos"
     yield (
-        f"Videos were shown in Linger {version('linger-video')} without sound, at "
-        f"{_range(min(rates), max(rates))} frames a second and at most {side} pixels on the longer side."
+        f"People marked {which} in Linger, without sound, at {_range(min(rates), max(rates))} frames a "
+        f"second and at most {side} pixels on the longer side."
     )
-    yield from _chunking(study)
 
 
-def _chunking(study: Study) -> Iterator[str]:
+def _task(scheme: Scheme, in_linger: Work) -> Iterator[str]:
+    """From the snapshots that people worked to."""
+    snapshots = Snapshot.objects.filter(pk__in=in_linger.values("snapshot")).order_by("pk")
+    if not (versions := [snapshot.specs for snapshot in snapshots]):
+        return
+    changed = any(_rules(specs) != _rules(versions[-1]) for specs in versions)
+    if changed:
+        yield "The labels or their rules were changed during the study; the last version is described here."
+    states = [spec for spec in versions[-1] if spec.kind == "state"]
+    if any(shortest_s := [spec.shortest_ms / 1000 for spec in states]):
+        by_label = ", depending on the label" * (len(set(shortest_s)) > 1)
+        yield f"Intervals had to last at least {_range(min(shortest_s), max(shortest_s))} s{by_label}."
+    asked = list(dict.fromkeys(each["text"] for spec in versions[-1] for each in spec.questions))
+    if asked:
+        named = f" ({_quoted(asked)})" * (len(asked) <= MOST_QUESTIONS_NAMED)
+        subject = "Each mark came" if len(versions[-1]) == 1 else "Depending on their label, marks came"
+        yield f"{subject} with {'up to ' * (len(versions[-1]) > 1)}{count(len(asked), 'question')}{named}."
+    if merged := {spec.key for specs in versions for spec in specs} & scheme.merges.keys():
+        yield f"Afterwards, the marks of {count(len(merged), 'further label')} were merged into these."
+
+
+def _rules(specs: Sequence[LabelSpec]) -> dict[str, Any]:
+    """All but names, colours and keys, which do not change the task."""
+    return {spec.key: (spec.group, spec.shortest_ms, spec.questions) for spec in specs}
+
+
+def _chunking(study: Study, on_chunks: Work) -> Iterator[str]:
     """From the chunks themselves: the settings may have changed since they were cut."""
-    chunks = list(Chunk.objects.filter(video__study=study).values_list("video", "start_ms", "end_ms"))
-    overlaps_s = [round((a[2] - b[1]) / 1000) for a, b in pairwise(chunks) if a[0] == b[0]]
-    if overlaps_s:
-        longest_s = max(-((start_ms - end_ms) // 1000) for _, start_ms, end_ms in chunks)
+    if not (viewings := on_chunks.count()):
+        return
+    chunks = Chunk.objects.filter(video__in=on_chunks.values("video"))
+    times = list(chunks.values_list("video", "start_ms", "end_ms"))
+    if overlaps_s := [round((a[2] - b[1]) / 1000) for a, b in pairwise(times) if a[0] == b[0]]:
+        longest_s = max(-((start_ms - end_ms) // 1000) for _, start_ms, end_ms in times)
         yield (
-            f"They were cut into {len(chunks):,} chunks of at most {longest_s} s, which overlapped by "
-            f"{_range(min(overlaps_s), max(overlaps_s))} s."
+            f"For this, the videos were cut into {len(times):,} chunks of at most {longest_s} s, which "
+            f"overlapped by {_range(min(overlaps_s), max(overlaps_s))} s."
         )
-
-
-def _task(study: Study) -> Iterator[str]:
-    shortest = f" of at least {study.min_interval_ms / 1000:g} s" if study.min_interval_ms else ""
-    yield f"The task was to mark every “{study.label}” interval{shortest}."
-    if asked := [f"“{question['text']}”" for question in study.questions]:
-        yield f"Each came with {_count(len(asked), 'question')} ({get_text_list(asked, 'and')})."
-
-
-def _labelling(study: Study) -> Iterator[str]:
-    work = submitted(Assignment.objects.filter(video__study=study))
-    counts = counted(work).aggregate(
-        people=Count("annotator", distinct=True),
-        labels=Count("pk", filter=Q(chunk__isnull=False)),
-        imported=Count("annotator", distinct=True, filter=Q(chunk__isnull=True)),
-    )
-    counts["recorders"] = in_role(work, Role.RECORDER).values("annotator").distinct().count()
-    if counts["people"]:
-        yield f"In all, {_count(counts['people'], 'annotator')} took part."
-    if counts["labels"]:
-        chunks = labelled_chunks(Chunk.objects.filter(video__study=study, withdrawn=False))
-        got = chunks.aggregate(fewest=Min("submitted"), most=Max("submitted"))
+    yield f"There, {count(_people(on_chunks), 'annotator')} made {count(viewings, 'viewing')} of a chunk."
+    got = labelled_chunks(chunks).filter(wanted__gt=0).aggregate(low=Min("submitted"), high=Max("submitted"))
+    if got["high"]:
         rule = ", more being asked only while the consensus was uncertain" if study.stop_early else ""
         yield (
-            f"The design called for {_range(*bounds(study))} per chunk{rule}; chunks have received "
-            f"{_range(got['fewest'], got['most'])}, making {_count(counts['labels'], 'label')}."
+            f"The design called for {_range(*bounds(study))} per chunk{rule}; these videos’ chunks have "
+            f"received {_range(**got)}."
         )
-    if counts["imported"]:
-        yield f"The marks of {_count(counts['imported'], 'annotator')} were imported from files."
-    if counts["recorders"]:
-        yield f"The marks of {_count(counts['recorders'], 'recorder')} on their own videos were kept apart."
 
 
-def _quality(study: Study) -> Iterator[str]:
-    uses = list(Reference.objects.filter(chunk__video__study=study).values_list("use", flat=True))
+def _other_work(imported: Work, recorded: Work) -> Iterator[str]:
+    if people := _people(imported):
+        yield f"The marks of {count(people, 'annotator')} were imported from files."
+    if people := _people(recorded):
+        yield f"The marks of {count(people, 'recorder')} on their own videos were kept apart."
+
+
+def _quality(study: Study, work: Work) -> Iterator[str]:
+    uses = dict(work.order_by().values_list("purpose").annotate(Count("chunk", distinct=True)))
     names = {Purpose.PRACTICE: "practice clip", Purpose.TEST: "entry test", Purpose.CHECK: "hidden check"}
-    if used := [_count(uses.count(use), name) for use, name in names.items() if use in uses]:
-        passing = f"; passing took a frame F1 of {study.pass_score:g}" if Purpose.TEST in uses else ""
-        yield f"Quality control used {get_text_list(used, 'and')}{passing}."
+    if used := [count(uses[use], name) for use, name in names.items() if use in uses]:
+        passing = f"; passing took an F1 of {study.pass_score:g}" if Purpose.TEST in uses else ""
+        yield f"Quality control used {in_words(used)}{passing}."
     dropped = {
-        "rejected submission": Assignment.objects.filter(video__study=study, review="rejected").count(),
-        "excluded annotator": study.annotators.filter(excluded=True).count(),
+        "rejected submission": work.filter(review=Assignment.Review.REJECTED).count(),
+        "excluded annotator": study.annotators.filter(excluded=True, pk__in=work.values("annotator")).count(),
     }
-    if left_out := [_count(number, noun) for noun, number in dropped.items() if number]:
-        yield f"The results leave out {get_text_list(left_out, 'and')}."
+    if left_out := [count(number, noun) for noun, number in dropped.items() if number]:
+        yield f"The results leave out {in_words(left_out)}."
 
 
 def _merging(study: Study, agreement: Figures) -> Iterator[str]:
-    yield f"Marks were merged by {RULES[study.consensus_rule]}."
-    found = agreement["statistics"]
-    intervals = _count(found["intervals"], "interval")
-    yield f"The consensus has {intervals}, covering {found['share']:.1%} of the time seen."
-    if corrected := Correction.objects.filter(video__study=study).exclude(stretches=[]).count():
-        yield f"A researcher then corrected it in {_count(corrected, 'video')}."
-    if agreement["frame_f1"] is not None:
+    yield reliability_paragraph(agreement)
+    labels = list(agreement["labels"].values())
+    if len(labels) == 1 and labels[0]["kind"] == "state" and labels[0]["frame_f1"] is not None:
         yield (
-            f"Against the others' consensus, annotators reached a frame F1 of {agreement['frame_f1']:.3f} "
-            f"and a boundary F1 of {agreement['boundary_f1']:.3f}."
+            f"Against the others’ consensus, annotators reached a frame F1 of {labels[0]['frame_f1']:.3f} "
+            f"and a boundary F1 of {labels[0]['boundary_f1']:.3f}, averaged over videos."
         )
-    if agreement["alpha"] is not None:
-        low, high = agreement["alpha_low"], agreement["alpha_high"]
-        interval = "" if low is None else f" (95% interval {low:.3f} to {high:.3f})"
-        yield f"Krippendorff's alpha over time was {agreement['alpha']:.3f}{interval}."
+    if merged := agreement["double_coded_videos"]:
+        yield RULE_SENTENCES[study.consensus_rule]
+    found = [own["statistics"] for own in labels]
+    totals = {noun: sum(own.get(f"{noun}s") or 0 for own in found) for noun in ("interval", "point")}
+    marks = in_words([count(total, noun) for noun, total in totals.items() if total] or ["no marks"])
+    share = found[0]["share"] if len(found) == 1 else None
+    covering = f", covering {share:.1%} of the time seen" if share else ""
+    yield f"{'The consensus has' if merged else 'The coding has'} {marks}{covering}."
+
+
+def _corrections(study: Study) -> Iterator[str]:
+    if corrected := Correction.objects.filter(video__study=study).exclude(stretches=[]).count():
+        videos = count(corrected, "video")
+        yield f"In {videos}, a researcher’s own marks take precedence wherever they were made."
 
 
 def _detection(evaluation: Figures) -> Iterator[str]:
-    scores = [f"{own['frame_f1']:.3f} for {method}" for method, own in evaluation["methods"].items()]
-    yield (
-        f"Detectors were tested {SPLITS[evaluation['split']]} ({_count(len(evaluation['folds']), 'fold')}); "
-        f"the mean frame F1 was {get_text_list(scores, 'and')}."
-    )
+    methods = evaluation["methods"]
+    first = next(iter(methods.values()))
+    basis = "pooled over the test videos" if "labels" in first else "means over videos"  # as 0.1.0 stored it
+    folds = count(len(evaluation["folds"]), "fold")
+    yield f"Detectors were tested {SPLITS[evaluation['split']]} ({folds}), and their figures are {basis}."
+    rows = [*first.get("groups", ()), *first.get("labels", {}).values()]
+    for measure, name in MEASURES.items():
+        scores = [
+            f"{own[measure]:.3f} for {key}" for key, own in methods.items() if own.get(measure) is not None
+        ]
+        trivials = [row["trivial"] or 0 for row in rows if row.get(measure) is not None]
+        if not scores:
+            continue
+        over = f", as a mean over {'groups' if measure == 'accuracy' else 'labels'}," * (len(trivials) > 1)
+        trivial = Result((), measure, 0, fmean(trivials or [0]))
+        against = f", against {trivial.trivial:.3f} for {trivial.trivial_name}" * bool(trivials)
+        yield f"{name[0].upper()}{name[1:]}{over} was {in_words(scores)}{against}."

@@ -16,5 +16,5 @@ class Descriptions(models.Model):
     """What people wrote about a video, ready for searching."""
 
     video = models.OneToOneField(Video, models.CASCADE, primary_key=True, related_name="+")
-    entries = models.JSONField()  # [[start_ms, end_ms, text]], in order of time
+    entries = models.JSONField()  # [[start_ms, end_ms, text, label key]], in order of time
     folded = models.TextField()  # a line for each entry: its text without case or accents

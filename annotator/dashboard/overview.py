@@ -1,7 +1,7 @@
 """What the overview says of a study."""
 
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.core.paginator import Paginator
 from django.utils import timezone
@@ -10,27 +10,42 @@ from annotator.crowd.budget import spending
 from annotator.crowd.queue import waiting_submissions
 from annotator.dashboard import progress, steps
 from annotator.dashboard.listing import VIDEOS_PER_PAGE
-from annotator.dashboard.methods import duration_text
 from annotator.jobs import queue
 from annotator.jobs.models import Job, Lane
 from annotator.results.detection.jobs import TRAIN
-from annotator.results.detection.queries import chosen_card
+from annotator.results.detection.queries import ModelCard, chosen_card
 from annotator.results.truth.models import VideoConsensus
 from annotator.results.truth.places import savings
 from annotator.results.truth.queries import stored_agreement
-from annotator.studies.models import Study, Video
+from annotator.studies.models import Label, Study, Video
+from annotator.studies.models.study import ENGAGEMENT
 from annotator.studies.videos.jobs import stalled_blackouts
-from annotator.work.models import Ticket
+from annotator.web.tags import UNKNOWN, figure
+from annotator.work.models import Assignment, Purpose, Ticket
+from engine.agreement.tables import Figures
+from engine.agreement.wording import Grade, duration_text, grade, main_figure
 
 MOST_LISTED = 8  # of the people at work, and of the jobs
 FRESH = timedelta(days=1)  # an older failure is still listed, but no longer the next step
 
 
+class Headline(NamedTuple):
+    """A figure, and what it is and rests on. Without one, the note says why."""
+
+    note: str
+    figure: str = UNKNOWN
+
+
+class LabelLine(NamedTuple):
+    label: Label
+    marks: int | None = None
+    agreement: float | None = None
+
+
 def overview_context(study: Study, page_number: str | None) -> dict[str, Any]:
     videos = list(study.videos.only("study", "name", "state", "released", "duration_ms"))
     ready = [video for video in videos if video.state == Video.State.READY]
-    released = [video for video in ready if video.released]
-    labels = progress.labels_by_video(study)
+    viewings, agreement = progress.by_video(study), stored_agreement(study)
     # Short jobs follow every submission and are gone in a moment: listed, they would only flicker.
     jobs = queue.needing_attention(study.pk).exclude(lane=Lane.SHORT, error="")
     working, money, card = progress.at_work(study), spending(study), chosen_card(study)
@@ -38,13 +53,15 @@ def overview_context(study: Study, page_number: str | None) -> dict[str, Any]:
         videos=len(videos),
         ready=len(ready),
         released=sum(video.released for video in videos),
-        has_question=study.instructions != Study().instructions,
+        has_labels=bool(study.scheme),
+        has_question=study.instructions != Study().instructions or study.scheme.keys != [ENGAGEMENT.name],
         has_link=_has_link(study),
         has_marks=VideoConsensus.objects.filter(video__study=study, people__gt=0).exists(),
-        labels=progress.total(labels[video.pk] for video in released if video.pk in labels),
+        viewings=progress.total(viewings[own.pk] for own in ready if own.released and own.pk in viewings),
         failed_jobs=jobs.filter(state=Job.State.FAILED, finished_at__gt=timezone.now() - FRESH).count(),
         troubled_payments=money.troubled if money else 0,
         to_review=waiting_submissions(study).count() if money else 0,
+        at_the_door=_waiting_at_the_test(study),
         has_model=card is not None,
         model_is_behind=bool(card and card.newer_labels),
         is_training=jobs.filter(function=TRAIN.function, state__in=Job.UNFINISHED).exists(),
@@ -55,23 +72,73 @@ def overview_context(study: Study, page_number: str | None) -> dict[str, Any]:
     return {
         "study": study,
         "stalled": stalled_blackouts(study),
+        "troubled_recruitments": study.recruitments.exclude(trouble="", refusal="") if money else [],
         "first_steps": first_steps,
         "next_step": next((step for step in first_steps if not step.done), None) or steps.next_step(standing),
         "page": page,
-        "progress": progress.with_chunks(list(page), labels),
-        "duration": duration_text(sum(video.duration_ms for video in videos)),
+        "progress": progress.with_chunks(list(page), viewings),
+        "duration": duration_text(sum(video.duration_ms for video in videos) / 1000),
         "released": standing.released,
-        "labels": progress.total(labels.values()),
+        "viewings": progress.total(viewings.values()),
         "savings": savings(study),
-        "agreement": stored_agreement(study) or {"frame_f1": None},
-        "model": card and card.model,
-        "model_f1": card.verdict.results[0].score if card and card.verdict and card.verdict.results else None,
+        "agreement": _agreement(agreement),
+        "label_lines": _label_lines(study, agreement) if agreement and len(study.scheme) > 1 else [],
+        "model": _model(study, card),
+        "model_warning": card and card.verdict and card.verdict.warning,
         "spending": money,
         "working": list(working[:MOST_LISTED]),
         "working_count": working.count(),
         "jobs": list(jobs[:MOST_LISTED]),
         "job_count": jobs.count(),
     }
+
+
+def _agreement(figures: Figures | None) -> Headline:
+    if not figures or not figures["double_coded_videos"]:
+        return Headline("Needs two people on a chunk")
+    basis, labels = f"on {duration_text(figures['double_coded_s'])} seen twice", figures["labels"].values()
+    if not any(own["compared_marks"] for own in labels):
+        return Headline("Nothing is marked where two people looked")
+    if len(labels) > 1:
+        good = sum(grade(own) is Grade.GOOD for own in labels)
+        return Headline(f"Labels reliable enough to report, {basis}", f"{good} of {len(labels)}")
+    [own] = labels
+    if own["kind"] == "point":
+        return Headline(f"Event F1, {basis}", figure(own["event_f1"]))
+    return Headline(f"Frame F1; alpha {figure(own['alpha'])}, {basis}", figure(own["frame_f1"]))
+
+
+def _model(study: Study, card: ModelCard | None) -> Headline:
+    if card is None:
+        return Headline("None is chosen" if study.trained_models.filter(ready=True) else "None trained yet")
+    if not (card.verdict and (results := card.verdict.results)):
+        return Headline("Not tested on unseen video")
+    held_out = "held-out time" if card.verdict.split == "time" else "unseen video"
+    if len(results) > 1:
+        beaten = sum(own.beats_trivial for own in results)
+        note = f"Labels or groups on which it beats the trivial answer, on {held_out}"
+        return Headline(note, f"{beaten} of {len(results)}")
+    [own] = results
+    measure = own.measure_name[0].upper() + own.measure_name[1:]
+    return Headline(
+        f"{measure} on {held_out}; {figure(own.trivial)} for {own.trivial_name}", figure(own.score)
+    )
+
+
+def _label_lines(study: Study, figures: Figures) -> list[LabelLine]:
+    return [
+        LabelLine(label, progress.mark_count(own), own[main_figure(own)])
+        if (own := figures["labels"].get(label.name))
+        else LabelLine(label)
+        for label in study.scheme
+    ]
+
+
+def _waiting_at_the_test(study: Study) -> int:
+    """People whom the entry test stopped, having skipped or reported it."""
+    skipped = Assignment.objects.filter(purpose=Purpose.TEST, state=Assignment.State.SKIPPED)
+    stopped = study.annotators.filter(failed_test=True, excluded=False)
+    return stopped.filter(pk__in=skipped.values("annotator")).count()
 
 
 def _has_link(study: Study) -> bool:

@@ -13,6 +13,7 @@ from django.utils.safestring import SafeString, mark_safe
 from annotator.studies.models import Chunk, Study, Video
 from annotator.web.tags import clock
 from annotator.work.models import Assignment
+from engine.agreement.tables import Figures
 
 AT_WORK = timedelta(minutes=5)
 """The editor saves as people watch, so someone who has been silent for longer has stepped away."""
@@ -20,8 +21,8 @@ BOX = 94  # a chunk's width, in hundredths of its slot
 FEWEST_SLOTS = 6  # so that short videos look short
 
 
-class Labels(NamedTuple):
-    """One label is one person's work on one chunk. Labels beyond those wanted are not counted."""
+class Viewings(NamedTuple):
+    """Each is one person's work on one chunk. Any beyond those wanted are not counted."""
 
     done: int = 0
     wanted: int = 0
@@ -46,29 +47,40 @@ class Cell(NamedTuple):
 
 class VideoProgress(NamedTuple):
     video: Video
-    labels: Labels
+    viewings: Viewings
     cells: SafeString
 
 
-def labels_by_video(study: Study) -> dict[int, Labels]:
-    """Of the videos that are released, or that have labels all the same."""
+def by_video(study: Study, released_only: bool = False) -> dict[int, Viewings]:
+    """Of the videos that are released, or that have been marked all the same."""
     chunks = Chunk.objects.filter(video__study=study).order_by()
     sums = chunks.values_list("video", "video__released").annotate(
         done=Sum(Least("submitted", "wanted")), all=Sum("wanted")
     )
-    return {video_id: Labels(done, wanted) for video_id, released, done, wanted in sums if released or done}
+    return {
+        video_id: Viewings(done, wanted)
+        for video_id, released, done, wanted in sums
+        if released or (done and not released_only)
+    }
 
 
-def total(labels: Iterable[Labels]) -> Labels:
-    return Labels(*map(sum, zip(*labels, strict=True)))
+def total(viewings: Iterable[Viewings]) -> Viewings:
+    return Viewings(*map(sum, zip(*viewings, strict=True)))
 
 
-def with_chunks(videos: Iterable[Video], labels: dict[int, Labels]) -> list[VideoProgress]:
+def mark_count(figures: Figures) -> int:
+    """In one label's consensus."""
+    return figures["statistics"]["intervals"] + figures["statistics"]["points"]
+
+
+def with_chunks(videos: Iterable[Video], viewings: dict[int, Viewings]) -> list[VideoProgress]:
     cells = defaultdict(list)
     chunks = Chunk.objects.filter(video__in=videos)
     for video_id, *cell in chunks.values_list("video", *Cell._fields):
         cells[video_id].append(Cell(*cell))
-    return [VideoProgress(video, labels.get(video.pk, Labels()), _drawn(cells[video.pk])) for video in videos]
+    return [
+        VideoProgress(video, viewings.get(video.pk, Viewings()), _drawn(cells[video.pk])) for video in videos
+    ]
 
 
 def _drawn(cells: list[Cell]) -> SafeString:
@@ -77,7 +89,7 @@ def _drawn(cells: list[Cell]) -> SafeString:
     boxes = submitted = taken = ""
     for index, cell in enumerate(cells):
         left = 100 * index
-        state = f"{cell.submitted} of {cell.wanted} submitted" if cell.wanted else "needs no labels"
+        state = f"{cell.submitted} of {cell.wanted} submitted" if cell.wanted else "needs no annotators"
         title = f"{clock(cell.start_ms)}–{clock(cell.end_ms)}: {state}"
         boxes += f'<rect x="{left}" width="{BOX}" height="1"><title>{title}</title></rect>'
         submitted += _fill(left, cell.submitted, cell.wanted)

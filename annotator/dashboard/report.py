@@ -8,36 +8,49 @@ from django.conf import settings
 from django.template.loader import render_to_string
 from django.utils.safestring import mark_safe
 
-from annotator.dashboard.listing import lines_of, ready_videos, shown_of
-from annotator.dashboard.methods import duration_text, methods_paragraph
-from annotator.dashboard.progress import labels_by_video, total
-from annotator.results.detection.queries import latest_evaluations
+from annotator.dashboard import progress
+from annotator.dashboard.listing import explanations, lines_of, listed_videos
+from annotator.dashboard.methods import methods_paragraph
+from annotator.results.detection.queries import chosen_card, latest_evaluations
 from annotator.results.truth.queries import is_current, stored_agreement
 from annotator.studies.models import Study, Video
-from engine.agreement.tables import Table, agreement_tables
+from annotator.web.tags import UNKNOWN, figure, percent
+from engine.agreement import wording
+from engine.agreement.tables import (
+    Figures,
+    Table,
+    agreement_tables,
+    confusion_table,
+    questions_table,
+    reliability_table,
+)
+from engine.detection.verdict import Verdict
 
 STYLE_SHEETS = ("strips.css", "report.css")
 
 
 def report_context(study: Study, most_videos: int | None = None) -> dict[str, Any]:
     """`most_videos` shortens only the list of timelines at the end."""
-    videos, agreement, evaluations = ready_videos(study), stored_agreement(study), latest_evaluations(study)
-    tables = agreement_tables(agreement) if agreement else {}
-    consensus = [tables.pop("statistics")] if tables else []
-    lines, cautions = lines_of(study, videos[:most_videos]), list(_cautions(study))
+    videos, agreement, evaluations = listed_videos(study), stored_agreement(study), latest_evaluations(study)
+    labels, card = list(study.scheme), chosen_card(study)
+    lines, cautions = lines_of(videos[:most_videos], labels), list(_cautions(study))
     if len(lines) < len(videos):
         cautions.append(
             f"This page ends with the first {len(lines)} videos. The file lists all {len(videos):,}."
         )
+    methods = methods_paragraph(study, videos, agreement, [card.evaluation for card in evaluations])
     return {
         "study": study,
         "cautions": cautions,
-        "methods": methods_paragraph(study, videos, agreement, [card.evaluation for card in evaluations]),
-        "data_tables": [_material(videos), *consensus],
-        "agreement_tables": list(tables.values()),
+        "methods": methods,
+        "references": wording.references(methods),
+        "recordings": _recordings(videos),
+        **(_of_marks(study, agreement) if agreement and agreement["labels"] else {}),
+        "chosen": card,
+        "verdict_table": card and card.verdict and _verdict(study, card.verdict),
         "evaluations": evaluations,
         "lines": lines,
-        **shown_of(lines),
+        **explanations(lines, labels),
     }
 
 
@@ -53,14 +66,14 @@ def report_file(study: Study) -> str:
 def _cautions(study: Study) -> Iterator[str]:
     if study.simulated:
         yield "Simulated data: these figures say nothing about real video or real annotators."
-    labels = total(labels_by_video(study).values())
-    if labels.done and labels.left:
-        yield f"Provisional: {labels.done:,} of the {labels.wanted:,} labels wanted are in."
+    viewings = progress.total(progress.by_video(study, released_only=True).values())
+    if viewings.done and viewings.left:
+        yield f"Provisional: {viewings.done:,} of the {viewings.wanted:,} viewings wanted are in."
     if not is_current(study):
         yield "The newest marks are not in these figures yet. Ask for the report again in a moment."
 
 
-def _material(videos: Sequence[Video]) -> Table:
+def _recordings(videos: Sequence[Video]) -> Table:
     groups = defaultdict(list)
     for video in videos:
         groups[video.scenario].append(video)
@@ -68,7 +81,65 @@ def _material(videos: Sequence[Video]) -> Table:
 
     def row(name: str, own: Sequence[Video]) -> list[str]:
         recorders = len({video.recorder for video in own} - {""})
-        return [name, str(len(own)), str(recorders or "–"), duration_text(sum(v.duration_ms for v in own))]
+        length = wording.duration_text(sum(video.duration_ms for video in own) / 1000)
+        return [name, str(len(own)), str(recorders or UNKNOWN), length]
 
     rows = [row(name, own) for name, own in [*named, ("All", videos)]]
     return Table("The recordings", ["Scenario", "Videos", "Recorders", "Length"], rows)
+
+
+def _of_marks(study: Study, figures: Figures) -> dict[str, Any]:
+    """One label's tables stand in the report itself. Those of several are summed up, and follow folded."""
+    details = {name: _label_tables(own) for name, own in figures["labels"].items()}
+    tables = [reliability_table(figures)] if figures["double_coded_videos"] else []
+    if study.scheme.only:
+        statistics, *others = details.popitem()[1]
+        tables += others
+    else:
+        statistics = _statistics(figures)
+        groups = [group for group in figures["groups"] if group["confusion"] and group["kappa"] is not None]
+        tables += [*map(confusion_table, groups), questions_table(figures)]
+    return {
+        "statistics": statistics,
+        "verdict": f"{wording.verdict(figures)} {wording.basis(figures)}",
+        "agreement_tables": [table for table in tables if table.rows],
+        "details": details.items(),
+    }
+
+
+def _label_tables(figures: Figures) -> list[Table]:
+    """The statistics come first. The other tables need two people to compare, and most need intervals."""
+    tables = agreement_tables(figures)
+    if figures["kind"] == "point":
+        return [tables[name] for name in ("statistics", "questions") if name in tables]
+    if not figures["compared_marks"]:
+        tables.pop("people", None)
+        if not figures.keys() & {"recorder", "reference"}:
+            tables.pop("comparisons", None)
+    return list(tables.values())
+
+
+def _statistics(figures: Figures) -> Table:
+    def row(name: str, label: Figures) -> list[str]:
+        own = label["statistics"]
+        share = None if label["kind"] == "point" else own["share"]
+        rate, median = (
+            UNKNOWN if own[key] is None else f"{own[key]:.2f}" for key in ("per_minute", "median_s")
+        )
+        return [name, f"{own['videos']:,}", f"{progress.mark_count(label):,}", percent(share), rate, median]
+
+    header = ["Label", "Videos seen", "Marks", "Share of time", "Marks a minute", "Median length, s"]
+    return Table("The consensus", header, [row(name, own) for name, own in figures["labels"].items()])
+
+
+def _verdict(study: Study, verdict: Verdict) -> Table:
+    groups = {label.name: label.group for label in study.scheme}
+    rows = [
+        [
+            (len(own.labels) > 1 and groups[own.labels[0]]) or own.subject,
+            *(own.measure_name, own.trivial_name, figure(own.score), figure(own.trivial)),
+        ]
+        for own in verdict.results
+    ]
+    header = ["Label or group", "Measure", "Trivial answer", "Model", "Trivial"]
+    return Table("The chosen model", header, rows, labels=3)

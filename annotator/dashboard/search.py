@@ -1,13 +1,14 @@
 """Finding moments by what people wrote about them."""
 
 import unicodedata
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from annotator.dashboard.models import Descriptions
 from annotator.jobs.attempt import Attempt
 from annotator.results.truth.viewings import corrected_viewings, submitted_viewings
-from annotator.studies.models import Study, Video
+from annotator.studies.models import Label, Study, Video
 from engine.intervals import Interval, Intervals
 from engine.marks import Mark, Role
 
@@ -15,10 +16,11 @@ MAX_WORDS = 20
 
 
 class Moment(NamedTuple):
-    """Matching marks that overlap each other, and their different texts."""
+    """Matching marks of one label that overlap each other, and their different texts."""
 
     interval: Interval
     texts: list[str]
+    label: Label
 
     @property
     def start_s(self) -> float:
@@ -42,14 +44,14 @@ def index_video(attempt: Attempt, video_id: int) -> None:
         if question["choices"]
     }
     entries = sorted(
-        (mark.start_ms, mark.end_ms, text)
+        (mark.start_ms, mark.end_ms, text, viewing.label)
         for viewing in submitted_viewings([video]) + corrected_viewings([video])
         if viewing.role not in (Role.PRACTICE, Role.REJECTED)
         for mark in [*viewing.marks, *(Mark(ms, ms + 1, None, answers) for ms, _, answers in viewing.points)]
         for question, text in mark.answers.items()
         if text and (viewing.label, question) not in closed
     )
-    fields = {"entries": entries, "folded": "\n".join(fold(text) for *_, text in entries)}
+    fields = {"entries": entries, "folded": "\n".join(fold(text) for _, _, text, _ in entries)}
     with attempt.commit():
         if Video.objects.filter(pk=video_id).exists():
             Descriptions.objects.update_or_create(video=video, defaults=fields)
@@ -63,7 +65,8 @@ def index_study(attempt: Attempt, study: int) -> None:
 class Search:
     """A description matches if it holds every word of the query, whole or inside another."""
 
-    def __init__(self, study: Study, query: str) -> None:
+    def __init__(self, study: Study, query: str, labels: Sequence[Label]) -> None:
+        self._labels, self._every_label = labels, len(labels) == len(study.scheme)
         self.words = fold(query).split()[:MAX_WORDS]
         self._rows = Descriptions.objects.filter(video__study=study)
 
@@ -76,7 +79,8 @@ class Search:
             rows = rows.filter(folded__contains=word)
         candidates = rows.values_list("pk", "folded")
         found = {pk for pk, folded in candidates if any(map(self._matches, folded.split("\n")))}
-        doubtful = self.moments([video for video in videos if video.pk in found and video.private_stretches])
+        unsure = [video for video in videos if video.private_stretches or not self._every_label]
+        doubtful = self.moments([video for video in unsure if video.pk in found])
         found -= {pk for pk, moments in doubtful.items() if not moments}
         return [video for video in videos if video.pk in found]
 
@@ -87,17 +91,20 @@ class Search:
 
     def _moments(self, row: Descriptions, private: Intervals) -> list[Moment]:
         """Time that became private a moment ago is still in the row."""
-        lines = zip(row.entries, row.folded.split("\n"), strict=False)
-        matches = (entry for entry, line in lines if self._matches(line))
-        return _gather([entry for entry in matches if not any(private.overlapping(Interval(*entry[:2])))])
+        by_label = defaultdict(list)
+        for (start_ms, end_ms, text, key), line in zip(row.entries, row.folded.split("\n"), strict=False):
+            if self._matches(line) and not any(private.overlapping(Interval(start_ms, end_ms))):
+                by_label[key].append((start_ms, end_ms, text))
+        moments = (moment for label in self._labels for moment in _gather(by_label[label.key], label))
+        return sorted(moments, key=lambda moment: moment.interval)
 
     def _matches(self, line: str) -> bool:
         return all(word in line for word in self.words)
 
 
-def _gather(entries: Collection[tuple[int, int, str]]) -> list[Moment]:
+def _gather(entries: Collection[tuple[int, int, str]], label: Label) -> list[Moment]:
     united = Intervals((start_ms, end_ms) for start_ms, end_ms, _ in entries)
     texts: dict[Interval, dict[str, None]] = {interval: {} for interval in united}
     for start_ms, end_ms, text in entries:
         texts[united.overlapping(Interval(start_ms, end_ms))[0]][text] = None
-    return [Moment(interval, list(own)) for interval, own in texts.items()]
+    return [Moment(interval, list(own), label) for interval, own in texts.items()]

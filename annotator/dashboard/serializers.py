@@ -5,18 +5,61 @@ from typing import Any
 from rest_framework import serializers
 
 from annotator.results.api import ScoredSpanSerializer, SpanSerializer
+from annotator.work.fields import MAX_NUMBER
+
+
+class TimelineQuerySerializer(serializers.Serializer[Any]):
+    label = serializers.CharField(  # type: ignore[assignment]
+        required=False, allow_blank=True, help_text="The key or name of the label to open"
+    )
+    model = serializers.IntegerField(
+        required=False, min_value=0, max_value=MAX_NUMBER, help_text="A model to put before the chosen one"
+    )
+
+
+class TimelineLabelSerializer(serializers.Serializer[Any]):
+    key = serializers.CharField()
+    name = serializers.CharField()
+    kind = serializers.CharField(help_text="state or point")
+    colour = serializers.CharField()
+    open_questions = serializers.ListField(child=serializers.CharField(), help_text="Answered in free text")
+    share = serializers.FloatField(allow_null=True, help_text="Of the time seen; null if that is little")
+    agreement = serializers.FloatField(allow_null=True, help_text="Each person's F1 against the others")
+
+
+class TimelineLaneSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(help_text="Of an exclusive group, or of a label by itself")
+    labels = serializers.ListField(child=serializers.CharField())
+
+
+class TimelineMeanSerializer(serializers.Serializer[Any]):
+    f1 = serializers.FloatField()
+    trivial_f1 = serializers.FloatField(help_text="Of marking everything")
+    compared_ms = serializers.IntegerField()
+    labels = serializers.IntegerField(help_text="How many of them either side marked")
+
+
+class TimelineModelSerializer(serializers.Serializer[Any]):
+    key = serializers.CharField(help_text="That of its layers")
+    name = serializers.CharField()
+    warnings = serializers.ListField(child=serializers.CharField(), help_text="Show them with its layers")
+    mean = TimelineMeanSerializer(allow_null=True, help_text="Over the labels in `layers`, on this video")
 
 
 class TimelineComparisonSerializer(serializers.Serializer[Any]):
     compared_ms = serializers.IntegerField(help_text="The time that both saw")
     frame_f1 = serializers.FloatField(allow_null=True, help_text="Null if little is known, or nothing marked")
+    event_f1 = serializers.FloatField(allow_null=True, help_text="In its place, for a point")
+    trivial_f1 = serializers.FloatField(allow_null=True, help_text="The same figure, for marking everything")
     boundary_f1 = serializers.FloatField(allow_null=True)
+    trivial_boundary_f1 = serializers.FloatField(allow_null=True)
     misses = SpanSerializer(many=True, help_text="Marked by the truth alone")
     false_alarms = SpanSerializer(many=True, help_text="Marked by this layer alone")
 
 
 class TimelineLayerSerializer(serializers.Serializer[Any]):
     key = serializers.CharField(help_text="Names the layer in the page's address")
+    label = serializers.CharField()  # type: ignore[assignment]
     kind = serializers.ChoiceField(["corrected", "consensus", "model", "recorder", "annotator"])
     name = serializers.CharField()
     note = serializers.CharField(allow_blank=True)
@@ -36,6 +79,10 @@ class TimelineVotesSerializer(serializers.Serializer[Any]):
 
 
 class TimelineSerializer(serializers.Serializer[Any]):
+    label = serializers.CharField(allow_null=True, help_text="The open one")  # type: ignore[assignment]
+    labels = TimelineLabelSerializer(many=True, help_text="The whole scheme")
+    lanes = TimelineLaneSerializer(many=True)
+    models = TimelineModelSerializer(many=True)
     private = SpanSerializer(many=True)
     layers = TimelineLayerSerializer(many=True, help_text="The most authoritative comes first")
     votes = TimelineVotesSerializer()

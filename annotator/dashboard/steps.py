@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.template.defaultfilters import pluralize
 
-from annotator.dashboard.progress import Labels
+from annotator.dashboard.progress import Viewings
 
 
 @dataclass(frozen=True)
@@ -16,13 +16,15 @@ class Standing:
     videos: int
     ready: int
     released: int
+    has_labels: bool
     has_question: bool  # one of its own, in place of the preset
     has_link: bool
     has_marks: bool
-    labels: Labels  # on released videos
+    viewings: Viewings  # on released videos
     failed_jobs: int
     troubled_payments: int
     to_review: int
+    at_the_door: int  # people who skipped or reported an entry test
     has_model: bool
     model_is_behind: bool
     is_training: bool
@@ -40,7 +42,12 @@ class Step(NamedTuple):
 
 
 TRAIN = Step("Train a model", "It learns from the consensus so far, and then marks every video.", "Train", "")
-ENOUGH_TO_TRAIN = 0.5  # of the labels wanted; until then, collecting is the better advice
+ADD_LABELS = Step(
+    "Add labels",
+    "Say what people should mark. Nothing is handed out until there is a label.",
+    *("Open the settings", "settings"),
+)
+ENOUGH_TO_TRAIN = 0.5  # of the viewings wanted; until then, collecting is the better advice
 
 
 def first_steps(study: Standing) -> list[Step]:
@@ -60,7 +67,9 @@ def first_steps(study: Standing) -> list[Step]:
             "Check the question",
             "The preset asks when the wearer is engaged with something. You can ask anything else.",
             *("Open the settings", "settings", study.has_question or study.released > 0),
-        ),
+        )
+        if study.has_labels
+        else ADD_LABELS,
         Step(
             "Release the videos",
             "Annotators see a video only once you release it. Black out any private stretches first.",
@@ -91,26 +100,32 @@ def _open_steps(study: Standing) -> Iterator[Step]:
             f"{count} job{pluralize(count, ' has,s have')} failed. Each gives its reason, and can be retried."
         )
         yield Step("Look at what failed", text, "Open the jobs", "jobs")
+    if not study.has_labels:
+        yield ADD_LABELS
+    if count := study.at_the_door:
+        who = f"{count} {pluralize(count, 'person,people')}"
+        text = f"{who} skipped or reported an entry test, and cannot go on."
+        yield Step("Decide whom to let in", text, "Open the tests", "references")
     if not study.has_marks:
         text = "Send your links to annotators. Their marks appear here as they submit."
         yield Step("Wait for the first marks", text, "Open the links", "links")
     if study.is_training:
         text = "When it is done, each timeline shows its prediction beside the consensus."
         yield Step("A model is being trained", text, "Open the timelines", "timelines")
-    if not study.has_model and (study.labels.share or 0) >= ENOUGH_TO_TRAIN:
+    if not study.has_model and (study.viewings.share or 0) >= ENOUGH_TO_TRAIN:
         yield TRAIN
-    if count := study.labels.left:
-        text = f"{count:,} label{pluralize(count)} to go. A label is one person's work on one chunk."
-        yield Step("Collect the remaining labels", text, "Open the links", "links")
+    if count := study.viewings.left:
+        text = f"{count:,} viewing{pluralize(count)} to go. A viewing is one person's work on one chunk."
+        yield Step("Collect the remaining viewings", text, "Open the links", "links")
     if not study.has_model:
         yield TRAIN
     if study.model_is_behind:
-        yield TRAIN._replace(title="Train again", text="The labels have changed since the model was trained.")
+        yield TRAIN._replace(title="Train again", text="The marks have changed since the model was trained.")
     if (count := study.ready - study.released) > 0:
         text = f"Annotators cannot see {count} video{pluralize(count)} yet."
         yield Step("Release more videos", text, "Choose videos", "videos")
     if not study.evaluated and study.ready > 1:
-        text = "Compare methods on videos that they did not train on, with the annotators as the ceiling."
+        text = "Compare methods on videos that they did not train on, and with the trivial answer."
         yield Step("Evaluate the detector", text, "Open the evaluation", "evaluation")
     text = "One file with the statistics, agreement, evaluation and a methods paragraph for your paper."
     yield Step("Take the report", text, "Open the report", "report")

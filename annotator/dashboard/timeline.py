@@ -1,70 +1,117 @@
 """All that one video's timeline shows, as JSON. serializers.py describes it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from annotator.dashboard.figures import Match, match_of, mean_match, share_of
+from annotator.dashboard.lanes import lanes_of
 from annotator.dashboard.motion import motion_levels
-from annotator.results.detection.predictions import video_predictions
+from annotator.results.detection.predictions import Predicted, video_predictions, warnings_of
 from annotator.results.truth.queries import Result, events_of, stored_truth
 from annotator.results.truth.viewings import submitted_viewings
-from annotator.studies.models import Video
+from annotator.studies.models import Label, Video
 from annotator.work.spans import to_scored_spans, to_spans
-from engine.intervals import Intervals
+from engine.detection.label_set import marking_everything
+from engine.intervals import Interval, Intervals
 from engine.labels.ballots import Ballot, cast_ballots
 from engine.labels.votes import Votes
 from engine.marks import Mark, Role, Track
-from engine.metrics import compare, overlap
+from engine.metrics import TOLERANCE_MS, compare, match_times
 
 Json = dict[str, Any]
 
 
-def timeline_of(video: Video, key: str) -> Json:
-    truth = stored_truth([video]).get(video.pk, {}).get(key)
-    viewings = [viewing for viewing in submitted_viewings([video]) if viewing.label == key]
+def timeline_of(video: Video, opened: Label | None, model_id: int | None = None) -> Json:
+    """Of the opened label every layer. With none, each label's truth and predictions."""
+    scheme, truths = video.study.scheme, stored_truth([video]).get(video.pk, {})
+    labels = [opened] if opened else list(scheme)
+    layers = [
+        layer
+        for label in labels
+        if label.key in truths
+        for layer in _truth_layers(truths[label.key], with_overruled=bool(opened))
+    ]
+    models = []
+    for predictions in _by_model(video_predictions(video, model_id), labels):
+        model, own_layers = _model(predictions, truths, with_scores=bool(opened))
+        models.append(model)
+        layers += own_layers
+    people, votes = _people(video, opened, truths.get(opened.key)) if opened else ([], _votes([], video))
+    return {
+        "label": opened and opened.key,
+        "labels": [_label(label, truths.get(label.key)) for label in scheme],
+        "lanes": [{"name": name, "labels": [label.key for label in own]} for name, own in lanes_of(scheme)],
+        "models": models,
+        "private": to_spans(video.private),
+        "layers": layers + people,
+        "votes": votes,
+        "motion": motion_levels(video),
+    }
+
+
+def _label(label: Label, truth: Result | None) -> Json:
+    return {field: getattr(label, field) for field in ("key", "name", "kind", "colour")} | {
+        "open_questions": sorted(label.free_text),
+        "share": share_of(truth),
+        "agreement": truth and truth.agreement,
+    }
+
+
+def _truth_layers(result: Result, with_overruled: bool) -> Iterator[Json]:
+    key = result.label.key
+    if result.roles:
+        name = "Corrected" if Role.CORRECTED in result.roles else "With references"
+        yield _layer(key, "corrected", "corrected", name, result.events, result.truth.seen)
+    if result.seen_by_crowd and (with_overruled or not result.roles):
+        marks = events_of(result.consensus)
+        yield _layer(key, "consensus", "consensus", "Consensus", marks, result.seen_by_crowd)
+
+
+def _by_model(predictions: Iterable[Predicted], labels: Sequence[Label]) -> list[list[Predicted]]:
+    keys, by_model = {label.key for label in labels}, defaultdict(list)
+    for own in predictions:
+        if own.row.label in keys:
+            by_model[own.row.model_id].append(own)
+    return list(by_model.values())
+
+
+def _model(
+    predictions: Sequence[Predicted], truths: Mapping[str, Result], with_scores: bool
+) -> tuple[Json, list[Json]]:
+    """What is said of one model as a whole, and its layer for each label."""
+    model = predictions[0].row.model
+    key, layers, matches = f"model-{model.pk}", [], []
+    for own in predictions:
+        track, truth = own.track, truths.get(own.row.label)
+        matches.append(match_of(track, truth))
+        layer = _layer(own.row.label, key, "model", model.title, own.events, track.seen)
+        layer |= {"note": own.origin, "held_out": own.held_out, "scores": own.curve if with_scores else []}
+        layers.append(layer | {"comparison": _comparison(track, truth, matches[-1])})
+    mean = mean_match(matches)
+    said = {"key": key, "name": model.title, "warnings": warnings_of(predictions)}
+    return said | {"mean": mean and mean._asdict()}, layers
+
+
+def _people(video: Video, label: Label, truth: Result | None) -> tuple[list[Json], Json]:
+    """Each person's layer, and the votes. Points take no time, so they have no votes to draw."""
+    viewings = [viewing for viewing in submitted_viewings([video]) if viewing.label == label.key]
     crowd, recorders = (
         cast_ballots((viewing for viewing in viewings if viewing.role == role), video.duration_ms)
         for role in (Role.CROWD, Role.RECORDER)
     )
     layers = [
-        *(_truth_layers(truth) if truth else ()),
-        *_model_layers(video, key, truth),
-        *(
-            _person_layer("recorder", ballot, comparison=_comparison(ballot.track, truth))
-            for ballot in recorders
-        ),
-        *(_person_layer("annotator", ballot) for ballot in crowd),
+        _person_layer(label, "recorder", ballot)
+        | {"comparison": _comparison(ballot.track, truth, match_of(ballot.track, truth))}
+        for ballot in recorders
     ]
-    return {
-        "private": to_spans(video.private),
-        "layers": layers,
-        "votes": _votes(crowd, video.duration_ms),
-        "motion": motion_levels(video),
-    }
+    layers += (_person_layer(label, "annotator", ballot) for ballot in crowd)
+    return layers, _votes([] if label.is_point else crowd, video)
 
 
-def _truth_layers(result: Result) -> Iterator[Json]:
-    if result.roles:
-        name = "Corrected" if Role.CORRECTED in result.roles else "With references"
-        yield _layer("corrected", "corrected", name, result.events, result.truth.seen)
-    if result.seen_by_crowd:
-        yield _layer("consensus", "consensus", "Consensus", events_of(result.consensus), result.seen_by_crowd)
-
-
-def _model_layers(video: Video, key: str, truth: Result | None) -> Iterator[Json]:
-    for shown in (each for each in video_predictions(video) if each.row.label == key):
-        model, track = shown.row.model, shown.track
-        yield _layer(
-            *(f"model-{model.pk}", "model", model.title, shown.events, track.seen),
-            note=shown.explanation,
-            scores=shown.curve,
-            held_out=shown.held_out,
-            comparison=_comparison(track, truth),
-        )
-
-
-def _person_layer(kind: str, ballot: Ballot, **more: object) -> Json:
-    key = f"{kind}-{ballot.annotator}"
-    return _layer(key, kind, ballot.annotator, _apart(ballot.marks), ballot.track.seen, **more)
+def _person_layer(label: Label, kind: str, ballot: Ballot) -> Json:
+    marks = [*_apart(ballot.marks), *(Mark(point.time_ms, *point) for point in ballot.points)]
+    return _layer(label.key, f"{kind}-{ballot.annotator}", kind, ballot.annotator, marks, ballot.track.seen)
 
 
 def _apart(marks: Iterable[Mark]) -> Iterator[Mark]:
@@ -76,28 +123,41 @@ def _apart(marks: Iterable[Mark]) -> Iterator[Mark]:
             reached_ms = mark.end_ms
 
 
-def _layer(key: str, kind: str, name: str, marks: Iterable[Mark], seen: Intervals, **more: object) -> Json:
-    rows = to_scored_spans(marks)
+def _layer(label: str, key: str, kind: str, name: str, marks: Iterable[Mark], seen: Intervals) -> Json:
+    names = {"key": key, "label": label, "kind": kind, "name": name}
     plain: Json = {"note": "", "scores": [], "held_out": None, "comparison": None}
-    return {"key": key, "kind": kind, "name": name, "marks": rows, "seen": to_spans(seen), **plain, **more}
+    return names | {"marks": to_scored_spans(marks), "seen": to_spans(seen)} | plain
 
 
-def _comparison(track: Track, truth: Result | None) -> Json | None:
+def _comparison(track: Track, truth: Result | None, match: Match | None) -> Json | None:
     if truth is None or not (shared := track.seen & truth.track.seen):
         return None
-    f1 = overlap(track, truth.track).f1 if truth.speaks_for_video else None
-    return {
+    figures = dict.fromkeys(("frame_f1", "event_f1", "trivial_f1", "boundary_f1", "trivial_boundary_f1"))
+    if match and truth.label.is_point:
+        figures |= {"event_f1": match.f1, "trivial_f1": match.trivial_f1}
+    elif match:
+        own, trivial = (
+            compare(each, truth.track).boundary.f1 for each in (track, marking_everything(shared))
+        )
+        figures |= {"frame_f1": match.f1, "trivial_f1": match.trivial_f1}
+        figures |= {"boundary_f1": own, "trivial_boundary_f1": trivial}
+    ours, theirs = track.within(shared), truth.track.within(shared)
+    pairs = match_times(ours.points_ms, theirs.points_ms, TOLERANCE_MS)
+    return figures | {
         "compared_ms": shared.total_ms,
-        "frame_f1": f1,
-        "boundary_f1": None if f1 is None else compare(track, truth.track).boundary.f1,
-        "misses": to_spans((truth.track.marked - track.marked) & shared),
-        "false_alarms": to_spans((track.marked - truth.track.marked) & shared),
+        "misses": _alone_in(theirs, ours, {index for _, index in pairs}),
+        "false_alarms": _alone_in(ours, theirs, {index for index, _ in pairs}),
     }
 
 
-def _votes(crowd: Sequence[Ballot], duration_ms: int) -> Json:
+def _alone_in(track: Track, other: Track, paired: set[int]) -> list[dict[str, int]]:
+    points = (Interval(ms, ms) for index, ms in enumerate(track.points_ms) if index not in paired)
+    return to_spans([*(track.marked - other.marked), *points])
+
+
+def _votes(crowd: Sequence[Ballot], video: Video) -> Json:
     if not crowd:
         return {"edges_ms": [], "marked": [], "seen": []}
-    votes = Votes.of(crowd, duration_ms)
+    votes = Votes.of(crowd, video.duration_ms)
     marked, seen = (people.astype(int).tolist() for people in votes.count())
     return {"edges_ms": votes.edges_ms.tolist(), "marked": marked, "seen": seen}

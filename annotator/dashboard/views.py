@@ -2,9 +2,11 @@ from dataclasses import replace
 from typing import Any
 
 from django.core.paginator import Paginator
+from django.db.models import Count, Max
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
+from django.utils.http import urlencode
 
 from annotator.dashboard import listing
 from annotator.dashboard.forms import FilterForm
@@ -15,6 +17,7 @@ from annotator.dashboard.search import Search
 from annotator.jobs import queue
 from annotator.results.detection.jobs import TRAIN
 from annotator.results.detection.predictions import chosen_predictions
+from annotator.results.detection.queries import choice_of
 from annotator.results.gaze.panel import gaze_panel
 from annotator.results.highlights.panel import highlights_panel
 from annotator.results.truth.models import Correction, VideoConsensus
@@ -23,6 +26,7 @@ from annotator.studies.access import member
 from annotator.studies.models import Study, Video
 from annotator.studies.videos.clips import video_clip
 from annotator.studies.videos.jobs import preparing_jobs
+from engine.intervals import Intervals
 
 MOMENTS_PER_VIDEO = 4
 MOMENTS_OF_A_LONE_VIDEO = 1000
@@ -40,11 +44,11 @@ def report(request: HttpRequest, study: Study) -> HttpResponse:
 
 @member
 def timelines(request: HttpRequest, study: Study) -> HttpResponse:
-    videos = listing.ready_videos(study)
-    form = FilterForm(request.GET, videos)
-    search = Search(study, form.chosen("q") or "")
+    videos = listing.listed_videos(study)
+    form = FilterForm(request.GET, videos, study.scheme)
+    search = Search(study, form.chosen("q") or "", form.labels)
     admitted = [video for video in videos if form.admits(video)]
-    lines = form.arrange(listing.lines_of(study, search.among(admitted)))
+    lines = form.arrange(listing.lines_of(search.among(admitted), form.labels))
     page = Paginator(lines, listing.VIDEOS_PER_PAGE).get_page(request.GET.get("page"))
     moments = search.moments([line.video for line in page])
     context = {
@@ -53,9 +57,10 @@ def timelines(request: HttpRequest, study: Study) -> HttpResponse:
         "total": len(videos),
         "page": page,
         "lines": [replace(line, moments=moments.get(line.video.pk, ())) for line in page],
+        "opened": f"?{urlencode({'label': key})}" if (key := form.chosen("label")) else "",
         "searching": bool(search.words),
         "most_moments": MOMENTS_PER_VIDEO if len(lines) > 1 else MOMENTS_OF_A_LONE_VIDEO,
-        **listing.shown_of(page),
+        **listing.explanations(page, form.labels),
     }
     return render(request, "dashboard/timelines.html", context)
 
@@ -64,8 +69,9 @@ def timelines(request: HttpRequest, study: Study) -> HttpResponse:
 def timeline(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
     """The frame around the player. Its script fetches the rows, so that following changes stays cheap."""
     video = get_object_or_404(study.videos, pk=video_id)
-    clip, truth = video_clip(video), stored_truth([video]).get(video.pk, {}).get(listing.shown_key(study))
-    best = truth or chosen_predictions([video]).get(video.pk, {}).get(listing.shown_key(study))
+    clip, truth = video_clip(video), stored_truth([video]).get(video.pk)
+    best = truth or chosen_predictions([video]).get(video.pk, {})
+    marked = Intervals(part for own in best.values() for part in own.track.marked)
     consensus = VideoConsensus.objects.filter(video=video).defer("standings", "labels").first()
     training = queue.needing_attention(study.pk).filter(function=TRAIN.function).exclude(state="failed")[:1]
     others = study.videos.filter(state=Video.State.READY).only("study", "name")
@@ -81,14 +87,14 @@ def timeline(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
         "version": _version(video, consensus),
         "has_model": bool(training) or video.predictions.exists(),
         "may_train": truth is not None,
-        "gaze": gaze_panel(video, best.track.marked if best else ()),
+        "gaze": gaze_panel(video, marked),
         "highlights": highlights_panel(video),
         "setup": {
             "name": video.name,
             "url": reverse("api_timeline", args=[study.pk, video.pk]),
             "clip": clip,
             "clip_url": reverse("api_video_clip", args=[study.pk, video.pk]),
-            "open_questions": sorted({key for label in study.scheme for key in label.free_text}),
+            "several_labels": len(study.scheme) > 1,
         },
     }
     return render(request, "dashboard/timeline.html", context)
@@ -101,6 +107,8 @@ def _version(video: Video, consensus: VideoConsensus | None) -> list[Any]:
         video.private_stretches,
         consensus and (consensus.made_from, consensus.fitted_from),
         *Correction.objects.filter(video=video).values_list("version"),
-        *video.predictions.order_by("pk").values_list("pk"),
+        video.predictions.aggregate(Count("pk"), Max("pk")),
+        choice_of(video.study).model_id,
+        [(label.key, label.name, label.colour, label.group) for label in video.study.scheme],
         MotionLevels.objects.filter(video=video).exists(),
     ]

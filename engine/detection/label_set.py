@@ -70,6 +70,13 @@ def _widened(track: Track) -> Track:
     return Track(around & track.seen, track.seen)
 
 
+def marking_everything(seen: Intervals, as_points: bool = False) -> Track:
+    """The trivial answer for one label: all the time, or a point every two seconds."""
+    if as_points:
+        return Track(Intervals(), seen, tuple(time_ms for part in seen for time_ms in points_in(part)))
+    return Track(seen, seen)
+
+
 def points_in(found: Interval) -> list[int]:
     """The middle of a short interval. A long one gets just enough points to match any moment in it."""
     count = max(1, round(found.length_ms / (2 * TOLERANCE_MS)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.detection.detector import Prediction
 from engine.detection.footage import NO_TIME
-from engine.detection.label_set import LabelSet, Truths, points_in
+from engine.detection.label_set import LabelSet, Truths, marking_everything
 from engine.intervals import Intervals
 from engine.marks import Group, Track
 from engine.metrics import Overlap, Score, Scores, compare, overlap
@@ -49,14 +49,13 @@ def label_scores(tested: Sequence[Tested], label: str, labels: LabelSet) -> dict
     """`trivial` is the F1 of marking everything: all the time, or a point every two seconds."""
     found, truth = end_to_end([each.pair(label) for each in tested])
     if label in labels.points:
-        always = Track(NO_TIME, truth.seen, tuple(ms for part in truth.seen for ms in points_in(part)))
         figures: dict[str, Any] = {"event_f1": overlap(found, truth).f1}
     else:
-        always = Track(truth.seen, truth.seen)
         figures = (
             compare(found, truth).as_dict() if found.marked or truth.marked else dict.fromkeys(SCORE_KEYS)
         )
     basis = {"seen_s": truth.seen.total_ms / 1000, "events": len(truth.marked) + len(truth.points_ms)}
+    always = marking_everything(truth.seen, label in labels.points)
     return figures | basis | {"trivial": overlap(always, truth).f1}
 
 

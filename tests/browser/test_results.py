@@ -11,7 +11,7 @@ from annotator.studies.videos.private import change_private
 from tests.support.cast import run_jobs
 from tests.support.editor import EditorPage
 from tests.support.marking import submit
-from tests.support.results import mark_up, predict
+from tests.support.results import code_walk, judge, mark_up, predict
 from tests.support.services import wait_for
 from tests.support.videos import write_video
 
@@ -44,14 +44,19 @@ class ResultsPage(EditorPage):
 
 
 @pytest.fixture
-def video(live, study, tmp_path):
+def unmarked(live, study, tmp_path):
     study.proxy_fps = 5
     study.save()
     video, _ = add_video(study, write_video(tmp_path / "walk.mp4", 60, fps=5), released=True)
     run_jobs()
     video.refresh_from_db()
-    predict(mark_up(video), (15, 25), (30, 40))
     return video
+
+
+@pytest.fixture
+def video(unmarked):
+    predict(mark_up(unmarked), (15, 25), (30, 40))
+    return unmarked
 
 
 @pytest.fixture
@@ -73,7 +78,8 @@ def test_a_researcher_explores_the_timeline(results, url):
             *("recorder-001", "ann", "bob", "cy", "Motion"),
         ]
     )
-    expect(results.part("frame-f1")).to_have_text("0.750")
+    expect(results.part("figures").locator("dd").first).to_have_text("0.750 trivial 0.500")
+    expect(page).to_have_url(re.compile(r"compare=model-\d+$"))
 
     results.point_at("bob", 35.1 / 60)
     expect(results.part("tip")).to_contain_text("The Café’s <b>menu</b>")
@@ -93,9 +99,43 @@ def test_a_researcher_explores_the_timeline(results, url):
     assert results.pictured == 50 * 5
 
 
+def test_a_scheme_is_seen_at_a_glance_and_opens_one_label(results, live, unmarked):
+    video = code_walk(unmarked)
+    judge(video.study, (["glance"], "event_f1", 0.1, 0.2))
+    page = results.open(live + reverse("timeline", args=[video.study_id, video.pk]) + "?label=gone").page
+    lanes = ["Video", "activity", "activity, predicted", "glance", "glance, predicted", "Motion"]
+    expect(results.rows).to_have_text(lanes)
+    expect(results.part("warnings")).to_contain_text("does not beat the trivial answer")
+    svg = results.saved_svg()
+    assert {label.colour for label in video.study.scheme} <= {shape.get("fill") for shape in svg.iter()}
+    assert "does not beat" in " ".join(svg.itertext())
+    assert not Axe().run(page, options={"runOnly": ["wcag2a", "wcag2aa"]}).violations_count
+    results.press("n")
+    expect(results.part("stop")).to_contain_text("False alarm “glance”: 0:20")
+
+    results.point_at("activity", 33 / 60)
+    expect(results.part("tip")).to_contain_text("waiting · Consensus")
+    for clicks in (1, 2):
+        page.mouse.down(click_count=clicks)
+        page.mouse.up(click_count=clicks)
+    expect(results.rows.filter(has_text="ann")).to_have_count(1)
+    expect(page).to_have_url(re.compile("label=waiting"))
+    expect(results.part("warnings")).to_be_empty()
+
+    results.button("‹ All labels").click()
+    results.part("cards").get_by_role("button", name="glance").click()
+    expect(results.part("figures")).to_contain_text("Point F1")
+    results.point_at("bob", 50 / 60)
+    expect(results.part("tip")).to_contain_text("0:50.0")
+    results.press("]")
+    expect(results.rows).to_have_text(lanes)
+
+
 def test_the_address_holds_the_view(results, url):
     page = results.open(url + "?t=nonsense&from=9&to=3&compare=gone").page
     assert results.frame == 0
+    results.open(url + "?compare=model-999")
+    expect(results.part("model-gone")).to_be_visible()
     results.seek(100)
     results.button("Zoom in").click()
     results.part("subject").select_option(label="recorder-001")
@@ -107,7 +147,7 @@ def test_the_address_holds_the_view(results, url):
     expect(page).to_have_url(re.compile("hide=annotators"))
 
     assert results.open(page.url).pictured == 100
-    expect(results.part("frame-f1")).to_have_text("0.667")
+    expect(results.part("figures").locator("dd").first).to_contain_text("0.667")
     texts = list(results.saved_svg().itertext())
     assert {"Consensus", "0:30"} <= set(texts)
     assert not {"Share of votes", "ann", "0:00", "0:50"} & set(texts)

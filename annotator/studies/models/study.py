@@ -89,19 +89,6 @@ class Study(models.Model):
         self.forget_scheme()
         super().refresh_from_db(*args, **kwargs)
 
-    # These three give the first label's, for the parts that know only one.
-    @property
-    def label(self) -> str:
-        return next(iter(self.scheme), Label()).name
-
-    @property
-    def questions(self) -> list[Question]:
-        return next(iter(self.scheme), Label()).questions
-
-    @property
-    def min_interval_ms(self) -> int:
-        return next(iter(self.scheme), Label()).shortest_ms
-
 
 class Example(models.Model):
     """A few whole seconds of a video, shown with the instructions."""

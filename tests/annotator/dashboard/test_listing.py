@@ -2,10 +2,12 @@ import pytest
 from django.urls import reverse
 
 from annotator.dashboard.jobs import INDEX_STUDY
+from annotator.dashboard.lanes import lanes_of
 from annotator.dashboard.strips import Strip
 from annotator.jobs.attempt import Attempt
 from annotator.jobs.events import Event, announce
 from annotator.results.truth.editing import save_correction
+from annotator.studies.models import Label, Video
 from annotator.studies.videos.private import change_private
 from annotator.web.wording import NOT_OFFERED
 from annotator.work import people
@@ -104,9 +106,9 @@ def test_a_long_list_is_paged(listed, study):
 
 
 def test_a_strip_shows_the_shortest_mark_and_stays_small():
-    def path(marked):
-        nothing = Intervals()
-        return Strip(10**7, nothing, Track(Intervals(marked), nothing), nothing, nothing).paths()["marked"]
+    def drawn(marked):
+        video, lanes = Video(duration_ms=10**7), lanes_of([Label(key="x")])
+        return Strip(video, lanes, {"x": Track(Intervals(marked), Intervals())}, {}, Intervals(), False).svg
 
-    assert path([(5 * 10**6, 5 * 10**6 + 1)]) == "M1000 0H1001v14H1000z"
-    assert path((ms, ms + 500) for ms in range(0, 10**7, 1000)) == "M0 0H2000v14H0z"
+    assert '"marked" d="M1000 0H1001v16H1000z"' in drawn([(5 * 10**6, 5 * 10**6 + 1)])
+    assert '"marked" d="M0 0H2000v16H0z"' in drawn((ms, ms + 500) for ms in range(0, 10**7, 1000))

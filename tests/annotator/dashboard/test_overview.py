@@ -7,10 +7,11 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotator.crowd.models import Budget
-from annotator.dashboard.progress import Labels
+from annotator.dashboard.progress import Viewings
 from annotator.jobs.models import Job
 from annotator.results.detection.library import request_evaluation, request_training
 from annotator.work import handout, people
+from annotator.work.places import work_changed
 from tests.support.cast import run_jobs, video_rows
 from tests.support.marking import submit
 from tests.support.results import mark_up, predict, three_videos
@@ -26,7 +27,7 @@ def test_progress_leaves_out_unreleased_videos_and_keeps_those_being_blacked_out
     video = video_rows(study, duration_ms=60_000)
     submit(video.chunks.get(), "ann", (1, 5))
     video.chunks.update(withdrawn=True)
-    assert overview().context["labels"] == (1, 10)
+    assert overview().context["viewings"] == (1, 10)
 
 
 def test_the_next_step_leads_from_an_empty_study_to_the_report(overview, study):
@@ -47,7 +48,7 @@ def test_the_next_step_leads_from_an_empty_study_to_the_report(overview, study):
     assert step() == "Wait for the first marks"
     submit(video.chunks.get(), "ann", (1, 5))
     run_jobs()
-    assert step() == "Collect the remaining labels"
+    assert step() == "Collect the remaining viewings"
     submit(video.chunks.get(), "bob", (1, 5))
     assert step() == "Train a model"
     request_training(study)
@@ -73,12 +74,12 @@ def test_progress_is_counted_by_video_and_chunk(overview, study):
         submit(first, name)
     submit(second, "ann")
     response = overview()
-    assert response.context["labels"] == Labels(done=3, wanted=4)
+    assert response.context["viewings"] == Viewings(done=3, wanted=4)
     assert "2:20–5:00: 1 of 2 submitted" in response.text
 
 
 def test_only_finished_work_reads_100_percent():
-    assert Labels(999, 1000).share == 0.99
+    assert Viewings(999, 1000).share == 0.99
 
 
 def test_people_are_working_until_they_fall_silent(overview, study):
@@ -99,6 +100,27 @@ def test_a_failed_job_shows_its_reason(overview, study):
     response = overview()
     assert response.context["next_step"].title == "Look at what failed"
     assert Job.objects.get(state="failed").error.split(".")[0][:30] in response.text
+
+
+def test_imported_people_count_as_progress(overview, study):
+    study.annotators_per_chunk = 3
+    study.save()
+    video = video_rows(study, duration_ms=300_000)
+    for name in ("ann", "bob", "cy"):
+        submit(video, name, (1, 5))
+    work_changed(study, [video.pk])
+    run_jobs()
+    response = overview()
+    assert response.context["viewings"] == Viewings(done=6, wanted=6)
+    assert response.context["next_step"].title == "Train a model"
+    assert "on 5.0 min seen twice" in response.context["agreement"].note
+
+
+def test_someone_who_could_not_take_the_entry_test_is_the_next_step(overview, study):
+    video = mark_up(video_rows(study))
+    waiting = submit(video.chunks.first(), "dee", purpose="test", state="skipped").annotator
+    study.annotators.filter(pk=waiting.pk).update(failed_test=True)
+    assert overview().context["next_step"].title == "Decide whom to let in"
 
 
 def test_only_owners_see_money_and_actions(overview, viewer, study):

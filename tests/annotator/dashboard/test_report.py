@@ -1,8 +1,14 @@
 import re
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from annotator.dashboard.methods import methods_paragraph
+from annotator.results.detection.models import Evaluation
+from annotator.results.exchange.imports import confirm, start_import
+from annotator.results.truth.editing import save_reference
+from annotator.studies.models import Chunk
 from annotator.work import people
 from tests.support.cast import run_jobs, video_rows
 from tests.support.marking import submit
@@ -13,6 +19,13 @@ from tests.support.schemes import change_label
 @pytest.fixture
 def report(viewer, study):
     return lambda: viewer.get(reverse("api_report", args=[study.pk]))
+
+
+def import_marks(video, name, end_s):
+    table = f"video,annotator,start,end\n{video.name},{name},10,{end_s}"
+    start_import(video.study, [SimpleUploadedFile("marks.csv", table.encode())], {})
+    confirm(video.study.imports.first())
+    run_jobs()
 
 
 def test_the_report_is_one_file_with_nothing_personal_in_it(report, study):
@@ -36,6 +49,7 @@ def test_the_methods_follow_the_settings_and_the_work(report, study):
     video = mark_up(video_rows(study, duration_ms=190_000, recorder="rita", scenario="park", fps=30))
     people.review([submit(video.chunks.first(), "spam", (0, 90))], "rejected")
     study.chunk_s = 50  # too late for this video
+    change_label(study, "engaged", shortest_ms=4000, questions=[])  # and for this work
     study.save()
     run_jobs()
     methods = report().context["methods"]
@@ -43,16 +57,53 @@ def test_the_methods_follow_the_settings_and_the_work(report, study):
         "1 video (3.2 min) by 1 recorder in 1 scenario (park)",
         "at 30 frames a second",
         "2 chunks of at most 100 s, which overlapped by 10 s",
-        "every “petting” interval of at least 0.5 s",
-        "3 annotators took part",
+        "1 label: “petting”, marked as intervals",
+        "had to last at least 0.5 s",
+        "Each mark came with 3 questions",
+        "3 annotators made 3 viewings",
         "3 to 7 per chunk, more being asked only while",
-        "chunks have received 0 to 3, making 3 labels",
+        "chunks have received 0 to 3",
         "leave out 1 rejected submission",
-        "more than half had marked",
+        "more than half of the annotators had marked",
         "2 intervals, covering 20.0% of the time seen",
     ):
         assert words in methods
     assert "simulated" not in methods
+
+
+def test_the_methods_say_nothing_of_linger_s_editor_when_every_mark_was_imported(report, study):
+    video = video_rows(study, duration_ms=300_000)
+    save_reference(video.chunks.first(), "practice", [])
+    import_marks(video, "ann", 20)
+    methods = report().context["methods"]
+    assert "The marks of 1 annotator were imported" in methods
+    assert not re.search("in Linger|sound|question|chunk|at least|merged|practice|F1", methods)
+
+    import_marks(video, "bob", 22)
+    response = report()
+    assert "Marks were merged by a vote" in response.context["methods"]
+    assert "Applied Statistics" in response.text
+
+
+def test_the_methods_admit_a_change_of_rules_in_mid_study(report, study):
+    chunk = video_rows(study, duration_ms=60_000).chunks.get()
+    submit(chunk, "ann", (10, 20))
+    change_label(study, "engaged", colour="#123456")
+    submit(Chunk.objects.get(), "bob", (10, 20))
+    assert "changed during the study" not in report().context["methods"]
+    change_label(study, "engaged", shortest_ms=2000)
+    submit(Chunk.objects.get(), "cy", (10, 20))
+    assert re.search("changed during the study.*at least 2 s", report().context["methods"])
+
+
+def test_an_evaluation_is_described_beside_the_trivial_answer(report, study):
+    video_rows(study)
+    scores = {"frame_f1": 0.7, "labels": {"engaged": {"frame_f1": 0.7, "trivial": 0.4}}}
+    figures = {"split": "video", "folds": [{}, {}], "methods": {"temporal": scores}}
+    methods = methods_paragraph(study, study.videos.all(), None, [Evaluation(figures=figures)])
+    assert (
+        "pooled over the test videos. Frame F1 was 0.700 for temporal, against 0.400 for marking" in methods
+    )
 
 
 def test_the_report_says_what_weakens_it(report, study):
@@ -61,7 +112,7 @@ def test_the_report_says_what_weakens_it(report, study):
     video = mark_up(video_rows(study, duration_ms=60_000))
     submit(video.chunks.get(), "dee")
     text = report().text
-    for caution in ("Simulated data", "4 of the 10 labels", "not in these figures yet"):
+    for caution in ("Simulated data", "4 of the 10 viewings", "not in these figures yet"):
         assert caution in text
 
 
@@ -71,4 +122,4 @@ def test_there_is_a_report_at_every_stage(report, study):
     assert "no agreement to report" in report().text
     submit(video.chunks.first(), "ann")
     run_jobs()
-    assert "1 annotator took part" in report().text
+    assert "1 annotator made 1 viewing" in report().text

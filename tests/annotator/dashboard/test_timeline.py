@@ -3,6 +3,7 @@ import pytest
 from django.urls import reverse
 
 from annotator.dashboard.serializers import TimelineSerializer
+from annotator.results.detection.models import Choice
 from annotator.results.truth.editing import save_correction
 from annotator.studies.videos.library import add_video
 from annotator.studies.videos.private import change_private
@@ -52,7 +53,7 @@ def test_votes_count_the_crowd_alone(owner, video):
 def test_a_model_is_compared_with_the_consensus(owner, video):
     title = predict(video, (15, 25), (30, 40)).model.title
     comparison = layers(owner, video)[title]["comparison"]
-    assert comparison["frame_f1"] == 0.75
+    assert (comparison["frame_f1"], comparison["trivial_f1"]) == (0.75, 0.5)
     assert seconds(comparison["misses"]) == [(10, 15)]
     assert seconds(comparison["false_alarms"]) == [(20, 25)]
 
@@ -81,6 +82,17 @@ def test_a_prediction_from_training_data_says_so(owner, video):
     layer = layers(owner, video)[title]
     assert layer["held_out"] is False
     assert "trained on this video" in layer["note"]
+
+
+def test_a_link_keeps_its_model_when_newer_ones_are_chosen(owner, study, video):
+    first = predict(video, (10, 20)).model
+    for _ in range(6):
+        Choice.objects.update(model=study.trained_models.create(method="context", ready=True))
+        predict(video, (30, 40))
+    assert first.title not in layers(owner, video)
+    url = reverse("api_timeline", args=[study.pk, video.pk])
+    models = [model["name"] for model in owner.get(url, {"model": first.pk}).json()["models"]]
+    assert models[:2] == [first.title, Choice.objects.get().model.title]
 
 
 def test_rejected_work_has_no_row(owner, video):

@@ -1,6 +1,6 @@
 // A video's results page.
 import { connectGaze } from "../gaze/panel.js";
-import { api } from "../lib/api.js";
+import { api, ApiError } from "../lib/api.js";
 import { bindCommands } from "../lib/commands.js";
 import { find, pageData, part } from "../lib/dom.js";
 import { playerCommands } from "../player/controls.js";
@@ -17,12 +17,12 @@ const RETRY_MS = 3000;
  * @param {string} setup.url of the results
  * @param {import("../player/player.js").Clip} setup.clip
  * @param {string} setup.clip_url
- * @param {string[]} setup.open_questions
+ * @param {boolean} setup.several_labels
  */
-function open({ name, url, clip, clip_url, open_questions }) {
+function open({ name, url, clip, clip_url, several_labels }) {
   const root = part(document, "results");
   const player = new Player(part(root, "player"), clip, () => api(clip_url));
-  const view = new ResultsView(root, player, open_questions);
+  const view = new ResultsView(root, player);
   connectGaze(player);
 
   bindCommands(root, {
@@ -32,6 +32,10 @@ function open({ name, url, clip, clip_url, open_questions }) {
       keys: ["p"],
       run: () => view.disagreements.jump(-1),
     },
+    ...(several_labels && {
+      nextLabel: { label: "Open the next label", keys: ["]"], run: () => view.labels.step(1) },
+      previousLabel: { label: "Open the previous label", keys: ["["], run: () => view.labels.step(-1) },
+    }),
     ...playerCommands(player),
     ...timelineCommands(view.timeline),
     saveSvg: { label: "Save the timeline as it is shown", keys: [], run: () => view.saveSvg(name) },
@@ -46,13 +50,16 @@ function open({ name, url, clip, clip_url, open_questions }) {
   let asked = 0;
   async function load() {
     const turn = ++asked;
-    const results = await api(url).catch(() => null);
+    const results = await api(`${url}?${view.query}`).catch((error) => {
+      if (error instanceof ApiError && error.status === 400 && view.labels.key) view.labels.open(""); // it is gone
+    });
     if (turn !== asked) return;
     part(root, "hint").hidden = !results;
     part(root, "trouble-loading").hidden = Boolean(results);
     if (results) view.load(results);
     else setTimeout(load, RETRY_MS);
   }
+  view.labels.addEventListener("change", load);
   load();
   return load;
 }

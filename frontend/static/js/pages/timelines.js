@@ -13,7 +13,9 @@ for (const strip of document.querySelectorAll("a[data-duration-ms]")) {
   const aim = ({ clientX }) => {
     const { left, width } = strip.getBoundingClientRect();
     const ms = clamp((clientX - left) / width, 0, 1) * Number(strip.dataset.durationMs);
-    strip.search = `t=${(ms / 1000).toFixed(1)}`;
+    const query = new URLSearchParams(strip.search);
+    query.set("t", (ms / 1000).toFixed(1));
+    strip.search = String(query);
     strip.dataset.time = clock(ms);
     strip.style.setProperty("--x", `${clientX - left}px`);
   };

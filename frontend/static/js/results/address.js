@@ -1,9 +1,10 @@
-/** The view in the page's address: `?t=83.2&from=60&to=120&compare=model-3&hide=motion`. Times are seconds. */
+/** The view in the page's address: `?t=83.2&from=60&to=120&label=take&compare=model-3&hide=motion`. */
 
 /**
  * @typedef {object} View
  * @property {number} ms the playhead
  * @property {import("../lib/time.js").Span} span
+ * @property {string} label
  * @property {string} compare
  * @property {Set<string>} hidden
  */
@@ -25,6 +26,7 @@ export function readAddress(whole) {
   return {
     ms: time("t", zoomed ? span.start_ms : whole.start_ms),
     span: zoomed ? span : whole,
+    label: query.get("label") ?? "",
     compare: query.get("compare") ?? "",
     hidden: new Set(query.getAll("hide")),
   };
@@ -34,7 +36,7 @@ export function readAddress(whole) {
  * @param {View} view
  * @param {import("../lib/time.js").Span} whole
  */
-export function writeAddress({ ms, span, compare, hidden }, whole) {
+export function writeAddress({ ms, span, label, compare, hidden }, whole) {
   const query = new URLSearchParams();
   const seconds = (/** @type {number} */ time) => String(Math.round(time) / 1000);
   const zoomed = span.end_ms - span.start_ms < whole.end_ms - whole.start_ms;
@@ -43,6 +45,7 @@ export function writeAddress({ ms, span, compare, hidden }, whole) {
     query.set("from", seconds(span.start_ms));
     query.set("to", seconds(span.end_ms));
   }
+  if (label) query.set("label", label);
   if (compare) query.set("compare", compare);
   for (const key of hidden) query.append("hide", key);
   history.replaceState(null, "", query.size ? `?${query}` : location.pathname);

@@ -1,15 +1,15 @@
 /** Where a model or a recorder departs from the truth or, with neither, where the votes are split. */
 
-import { element, part } from "../lib/dom.js";
-import { spanAt, totalMs, unite } from "../lib/time.js";
-import { COLOURS } from "../timeline/colours.js";
-import { describeSpan, eachBar } from "../timeline/rows.js";
-import { voteSteps } from "./layers.js";
+import { element, part, stamp } from "../lib/dom.js";
+import { spanAt, totalMs } from "../lib/time.js";
+import { eachBar } from "../timeline/rows.js";
+import { onChoice } from "./labels.js";
+import { subjectsOf } from "./subjects.js";
+import { count, duration, figure, swatch, when } from "./wording.js";
 
 /**
  * @typedef {import("../lib/time.js").Span} Span
- * @typedef {{name: string, colour: string, spans: Span[]}} Kind
- * @typedef {{key: string, label: string, kinds: Kind[], layer?: import("./data.js").Layer}} Subject
+ * @typedef {import("./subjects.js").Subject} Subject
  */
 
 /** Shorter disagreements are loose boundaries: they are shaded, but the keys pass over them. */
@@ -20,6 +20,7 @@ const SHADE = 0.16;
 export class Disagreements extends EventTarget {
   /** @type {Subject[]} */
   #subjects = [];
+  #ofOneLabel = true;
   /** The subject that the researcher or the address asked for; the first stands in while it is absent. */
   wanted = "";
 
@@ -32,11 +33,7 @@ export class Disagreements extends EventTarget {
     this.root = root;
     this.timeline = timeline;
     this.choice = part(root, "subject", HTMLSelectElement);
-    let byPointer = false;
-    this.choice.addEventListener("pointerdown", () => (byPointer = true));
-    this.choice.addEventListener("keydown", () => (byPointer = false));
-    this.choice.addEventListener("change", () => {
-      if (byPointer) this.choice.blur(); // with the focus, it would swallow the page's keys
+    onChoice(this.choice, () => {
       this.wanted = this.choice.value;
       this.#show();
       this.dispatchEvent(new Event("change"));
@@ -55,6 +52,7 @@ export class Disagreements extends EventTarget {
   /** @param {import("./data.js").Results} results */
   load(results) {
     this.#subjects = subjectsOf(results);
+    this.#ofOneLabel = Boolean(results.label);
     this.choice.replaceChildren(...this.#subjects.map(({ key, label }) => new Option(label, key)));
     this.#show();
   }
@@ -72,13 +70,13 @@ export class Disagreements extends EventTarget {
         const band = height / this.#kinds.length;
         surface.rect(0, 0, view.width, height, surface.theme.lane);
         this.#kinds.forEach(({ spans, colour }, index) =>
-          eachBar(spans, view, (x, width) => surface.rect(x, index * band, width, band, colour)),
+          eachBar(spans, view, (x, width) => surface.rect(x, index * band, Math.max(2, width), band, colour)),
         );
       },
       describe: (ms, view) => {
         for (const { name, spans } of this.#kinds) {
           const span = spanAt(spans, ms, view.msPerPixel);
-          if (span) return `${this.subject?.label}\n${name}: ${describeSpan(span)}`;
+          if (span) return `${this.subject?.label}\n${name}: ${when(span)}`;
         }
       },
     };
@@ -96,8 +94,10 @@ export class Disagreements extends EventTarget {
   jump(direction) {
     const { player } = this.timeline;
     const stops = this.#kinds
-      .flatMap(({ name, spans }) => spans.map((span) => ({ ...span, name })))
-      .filter(({ start_ms, end_ms }) => end_ms - start_ms >= SHORTEST_STOP_MS)
+      .flatMap(({ name, spans }) =>
+        spans.map((span) => ({ ...span, name: span.of ? `${name} “${span.of}”` : name })),
+      )
+      .filter(({ start_ms, end_ms }) => start_ms === end_ms || end_ms - start_ms >= SHORTEST_STOP_MS)
       .sort((a, b) => a.start_ms - b.start_ms);
     const frameOf = (/** @type {Span} */ { start_ms }) =>
       Math.ceil((start_ms * player.clip.fps) / 1000 - 0.05);
@@ -109,7 +109,7 @@ export class Disagreements extends EventTarget {
         : (stops.findLast((span) => frameOf(span) < behind) ?? stops.at(-1));
     if (stop) player.seek(frameOf(stop));
     part(this.root, "stop").textContent = stop
-      ? `${stops.indexOf(stop) + 1} of ${stops.length}. ${stop.name}: ${describeSpan(stop)}`
+      ? `${stops.indexOf(stop) + 1} of ${stops.length}. ${stop.name}: ${when(stop)}`
       : "There is no disagreement longer than half a second.";
   }
 
@@ -120,44 +120,29 @@ export class Disagreements extends EventTarget {
     this.timeline.redraw();
     if (!subject) return;
     this.choice.value = subject.key;
-    const { comparison, note = "", held_out } = subject.layer ?? {};
-    part(root, "figures").hidden = !comparison;
-    part(root, "frame-f1").textContent = comparison?.frame_f1?.toFixed(3) ?? "–";
-    part(root, "boundary-f1").textContent = comparison?.boundary_f1?.toFixed(3) ?? "–";
-    part(root, "compared").textContent = Math.round((comparison?.compared_ms ?? 0) / 1000) + " s";
+    const { note = "", held_out } = subject.layer ?? {};
+    part(root, "figures").replaceChildren(...subject.figures.map((own) => this.#figure(own)));
+    part(root, "basis").textContent = subject.basis;
     part(root, "note").textContent = note;
     part(root, "note").classList.toggle("caution", held_out === false);
-    part(root, "legend").replaceChildren(...subject.kinds.map(legendEntry));
+    part(root, "legend").replaceChildren(...(this.#ofOneLabel ? subject.kinds.map(legendEntry) : []));
+    part(root, "visits").hidden = !subject.kinds.length;
+  }
+
+  /** @param {import("./subjects.js").Figure} own */
+  #figure({ name, score, trivial }) {
+    const entry = stamp(this.root, "figure");
+    part(entry, "name").textContent = name;
+    part(entry, "score").textContent = figure(score);
+    part(entry, "trivial").textContent = `trivial ${figure(trivial)}`;
+    part(entry, "trivial").classList.toggle("caution", (score ?? 0) <= (trivial ?? 0));
+    return entry;
   }
 }
 
-/** @param {Kind} kind */
+/** @param {import("./subjects.js").Kind} kind */
 function legendEntry({ name, colour, spans }) {
-  const swatch = element("i", { className: "swatch" });
-  swatch.style.background = colour;
   const ms = totalMs(spans);
-  const total = ms < 120_000 ? `${(ms / 1000).toFixed(1)} s` : `${(ms / 60_000).toFixed(1)} min`;
-  return element("li", {}, swatch, `${name} `, element("b", {}, total));
-}
-
-/**
- * @param {import("./data.js").Results} results
- * @returns {Subject[]}
- */
-function subjectsOf({ layers, votes }) {
-  /** @type {Subject[]} */
-  const subjects = layers.flatMap((layer) => {
-    if (!layer.comparison) return [];
-    const kinds = [
-      { name: "Missed", colour: COLOURS.orange, spans: layer.comparison.misses },
-      { name: "False alarm", colour: COLOURS.pink, spans: layer.comparison.false_alarms },
-    ];
-    return [{ key: layer.key, label: layer.name, kinds, layer }];
-  });
-  if (!votes.seen.some((people) => people > 1)) return subjects;
-  const split = voteSteps(votes).filter(
-    ({ marked, people }) => people && 3 * Math.min(marked, people - marked) >= people,
-  );
-  const kinds = [{ name: "A third or more dissent", colour: COLOURS.orange, spans: unite(split) }];
-  return [...subjects, { key: "votes", label: "Split votes", kinds }];
+  const total = !spans.length ? "none" : ms ? duration(ms) : count(spans.length, "point");
+  return element("li", {}, swatch({ colour }), `${name} `, element("b", {}, total));
 }

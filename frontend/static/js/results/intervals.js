@@ -1,10 +1,15 @@
 import { part, stamp } from "../lib/dom.js";
-import { clock, indexAfter } from "../lib/time.js";
-import { percent } from "./layers.js";
+import { clock } from "../lib/time.js";
+import { openLabel, partsOf, TRUTH } from "./data.js";
+import { count, percent, swatch } from "./wording.js";
 
-/** The list beside the player: the intervals of the best answer there is, with what people wrote. */
+const POINT_LINGERS_MS = 1000;
+
+/** @typedef {import("./data.js").Mark & {label: import("./data.js").Label}} Entry */
+
+/** The list beside the player: the marks of the best answer there is, with what people wrote. */
 export class IntervalList {
-  /** @type {import("./data.js").Mark[]} */
+  /** @type {Entry[]} */
   #marks = [];
   /** @type {Element | undefined} */
   #current;
@@ -12,35 +17,45 @@ export class IntervalList {
   /**
    * @param {HTMLElement} root
    * @param {import("../player/player.js").Player} player
-   * @param {string[]} openQuestions those that are answered in people's own words
    */
-  constructor(root, player, openQuestions) {
+  constructor(root, player) {
     this.root = root;
     this.player = player;
-    this.openQuestions = openQuestions;
     this.list = part(root, "list");
     player.addEventListener("frame", () => this.#follow());
   }
 
-  /** @param {import("./data.js").Results} results */
-  load({ layers: [best] }) {
-    this.#marks = best?.marks ?? [];
-    part(this.root, "title").textContent = best?.name ?? "Intervals";
-    part(this.root, "count").textContent = best
-      ? `${this.#marks.length} interval${this.#marks.length === 1 ? "" : "s"}`
-      : "";
+  /**
+   * @param {import("./data.js").Results} results
+   * @param {string | undefined} model the key of the one that stands in where nothing is known
+   */
+  load(results, model) {
+    const label = openLabel(results);
+    const sources = [TRUTH, model, results.layers[0]?.key].map((source) => partsOf(results, source));
+    const parts = sources.find(({ length }) => length) ?? [];
+    const best = (parts.find(({ layer }) => layer.kind === "corrected") ?? parts.at(0))?.layer;
+    const noun = !label ? "mark" : label.kind === "point" ? "point" : "interval";
+    this.#marks = parts
+      .flatMap(({ label, layer }) => layer.marks.map((mark) => ({ ...mark, label })))
+      .sort((a, b) => a.start_ms - b.start_ms);
+    part(this.root, "title").textContent = best?.name ?? "Marks";
+    part(this.root, "count").textContent = best ? count(this.#marks.length, noun) : "";
     part(this.root, "unmarked").hidden = Boolean(best);
-    this.list.replaceChildren(...this.#marks.map((mark) => this.#entry(mark)));
+    this.list.replaceChildren(...this.#marks.map((mark) => this.#entry(mark, results.labels.length > 1)));
     this.#follow();
   }
 
-  /** @param {import("./data.js").Mark} mark */
-  #entry({ start_ms, end_ms, score, answers }) {
+  /**
+   * @param {Entry} mark
+   * @param {boolean} named
+   */
+  #entry({ start_ms, end_ms, score, answers, label }, named) {
     const entry = stamp(this.root, "entry");
-    const text = this.openQuestions.map((question) => answers[question]).find(Boolean) ?? "";
+    const text = label.open_questions.map((question) => answers[question]).find(Boolean) ?? "";
     part(entry, "start").textContent = clock(start_ms);
-    part(entry, "text").textContent = text.split(" | ")[0];
-    part(entry, "length").textContent = `${((end_ms - start_ms) / 1000).toFixed(1)} s`;
+    if (named) part(entry, "text").append(swatch(label), label.name, text && ": ");
+    part(entry, "text").append(text.split(" | ")[0]);
+    if (start_ms < end_ms) part(entry, "length").textContent = `${((end_ms - start_ms) / 1000).toFixed(1)} s`;
     part(entry, "score").textContent = score === null ? "" : percent(score);
     part(entry, "text").title = text;
     entry.addEventListener("click", () => this.player.seekMs(start_ms));
@@ -48,9 +63,12 @@ export class IntervalList {
   }
 
   #follow() {
-    const middleMs = (this.player.ms + this.player.endMs) / 2;
-    const index = indexAfter(this.#marks, middleMs);
-    const entry = this.#marks[index]?.start_ms < this.player.endMs ? this.list.children[index] : undefined;
+    const { ms, endMs } = this.player;
+    const index = this.#marks.findLastIndex(
+      ({ start_ms, end_ms }) =>
+        start_ms < endMs && (ms + endMs) / 2 < end_ms + (start_ms < end_ms ? 0 : POINT_LINGERS_MS),
+    );
+    const entry = this.list.children[index];
     if (entry === this.#current) return;
     this.#current?.removeAttribute("aria-current");
     this.#current = entry;

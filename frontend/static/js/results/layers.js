@@ -1,68 +1,84 @@
 /** Turns a video's results into the timeline's rows. */
 
-import { gaps, indexAfter, spanAt, unite } from "../lib/time.js";
+import { gaps, spanAt, unite } from "../lib/time.js";
 import { COLOURS } from "../timeline/colours.js";
 import { describeSpan, eachBar, intervalRow } from "../timeline/rows.js";
+import { openLabel } from "./data.js";
+import { laneRow, laneRows } from "./lanes.js";
 import { eachSecond, levelRow } from "./levels.js";
+import { details, percent } from "./wording.js";
 
 /**
  * @typedef {import("./data.js").Layer} Layer
  * @typedef {import("./data.js").Results} Results
  * @typedef {import("../lib/time.js").Span} Span
- * @typedef {import("../timeline/rows.js").Row & {key: string}} KeyedRow `key` names it in the page's address
+ * @typedef {import("../timeline/rows.js").Row & Keyed} KeyedRow
+ *
+ * @typedef {object} Keyed
+ * @property {string} key names the row in the page's address
+ * @property {string} [title] names it in the menu, where its label alone would not do
+ * @property {(ms: number, view: import("../timeline/viewport.js").Viewport) => string | undefined} [labelAt]
+ *
+ * @typedef {{label: import("./data.js").Label, whole: Span, ownColour: boolean}} Setting
  */
 
 const GREY = "#8691a6";
 const VOTES_BLUE = "#2389c9"; // the consensus's blue, lightened to show on a dark lane too
 const LOOKS = {
-  corrected: { colour: COLOURS.blue, height: 20, score: "" },
-  consensus: { colour: COLOURS.blue, height: 20, score: "Support" },
-  model: { colour: COLOURS.green, height: 20, score: "Score" },
-  recorder: { colour: COLOURS.sky, height: 14, score: "" },
-  annotator: { colour: GREY, height: 11, score: "" },
+  corrected: { colour: COLOURS.blue, height: 20 },
+  consensus: { colour: COLOURS.blue, height: 20 },
+  model: { colour: COLOURS.green, height: 20 },
+  recorder: { colour: COLOURS.sky, height: 14 },
+  annotator: { colour: GREY, height: 11 },
 };
 /** A paid crowd brings hundreds of people who saw a few chunks each. Past this many, they share rows. */
 const MOST_OWN_ROWS = 40;
 
-export const percent = (/** @type {number} */ share) => `${Math.round(100 * share)}%`;
-
 /**
  * @param {Results} results
  * @param {Span} whole
- * @param {KeyedRow} errors the row of disagreements, which stands between the truth and the models
+ * @param {KeyedRow[]} errors the row of disagreements, which stands between the truth and the models
+ * @param {string} [model] the key of the one to show under the lanes of all labels
  * @returns {KeyedRow[]}
  */
-export function resultRows(results, whole, errors) {
-  const { layers, motion } = results;
+export function resultRows(results, whole, errors, model) {
+  const { layers, motion, votes } = results;
+  const label = openLabel(results);
+  const last = motion.length ? [motionRow(motion)] : [];
+  if (!label) return [...laneRows(results, whole, model), ...last];
+
+  const setting = { label, whole, ownColour: results.labels.length > 1 };
   const ofKind = (/** @type {Layer["kind"]} */ kind) => layers.filter((layer) => layer.kind === kind);
-  const rowsOf = (/** @type {Layer["kind"]} */ kind) => ofKind(kind).flatMap((one) => layerRows(one, whole));
+  const rowsOf = (/** @type {Layer["kind"]} */ kind) =>
+    ofKind(kind).flatMap((one) => layerRows(one, setting));
   const crowd = ofKind("annotator");
   return [
     ...rowsOf("corrected"),
     ...rowsOf("consensus"),
-    errors,
+    ...errors,
     ...rowsOf("model"),
-    ...(crowd.length ? [votesRow(results)] : []),
+    ...(votes.seen.length ? [votesRow(votes, setting.ownColour ? label.colour : VOTES_BLUE)] : []),
     ...rowsOf("recorder"),
-    ...(crowd.length > MOST_OWN_ROWS ? sharedRows(crowd, whole) : rowsOf("annotator")),
-    ...(motion.length ? [motionRow(motion)] : []),
+    ...(crowd.length > MOST_OWN_ROWS ? sharedRows(crowd, setting) : rowsOf("annotator")),
+    ...last,
   ];
 }
 
 /**
  * @param {Layer} layer
- * @param {Span} whole
+ * @param {Setting} setting
  * @returns {KeyedRow[]}
  */
-function layerRows({ key, kind, name: label, marks, seen, scores }, whole) {
-  const { colour, height, score: scoreName } = LOOKS[kind];
-  const unseen = gaps(seen, whole);
-  /** @param {import("./data.js").Mark} mark */
-  const details = ({ score, answers }) => [
-    ...(scoreName && score !== null ? [`${scoreName}: ${percent(score)}`] : []),
-    ...Object.entries(answers).map(([question, answer]) => `${question}: ${answer}`),
-  ];
-  const bars = { key, ...intervalRow({ label, spans: marks, unseen, colour, height, details }) };
+function layerRows(layer, setting) {
+  const { key, kind, name: label, marks: spans, seen, scores } = layer;
+  const { height } = LOOKS[kind];
+  const { colour } = setting.ownColour && kind !== "annotator" ? setting.label : LOOKS[kind];
+  const unseen = gaps(seen, setting.whole);
+  const row =
+    setting.label.kind === "point"
+      ? laneRow([{ label: { ...setting.label, colour }, layer }], setting.whole, { height })
+      : intervalRow({ label, spans, unseen, colour, height, details: (mark) => details(mark, kind) });
+  const bars = { ...row, key, label };
   if (!scores.length) return [bars];
   const explain = (/** @type {{level: number}} */ { level }) => percent(level);
   const curve = levelRow({
@@ -85,13 +101,16 @@ export const voteSteps = ({ edges_ms, marked, seen }) =>
     people,
   }));
 
-/** @param {Results} results */
-function votesRow({ votes }) {
+/**
+ * @param {import("./data.js").Votes} votes
+ * @param {string} colour
+ */
+function votesRow(votes, colour) {
   const steps = voteSteps(votes);
   const row = levelRow({
     label: "Share of votes",
     steps,
-    colour: VOTES_BLUE,
+    colour,
     unseen: unite(steps.filter(({ people }) => !people)),
     explain: ({ marked, people }) => (people ? `${marked} of ${people} marked this` : "Not seen"),
   });
@@ -109,10 +128,10 @@ function motionRow(motion) {
 /**
  * Rows in which people who saw different stretches follow each other.
  * @param {Layer[]} crowd
- * @param {Span} whole
+ * @param {Setting} setting
  * @returns {KeyedRow[]}
  */
-function sharedRows(crowd, whole) {
+function sharedRows(crowd, setting) {
   /** @type {(Span & {person: Layer})[][]} */
   const lanes = [];
   const stretches = crowd.flatMap((person) => person.seen.map((stretch) => ({ ...stretch, person })));
@@ -123,10 +142,10 @@ function sharedRows(crowd, whole) {
   }
   return lanes.map((lane, index) => {
     const marks = lane.flatMap(({ person: { marks }, start_ms, end_ms }) =>
-      marks.slice(indexAfter(marks, start_ms), indexAfter(marks, end_ms)),
+      marks.filter((mark) => start_ms <= mark.start_ms && mark.start_ms < end_ms),
     );
     const names = { key: `annotators-${index + 1}`, name: `Annotators, row ${index + 1}` };
-    const [row] = layerRows({ ...lane[0].person, ...names, marks, seen: lane }, whole);
+    const [row] = layerRows({ ...lane[0].person, ...names, marks, seen: lane }, setting);
     return {
       ...row,
       describe: (ms, view) => [spanAt(lane, ms)?.person.name, row.describe?.(ms, view)].join("\n").trim(),

@@ -23,11 +23,11 @@ export class RowMenu extends EventTarget {
   /** @param {import("./layers.js").KeyedRow[]} rows */
   offer(rows) {
     this.#rows = rows;
-    const choices = rows.map(({ key, label }) => {
+    const choices = rows.map(({ key, label, title = label }) => {
       const choice = document.createElement("label");
       choice.append(
         this.#connect(Object.assign(document.createElement("input"), { type: "checkbox" }), key),
-        label,
+        title,
       );
       return choice;
     });

@@ -1,0 +1,21 @@
+"""How timelines lay out a scheme."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from annotator.studies.models import Label
+
+
+class Lane(NamedTuple):
+    """An exclusive group, whose marks never overlap, or a label by itself."""
+
+    name: str
+    labels: list[Label]
+
+
+def lanes_of(labels: Iterable[Label]) -> list[Lane]:
+    """A group stands where its first label does."""
+    members: dict[tuple[str, str], list[Label]] = {}
+    for label in labels:
+        members.setdefault((label.group, "" if label.group else label.key), []).append(label)
+    return [Lane(own[0].group if len(own) > 1 else own[0].name, own) for own in members.values()]
