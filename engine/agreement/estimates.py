@@ -1,6 +1,7 @@
 """A figure with its 95% confidence interval."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,8 @@ Statistic = Callable[[np.ndarray], np.ndarray]
 """From rows of sums to a figure for each, which is NaN where it is undefined."""
 
 FEWEST_UNITS = 3
+ROWS_AT_ONCE = 100_000
+"""A large crowd has millions of rows, and the jackknife makes several copies of those that it works on."""
 
 
 class Estimate(NamedTuple):
@@ -39,12 +42,13 @@ def mean_over_pairs(
     """Pool each pair's rows of `sums`, and average the statistic over the pairs for which it is defined.
 
     The interval is a jackknife, which leaves out one unit (such as a video) at a time. Only the
-    `telling_units`, in which something was marked, count toward its degrees of freedom.
+    `telling_units`, in which something was marked, count toward its degrees of freedom. Rows come in order
+    of their units.
     """
     if not len(sums):
         return Estimate()
     pairs = np.unique(pairs, return_inverse=True)[1]
-    totals = sum_by(pairs, sums)[1]
+    totals = np.column_stack([np.bincount(pairs, column) for column in sums.T])
     values = statistic(totals)
     if np.isnan(values).all():
         return Estimate()
@@ -52,10 +56,12 @@ def mean_over_pairs(
     if telling_units < FEWEST_UNITS or abs(value) >= 1:
         return Estimate(value)
 
-    keys, sums = sum_by(units * len(totals) + pairs, sums)
-    units, pairs = np.divmod(keys, len(totals))
-    changes = sum_by(units, _addends(statistic(totals[pairs] - sums)) - _addends(values)[pairs])[1]
-    without = ratio(*(_addends(values).sum(axis=0) + changes).T)
+    addends, changes = _addends(values), []
+    for low, high in pairwise(np.unique([*units.searchsorted(units[::ROWS_AT_ONCE]), len(units)])):
+        keys, own = sum_by(units[low:high] * len(totals) + pairs[low:high], sums[low:high])
+        unit, pair = np.divmod(keys, len(totals))
+        changes.append(sum_by(unit, _addends(statistic(totals[pair] - own)) - addends[pair])[1])
+    without = ratio(*(addends.sum(axis=0) + np.concatenate(changes)).T)
     error = float(np.sqrt((len(without) - 1) * np.var(without)))
     return _around(value, error, telling_units - 1) if error > 1e-9 else Estimate(value)
 

@@ -11,6 +11,7 @@ person near the study's typical one, unless their marks show that they ignore th
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,7 +55,8 @@ class Reliability:
 
     def weights(self, votes: Votes) -> np.ndarray:
         """By ballot, what it adds to the log odds that they marked an instant, and that they saw it."""
-        return _weights(*np.reshape([self.of(ballot.annotator) for ballot in votes.ballots], (-1, 2)).T)
+        rates = chain.from_iterable(self.of(ballot.annotator) for ballot in votes.ballots)
+        return _weights(*np.fromiter(rates, float).reshape(-1, 2).T)
 
     def log_odds(self, votes: Votes, weights: np.ndarray) -> np.ndarray:
         """For each segment, the log odds that it is true."""

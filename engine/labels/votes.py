@@ -1,7 +1,7 @@
 """A video's ballots as arrays over its breakpoints, so that cost follows marks and not duration."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
 
@@ -131,7 +131,10 @@ class Votes:
             [self.ballots[number] for number in present.tolist()],
             self.duration_ms,
             self.edges_ms[low : high + 1],
-            *(replace(spans, person=present.searchsorted(spans.person)) for spans in (marked, seen)),
+            *(
+                Spans(present.searchsorted(own.person), own.first, own.stop, high - low)
+                for own in (marked, seen)
+            ),
         )
 
     @cached_property
