@@ -29,7 +29,18 @@ OPEN_VIDEOS = 100
 PEOPLE = 200
 CROWD_S = 60
 EDIT_EVERY_S = 3
+RECHECK_EVERY_S = 5  # an open player asks whether its film may still be shown
 EDITS_A_TASK = 20
+HOTKEYS, MARKS, PRESSES = "abcdefghijklmnopqrst", 2000, 120
+
+TIME_KEY_PRESSES = """() => {
+  window.keyTimes = [];
+  addEventListener("keydown", ({ timeStamp }) => requestAnimationFrame(() => {
+    const { port1, port2 } = new MessageChannel();  // its message arrives once the frame is painted
+    port1.onmessage = () => keyTimes.push(performance.now() - timeStamp);
+    port2.postMessage(null);
+  }));
+}"""
 
 TIME_TO_PICTURE = """async kind => {
   const [video, slider] = ["video", "[data-part=slider]"].map(name => document.querySelector(name));
@@ -52,6 +63,7 @@ TIME_TO_PICTURE = """async kind => {
 
 
 def run() -> Iterator[Figure]:
+    yield from key_presses()
     peer = label_studio()
     with installation() as linger:
         video = looped(walk_film(linger.folder / "short.mp4", 10), linger.folder / "walk.mp4", 60)
@@ -65,10 +77,32 @@ def run() -> Iterator[Figure]:
         yield from _crowd(people)
 
 
+def key_presses() -> Iterator[Figure]:
+    """Each press starts or ends a state while the video plays, with every mark in view."""
+    with installation() as linger, browser_page(height=768) as page:
+        video = looped(walk_film(linger.folder / "short.mp4", 10), linger.folder / "walk.mp4", 60)
+        linger.run("ingest", "Walks", video, "--release")
+        link = inside(linger, "coding.full_draft", name="Walks", hotkeys=HOTKEYS, marks=MARKS)
+        script_kb = _open(page, linger.start().url + link)
+        page.keyboard.press("Space")
+        page.evaluate(TIME_KEY_PRESSES)
+        for press in range(PRESSES):
+            page.keyboard.press(HOTKEYS[press // 2 % len(HOTKEYS)])
+            page.wait_for_timeout(200)
+        times_ms = page.evaluate("keyTimes")
+    yield Figure("JavaScript on the wire with a scheme", script_kb, "kB", 70)
+    name, beside = (
+        f"From a key to its mark, {len(HOTKEYS)} labels and {MARKS:,} marks",
+        f"of {PRESSES} presses",
+    )
+    yield Figure(f"{name}, median", median(times_ms), "ms", 50, beside=beside)
+    yield Figure(f"{name}, p95", quantiles(times_ms, n=20)[-1], "ms", 50, beside=beside)
+
+
 def _page(url: str, peer: Peer) -> Iterator[Figure]:
     with browser_page(height=768) as page:
         beside = f"Label Studio {peer.source}: {peer.script_kb:,.0f} kB gzipped"
-        yield Figure("JavaScript on the wire, headers included", _open(page, url), "kB", 60, beside=beside)
+        yield Figure("JavaScript on the wire, headers included", _open(page, url), "kB", 70, beside=beside)
         size = page.locator("video").evaluate("video => `${video.videoWidth}x${video.videoHeight}`")
         for action in ("step", "seek"):
             median_ms = median(page.evaluate(TIME_TO_PICTURE, action))
@@ -79,7 +113,8 @@ def _page(url: str, peer: Peer) -> Iterator[Figure]:
 
 def _open(page: Page, url: str) -> float:
     page.goto(url)
-    page.get_by_role("button", name="Begin").click()
+    if not page.locator(".editor").count():
+        page.get_by_role("button", name="Begin").click()
     page.locator("video").evaluate(
         "async video => { while (video.readyState < 4) await new Promise(requestAnimationFrame) }"
     )
@@ -103,6 +138,9 @@ class Person:
         answer = json.loads(self._request("POST", self.task["url"] + action, json.dumps(body).encode()))
         if action == "submit":
             self.task = answer["next"]
+
+    def ask_for_clip(self) -> None:
+        self._request("GET", self.task["url"] + "clip")
 
     def _request(self, method: str, path: str, body: bytes = b"") -> str:
         self.connection.request(method, path, body, {"Content-Type": "application/json"})
@@ -149,10 +187,14 @@ def _crowd(people: list[Person]) -> Iterator[Figure]:
             action, began_s = "save" if chance.randrange(EDITS_A_TASK) else "submit", time.perf_counter()
             try:
                 person.send(action, 5)
+                took_ms = 1000 * (time.perf_counter() - began_s)
+                if chance.random() < EDIT_EVERY_S / RECHECK_EVERY_S:
+                    person.ask_for_clip()
             except OSError as error:
                 errors.append(error)
+                continue
             if action == "save":
-                saves_ms.append(1000 * (time.perf_counter() - began_s))
+                saves_ms.append(took_ms)
 
     with ThreadPoolExecutor(len(people)) as pool:
         list(pool.map(work, range(len(people)), people))

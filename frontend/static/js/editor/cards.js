@@ -6,7 +6,7 @@ import { answersOf, isPoint, unanswered } from "./marks.js";
 /** @typedef {import("./marks.js").Mark} Mark */
 
 /** More cards than this would slow down every key press. */
-const SHOWN = 80;
+const SHOWN = 40;
 
 /** A card for each of the marks around the chosen one, whose card holds the form. */
 export class Cards {

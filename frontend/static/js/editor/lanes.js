@@ -21,8 +21,8 @@ import { laneRow, STRIP_PIXELS } from "./row.js";
 
 const SINGLE_PIXELS = 40;
 const [LEAST_PIXELS, LEAST_TOUCH_PIXELS, MOST_PIXELS] = [16, 26, 32];
-/** Of the window's height. Lanes that do not fit are scrolled to. */
-const [SHARE, NARROW_SHARE] = [0.37, 0.24];
+/** Of the editor's height or, in one column, of the window's. Lanes that do not fit are scrolled to. */
+const [SHARE, ONE_COLUMN_SHARE] = [0.41, 0.24];
 const touch = matchMedia("(pointer: coarse)");
 
 /** Fills the editor's timeline: a filmstrip, as many lanes as fit, and the page's own rows. */
@@ -62,8 +62,8 @@ export class Lanes {
     const { model, timeline, root } = this.#editor;
     const { lanes, single } = model.scheme;
     const strips = single ? [] : this.#companions;
-    const narrow = innerWidth < innerHeight && innerWidth <= 900;
-    const room = innerHeight * (narrow ? NARROW_SHARE : SHARE);
+    const oneColumn = getComputedStyle(root).display === "flex";
+    const room = oneColumn ? ONE_COLUMN_SHARE * innerHeight : SHARE * root.clientHeight;
     const extra = strips.length * STRIP_PIXELS;
     const least = touch.matches ? LEAST_TOUCH_PIXELS : LEAST_PIXELS;
     const fitting = clamp(Math.floor(room / lanes.length) - ROW_GAP - extra, least, MOST_PIXELS) + extra;
