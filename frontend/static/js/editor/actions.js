@@ -149,7 +149,7 @@ export function editorCommands(editor) {
     : {
         find: command("Find a label by its name", ["/"], () => palette.find()),
         endAll: command("End all that are open on this frame", ["Shift+Enter"], () => endAll(editor)),
-        relabel: command("Give the chosen mark the next label that you press", ["a", "F2"], () =>
+        relabel: command("Give the chosen mark the next label that you press", ["F2", "a"], () =>
           palette.offerFor(chosen(editor)),
         ),
       };

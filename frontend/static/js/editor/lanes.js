@@ -22,7 +22,7 @@ import { laneRow, STRIP_PIXELS } from "./row.js";
 const SINGLE_PIXELS = 40;
 const [LEAST_PIXELS, LEAST_TOUCH_PIXELS, MOST_PIXELS] = [16, 26, 32];
 /** Of the editor's height or, in one column, of the window's. Lanes that do not fit are scrolled to. */
-const [SHARE, ONE_COLUMN_SHARE] = [0.41, 0.24];
+const [SHARE, TOUCH_SHARE, ONE_COLUMN_SHARE] = [0.41, 0.28, 0.24];
 const touch = matchMedia("(pointer: coarse)");
 
 /** Fills the editor's timeline: a filmstrip, as many lanes as fit, and the page's own rows. */
@@ -63,7 +63,9 @@ export class Lanes {
     const { lanes, single } = model.scheme;
     const strips = single ? [] : this.#companions;
     const oneColumn = getComputedStyle(root).display === "flex";
-    const room = oneColumn ? ONE_COLUMN_SHARE * innerHeight : SHARE * root.clientHeight;
+    const room = oneColumn
+      ? ONE_COLUMN_SHARE * innerHeight
+      : (touch.matches ? TOUCH_SHARE : SHARE) * root.clientHeight;
     const extra = strips.length * STRIP_PIXELS;
     const least = touch.matches ? LEAST_TOUCH_PIXELS : LEAST_PIXELS;
     const fitting = clamp(Math.floor(room / lanes.length) - ROW_GAP - extra, least, MOST_PIXELS) + extra;

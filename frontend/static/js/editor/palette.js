@@ -8,6 +8,8 @@ import { isOpen, press } from "./coding.js";
 
 /** Up to this many labels are taken in at a glance. */
 const FEW_LABELS = 12;
+/** The letters that fit on a narrow button. */
+const SHORT_NAME = 22;
 
 /** A button for each label, with its key. It is filled while the label is open, and tinted over its marks. */
 export class Palette {
@@ -38,18 +40,19 @@ export class Palette {
   build() {
     const { root, model } = this.#editor;
     const { single, labels, lanes } = model.scheme;
+    const short = labels.every(({ name }) => name.length <= SHORT_NAME);
+    this.#root.style.setProperty("--button-width", short ? "108px" : "165px");
     this.#root.hidden = single;
     this.#search.hidden = labels.length <= FEW_LABELS;
     this.#buttons = new Map(single ? [] : labels.map((label) => [label, this.#newButton(label)]));
-    /** @type {HTMLElement[]} */
+    /** A section for each group, and one for each run of lone labels. @type {HTMLElement[]} */
     const sections = [];
-    for (const [index, lane] of (single ? [] : lanes).entries()) {
+    for (const [index, lane] of lanes.entries()) {
       const grouped = lane.labels.length > 1;
       if (grouped || lanes[index - 1]?.labels.length !== 1) {
-        sections.push(stamp(root, "palette-section"));
-        part(sections[sections.length - 1], "title").textContent = grouped
-          ? `${lane.name}: one at a time`
-          : "";
+        const section = stamp(root, "palette-section");
+        part(section, "title").textContent = grouped ? `${lane.name}: one at a time` : "";
+        sections.push(section);
       }
       sections.at(-1)?.append(...lane.labels.flatMap((label) => this.#buttons.get(label) ?? []));
     }
@@ -86,21 +89,20 @@ export class Palette {
    */
   offerFor(mark) {
     this.#relabelling = mark.id;
-    this.render();
+    this.#editor.say("Press the chosen mark’s new label, or Esc.");
   }
 
   /** Ends that offer, and says whether there was one. */
   withdraw() {
-    const offered = Boolean(this.#relabelling);
+    if (!this.#relabelling) return false;
     this.#relabelling = "";
-    this.render();
-    return offered;
+    this.#editor.say("");
+    return true;
   }
 
   render() {
     const { root, model, locked } = this.#editor;
-    if (this.#relabelling !== model.chosen?.id) this.#relabelling = "";
-    part(this.#root, "relabelling").hidden = !this.#relabelling;
+    if (this.#relabelling !== model.chosen?.id) this.withdraw();
     this.#root.inert = locked;
     for (const [{ key, kind }, button] of this.#buttons) {
       if (kind === "state") button.ariaPressed = String(isOpen(model.state, key));

@@ -72,10 +72,10 @@ export function playerCommands(player) {
     player.speed = SPEEDS[SPEEDS.indexOf(player.speed) + by] ?? player.speed;
   };
   return {
-    play: { label: "Play or pause", keys: ["t", "Space"], run: () => player.toggle() },
+    play: { label: "Play or pause", keys: ["Space", "t"], run: () => player.toggle() },
     rewind: { label: "Rewind to the beginning", keys: ["r"], run: () => player.seek(player.firstFrame) },
-    stepForward: held("One frame forward", ["v", "ArrowRight"], step(1)),
-    stepBack: held("One frame back", ["c", "ArrowLeft"], step(-1)),
+    stepForward: held("One frame forward", ["ArrowRight", "v"], step(1)),
+    stepBack: held("One frame back", ["ArrowLeft", "c"], step(-1)),
     secondForward: held("1 second forward", ["Shift+ArrowRight"], jump(1)),
     secondBack: held("1 second back", ["Shift+ArrowLeft"], jump(-1)),
     jumpForward: held(`${JUMP_S} seconds forward`, ["d"], jump(JUMP_S)),
