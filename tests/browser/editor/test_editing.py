@@ -100,8 +100,9 @@ def test_a_loop_stays_inside_its_interval_and_ends_with_it(editor):
     editor.mark(17, 18, answer=False)
     editor.press(".", ".", "l")
     frames = editor.part("frame").evaluate(
-        """readout => new Promise(resolve => {
+        """readout => new Promise((resolve, reject) => {
           const frames = [];
+          setTimeout(() => reject(new Error(`The loop stopped after ${frames}`)), 30_000);
           new MutationObserver(() => {
             const frame = Number(readout.textContent);
             if (frame < frames.at(-1) && frames.includes(255)) resolve(frames);

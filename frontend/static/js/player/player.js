@@ -58,9 +58,11 @@ export class Player extends EventTarget {
     this.video.addEventListener("seeked", () => this.#arrived());
     this.video.addEventListener("ended", () => this.#ended());
     this.video.addEventListener("error", () => this.#recover());
-    // The browser pauses by itself for media keys and hidden tabs.
+    // The browser pauses by itself for media keys and hidden tabs. It also does so at the film's end, which
+    // a loop may have left again by the time that the event arrives.
     this.video.addEventListener("pause", () => {
-      if (this.video.paused && !this.video.ended && !this.video.error && !this.#renewing) this.pause();
+      const { paused, ended, seeking, error } = this.video;
+      if (paused && !ended && !(seeking && this.loop) && !error && !this.#renewing) this.pause();
     });
     const recheck = () => document.hidden || this.refresh();
     document.addEventListener("visibilitychange", recheck);
