@@ -1,5 +1,6 @@
 """A scheme through the API: its rules, changes in mid-study, and where it can start from."""
 
+import csv
 import json
 import re
 
@@ -18,6 +19,7 @@ from engine.scheme import Kind, LabelSpec
 from tests.support.cast import video_rows
 from tests.support.editor import Tab, labelled, mark
 from tests.support.forms import form_on
+from tests.support.label_files import boris_project
 from tests.support.schemes import WALKS, set_scheme
 
 
@@ -291,3 +293,30 @@ def test_a_field_that_would_be_ignored_is_refused(owner, study, method, path, bo
 
     assert answer.status_code == 400
     assert answer.json()["detail"].startswith(f"{list(body)[-1]}: This cannot be set here")
+
+
+def test_a_study_starts_from_a_boris_project_and_opens_its_settings(owner):
+    project = SimpleUploadedFile("lab.boris", json.dumps(boris_project()).encode())
+    answer = form_on(owner, "/", "Create").send(name="Lab", file=project)
+
+    study = Study.objects.get(name="Lab")
+    assert answer.url == f"/studies/{study.pk}/settings/"
+    assert [(own.name, own.kind, own.hotkey, own.group) for own in study.scheme] == [
+        ("sit", "state", "s", "Posture"),
+        ("walk", "state", "w", "Posture"),
+        ("peck", "point", "p", ""),
+    ]
+    assert [(own["key"], own["choices"]) for own in study.scheme["sit"].questions] == [
+        ("subject", ["hen"]),
+        ("modifiers", ["perch", "floor"]),
+    ]
+
+
+def test_answers_to_a_question_and_to_the_one_typed_over_it_are_exported_apart(api, owner, study, person):
+    person().finish([mark(1000, 3000)])
+    touched, *_ = api.labels["engaged"]["questions"]
+    api.change("engaged", questions=[touched | {"text": "Was it hot?"}])
+    person().finish([mark(5000, 7000, was_it_hot="No")])
+
+    rows = csv.DictReader(owner.get(f"/api/studies/{study.pk}/exports/marks/").text.splitlines())
+    assert [(row["touched"], row["was_it_hot"]) for row in rows] == [("Yes", ""), ("", "No")]
