@@ -64,7 +64,7 @@ def test_a_study_is_run_from_its_first_account_on_behind_an_https_proxy(proxied,
     assert [cookie["name"] for cookie in page.context.cookies() if not cookie["secure"]] == []
 
     page.goto(f"{public}/studies/1/videos/")
-    page.locator("[type=file]").set_input_files(write_video(tmp_path / "walk.mp4", 4))
+    page.locator("[data-part=files]").set_input_files(write_video(tmp_path / "walk.mp4", 4))
     button(page, "Release").click(**SLOWLY)
     expect(page.get_by_text("Released", exact=True)).to_be_visible()
     page.goto(f"{public}/studies/1/links/")

@@ -25,13 +25,13 @@ def test_files_are_uploaded_through_a_lost_connection_and_a_reload(live, new_pag
     page.on("request", lambda request: request.method == "PUT" and offsets.append(request.url.split("=")[1]))
     page.route("**/uploads/*?offset=4194304", lambda route: route.abort())
     page.goto(live + reverse("videos", args=[study.pk]))
-    page.locator("[type=file]").set_input_files(file)
+    page.locator("[data-part=files]").set_input_files(file)
     expect(page.get_by_text("The connection is lost")).to_be_visible()
 
     page.reload()
     page.unroute_all()
     expect(page.get_by_text("4.0 MB of 5.0 MB have arrived")).to_be_visible()
-    page.locator("[type=file]").set_input_files(file)
+    page.locator("[data-part=files]").set_input_files(file)
     expect(page.get_by_text("Checking the file")).to_have_count(1)
     assert offsets.count("0") == 1
     page.evaluate(DROP_JS)
