@@ -18,6 +18,7 @@ VIDEOS, CODERS, LABELS, EVENTS = 10, 3, 20, 100
 DURATION_MS = 1_800_000
 PAGES = ("agreement", "annotators", "api_consensus_list")
 VIDEO_PAGES = ("correct", "timeline", "api_timeline")
+LISTS = ("overview", "timelines", "report")
 
 
 def run() -> Iterator[Figure]:
@@ -57,7 +58,11 @@ def _costs(name: str, labels: int, events: int) -> dict[str, float]:
         urls += [reverse(page, args=[study.pk, videos[0].pk]) for page in VIDEO_PAGES]
         assert {client.get(url).status_code for url in urls} == {200}
 
+    def lists() -> None:
+        assert {client.get(reverse(page, args=[study.pk])).status_code for page in LISTS} == {200}
+
     works = {"Consensus": consensus, "Consensus, agreement and profiles": refit, "Pages of results": pages}
+    works["Overview, timelines and report"] = lists
     return {title: 1e6 * cpu_seconds(work, repeats=2) / marks for title, work in works.items()}
 
 

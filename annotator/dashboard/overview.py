@@ -22,6 +22,7 @@ from annotator.studies.models.study import ENGAGEMENT
 from annotator.studies.videos.jobs import stalled_blackouts
 from annotator.web.tags import UNKNOWN, figure
 from annotator.work.models import Assignment, Purpose, Ticket
+from engine.agreement.coders import FEWEST_MARKS
 from engine.agreement.tables import Figures
 from engine.agreement.wording import Grade, duration_text, grade, main_figure
 
@@ -40,6 +41,7 @@ class LabelLine(NamedTuple):
     label: Label
     marks: int | None = None
     agreement: float | None = None
+    compared_marks: int = 0
 
 
 def overview_context(study: Study, page_number: str | None) -> dict[str, Any]:
@@ -126,12 +128,13 @@ def _model(study: Study, card: ModelCard | None) -> Headline:
 
 
 def _label_lines(study: Study, figures: Figures) -> list[LabelLine]:
-    return [
-        LabelLine(label, progress.mark_count(own), own[main_figure(own)])
-        if (own := figures["labels"].get(label.name))
-        else LabelLine(label)
-        for label in study.scheme
-    ]
+    def line(label: Label) -> LabelLine:
+        if not (own := figures["labels"].get(label.name)):
+            return LabelLine(label)
+        agreement = own[main_figure(own)] if own["compared_marks"] >= FEWEST_MARKS else None
+        return LabelLine(label, progress.mark_count(own), agreement, own["compared_marks"])
+
+    return list(map(line, study.scheme))
 
 
 def _waiting_at_the_test(study: Study) -> int:

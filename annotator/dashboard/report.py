@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from importlib.resources import files
 from typing import Any
 
 from django.conf import settings
@@ -20,13 +21,18 @@ from engine.agreement.tables import (
     Figures,
     Table,
     agreement_tables,
-    confusion_table,
+    estimate_text,
     questions_table,
     reliability_table,
 )
 from engine.detection.verdict import Verdict
+from engine.report.charts import confusion_matrix, reliability_chart
 
-STYLE_SHEETS = ("strips.css", "report.css")
+STYLE_SHEETS = (
+    settings.FRONTEND_DIR / "static/css/strips.css",
+    settings.FRONTEND_DIR / "static/css/report.css",
+    files("engine.report") / "static/css/charts.css",
+)
 
 
 def report_context(study: Study, most_videos: int | None = None) -> dict[str, Any]:
@@ -55,9 +61,7 @@ def report_context(study: Study, most_videos: int | None = None) -> dict[str, An
 
 
 def report_file(study: Study) -> str:
-    styles = "".join(
-        (settings.FRONTEND_DIR / "static/css" / name).read_text("utf-8") for name in STYLE_SHEETS
-    )
+    styles = "".join(sheet.read_text("utf-8") for sheet in STYLE_SHEETS)
     return render_to_string(
         "dashboard/report_file.html", report_context(study) | {"styles": mark_safe(styles)}
     )
@@ -91,20 +95,31 @@ def _recordings(videos: Sequence[Video]) -> Table:
 def _of_marks(study: Study, figures: Figures) -> dict[str, Any]:
     """One label's tables stand in the report itself. Those of several are summed up, and follow folded."""
     details = {name: _label_tables(own) for name, own in figures["labels"].items()}
-    tables = [reliability_table(figures)] if figures["double_coded_videos"] else []
     if study.scheme.only:
-        statistics, *others = details.popitem()[1]
-        tables += others
+        statistics, *tables = details.popitem()[1]
     else:
-        statistics = _statistics(figures)
-        groups = [group for group in figures["groups"] if group["confusion"] and group["kappa"] is not None]
-        tables += [*map(confusion_table, groups), questions_table(figures)]
+        statistics, tables = _statistics(figures), [questions_table(figures)]
+    compared, group_names = figures["double_coded_videos"], {own.name: own.group for own in study.scheme}
     return {
         "statistics": statistics,
         "verdict": f"{wording.verdict(figures)} {wording.basis(figures)}",
+        "reliability": compared and _with_intervals_below(reliability_table(figures)),
+        "chart": compared and details and reliability_chart(figures),
+        "confusions": [
+            (group_names[group["labels"][0]], estimate_text(group, "kappa"), confusion_matrix(group))
+            for group in figures["groups"]
+            if group["confusion"] and group["kappa"] is not None
+        ],
         "agreement_tables": [table for table in tables if table.rows],
         "details": details.items(),
     }
+
+
+def _with_intervals_below(table: Table) -> Table:
+    """Beside their figures they would not fit on a sheet of paper."""
+    return table._replace(
+        rows=[[name, *(cell.replace(" (", "\n(") for cell in row)] for name, *row in table.rows]
+    )
 
 
 def _label_tables(figures: Figures) -> list[Table]:

@@ -25,6 +25,7 @@ from annotator.results.truth.queries import stored_truth
 from annotator.studies.access import member
 from annotator.studies.models import Study, Video
 from annotator.studies.videos.clips import video_clip
+from annotator.studies.videos.columns import Filter
 from annotator.studies.videos.jobs import preparing_jobs
 from engine.intervals import Intervals
 
@@ -47,13 +48,15 @@ def timelines(request: HttpRequest, study: Study) -> HttpResponse:
     videos = listing.listed_videos(study)
     form = FilterForm(request.GET, videos, study.scheme)
     search = Search(study, form.chosen("q") or "", form.labels)
-    admitted = [video for video in videos if form.admits(video)]
+    columns = Filter(study, videos, request.GET)
+    admitted = [video for video in columns.videos if form.admits(video)]
     lines = form.arrange(listing.lines_of(search.among(admitted), form.labels))
     page = Paginator(lines, listing.VIDEOS_PER_PAGE).get_page(request.GET.get("page"))
     moments = search.moments([line.video for line in page])
     context = {
         "study": study,
         "form": form,
+        "columns": [choice for choice in columns.choices if choice.name not in Video.BUILT_IN_DETAILS],
         "total": len(videos),
         "page": page,
         "lines": [replace(line, moments=moments.get(line.video.pk, ())) for line in page],

@@ -104,7 +104,8 @@ def trivial_warning(model: TrainedModel, labels: Iterable[Label], scheme: Scheme
         return ""
     keys = {label.key for label in labels}
     results = tuple(each for each in verdict.results if not keys.isdisjoint(each.labels))
-    return verdict._replace(results=results).renamed({label.key: label.name for label in scheme}).warning
+    warning = verdict._replace(results=results).renamed({own.key: own.name for own in scheme}).warning
+    return warning and f"{warning} That was measured on {verdict.held_out}."
 
 
 def video_predictions(video: Video, first_model_id: int | None = None) -> list[Predicted]:

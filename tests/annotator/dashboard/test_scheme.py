@@ -72,6 +72,14 @@ def test_the_list_gives_the_timeline_s_figures_for_all_labels_or_for_one(get, st
         assert (study.scheme["walking"].colour in page.text) == (not label)
 
 
+def test_the_list_is_filtered_by_a_column_of_the_study_s_own(get, study):
+    study.columns.create(name="condition")
+    for name in ("drug", "placebo"):
+        video_rows(study, name, 1000, columns={"condition": name})
+    assert 'value="condition=drug"' in get("timelines").text
+    assert [line.video.name for line in get("timelines", where="condition=drug").context["lines"]] == ["drug"]
+
+
 def test_search_tells_labels_apart(get, study):
     asked = [Question(key="what", text="What?", choices=[], optional=True)]
     set_scheme(study, LabelSpec("take", questions=asked), LabelSpec("drop", Kind.POINT, questions=asked))
@@ -90,7 +98,12 @@ def test_search_tells_labels_apart(get, study):
 def test_the_overview_and_the_report_go_label_by_label(get, study, video):
     judge(study, (ACTIVITY, "accuracy", 0.9, 0.5), (["glance"], "event_f1", 0.5, 0.1))
     overview = get("overview").context
-    assert [line[1:] for line in overview["label_lines"]] == [(1, 1), (1, 1), (0, None), (2, 1)]
+    assert [line[1:] for line in overview["label_lines"]] == [
+        (1, None, 2),
+        (1, None, 2),
+        (0, None, 0),
+        (2, None, 4),
+    ]
     assert overview["model"].figure == "2 of 2"
     report = get("api_report").context
     assert report["statistics"].rows[-1][:4] == ["glance", "1", "2", "–"]

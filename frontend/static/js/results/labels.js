@@ -70,7 +70,7 @@ export class LabelChoice extends EventTarget {
     if (label.agreement !== null)
       part(card, "agreement").textContent = `Agreement ${figure(label.agreement)}`;
     if (f1 !== null) {
-      part(card, "model").textContent = `Model F1 ${figure(f1)}, trivial ${figure(trivial_f1)}`;
+      part(card, "model").textContent = `Model F1 ${figure(f1)}, trivial\u00a0${figure(trivial_f1)}`;
       part(card, "model").classList.toggle("caution", f1 <= (trivial_f1 ?? 0));
     }
     card.addEventListener("click", () => this.open(label.key));
