@@ -88,12 +88,12 @@ def time_budgets(
     points -= {label for (_, _, label), own in ballots.items() if own.marks}
     given: dict[str, set[tuple[str, ...]]] = defaultdict(set)
     for (_, _, label), own in ballots.items():
-        given[label].update(_answers(event, by) for event in _events(own))
+        given[label].update(_answers(event, by) for event in own.all_events)
     splits = {label: sorted(own) or [("",) * len(by)] for label, own in given.items()}
     for column, question in enumerate(by):
         if not any(answers[column] for own in splits.values() for answers in own):
             asked = sorted(
-                {key for own in ballots.values() for event in _events(own) for key in event.answers}
+                {key for own in ballots.values() for event in own.all_events for key in event.answers}
             )
             raise InputError(
                 f"No mark answers '{question}'. Their questions are: {', '.join(asked) or 'none'}."
@@ -105,16 +105,12 @@ def time_budgets(
     budgets = []
     for key, own in ballots.items():
         events = defaultdict(list)
-        for event in _events(own):
+        for event in own.all_events:
             events[_answers(event, by)].append(event.interval)
         for answers in splits[key[2]]:
             rows = _measure(sorted(events[answers]), own.track.seen, bin_ms, is_point=key[2] in points)
             budgets += [Budget(*key, answers, *row) for row in rows]
     return budgets
-
-
-def _events(ballot: Ballot) -> list[Mark]:
-    return [*ballot.events, *(Mark(point.time_ms, *point) for point in ballot.points)]
 
 
 def _answers(event: Mark, questions: Sequence[str]) -> tuple[str, ...]:

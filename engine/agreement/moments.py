@@ -52,10 +52,8 @@ def disagreements(
     Those with the same `annotators` are a cell of the matrix of coders, and those with the same `labels`
     are a cell of the confusion matrix.
     """
-    by_person: dict[str, dict[str, Ballot]] = {}
-    for label in (present := [label for label in labels if label in votes]):
-        for ballot in votes[label].ballots:
-            by_person.setdefault(ballot.annotator, {})[label] = ballot
+    present = {label: votes[label] for label in labels if label in votes}
+    by_person = ballots_by_person(present)
     people = sorted(name for name, own in by_person.items() if len(own) == len(present))
     moments = [
         Moment(video, *stretch, pair, given)
@@ -63,6 +61,14 @@ def disagreements(
         for stretch, given in _differences(by_person[pair[0]], by_person[pair[1]], tolerance_ms)
     ]
     return sorted(moments, key=lambda moment: moment[:4])
+
+
+def ballots_by_person(votes: Mapping[str, Votes]) -> dict[str, dict[str, Ballot]]:
+    found: dict[str, dict[str, Ballot]] = {}
+    for label, own in votes.items():
+        for ballot in own.ballots:
+            found.setdefault(ballot.annotator, {})[label] = ballot
+    return found
 
 
 def _differences(

@@ -38,6 +38,11 @@ class Ballot:
             return self.marks
         return join_marks(self.marks, lambda before, _: before.end_ms in self.cuts_ms)
 
+    @property
+    def all_events(self) -> list[Mark]:
+        """With the points, as marks that end where they start."""
+        return [*self.events, *(Mark(point.time_ms, *point) for point in self.points)]
+
     @cached_property
     def onsets_ms(self) -> list[int]:
         """When events began. What was under way when the person began to look did not begin there."""

@@ -86,7 +86,8 @@ class CorrectionDetail(StudyAPIView):
 
     def answer(self, correction: Correction, video: Video) -> Response:
         marks = public_marks(correction.marks, video)
-        return Response({"version": correction.version, "stretches": correction.stretches, "marks": marks})
+        described = {"version": correction.version, "stretches": correction.stretches, "marks": marks}
+        return Response(described | ({"settled": correction.settled} if correction.settled else {}))
 
 
 class ReferenceDetail(StudyAPIView):

@@ -19,7 +19,7 @@ from annotator.work.counting import submitted
 from annotator.work.marks import Origin, StoredMark, read_marks, relabelled
 from annotator.work.models import Reference
 from annotator.work.privacy import extent, keep_hidden
-from annotator.work.spans import to_labelled_spans
+from annotator.work.spans import time_by_label, to_labelled_spans
 from engine.errors import InputError
 from engine.intervals import Interval, Intervals
 from engine.labels.support import Agreed
@@ -28,10 +28,13 @@ Spans = Sequence[Mapping[str, Any]]
 
 
 @transaction.atomic
-def save_correction(video: Video, stretches: Spans, marks: Spans, version: int | None = None) -> Correction:
+def save_correction(
+    video: Video, stretches: Spans, marks: Spans, version: int | None = None, settled: Spans | None = None
+) -> Correction:
     """Replace the video's correction. `version`, if given, must be that of the one that is replaced.
 
-    A stretch that names no label is corrected for all that are in use.
+    A stretch that names no label is corrected for all that are in use. What was `settled` stays so
+    unless it is given, for as long as it is corrected.
     """
     lock_study(video.study_id)
     video.refresh_from_db(fields=["private_stretches"])
@@ -42,12 +45,16 @@ def save_correction(video: Video, stretches: Spans, marks: Spans, version: int |
         raise InputError("Each corrected mark must lie inside a corrected stretch of its label.")
     correction, _ = Correction.objects.get_or_create(video=video)
     kept = keep_hidden(sent, [mark for mark in correction.marks if _is_inside(mark, overruled)], video)
-    if (correction.time_by_label, correction.marks) == (overruled, kept):
+    decided = (
+        time_by_label(correction.settled) if settled is None else _read_stretches(settled, scheme, whole)
+    )
+    stored = correction.time_by_label, correction.marks, correction.settled
+    if stored == (overruled, kept, _spans_within(decided, overruled)):
         return correction  # perhaps a request that was sent again, as its answer was lost
     if version not in (None, correction.version):
         raise ChangedError("Someone, or another tab, has corrected this video meanwhile. Reload the page.")
     scheme.use(overruled)
-    _store(correction, overruled, kept)
+    _store(correction, overruled, kept, decided)
     announce(Event.CORRECTED, video)
     return correction
 
@@ -66,7 +73,10 @@ def on_label_merged(source: Label) -> None:
             continue
         for label, corrected in times.items():
             marks += _consensus_within(correction.pk, label, either - corrected)
-        _store(correction, overruled | {target.key: either}, relabelled(marks, source.key, target.key))
+        settled = time_by_label(correction.settled)
+        settled[target.key] = settled.get(target.key, Intervals()) | settled.get(source.key, Intervals())
+        marks = relabelled(marks, source.key, target.key)
+        _store(correction, overruled | {target.key: either}, marks, settled)
 
 
 @transaction.atomic
@@ -91,7 +101,17 @@ def _follow_reference(chunk: Chunk) -> None:
     announce(Event.MARKS_CHANGED, chunk.video)
 
 
-def _store(correction: Correction, overruled: Mapping[str, Intervals], marks: list[StoredMark]) -> None:
+def _spans_within(time: Mapping[str, Intervals], overruled: Mapping[str, Intervals]) -> Spans:
+    return to_labelled_spans({key: time[key] & own for key, own in overruled.items() if key in time})
+
+
+def _store(
+    correction: Correction,
+    overruled: Mapping[str, Intervals],
+    marks: list[StoredMark],
+    settled: Mapping[str, Intervals],
+) -> None:
+    correction.settled = _spans_within(settled, overruled)
     correction.stretches, correction.marks = to_labelled_spans(overruled), marks
     correction.version, correction.updated_at = correction.version + 1, timezone.now()
     correction.save()

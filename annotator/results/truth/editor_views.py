@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from annotator.results.truth import queries
 from annotator.results.truth.models import Correction
+from annotator.results.truth.reconciling import describe_coders
 from annotator.studies.access import owner
 from annotator.studies.models import Chunk, Label, Study, Video
 from annotator.studies.videos.clips import chunk_clip, video_clip
@@ -47,6 +48,8 @@ def correct(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
         "known": to_labelled_spans({key: result.track.seen for key, result in results.items()}),
         "stretches": correction.stretches,
         "version": correction.version,
+        "settled": correction.settled,
+        **describe_coders(study, video, [label.key for label in labels]),
     }
     return _editor(request, "truth/correct.html", task, video, results, study=study)
 

@@ -76,6 +76,7 @@ class Correction(models.Model):
     video = models.OneToOneField(Video, models.CASCADE, primary_key=True, related_name="correction")
     stretches = models.JSONField(default=list)  # [{label, start_ms, end_ms}]
     marks = models.JSONField(default=list)  # `StoredMark`s
+    settled = models.JSONField(default=list)  # those parts of the stretches where coders were reconciled
     version = models.PositiveIntegerField(default=0)  # raised by each save, to catch a stale tab
     updated_at = models.DateTimeField(default=timezone.now)
 

@@ -59,6 +59,12 @@ class CorrectionSerializer(serializers.Serializer[Any]):
         child=LabelledSpanSerializer(), max_length=MAX_INTERVALS, help_text="One with no label is for all."
     )
     marks = serializers.ListField(child=CorrectedMarkSerializer(), max_length=MAX_INTERVALS)
+    settled = serializers.ListField(
+        child=LabelledSpanSerializer(),
+        max_length=MAX_INTERVALS,
+        required=False,
+        help_text="The parts of the stretches in which the coders' disagreements have been settled, if any.",
+    )
 
 
 class ReferenceSerializer(serializers.Serializer[Any]):

@@ -1,10 +1,11 @@
 from django.urls import include, path
 
-from annotator.results.truth import agreement_views, api, editor_views, views
+from annotator.results.truth import agreement_views, api, editor_views, reconciling, views
 
 pages = [
     path("agreement/", agreement_views.agreement, name="agreement"),
     path("agreement/moments/", agreement_views.moments, name="moments"),
+    path("agreement/reconcile/", reconciling.reconcile, name="reconcile"),
     path("annotators/", views.annotators, name="annotators"),
     path("annotators/<int:annotator_id>/", views.annotator, name="annotator"),
     path("references/<int:chunk_id>/", editor_views.reference, name="reference"),

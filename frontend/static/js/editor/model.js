@@ -6,7 +6,8 @@ import { isEmpty, replay, reversed, stepBetween } from "./steps.js";
  * @typedef {import("./marks.js").Mark} Mark
  * @typedef {import("../lib/time.js").Span & Partial<Mark>} LooseMark With no label, it has the first.
  * @typedef {import("./steps.js").State} State
- * @typedef {import("./steps.js").Step} Step
+ * @typedef {(done: boolean) => void} Also Something of the page's own, which is done and undone with a step.
+ * @typedef {import("./steps.js").Step & {also?: Also}} Step
  * @typedef {{max_marks?: number, max_bytes?: number}} Limits What the server will store.
  * @typedef {CustomEvent<{step: Step, continues: boolean}>} Change `continues` a drag, or typing.
  */
@@ -83,15 +84,16 @@ export class Model extends EventTarget {
   }
 
   /**
-   * @param {Partial<State> & {made?: Mark}} change `made` becomes the chosen mark
+   * @param {Partial<State> & {made?: Mark, also?: Also}} change `made` becomes the chosen mark
    * @param {string} [gesture] changes in a row to the same marks, which are undone together
    */
-  apply({ marks = this.marks, open = this.state.open, made }, gesture = "") {
+  apply({ marks = this.marks, open = this.state.open, made, also }, gesture = "") {
     const step = stepBetween(this.state, { marks, open });
-    if (isEmpty(step)) return;
+    if (isEmpty(step) && !also) return;
     this.#requireRoom(marks, step);
     const begun = gesture && gesture === this.#gesture ? this.#past.pop() : undefined;
-    this.#past = [...this.#past.slice(1 - UNDO_STEPS), { ...step, before: (begun ?? step).before }];
+    this.#past = [...this.#past.slice(1 - UNDO_STEPS), { ...step, before: (begun ?? step).before, also }];
+    also?.(true);
     [this.#future, this.#gesture, this.#chosenId] = [[], gesture, made?.id ?? this.#chosenId];
     this.#become({ marks, open }, step, Boolean(begun));
   }
@@ -114,8 +116,10 @@ export class Model extends EventTarget {
     const step = reversed(last);
     const state = replay(this.state, [step], this.scheme);
     this.#gesture = "";
-    if (state === this.state) throw new Refusal("Another tab has changed that since, so it stays as it is.");
-    to.push(step);
+    if (state === this.state && !isEmpty(step))
+      throw new Refusal("Another tab has changed that since, so it stays as it is.");
+    to.push({ ...step, also: last.also });
+    last.also?.(to === this.#past);
     this.#chosenId = step.after.marks[0]?.id ?? this.#chosenId;
     this.#become(state, step, false);
   }
@@ -143,7 +147,7 @@ export class Model extends EventTarget {
  * Marks made before their labels were grouped can overlap. The earlier one keeps the time that both claim.
  * @type {(marks: Mark[], scheme: Scheme) => Mark[]}
  */
-function apart(marks, scheme) {
+export function apart(marks, scheme) {
   return scheme.lanes.flatMap((lane) => {
     let free_ms = 0;
     return scheme.track(marks, lane).flatMap((mark) => {

@@ -4,18 +4,30 @@ import { pageData, part } from "../lib/dom.js";
 import { clock, gaps, spanAt, unite } from "../lib/time.js";
 import { COLOURS } from "../timeline/colours.js";
 import { consensusOf, inLanes, researcherEditor } from "../truth/editor.js";
+import { Reconciler } from "../truth/reconciler.js";
 import { changedStretches, cutTo } from "../truth/stretches.js";
 
 /** @typedef {import("../editor/scheme.js").Labelled} Labelled */
 
-/** @type {import("../truth/editor.js").Task & {known: Labelled[], stretches: Labelled[], version: number}} */
+/**
+ * @type {import("../truth/editor.js").Task & import("../truth/reconciler.js").Task &
+ *   {known: Labelled[], stretches: Labelled[], version: number}}
+ */
 const task = pageData("task");
 const wholeVideo = { start_ms: 0, end_ms: task.clip.end_ms };
 
+/** @type {import("../timeline/rows.js").Row[]} */
+const rows = [];
 const editor = researcherEditor(task, {
   label: "Intervals",
-  commands: { restore: { label: "Drop the correction at the playhead", keys: [], run: restore } },
+  rows,
+  commands: {
+    ...Reconciler.commands(task, () => reconciler),
+    restore: { label: "Drop the correction at the playhead", keys: [], run: restore },
+  },
 });
+/** @type {Reconciler} */
+const reconciler = new Reconciler(task, editor, rows);
 const { model } = editor;
 const { scheme, marks: loaded } = model;
 const consensus = consensusOf(task, scheme);
@@ -32,17 +44,23 @@ const checked = part(editor.root, "whole", HTMLInputElement);
 checked.checked = checked.disabled = scheme.labels.every(
   ({ key }) => !gaps(ofLabel(overruled, key), wholeVideo).length,
 );
-checked.addEventListener("change", edited);
+const settledBefore = task.settled;
+checked.addEventListener("change", () => {
+  const everything = scheme.labels.map(({ key }) => ({ ...wholeVideo, label: key }));
+  task.settled = checked.checked ? everything : settledBefore;
+  edited();
+});
 model.addEventListener("change", edited);
 
 /** A change to one label of a group takes that time over for all of them, so that they cannot overlap. */
 function edited() {
+  const held = [...task.stretches, ...reconciler.settled];
   const stretches = scheme.lanes.flatMap((lane) => {
     const [before, after] = [loaded, model.marks].map((marks) => scheme.track(marks, lane));
     const known = unite(scheme.track(task.known, lane));
     const changed = checked.checked ? [wholeVideo] : changedStretches(before, after, known);
     return lane.labels.flatMap(({ key }) =>
-      unite([...ofLabel(task.stretches, key), ...changed]).map((span) => ({ ...span, label: key })),
+      unite([...ofLabel(held, key), ...changed]).map((span) => ({ ...span, label: key })),
     );
   });
   show(stretches);
@@ -54,7 +72,15 @@ function show(stretches) {
   overruled = stretches;
   const spans = inLanes(scheme, (lane) => unite(scheme.track(stretches, lane)));
   const corrected = { name: "Corrected", spans, colour: COLOURS.orange, ownColour: true, height: 12 };
-  editor.lanes.companions = [corrected, consensus];
+  const disputed = {
+    name: "To settle",
+    spans: reconciler.remaining,
+    colour: COLOURS.red,
+    ownColour: true,
+    height: 12,
+  };
+  editor.lanes.companions = [corrected, consensus, ...(task.coders.length ? [disputed] : [])];
+  reconciler.render();
 }
 
 /** @type {object | null} A request that may have arrived although its answer did not. */
@@ -63,7 +89,7 @@ let unanswered = null;
 async function save() {
   if (unanswered) await send(unanswered);
   const marks = scheme.labels.flatMap(({ key }) => cutTo(ofLabel(overruled, key), ofLabel(model.marks, key)));
-  await send({ version: task.version, stretches: overruled, marks });
+  await send({ version: task.version, stretches: overruled, marks, settled: reconciler.settled });
 }
 
 /** @param {object} correction */

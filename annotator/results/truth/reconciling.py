@@ -1,0 +1,67 @@
+"""What there is to reconcile: for Correct, and for the list of videos that leads there."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from annotator.results.truth import disputes
+from annotator.results.truth.models import Correction
+from annotator.results.truth.viewings import rule_of
+from annotator.studies.access import owner
+from annotator.studies.models import Study, Video
+from annotator.work.marks import StoredMark, in_order
+from annotator.work.spans import time_by_label, to_labelled_spans
+from engine.agreement.moments import ballots_by_person
+from engine.agreement.reconciling import find_disputes
+from engine.intervals import Intervals
+from engine.labels.ballots import Ballot
+
+MOST_CODERS = 6
+"""On one video. More are a crowd, whose differences the vote settles."""
+PAGE_SIZE = 10
+
+
+@owner
+def reconcile(request: HttpRequest, study: Study) -> HttpResponse:
+    work, groups = disputes.work_of(study), rule_of(study).groups
+    videos = disputes.shared_videos(study, work, MOST_CODERS)
+    page = Paginator(videos, PAGE_SIZE).get_page(request.GET.get("page"))
+    stored = dict(Correction.objects.filter(video__in=list(page)).values_list("pk", "settled"))
+    rows = []
+    for video, votes in disputes.votes_of(study, list(page), work).items():
+        found, settled = find_disputes(votes, groups), time_by_label(stored.get(video.pk, []))
+        left = sum(bool(Intervals([own.stretch]) - settled.get(own.labels[0], Intervals())) for own in found)
+        rows.append({"video": video, "disputes": len(found), "left": left})
+    context = {"study": study, "page": page, "rows": rows, "most_coders": MOST_CODERS}
+    return render(request, "truth/reconcile.html", context)
+
+
+def describe_coders(study: Study, video: Video, keys: Collection[str]) -> dict[str, Any]:
+    """For the editor, on the labels with these keys: each coder's marks, and where they differ."""
+    work = disputes.work_of(study).filter(video=video)
+    if not disputes.shared_videos(study, work, MOST_CODERS).exists():
+        return {"coders": [], "disputes": []}
+    votes = {key: own for key, own in disputes.votes_of(study, [video], work)[video].items() if key in keys}
+    ballots = ballots_by_person(votes)
+    titles = disputes.titles_of(study, list(ballots), for_owner=True)
+    people = sorted(ballots, key=lambda name: titles[name].casefold())
+    return {
+        "coders": [{"name": titles[name], **_marks_and_time(ballots[name])} for name in people],
+        "disputes": [
+            {"label": labels[0], **stretch._asdict(), "coders": sorted(map(people.index, annotators))}
+            for labels, stretch, annotators in find_disputes(votes, rule_of(study).groups)
+        ],
+    }
+
+
+def _marks_and_time(ballots: Mapping[str, Ballot]) -> dict[str, Any]:
+    marks = [
+        StoredMark(label=key, start_ms=start_ms, end_ms=end_ms, answers=dict(answers))
+        for key, ballot in ballots.items()
+        for start_ms, end_ms, _, answers in ballot.all_events
+    ]
+    seen = to_labelled_spans({key: ballot.track.seen for key, ballot in ballots.items()})
+    return {"marks": in_order(marks), "seen": seen}

@@ -1,0 +1,83 @@
+"""The disagreements that are worth a person's decision."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
+from itertools import pairwise
+from operator import and_
+from typing import NamedTuple
+
+from engine.agreement.moments import Moment, ballots_by_person, disagreements
+from engine.intervals import Interval, Intervals
+from engine.labels.votes import Votes
+from engine.marks import Group
+from engine.metrics import TOLERANCE_MS
+
+
+class Dispute(NamedTuple):
+    """A stretch in which people differ on one label or group. The `annotators` saw all of it."""
+
+    labels: Group
+    stretch: Interval
+    annotators: tuple[str, ...]
+
+
+def find_disputes(
+    votes: Mapping[str, Votes], groups: Sequence[Group], tolerance_ms: int = TOLERANCE_MS
+) -> list[Dispute]:
+    """Of one video, in order of time. An edge that people put within the tolerance is no dispute.
+
+    one        ####......#####...##.##
+    other      #####.....##......#####
+    disputes               ###     #
+    """
+    grouped = {label for group in groups for label in group}
+    lanes = [*groups, *((label,) for label in votes if label not in grouped)]
+    found: list[Dispute] = []
+    for lane in lanes:
+        own = {label: votes[label] for label in lane if label in votes}
+        if moments := disagreements("", own, lane, tolerance_ms):
+            stretches = [*_of_states(moments, own, tolerance_ms), *_of_points(moments, tolerance_ms)]
+            found += _by_witnesses(stretches, own)
+    return sorted(found, key=lambda dispute: (dispute.stretch, dispute.labels))
+
+
+def _of_states(
+    moments: Sequence[Moment], votes: Mapping[str, Votes], tolerance_ms: int
+) -> Iterator[Interval]:
+    marked = {
+        label: Intervals(mark for ballot in own.ballots for mark in ballot.track.marked)
+        for label, own in votes.items()
+    }
+    for stretch in Intervals((own.start_ms, own.end_ms) for own in moments if own.length_ms):
+        before, after = (
+            {label for label, time in marked.items() if time.holds(ms)}
+            for ms in (stretch.start_ms - 1, stretch.end_ms)
+        )
+        inside = {label for label, time in marked.items() if time.overlapping(stretch)}
+        is_an_edge = before != after and inside <= before | after
+        if stretch.length_ms > tolerance_ms or not is_an_edge:
+            yield stretch
+
+
+def _of_points(moments: Sequence[Moment], tolerance_ms: int) -> list[Interval]:
+    """Two people's points on one event, which a third missed, are one dispute."""
+    runs: list[Interval] = []
+    for time_ms in (moment.start_ms for moment in moments if not moment.length_ms):
+        start_ms = runs.pop().start_ms if runs and time_ms < runs[-1].end_ms + tolerance_ms else time_ms
+        runs.append(Interval(start_ms, time_ms + 1))
+    return runs
+
+
+def _by_witnesses(stretches: Sequence[Interval], votes: Mapping[str, Votes]) -> Iterator[Dispute]:
+    """Cut where someone began or stopped looking, so that nobody is taken at their word on unseen time."""
+    seen = {
+        name: reduce(and_, (ballot.track.seen for ballot in own.values()))
+        for name, own in ballots_by_person(votes).items()
+        if len(own) == len(votes)
+    }
+    edges_ms = sorted({ms for time in seen.values() for stretch in time for ms in stretch})
+    for start_ms, end_ms in stretches:
+        for piece in pairwise([start_ms, *(ms for ms in edges_ms if start_ms < ms < end_ms), end_ms]):
+            people = tuple(sorted(name for name, time in seen.items() if time.holds(piece[0])))
+            if len(people) > 1:
+                yield Dispute(tuple(votes), Interval(*piece), people)

@@ -1,0 +1,62 @@
+from dataclasses import replace
+
+import pytest
+from django.urls import reverse
+from playwright.sync_api import expect
+
+from annotator.results.truth.queries import current_truth, stored_agreement
+from annotator.studies.videos.library import add_video
+from tests.support.cast import run_jobs
+from tests.support.editor import EditorPage
+from tests.support.marking import code
+from tests.support.schemes import WALKS, set_scheme
+from tests.support.videos import write_video
+
+
+@pytest.fixture
+def video(live, study, tmp_path):
+    """The labels' keys are the letters that reconciling uses too."""
+    set_scheme(study, *(replace(spec, hotkey=key) for spec, key in zip(WALKS, "wuib", strict=True)))
+    video, _ = add_video(study, write_video(tmp_path / "walk.mp4", 24), released=True)
+    run_jobs()
+    video.refresh_from_db()
+    code(video, "ana", ("walking", 0, 4), ("waiting", 4, 10), ("glance", 12), ("handling", 20, 22))
+    code(video, "ben", ("walking", 0, 7), ("waiting", 7, 10.4), ("handling", 15, 17))
+    run_jobs()
+    return video
+
+
+def test_disagreements_are_settled_by_key_or_touch_and_stay_so(live, new_page, owner, study, video):
+    before = stored_agreement(study)
+    page = new_page(owner, has_touch=True)
+    page.goto(live + reverse("agreement", args=[study.pk]))
+    page.get_by_role("button", name="Reconcile").click()
+    page.get_by_role("link", name="Reconcile").click()
+    editor = EditorPage(page).ready()
+    remaining = editor.part("remaining")
+    expect(remaining).to_have_text("4 of 4 disagreements left")
+
+    editor.press("Shift+W")
+    expect(editor.part("dispute")).to_have_text("activity, 0:04.0 to 0:07.0")
+    expect(editor.button("Pause")).to_be_visible()
+    expect(editor.button("Both")).to_be_disabled()
+    editor.press("Shift+I", "Shift+Y", "Control+z")
+    expect(remaining).to_have_text("3 of 4 disagreements left")
+    editor.button("A · ana: glance").tap()
+    editor.saved()
+
+    page.reload()
+    expect(remaining).to_have_text("2 of 4 disagreements left")
+    editor.ready().button("Next disagreement").tap()
+    editor.button("Both").tap()
+    editor.button("Neither").tap()
+    expect(remaining).to_have_text("0 of 4 disagreements left")
+    editor.saved()
+
+    run_jobs()
+    truth = {key: [mark[:2] for mark in own.events] for key, own in current_truth([video])[video.pk].items()}
+    assert truth.pop("waiting")[0][0] == 7000
+    assert truth == {"walking": [(0, 7000)], "handling": [(15_000, 17_000)], "glance": [(12_000, 12_000)]}
+    assert stored_agreement(study) == before
+    page.get_by_role("link", name="All videos to reconcile").click()
+    expect(page.get_by_role("row", name="walk")).to_contain_text("None")
