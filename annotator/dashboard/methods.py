@@ -101,9 +101,9 @@ def _showing(videos: Sequence[Video], in_linger: Work) -> Iterator[str]:
         return
     rates = [video.fps for video in shown]
     side = max(max(video.width, video.height) for video in shown)
-    which = "the videos" if len(shown) == len(videos) else f"{len(shown):,} of the videos"
+    which = "" if len(shown) == len(videos) else f" for {len(shown):,} of the videos"
     yield (
-        f"People marked {which} in Linger, without sound, at {_range(min(rates), max(rates))} frames a "
+        f"Marking took place in Linger{which}, without sound, at {_range(min(rates), max(rates))} frames a "
         f"second and at most {side} pixels on the longer side."
     )
 
@@ -146,13 +146,13 @@ def _chunking(study: Study, on_chunks: Work) -> Iterator[str]:
             f"For this, the videos were cut into {len(times):,} chunks of at most {longest_s} s, which "
             f"overlapped by {_range(min(overlaps_s), max(overlaps_s))} s."
         )
-    yield f"There, {count(_people(on_chunks), 'annotator')} made {count(viewings, 'viewing')} of a chunk."
+    yield f"There, {count(_people(on_chunks), 'annotator')} made {count(viewings, 'viewing')} of chunks."
     got = labelled_chunks(chunks).filter(wanted__gt=0).aggregate(low=Min("submitted"), high=Max("submitted"))
     if got["high"]:
         rule = ", more being asked only while the consensus was uncertain" if study.stop_early else ""
         yield (
-            f"The design called for {_range(*bounds(study))} per chunk{rule}; these videos’ chunks have "
-            f"received {_range(**got)}."
+            f"The design called for {_range(*bounds(study))} per chunk{rule}, and chunks have received "
+            f"{_range(**got)}."
         )
 
 
@@ -210,7 +210,7 @@ def _detection(evaluation: Figures) -> Iterator[str]:
     rows = [*first.get("groups", ()), *first.get("labels", {}).values()]
     for measure, name in MEASURES.items():
         scores = [
-            f"{own[measure]:.3f} for {key}" for key, own in methods.items() if own.get(measure) is not None
+            f"{own[measure]:.3f} for “{key}”" for key, own in methods.items() if own.get(measure) is not None
         ]
         trivials = [row["trivial"] or 0 for row in rows if row.get(measure) is not None]
         if not scores:

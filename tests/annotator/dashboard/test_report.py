@@ -102,7 +102,7 @@ def test_an_evaluation_is_described_beside_the_trivial_answer(report, study):
     figures = {"split": "video", "folds": [{}, {}], "methods": {"temporal": scores}}
     methods = methods_paragraph(study, study.videos.all(), None, [Evaluation(figures=figures)])
     assert (
-        "pooled over the test videos. Frame F1 was 0.700 for temporal, against 0.400 for marking" in methods
+        "pooled over the test videos. Frame F1 was 0.700 for “temporal”, against 0.400 for marking" in methods
     )
 
 

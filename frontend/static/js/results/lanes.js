@@ -27,16 +27,17 @@ const POINT_PIXELS = 6; // from its middle to its tip
  */
 export function laneRows(results, whole, model) {
   const [truth, predicted] = [partsOf(results, TRUTH), partsOf(results, model)];
-  const lone = results.lanes.length > MOST_ROOMY_LANES ? PIXELS.crowded : PIXELS.lone;
-  return results.lanes.flatMap(({ name, labels }) => {
+  const crowded = results.lanes.length > MOST_ROOMY_LANES;
+  return results.lanes.flatMap(({ name, labels }, place) => {
     const named = labels.length > 1;
-    const heights = named ? PIXELS.group : lone;
+    const heights = named ? PIXELS.group : crowded ? PIXELS.crowded : PIXELS.lone;
     const [above, below] = [truth, predicted].map((parts, index) => {
       const own = parts.filter(({ label }) => labels.includes(label.key));
       return { ...laneRow(own, whole, { height: heights[index], named }), empty: !own.length };
     });
     const key = `lane-${labels[0]}`;
-    const prediction = { key: `${key}-predicted`, label: "\u2003predicted", title: `${name}, predicted` };
+    const label = crowded && place && !named ? "" : "\u2003predicted"; // said once is enough
+    const prediction = { key: `${key}-predicted`, label, title: `${name}, predicted` };
     return [{ ...above, key, label: name }, ...(below.empty ? [] : [{ ...below, ...prediction }])];
   });
 }
