@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from annotator.studies.models import Chunk, Video
+from annotator.web.shown import fingerprint
 from annotator.work import entry, scoring
 from annotator.work.marks import Origin, in_order, read_marks
 from annotator.work.models import Assignment, Purpose, Reference
@@ -35,6 +36,10 @@ def store(
     reference.save()
     scheme.use(reference.labels)
     return reference
+
+
+def version_of(reference: Reference | None) -> str:
+    return fingerprint(reference and [reference.use, reference.labels, reference.marks])
 
 
 def score(assignment: Assignment) -> float | None:

@@ -17,6 +17,7 @@ from annotator.web.access import Access
 from annotator.work import people
 from annotator.work.models import Reference
 from annotator.work.privacy import public_marks
+from annotator.work.references import version_of
 from annotator.work.spans import to_scored_spans, to_spans
 
 
@@ -113,7 +114,7 @@ class ReferenceDetail(StudyAPIView):
     def answer(self, reference: Reference) -> Response:
         marks = public_marks(reference.marks, reference.chunk.video)
         sent = {"use": reference.use, "labels": reference.labels, "marks": marks}
-        return Response(self.get_serializer(sent).data)
+        return Response(self.get_serializer(sent | {"version": version_of(reference)}).data)
 
 
 class AgreementDetail(StudyAPIView):

@@ -80,9 +80,15 @@ def on_label_merged(source: Label) -> None:
 
 
 @transaction.atomic
-def save_reference(chunk: Chunk, use: str, marks: Spans, labels: Sequence[str] | None = None) -> Reference:
+def save_reference(
+    chunk: Chunk, use: str, marks: Spans, labels: Sequence[str] | None = None, version: str | None = None
+) -> Reference:
+    """`version`, if given, must be that of the one that is replaced, unless nothing changes."""
     lock_study(chunk.video.study_id)
+    before = references.version_of(Reference.objects.filter(chunk=chunk).first())
     reference = references.store(chunk, use, marks, labels)
+    if version not in (None, before) and references.version_of(reference) != before:
+        raise ChangedError("Someone, or another tab, has changed this reference meanwhile. Reload the page.")
     _follow_reference(chunk)
     return reference
 

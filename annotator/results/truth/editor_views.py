@@ -17,6 +17,7 @@ from annotator.studies.videos.clips import chunk_clip, video_clip
 from annotator.work.marks import StoredMark, in_order
 from annotator.work.models import Reference
 from annotator.work.privacy import public_marks
+from annotator.work.references import version_of
 from annotator.work.spans import to_labelled_spans
 from annotator.work.tasks import describe_rules
 from engine.intervals import Intervals
@@ -76,6 +77,7 @@ def reference(request: HttpRequest, study: Study, chunk_id: int) -> HttpResponse
         "clip": chunk_clip(chunk),
         **describe_rules([replace(_lenient(label), questions=[]) for label in labels]),
         "marks": in_order(marks),
+        "version": version_of(stored),
     }
     context = {
         "study": study,

@@ -68,6 +68,7 @@ class CorrectionSerializer(serializers.Serializer[Any]):
 
 
 class ReferenceSerializer(serializers.Serializer[Any]):
+    version = serializers.CharField(required=False, help_text="Send it back, to be safe from overwriting.")
     use = serializers.ChoiceField(Reference.Use.choices, allow_blank=True)
     labels = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="Those that it answers; by default all."

@@ -2,7 +2,7 @@ import { api } from "../lib/api.js";
 import { pageData, part } from "../lib/dom.js";
 import { consensusOf, researcherEditor } from "../truth/editor.js";
 
-/** @type {import("../truth/editor.js").Task} */
+/** @type {import("../truth/editor.js").Task & {version: string}} */
 const task = pageData("task");
 const editor = researcherEditor(task, { label: "Reference" });
 editor.lanes.companions = [consensusOf(task, editor.model.scheme)];
@@ -16,7 +16,8 @@ addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 
 saveButton.addEventListener("click", () => {
   if (editor.unfinished) return editor.say(editor.unfinished);
-  finish("PUT", { use: use.value, marks: editor.model.marks, labels: task.labels.map(({ key }) => key) });
+  const labels = task.labels.map(({ key }) => key);
+  finish("PUT", { use: use.value, marks: editor.model.marks, labels, version: task.version });
 });
 editor.root.querySelector("[data-part=discard]")?.addEventListener("click", () => {
   if (confirm("Remove this reference? The chunk becomes an ordinary one again.")) finish("DELETE");

@@ -116,6 +116,17 @@ def test_mending_a_reference_mends_the_scores(owner, chunk, reference_url):
     assert (assignment.score, assignment.annotator.failed_test) == (1, False)
 
 
+def test_a_reference_that_changed_since_it_was_read_is_not_overwritten(owner, reference_url):
+    read = owner.put(reference_url, {"use": "check", "marks": []}, format="json").json()
+    first, again, stale = (
+        owner.put(reference_url, read | {"marks": spans(span)}, format="json")
+        for span in ((1, 2), (1, 2), (3, 4))
+    )
+
+    assert [answer.status_code for answer in (first, again, stale)] == [200, 200, 409]
+    assert owner.get(reference_url).json() == first.json()
+
+
 def test_a_reference_must_lie_in_its_chunk(owner, reference_url):
     answer = owner.put(reference_url, {"use": "check", "marks": spans((150, 170))}, format="json")
     assert "from 0.000 to 160.000 s" in answer.json()["detail"]
