@@ -6,6 +6,7 @@ APPS = [
     "studies",
     "work",
     "results.truth",
+    "results.summaries",
     "results.detection",
     "results.gaze",
     "results.highlights",

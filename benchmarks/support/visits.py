@@ -17,12 +17,14 @@ VIDEO = f"/api{STUDY}videos/<int:video_id>/"
 SPAN = "start_ms=0&end_ms=20000"
 QUERIES = {
     f"{STUDY}timelines/": ["", "sort=agreement", "q=picks"],
+    f"{STUDY}analyse/": ["", "measure=share&bin=300"],
+    f"{STUDY}agreement/moments/": ["", "given=engaged&given="],
     f"{VIDEO}gaze/seconds/": [SPAN],
     f"{VIDEO}gaze/thumbnail/": [SPAN],
     f"{STUDY}recruit/<int:recruitment_id>/places/": ["places=10000"],
     "/join/<slug:token>/": ["participantId=new"],
 }
-DOWNLOADS = ("/exports/", "decisions.csv", f"/api{STUDY}report/")
+DOWNLOADS = ("/exports/", ".csv", "/summary/", "/transitions/", f"/api{STUDY}report/")
 """Parts of the routes whose answer is the whole study, and so must grow with it."""
 EXPORTS = ("consensus/", "corrected/", "predictions/", "everything/?to=elan", "videos/")
 

@@ -11,6 +11,7 @@ from engine.summaries import Spread
 MOST_SERIES = 8
 """Each has its own colour, and its own dashes or its own place."""
 MOST_TICKS, MOST_DOTTED = 5, 30
+AXIS_LETTERS = 40
 
 
 class Scale(NamedTuple):
@@ -81,8 +82,12 @@ def dot_plot(conditions: Mapping[str, Mapping[str, float]], titles: tuple[str, s
             )
 
     drawn = [tag(f"g.cloud.series{n}", column(n, own)) for n, own in enumerate(conditions.values())]
-    keys = {"dot.video": "A video", "range": "Mean ± standard error"}
-    return _frame(keys, scale, {x(n + 0.5): name for n, name in enumerate(conditions)}, titles, drawn)
+    keys = {f"dot.series{n}": name for n, name in enumerate(conditions)} | {"range": "Mean ± standard error"}
+    room = AXIS_LETTERS // len(conditions)
+    ticks = {
+        x(n + 0.5): name if len(name) <= room else f"{name[: room - 1]}…" for n, name in enumerate(conditions)
+    }
+    return _frame(keys, scale, ticks, titles, drawn)
 
 
 def number(value: float) -> str:

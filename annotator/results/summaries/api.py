@@ -1,0 +1,32 @@
+from typing import Any
+
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+
+from annotator.results.summaries import downloads
+from annotator.results.summaries.selection import Selection, SummaryQuerySerializer
+from annotator.studies.access import StudyAPIView
+
+
+@extend_schema(parameters=[SummaryQuerySerializer], responses={(200, "text/csv"): OpenApiTypes.STR})
+class TableView(StudyAPIView):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        return super().perform_content_negotiation(request, force=True)  # it is CSV, whatever is accepted
+
+
+class Summary(TableView):
+    """For each video and label: count, total, share, mean length and latency, as `linger summary` gives."""
+
+    def get(self, request: Request, **ids: int) -> HttpResponse:
+        selection = Selection.of(self.study, request.query_params)
+        return downloads.csv_file(selection, "summary", downloads.summary_table(selection))
+
+
+class Transitions(TableView):
+    """For each video and exclusive group: how often each label follows each."""
+
+    def get(self, request: Request, **ids: int) -> HttpResponse:
+        selection = Selection.of(self.study, request.query_params)
+        return downloads.csv_file(selection, "transitions", downloads.transitions_table(selection))

@@ -1,0 +1,65 @@
+"""The tables of `linger summary`, for a study. They take in every mark that has been submitted."""
+
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from functools import cache
+
+from django.http import HttpResponse
+from django.utils.text import slugify
+
+from annotator.results.api import attachment
+from annotator.results.summaries.selection import Selection
+from annotator.results.truth import merging, queries
+from annotator.studies.videos.columns import video_infos
+from engine import summaries
+from engine.errors import InputError
+from engine.formats.table import table_bytes
+from engine.marks import VideoInfo, Viewing
+
+MOST_ROWS = 200_000
+
+
+def summary_table(selection: Selection) -> summaries.Table:
+    budgets: list[summaries.Budget] = []
+    _require_room(selection.binned_rows)
+    for viewings in _in_batches(selection):
+        budgets += selection.budgets(viewings, selection.bin_ms)
+        _require_room(len(budgets))
+    return summaries.budget_table(budgets, _infos(selection), bool(selection.bin_ms))
+
+
+def transitions_table(selection: Selection) -> summaries.Table:
+    if selection.bin_ms:
+        raise InputError("Transitions are counted over whole videos. Leave out the time bin.")
+    found: list[summaries.Transition] = []
+    for viewings in _in_batches(selection) if selection.groups else ():
+        found += selection.transitions(viewings)
+        _require_room(len(found))
+    return summaries.transition_table(found, _infos(selection))
+
+
+def csv_file(
+    selection: Selection, what: str, table: summaries.Table, for_spreadsheets: bool = False
+) -> HttpResponse:
+    data, stem = table_bytes(*table), slugify(selection.study.name, allow_unicode=True)[:80]
+    marker = BOM_UTF8 if for_spreadsheets and not data.isascii() else b""  # or Excel garbles accents
+    return attachment(f"{stem or 'study'}-{what}.csv", marker + data, "text/csv; charset=utf-8")
+
+
+def _in_batches(selection: Selection) -> Iterator[list[Viewing]]:
+    """The truth is read once, as that may fit everyone's weights. People's own marks are far more."""
+    videos = selection.filter.videos
+    truth = cache(lambda: queries.current_truth(videos))
+    for batch in merging.batches(selection.study, videos):
+        yield selection.viewings(batch, lambda own: {v.pk: truth().get(v.pk, {}) for v in own})
+
+
+def _infos(selection: Selection) -> dict[str, VideoInfo]:
+    return {info.name: info for info in video_infos(selection.study, selection.filter.videos)}
+
+
+def _require_room(rows: int) -> None:
+    if rows > MOST_ROWS:
+        raise InputError(
+            f"That would give over {MOST_ROWS:,} rows. Take longer bins, one label or fewer videos."
+        )

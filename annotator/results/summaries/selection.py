@@ -1,0 +1,115 @@
+"""The marks that a summary was asked for, and the engine's figures on them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.http import QueryDict
+from rest_framework import serializers
+
+from annotator.results.api import validated
+from annotator.results.truth import disputes, merging, queries
+from annotator.results.truth.viewings import submitted_viewings
+from annotator.studies.models import Label, Study, Video
+from annotator.studies.videos.columns import Filter
+from annotator.web.errors import GoneError
+from engine import summaries
+from engine.labels.groups import one_at_a_time
+from engine.labels.truth import Truth
+from engine.marks import Group, Mark, Viewing
+
+TRUTH = "consensus"
+"""What files call the truth's annotator."""
+
+ReadTruth = Callable[[Sequence[Video]], queries.Results]
+
+
+class SummaryQuerySerializer(serializers.Serializer[Any]):
+    label = serializers.CharField(  # type: ignore[assignment]
+        required=False, help_text="Only the label with this key or name; for transitions, its group"
+    )
+    annotator = serializers.CharField(required=False, help_text="This pseudonym's marks, and not the truth")
+    each = serializers.BooleanField(default=False, help_text="Each person's own marks, and not the truth")
+    bin = serializers.IntegerField(
+        required=False, allow_null=True, min_value=1, max_value=86_400, help_text="Seconds in a time bin"
+    )
+    where = serializers.ListField(
+        child=serializers.CharField(allow_blank=True),
+        required=False,
+        help_text="Only the videos with COLUMN=VALUE",
+    )
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Figures call labels by their names. With no `annotator`, and not `each`, they are of the truth."""
+
+    study: Study
+    filter: Filter
+    labels: list[Label]
+    annotator: str
+    each: bool
+    bin_ms: int | None
+
+    @classmethod
+    def of(cls, study: Study, query: QueryDict) -> "Selection":
+        asked = validated(SummaryQuerySerializer, query)
+        annotator = asked.get("annotator", "")
+        if annotator and not study.annotators.filter(name=annotator).exists():
+            raise GoneError("This study has no annotator with that pseudonym.")
+        return cls(
+            study,
+            Filter(study, merging.prepared_videos(study), query),
+            [study.scheme.pick(asked["label"])] if asked.get("label") else list(study.scheme),
+            annotator,
+            asked["each"],
+            1000 * asked["bin"] if asked.get("bin") else None,
+        )
+
+    @property
+    def groups(self) -> dict[str, Group]:
+        """Those to which a chosen label belongs."""
+        wanted = {label.group for label in self.labels}
+        groups = self.study.scheme.groups
+        return {name: tuple(label.name for label in groups[name]) for name in groups if name in wanted}
+
+    @property
+    def binned_rows(self) -> int:
+        """About how many rows the time bins give, for one person."""
+        bins = (-(-video.duration_ms // self.bin_ms) for video in self.filter.videos if self.bin_ms)
+        return sum(bins) * len(self.labels)
+
+    def viewings(self, videos: Sequence[Video], read_truth: ReadTruth) -> list[Viewing]:
+        """Of the chosen labels, and of the others in their groups."""
+        if self.annotator or self.each:
+            work = disputes.work_of(self.study, [self.annotator] if self.annotator else ())
+            found = submitted_viewings(videos, work)
+        else:
+            found = [own for results in read_truth(videos).values() for own in _of_truth(results)]
+        groups = list(self.groups.values())
+        wanted = {label.name for label in self.labels}.union(*groups)
+        names = {label.key: label.name for label in self.study.scheme if label.name in wanted}
+        return one_at_a_time((replace(v, label=names[v.label]) for v in found if v.label in names), groups)
+
+    def budgets(self, viewings: Sequence[Viewing], bin_ms: int | None) -> list[summaries.Budget]:
+        names = {label.name for label in self.labels}
+        return summaries.time_budgets(
+            (viewing for viewing in viewings if viewing.label in names),
+            merging.durations_of(self.filter.videos),
+            bin_ms,
+            (label.name for label in self.labels if label.is_point),
+        )
+
+    def transitions(self, viewings: Sequence[Viewing]) -> list[summaries.Transition]:
+        if not (groups := list(self.groups.values())):
+            return []
+        return summaries.transitions(viewings, merging.durations_of(self.filter.videos), groups)
+
+
+def _of_truth(results: dict[str, queries.Result]) -> Iterator[Viewing]:
+    for key, own in results.items():
+        if own.overruled or own.label.is_point:
+            truth = own.truth
+        else:  # the same marks, without the cost of merging their answers
+            truth = Truth(own.seen_by_crowd, tuple(Mark(*agreed[:2]) for agreed in own.agreed))
+        yield from truth.viewings(own.video.name, key, TRUTH, own.video.duration_ms)
