@@ -8,6 +8,7 @@ FOLLOWS = {
         "annotator.results.detection.jobs:on_video_ready",
         "annotator.dashboard.jobs:on_video_ready",
     ],
+    Event.VIDEO_RECUT: ["annotator.work.places:on_video_recut"],
     Event.MARKS_CHANGED: [
         "annotator.results.truth.jobs:on_marks_changed",
         "annotator.dashboard.jobs:on_marks_changed",

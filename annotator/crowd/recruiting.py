@@ -137,7 +137,7 @@ class Demand:
 
 def demand(study: Study) -> Demand:
     lacking = F("wanted") - F("submitted")
-    short = available_chunks(study.pk).filter(wanted__gt=F("submitted"))
+    short = available_chunks(study.pk).filter(coders=0, wanted__gt=F("submitted"))
     chunks = short.exclude(reference__use__in=[Purpose.PRACTICE, Purpose.TEST])
     return Demand(**chunks.aggregate(viewings=Sum(lacking, default=0), people=Max(lacking, default=0)))
 

@@ -11,6 +11,7 @@ class Event(Enum):
     """Each is about a video, except where it says otherwise."""
 
     VIDEO_READY = auto()
+    VIDEO_RECUT = auto()
     MARKS_CHANGED = auto()  # submitted, reviewed, excluded or imported
     CORRECTED = auto()
     PRIVATE_CHANGED = auto()

@@ -37,6 +37,7 @@ from annotator.work import (
     tasks,
     validation,
 )
+from annotator.work.coding.duties import require_unlocked
 from annotator.work.models import Assignment, Ticket
 from annotator.work.tokens import ticket_for
 from engine.errors import InputError
@@ -98,6 +99,8 @@ def _own(ticket: Ticket, assignment_id: int, *, locked: bool = False) -> Assignm
     except Assignment.DoesNotExist:
         raise GoneError("This clip is no longer part of the study.") from None
     assignment.annotator = ticket.annotator
+    if locked:  # for a change
+        require_unlocked(assignment)
     return assignment
 
 
@@ -111,7 +114,7 @@ def _changing(ticket: Ticket, assignment_id: int) -> Iterator[Assignment]:
 
 def _next_task(ticket: Ticket) -> Answer | None:
     """None sends the person to their link's page, which says why."""
-    if ticket.annotator.recorder or people.owes_consent(ticket.annotator):
+    if ticket.annotator.has_list or people.owes_consent(ticket.annotator):
         return None
     so_far = handout.progress(ticket)
     try:

@@ -81,7 +81,7 @@ def _require_room(link: OpenLink, network: str) -> None:
         raise NoRoomError("This study has all the people it needs for now. Thank you for coming.")
     if link.cap <= SMALL_CAP:
         return
-    unfinished = places.available_chunks(link.study_id).filter(submitted__lt=F("wanted"))
+    unfinished = places.available_chunks(link.study_id).filter(coders=0, submitted__lt=F("wanted"))
     left = unfinished.aggregate(left=Sum(F("wanted") - F("submitted"), default=0))["left"]
     if left and _held(link).count() >= ceil(left / 2):
         raise NoRoomError(BUSY)

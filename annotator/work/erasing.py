@@ -39,7 +39,8 @@ def erase_identity(annotator: Annotator) -> None:
         study.videos.filter(recorder=annotator.recorder).update(recorder=annotator.name)
     forget_names(annotator, _names_of(annotator))
     annotator.identity = annotator.recorder = annotator.next_recorder = ""
-    annotator.save(update_fields=["identity", "recorder", "next_recorder"])
+    annotator.user = None
+    annotator.save(update_fields=["identity", "recorder", "next_recorder", "user"])
     announce(Event.STUDY_CHANGED, study)  # the consensus repeats people's answers
 
 

@@ -10,6 +10,7 @@ from annotator.studies.locking import lock_study
 from annotator.studies.models import Chunk, Label, Video
 from annotator.work import places
 from annotator.work.models import Annotator, Assignment, Purpose, Reference, Ticket
+from engine.intervals import Interval
 
 State = Assignment.State
 CHECK_EVERY = 5
@@ -81,15 +82,18 @@ def take(ticket: Ticket, so_far: Progress | None = None) -> Assignment | None:
     return _resume(ticket) or _start(ticket, so_far)
 
 
-def assign(annotator: Annotator, video: Video, chunk: Chunk | None, **fields: Any) -> Assignment:
+def assign(
+    annotator: Annotator, video: Video, chunk: Chunk | None, stretch: Interval | None = None, **fields: Any
+) -> Assignment:
     """A new assignment under the study's present rules. It claims no place."""
     study = annotator.study
+    stretch = chunk.interval if chunk else stretch or Interval(0, video.duration_ms)
     return Assignment.objects.create(
         annotator=annotator,
         video=video,
         chunk=chunk,
-        start_ms=chunk.start_ms if chunk else 0,
-        end_ms=chunk.end_ms if chunk else video.duration_ms,
+        start_ms=stretch.start_ms,
+        end_ms=stretch.end_ms,
         fps=video.fps,
         must_watch=study.must_watch and chunk is not None,
         **study.read_scheme().for_assignment(),

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from annotator.studies.access import owner
 from annotator.studies.models import Study
-from annotator.web.links import shareable_url
+from annotator.web.links import is_local, shareable_url
 from annotator.work import arrivals, people
 from annotator.work.erasing import erase_identity
 from annotator.work.models import Annotator, Assignment, OpenLink, Problem, Ticket
@@ -119,9 +119,7 @@ def _listing(request: HttpRequest, study: Study) -> dict[str, Any]:
         ],
         "problems": problems.select_related("assignment__annotator", "assignment__video")[:PROBLEMS_SHOWN],
         "nothing_released": not study.videos.filter(released=True).exists(),
-        "local_only": shareable_url(request, "/").startswith(
-            ("http://127.", "http://localhost", "http://[::1]")
-        ),
+        "local_only": is_local(request),
     }
 
 

@@ -1,5 +1,6 @@
 """The people who mark videos, their ways in, and what they were given and sent back."""
 
+from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -23,6 +24,10 @@ class Annotator(models.Model):
     role = models.CharField(max_length=10, choices=Role, default=Role.CROWD)
     recorder = models.CharField(max_length=200, blank=True)  # a recorder's name on their videos
     next_recorder = models.CharField(max_length=200, blank=True)  # what that name is being corrected to
+    is_coder = models.BooleanField(default=False)  # has a list of duties, and is handed no chunks
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )  # an owner
     excluded = models.BooleanField(default=False)
     failed_test = models.BooleanField(default=False)
     test_waived = models.BooleanField(default=False)  # an owner let them in, whatever their score
@@ -37,6 +42,69 @@ class Annotator(models.Model):
                 fields=["study", "identity"], condition=~Q(identity=""), name="one_annotator_per_identity"
             ),
         ]
+
+    @property
+    def has_list(self) -> bool:
+        """Whether they pick their work from a list of their own, and are handed no chunks."""
+        return bool(self.recorder) or self.is_coder
+
+    @property
+    def known_as(self) -> str:
+        """For owners and the person themselves."""
+        return self.identity or self.name
+
+
+class CodingPlan(models.Model):
+    """How a study's coders work, and the terms on which its videos were last shared out."""
+
+    class Unit(models.TextChoices):
+        VIDEO = "video", "Whole videos"
+        CHUNK = "chunk", "Chunks"
+
+    study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="coding_plan")
+    hide_names = models.BooleanField(default=True)
+    crowd_too = models.BooleanField(default=False)  # the coders then only fill some of a chunk's places
+    unit = models.CharField(max_length=10, choices=Unit, default=Unit.VIDEO)
+    double_percent = models.PositiveSmallIntegerField(default=20)
+    condition = models.CharField(max_length=100, blank=True)  # the detail of videos within which it is drawn
+    drawn = models.BooleanField(default=False)  # whether any second coder was drawn at random
+
+    @classmethod
+    def of(cls, study: Study) -> "CodingPlan":
+        return cls.objects.filter(pk=study.pk).first() or cls(study_id=study.pk)
+
+
+class Duty(models.Model):
+    """A video or chunk that a coder was given. If two coders have it, neither is the first."""
+
+    coder = models.ForeignKey(Annotator, models.CASCADE, related_name="duties")
+    video = models.ForeignKey(Video, models.CASCADE, related_name="duties")
+    chunk = models.ForeignKey(Chunk, models.CASCADE, null=True, related_name="duties")  # or all of it
+    number = (
+        models.PositiveIntegerField()
+    )  # in its coder's list. They never see its id, which would tell more
+    locked = models.BooleanField(default=False)
+
+    # `coding.duties.with_states` reads these with the row.
+    is_submitted: bool
+    has_draft: bool
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["coder", "number"], name="one_duty_per_number")]
+
+    @property
+    def stretch(self) -> Interval:
+        return self.chunk.interval if self.chunk else Interval(0, self.video.duration_ms)
+
+    @property
+    def blind_title(self) -> str:
+        return f"{'Clip' if self.chunk_id else 'Video'} {self.number}"
+
+    @property
+    def state(self) -> str:
+        if self.is_submitted:
+            return "locked" if self.locked else "reopened" if self.has_draft else "submitted"
+        return "begun" if self.has_draft else "waiting"
 
 
 class OpenLink(models.Model):
@@ -90,7 +158,7 @@ class Assignment(models.Model):
 
     It keeps its own stretch, frame rate and scheme, so later changes to the study cannot spoil it.
 
-        working -> submitted   final, except that recorders can reopen their own
+        working -> submitted   final, except that recorders and coders can reopen their own
         working <-> released   its place was freed; it can still be saved, resumed and submitted
         working -> skipped     given up; it is not offered again
     """
@@ -112,6 +180,8 @@ class Assignment(models.Model):
     ticket = models.ForeignKey(Ticket, models.SET_NULL, null=True, related_name="assignments")
     video = models.ForeignKey(Video, models.CASCADE, related_name="assignments")
     chunk = models.ForeignKey(Chunk, models.SET_NULL, null=True, related_name="assignments")  # or all of it
+    duty = models.ForeignKey(Duty, models.SET_NULL, null=True, related_name="assignments")  # then no chunk
+    ends_with_video = models.BooleanField(default=False)  # imported before the video's length was known
     purpose = models.CharField(max_length=10, choices=Purpose.choices, default=Purpose.LABEL)
 
     start_ms = models.PositiveIntegerField()

@@ -102,4 +102,5 @@ def set_excluded(annotator: Annotator, excluded: bool) -> None:
     annotator.save(update_fields=["excluded"])
     places.free(annotator.assignments.all())
     work = counting.submitted(annotator.assignments.all())
-    places.work_changed(annotator.study, set(work.values_list("video", flat=True)))
+    videos = {*work.values_list("video", flat=True), *annotator.duties.values_list("video", flat=True)}
+    places.work_changed(annotator.study, videos)

@@ -1,11 +1,12 @@
 """A chunk's places: who holds one, and when it is freed.
 
 `Chunk.taken` and `Chunk.submitted` repeat what the assignments say, so that handing out reads no more
-than the chunks that are still open. Someone whose imported marks cover a chunk holds a place in it too.
+than the chunks that are still open. Someone whose imported marks cover a chunk holds a place in it too, and
+so does a coder who was given it. A chunk that has coders has no further places.
 Callers hold the study locked.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from datetime import timedelta
 
@@ -16,7 +17,7 @@ from django.utils import timezone
 from annotator.jobs.events import Event, announce
 from annotator.studies.models import Chunk, Study, Video
 from annotator.work.counting import counted, voting
-from annotator.work.models import Assignment, Purpose
+from annotator.work.models import Annotator, Assignment, Duty, Purpose
 from engine.intervals import Intervals
 
 State = Assignment.State
@@ -46,10 +47,14 @@ def recount_chunks(chunks: QuerySet[Chunk]) -> None:
         rows = counted(Assignment.objects.filter(chunk=OuterRef("pk"), state__in=states))
         return Coalesce(Subquery(rows.values("chunk").annotate(count=Count("pk")).values("count")), 0)
 
-    chunks.update(taken=count(State.WORKING, State.SUBMITTED), submitted=count(State.SUBMITTED))
+    chunks.update(taken=count(State.WORKING, State.SUBMITTED), submitted=count(State.SUBMITTED), coders=0)
     imported = imported_people(Assignment.objects.filter(video__in=chunks.values("video")), chunks)
-    if not imported:
-        return
+    if imported:
+        _count_imported(chunks, imported)
+    _count_coders(chunks, imported)
+
+
+def _count_imported(chunks: QuerySet[Chunk], imported: defaultdict[int, set[int]]) -> None:
     for chunk_id, annotator_id in voting(Assignment.objects.filter(chunk__in=chunks)).values_list(
         "chunk", "annotator"
     ):
@@ -59,6 +64,24 @@ def recount_chunks(chunks: QuerySet[Chunk]) -> None:
         by_count[len(people)].append(chunk_id)
     for more, ids in by_count.items():
         Chunk.objects.filter(pk__in=ids).update(taken=F("taken") + more, submitted=F("submitted") + more)
+
+
+def _count_coders(chunks: QuerySet[Chunk], imported: defaultdict[int, set[int]]) -> None:
+    """`imported` has the coders who have done each chunk, as their work too is tied to no chunk."""
+    coders = Annotator.objects.filter(is_coder=True, excluded=False, study__in=chunks.values("video__study"))
+    if not (ids := set(coders.exclude(study__coding_plan__crowd_too=True).values_list("pk", flat=True))):
+        return
+    duties = Duty.objects.filter(coder__in=ids, video__in=chunks.values("video"))
+    unfinished = duties.exclude(assignments__state=State.SUBMITTED)
+    awaited = Counter(unfinished.values_list("video", "chunk"))
+    by_count = defaultdict(list)
+    for chunk_id, video_id in chunks.values_list("pk", "video"):
+        more = awaited[video_id, None] + awaited[video_id, chunk_id]
+        if more or imported[chunk_id] & ids:
+            by_count[more].append(chunk_id)
+    for more, chunk_ids in by_count.items():
+        in_all = F("submitted") + more
+        Chunk.objects.filter(pk__in=chunk_ids).update(coders=in_all, wanted=in_all, taken=F("taken") + more)
 
 
 def imported_people(assignments: QuerySet[Assignment], chunks: QuerySet[Chunk]) -> defaultdict[int, set[int]]:
@@ -92,6 +115,10 @@ def work_changed(study: Study, video_ids: Collection[int]) -> None:
         return
     for video in Video.objects.filter(pk__in=video_ids):
         announce(Event.MARKS_CHANGED, video)
+
+
+def on_video_recut(video: Video) -> None:
+    recount_chunks(video.chunks.all())
 
 
 def free(assignments: QuerySet[Assignment]) -> None:

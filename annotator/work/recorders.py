@@ -7,7 +7,7 @@ from annotator.studies.locking import lock_study
 from annotator.studies.models import Video
 from annotator.work import handout
 from annotator.work.models import Annotator, Assignment, Ticket
-from annotator.work.reopening import make_editable
+from annotator.work.reopening import reopen_as_copy
 from engine.formats.values import name_key
 
 
@@ -29,20 +29,9 @@ def open_video(ticket: Ticket, video: Video) -> Assignment:
 
 @transaction.atomic
 def reopen(ticket: Ticket, video: Video) -> None:
-    """The recorder goes on in a copy. What they submitted stays in the results until they submit again."""
     draft = open_video(ticket, video)
     if draft.state == Assignment.State.SUBMITTED:
-        draft.pk, draft.state, draft.submitted_at = None, Assignment.State.WORKING, None
-        make_editable(draft)
-        draft.save(force_insert=True)
-
-
-def drop_superseded(submitted: Assignment) -> None:
-    """A reopened video's copy takes the place of what it was copied from."""
-    own = submitted.annotator.assignments.filter(video=submitted.video_id)
-    if original := own.filter(pk__lt=submitted.pk).order_by("pk").last():
-        original.problems.update(assignment=submitted)
-        original.delete()
+        reopen_as_copy(draft)
 
 
 def follow_name(video: Video) -> None:

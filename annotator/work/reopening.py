@@ -14,6 +14,21 @@ from engine.intervals import frame_to_ms, ms_to_frame
 from engine.scheme import LabelSpec, Question
 
 
+def reopen_as_copy(submitted: Assignment) -> None:
+    """Turns the object into a new draft. What was submitted stays in the results until that is, too."""
+    submitted.pk, submitted.state, submitted.submitted_at = None, Assignment.State.WORKING, None
+    make_editable(submitted)
+    submitted.save(force_insert=True)
+
+
+def drop_superseded(submitted: Assignment) -> None:
+    """A reopened copy takes the place of what it was copied from."""
+    own = submitted.annotator.assignments.filter(video=submitted.video_id, duty=submitted.duty_id)
+    if original := own.filter(pk__lt=submitted.pk).order_by("pk").last():
+        original.problems.update(assignment=submitted)
+        original.delete()
+
+
 def make_editable(assignment: Assignment) -> None:
     """The rules give way to the marks, not the marks to the rules. It keeps the labels that it looked for."""
     own = {label.key: label for label in assignment.scheme}

@@ -10,11 +10,12 @@ from django.utils import timezone
 
 from annotator.jobs.events import Event, announce
 from annotator.studies.models import Chunk
-from annotator.work import arrivals, entry, places, recorders, references
+from annotator.work import arrivals, entry, places, references
 from annotator.work.marks import StoredMark
 from annotator.work.merging import apply_merges
 from annotator.work.models import Assignment, Purpose, Ticket
 from annotator.work.privacy import keep_hidden
+from annotator.work.reopening import drop_superseded
 from annotator.work.validation import Draft, elapsed_ms, require_complete
 from engine.errors import InputError
 
@@ -59,8 +60,8 @@ def submit(assignment: Assignment, draft: Draft, ticket: Ticket, nothing_here: b
     _keep_hidden(assignment, stored)
     assignment.ticket = ticket
     finish(assignment)
-    if ticket.annotator.recorder:
-        recorders.drop_superseded(assignment)
+    if ticket.annotator.recorder or assignment.duty_id:
+        drop_superseded(assignment)
     if ticket.newcomer:
         arrivals.settle(ticket)
 
@@ -103,6 +104,8 @@ def finish(assignment: Assignment) -> None:
     entry.judge(assignment)
     if held_place and assignment.chunk_id and assignment.purpose == Purpose.LABEL:
         Chunk.objects.filter(pk=assignment.chunk_id).update(submitted=F("submitted") + 1)
+    elif assignment.duty_id:
+        places.recount_chunks(assignment.video.chunks.all())
     else:
         places.recount([assignment.chunk_id])
     announce(Event.MARKS_CHANGED, assignment.video)

@@ -7,8 +7,10 @@ from django.urls import reverse
 
 from annotator.studies.videos.clips import Clip, chunk_clip, video_clip
 from annotator.work import recorders
+from annotator.work.coding.duties import own_duties
+from annotator.work.coding.own_list import title_of
 from annotator.work.handout import PAID, Progress
-from annotator.work.models import Assignment, Purpose, Ticket
+from annotator.work.models import Assignment, CodingPlan, Purpose, Ticket
 from annotator.work.privacy import public_marks
 from annotator.work.spans import to_spans
 from annotator.work.validation import MAX_MARKS, MAX_MARKS_BYTES, may_skip_ms
@@ -19,6 +21,10 @@ def clip_of(assignment: Assignment) -> Clip | None:
     """What its annotator may watch now: nothing once the video is taken back, or is no longer theirs."""
     if assignment.chunk:
         return chunk_clip(assignment.chunk) if assignment.chunk.video.released else None
+    if duty := assignment.duty:
+        if not own_duties(assignment.annotator).filter(pk=duty.pk).exists():
+            return None
+        return chunk_clip(duty.chunk) if duty.chunk else video_clip(duty.video)
     is_own = recorders.own_videos(assignment.annotator).filter(pk=assignment.video_id).exists()
     return video_clip(assignment.video) if is_own else None
 
@@ -56,6 +62,8 @@ def describe_draft(assignment: Assignment) -> dict[str, Any]:
 
 
 def _title(assignment: Assignment, ticket: Ticket, so_far: Progress) -> str:
+    if assignment.duty:
+        return title_of(assignment.duty, CodingPlan.of(ticket.annotator.study).hide_names)
     if assignment.chunk is None:
         return assignment.video.name
     if assignment.purpose not in PAID:

@@ -10,6 +10,7 @@ for_ticket = [
     path("tasks/<int:assignment_id>/submit", api.submit, name="task_submit"),
     path("tasks/<int:assignment_id>/report", api.report, name="task_report"),
     path("tasks/<int:assignment_id>/clip", api.clip, name="task_clip"),
+    path("list/<int:number>/", views.own_duty, name="own_duty"),
     path("videos/<int:video_id>/", views.own_video, name="own_video"),
     path("videos/<int:video_id>/private/", views.own_private, name="own_private"),
     path("videos/<int:video_id>/clip", api.own_clip, name="own_clip"),
@@ -30,4 +31,5 @@ urlpatterns = [
     path("open/<str:token>/", views.open_link, name="open_link"),
     path("a/<str:token>/", include(for_ticket)),
     path("studies/<int:study_id>/", include(for_study)),
+    path("", include("annotator.work.coding.urls")),
 ]

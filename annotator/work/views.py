@@ -1,4 +1,4 @@
-"""The pages that annotators and recorders see. They use no cookie, so they work in another site's frame."""
+"""The pages that annotators, coders and recorders see. They use no cookie, so they work in a frame."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -21,6 +21,8 @@ from annotator.web.middleware import content_policy
 from annotator.web.shown import is_as_shown
 from annotator.work import arrivals, entry, handout, people, recorders, references, tasks
 from annotator.work.briefing import briefing, fresh_examples
+from annotator.work.coding import duties
+from annotator.work.coding.own_list import own_list
 from annotator.work.models import Assignment, Ticket
 from annotator.work.tokens import open_link_for, ticket_for, ticket_path
 
@@ -77,12 +79,17 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
         return _begin(request, ticket)
     if practised := _practice_before_reload(request, ticket):
         return _editor(request, ticket, *practised)
-    if not annotator.recorder and not handout.has_work(ticket):
+    if annotator.is_coder and annotator.excluded:
+        return _message(request, "Thank you", "Your part in this study has ended.")
+    if not annotator.has_list and not handout.has_work(ticket):
         return _closing(request, ticket)
     if people.owes_consent(annotator):
         return _welcome(request, annotator.study, ask_consent=True)
     if annotator.recorder:
         return _own_videos(request, ticket)
+    if annotator.is_coder:
+        context = briefing(annotator.study, fresh_examples(annotator.study)) | own_list(annotator)
+        return render(request, "coding/own_list.html", context | {"ticket": ticket})
     if assignment := handout.current(ticket):
         return _editor(request, ticket, assignment)
     return _welcome(request, annotator.study, ask_consent=False)
@@ -110,11 +117,8 @@ def example(request: HttpRequest, token: str, example_id: int) -> HttpResponse:
 def own_video(request: HttpRequest, token: str, video_id: int) -> HttpResponse:
     ticket = ticket_for(token)
     video = get_object_or_404(recorders.own_videos(ticket.annotator), pk=video_id)
-    if people.owes_consent(ticket.annotator):
-        return redirect(ticket_path(ticket))
-    if not video.study.scheme.active:
-        text = "The researcher has not said yet what to mark. Please come back later."
-        return _message(request, "Nothing to mark", text, back=ticket_path(ticket))
+    if hindrance := _hindrance(request, ticket):
+        return hindrance
     if request.method == "POST" and "reopen" in request.POST:
         recorders.reopen(ticket, video)
         return redirect("own_video", token, video_id)
@@ -122,6 +126,28 @@ def own_video(request: HttpRequest, token: str, video_id: int) -> HttpResponse:
     if assignment.state == Assignment.State.SUBMITTED:
         return redirect(ticket_path(ticket))
     return _editor(request, ticket, assignment)
+
+
+@annotator_page
+def own_duty(request: HttpRequest, token: str, number: int) -> HttpResponse:
+    ticket = ticket_for(token)
+    get_object_or_404(ticket.annotator.duties, number=number)
+    if hindrance := _hindrance(request, ticket):
+        return hindrance
+    assignment = duties.open_duty(ticket, number, reopen="reopen" in request.POST)
+    if assignment is None or assignment.state == Assignment.State.SUBMITTED:
+        return redirect(ticket_path(ticket))
+    return redirect(request.path) if request.method == "POST" else _editor(request, ticket, assignment)
+
+
+def _hindrance(request: HttpRequest, ticket: Ticket) -> HttpResponse | None:
+    """What keeps someone from beginning anything on their list."""
+    if people.owes_consent(ticket.annotator):
+        return redirect(ticket_path(ticket))
+    if ticket.annotator.study.scheme.active:
+        return None
+    text = "The researcher has not said yet what to mark. Please come back later."
+    return _message(request, "Nothing to mark", text, back=ticket_path(ticket))
 
 
 @annotator_page
@@ -146,7 +172,7 @@ def _begin(request: HttpRequest, ticket: Ticket) -> HttpResponse:
         if not _agrees(request, annotator.study):
             return _welcome(request, annotator.study, ask_consent=True)
         people.record_consent(annotator)
-    if not annotator.recorder:
+    if not annotator.has_list:
         arrivals.take(ticket)
     return redirect(ticket_path(ticket))
 

@@ -24,6 +24,7 @@ from annotator.studies.videos import uploads
 from annotator.studies.videos.library import add_video, edit_video
 from annotator.studies.videos.private import change_private
 from annotator.work import people
+from annotator.work.coding import duties, roster
 from annotator.work.tokens import open_link_path, ticket_path
 from engine.formats.source import Source
 from engine.formats.table import table_bytes
@@ -44,6 +45,7 @@ PRIVATE = (16_000, 19_000)
 IN_PRIVATE = "a bank statement"  # what people wrote about the private stretch
 OTHERS_WORDS = "a brass kettle"  # what everyone but `annotator` wrote
 NAMED, IMPORTED, PLATFORM_ID, RECORDER = "Ann Lindqvist", "Ingrid Okoro", "PID5f3a9c1e", "Rita Moreau"
+CODER = "Cora Baptiste"
 RETURN_URL = "https://panel.example/done"
 
 
@@ -59,7 +61,7 @@ def hostile_file(name):
 def furnish():
     """Makes the accounts too. Returns its parts by name; `owner` and `viewer` are signed-in clients."""
     made = SimpleNamespace(owner=signed_in("keeper@example.org", is_admin=True))
-    for step in (_design, _videos, _work, _recruitment, _imports, _edits, _results):
+    for step in (_design, _videos, _work, _recruitment, _imports, _coders, _edits, _results):
         step(made)
         run_jobs()
     made.video.refresh_from_db()
@@ -161,6 +163,21 @@ def _imports(made):
 
     made.imported = imports.import_at_once(made.study, labels(made.video))
     made.preview = imports.start_import(made.study, [as_upload(labels(made.other_video))], {})
+
+
+def _coders(made):
+    """The owner and `coder` have a video each, and `coder` has submitted a chunk of the other one too."""
+    study = made.study
+    made.other_video.refresh_from_db()
+    made.video.refresh_from_db()
+    duties.change_plan(study, crowd_too=True)
+    [coder] = roster.add_coders(study, [hostile(CODER)])
+    made.coder = coder.tickets.get()
+    people.record_consent(coder)
+    made.duty = duties.give(coder, duties.Piece(made.other_video))
+    duties.give(coder, duties.Piece(made.video, made.video.chunks.first()))
+    duties.give(roster.own_ticket(study, made.owner.user).annotator, duties.Piece(made.video))
+    Tab(f"{ticket_path(made.coder)}list/2/", begin=False).finish([mark(2000, 6000, **_answers("a cup"))])
 
 
 def _edits(made):

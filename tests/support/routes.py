@@ -71,6 +71,7 @@ def ids_of(made):
         "chunk": made.chunk,
         "annotator": made.annotator.annotator,
         "assignment": made.draft,
+        "duty": made.duty,
         "example": made.example,
         "link": made.open_link,
         "job": made.failed_job,
@@ -85,7 +86,7 @@ def ids_of(made):
         "recruitment": made.recruitment,
         "entry": made.entry,
     }
-    words = {"what": "marks", "platform": "link", "key": made.submission.key}
+    words = {"what": "marks", "platform": "link", "key": made.submission.key, "number": 1}
     return (
         {f"{name}_id": row.pk for name, row in rows.items()} | words | {"name": "a", "file": "css/linger.css"}
     )

@@ -27,6 +27,8 @@ def reset_places(study: Study, chunks: QuerySet[Chunk]) -> None:
     """Bring chunks within the study's bounds at once, before a job looks at their marks."""
     fewest, most = bounds(study)
     chunks.filter(reference__use__in=WARM_UPS).update(wanted=0)
+    labelled_chunks(chunks).filter(coders__gt=0).update(wanted=F("coders"))
+    chunks = chunks.filter(coders=0)
     labelled_chunks(chunks).filter(wanted__lt=fewest).update(wanted=fewest)
     # Where a label is new, the people who came before it make a chunk want more than the most.
     plain = labelled_chunks(chunks).exclude(video__consensus__lacks_labels=True)
@@ -39,8 +41,8 @@ def count_wanted(
     """By chunk id, the people that its least certain label wants. Also whether anyone missed a label."""
     fewest, most = bounds(study)
     visible = {chunk: Intervals([chunk.interval]) - video.private for chunk in chunks}
-    wanted = {chunk.pk: fewest if visible[chunk] else 0 for chunk in chunks}
-    shown = [chunk for chunk in chunks if visible[chunk]]
+    wanted = {chunk.pk: (chunk.coders or fewest) if visible[chunk] else 0 for chunk in chunks}
+    shown = [chunk for chunk in chunks if visible[chunk] and not chunk.coders]
     most_seen_ms = max(map(_seen_ms, merged.values()), default=0)
     lacks_labels = False
     for label in study.scheme.active:
@@ -84,7 +86,7 @@ def savings(study: Study) -> Savings | None:
     """None unless the study stops early."""
     if not study.stop_early:
         return None
-    complete = Chunk.objects.filter(video__study=study, wanted__gt=0, submitted__gte=F("wanted"))
+    complete = Chunk.objects.filter(video__study=study, coders=0, wanted__gt=0, submitted__gte=F("wanted"))
     unused = Greatest(study.annotators_per_chunk - F("submitted"), 0)
     return Savings(
         **complete.aggregate(

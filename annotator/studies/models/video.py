@@ -81,8 +81,8 @@ class Chunk(models.Model):
     wanted = models.PositiveSmallIntegerField()  # people in all
     priority = models.FloatField(default=0)  # higher goes out first
 
-    # `work` keeps these three. Where there are coders, it also keeps `wanted`.
-    coders = models.PositiveSmallIntegerField(default=0)
+    # `work` keeps these three.
+    coders = models.PositiveSmallIntegerField(default=0)  # if it is the coders', all the people that it wants
     taken = models.PositiveSmallIntegerField(default=0)
     submitted = models.PositiveSmallIntegerField(default=0)
 

@@ -118,7 +118,7 @@ def recut(video: Video, study: Study) -> bool:
     old = list(video.chunks.all())
     if plan == [chunk.interval for chunk in old]:
         return True
-    if video.chunks.exclude(assignments=None, reference=None).exists():
+    if video.chunks.exclude(assignments=None, reference=None, duties=None).exists():
         return False
     discard(*(key for chunk in old for key in (chunk.media_key, *sheets(chunk))))
     Chunk.objects.filter(video=video).delete()
@@ -127,6 +127,7 @@ def recut(video: Video, study: Study) -> bool:
         for interval in plan
     )
     request_preparing(video)
+    announce(Event.VIDEO_RECUT, video)
     return True
 
 

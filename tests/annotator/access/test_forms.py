@@ -57,6 +57,7 @@ def every_page(made):
     yield Client(), ticket_path(made.recorder)  # it asks for consent
     people.record_consent(made.recorder.annotator)
     yield Client(), ticket_path(made.recorder)
+    yield Client(), ticket_path(made.coder)
     yield made.owner, page("crowd:places", made.recruitment.pk)[1] + "?places=4"
 
     waiting = crowd.Visitor("waiting", made.recruitment).begin()

@@ -32,9 +32,10 @@ OUTSIDE_STUDIES = {
 REACH = {
     "annotator": {"token", "example_id", "assignment_id"},
     "recorder": {"token", "example_id", "video_id"},
+    "coder": {"token", "example_id", "number"},
     "another study's recorder": {"token"},
 }
-OWNERS_ONLY = (furnished.NAMED, furnished.IMPORTED, furnished.PLATFORM_ID)
+OWNERS_ONLY = (furnished.NAMED, furnished.IMPORTED, furnished.PLATFORM_ID, furnished.CODER)
 FRAMED_SECTIONS = {"a", "open", "join", "finish"}
 ODD_VALUES = ["\0", "9" * 30, "-1", "²", furnished.hostile("query")]
 QUERY_NAMES = [
@@ -90,6 +91,9 @@ class Walk:
             Visitor("stranger", NO_ACCOUNT, "", anything),
             holder("annotator", made.annotator, members_only | {"my mug"}),
             self.recorder,
+            holder(
+                "coder", made.coder, (members_only | {"kitchen.mp4", "calm", "a mug"}) - {furnished.CODER}
+            ),
             Visitor("viewer", session(made.viewer), "viewer", owners_only),
             self.outsider,
         ]

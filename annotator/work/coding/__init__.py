@@ -1,0 +1,1 @@
+"""Coders: annotators whom a study knows by name, and who are given their work."""

@@ -1,0 +1,192 @@
+"""Coders and their duties, for scripts."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.studies.access import StudyAPIView
+from annotator.studies.locking import lock_study
+from annotator.studies.models import Video
+from annotator.web.access import Access
+from annotator.web.links import shareable_url
+from annotator.work.coding import duties, roster, sharing
+from annotator.work.coding.forms import usual_condition
+from annotator.work.models import CodingPlan, Duty
+from annotator.work.tokens import ticket_path
+from engine.errors import InputError
+
+MAX_ID = 2**63 - 1
+
+
+def id_field(**options: Any) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=1, max_value=MAX_ID, **options)
+
+
+def chosen(rows: QuerySet[Any], ids: list[int] | None, what: str) -> list[Any]:
+    """All of them if no ids are given."""
+    found = {row.pk: row for row in rows}
+    if missing := [each for each in ids or () if each not in found]:
+        raise InputError(f"There is no {what} with the id {missing[0]} to choose here.")
+    return list(found.values()) if ids is None else [found[each] for each in dict.fromkeys(ids)]
+
+
+class CoderSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField(source="coder.pk", read_only=True)
+    name = serializers.CharField(source="coder.identity", max_length=200)
+    pseudonym = serializers.CharField(source="coder.name", read_only=True, help_text="Their name in results")
+    link = serializers.SerializerMethodField(help_text="To their list; null if it was revoked")
+    given = serializers.IntegerField(read_only=True)
+    done = serializers.IntegerField(read_only=True)
+    given_ms = serializers.IntegerField(read_only=True)
+    done_ms = serializers.IntegerField(read_only=True)
+
+    def get_link(self, progress: roster.CoderProgress) -> str | None:
+        ticket = progress.ticket
+        return shareable_url(self.context["request"], ticket_path(ticket)) if ticket else None
+
+
+class PlanSerializer(serializers.ModelSerializer[CodingPlan]):
+    class Meta:
+        model = CodingPlan
+        read_only_fields = ["unit", "double_percent", "condition"]
+        fields = ["hide_names", "crowd_too", *read_only_fields]
+
+
+class SharingSerializer(serializers.Serializer[Any]):
+    """What is left out is as it was last time. At first that is whole videos, and 20% to a second coder."""
+
+    coders = serializers.ListField(child=id_field(), required=False, help_text="All, unless given")
+    videos = serializers.ListField(child=id_field(), required=False, help_text="All, unless given")
+    unit = serializers.ChoiceField(CodingPlan.Unit.values, required=False)
+    double_percent = serializers.IntegerField(min_value=0, max_value=100, required=False)
+    condition = serializers.CharField(
+        max_length=100, allow_blank=True, required=False, help_text="The column to draw within"
+    )
+
+
+class SharedSerializer(serializers.Serializer[Any]):
+    pieces = serializers.IntegerField(help_text="The videos or chunks that nobody had before")
+    doubled = serializers.IntegerField(help_text="Those that got a second coder")
+
+
+class DutySerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField(read_only=True)
+    coder = id_field(source="coder_id")
+    video = id_field(source="video_id")
+    chunk = serializers.IntegerField(
+        source="chunk_number",
+        min_value=1,
+        allow_null=True,
+        default=None,
+        help_text="Counted from 1; null for all",
+    )
+    start_ms = serializers.IntegerField(source="stretch.start_ms", read_only=True)
+    end_ms = serializers.IntegerField(source="stretch.end_ms", read_only=True)
+    number = serializers.IntegerField(read_only=True, help_text="In its coder's list")
+    state = serializers.CharField(read_only=True, help_text="waiting, begun, submitted, reopened or locked")
+    locked = serializers.BooleanField(read_only=True)
+
+
+class LockSerializer(serializers.Serializer[Any]):
+    locked = serializers.BooleanField()
+
+
+class CodingView(StudyAPIView):
+    access = Access.OWNER
+
+    def sent(self) -> Any:
+        serializer = self.get_serializer(data=self.request.data)
+        serializer.is_valid(raise_exception=True)
+        return serializer.validated_data
+
+
+class CoderList(CodingView, generics.ListAPIView[Any]):
+    """The coders, with their links and progress. Naming someone again gives the same coder."""
+
+    serializer_class = CoderSerializer
+
+    def get_queryset(self) -> Any:
+        return roster.coder_progress(self.study)
+
+    def post(self, request: Request, **ids: int) -> Response:
+        coder = roster.add_coders(self.study, [self.sent()["coder"]["identity"]])[0]
+        own = next(each for each in self.get_queryset() if each.coder == coder)
+        return Response(self.get_serializer(own).data, status=201)
+
+
+class Plan(CodingView, generics.RetrieveUpdateAPIView[CodingPlan]):
+    """What coders are shown, and the terms of the last sharing out."""
+
+    serializer_class = PlanSerializer
+    http_method_names = ["get", "head", "options", "patch"]
+
+    def get_object(self) -> CodingPlan:
+        return CodingPlan.of(self.study)
+
+    def perform_update(self, serializer: Any) -> None:
+        duties.change_plan(self.study, **serializer.validated_data)
+        serializer.instance = self.get_object()
+
+
+class Sharing(CodingView):
+    """Shares out the videos that no coder has. It moves nothing, so it is safe to send again."""
+
+    serializer_class = SharingSerializer
+
+    @extend_schema(responses=SharedSerializer)
+    def post(self, request: Request, **ids: int) -> Response:
+        terms, study = self.sent(), self.study
+        with transaction.atomic():
+            lock_study(study.pk)
+            coders = chosen(
+                roster.coders_of(study).filter(excluded=False), terms.pop("coders", None), "coder"
+            )
+            videos = chosen(study.videos.filter(state=Video.State.READY), terms.pop("videos", None), "video")
+            terms.setdefault("condition", usual_condition(study, CodingPlan.of(study), videos))
+            return Response(sharing.share_out(study, coders, videos, **terms)._asdict())
+
+
+class DutyView(CodingView):
+    serializer_class: type[serializers.BaseSerializer[Any]] = DutySerializer
+    lookup_url_kwarg = "duty_id"
+    queryset = Duty.objects.none()
+
+    def get_queryset(self) -> QuerySet[Duty]:
+        return duties.with_chunk_numbers(duties.with_states(duties.duties_of(self.study))).order_by("pk")
+
+    def answer(self, duty: Duty, status: int = 200) -> Response:
+        return Response(DutySerializer(self.get_queryset().get(pk=duty.pk)).data, status=status)
+
+
+class DutyList(DutyView, generics.ListAPIView[Duty]):
+    """Who has been given what. POST gives a coder a video, or one chunk of it."""
+
+    def post(self, request: Request, **ids: int) -> Response:
+        sent = self.sent()
+        [coder] = chosen(roster.coders_of(self.study), [sent["coder_id"]], "coder")
+        [video] = chosen(self.study.videos.filter(pk=sent["video_id"]), [sent["video_id"]], "video")
+        chunks = {None: None, **dict(enumerate(video.chunks.all(), 1))}
+        if sent["chunk_number"] not in chunks:
+            raise InputError(f"{video.name} has no chunk {sent['chunk_number']}: it has {len(chunks) - 1}.")
+        return self.answer(duties.give(coder, duties.Piece(video, chunks[sent["chunk_number"]])), 201)
+
+
+class DutyDetail(DutyView, generics.RetrieveDestroyAPIView[Duty]):
+    """PATCH locks or unlocks submitted work. DELETE takes back what was not submitted, with its draft."""
+
+    @extend_schema(request=LockSerializer)
+    def patch(self, request: Request, **ids: int) -> Response:
+        duty, self.serializer_class = self.get_object(), LockSerializer
+        locked = self.sent()["locked"]
+        if locked and not duty.is_submitted:
+            raise InputError("This work has not been submitted, so there is nothing to lock.")
+        duties.set_locked(self.study, Duty.objects.filter(pk=duty.pk), locked)
+        return self.answer(duty)
+
+    def perform_destroy(self, instance: Duty) -> None:
+        duties.take_back(self.study, Duty.objects.filter(pk=instance.pk))

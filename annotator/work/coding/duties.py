@@ -1,0 +1,157 @@
+"""Giving a coder a video or a chunk, and all that can then happen to it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery
+
+from annotator.jobs.events import Event, announce
+from annotator.studies.locking import lock_study
+from annotator.studies.models import Chunk, Member, Study, Video
+from annotator.work import counting, handout, places
+from annotator.work.models import Annotator, Assignment, CodingPlan, Duty, Ticket
+from annotator.work.reopening import reopen_as_copy
+from engine.errors import InputError
+from engine.intervals import Interval
+
+State = Assignment.State
+
+
+class Piece(NamedTuple):
+    """What can be given: a video, or one chunk of it."""
+
+    video: Video
+    chunk: Chunk | None = None
+
+    @property
+    def stretch(self) -> Interval:
+        return self.chunk.interval if self.chunk else Interval(0, self.video.duration_ms)
+
+
+def duties_of(study: Study) -> QuerySet[Duty]:
+    return Duty.objects.filter(coder__study=study)
+
+
+def with_states(duties: QuerySet[Duty]) -> QuerySet[Duty]:
+    """Ready to be listed: each knows its video, its chunk and its `state`."""
+    work = Assignment.objects.filter(duty=OuterRef("pk"))
+    rows = duties.select_related("video", "chunk").defer("video__thumbnails", "chunk__thumbnails")
+    return rows.annotate(
+        is_submitted=Exists(counting.submitted(work)), has_draft=Exists(work.exclude(state=State.SUBMITTED))
+    )
+
+
+def with_chunk_numbers(duties: QuerySet[Duty]) -> QuerySet[Duty]:
+    so_far = Chunk.objects.filter(video=OuterRef("video"), start_ms__lte=OuterRef("chunk__start_ms"))
+    counts = so_far.order_by().values("video").annotate(count=Count("pk"))
+    return duties.annotate(chunk_number=Subquery(counts.values("count")))
+
+
+def other_work(study: Study) -> QuerySet[Assignment]:
+    """What coders marked without being given it: by an import, or before they were coders."""
+    return counting.voting(Assignment.objects.filter(video__study=study, annotator__is_coder=True, duty=None))
+
+
+@transaction.atomic
+def give(coder: Annotator, piece: Piece) -> Duty:
+    """Giving it again changes nothing."""
+    lock_study(coder.study_id)
+    video, own = piece.video, coder.duties.filter(video=piece.video)
+    if same := own.filter(chunk=piece.chunk).first():
+        return same
+    if video.state != Video.State.READY:
+        raise InputError(f"{video.name} is not ready yet. Give it to a coder when it is.")
+    if coder.excluded:
+        raise InputError(f"{coder.known_as} is excluded. Include them again under Annotators first.")
+    if own.filter(Q(chunk=None) if piece.chunk else Q()).exists():
+        raise InputError(f"{coder.known_as} has {'all' if piece.chunk else 'part'} of {video.name} already.")
+    if other_work(coder.study).filter(annotator=coder, video=video).exists():
+        raise InputError(f"{coder.known_as} has marked {video.name} already. Give it to someone else.")
+    return store(coder.study, [(coder, piece)])[0]
+
+
+def store(study: Study, given: Sequence[tuple[Annotator, Piece]]) -> list[Duty]:
+    """Each goes to the end of its coder's list, in this order. The caller holds the study locked."""
+    last = defaultdict(int, duties_of(study).values_list("coder").annotate(Max("number")).order_by())
+    duties = []
+    for coder, piece in given:
+        last[coder.pk] += 1
+        duties.append(Duty(coder=coder, video=piece.video, chunk=piece.chunk, number=last[coder.pk]))
+    Duty.objects.bulk_create(duties)
+    _count_again(study, {duty.video_id for duty in duties})
+    return duties
+
+
+@transaction.atomic
+def take_back(study: Study, duties: QuerySet[Duty]) -> int:
+    """Their drafts go with them. Gives how many there were."""
+    lock_study(study.pk)
+    work = Assignment.objects.filter(duty__in=duties)
+    if counting.submitted(work).exists():
+        raise InputError("Work that was submitted cannot be taken back. Its coder can reopen and change it.")
+    videos = list(duties.values_list("video", flat=True))
+    work.delete()
+    duties.delete()
+    _count_again(study, set(videos))
+    return len(videos)
+
+
+def unopened(duties: QuerySet[Duty]) -> QuerySet[Duty]:
+    return duties.filter(assignments=None)
+
+
+@transaction.atomic
+def set_locked(study: Study, duties: QuerySet[Duty], locked: bool) -> int:
+    """Only what was submitted can be locked. A reopened copy is kept, in case it is unlocked again."""
+    lock_study(study.pk)
+    submitted = counting.submitted(Assignment.objects.filter(duty__in=duties))
+    return duties.filter(pk__in=submitted.values("duty"), locked=not locked).update(locked=locked)
+
+
+@transaction.atomic
+def change_plan(study: Study, **changes: object) -> None:
+    lock_study(study.pk)
+    CodingPlan.objects.update_or_create(study=study, defaults=changes)
+    if "crowd_too" in changes:
+        _count_again(study, study.videos.values_list("pk", flat=True))
+
+
+def _count_again(study: Study, video_ids: Iterable[int]) -> None:
+    places.recount_chunks(Chunk.objects.filter(video__in=video_ids))
+    announce(Event.STUDY_CHANGED, study)
+
+
+def own_duties(coder: Annotator) -> QuerySet[Duty]:
+    """What the coder may see now. Owners can watch any video, so they need not release their own."""
+    if coder.excluded:
+        return Duty.objects.none()
+    is_owner = (
+        coder.user_id and coder.study.members.filter(user=coder.user_id, role=Member.Role.OWNER).exists()
+    )
+    return coder.duties.all() if is_owner else coder.duties.filter(video__released=True)
+
+
+def require_unlocked(assignment: Assignment) -> None:
+    if assignment.duty and assignment.duty.locked:
+        raise PermissionDenied("The study's owner has locked this work, so it can no longer be changed.")
+
+
+@transaction.atomic
+def open_duty(ticket: Ticket, number: int, reopen: bool = False) -> Assignment | None:
+    """The coder's latest work on it, unless it is closed to them. Reopening adds the labels that are new."""
+    coder = ticket.annotator
+    lock_study(coder.study_id)
+    duty = own_duties(coder).filter(number=number, locked=False).first()
+    if duty is None:
+        return None
+    latest = duty.assignments.order_by("pk").last()
+    if latest is None:
+        return handout.assign(coder, duty.video, None, stretch=duty.stretch, duty=duty, ticket=ticket)
+    if reopen and latest.state == State.SUBMITTED:
+        active = [label.key for label in coder.study.read_scheme().active]
+        latest.labels = list(dict.fromkeys([*latest.labels, *active]))
+        reopen_as_copy(latest)
+    return latest

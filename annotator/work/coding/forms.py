@@ -1,0 +1,58 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+
+from annotator.studies.models import Study, Video
+from annotator.studies.videos.columns import default_condition, facets
+from annotator.work.links import PersonalForm
+from annotator.work.models import Annotator, CodingPlan
+
+
+class NamesForm(PersonalForm):
+    def __init__(self, data: Any) -> None:
+        super().__init__(data)
+        self.fields["names"].label = "Add coders, one name on each line"
+
+
+class SharingForm(forms.Form):
+    coders = forms.MultipleChoiceField(
+        label="Among",
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Tick at least one coder."},
+    )
+    unit = forms.ChoiceField(label="Give out", choices=CodingPlan.Unit.choices)
+    double_percent = forms.IntegerField(label="Also to a second coder (%)", min_value=0, max_value=100)
+    condition = forms.ChoiceField(label="Drawn at random within", required=False)
+
+    def __init__(
+        self, data: Any, study: Study, plan: CodingPlan, coders: Sequence[Annotator], videos: Sequence[Video]
+    ) -> None:
+        self.coders = {str(coder.pk): coder for coder in coders if not coder.excluded}
+        initial = {"coders": list(self.coders), "unit": plan.unit, "double_percent": plan.double_percent}
+        super().__init__(data, initial=initial | {"condition": usual_condition(study, plan, videos)})
+        among = [(key, coder.known_as) for key, coder in self.coders.items()]
+        within = [("", "All videos together"), *((name, f"Each {name}") for name in facets(study, videos))]
+        self.fields["coders"].choices, self.fields["condition"].choices = among, within  # type: ignore[attr-defined]
+
+    def clean_coders(self) -> list[Annotator]:
+        return [self.coders[key] for key in dict.fromkeys(self.cleaned_data["coders"])]
+
+
+def usual_condition(study: Study, plan: CodingPlan, videos: Sequence[Video]) -> str:
+    """That of the last draw, so that later videos are drawn in the same way."""
+    is_kept = plan.condition in facets(study, videos) or (plan.drawn and not plan.condition)
+    return plan.condition if is_kept else default_condition(study, videos)
+
+
+class OptionsForm(forms.Form):
+    hide_names = forms.BooleanField(
+        required=False,
+        label="Hide the videos’ names from coders",
+        help_text="Names often give conditions away. Each coder sees numbers of their own instead.",
+    )
+    crowd_too = forms.BooleanField(
+        required=False,
+        label="Also hand the coders’ videos to the crowd",
+        help_text="Otherwise a video is finished when its coders have submitted it.",
+    )

@@ -1,0 +1,118 @@
+"""Sharing videos out among coders: evenly, and with a random part of each condition going to two."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from math import ceil
+from random import Random, SystemRandom
+from typing import NamedTuple
+
+from django.db import transaction
+
+from annotator.studies.locking import lock_study
+from annotator.studies.models import Chunk, Study, Video
+from annotator.studies.videos.columns import detail_names
+from annotator.work.coding import duties
+from annotator.work.coding.duties import Piece
+from annotator.work.models import Annotator, CodingPlan
+from engine.errors import InputError
+from engine.intervals import Intervals
+
+Holders = dict[Piece, list[int]]
+"""The ids of the coders who have each piece. One that is still to be shared out has none."""
+
+
+class Shared(NamedTuple):
+    pieces: int  # that nobody had before
+    doubled: int  # that got a second coder
+
+
+def holders_of(study: Study, videos: Sequence[Video], unit: str) -> Holders:
+    """A video that was begun in chunks goes on in chunks. One with coders' imported marks is left alone."""
+    done_elsewhere = set(duties.other_work(study).values_list("video", flat=True))
+    chunks, given = defaultdict(list), defaultdict(list)
+    for chunk in Chunk.objects.filter(video__study=study).defer("thumbnails"):
+        chunks[chunk.video_id].append(chunk)
+    rows = duties.duties_of(study).filter(coder__excluded=False)
+    for video_id, chunk_id, coder_id in rows.values_list("video", "chunk", "coder"):
+        given[video_id, chunk_id].append(coder_id)
+    holders = {}
+    for video in videos:
+        if video.state != Video.State.READY or video.pk in done_elsewhere:
+            continue
+        whole = given[video.pk, None]
+        parts = {Piece(video, chunk): whole + given[video.pk, chunk.pk] for chunk in chunks[video.pk]}
+        is_in_parts = any(own != whole for own in parts.values()) or (
+            unit == CodingPlan.Unit.CHUNK and not whole
+        )
+        holders |= parts if is_in_parts else {Piece(video): whole}
+    return {piece: own for piece, own in holders.items() if _visible_ms(piece)}
+
+
+def _visible_ms(piece: Piece) -> int:
+    return (Intervals([piece.stretch]) - piece.video.private).total_ms
+
+
+@transaction.atomic
+def share_out(
+    study: Study,
+    coders: Sequence[Annotator],
+    videos: Sequence[Video],
+    rng: Random | None = None,
+    **terms: object,
+) -> Shared:
+    """Gives out what nobody has, and moves nothing. `terms` are fields of the plan, which keeps them."""
+    lock_study(study.pk)
+    duties.change_plan(study, **terms)
+    plan, rng = CodingPlan.of(study), rng or SystemRandom()
+    if plan.condition not in ("", *detail_names(study)):
+        raise InputError(f"The videos have no column “{plan.condition}”. Add it on the Videos page.")
+    if not coders:
+        raise InputError("There is nobody to share the videos among. Add a coder first.")
+    holders = holders_of(study, videos, plan.unit)
+    doubled = set(_draw_doubles(holders, plan, rng))
+    given = list(_deal(holders, doubled, coders, plan.condition, rng))
+    rng.shuffle(given)  # or a list's order would tell its conditions, and what was drawn
+    duties.store(study, given)
+    if doubled:
+        duties.change_plan(study, drawn=True)
+    return Shared(sum(not own for own in holders.values()), len(doubled))
+
+
+def _draw_doubles(holders: Holders, plan: CodingPlan, rng: Random) -> Iterator[Piece]:
+    """Enough to bring each condition up to its share. Earlier pieces are drawn if new ones are too few."""
+    by_condition = defaultdict(list)
+    for piece in holders:
+        by_condition[piece.video.detail(plan.condition)].append(piece)
+    for pieces in by_condition.values():
+        singles = [piece for piece in pieces if len(holders[piece]) < 2]
+        lacking = ceil(plan.double_percent * len(pieces) / 100) - (len(pieces) - len(singles))
+        rng.shuffle(singles)
+        yield from sorted(singles, key=lambda piece: len(holders[piece]))[: max(0, lacking)]
+
+
+def _deal(
+    holders: Holders, doubled: set[Piece], coders: Sequence[Annotator], condition: str, rng: Random
+) -> Iterator[tuple[Annotator, Piece]]:
+    """Each piece goes to whoever has least, in all and of its condition, so no condition is one coder's."""
+    in_all, in_condition = Counter[int](), Counter[tuple[int, str]]()
+
+    def count(coder_id: int, piece: Piece) -> None:
+        in_all[coder_id] += _visible_ms(piece)
+        in_condition[coder_id, piece.video.detail(condition)] += _visible_ms(piece)
+
+    for piece, own in holders.items():
+        for coder_id in own:
+            count(coder_id, piece)
+    # Pairs and long pieces go first, which leaves the short ones to even things out.
+    shuffled = rng.sample(list(holders), len(holders))
+    for piece in sorted(
+        shuffled, key=lambda p: (p not in doubled, p.video.detail(condition), -_visible_ms(p))
+    ):
+        value, lacking = piece.video.detail(condition), 1 + (piece in doubled) - len(holders[piece])
+        free = [coder for coder in rng.sample(coders, len(coders)) if coder.pk not in holders[piece]]
+        if len(free) < lacking:
+            raise InputError("Double-coding needs a second coder. Add one, or set the share to 0%.")
+        free.sort(key=lambda coder: in_all[coder.pk] + in_condition[coder.pk, value])
+        for coder in free[: max(0, lacking)]:
+            count(coder.pk, piece)
+            yield coder, piece
