@@ -9,6 +9,7 @@ FOLLOWS = {
         "annotator.dashboard.jobs:on_video_ready",
     ],
     Event.VIDEO_RECUT: ["annotator.work.places:on_video_recut"],
+    Event.LENGTH_CHANGED: ["annotator.work.lengths:fit_to_length"],
     Event.MARKS_CHANGED: [
         "annotator.results.truth.jobs:on_marks_changed",
         "annotator.dashboard.jobs:on_marks_changed",

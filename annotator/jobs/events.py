@@ -12,6 +12,7 @@ class Event(Enum):
 
     VIDEO_READY = auto()
     VIDEO_RECUT = auto()
+    LENGTH_CHANGED = auto()  # of a video whose marks came before it; a follower may refuse
     MARKS_CHANGED = auto()  # submitted, reviewed, excluded or imported
     CORRECTED = auto()
     PRIVATE_CHANGED = auto()

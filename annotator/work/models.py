@@ -181,7 +181,7 @@ class Assignment(models.Model):
     video = models.ForeignKey(Video, models.CASCADE, related_name="assignments")
     chunk = models.ForeignKey(Chunk, models.SET_NULL, null=True, related_name="assignments")  # or all of it
     duty = models.ForeignKey(Duty, models.SET_NULL, null=True, related_name="assignments")  # then no chunk
-    ends_with_video = models.BooleanField(default=False)  # imported before the video's length was known
+    ends_with_video = models.BooleanField(default=False)  # imported, by a file that names no stretch
     purpose = models.CharField(max_length=10, choices=Purpose.choices, default=Purpose.LABEL)
 
     start_ms = models.PositiveIntegerField()

@@ -9,8 +9,9 @@ from annotator.results.api import validated
 from annotator.results.exchange.models import Import
 from annotator.results.exchange.options import TITLES, Options
 from annotator.results.exchange.serializers import ImportOptionsSerializer
+from annotator.studies.models import Video
 
-SWITCHES = ("skip_unknown_videos", "all_labels_seen")
+SWITCHES = ("skip_unknown_videos", "await_unknown_videos", "all_labels_seen")
 
 
 def options_in(form: QueryDict, batch: Import) -> Options:
@@ -51,6 +52,7 @@ def rows_of(batch: Import) -> dict[str, Any]:
     ]
     return {
         "files": files,
+        "has_films": batch.study.videos.exclude(state=Video.State.AWAITED).exists(),
         "asks_for_one_video": preview.get("most_videos_in_a_file", 0) < 2,
         "unknown_videos": [
             {"name": own, "chosen": videos.get(own, "")} for own in preview.get("unknown_videos", ())

@@ -15,13 +15,14 @@ from django.db.models.functions import Length
 from django.utils import timezone
 
 from annotator.jobs.attempt import Attempt
+from annotator.jobs.events import Event, announce
 from annotator.jobs.models import Job
 from annotator.results.exchange.inserting import NewAssignments
 from annotator.results.exchange.jobs import READ, STORE, jobs_of
 from annotator.results.exchange.models import Import
 from annotator.results.exchange.options import Options
 from annotator.results.exchange.own_layers import OwnLayers
-from annotator.results.exchange.planning import Plan, planning_basis
+from annotator.results.exchange.planning import AWAITED, Plan, planning_basis
 from annotator.results.exchange.preview import EMPTIED, preview_of
 from annotator.results.exchange.reading import Reading, limit_unpacked, read_uploads
 from annotator.results.exchange.uploads import as_upload, keep_files, kept_files
@@ -32,6 +33,7 @@ from annotator.studies.design.revising import Wish
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
 from annotator.studies.models.study import ENGAGEMENT
+from annotator.studies.videos.library import set_length
 from annotator.work.models import Annotator, Assignment, Reference
 from annotator.work.places import work_changed
 from engine.errors import InputError
@@ -171,6 +173,7 @@ def undo(batch: Import) -> None:
         return
     video_ids = set(batch.assignments.values_list("video_id", flat=True))
     batch.assignments.only("pk").delete()
+    awaited_deleted, _ = batch.study.videos.filter(pk__in=video_ids, state=AWAITED, assignments=None).delete()
     imported_people = batch.study.annotators.filter(imports__isnull=False)
     imported_people.filter(assignments=None, tickets=None).delete()
     for correction in Correction.objects.filter(pk__in=batch.corrections):
@@ -183,6 +186,8 @@ def undo(batch: Import) -> None:
     batch.file_names = []  # they may name people, who can no longer be erased through this import
     batch.save(update_fields=["state", "file_names"])
     work_changed(batch.study, video_ids)
+    if awaited_deleted:
+        announce(Event.STUDY_CHANGED, batch.study)
 
 
 def _spans(marks: list[dict[str, int]]) -> list[tuple[int, int]]:
@@ -246,6 +251,13 @@ def _store(batch: Import, plan: Plan, own_layers: OwnLayers, assignments: NewAss
     study.read_scheme().use({key for look in plan.looks for key in look.keys})
     new_people = [person for person in plan.people.values() if person.pk is None]
     batch.new_annotators.add(*Annotator.objects.bulk_create(new_people))
+    for video in {
+        look.video.name: look.video for look in plan.work if look.video.name in plan.awaited
+    }.values():
+        if video.pk:
+            set_length(video, video.duration_ms)
+        else:
+            video.save()
     assignments.insert(batch)
     batch.corrections = {
         own.video_id: save_correction(own.video, own.stretches, own.marks).version

@@ -16,7 +16,9 @@ from annotator.results.exchange.models import Import
 from annotator.storage.inserts import insert_rows
 from annotator.work.models import Assignment
 
-_FIELDS = [field for field in Assignment._meta.concrete_fields if field.name not in ("id", "annotator")]
+_FIELDS = [
+    field for field in Assignment._meta.concrete_fields if field.name not in ("id", "annotator", "video")
+]
 
 
 def _prepared(field: "Field[Any, Any]", value: Any, connection: Any) -> Any:
@@ -28,10 +30,10 @@ class NewAssignments:
     def __init__(self, assignments: Iterable[Assignment], submitted_at: datetime) -> None:
         """Only the values are kept, as the marks of millions take far less memory as text."""
         connection = connections[DEFAULT_DB_ALIAS]
-        self._people, self._values = [], []
+        self._owners, self._values = [], []
         for row in assignments:
             row.submitted_at = submitted_at
-            self._people.append(row.annotator)  # a new one has no id yet
+            self._owners.append((row.annotator, row.video))  # new ones have no id yet
             self._values.append(
                 [_prepared(field, getattr(row, field.attname), connection) for field in _FIELDS]
             )
@@ -39,8 +41,11 @@ class NewAssignments:
     def insert(self, batch: Import) -> None:
         """The caller holds the study's lock, so the study's newest assignments are these."""
         last = Assignment.objects.aggregate(last=Max("pk", default=0))["last"]
-        rows = ([person.pk, *values] for person, values in zip(self._people, self._values, strict=True))
-        insert_rows(Assignment, ["annotator_id", *(field.attname for field in _FIELDS)], rows)
+        rows = (
+            [person.pk, video.pk, *values]
+            for (person, video), values in zip(self._owners, self._values, strict=True)
+        )
+        insert_rows(Assignment, ["annotator_id", "video_id", *(field.attname for field in _FIELDS)], rows)
         added = Assignment.objects.filter(pk__gt=last, video__study=batch.study_id)
         links = [(batch.pk, pk) for pk in added.values_list("pk", flat=True)]
         insert_rows(Import.assignments.through, ["import_id", "assignment_id"], links)

@@ -26,6 +26,7 @@ class Options(FileOptions, total=False):
     video_names: dict[str, str]
     label_names: dict[str, str]
     skip_unknown_videos: bool
+    await_unknown_videos: bool
     all_labels_seen: bool
 
 

@@ -14,16 +14,19 @@ from annotator.results.exchange.options import Options
 from annotator.results.exchange.reading import Reading, storable
 from annotator.results.truth.models import Correction
 from annotator.studies.models import Study, Video
+from annotator.studies.videos.library import tidy_name
 from annotator.work.counting import submitted
+from annotator.work.fields import MAX_NUMBER
 from annotator.work.marks import Origin, StoredMark, read_marks
 from annotator.work.models import Annotator, Assignment, Purpose, Reference
 from engine.formats.bundle import look_of
 from engine.formats.corpus import END_TOLERANCE_MS, cut_to_seen, excess_ms
 from engine.formats.values import listed, name_key, quoted
 from engine.intervals import Interval, Intervals
-from engine.marks import Role, Viewing
+from engine.marks import Role, Viewing, last_times_ms
 
 MAX_NAME_LENGTH = 200
+AWAITED = Video.State.AWAITED
 
 _PSEUDONYM = re.compile(r"(annotator|recorder)-\d{3,9}")
 
@@ -38,6 +41,7 @@ class Look:
     seen: Interval
     keys: list[str]
     viewings: list[Viewing]
+    is_whole: bool  # the files name no stretch
 
     @property
     def is_work(self) -> bool:
@@ -53,12 +57,19 @@ class Plan:
         self.videos = {video.name: video for video in study.videos.defer("thumbnails")}
         self.problems, self.warnings = list(reading.problems), list(reading.warnings)
         self.unknown_videos = sorted({storable(own.video) for own in reading.viewings} - self.videos.keys())
-        viewings = self._fitting(self._on_own_videos(reading.viewings))
+        viewings = self._on_own_videos(reading.viewings)
+        self.awaited = self._lengthen_awaited(viewings)
+        viewings = self._fitting(viewings)
         self.labelling = Labelling(study.read_scheme(), reading, viewings, options)
         self.problems += self.labelling.problems
         self.warnings += self.labelling.warnings
         self.looks = self._looks(viewings)
         self.work = [look for look in self.looks if look.is_work]
+        if early := {
+            own.video.name for own in self.looks if not own.is_work and own.video.name in self.awaited
+        }:
+            self.problems.append(f"Corrections and references need their video. Add {listed(sorted(early))}.")
+            self.looks = self.work
         self.people = self._people()
         self._refuse_repeats()
         theirs = (viewing for look in self.work for viewing in look.viewings)
@@ -73,11 +84,14 @@ class Plan:
     def _on_own_videos(self, viewings: list[Viewing]) -> list[Viewing]:
         chosen = self.options.get("video_names", {})
         names = {name: chosen.get(name, name) for name in self.unknown_videos}
+        if self._awaits_videos():
+            new = (name for name, own in names.items() if name == own == tidy_name(name))
+            self.videos |= {name: Video(study=self.study, name=name, state=AWAITED) for name in new}
         lacking = [name for name, own in names.items() if own and own not in self.videos]
         if lacking and not self.options.get("skip_unknown_videos"):
             self.problems.append(
-                f"The study has no video {listed(lacking)}. Upload it, say under Videos which one is meant, "
-                "or leave it out."
+                f"The study has no video {listed(lacking)}. Under Videos, say which one is meant, import "
+                "its marks ahead of it, or leave it out."
             )
         elif left_out := [name for name, own in names.items() if own not in self.videos]:
             self.warnings.append(f"Left out, as the study has no such video: {listed(left_out)}.")
@@ -88,6 +102,33 @@ class Plan:
             for own in viewings
         )
         return [viewing for viewing in renamed if viewing.video in self.videos]
+
+    def _awaits_videos(self) -> bool:
+        """In a study that has videos, an unknown name is more often a slip than a video yet to come."""
+        has_none = all(video.state == AWAITED for video in self.videos.values())
+        wanted = has_none or self.options.get("await_unknown_videos", False)
+        return wanted and not self.options.get("skip_unknown_videos")
+
+    def _lengthen_awaited(self, viewings: list[Viewing]) -> dict[str, Video]:
+        """Those of their videos that have no file yet. Each is taken to be as long as anything says."""
+        awaited, stated_ms = {}, self.reading.durations_ms
+        for name, last_ms in last_times_ms(viewings).items():
+            if (video := self.videos[name]).state == AWAITED:
+                video.duration_ms = min(
+                    MAX_NUMBER, max(video.duration_ms, stated_ms.get(name, 0), last_ms, 1)
+                )
+                awaited[name] = video
+        if awaited:
+            self.warnings.append(
+                f"The video {listed(awaited, most=3)} has not been added yet. Its marks count at once, and "
+                "attach to a video of that name when you add one."
+            )
+        if guessed := [name for name, video in awaited.items() if not video.pk and name not in stated_ms]:
+            self.warnings.append(
+                f"Until then {listed(guessed, most=3)} is taken to end with its last mark, which can move "
+                "kappa and shares. A table with a column “duration”, on the Videos page, settles that."
+            )
+        return awaited
 
     def _fitting(self, viewings: list[Viewing]) -> list[Viewing]:
         """The viewings whose video is ready and long enough."""
@@ -121,11 +162,8 @@ class Plan:
                 *self.labelling.also_seen,
             ]
             if keys:
-                looks.append(
-                    Look(
-                        video, storable(annotator), role, seen or Interval(0, video.duration_ms), keys, wanted
-                    )
-                )
+                stretch = seen or Interval(0, video.duration_ms)
+                looks.append(Look(video, storable(annotator), role, stretch, keys, wanted, not seen))
         return looks
 
     def _people(self) -> dict[str, Annotator]:
@@ -195,6 +233,7 @@ class Plan:
             video=look.video,
             start_ms=look.seen.start_ms,
             end_ms=look.seen.end_ms,
+            ends_with_video=look.is_whole,
             fps=look.video.fps,
             labels=look.keys,
             marks=self.marks_of(look),
@@ -212,7 +251,7 @@ def planning_basis(study: Study) -> list[Any]:
         Assignment.objects.filter(video__study=study, chunk=None).aggregate(**tally),
         Reference.objects.filter(chunk__video__study=study).aggregate(**tally),
         dict(Correction.objects.filter(video__study=study).values_list("pk", "version")),
-        list(study.videos.values_list("pk", "name", "duration_ms", "private_stretches")),
+        list(study.videos.values_list("pk", "name", "state", "duration_ms", "private_stretches")),
         [(label.spec, label.retired) for label in study.read_scheme()],
     ]
 

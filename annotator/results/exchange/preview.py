@@ -22,7 +22,7 @@ def preview_of(plan: Plan) -> dict[str, Any]:
     intervals, points, marked_ms = Counter[str](), Counter[str](), Counter[str]()
     videos, roles = defaultdict(set), defaultdict(set)
     for look in plan.looks:
-        videos[look.annotator].add(look.video.pk)
+        videos[look.annotator].add(look.video.name)
         roles[look.annotator].add(look.role.value)
         for viewing in look.viewings:
             if plan.labelling.targets[viewing.label].is_point:

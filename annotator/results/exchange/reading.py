@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypedDict
 
 from annotator.results.exchange.options import TITLES, Options
-from annotator.studies.models import Study
+from annotator.studies.models import Study, Video
 from engine.errors import InputError
 from engine.formats import options as engine_options
 from engine.formats.found import Found
@@ -40,6 +40,7 @@ class Reading:
     files: list[FileSummary] = field(default_factory=list)
     definitions: dict[str, LabelSpec] = field(default_factory=dict)
     tiers: dict[str, tuple[str, str]] = field(default_factory=dict)
+    durations_ms: dict[str, int] = field(default_factory=dict)  # those that the files state
     others_unseen: bool = False
 
     @property
@@ -53,7 +54,8 @@ def read_uploads(
 ) -> Reading:
     """One file's problem does not hide another's. `total_bytes` is the size of the uploads."""
     reading, found, by_file = Reading(), [], {}
-    videos = KnownVideos(dict(study.videos.values_list("name", "duration_ms")))
+    rows = study.videos.values_list("name", "state", "duration_ms")
+    videos = KnownVideos({name: ms if state == Video.State.READY else None for name, state, ms in rows})
     marks = 0
     try:
         for source in _sources(uploads, total_bytes, progress, reading):
@@ -124,7 +126,7 @@ def _settle(
     reading: Reading,
 ) -> None:
     settled = settle([found], options, by_file)
-    reading.viewings = settled.viewings()
+    reading.viewings, reading.durations_ms = settled.viewings(), settled.durations_ms
     reading.warnings += map(_for_the_page, settled.warnings)
     reading.definitions = {label.name: label for label in settled.definitions}
     reading.tiers = {label: tier for file in found for label, tier in file.tiers.items()}

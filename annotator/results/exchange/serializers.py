@@ -86,6 +86,9 @@ class ImportOptionsSerializer(ReadingOptionsSerializer):
     video_names = names_option("For a video of the files, the study's video; empty to leave it out")
     label_names = names_option("For a label of the files, a label to use or to add; empty to leave it out")
     skip_unknown_videos = serializers.BooleanField(default=False)
+    await_unknown_videos = serializers.BooleanField(
+        default=False, help_text="Import their marks now. This is what a study with no videos does anyway"
+    )
     all_labels_seen = serializers.BooleanField(
         default=False, help_text="The people also looked for the labels that the files lack, and found none"
     )

@@ -53,7 +53,11 @@ class Video(models.Model):
         ordering = ["name"]
         constraints = [
             models.UniqueConstraint(fields=["study", "name"], name="one_video_per_name"),
-            models.UniqueConstraint(fields=["study", "content_hash"], name="one_video_per_content"),
+            models.UniqueConstraint(
+                fields=["study", "content_hash"],
+                condition=~models.Q(content_hash=""),
+                name="one_video_per_content",
+            ),
         ]
 
     @property

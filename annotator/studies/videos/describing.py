@@ -8,7 +8,7 @@ from django.db import transaction
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study, Video
 from annotator.studies.videos.columns import ensure_columns
-from annotator.studies.videos.library import edit_video
+from annotator.studies.videos.library import edit_video, set_length
 from engine.errors import InputError
 from engine.formats import match_names
 from engine.formats.values import listed
@@ -52,6 +52,8 @@ def apply_table(study: Study, table: Sequence[VideoInfo]) -> Described:
             for name, text in row.columns.items()
             if text not in ("", video.detail(spellings[name]))
         }
+        if video.state == Video.State.AWAITED and row.duration_ms and row.duration_ms != video.duration_ms:
+            set_length(video, row.duration_ms)
         if changes or own:
             edit_video(video, columns=own, **changes)
     return Described(len(rows), [row.name for row in table if names[row.name] not in videos])

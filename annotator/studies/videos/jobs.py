@@ -3,6 +3,7 @@ from collections.abc import Iterable
 from annotator.jobs.models import Job, Lane, Urgency
 from annotator.jobs.queue import Kind
 from annotator.studies.models import Study, Video
+from engine.errors import InputError
 
 PREPARE = Kind("annotator.studies.videos.preparing:prepare", "Preparing", Lane.LONG, Urgency.BULK)
 REMAKE = Kind(PREPARE.function, PREPARE.title, Lane.LONG, Urgency.AWAITED)
@@ -13,6 +14,8 @@ EXPIRE_UPLOADS = Kind("annotator.studies.videos.uploads:expire", "Clearing old u
 
 def request_preparing(video: Video) -> Job:
     """When its private time has changed, people who were watching the video are waiting for it."""
+    if video.state == Video.State.AWAITED:
+        raise InputError(f"The study has only marks for {video.name}. Add the video's file first.")
     kind = REMAKE if video.withdrawn_key or video.blacked_out != video.private_stretches else PREPARE
     return kind.request(video.study_id, subject=video.name, video_id=video.pk)
 

@@ -23,6 +23,7 @@ from annotator.studies.videos.files import discard, provisional_folder, sheets
 from annotator.studies.videos.jobs import request_preparing
 from engine.chunks import plan_chunks
 from engine.files import content_hash
+from engine.formats import match_names
 from engine.formats.values import name_key
 
 MAX_NAME = 240
@@ -37,13 +38,16 @@ class Added(NamedTuple):
 def add_video(study: Study, path: Path, name: str = "", *, move: bool = False, **fields: object) -> Added:
     """Stores a copy of the file and has it prepared, unless the study has the same content already.
 
+    If marks were imported for a video of that name, it takes that video's place, with marks and details.
     `fields` are a new video's: recorder, scenario, released. With `move`, the file itself is taken.
     """
-    from engine.video.source import Source  # the web process never loads a decoder
+    from engine.video.decode import duration_ms  # the web process never loads a decoder
+    from engine.video.source import Source
 
     name = tidy_name(name or path.name)
     with Source(path, name):  # refuses what is no video, before gigabytes are copied
         digest = content_hash(path)
+    length_ms = duration_ms(path) if _awaited_as(study, name) else 0
     if twin := study.videos.filter(content_hash=digest).first():
         return Added(twin, False)
     with scratch_folder() as scratch, provisional_folder(f"{study.folder}/sources") as (folder, keep):
@@ -53,12 +57,37 @@ def add_video(study: Study, path: Path, name: str = "", *, move: bool = False, *
             lock_study(study.pk)  # names and contents are taken in turn
             if twin := study.videos.filter(content_hash=digest).first():
                 return Added(twin, False)
-            name = free_name(study, name)
             fields["recorder"] = _known_spelling(study, str(fields.get("recorder", "")))
-            video = study.videos.create(name=name, content_hash=digest, source_key=key, **fields)
+            fields |= {"content_hash": digest, "source_key": key}
+            if awaited := _awaited_as(study, name):
+                video = _fill_in(awaited, name, length_ms, fields)
+            else:
+                video = study.videos.create(name=free_name(study, name), **fields)
             request_preparing(video)
             keep()
     return Added(video, True)
+
+
+def _awaited_as(study: Study, name: str) -> Video | None:
+    awaited = study.videos.filter(state=Video.State.AWAITED)
+    return awaited.filter(name=match_names([name], awaited.values_list("name", flat=True))[name]).first()
+
+
+def _fill_in(video: Video, name: str, length_ms: int, fields: dict[str, object]) -> Video:
+    """`length_ms` is what the file says of itself, which is enough to tell a wrong video."""
+    name = name if name.casefold() == video.name.casefold() else free_name(video.study, name)
+    given = {field: value for field, value in fields.items() if not getattr(video, field)}
+    Video.objects.filter(pk=video.pk).update(name=name, state=Video.State.PREPARING, **given)
+    video.refresh_from_db()
+    set_length(video, length_ms or video.duration_ms)
+    return video
+
+
+def set_length(video: Video, length_ms: int) -> None:
+    """For a video that has marks, and no film yet. The caller holds the study locked."""
+    video.duration_ms = length_ms
+    video.save(update_fields=["duration_ms"])
+    announce(Event.LENGTH_CHANGED, video)
 
 
 def tidy_name(name: str) -> str:

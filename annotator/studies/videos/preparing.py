@@ -119,6 +119,8 @@ def _publish(video: Video, chunks: list[Chunk], is_new: bool) -> bool:
         Chunk.objects.bulk_create(chunks)
         video.study.refresh_from_db()  # people often change the settings while their videos are prepared
         recut(video, video.study)
+        if current.duration_ms:  # its marks came before it
+            announce(Event.LENGTH_CHANGED, video)
         announce(Event.VIDEO_READY, video)
     else:
         Chunk.objects.bulk_update(chunks, ["media_key", "thumbnails", "withdrawn"])
