@@ -15,7 +15,8 @@ from django.db import transaction
 
 from annotator.jobs.events import Event, announce
 from annotator.studies.locking import lock_study
-from annotator.studies.models import Study
+from annotator.studies.models import Study, Video
+from annotator.studies.videos.describing import MAX_DETAIL
 from annotator.studies.videos.library import free_name, tidy_name
 from annotator.work import people
 from annotator.work.models import Annotator, Problem
@@ -83,12 +84,20 @@ def replacing(names: set[str], pseudonym: str, others: set[str]) -> Reword:
     return reword
 
 
+def _reword_video(video: Video, reword: Reword) -> None:
+    name = reword(video.name)
+    changes = {
+        "name": name if name == video.name else free_name(video.study, tidy_name(name)),
+        "scenario": reword(video.scenario)[:MAX_DETAIL],
+        "columns": {column: reword(text)[:MAX_DETAIL] for column, text in video.columns.items()},
+    }
+    if any(getattr(video, field) != value for field, value in changes.items()):
+        Video.objects.filter(pk=video.pk).update(**changes)
+
+
 def _reword_all(study: Study, reword: Reword) -> None:
-    for pk, name, columns in study.videos.values_list("pk", "name", "columns"):
-        if (retold := {column: reword(text) for column, text in columns.items()}) != columns:
-            study.videos.filter(pk=pk).update(columns=retold)
-        if (renamed := reword(name)) != name:
-            study.videos.filter(pk=pk).update(name=free_name(study, tidy_name(renamed)))
+    for video in study.videos.defer("thumbnails"):
+        _reword_video(video, reword)
     questions = (
         question for label in study.scheme for question in (*label.questions, *label.former_questions)
     )

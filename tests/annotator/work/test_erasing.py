@@ -22,7 +22,7 @@ def test_a_name_is_found_however_it_is_spelt_and_other_words_stay(name, text, re
 
 
 def test_an_id_leaves_answers_reasons_and_file_names_whoever_typed_it(study, video, person):
-    study.videos.update(name="walk of 5f3a9c1e.mp4")
+    study.videos.update(name="walk of 5f3a9c1e.mp4", columns={"filmed with": "5f3a9c1e"})
     tabs = [person("link:5f3a9c1e"), person("Kim")]
     done = [tab.assignment for tab in tabs]
     for tab in tabs:
@@ -34,7 +34,8 @@ def test_an_id_leaves_answers_reasons_and_file_names_whoever_typed_it(study, vid
         each.refresh_from_db()
         assert each.marks == [mark(0, 1000, **ANSWERS | {"description": "a cup, says annotator-001"})]
         assert each.review_reason == "Like annotator-001"
-    assert study.videos.get().name == "walk of annotator-001.mp4"
+    video.refresh_from_db()
+    assert (video.name, video.columns) == ("walk of annotator-001.mp4", {"filmed with": "annotator-001"})
 
 
 def test_a_name_of_one_letter_spoils_no_text(video, person):
