@@ -31,7 +31,8 @@ CROWD_S = 60
 EDIT_EVERY_S = 3
 RECHECK_EVERY_S = 5  # an open player asks whether its film may still be shown
 EDITS_A_TASK = 20
-HOTKEYS, MARKS, PRESSES = "abcdefghijklmnopqrst", 2000, 120
+HOTKEYS, MARKS, PRESSES = "abcdefghijklmnopqrst", 2000, 60
+TRACE_DETAIL = "disabled-by-default-devtools.timeline"
 
 TIME_KEY_PRESSES = """() => {
   window.keyTimes = [];
@@ -86,17 +87,32 @@ def key_presses() -> Iterator[Figure]:
         script_kb = _open(page, linger.start().url + link)
         page.keyboard.press("Space")
         page.evaluate(TIME_KEY_PRESSES)
-        for press in range(PRESSES):
-            page.keyboard.press(HOTKEYS[press // 2 % len(HOTKEYS)])
-            page.wait_for_timeout(200)
+        _press_keys(page)
         times_ms = page.evaluate("keyTimes")
+        page.keyboard.press("Shift+r")
+        page.context.browser.start_tracing(page=page, categories=["devtools.timeline", TRACE_DETAIL])
+        _press_keys(page)
+        cpu_ms = _cpu_to_frame_ms(json.loads(page.context.browser.stop_tracing())["traceEvents"])
     yield Figure("JavaScript on the wire with a scheme", script_kb, "kB", 70)
-    name, beside = (
-        f"From a key to its mark, {len(HOTKEYS)} labels and {MARKS:,} marks",
-        f"of {PRESSES} presses",
-    )
-    yield Figure(f"{name}, median", median(times_ms), "ms", 50, beside=beside)
-    yield Figure(f"{name}, p95", quantiles(times_ms, n=20)[-1], "ms", 50, beside=beside)
+    beside = f"{PRESSES} presses, with {len(HOTKEYS)} labels and {MARKS:,} marks"
+    for name, each_ms in [("From a key to its mark", times_ms), ("The page's CPU in that time", cpu_ms)]:
+        yield Figure(f"{name}, median", median(each_ms), "ms", 50, beside=beside)
+        yield Figure(f"{name}, p95", quantiles(each_ms, n=20)[-1], "ms", 50, beside=beside)
+
+
+def _press_keys(page: Page) -> None:
+    for press in range(PRESSES):
+        page.keyboard.press(HOTKEYS[press // 2 % len(HOTKEYS)])
+        page.wait_for_timeout(200)
+
+
+def _cpu_to_frame_ms(trace: list[dict]) -> list[float]:
+    """By the clock of the page's own thread, which other programs on the machine do not move."""
+    events = sorted((event for event in trace if "tdur" in event), key=lambda event: event["ts"])
+    keys = [each for each in events if each["args"].get("data", {}).get("type") == "keydown"]
+    frames = [each for each in events if each["name"] == "Commit" and each["tid"] == keys[0]["tid"]]
+    shown = ((key, next((frame for frame in frames if frame["ts"] > key["ts"]), None)) for key in keys)
+    return [(frame["tts"] + frame["tdur"] - key["tts"]) / 1000 for key, frame in shown if frame]
 
 
 def _page(url: str, peer: Peer) -> Iterator[Figure]:

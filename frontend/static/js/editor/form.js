@@ -114,7 +114,7 @@ export class Form {
   /** @param {Label} label */
   #ask(label) {
     const { root, model } = this.#editor;
-    const keys = this.#keys;
+    const [keys, before] = [this.#keys, this.#asked];
     this.#asked = label;
     const fields = label.questions.map((question) => {
       const field = stamp(root, question.choices.length ? "choice-question" : "text-question");
@@ -129,7 +129,9 @@ export class Form {
     });
     part(this.root, "questions").replaceChildren(...fields);
 
+    // Making a long list anew is slow, and it is the same for all labels of one kind.
     const others = model.scheme.labels.filter(({ kind }) => kind === label.kind);
+    if (before && others.includes(before)) return;
     const picker = part(this.root, "relabel");
     picker.replaceChildren(...others.map(({ key, name }) => element("option", { value: key }, name)));
     picker.hidden = others.length < 2;
