@@ -14,7 +14,7 @@ from annotator.results.truth.models import Correction
 from annotator.results.truth.places import bounds, labelled_chunks
 from annotator.studies.models import Chunk, Scheme, Snapshot, Study, Video
 from annotator.work.counting import in_role, submitted, voting
-from annotator.work.models import Assignment, Purpose
+from annotator.work.models import Assignment, CodingPlan, Purpose
 from engine.agreement.wording import RULE_SENTENCES, count, duration_text, in_words, reliability_paragraph
 from engine.detection.verdict import MEASURES, Result
 from engine.marks import Role
@@ -45,9 +45,10 @@ def methods_paragraph(
     parts = [
         *(_material(study, videos), _scheme(study.scheme)),
         *(_showing(videos, in_linger), _task(study.scheme, in_linger), _chunking(study, on_chunks)),
+        _coding(study, voting(work).exclude(duty=None)),
         *(_other_work(imported, recorded), _quality(study, work)),
         *([_merging(study, agreement)] if agreement else []),
-        _corrections(study),
+        _corrections(study, agreement),
         *(_detection(evaluation.figures) for evaluation in evaluations if evaluation.figures),
     ]
     sentences = [sentence for part in parts for sentence in part]
@@ -156,6 +157,32 @@ def _chunking(study: Study, on_chunks: Work) -> Iterator[str]:
         )
 
 
+def _coding(study: Study, by_coders: Work) -> Iterator[str]:
+    """How much was coded twice is said with the reliability."""
+    if not (coders := _people(by_coders)):
+        return
+    plan, owners = CodingPlan.of(study), _people(by_coders.exclude(annotator__user=None))
+    kinds = {
+        "whole videos": by_coders.filter(duty__chunk=None),
+        "excerpts": by_coders.exclude(duty__chunk=None),
+    }
+    units = in_words([name for name, own in kinds.items() if own.exists()])
+    yield f"The work was assigned to {count(coders, 'coder')}, as {units}."
+    if plan.drawn:
+        within = f" within each level of “{plan.condition}”" * bool(plan.condition)
+        yield f"Material for a second coder was drawn at random{within}."
+    if owners:
+        who = (
+            "The coder" if coders == 1 else "The coders" if owners == coders else f"Of these coders, {owners}"
+        )
+        yield f"{who} also ran the study, and so had access to the videos’ details and to all marks."
+    if owners < coders:
+        who = "The other coders" if owners else "Coders"
+        unseen = ["the videos’ names"] * (not plan.names_shown) + ["each other’s marks"]
+        named = ", but could see the videos’ names" * plan.names_shown
+        yield f"{who} were not shown {', '.join(unseen)} or which material was double-coded{named}."
+
+
 def _other_work(imported: Work, recorded: Work) -> Iterator[str]:
     if people := _people(imported):
         yield f"The marks of {count(people, 'annotator')} were imported from files."
@@ -195,10 +222,23 @@ def _merging(study: Study, agreement: Figures) -> Iterator[str]:
     yield f"{'The consensus has' if merged else 'The coding has'} {marks}{covering}."
 
 
-def _corrections(study: Study) -> Iterator[str]:
-    if corrected := Correction.objects.filter(video__study=study).exclude(stretches=[]).count():
-        videos = count(corrected, "video")
+def _corrections(study: Study, agreement: Figures | None) -> Iterator[str]:
+    corrections = Correction.objects.filter(video__study=study).exclude(stretches=[])
+    corrected, reconciled = corrections.count(), corrections.exclude(settled=[]).count()
+    if reconciled:
+        yield (
+            f"In {count(reconciled, 'video')}, a researcher then reviewed disagreements against the video, "
+            "and each decision replaced the merged marks at that moment."
+        )
+    if corrected > reconciled:
+        videos = count(corrected - reconciled, "further video" if reconciled else "video")
         yield f"In {videos}, a researcher’s own marks take precedence wherever they were made."
+    if agreement and agreement["double_coded_videos"]:
+        yield (
+            "Reliability was computed on the marks from before these changes."
+            if corrected
+            else "No disagreement was reconciled by hand."
+        )
 
 
 def _detection(evaluation: Figures) -> Iterator[str]:

@@ -63,6 +63,7 @@ class CodingPlan(models.Model):
 
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="coding_plan")
     hide_names = models.BooleanField(default=True)
+    names_shown = models.BooleanField(default=False)  # whether any coder has ever had names on their list
     crowd_too = models.BooleanField(default=False)  # the coders then only fill some of a chunk's places
     unit = models.CharField(max_length=10, choices=Unit, default=Unit.VIDEO)
     double_percent = models.PositiveSmallIntegerField(default=20)

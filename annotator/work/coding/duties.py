@@ -81,6 +81,7 @@ def store(study: Study, given: Sequence[tuple[Annotator, Piece]]) -> list[Duty]:
         last[coder.pk] += 1
         duties.append(Duty(coder=coder, video=piece.video, chunk=piece.chunk, number=last[coder.pk]))
     Duty.objects.bulk_create(duties)
+    _note_shown_names(study)
     _count_again(study, {duty.video_id for duty in duties})
     return duties
 
@@ -115,8 +116,15 @@ def set_locked(study: Study, duties: QuerySet[Duty], locked: bool) -> int:
 def change_plan(study: Study, **changes: object) -> None:
     lock_study(study.pk)
     CodingPlan.objects.update_or_create(study=study, defaults=changes)
+    _note_shown_names(study)
     if "crowd_too" in changes:
         _count_again(study, study.videos.values_list("pk", flat=True))
+
+
+def _note_shown_names(study: Study) -> None:
+    """Hiding them later does not make the coding blind, and the methods paragraph must know."""
+    if duties_of(study).exists():
+        CodingPlan.objects.filter(study=study, hide_names=False).update(names_shown=True)
 
 
 def _count_again(study: Study, video_ids: Iterable[int]) -> None:

@@ -7,11 +7,13 @@ from django.urls import reverse
 from annotator.dashboard.methods import methods_paragraph
 from annotator.results.detection.models import Evaluation
 from annotator.results.exchange.imports import confirm, start_import
-from annotator.results.truth.editing import save_reference
+from annotator.results.truth.editing import save_correction, save_reference
 from annotator.studies.models import Chunk
 from annotator.work import people
+from annotator.work.coding.duties import change_plan, duties_of
+from annotator.work.coding.sharing import share_out
 from tests.support.cast import run_jobs, video_rows
-from tests.support.marking import submit
+from tests.support.marking import spans, submit
 from tests.support.results import mark_up, three_videos
 from tests.support.schemes import change_label
 
@@ -123,3 +125,32 @@ def test_there_is_a_report_at_every_stage(report, study):
     submit(video.chunks.first(), "ann")
     run_jobs()
     assert "1 annotator made 1 viewing" in report().text
+
+
+def test_the_methods_say_how_named_coders_worked(report, study):
+    videos = [video_rows(study, name, 60_000, scenario="park") for name in "abcd"]
+    coders = [study.annotators.create(name=name, is_coder=True) for name in ("ana", "ben")]
+    share_out(study, coders, videos, double_percent=25, condition="scenario")
+    for duty in duties_of(study):
+        submit(duty.video, duty.coder.name, (10, 20 + 5 * coders.index(duty.coder)), duty=duty)
+    run_jobs()
+    methods = report().context["methods"]
+    for words in (
+        "assigned to 2 coders, as whole videos",
+        "drawn at random within each level of “scenario”",
+        "Coders were not shown the videos’ names, each other’s marks or which material was double-coded.",
+        "(25%) in 1 video was coded at least twice",
+        "(Dawid & Skene, 1979)",
+        "No disagreement was reconciled by hand.",
+    ):
+        assert words in methods
+
+    change_plan(study, hide_names=False)
+    change_plan(study, hide_names=True)
+    study.annotators.filter(name="ana").update(user=study.members.get(role="owner").user)
+    save_correction(videos[0], spans((20, 25)), [], settled=spans((20, 25)))
+    methods = report().context["methods"]
+    assert "Of these coders, 1 also ran the study" in methods
+    assert "but could see the videos’ names" in methods
+    assert "In 1 video, a researcher then reviewed disagreements" in methods
+    assert "Reliability was computed on the marks from before these changes." in methods

@@ -41,7 +41,8 @@ export class Reconciler {
     this.#editor = editor;
     this.#panel = part(editor.root, "reconciler");
     const { model, timeline, root } = editor;
-    this.#lane = model.scheme.lanes[0];
+    const asked = new URLSearchParams(location.search).get("label") ?? "";
+    this.#lane = model.scheme.laneOf(asked) ?? model.scheme.lanes[0];
     // Imported marks can overlap, which those of a correction must not.
     for (const coder of task.coders) coder.marks = sorted(apart(sorted(coder.marks), model.scheme));
     if (!task.coders.length) return;
