@@ -25,7 +25,7 @@ from engine.report import charts
 from engine.report.markup import table_of, tag
 
 MAX_PEOPLE_IN_TABLE = 200
-COMPARISONS_PER_PAGE = 30  # of two people in one video
+COMPARISONS_PER_PAGE = 20  # of two people in one video
 MOST_MOMENTS = 50
 MARGIN_S = 10
 
@@ -112,10 +112,11 @@ def moments(request: HttpRequest, study: Study) -> HttpResponse:
     per_page = max(1, 2 * COMPARISONS_PER_PAGE // max(1, len(people) * (len(people) - 1)))
     videos = disputes.shared_videos(study, work, MOST_PEOPLE_PAIRED)
     page = Paginator(videos, per_page).get_page(request.GET.get("page"))
+    keys = tuple(label.key for label in labels)
     found = [
         (video, moment)
-        for video, votes in disputes.votes_of(study, list(page), work).items()
-        for moment in disagreements(video.name, votes, tuple(label.key for label in labels))
+        for video, votes in disputes.votes_of(study, list(page), work, keys).items()
+        for moment in disagreements(video.name, votes, keys)
         if given in ((), moment.labels)
     ]
     titles = disputes.titles_of(study, [*people, *pair], is_owner(request))

@@ -1,14 +1,15 @@
 """Where a study's coders differ. It reads only their own marks, so no correction changes it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from django.db.models import Count, QuerySet
 
-from annotator.results.truth import merging
-from annotator.results.truth.viewings import submitted_viewings
+from annotator.results.truth.viewings import rule_of, submitted_viewings
 from annotator.studies.models import Study, Video
 from annotator.work.counting import voting
 from annotator.work.models import Assignment
+from engine.labels.ballots import by_label, by_video, cast_ballots
+from engine.labels.groups import one_at_a_time
 from engine.labels.votes import Votes
 
 
@@ -22,14 +23,25 @@ def shared_videos(study: Study, work: QuerySet[Assignment], most_people: int) ->
     """Those on which at least two people did some of the work."""
     counts = work.order_by().values("video").annotate(people=Count("annotator", distinct=True))
     shared = counts.filter(people__range=(2, most_people)).values("video")
-    return study.videos.filter(pk__in=shared).defer("thumbnails")
+    return study.videos.filter(pk__in=shared, duration_ms__gt=0).defer("thumbnails")
 
 
 def votes_of(
-    study: Study, videos: Sequence[Video], work: QuerySet[Assignment]
+    study: Study, videos: Sequence[Video], work: QuerySet[Assignment], keys: Collection[str]
 ) -> dict[Video, dict[str, Votes]]:
-    merged = merging.merge_videos(study, videos, submitted_viewings(videos, work), {})
-    return {video: {key: own.votes for key, own in labels.items()} for video, labels in merged.items()}
+    """On the labels with these keys. The others of their groups are read too, as their marks can cut in."""
+    groups = [group for group in rule_of(study).groups if not set(group).isdisjoint(keys)]
+    needed = set(keys).union(*groups)
+    viewings = one_at_a_time((own for own in submitted_viewings(videos, work) if own.label in needed), groups)
+    looks = by_video(viewings)
+    return {
+        video: {
+            key: Votes.of(cast_ballots(own, video.duration_ms), video.duration_ms)
+            for key, own in by_label(looks.get(video.name, ())).items()
+            if key in keys
+        }
+        for video in videos
+    }
 
 
 def titles_of(study: Study, pseudonyms: Sequence[str], for_owner: bool) -> Mapping[str, str]:

@@ -31,7 +31,7 @@ def reconcile(request: HttpRequest, study: Study) -> HttpResponse:
     page = Paginator(videos, PAGE_SIZE).get_page(request.GET.get("page"))
     stored = dict(Correction.objects.filter(video__in=list(page)).values_list("pk", "settled"))
     rows = []
-    for video, votes in disputes.votes_of(study, list(page), work).items():
+    for video, votes in disputes.votes_of(study, list(page), work, study.scheme.keys).items():
         found, settled = find_disputes(votes, groups), time_by_label(stored.get(video.pk, []))
         left = sum(bool(Intervals([own.stretch]) - settled.get(own.labels[0], Intervals())) for own in found)
         rows.append({"video": video, "disputes": len(found), "left": left})
@@ -44,7 +44,7 @@ def describe_coders(study: Study, video: Video, keys: Collection[str]) -> dict[s
     work = disputes.work_of(study).filter(video=video)
     if not disputes.shared_videos(study, work, MOST_CODERS).exists():
         return {"coders": [], "disputes": []}
-    votes = {key: own for key, own in disputes.votes_of(study, [video], work)[video].items() if key in keys}
+    votes = disputes.votes_of(study, [video], work, keys)[video]
     ballots = ballots_by_person(votes)
     titles = disputes.titles_of(study, list(ballots), for_owner=True)
     people = sorted(ballots, key=lambda name: titles[name].casefold())
