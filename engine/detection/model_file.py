@@ -57,13 +57,12 @@ def save_model(model: Model, destination: Path) -> None:
             f"experience.{kind}": rows for kind, rows in model.experience.impressions._asdict().items()
         }
         content["experience.reach"] = model.experience.reach
-    for name, value in model.parameters.items():
+    for name in learner_named(model.method).layout(model.labels):
+        value = model.parameters[name]
         if isinstance(value, Trees):
             content |= {f"parameters.{name}.{field}": getattr(value, field) for field in TREE_FIELDS}
         else:
-            content[f"parameters.{name}"] = np.asarray(
-                value, np.result_type(value, np.float32) if np.ndim(value) else float
-            )
+            content[f"parameters.{name}"] = value if np.ndim(value) else float(value)
     with written_whole(destination) as aside, aside.open("wb") as file:
         np.savez(file, **content)
 
@@ -195,6 +194,6 @@ def _parameters(content: dict[str, Any], layout: Layout) -> Parameters:
 
 def _numbers(content: dict[str, Any], name: str, shape: tuple[int, ...]) -> np.ndarray:
     value = np.asarray(content[name])
-    sound = value.dtype in (np.float32, float) and value.shape == shape and (abs(value) < MAX_NUMBER).all()
+    sound = value.dtype.kind == "f" and value.shape == shape and float(abs(value).max(initial=0)) < MAX_NUMBER
     _require(sound, f"its part {name.removeprefix('parameters.')!r} is malformed")
     return value

@@ -12,8 +12,8 @@ from engine.video import MOTION_FPS
 ROWS_PER_S = MOTION_FPS / ROW_FRAMES
 LEAST_SHARE = 0.02
 """Rarer outcomes are read as if they were this common. Else a faint belief in one would win."""
-READINGS = np.array([(0.3, 0.5), (1.0, 0.5), (1.0, 1.0)], np.float32)
-"""Ways to read a row as evidence: how much it counts, and how far an outcome's commonness is taken out."""
+DISCOUNT = 0.5
+"""The power of an outcome's commonness by which a belief is divided, as the transitions also hold it."""
 
 
 def count_transitions(paths: Sequence[np.ndarray], states: States) -> np.ndarray:
@@ -39,11 +39,9 @@ def run_lengths(paths: Sequence[np.ndarray], states: States) -> list[np.ndarray]
 
 
 def smoothed(believed: np.ndarray, transitions: np.ndarray, shares: np.ndarray, states: States) -> np.ndarray:
-    """`[reading, row, outcome]`: the probabilities given all rows, by the forward-backward algorithm."""
-    counts, repeats = READINGS.T[..., None]
+    """`[row, outcome]`: the probabilities given all rows, by the forward-backward algorithm."""
     commonness = states.by_state(shares).clip(LEAST_SHARE).astype(np.float32)
-    evidence = (believed[:, None] + np.float32(1e-6)) / commonness**repeats
-    evidence **= counts
+    evidence = (believed + np.float32(1e-6)) / commonness**DISCOUNT
     transitions, rivals = transitions.astype(np.float32), np.tile(states.rivals, (PHASES, PHASES))
 
     def carried(rows: np.ndarray, step: np.ndarray) -> np.ndarray:
@@ -56,7 +54,7 @@ def smoothed(believed: np.ndarray, transitions: np.ndarray, shares: np.ndarray, 
         return expected
 
     weights = carried(evidence, transitions) * evidence * carried(evidence[::-1], transitions.T)[::-1]
-    outcomes = states.by_outcome(weights).swapaxes(0, 1) + np.float32(1e-30)
+    outcomes = states.by_outcome(weights) + np.float32(1e-30)
     return outcomes / states.totals(outcomes)
 
 

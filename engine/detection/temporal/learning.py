@@ -1,11 +1,12 @@
 """Training one network. Labels are few, so it never sees the same clip twice.
 
-Each clip is played faster or slower, shifted as another person or place would shift it, blended with another
-clip (Zhang et al. 2018), and shown in one view of the inputs.
+Each clip is played faster or slower, shifted as another person or place would shift it, and shown in one
+view of the inputs.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,8 +32,8 @@ AMPLE_ROWS = (1500, 6500)
 """With between so many labelled rows there are STEPS steps. Outside, steps follow the root of the rows."""
 MOST_STEPS = 2400
 LEARNING_RATE, WEIGHT_DECAY = 6e-3, 0.1
-INPUT_DROPOUT, HIDDEN_DROPOUT = 0.2, 0.15
-STRETCH, SHIFT, BLEND = 0.25, 0.5, 0.6
+INPUT_DROPOUT, HIDDEN_DROPOUT = 0.3, 0.25
+STRETCH, SHIFT = 0.25, 0.5
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,12 @@ class Reel:
 
         edges = np.cumsum([0, *map(len, rows)])
         return cls(joined(rows), Targets(*map(joined, zip(*targets, strict=True))), edges)
+
+    def by_video(self, chosen: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Each video's rows, and which of them are among the `chosen` rows of the reel, if any are."""
+        for first, stop in pairwise(self.edges):
+            if len(own := chosen[slice(*np.searchsorted(chosen, [first, stop]))]):
+                yield self.rows[first:stop], own - first
 
 
 def usable_views(pictures: bool) -> np.ndarray:
@@ -93,15 +100,12 @@ def _clips(
     taken = np.rint(middles + (np.arange(CLIP_ROWS)[:, None] - CLIP_ROWS / 2) * pace).astype(int)
     video = np.searchsorted(reel.edges, middles, "right")
     taken[(taken < reel.edges[video - 1]) | (taken >= reel.edges[video])] = -1
-    own = (0.5 + abs(random.beta(BLEND, BLEND, CLIPS) - 0.5)).astype(np.float32)
-    blend = np.diag(own) + np.roll(np.diag(1 - own), 1, axis=1)
-
-    rows = blend @ reel.rows[taken].astype(np.float32)
+    rows = reel.rows[taken].astype(np.float32)
     rows += SHIFT * random.standard_normal(rows.shape[1:], np.float32) * (taken >= 0)[..., None]
     odds = VIEW_ODDS[views]
     rows *= VIEW_MASKS[random.choice(views, CLIPS, p=odds / odds.sum())]
     taken[~allowed[taken]] = -1
-    shares, unsought = blend @ reel.targets.shares[taken].astype(np.float32), reel.targets.unsought[taken]
+    shares, unsought = reel.targets.shares[taken].astype(np.float32), reel.targets.unsought[taken]
     return rows, Targets(*(each.reshape(taken.size, -1) for each in (shares, unsought)))
 
 

@@ -51,6 +51,10 @@ class States:
     def by_state(self, outcomes: np.ndarray) -> np.ndarray:
         return np.tile(outcomes, PHASES)
 
+    def in_phases(self, outcomes: np.ndarray, phases: np.ndarray) -> np.ndarray:
+        """Each outcome's share, divided among its states in the proportions of `phases`."""
+        return phases * self.by_state(outcomes / self.by_outcome(phases))
+
     def totals(self, weights: np.ndarray) -> np.ndarray:
         """In the place of each state or outcome, the sum over it and its rivals."""
         if weights.shape[-1] == self.outcomes:
@@ -89,7 +93,7 @@ class States:
         """Of the cross-entropy of the outcomes, plus half that of the states."""
         believed = self.probabilities(logits)
         shares = self._completed(targets, believed) if targets.unsought.any() else targets.shares
-        in_believed_phases = believed * self.by_state(self.by_outcome(shares) / self.by_outcome(believed))
+        in_believed_phases = self.in_phases(self.by_outcome(shares), believed)
         return 1.5 * believed * self.totals(shares) - in_believed_phases - 0.5 * shares
 
     def _completed(self, targets: Targets, believed: np.ndarray) -> np.ndarray:
