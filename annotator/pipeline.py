@@ -24,6 +24,10 @@ FOLLOWS = {
         "annotator.results.highlights.jobs:on_private_changed",
         "annotator.dashboard.jobs:on_marks_changed",
     ],
+    Event.MADE_PUBLIC: [
+        "annotator.work.saving:on_made_public",
+        "annotator.results.truth.editing:on_made_public",
+    ],
     Event.STUDY_CHANGED: [
         "annotator.work.entry:readmit",
         "annotator.results.truth.jobs:on_study_changed",

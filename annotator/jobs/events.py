@@ -16,6 +16,7 @@ class Event(Enum):
     MARKS_CHANGED = auto()  # submitted, reviewed, excluded or imported
     CORRECTED = auto()
     PRIVATE_CHANGED = auto()
+    MADE_PUBLIC = auto()  # some time that was private no longer is
     DELETING_VIDEO = auto()
     RENAMING_RECORDER = auto()  # the video has the new name, and its row still has the old one
     REPLACING_LINKS = auto()  # about a study

@@ -39,7 +39,10 @@ def store(
 
 
 def version_of(reference: Reference | None) -> str:
-    return fingerprint(reference and [reference.use, reference.labels, reference.marks])
+    """It is of the marks as they are shown, so it changes when private time lets some of them return."""
+    return fingerprint(
+        reference and [reference.use, reference.labels, public_marks(reference.marks, reference.chunk.video)]
+    )
 
 
 def score(assignment: Assignment) -> float | None:

@@ -9,7 +9,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from annotator.jobs.events import Event, announce
-from annotator.studies.models import Chunk
+from annotator.studies.models import Chunk, Video
 from annotator.work import arrivals, entry, places, references
 from annotator.work.marks import StoredMark
 from annotator.work.merging import apply_merges
@@ -77,6 +77,12 @@ def report(assignment: Assignment, text: str, skip: bool) -> None:
         assignment.save(update_fields=["state"])
         places.recount([assignment.chunk_id])
         entry.judge(assignment)
+
+
+def on_made_public(video: Video) -> None:
+    """An open editor lacks the marks that return. As after another tab's save, it must take them in first."""
+    drafts = video.assignments.exclude(state=State.SUBMITTED).exclude(marks=[])
+    drafts.update(writer="server", sequence=F("sequence") + 1)
 
 
 def _adopt(assignment: Assignment, draft: Draft) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from annotator.jobs.events import Event, announce
@@ -52,11 +53,18 @@ def save_correction(
     if stored == (overruled, kept, _spans_within(decided, overruled)):
         return correction  # perhaps a request that was sent again, as its answer was lost
     if version not in (None, correction.version):
-        raise ChangedError("Someone, or another tab, has corrected this video meanwhile. Reload the page.")
+        raise ChangedError(
+            "This video's corrected marks have changed since the page showed them. Reload the page."
+        )
     scheme.use(overruled)
     _store(correction, overruled, kept, decided)
     announce(Event.CORRECTED, video)
     return correction
+
+
+def on_made_public(video: Video) -> None:
+    """An open page lacks the marks that return, and would save over them."""
+    Correction.objects.filter(video=video).update(version=F("version") + 1)
 
 
 def on_label_merged(source: Label) -> None:

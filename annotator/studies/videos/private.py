@@ -35,6 +35,8 @@ def change_private(video: Video, add: Stretches = (), remove: Stretches = ()) ->
         return
     if hidden := private - video.private:
         _withdraw(video, hidden)
+    if video.private - private:
+        announce(Event.MADE_PUBLIC, video)
     video.private_stretches = [list(stretch) for stretch in private]
     video.save(update_fields=["private_stretches", "proxy_key", "withdrawn_key", "thumbnails"])
     request_preparing(video)

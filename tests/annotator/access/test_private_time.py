@@ -152,3 +152,16 @@ def test_saving_a_correction_keeps_what_private_time_hid(owner, study):
         (22_000, 24_000, True),
         (40_000, 50_000, False),
     ]
+
+
+def test_an_open_editor_cannot_save_over_marks_that_have_become_public(owner, study):
+    video, path = video_rows(study, duration_ms=60_000), ticket_path(people.admit(study))
+    url = reverse("api_correction", args=[study.pk, video.pk])
+    owner.put(url, {"stretches": spans((0, 60)), "marks": spans((12, 14))}, format="json")
+    Tab(path).save([mark(12_000, 14_000)])
+    hide(video, 10_000, 20_000)
+    tab, shown = Tab(path), owner.get(url).json()
+    change_private(video, remove=[(10_000, 20_000)])
+
+    assert times(tab.save([mark(30_000, 32_000)]).json()["newer"]["marks"]) == [(12_000, 14_000, True)]
+    assert owner.put(url, shown | {"marks": spans((30, 32))}, format="json").status_code == 409
