@@ -19,15 +19,20 @@ from engine.intervals import Intervals
 from engine.marks import Track
 
 VIDEOS_PER_PAGE = 50
+MOST_COLUMNS_SHOWN = 3
+LONGEST_FACT = 30  # in letters; anything longer is a note
 Value = TypeVar("Value")
 
 
 def facts(video: Video) -> list[str]:
-    return [
-        fact
-        for fact in (video.recorder, video.scenario, video.duration_ms and clock(video.duration_ms))
-        if fact
-    ]
+    length = clock(video.duration_ms) if video.duration_ms else ""
+    return list(filter(None, [video.recorder, video.scenario, length]))
+
+
+def own_facts(video: Video) -> list[str]:
+    """From the study's own columns. They may describe a participant, so the report leaves them out."""
+    short = [f"{name}: {text}" for name, text in sorted(video.columns.items()) if len(text) <= LONGEST_FACT]
+    return short[:MOST_COLUMNS_SHOWN]
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,10 @@ class Line:
         if 0 < twice_ms < known_ms - UNSEEN_SLACK_MS:
             partly.append(f"{clock(twice_ms)} seen by two or more")
         return facts(self.video) + partly
+
+    @property
+    def own_facts(self) -> list[str]:
+        return own_facts(self.video)
 
     @property
     def agreement(self) -> float | None:

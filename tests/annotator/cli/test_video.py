@@ -34,6 +34,7 @@ def test_the_source_is_never_the_output(linger, video, command):
             [1, 5],
         ),
         ("annotator,start,end\na,1,3\nb,1,3\nc,1,3\nc,5,7\n", [], [1, 2]),
+        ("label,start,end\nsit,0,1\nglance,5,5\n", [], [0, 3, 4, 5, 6]),
     ],
 )
 def test_highlights_come_from_any_labels(linger, video, tmp_path, table, options, seconds):

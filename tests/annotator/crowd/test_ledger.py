@@ -149,6 +149,8 @@ def test_an_approval_that_keeps_failing_holds_up_no_other_and_is_pointed_out(own
     assert prolific.ledger == [Paid("p4", "reward", 300)]
     assert page(owner, study, "ledger").count("Not getting through") == spending(study).troubled == 4
     assert "Open the ledger" in owner.get(reverse("overview", args=[study.pk])).text
+    study.recruitments.update(trouble="Prolific does not answer.")
+    assert "Prolific does not answer." in owner.get(reverse("overview", args=[study.pk])).text
     judge(owner, people[0], "undo")
     assert (people[0].submission.decision, spending(study).troubled) == ("pending", 3)
 

@@ -1,5 +1,7 @@
 """The results pages of a study with several labels, or with none, and what they say of a weak model."""
 
+import re
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -76,7 +78,8 @@ def test_the_list_is_filtered_by_a_column_of_the_study_s_own(get, study):
     study.columns.create(name="condition")
     for name in ("drug", "placebo"):
         video_rows(study, name, 1000, columns={"condition": name})
-    assert 'value="condition=drug"' in get("timelines").text
+    assert re.search('value="condition=drug".*condition: drug', get("timelines").text, re.S)
+    assert "condition: drug" not in get("api_report").text
     assert [line.video.name for line in get("timelines", where="condition=drug").context["lines"]] == ["drug"]
 
 
