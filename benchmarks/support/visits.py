@@ -18,7 +18,7 @@ SPAN = "start_ms=0&end_ms=20000"
 QUERIES = {
     f"{STUDY}timelines/": ["", "sort=agreement", "q=picks"],
     f"{STUDY}analyse/": ["", "measure=share&bin=300"],
-    f"{STUDY}agreement/moments/": ["", "given=engaged&given="],
+    f"{STUDY}agreement/moments/": ["label=engaged&coder=simulated-01&coder=simulated-02"],
     f"{VIDEO}gaze/seconds/": [SPAN],
     f"{VIDEO}gaze/thumbnail/": [SPAN],
     f"{STUDY}recruit/<int:recruitment_id>/places/": ["places=10000"],

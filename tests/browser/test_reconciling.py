@@ -8,7 +8,7 @@ from annotator.results.truth.queries import current_truth, stored_agreement
 from annotator.studies.videos.library import add_video
 from tests.support.cast import run_jobs
 from tests.support.editor import EditorPage
-from tests.support.marking import code
+from tests.support.marking import code, submit
 from tests.support.schemes import WALKS, set_scheme
 from tests.support.videos import write_video
 
@@ -60,3 +60,26 @@ def test_disagreements_are_settled_by_key_or_touch_and_stay_so(live, new_page, o
     assert stored_agreement(study) == before
     page.get_by_role("link", name="All videos to reconcile").click()
     expect(page.get_by_role("row", name="walk")).to_contain_text("None")
+
+
+def test_with_one_label_the_keys_need_no_shift_and_a_hand_edit_can_stand(
+    live, new_page, owner, study, tmp_path
+):
+    video, _ = add_video(study, write_video(tmp_path / "walk.mp4", 24), released=True)
+    run_jobs()
+    video.refresh_from_db()
+    submit(video, "ana", (1, 6), (3, 8), (18, 20))  # as a file may hold them
+    submit(video, "ben")
+    run_jobs()
+    page = new_page(owner)
+    page.goto(live + reverse("correct", args=[study.pk, video.pk]))
+    editor = EditorPage(page).ready()
+    editor.press("w", "u", "y", "q")
+    expect(editor.part("dispute")).to_have_text("engaged, 0:18.0 to 0:20.0 (settled)")
+    editor.press("Control+z", "Space")
+    expect(editor.part("remaining")).to_have_text("1 of 2 disagreements left")
+    editor.press("g", ";")  # its start, one frame earlier
+    expect(editor.part("remaining")).to_have_text("0 of 2 disagreements left")
+    editor.saved()
+    marked = current_truth([video])[video.pk]["engaged"].track.marked
+    assert list(marked) == [(1000, 8000), (17_933, 20_000)]

@@ -153,7 +153,7 @@ export class Reconciler {
     const before =
       this.#current && this.#isNear(this.#current)
         ? disputes[disputes.indexOf(this.#current) - 1]
-        : disputes.findLast(({ start_ms }) => start_ms <= this.#editor.player.ms);
+        : disputes.findLast(({ start_ms }) => start_ms - LOOP_MARGIN_MS <= this.#editor.player.endMs);
     this.#show(before ?? disputes.at(-1));
   }
 
