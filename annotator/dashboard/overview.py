@@ -21,6 +21,7 @@ from annotator.studies.models import Label, Study, Video
 from annotator.studies.models.study import ENGAGEMENT
 from annotator.studies.videos.jobs import stalled_blackouts
 from annotator.web.tags import UNKNOWN, figure
+from annotator.work.coding.roster import coder_progress
 from annotator.work.models import Assignment, Purpose, Ticket
 from engine.agreement.coders import FEWEST_MARKS
 from engine.agreement.tables import Figures
@@ -51,6 +52,7 @@ def overview_context(study: Study, page_number: str | None) -> dict[str, Any]:
     # Short jobs follow every submission and are gone in a moment: listed, they would only flicker.
     jobs = queue.needing_attention(study.pk).exclude(lane=Lane.SHORT, error="")
     working, money, card = progress.at_work(study), spending(study), chosen_card(study)
+    team = coder_progress(study)
     standing = steps.Standing(
         videos=len(videos),
         ready=len(ready),
@@ -59,6 +61,9 @@ def overview_context(study: Study, page_number: str | None) -> dict[str, Any]:
         has_question=study.instructions != Study().instructions or study.scheme.keys != [ENGAGEMENT.name],
         has_link=_has_link(study),
         has_marks=VideoConsensus.objects.filter(video__study=study, people__gt=0).exists(),
+        has_coders=bool(team),
+        not_given=_not_given(study) if team else 0,
+        with_coders=sum(own.given - own.done for own in team if not own.coder.excluded),
         viewings=progress.total(viewings[own.pk] for own in ready if own.released and own.pk in viewings),
         failed_jobs=jobs.filter(state=Job.State.FAILED, finished_at__gt=timezone.now() - FRESH).count(),
         troubled_payments=money.troubled if money else 0,
@@ -142,6 +147,12 @@ def _waiting_at_the_test(study: Study) -> int:
     skipped = Assignment.objects.filter(purpose=Purpose.TEST, state=Assignment.State.SKIPPED)
     stopped = study.annotators.filter(failed_test=True, excluded=False)
     return stopped.filter(pk__in=skipped.values("annotator")).count()
+
+
+def _not_given(study: Study) -> int:
+    if study.annotators.filter(tickets__isnull=False, is_coder=False, recorder="").exists():
+        return 0  # the crowd takes what the coders do not have
+    return study.videos.filter(state=Video.State.READY, duties=None, assignments=None).count()
 
 
 def _has_link(study: Study) -> bool:

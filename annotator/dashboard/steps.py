@@ -20,6 +20,9 @@ class Standing:
     has_question: bool  # one of its own, in place of the preset
     has_link: bool
     has_marks: bool
+    has_coders: bool
+    not_given: int  # videos that nobody has, in a study with coders and no crowd
+    with_coders: int  # videos or chunks that coders have yet to submit
     viewings: Viewings  # on released videos
     failed_jobs: int
     troubled_payments: int
@@ -46,6 +49,11 @@ ADD_LABELS = Step(
     "Add labels",
     "Say what people should mark. Nothing is handed out until there is a label.",
     *("Open the settings", "settings"),
+)
+SHARE_OUT = Step(
+    "Share out the videos",
+    "Give each coder their part, and some videos to two of them.",
+    *("Open the coders", "coders"),
 )
 ENOUGH_TO_TRAIN = 0.5  # of the viewings wanted; until then, collecting is the better advice
 
@@ -75,9 +83,11 @@ def first_steps(study: Standing) -> list[Step]:
             "Annotators see a video only once you release it. Black out any private stretches first.",
             *("Choose videos", "videos", study.released > 0),
         ),
-        Step(
+        SHARE_OUT._replace(done=not study.not_given)
+        if study.has_coders
+        else Step(
             "Send a link",
-            "Annotators need no account: a link leads them to their first chunk. Try one yourself.",
+            "A link leads anyone to their first chunk, with no account. For lab members, open Coders.",
             *("Make a link", "links", study.has_link),
         ),
     ]
@@ -106,6 +116,14 @@ def _open_steps(study: Standing) -> Iterator[Step]:
         who = f"{count} {pluralize(count, 'person,people')}"
         text = f"{who} skipped or reported an entry test, and cannot go on."
         yield Step("Decide whom to let in", text, "Open the tests", "references")
+    if study.not_given:
+        yield SHARE_OUT
+    if count := study.with_coders:
+        text = f"Their lists hold {count:,} more to submit. Marks appear here as they do."
+        yield Step("Wait for the coders", text, "Open the coders", "coders")
+    if study.has_coders and study.has_marks and not (study.viewings.left or study.has_model):
+        text = "The coding is finished. See how far the coders agree, reconcile them, and then open Analyse."
+        yield Step("Check the reliability", text, "Open the agreement", "agreement")
     if not study.has_marks:
         text = "Send your links to annotators. Their marks appear here as they submit."
         yield Step("Wait for the first marks", text, "Open the links", "links")

@@ -143,7 +143,7 @@ def _unseen_chunks(annotator: Annotator) -> QuerySet[Chunk]:
 
 
 def _open_chunks(annotator: Annotator) -> QuerySet[Chunk]:
-    chunks = _unseen_chunks(annotator).filter(taken__lt=F("wanted"))
+    chunks = _unseen_chunks(annotator).filter(taken__lt=F("wanted"), coders=0)
     chunks = chunks.filter(Exists(Label.objects.filter(study=annotator.study_id, retired=False)))
     if imported := places.imported_people(annotator.assignments.all(), chunks):
         chunks = chunks.exclude(pk__in=imported)

@@ -1,8 +1,8 @@
 """A chunk's places: who holds one, and when it is freed.
 
 `Chunk.taken` and `Chunk.submitted` repeat what the assignments say, so that handing out reads no more
-than the chunks that are still open. Someone whose imported marks cover a chunk holds a place in it too, and
-so does a coder who was given it. A chunk that has coders has no further places.
+than the chunks that are still open. Someone whose imported marks cover a chunk holds a place in it too, as does
+a coder who has submitted it. A chunk that was given to coders wants them and nobody else.
 Callers hold the study locked.
 """
 
@@ -81,7 +81,7 @@ def _count_coders(chunks: QuerySet[Chunk], imported: defaultdict[int, set[int]])
             by_count[more].append(chunk_id)
     for more, chunk_ids in by_count.items():
         in_all = F("submitted") + more
-        Chunk.objects.filter(pk__in=chunk_ids).update(coders=in_all, wanted=in_all, taken=F("taken") + more)
+        Chunk.objects.filter(pk__in=chunk_ids).update(coders=in_all, wanted=in_all)
 
 
 def imported_people(assignments: QuerySet[Assignment], chunks: QuerySet[Chunk]) -> defaultdict[int, set[int]]:

@@ -22,8 +22,8 @@ class SharingForm(forms.Form):
         error_messages={"required": "Tick at least one coder."},
     )
     unit = forms.ChoiceField(label="Give out", choices=CodingPlan.Unit.choices)
-    double_percent = forms.IntegerField(label="Also to a second coder (%)", min_value=0, max_value=100)
-    condition = forms.ChoiceField(label="Drawn at random within", required=False)
+    double_percent = forms.IntegerField(label="Double-code (%)", min_value=0, max_value=100)
+    condition = forms.ChoiceField(label="Drawn within", required=False)
 
     def __init__(
         self, data: Any, study: Study, plan: CodingPlan, coders: Sequence[Annotator], videos: Sequence[Video]

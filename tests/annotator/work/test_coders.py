@@ -254,3 +254,15 @@ def test_the_pages_make_no_more_queries_for_more_videos(owner, study, team, page
         return len(made)
 
     assert queries() == queries()
+
+
+def test_the_overview_leads_a_lab_from_sharing_out_to_its_reliability(owner, study, team, video):
+    def next_step():
+        run_jobs()
+        return owner.get(reverse("overview", args=[study.pk])).context["next_step"].title
+
+    assert next_step() == "Share out the videos"
+    duty = duties.give(team[0], Piece(video))
+    assert next_step() == "Wait for the coders"
+    tab(duty).finish([mark(10_000, 20_000)])
+    assert next_step() == "Check the reliability"
