@@ -1,8 +1,8 @@
 """A chunk's places: who holds one, and when it is freed.
 
 `Chunk.taken` and `Chunk.submitted` repeat what the assignments say, so that handing out reads no more
-than the chunks that are still open. Someone whose imported marks cover a chunk holds a place in it too, as does
-a coder who has submitted it. A chunk that was given to coders wants them and nobody else.
+than the chunks that are still open. Someone whose imported marks cover a chunk holds a place in it too,
+as does a coder who has submitted it. A chunk that was given to coders wants them and nobody else.
 Callers hold the study locked.
 """
 
@@ -73,7 +73,7 @@ def _count_coders(chunks: QuerySet[Chunk], imported: defaultdict[int, set[int]])
         return
     duties = Duty.objects.filter(coder__in=ids, video__in=chunks.values("video"))
     unfinished = duties.exclude(assignments__state=State.SUBMITTED)
-    awaited = Counter(unfinished.values_list("video", "chunk"))
+    awaited = Counter[tuple[int, int | None]](unfinished.values_list("video", "chunk"))
     by_count = defaultdict(list)
     for chunk_id, video_id in chunks.values_list("pk", "video"):
         more = awaited[video_id, None] + awaited[video_id, chunk_id]

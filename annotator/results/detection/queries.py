@@ -132,7 +132,7 @@ def possible_splits(study: Study) -> list[str]:
 
 def _described(videos: QuerySet[Video]) -> dict[int, VideoInfo]:
     rows = videos.values_list("pk", "name", "recorder", "scenario", "columns")
-    return {pk: VideoInfo(name, None, None, *details) for pk, name, *details in rows}
+    return {row[0]: VideoInfo(row[1], None, None, *row[2:]) for row in rows}
 
 
 def evaluation_cards(study: Study, evaluations: Iterable[Evaluation]) -> list[EvaluationCard]:

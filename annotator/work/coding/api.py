@@ -170,10 +170,10 @@ class DutyList(DutyView, generics.ListAPIView[Duty]):
         sent = self.sent()
         [coder] = chosen(roster.coders_of(self.study), [sent["coder_id"]], "coder")
         [video] = chosen(self.study.videos.filter(pk=sent["video_id"]), [sent["video_id"]], "video")
-        chunks = {None: None, **dict(enumerate(video.chunks.all(), 1))}
-        if sent["chunk_number"] not in chunks:
-            raise InputError(f"{video.name} has no chunk {sent['chunk_number']}: it has {len(chunks) - 1}.")
-        return self.answer(duties.give(coder, duties.Piece(video, chunks[sent["chunk_number"]])), 201)
+        chunks, number = dict(enumerate(video.chunks.all(), 1)), sent["chunk_number"]
+        if number and number not in chunks:
+            raise InputError(f"{video.name} has no chunk {number}: it has {len(chunks)}.")
+        return self.answer(duties.give(coder, duties.Piece(video, chunks.get(number))), 201)
 
 
 class DutyDetail(DutyView, generics.RetrieveDestroyAPIView[Duty]):

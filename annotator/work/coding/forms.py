@@ -28,15 +28,15 @@ class SharingForm(forms.Form):
     def __init__(
         self, data: Any, study: Study, plan: CodingPlan, coders: Sequence[Annotator], videos: Sequence[Video]
     ) -> None:
-        self.coders = {str(coder.pk): coder for coder in coders if not coder.excluded}
-        initial = {"coders": list(self.coders), "unit": plan.unit, "double_percent": plan.double_percent}
+        self.by_id = {str(coder.pk): coder for coder in coders if not coder.excluded}
+        initial = {"coders": list(self.by_id), "unit": plan.unit, "double_percent": plan.double_percent}
         super().__init__(data, initial=initial | {"condition": usual_condition(study, plan, videos)})
-        among = [(key, coder.known_as) for key, coder in self.coders.items()]
+        among = [(key, coder.known_as) for key, coder in self.by_id.items()]
         within = [("", "All videos together"), *((name, f"Each {name}") for name in facets(study, videos))]
         self.fields["coders"].choices, self.fields["condition"].choices = among, within  # type: ignore[attr-defined]
 
     def clean_coders(self) -> list[Annotator]:
-        return [self.coders[key] for key in dict.fromkeys(self.cleaned_data["coders"])]
+        return [self.by_id[key] for key in dict.fromkeys(self.cleaned_data["coders"])]
 
 
 def usual_condition(study: Study, plan: CodingPlan, videos: Sequence[Video]) -> str:

@@ -1,5 +1,6 @@
 """The owner's page of coders."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
@@ -43,7 +44,8 @@ def coders(request: HttpRequest, study: Study) -> HttpResponse:
         "sharing_form": SharingForm(sent("share"), study, plan, team, ready),
         "options_form": OptionsForm(sent("options"), initial=options),
     }
-    for form, act in zip(forms.values(), (_add, _share, _save_options), strict=True):
+    actions: list[Callable[..., None]] = [_add, _share, _save_options]
+    for form, act in zip(forms.values(), actions, strict=True):
         try:
             if form.is_valid():
                 act(request, study, **form.cleaned_data)

@@ -35,7 +35,7 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("walks")
     for name, halt_s in HALTS_S.items():
         write_walk(folder / f"{name}.mp4", halt_s)
-    (folder / "videos.csv").write_text("video,recorder\na.mp4,Ada\nb.mp4,Bo\n")
+    (folder / "videos.csv").write_text("video,recorder,Room\na.mp4,Ada,east\nb.mp4,Bo,west\n")
     (folder / "labels.csv").write_text("video,annotator,start,end\na,ann,4,10\nb,ann,7,13\n")
     return folder
 
@@ -110,6 +110,11 @@ def test_a_pipe_gets_its_onset_before_more_than_the_delay_has_been_sent(tmp_path
     assert json.loads(rest)["event"] == "end"
 
 
+def test_any_column_of_the_table_is_a_split(linger):
+    result = linger("evaluate", "videos.csv", "labels.csv", "--split", "room", "--method", "always", "--json")
+    assert [fold["name"] for fold in json.loads(result.stdout)["folds"]] == ["east", "west"]
+
+
 def test_evaluate_writes_json_csv_and_plots(linger, tmp_path):
     options = ["--split", "recorder", "--json", "-o", tmp_path / "table.csv", "--plots", tmp_path / "plots"]
     methods = json.loads(linger("evaluate", "videos.csv", "labels.csv", *options).stdout)["methods"]
@@ -132,6 +137,7 @@ def test_evaluate_tests_on_another_corpus_with_a_picture_baseline(linger, folder
     [
         ("evaluate videos.csv labels.csv", "Give either --split"),
         ("evaluate videos.csv labels.csv --split scenario", "scenario, and it is missing for 2 of 2"),
+        ("evaluate videos.csv labels.csv --split floor", "one of: recorder, scenario, both, video, Room"),
         ("train videos.csv labels.csv -o labels.csv", "also an input"),
         ("train videos.csv labels.csv -o a.mp4", "also an input"),
         ("train videos.csv labels.csv -o absent/model", "no folder absent"),
