@@ -30,7 +30,7 @@ def on_video_ready(video: Video) -> None:
         request_predictions(choice.model)
 
 
-def on_private_changed(video: Video) -> None:
+def on_blacked_out(video: Video) -> None:
     """What is private bears on the predictions around it. Held-out ones wait for the next training."""
     outdated = video.predictions.exclude(basis=Prediction.Basis.HELD_OUT)
     for model in TrainedModel.objects.filter(pk__in=outdated.values("model")):

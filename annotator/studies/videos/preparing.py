@@ -124,4 +124,6 @@ def _publish(video: Video, chunks: list[Chunk], is_new: bool) -> bool:
         announce(Event.VIDEO_READY, video)
     else:
         Chunk.objects.bulk_update(chunks, ["media_key", "thumbnails", "withdrawn"])
+        if current.blacked_out != video.blacked_out:
+            announce(Event.BLACKED_OUT, video)
     return True
