@@ -23,7 +23,7 @@ WINDOW_EDGES = np.array([-15, -6, -2, 0, 1, 3, 7, 16])
 """A moment is described by the means between these rows, counted from its own."""
 
 _EMPHASIS = np.select([PARTS == "layout", PARTS == "pictures"], [1, 2]).astype(np.float32)
-_WIDTH = np.count_nonzero(_EMPHASIS) * (len(WINDOW_EDGES) - 1)
+_WIDTH = int(np.count_nonzero(_EMPHASIS)) * (len(WINDOW_EDGES) - 1)
 
 
 def kernel_layout(states: States) -> Layout:
@@ -93,4 +93,4 @@ def _likeness(moments: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
     landmarks = landmarks.astype(np.float32)
     squares = np.square(landmarks).sum(axis=1)
     distances = np.square(moments).sum(axis=1)[:, None] + squares - 2 * (moments @ landmarks.T)
-    return np.exp(distances / (-2 * float(squares.sum() + 1) / max(np.count_nonzero(squares), 1)))
+    return np.exp(distances / (-2 * float(squares.sum() + 1) / max(int(np.count_nonzero(squares)), 1)))
