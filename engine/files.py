@@ -17,6 +17,16 @@ def check_destination(destination: Path) -> None:
         raise InputError(f"{destination}: there is no folder {destination.parent}. Make it first.")
 
 
+def check_output(output: Path | None, *inputs: object) -> None:
+    """Call it before the work, which may take hours. Only those inputs that are paths matter."""
+    if output is None:
+        return
+    check_destination(output)
+    paths = (path for path in inputs if isinstance(path, Path) and path.exists())
+    if output.exists() and any(map(output.samefile, paths)):
+        raise InputError(f"{output} is also an input, which would be lost. Name another file to write.")
+
+
 @contextmanager
 def written_whole(destination: Path) -> Iterator[Path]:
     """A path to write to, which becomes `destination` only if the block succeeds."""

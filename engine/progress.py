@@ -1,9 +1,13 @@
 """How slow functions tell their caller how far they are."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 Progress = Callable[[float], None]
 """Called with the share done, from 0 to 1."""
+
+Bars = Callable[[str], AbstractContextManager[Progress]]
+"""Shows a bar with that title, for one step of the work."""
 
 
 def silent(share: float) -> None:

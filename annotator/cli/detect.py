@@ -5,30 +5,25 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from annotator.cli.inputs import check_output, exclusive_option, load, reading_options
+from annotator.cli.inputs import exclusive_option, reading_options
 from annotator.cli.terminal import (
     EXISTING_FILE,
     NEW_FILE,
-    fetch_picture_weights,
     json_option,
     print_json,
     print_table,
     progress_bar,
 )
 from engine.detection import registry
-from engine.errors import InputError
+from engine.files import check_output
 
 if TYPE_CHECKING:
-    from engine.detection.corpus import Corpus
     from engine.detection.model import Model
-
-FEW_INTERVALS = 20
 
 trees_option = click.option(
     "--trees",
@@ -61,28 +56,14 @@ def train(
     **reading: Any,
 ) -> None:
     """Train a detector on the VIDEOS table's videos and the consensus of their LABELS."""
-    from engine.detection.model import train_and_try
     from engine.detection.model_file import save_model
+    from engine.operations import detection
 
-    corpus = _labelled_videos(videos, labels, exclusive, reading)
+    corpus = detection.labelled_videos(labels, videos, exclusive, **reading)
     check_output(output, videos, *labels, *(video.path for video in corpus.videos))
-    _download_for([] if no_pictures else [method])
-    with progress_bar(f"Training {method}") as progress:
-        training = train_and_try(
-            corpus.labelled, method, trees, progress, corpus.rule.groups, not no_pictures
-        )
-    save_model(training.model, output)
-    click.echo(f"Wrote {output}: {training.model.summary}.", err=True)
-    if verdict := training.model.verdict:
-        for result in verdict.results:
-            subject = f"{result.subject}: " if result.subject else ""
-            click.echo(f"{subject}{result.comparison}, on {verdict.held_out}.", err=True)
-        _warn(verdict.warning)
-    if training.left_out:
-        _warn(f"These labels mark no time, or all of it, and were left out: {', '.join(training.left_out)}.")
-    tracks = [track for _, truth in corpus.labelled for track in truth.values()]
-    if (count := sum(len(track.marked) + len(track.points_ms) for track in tracks)) < FEW_INTERVALS:
-        _warn(f"From so few intervals ({count}), it may find little. Label more.")
+    model = detection.train(corpus, method, trees, not no_pictures, progress_bar, _warn)
+    save_model(model, output)
+    click.echo("\n".join([f"Wrote {output}: {model.summary}.", *detection.held_out_results(model)]), err=True)
 
 
 @click.command()
@@ -102,6 +83,9 @@ def train(
 )
 def predict(videos: Sequence[Path], model_path: Path | None, output: Path | None, stream: bool) -> None:
     """Mark each VIDEO with a model's labels."""
+    from engine.formats.registry import write_bundle
+    from engine.operations import detection
+
     if stream and (output or len(videos) > 1):
         raise click.UsageError("--stream takes one video, and prints to standard output.")
     if not stream and not all(video.is_file() for video in videos):
@@ -109,9 +93,10 @@ def predict(videos: Sequence[Path], model_path: Path | None, output: Path | None
     check_output(output, model_path, *videos)
     model = _model_or_notice(model_path)
     if stream:
+        detection.warn_of(model, _warn)
         _print_events(model, videos[0])
     else:
-        _write_intervals(model, list(dict.fromkeys(videos)), output)
+        write_bundle(detection.predict(model, videos, progress_bar, _warn), output)
 
 
 @click.command()
@@ -159,15 +144,16 @@ def evaluate(
         )
     from engine.detection import evaluation, figures, splits
     from engine.formats import write_table
+    from engine.operations.detection import download_for, labelled_videos
 
-    corpus = _labelled_videos(videos, labels, exclusive, reading)
+    corpus = labelled_videos(labels, videos, exclusive, **reading)
     if split:
         splits.require_split(corpus.videos, split)
-    held_out = _labelled_videos(test[0], test[1:], (), reading) if test else str(split)
+    held_out = labelled_videos(test[1:], test[0], (), **reading) if test else str(split)
     check_output(output, videos, *labels, *(test or ()), *(video.path for video in corpus.videos))
     if plots:
         plots.mkdir(parents=True, exist_ok=True)
-    _download_for([] if no_pictures else methods)
+    download_for([] if no_pictures else methods, progress_bar)
     with progress_bar("Evaluating") as progress:
         result = evaluation.evaluate(
             corpus, held_out, methods, trees, progress, pictures=not no_pictures
@@ -186,86 +172,17 @@ def evaluate(
             plot.save(plots / f"{name}.png")
 
 
-def _labelled_videos(
-    table: Path, labels: Sequence[Path], exclusive: Sequence[str], reading: dict[str, Any]
-) -> Corpus:
-    from engine.detection.corpus import Corpus
-    from engine.detection.footage import Footage
-    from engine.formats import read_videos
-    from engine.labels.rule import Rule, parse_groups
-
-    read = load(labels, videos=table, **reading)
-    labelled = {viewing.video for viewing in read.viewings}
-    videos = []
-    for row in read_videos(table):
-        if row.name not in labelled:
-            continue
-        if not row.path:
-            raise InputError(
-                f"{table}: there is no file for {row.name}. Give its path, relative to the table."
-            )
-        described = (read.durations_ms[row.name], row.recorder, row.scenario)
-        videos.append(Footage(row.name, row.path, *described, columns=row.columns))
-    if not videos:
-        raise InputError(f"None of the videos in {table} has labels in {labels[0]}. Check that names match.")
-    rule = Rule(groups=parse_groups(exclusive, read.viewings))
-    return Corpus(videos, read.viewings, rule).only({video.name for video in videos})
-
-
-def _download_for(methods: Sequence[str]) -> None:
-    """Ahead of the work, so that it has a bar of its own. The work deals with a failure, if it matters."""
-    from engine.pictures.weights import NoWeightsError
-
-    if any(registry.METHODS[method].reads_pictures for method in methods):
-        with suppress(NoWeightsError):
-            fetch_picture_weights()
-
-
 def _warn(text: str) -> None:
-    if text:
-        click.echo(f"Warning: {text}", err=True)
+    click.echo(f"Warning: {text}", err=True)
 
 
 def _model_or_notice(path: Path | None) -> Model | None:
     from engine.detection.model_file import load_model
 
-    if not path:
-        click.echo(
-            "No --model given, so predicting by stillness alone. `linger train` makes a model.", err=True
-        )
-        return None
-    model = load_model(path)
-    _warn(model.verdict.warning if model.verdict else "")
-    return model
-
-
-def _write_intervals(model: Model | None, paths: Sequence[Path], output: Path | None) -> None:
-    from engine.detection.footage import Footage
-    from engine.detection.model import predict
-    from engine.detection.verdict import UNFAMILIAR
-    from engine.formats import write_labels
-    from engine.marks import Viewing
-    from engine.progress import part_of
-
-    _download_for([model.method] if model and model.pictures else [])
-    method = model.method if model else "stillness"
-    names_differ = len({path.name for path in paths}) == len(paths)
-    viewings, durations_ms, unfamiliar = [], {}, []
-    with progress_bar("Predicting") as progress:
-        for done, path in enumerate(paths):
-            step = part_of(progress, done / len(paths), (done + 1) / len(paths))
-            footage = Footage.of_file(path, part_of(step, 0, 0.3))
-            name = path.name if names_differ else str(path)
-            found = predict(model, footage, part_of(step, 0.3, 1))
-            viewings += [
-                Viewing(name, method, own.marks, label=label, points=own.points)
-                for label, own in found.labels.items()
-            ]
-            durations_ms[name] = footage.duration_ms
-            unfamiliar += [name] * found.unfamiliar
-    write_labels(viewings, output, durations_ms=durations_ms)
-    for name in unfamiliar:
-        _warn(f"{name} {UNFAMILIAR}.")
+    if path:
+        return load_model(path)
+    click.echo("No --model given, so predicting by stillness alone. `linger train` makes a model.", err=True)
+    return None
 
 
 def _print_events(model: Model | None, path: Path) -> None:

@@ -8,16 +8,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from annotator.cli.inputs import check_output
 from annotator.cli.terminal import (
     EXISTING_FILE,
     NEW_FILE,
-    fetch_picture_weights,
     json_option,
     print_json,
     print_table,
     progress_bar,
 )
+from engine.files import check_output
 from engine.saliency.methods import (
     DEFAULT_METHOD,
     DEFAULT_SPARSITY,
@@ -134,10 +133,11 @@ def gaze(
 
 def _lack_of_weights() -> str | None:
     """Fetches what `learned` needs. If that fails, it warns, and gives the warning."""
+    from engine.operations.downloads import fetch_picture_weights
     from engine.pictures.weights import NoWeightsError
 
     try:
-        fetch_picture_weights()
+        fetch_picture_weights(progress_bar)
     except NoWeightsError as error:
         note = f"{STAND_IN} stands in for {DEFAULT_METHOD}. {error}"
         click.echo(f"Warning: {note}", err=True)

@@ -1,18 +1,11 @@
-"""The options of every command that reads labels, and the loader that obeys them."""
+"""The options of every command that reads labels."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import click
 
 from annotator.cli.terminal import EXISTING_FILE
-from engine.errors import InputError
-
-if TYPE_CHECKING:
-    from engine.formats import Corpus
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -62,28 +55,7 @@ tolerance_option = click.option(
 
 
 def reading_options(command: Command) -> Command:
-    """Adds the options of `engine.formats.options`. Take them as `**reading`, and pass them to `load`."""
+    """Adds the options of `engine.formats.options`. Take them as `**reading`, and pass them on."""
     for option in reversed(_READING_OPTIONS):
         command = option(command)
     return command
-
-
-def load(*sets: Sequence[Path], videos: Path | None = None, **reading: Any) -> Corpus:
-    """Reads each set of label files, and the table of videos, with one name and duration for each video."""
-    from engine.formats import read_corpus, read_videos
-    from engine.formats.corpus import log_warnings
-
-    corpus = read_corpus(*sets, videos=read_videos(videos) if videos else (), **reading)
-    log_warnings(corpus.warnings)
-    return corpus
-
-
-def check_output(output: Path | None, *inputs: Path | None) -> None:
-    """Call it before the work, which may take hours."""
-    from engine.files import check_destination
-
-    if output is None:
-        return
-    check_destination(output)
-    if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
-        raise InputError(f"{output} is also an input, which would be lost. Name another file to write.")

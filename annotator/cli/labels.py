@@ -1,17 +1,12 @@
 """Commands that merge marks, compare them and sum them up."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from annotator.cli.inputs import (
-    check_output,
     exclusive_option,
-    load,
     reading_options,
     to_ms,
     tolerance_option,
@@ -19,11 +14,7 @@ from annotator.cli.inputs import (
 )
 from annotator.cli.terminal import EXISTING_FILE, NEW_FILE, json_option, print_json, print_table
 from engine.errors import InputError
-
-if TYPE_CHECKING:
-    from engine.formats import Corpus
-    from engine.labels.rule import Rule
-    from engine.marks import Viewing
+from engine.files import check_output, written_whole
 
 MAX_PEOPLE_PRINTED = 100
 
@@ -58,18 +49,12 @@ def consensus(
     **reading: Any,
 ) -> None:
     """Merge several people's marks into one set."""
-    from engine.formats import write_labels
-    from engine.labels.truth import consensus_viewings
+    from engine.formats.registry import write_bundle
+    from engine.operations import labels as operations
 
     check_output(output, *labels, videos)
-    corpus = _load(labels, videos=videos, **reading)
-    crowd = _crowd(corpus, labels)
-    if rule == "weighted" and _has_company(crowd):
-        corpus.warn_of_guesses()
-    chosen = _rule(corpus, exclusive, name=rule, tolerance_ms=tolerance_ms, min_length_ms=min_length_ms or 0)
-    known_ms = corpus.known_durations_ms
-    merged = consensus_viewings(crowd, corpus.durations_ms, chosen, known=known_ms)
-    write_labels(merged, output, durations_ms=known_ms, definitions=corpus.definitions)
+    merged = operations.consensus(labels, videos, rule, exclusive, tolerance_ms, min_length_ms, **reading)
+    write_bundle(merged, output)
 
 
 @click.command()
@@ -92,18 +77,10 @@ def agreement(
     **reading: Any,
 ) -> None:
     """Measure how far annotators agree."""
-    from engine.agreement.figures import agreement_of
-    from engine.labels.truth import true_tracks
+    from engine.operations import labels as operations
 
-    corpus = _load(labels, *([[reference]] if reference else []), videos=videos, **reading)
-    crowd = _crowd(corpus, labels, in_company=not reference)
-    corpus.warn_of_guesses()
-    chosen = _rule(corpus, exclusive, name=rule, tolerance_ms=tolerance_ms)
-    true = true_tracks(corpus.labels[1], corpus.durations_ms, chosen) if reference else {}
-    if reference and not any(own.label in true.get(own.video, ()) for own in crowd):
-        raise InputError(f"{reference} covers nothing that the annotators saw. Check its videos and labels.")
-    scenarios = {name: video.scenario for name, video in corpus.videos.items()}
-    figures = agreement_of(corpus.viewings, corpus.durations_ms, chosen, reference=true, scenarios=scenarios)
+    references = [reference] if reference else []
+    figures = operations.agreement(labels, videos, references, rule, exclusive, tolerance_ms, **reading)
     if as_json:
         print_json(figures)
     else:
@@ -149,18 +126,12 @@ def report(
 ) -> None:
     """Write a report on the reliability of two or more coders."""
     from engine.agreement.wording import verdict
-    from engine.files import written_whole
-    from engine.report.page import reliability_report
+    from engine.operations import labels as operations
 
     check_output(output, *labels, videos)
     if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{output}: the report is a web page. Name it .html; a browser can print it as PDF.")
-    corpus = _load(labels, videos=videos, **reading)
-    crowd = _crowd(corpus, labels, in_company=True)
-    corpus.warn_of_guesses()
-    rule = _rule(corpus, exclusive, tolerance_ms=tolerance_ms)
-    sources = [path.name for path in labels]
-    page, figures = reliability_report(crowd, corpus.durations_ms, rule, sources, guessed=corpus.guessed)
+    page, figures = operations.report(labels, videos, exclusive, tolerance_ms, **reading)
     with written_whole(output) as aside:
         aside.write_text(page, "utf-8", errors="replace")
     click.echo(f"{verdict(figures)}\nOpen {output} in a browser.")
@@ -186,27 +157,11 @@ def summary(
     **reading: Any,
 ) -> None:
     """Give the count, time and latency of each label in each video."""
-    from engine import summaries
     from engine.formats import write_table
-    from engine.labels.groups import one_at_a_time
+    from engine.operations import labels as operations
 
-    if bin_ms == 0:
-        raise click.BadParameter("give a number of seconds above 0.", param_hint="--bin")
-    if transitions and (bin_ms or by or not exclusive):
-        raise click.UsageError("--transitions needs --exclusive, and takes neither --bin nor --by.")
     check_output(output, *labels, videos)
-    corpus = _load(labels, videos=videos, **reading)
-    groups = _rule(corpus, exclusive).groups
-    if transitions:
-        found = summaries.transitions(corpus.viewings, corpus.durations_ms, groups)
-        table = summaries.transition_table(found, corpus.videos)
-    else:
-        corpus.warn_of_guesses()
-        points = (label.name for label in corpus.definitions if label.kind == "point")
-        viewings = one_at_a_time(corpus.viewings, groups)
-        budgets = summaries.time_budgets(viewings, corpus.durations_ms, bin_ms, points, by)
-        table = summaries.budget_table(budgets, corpus.videos, bool(bin_ms), by)
-    write_table(*table, output)
+    write_table(*operations.summary(labels, videos, bin_ms, by, transitions, exclusive, **reading), output)
 
 
 @click.command()
@@ -228,15 +183,10 @@ def score(
     **reading: Any,
 ) -> None:
     """Compare predicted marks with true ones."""
-    from engine.scoring import METRICS, score_figures
+    from engine.operations import labels as operations
+    from engine.scoring import METRICS
 
-    corpus = _load([predicted], [truth], videos=videos, only_marked=True, **reading)
-    if not corpus.labels[1]:
-        raise InputError(f"{truth} names no video, so there is nothing to score against.")
-    if any(map(_has_company, corpus.labels)):
-        corpus.warn_of_guesses()
-    rule = _rule(corpus, exclusive, tolerance_ms=tolerance_ms)
-    figures = score_figures(corpus.labels[0], corpus.labels[1], corpus.durations_ms, rule)
+    figures = operations.score([predicted], [truth], videos, exclusive, tolerance_ms, **reading)
     if as_json:
         print_json(figures)
         return
@@ -253,39 +203,6 @@ def score(
         print_table(("Label", "True marks", *METRICS), rows, "F1 of each label")
     if figures["map"] is not None:
         click.echo(f"Mean average precision, at IoU 0.5 to 0.95: {figures['map']:.3f}")
-
-
-def _load(*sets: Sequence[Path], **options: Any) -> Corpus:
-    """As `load`, and the garbage collector rests until the command ends."""
-    from engine.formats.reading import collector_paused
-
-    click.get_current_context().with_resource(collector_paused())
-    return load(*sets, **options)
-
-
-def _rule(corpus: Corpus, exclusive: tuple[str, ...], **choices: Any) -> Rule:
-    from engine.labels.rule import Rule, parse_groups
-
-    viewings = (viewing for own in corpus.labels for viewing in own)
-    return Rule(groups=parse_groups(exclusive, viewings), **choices)
-
-
-def _crowd(corpus: Corpus, labels: tuple[Path, ...], in_company: bool = False) -> list[Viewing]:
-    crowd = [viewing for viewing in corpus.viewings if viewing.role == "crowd"]
-    if not crowd:
-        raise InputError(
-            f"{labels[0]}: there is nobody to count. Only rows whose role is crowd, or empty, vote."
-        )
-    if in_company and not _has_company(crowd):
-        several = len({viewing.annotator for viewing in crowd}) > 1
-        remedy = "If they coded the same one, name it with --video." if several else "Add the others' files."
-        raise InputError(f"{labels[0]}: no video has two annotators to compare. {remedy}")
-    return crowd
-
-
-def _has_company(viewings: list[Viewing]) -> bool:
-    """Whether any video has two annotators. Their weights depend on how much they left unmarked."""
-    return len({(v.video, v.annotator) for v in viewings}) > len({v.video for v in viewings})
 
 
 COMMANDS: list[click.Command] = [consensus, agreement, report, summary, score]

@@ -2,8 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from functools import cache
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -32,16 +31,6 @@ def progress_bar(title: str) -> Iterator[Progress]:
         task = bar.add_task(title, total=1)
         yield lambda share: bar.update(task, completed=share)
         bar.update(task, completed=1)
-
-
-def fetch_picture_weights() -> None:
-    """With a bar, if they have to be downloaded. Raises NoWeightsError."""
-    from engine.pictures.weights import DINOV2
-
-    title = f"Downloading {DINOV2.repository}, {DINOV2.size / 1e6:.0f} MB"
-    with ExitStack() as stack:
-        bar = cache(lambda: stack.enter_context(progress_bar(title)))  # it appears with the first bytes
-        DINOV2.fetch(lambda share: bar()(share))
 
 
 def print_json(figures: dict[str, Any]) -> None:

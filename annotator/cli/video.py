@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from annotator.cli.inputs import check_output, reading_options
+from annotator.cli.inputs import reading_options
 from annotator.cli.terminal import EXISTING_FILE, NEW_FILE, progress_bar
+from engine.files import check_output
 
 if TYPE_CHECKING:
     from engine.marks import Mark

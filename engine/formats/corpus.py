@@ -53,15 +53,14 @@ class Corpus:
         """For callers whose figures depend on how much time was left unmarked."""
         open_ended = {viewing.video for viewings in self.labels for viewing in viewings if not viewing.seen}
         if names := [name for name in self.guessed if name in open_ended]:
-            log.warning(
-                "The duration of %s is unknown, so the last mark's end stands in, which can move the result. "
-                "Give a table of videos with a 'duration' column (--videos).",
-                listed(names, most=3),
+            finding = (
+                f"The duration of {listed(names, most=3)} is unknown, so the last mark's end stands in, "
+                "which can move the result."
             )
+            log_warnings([Notice(finding, "Give a table of videos with a 'duration' column ({videos}).")])
 
 
 def log_warnings(warnings: Iterable[Notice]) -> None:
-    """Words them for the command line."""
     for notice in warnings:
         log.warning("%s", notice.worded())
 

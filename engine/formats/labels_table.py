@@ -157,7 +157,11 @@ def _viewing_reader(table: Table) -> Callable[..., Viewing]:
 
 
 def write(bundle: Bundle) -> bytes:
-    """Optional columns appear only if they hold something."""
+    return table_bytes(*as_table(bundle))
+
+
+def as_table(bundle: Bundle) -> tuple[list[str], Iterator[list[object]]]:
+    """The header and the rows. Optional columns appear only if they hold something."""
     viewings = bundle.viewings
     marks = [mark for viewing in viewings for mark in entries(viewing)]
     answered = dict.fromkeys(question for mark in marks for question in mark.answers)
@@ -184,7 +188,7 @@ def write(bundle: Bundle) -> bytes:
                 cells = (*who, start_ms / 1000, end_ms / 1000, viewing.label, score, *context)
                 yield [*pick(cells), *map(answers.get, asked)]
 
-    return table_bytes([*pick(tuple(used)), *map(_question_header, asked)], rows())
+    return [*pick(tuple(used)), *map(_question_header, asked)], rows()
 
 
 def _question_header(question: str) -> str:

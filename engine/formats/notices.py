@@ -1,6 +1,7 @@
-"""What reading has to tell its user. A command and a page each have their own name for an option."""
+"""What reading has to tell its user. Commands, functions and pages each name an option in their own way."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from string import Formatter
 from typing import NamedTuple
 
@@ -9,6 +10,10 @@ from engine.errors import InputError
 
 def as_flag(option: str) -> str:
     return "--" + option.replace("_", "-")
+
+
+option_style: ContextVar[Callable[[str], str]] = ContextVar("option_style", default=as_flag)
+"""How messages name an option. `import linger` sets it to its keywords while one of its functions runs."""
 
 
 class Notice(NamedTuple):
@@ -22,13 +27,14 @@ class Notice(NamedTuple):
     def options(self) -> list[str]:
         return [option for _, option, _, _ in Formatter().parse(self.remedy) if option]
 
-    def worded(self, name_option: Callable[[str], str] = as_flag) -> str:
+    def worded(self, name_option: Callable[[str], str] | None = None) -> str:
+        name_option = name_option or option_style.get()
         remedy = self.remedy.format_map({option: name_option(option) for option in self.options})
         return f"{self.finding} {remedy}".strip()
 
 
 class FileError(InputError):
-    """A notice that stops the reading. As text, it is worded for the command line."""
+    """A notice that stops the reading. As text, it is worded in the present `option_style`."""
 
     def __init__(self, notice: Notice) -> None:
         super().__init__(notice.worded())

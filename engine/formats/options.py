@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from engine.errors import InputError
 from engine.formats.names import KnownVideos
 
 
@@ -17,6 +18,12 @@ class Options:
     fps: float | None = None
     time_unit: str | None = None
     videos: KnownVideos = field(default_factory=KnownVideos)
+
+    def __post_init__(self) -> None:
+        if self.time_unit and self.time_unit not in ("s", "ms", "frames"):
+            raise InputError(f"The time unit must be s, ms or frames, and not {self.time_unit!r}.")
+        if self.fps is not None and not 0.01 <= self.fps <= 10_000:
+            raise InputError("The frame rate must be from 0.01 to 10,000.")
 
     @property
     def labels(self) -> list[str]:

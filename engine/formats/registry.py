@@ -6,6 +6,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -16,6 +17,7 @@ from engine.formats import labels_table
 from engine.formats.bundle import Bundle
 from engine.formats.found import Found
 from engine.formats.names import bare_name
+from engine.formats.notices import FileError, Notice
 from engine.formats.options import Options
 from engine.formats.source import Source, deliver
 from engine.formats.table import beginning, refuse_header_past_limits
@@ -67,11 +69,12 @@ def walking(source: Source) -> Iterator[None]:
 
 def read_file(source: Source, options: Options) -> Found:
     """Tells the format by content, as extensions say little: five of them are `.json`."""
-    source = Source(source.name, source.data)  # its text and warnings last for this reading only
+    source = replace(source, warnings=[])  # its text and warnings last for this reading only
     with walking(source):
         for name in READERS:
             if found := _module(name).read(source, options):
                 found.warnings |= dict.fromkeys(source.warnings)
+                found.durations_ms |= source.durations_ms
                 return found
     refuse_header_past_limits(source, labels_table.HEADERS, ["start", "end"])
     raise source.error(
@@ -84,10 +87,9 @@ def labels_bytes(bundle: Bundle, to: str) -> bytes:
     writer = WRITERS[to]
     count = len({viewing.video for viewing in bundle.viewings})
     if writer.holds_one_video and count > 1:
-        raise InputError(
-            f"A file for {writer.title} holds one video, and these labels have {count:,}. "
-            f"Pick one with --video, or get a file for each with --to {to} -o FILE.zip."
-        )
+        finding = f"A file for {writer.title} holds one video, and these labels have {count:,}."
+        remedy = "Pick one with {video}, or get a file for each: write a .zip, and name the format with {to}."
+        raise FileError(Notice(finding, remedy))
     return _module(writer.module).write(bundle)
 
 
@@ -113,9 +115,10 @@ def write_bundle(bundle: Bundle, destination: Path | None, to: str | None = None
     if extension in (".xlsx", ".xls", ".ods"):
         raise InputError(f"{destination}: Linger writes no workbooks. Use .csv, which spreadsheets open.")
     if extension in (".boris", ".opf"):
-        raise InputError(
-            f"{destination}: Linger writes no such projects. For BORIS, use --to boris -o FILE.csv."
-        )
+        finding = f"{destination}: Linger writes no such projects."
+        raise FileError(Notice(finding, "For BORIS, write a .csv, and give {to} the format boris."))
+    if to and to not in WRITERS:
+        raise InputError(f"Linger writes no format {to!r}. Choose from: {', '.join(WRITERS)}.")
     to = to or next((name for name, writer in WRITERS.items() if writer.extension == extension), "csv")
     render = archive_bytes if extension == ".zip" else labels_bytes
     deliver(render(bundle, to), destination)

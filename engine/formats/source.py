@@ -31,11 +31,15 @@ HEAD_CHARACTERS = 200_000
 
 @dataclass(frozen=True)
 class Source:
-    """A file from a disk, an upload or an archive. `name` is what messages call it."""
+    """A file from a disk, an upload or an archive. `name` is what messages call it.
+
+    `durations_ms` has what its maker knows about its videos, and the file cannot say.
+    """
 
     name: str
     data: bytes = field(repr=False)
     warnings: list[Notice] = field(default_factory=list, compare=False)
+    durations_ms: dict[str, int] = field(default_factory=dict, compare=False)
 
     @classmethod
     def of(cls, file: Source | Path | str) -> Source:

@@ -22,10 +22,11 @@ HEADERS = {
 }
 
 
-def read_videos(path: Source | Path | str) -> list[VideoInfo]:
-    """Each video's `path` is its file, found from the table's folder, or None if there is none."""
+def read_videos(path: Source | Path | str, folder: Path | None = None) -> list[VideoInfo]:
+    """Each video's `path` is its file, found from `folder` or else the table's, or None if there is none."""
     table = require_table(Source.of(path), HEADERS, ["video"])
-    find_file = (lambda name: None) if isinstance(path, Source) else _FileFinder(Path(path).parent)
+    folder = folder or (None if isinstance(path, Source) else Path(path).parent)
+    find_file = _FileFinder(folder) if folder else lambda name: None
     further = table.other_columns()
     spellings: dict[tuple[str, str], str] = {}
     videos: dict[str, VideoInfo] = {}

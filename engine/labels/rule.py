@@ -20,6 +20,8 @@ class Rule:
     min_length_ms: int = 0
 
     def __post_init__(self) -> None:
+        if self.name not in ("weighted", "majority"):
+            raise InputError(f"The rule must be weighted or majority, and not {self.name!r}.")
         # Matching tries every two events within the tolerance.
         if not 0 <= self.tolerance_ms <= 1000 * MAX_TOLERANCE_S:
             raise InputError(f"The tolerance must be from 0 to {MAX_TOLERANCE_S} seconds.")

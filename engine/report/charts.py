@@ -173,11 +173,16 @@ def timeline_chart(
         )
         for name, own in tracks.items()
     ]
-    step_ms = next((1000 * s for s in TIME_STEPS_S if window.length_ms <= 6000 * s), window.length_ms)
-    ticks_ms = range(-(-window.start_ms // step_ms) * step_ms, window.end_ms + 1, step_ms)
-    axis = _axis({x(time_ms): clock(time_ms, 0) for time_ms in ticks_ms}, "Time in the video (min:s)")
+    axis = _axis(
+        {x(time_ms): clock(time_ms, 0) for time_ms in time_ticks_ms(window)}, "Time in the video (min:s)"
+    )
     keys = legend({"marked": "Marked", "seen": "Seen, and not marked", "disputed": "They differ"})
     return tag("figure.chart", keys, rows, lane("Differ", bars("disputed", disputed)), axis)
+
+
+def time_ticks_ms(window: Interval) -> range:
+    step_ms = next((1000 * s for s in TIME_STEPS_S if window.length_ms <= 6000 * s), window.length_ms)
+    return range(-(-window.start_ms // step_ms) * step_ms, window.end_ms + 1, step_ms)
 
 
 def clock(time_ms: int, decimals: int = 1) -> str:

@@ -5,8 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.support.crowds import CROWDS, simulate
-from engine.errors import InputError
-from engine.labels import consensus as one_label
 from engine.labels.ballots import cast_ballot
 from engine.labels.crowds import is_crowd
 from engine.labels.merging import fit_reliabilities, merge, reliabilities_of
@@ -152,8 +150,6 @@ def test_labels_are_never_united():
     mixed = [saw("a", (1, 2), label="sit"), saw("b", (1, 2), label="walk")]
     with pytest.raises(ValueError, match="different labels"):
         collect_votes(mixed)
-    with pytest.raises(InputError, match="2 labels"):
-        one_label.consensus(mixed)
 
 
 @both_rules

@@ -1,0 +1,36 @@
+"""What every operation does with the files that it is given."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from engine.formats import Corpus, read_corpus, read_videos
+from engine.formats.corpus import log_warnings
+from engine.formats.reading import File
+from engine.formats.source import Source
+from engine.labels.rule import Rule, parse_groups
+from engine.marks import VideoInfo
+
+Videos = Path | Sequence[VideoInfo] | None
+"""A table of videos, or its rows."""
+
+
+def video_rows(videos: Videos) -> Sequence[VideoInfo]:
+    return read_videos(videos) if isinstance(videos, Path) else videos or ()
+
+
+def load(*sets: Sequence[File], videos: Videos = None, **reading: Any) -> Corpus:
+    """Reads each set of label files, and the table of videos, with one name and duration for each video."""
+    corpus = read_corpus(*sets, videos=video_rows(videos), **reading)
+    log_warnings(corpus.warnings)
+    return corpus
+
+
+def rule_for(corpus: Corpus, exclusive: Sequence[str], **choices: Any) -> Rule:
+    viewings = (viewing for own in corpus.labels for viewing in own)
+    return Rule(groups=parse_groups(exclusive, viewings), **choices)
+
+
+def name_of(files: Sequence[File]) -> str:
+    """What a message calls a set of files."""
+    return files[0].name if isinstance(files[0], Source) else str(files[0])

@@ -1,0 +1,179 @@
+"""Converting, merging, comparing and summing up marks.
+
+Each operation imports what it alone needs, so that none waits for the libraries of another.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+from engine.errors import InputError
+from engine.formats import Corpus
+from engine.formats.bundle import Bundle
+from engine.formats.corpus import known_videos, log_warnings
+from engine.formats.notices import FileError, Notice
+from engine.formats.options import Options
+from engine.formats.reading import File, collector_paused, read_sets
+from engine.marks import Viewing
+from engine.operations.inputs import Videos, load, name_of, rule_for, video_rows
+
+if TYPE_CHECKING:
+    from engine.summaries import Table
+
+Figures = dict[str, Any]
+
+
+def as_written(labels: Sequence[File], videos: Videos, **reading: Any) -> Bundle:
+    """The marks with their own times and spellings, ready to be written in any format."""
+    table = video_rows(videos)
+    options = Options(videos=known_videos(table), **reading)
+    read = read_sets([labels], options, keep_spellings=True)
+    log_warnings(read.warnings)
+    durations_ms = read.durations_ms | {video.name: video.duration_ms for video in table if video.duration_ms}
+    return replace(read.as_written(), durations_ms=durations_ms, fps=options.fps)
+
+
+@collector_paused()
+def consensus(
+    labels: Sequence[File],
+    videos: Videos,
+    rule: str,
+    exclusive: Sequence[str],
+    tolerance_ms: int,
+    min_length_ms: int | None,
+    **reading: Any,
+) -> Bundle:
+    from engine.labels.truth import consensus_viewings
+
+    corpus = load(labels, videos=videos, **reading)
+    crowd = _crowd(corpus, labels)
+    if rule == "weighted" and _has_company(crowd):
+        corpus.warn_of_guesses()
+    chosen = rule_for(
+        corpus, exclusive, name=rule, tolerance_ms=tolerance_ms, min_length_ms=min_length_ms or 0
+    )
+    known_ms = corpus.known_durations_ms
+    merged = consensus_viewings(crowd, corpus.durations_ms, chosen, known=known_ms)
+    return Bundle.of(merged, known_ms, corpus.definitions)
+
+
+@collector_paused()
+def agreement(
+    labels: Sequence[File],
+    videos: Videos,
+    reference: Sequence[File],
+    rule: str,
+    exclusive: Sequence[str],
+    tolerance_ms: int,
+    **reading: Any,
+) -> Figures:
+    from engine.agreement.figures import agreement_of
+    from engine.labels.truth import true_tracks
+
+    corpus = load(labels, *([reference] if reference else []), videos=videos, **reading)
+    crowd = _crowd(corpus, labels, in_company=not reference)
+    corpus.warn_of_guesses()
+    chosen = rule_for(corpus, exclusive, name=rule, tolerance_ms=tolerance_ms)
+    true = true_tracks(corpus.labels[1], corpus.durations_ms, chosen) if reference else {}
+    if reference and not any(own.label in true.get(own.video, ()) for own in crowd):
+        raise InputError(
+            f"{name_of(reference)} covers nothing that the annotators saw. Check its videos and labels."
+        )
+    scenarios = {name: video.scenario for name, video in corpus.videos.items()}
+    return agreement_of(corpus.viewings, corpus.durations_ms, chosen, reference=true, scenarios=scenarios)
+
+
+@collector_paused()
+def report(
+    labels: Sequence[File], videos: Videos, exclusive: Sequence[str], tolerance_ms: int, **reading: Any
+) -> tuple[str, Figures]:
+    """The page, and the figures on it."""
+    from engine.report.page import reliability_report
+
+    corpus = load(labels, videos=videos, **reading)
+    crowd = _crowd(corpus, labels, in_company=True)
+    corpus.warn_of_guesses()
+    rule = rule_for(corpus, exclusive, tolerance_ms=tolerance_ms)
+    sources = [PurePath(name_of([file])).name for file in labels]
+    return reliability_report(crowd, corpus.durations_ms, rule, sources, guessed=corpus.guessed)
+
+
+@collector_paused()
+def summary(
+    labels: Sequence[File],
+    videos: Videos,
+    bin_ms: int | None,
+    by: Sequence[str],
+    transitions: bool,
+    exclusive: Sequence[str],
+    **reading: Any,
+) -> Table:
+    from engine import summaries
+    from engine.labels.groups import one_at_a_time
+
+    if bin_ms == 0:
+        raise FileError(Notice("A bin cannot be empty.", "Give {bin} a number of seconds above 0."))
+    if transitions and (bin_ms or by or not exclusive):
+        raise FileError(Notice("", "{transitions} needs {exclusive}, and takes neither {bin} nor {by}."))
+    corpus = load(labels, videos=videos, **reading)
+    groups = rule_for(corpus, exclusive).groups
+    if transitions:
+        found = summaries.transitions(corpus.viewings, corpus.durations_ms, groups)
+        return summaries.transition_table(found, corpus.videos)
+    corpus.warn_of_guesses()
+    points = (label.name for label in corpus.definitions if label.kind == "point")
+    viewings = one_at_a_time(corpus.viewings, groups)
+    budgets = summaries.time_budgets(viewings, corpus.durations_ms, bin_ms, points, by)
+    return summaries.budget_table(budgets, corpus.videos, bool(bin_ms), by)
+
+
+@collector_paused()
+def score(
+    predicted: Sequence[File],
+    truth: Sequence[File],
+    videos: Videos,
+    exclusive: Sequence[str],
+    tolerance_ms: int,
+    **reading: Any,
+) -> Figures:
+    from engine.scoring import score_figures
+
+    corpus = load(predicted, truth, videos=videos, only_marked=True, **reading)
+    if not corpus.labels[1]:
+        raise InputError(f"{name_of(truth)} names no video, so there is nothing to score against.")
+    if any(map(_has_company, corpus.labels)):
+        corpus.warn_of_guesses()
+    rule = rule_for(corpus, exclusive, tolerance_ms=tolerance_ms)
+    return score_figures(corpus.labels[0], corpus.labels[1], corpus.durations_ms, rule)
+
+
+@collector_paused()
+def timeline(
+    labels: Sequence[File], videos: Videos, start_ms: int, end_ms: int | None, **reading: Any
+) -> str:
+    """As SVG."""
+    from engine.report.timeline import timeline_svg
+
+    corpus = load(labels, videos=videos, **reading)
+    return timeline_svg(corpus.viewings, corpus.durations_ms, start_ms, end_ms)
+
+
+def _crowd(corpus: Corpus, labels: Sequence[File], in_company: bool = False) -> list[Viewing]:
+    crowd = [viewing for viewing in corpus.viewings if viewing.role == "crowd"]
+    if not crowd:
+        raise InputError(
+            f"{name_of(labels)}: there is nobody to count. Only rows whose role is crowd, or empty, vote."
+        )
+    if in_company and not _has_company(crowd):
+        several = len({viewing.annotator for viewing in crowd}) > 1
+        remedy = "If they coded the same one, name it with {video}." if several else "Add the others' files."
+        raise FileError(Notice(f"{name_of(labels)}: no video has two annotators to compare.", remedy))
+    return crowd
+
+
+def _has_company(viewings: list[Viewing]) -> bool:
+    """Whether any video has two annotators. Their weights depend on how much they left unmarked."""
+    return len({(v.video, v.annotator) for v in viewings}) > len({v.video for v in viewings})

@@ -1,0 +1,96 @@
+"""DataFrames from the engine's tables, and back."""
+
+import csv
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+
+from engine.formats import labels_table
+from engine.formats.bundle import Bundle
+from engine.formats.source import Source
+from engine.formats.table import unguard
+from engine.summaries import BUDGET_COLUMNS
+
+DURATIONS = "durations"
+"""The key in `DataFrame.attrs` of the videos' lengths in seconds, for which the table has no column."""
+
+_TIMES = ("start", "end", "seen_start", "seen_end")
+_DECIMALS = {*_TIMES, "score", "duration", "bin_start_s", "bin_end_s", *BUDGET_COLUMNS} - {"count"}
+
+
+class Figures(dict[str, Any]):
+    """What the command prints with --json. `table` has each label's figures."""
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each label, and a column for each figure that is one number."""
+        rows = {
+            label: {name: value for name, value in own.items() if isinstance(value, int | float | None)}
+            for label, own in self["labels"].items()
+        }
+        return pd.DataFrame.from_dict(rows, orient="index").apply(pd.to_numeric).rename_axis("label")
+
+
+def frame_of(header: Sequence[str], rows: Iterable[Sequence[object]]) -> pd.DataFrame:
+    return with_numbers(pd.DataFrame(list(rows), columns=list(header)))
+
+
+def csv_frame(data: bytes) -> pd.DataFrame:
+    """From a table that a server wrote, in which text is guarded from spreadsheets."""
+    header, *rows = csv.reader(io.StringIO(data.decode(), newline=""))
+    return frame_of(list(map(unguard, header)), ([unguard(cell) or None for cell in row] for row in rows))
+
+
+def records_frame(records: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+    """From a server's JSON. Its fields in milliseconds become seconds, so `done_ms` becomes `done_s`."""
+    frame = pd.DataFrame(list(records))
+    in_ms = [name for name in frame.columns if name.endswith("_ms")]
+    frame = frame.assign(**{name: frame[name].astype(float) / 1000 for name in in_ms})
+    return frame.rename(columns={name: f"{name.removesuffix('_ms')}_s" for name in in_ms})
+
+
+def with_numbers(frame: pd.DataFrame) -> pd.DataFrame:
+    """Linger's own columns are numbers even if they are empty. Names stay text, though they be 007 or NA."""
+    for name in frame.columns:
+        if name in _DECIMALS or name == "count":
+            with suppress(ValueError):  # a user's own column may be called "share"
+                frame[name] = frame[name].astype(int if name == "count" else float)
+    return frame
+
+
+def labels_frame(bundle: Bundle) -> pd.DataFrame:
+    return with_durations(frame_of(*labels_table.as_table(bundle)), bundle.durations_ms)
+
+
+def with_durations(frame: pd.DataFrame, durations_ms: Mapping[str, int]) -> pd.DataFrame:
+    if durations_ms:
+        frame.attrs[DURATIONS] = {video: ms / 1000 for video, ms in durations_ms.items()}
+    return frame
+
+
+def table_source(frame: pd.DataFrame, name: str) -> Source:
+    return Source(name, _csv(_flat(frame)))
+
+
+def labels_source(frame: pd.DataFrame, name: str, in_seconds: bool) -> Source:
+    frame, durations = _flat(frame), frame.attrs.get(DURATIONS, {})
+    videos = set(frame["video"].unique()) if "video" in frame else set()
+    durations_ms = {video: round(1000 * seconds) for video, seconds in durations.items() if video in videos}
+    if in_seconds:  # a header that says so spares large whole numbers the doubt that a file's would meet
+        frame = frame.rename(columns={time: f"{time} (s)" for time in _TIMES})
+    return Source(name, _csv(frame), durations_ms=durations_ms)
+
+
+def _flat(frame: pd.DataFrame) -> pd.DataFrame:
+    """With a named index among its columns, and lengths of time as seconds."""
+    named = [name for name in frame.index.names if name is not None and name not in frame]
+    frame = frame.reset_index(named) if named else frame
+    lengths = frame.select_dtypes("timedelta")
+    return frame.assign(**{name: lengths[name].dt.total_seconds() for name in lengths.columns})
+
+
+def _csv(frame: pd.DataFrame) -> bytes:
+    return frame.to_csv(index=False).encode()
