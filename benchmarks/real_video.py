@@ -27,15 +27,20 @@ def run() -> Iterator[Figure]:
     if not (root := os.environ.get("LINGER_REAL_VIDEO")):
         yield Figure.lacking("Accuracy on real video", "LINGER_REAL_VIDEO")
         return
-    corpora = {name: read_labelled(Path(root, name), "labels.csv") for name in SETS}
+    corpora = {name: exclusive_corpus(Path(root, name)) for name in SETS}
     for name, (split, *targets) in SETS.items():
-        corpus = corpora[name] = replace(corpora[name], rule=Rule(groups=(corpora[name].labels.names,)))
+        corpus = corpora[name]
         evaluation = evaluate(corpus, split, ["temporal"])
         yield from _accuracy(name, evaluation, *targets)
         yield Figure(f"{name}: calibration error", calibration_error(evaluation), beside="ten bins")
         yield _absent_labels(name, evaluation)
         yield from learning_curve(name, corpus, split, MINUTES)
     yield from _whole_set(corpora["knot"], corpora["gtea"])
+
+
+def exclusive_corpus(folder: Path) -> Corpus:
+    corpus = read_labelled(folder, "labels.csv")
+    return replace(corpus, rule=Rule(groups=(corpus.labels.names,)))
 
 
 def _accuracy(name: str, evaluation: Evaluation, accuracy: float, segment_f1: float) -> Iterator[Figure]:

@@ -131,3 +131,6 @@ class Intervals:
 
     def __repr__(self) -> str:
         return f"Intervals({[tuple(item) for item in self._items]})"
+
+
+NO_TIME = Intervals()

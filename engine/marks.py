@@ -25,6 +25,12 @@ class Role(StrEnum):
     CORRECTED = "corrected"
     PRACTICE = "practice"
     REJECTED = "rejected"
+    CHECKED = "checked"  # a model's suggestion, as a person accepted or changed it
+    STARTER = "starter"  # a random stretch, marked to give the first model something to learn from
+    BLIND = "blind"  # a random stretch, marked to measure the model; no model ever trains on it
+
+
+CHECKING_ROLES = (Role.BLIND, Role.STARTER, Role.CHECKED)
 
 
 class Mark(NamedTuple):

@@ -23,6 +23,7 @@ class Event(Enum):
     REPLACING_LINKS = auto()  # about a study
     STUDY_CHANGED = auto()  # about a study: its settings, its set of videos, or marks on many of them
     LABEL_MERGED = auto()  # about the label whose marks now belong to its `merged_into`
+    PREDICTED = auto()  # about a study: its chosen model, or what that model predicts, has changed
     DELETING_STUDY = auto()  # about a study
     IDENTITY_ERASED = auto()  # about an annotator
 

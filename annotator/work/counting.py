@@ -2,7 +2,8 @@
 
 from django.db.models import Case, Q, QuerySet, Value, When
 
-from annotator.work.models import Annotator, Assignment, Purpose
+from annotator.studies.models import Study
+from annotator.work.models import Annotator, Assignment, Purpose, SpotCheck
 from engine.marks import Role
 
 ROLE = Case(
@@ -35,3 +36,16 @@ def counted(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
 def voting(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
     """Work that has a say in the consensus now."""
     return counted(submitted(assignments))
+
+
+def answered(checks: QuerySet[SpotCheck]) -> QuerySet[SpotCheck]:
+    """The checks that are part of the truth."""
+    return checks.filter(version__gt=0).exclude(coder__excluded=True)
+
+
+def shown_suggestions(study: Study) -> set[tuple[int, int]]:
+    """Pairs of a coder's id and a video's. Their own marks there would not be independent of the model's."""
+    shown = SpotCheck.objects.filter(video__study=study, role=Role.CHECKED).order_by()
+    coder_of = dict(study.annotators.exclude(user=None).values_list("user", "pk"))
+    rows = shown.values_list("coder", "user", "video").distinct()
+    return {(coder_id or coder_of.get(user_id, 0), video_id) for coder_id, user_id, video_id in rows}

@@ -1,6 +1,7 @@
 """The mark as it is stored, and the one check that drafts, references, corrections and imports all pass."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from enum import Enum, auto
 from typing import NotRequired, TypedDict
 
@@ -53,6 +54,11 @@ def read_marks(
     if origin is Origin.ANNOTATOR and len({mark["id"] for mark in marks}) < len(marks):
         raise InputError("Each mark needs an id of its own.")
     return marks
+
+
+def lenient(label: LabelSpec) -> LabelSpec:
+    """For the researcher's editor: nothing need be answered, and no mark is too short."""
+    return replace(label, shortest_ms=0, questions=[each | {"optional": True} for each in label.questions])
 
 
 def label_of(key: str, labels: Mapping[str, LabelSpec]) -> LabelSpec:

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from annotator.studies.models import Label
 from annotator.work import references
 from annotator.work.marks import relabelled
-from annotator.work.models import Assignment, Reference
+from annotator.work.models import Assignment, Reference, SpotCheck
 
 
-def apply_merges(row: Assignment | Reference, merges: Mapping[str, str]) -> bool:
+def apply_merges(row: Assignment | Reference | SpotCheck, merges: Mapping[str, str]) -> bool:
     """Whether anything changed. Whoever looked for either label has looked for the merged one."""
     merged = [key for key in row.labels if key in merges]
     for key in merged:
@@ -21,7 +21,8 @@ def on_label_merged(label: Label) -> None:
     """Drafts wait until they are submitted, as a browser may hold changes to them under the old key."""
     merges = label.study.scheme.merges
     submitted = Assignment.objects.filter(video__study=label.study_id, state=Assignment.State.SUBMITTED)
-    for rows in (Reference.objects.filter(chunk__video__study=label.study_id), submitted):
+    checks = SpotCheck.objects.filter(video__study=label.study_id)
+    for rows in (Reference.objects.filter(chunk__video__study=label.study_id), submitted, checks):
         for row in rows.only("labels", "marks").iterator():
             if apply_merges(row, merges):
                 row.save(update_fields=["labels", "marks"])

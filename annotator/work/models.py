@@ -237,6 +237,27 @@ class Assignment(models.Model):
         return bool(self.marks or self.watched)
 
 
+class SpotCheck(models.Model):
+    """A short stretch that an owner or a coder was handed on the Check page. It never votes."""
+
+    video = models.ForeignKey(Video, models.CASCADE, related_name="spot_checks")
+    start_ms = models.PositiveIntegerField()
+    end_ms = models.PositiveIntegerField()
+    role = models.CharField(max_length=10)  # one of `CHECKING_ROLES`
+    coder = models.ForeignKey(Annotator, models.CASCADE, null=True, related_name="spot_checks")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    taken_at = models.DateTimeField(default=timezone.now)
+
+    version = models.PositiveIntegerField(default=0)  # raised by each answer, so 0 until there is one
+    labels = models.JSONField(default=list)  # the keys of those looked for
+    marks = models.JSONField(default=list)  # `StoredMark`s
+    active_ms = models.PositiveIntegerField(default=0)
+
+    @property
+    def stretch(self) -> Interval:
+        return Interval(self.start_ms, self.end_ms)
+
+
 class Problem(models.Model):
     """What an annotator reported about a chunk."""
 

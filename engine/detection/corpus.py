@@ -11,7 +11,7 @@ from engine.detection.footage import Footage
 from engine.detection.label_set import LabelSet
 from engine.labels.rule import DEFAULT_RULE, Rule
 from engine.labels.truth import true_tracks
-from engine.marks import Track, Viewing
+from engine.marks import Role, Track, Viewing
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,9 @@ class Corpus:
 
     @cached_property
     def truth(self) -> dict[str, dict[str, Track]]:
-        """By video and label."""
-        return true_tracks(self.viewings, self.durations, self.rule)
+        """By video and label. Blind stretches measure a model, so it must never learn from them."""
+        taught = (viewing for viewing in self.viewings if viewing.role != Role.BLIND)
+        return true_tracks(taught, self.durations, self.rule)
 
     @property
     def labels(self) -> LabelSet:

@@ -7,10 +7,11 @@ import numpy as np
 
 from engine.detection.detector import Detector, Layout, Parameters, Prediction, Sample
 from engine.detection.exclusion import exclusive
-from engine.detection.footage import NO_TIME, Footage
+from engine.detection.footage import Footage
 from engine.detection.label_set import LabelSet
 from engine.detection.learner import Course, Described, Learner
 from engine.detection.seconds import second_labels
+from engine.intervals import NO_TIME
 from engine.marks import Track
 from engine.progress import Progress, part_of
 

@@ -10,14 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.intervals import Intervals, frame_to_ms
+from engine.intervals import NO_TIME, Intervals, frame_to_ms
 from engine.progress import Progress, silent
 from engine.video import MOTION_FPS
 from engine.video.cache import cache_folder
 from engine.video.decode import nominal_fps
 from engine.video.motion import cached_motion
-
-NO_TIME = Intervals()
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ import numpy as np
 
 from engine.detection.detector import Layout, Parameters, Prediction
 from engine.detection.familiarity import Impressions
-from engine.detection.footage import NO_TIME, Footage
+from engine.detection.footage import Footage
 from engine.detection.label_set import LabelSet, Truths
-from engine.intervals import Intervals
+from engine.intervals import NO_TIME, Intervals
 from engine.progress import Progress, silent
 
 PICTURES = "pictures"

@@ -23,9 +23,11 @@ from engine.detection.learner import Course, Described
 from engine.detection.registry import DEFAULT_METHOD, DEFAULT_TREES, METHODS, learner_named
 from engine.detection.rest import once_moved
 from engine.detection.scoring import Tested, pooled_scores
+from engine.detection.seconds import inside, middles_ms
 from engine.detection.verdict import Verdict, results_in
 from engine.errors import InputError
 from engine.intervals import Intervals, frame_to_ms, ms_to_frame
+from engine.labels.truth import Truth
 from engine.marks import Group, Mark, Point
 from engine.progress import Progress, part_of, silent
 
@@ -103,7 +105,7 @@ class Model:
 
 @dataclass(frozen=True)
 class Training:
-    """`held_out` has each training video that was predicted blind to its labels."""
+    """`held_out` has each training video whose labelled time was predicted blind to its labels."""
 
     model: Model
     held_out: Mapping[str, Predictions]
@@ -143,10 +145,26 @@ def train_and_try(
                 found = blind.predict(video)
                 tested.append(Tested(found.labels, video.within(time).truth))
                 if time == video.seen:
-                    held_out[video.footage.name] = found
+                    held_out[video.footage.name] = _completed(found, model, video)
         progress(0.9 + 0.1 * (index + 1) / len(course.folds))
     model = replace(model, verdict=Verdict(split, results_in(pooled_scores(tested, model.labels))))
     return Training(model, held_out, tuple(name for name in labels.names if name not in model.labels.names))
+
+
+def _completed(blind: Predictions, model: Model, video: Described) -> Predictions:
+    """Where nobody has marked the video, the whole model is as blind, and it is the better one."""
+    unseen = Intervals([(0, video.footage.duration_ms)]) - video.footage.private - video.seen
+    if not unseen.at_least(1000):
+        return blind
+    whole, labels = model.predict(video), {}
+    is_seen = inside(video.seen, middles_ms(video.footage.duration_ms))
+    for name, own in blind.labels.items():
+        rest = whole.labels[name]
+        both = Truth(unseen, rest.marks, rest.points).under(
+            Truth(unseen | video.seen, own.marks, own.points).within(video.seen)
+        )
+        labels[name] = Prediction(np.where(is_seen, own.scores, rest.scores), both.marks, both.points)
+    return replace(blind, labels=labels)
 
 
 def course_of(videos: Sequence[Described], labels: LabelSet, trees: int) -> tuple[str, Course]:

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.detection.detector import Prediction
-from engine.detection.footage import NO_TIME
 from engine.detection.label_set import LabelSet, Truths, marking_everything
-from engine.intervals import Intervals
+from engine.detection.seconds import covered_ms, sureness
+from engine.intervals import NO_TIME, Intervals
 from engine.marks import Group, Track
 from engine.metrics import Overlap, Score, Scores, compare, overlap
 
@@ -71,13 +71,13 @@ def group_scores(tested: Sequence[Tested], group: Group) -> dict[str, Any]:
         segments += [_segments(*pair) for pair in pairs]
         scores = [each.predictions[label].scores for label in group if label in each.predictions]
         stretches.append(_stretches(np.array(scores), known, wrong))
-    sureness, seen_ms, wrong_ms = np.hstack(stretches)
+    sure, seen_ms, wrong_ms = np.hstack(stretches)
     matched = Overlap.total(segments)
     return {
         "labels": list(group),
         "accuracy": float(1 - wrong_ms.sum() / seen_ms.sum()) if seen_ms.any() else None,
         "segment_f1": matched.f1,
-        "errors_in_least_sure_third": _in_least_sure_third(sureness, seen_ms, wrong_ms),
+        "errors_in_least_sure_third": _in_least_sure_third(sure, seen_ms, wrong_ms),
         "seen_s": float(seen_ms.sum()) / 1000,
         "events": matched.theirs,
         "trivial": commonest([each.truth for each in tested], group)[1],
@@ -132,22 +132,16 @@ def _segments(found: Track, truth: Track) -> Overlap:
 def _stretches(scores: np.ndarray, known: Intervals, wrong: Intervals) -> np.ndarray:
     """For each stretch of a video: how sure the model is, the time known and the time wrong."""
     seconds = -(-known[-1].end_ms // 1000) if known else 0
-    sureness = np.maximum(scores.max(axis=0), 1 - scores.sum(axis=0)) if len(scores) else np.ones(1)
+    sure = sureness(scores) if len(scores) else np.ones(1)
     tiles = np.arange(-(-seconds // STRETCH_S) * STRETCH_S).reshape(-1, STRETCH_S)
     edges_ms = 1000 * STRETCH_S * np.arange(len(tiles) + 1)
-    times_ms = (np.diff(_time_before(time, edges_ms)) for time in (known, wrong))
-    return np.array([sureness.take(tiles, mode="clip").mean(axis=1), *times_ms])
+    times_ms = (covered_ms(time, edges_ms) for time in (known, wrong))
+    return np.array([sure.take(tiles, mode="clip").mean(axis=1), *times_ms])
 
 
-def _time_before(time: Intervals, moments_ms: np.ndarray) -> np.ndarray:
-    edges_ms = np.array([(-1, -1), *time]).ravel()
-    covered_ms = np.diff(edges_ms, prepend=0) * (np.arange(len(edges_ms)) % 2)
-    return np.interp(moments_ms, edges_ms, covered_ms.cumsum())
-
-
-def _in_least_sure_third(sureness: np.ndarray, seen_ms: np.ndarray, wrong_ms: np.ndarray) -> float | None:
+def _in_least_sure_third(sure: np.ndarray, seen_ms: np.ndarray, wrong_ms: np.ndarray) -> float | None:
     if not wrong_ms.any():
         return None
-    _, level = np.unique(sureness, return_inverse=True)  # equally sure stretches count alike
+    _, level = np.unique(sure, return_inverse=True)  # equally sure stretches count alike
     seen_ms, wrong_ms = (np.append(0, np.bincount(level, each).cumsum()) for each in (seen_ms, wrong_ms))
     return float(np.interp(seen_ms[-1] / 3, seen_ms, wrong_ms) / wrong_ms[-1])

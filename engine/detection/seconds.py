@@ -22,6 +22,18 @@ def inside(intervals: Intervals, times_ms: np.ndarray) -> np.ndarray:
     return np.searchsorted(edges_ms, times_ms, side="right") % 2 == 1
 
 
+def covered_ms(time: Intervals, edges_ms: np.ndarray) -> np.ndarray:
+    """How much of `time` lies between each edge and the next."""
+    bounds_ms = np.array([(-1, -1), *time]).ravel()
+    lengths_ms = np.diff(bounds_ms, prepend=0) * (np.arange(len(bounds_ms)) % 2)
+    return np.diff(np.interp(edges_ms, bounds_ms, lengths_ms.cumsum()))
+
+
+def sureness(scores: np.ndarray) -> np.ndarray:
+    """Each second's chance of its likeliest outcome, from `[label, second]` of labels that never overlap."""
+    return np.maximum(scores.max(axis=0), 1 - scores.sum(axis=0))
+
+
 def second_labels(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
     """For each second, whether somebody saw it and whether it is marked."""
     times_ms = middles_ms(sample.footage.duration_ms)

@@ -1,7 +1,8 @@
-"""What counts as the truth: corrections over the consensus over references, each only where it looked."""
+"""What counts as the truth. Corrections overrule the consensus, which overrules references, which overrule
+checks. Each does so only where it looked."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from engine.errors import InputError
@@ -19,7 +20,7 @@ from engine.labels.groups import one_at_a_time
 from engine.labels.merging import Consensus, merge
 from engine.labels.rule import DEFAULT_RULE, Rule
 from engine.labels.support import Agreed, free_text_questions
-from engine.marks import Mark, Point, Role, Track, Viewing
+from engine.marks import CHECKING_ROLES, Group, Mark, Point, Role, Track, Viewing
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,7 @@ def find_truth(
     durations = with_all_durations(viewings, durations)
     free_text = free_text_questions(viewings) if free_text is None else free_text
     layers = (
+        *(_as_given(viewings, durations, role) for role in CHECKING_ROLES),
         _as_given(viewings, durations, Role.REFERENCE),
         _of_crowd(viewings, durations, rule, free_text),
         _as_given(viewings, durations, Role.CORRECTED),
@@ -97,14 +99,19 @@ def find_truth(
     truth: dict[str, dict[str, Truth]] = defaultdict(dict)
     for layer in layers:
         for video, above in layer.items():
-            below = truth[video]
-            for group in rule.groups if below else ():
-                taken = Intervals(own[:2] for label in group if label in above for own in above[label].marks)
-                below |= {label: below[label].outside(taken) for label in group if label in below}
-            below |= {
-                label: below[label].under(own) if label in below else own for label, own in above.items()
-            }
+            truth[video] = overruled(truth[video], above, rule.groups)
     return {video: dict(sorted(labels.items())) for video, labels in sorted(truth.items())}
+
+
+def overruled(
+    below: Mapping[str, Truth], above: Mapping[str, Truth], groups: Iterable[Group]
+) -> dict[str, Truth]:
+    """One video's labels, with `above` laid over them. Its marks also displace the rest of their group."""
+    laid = dict(below)
+    for group in groups if below else ():
+        taken = Intervals(own[:2] for label in group if label in above for own in above[label].marks)
+        laid |= {label: laid[label].outside(taken) for label in group if label in laid}
+    return laid | {label: laid[label].under(own) if label in laid else own for label, own in above.items()}
 
 
 def true_tracks(
@@ -167,5 +174,7 @@ def _with_voters(viewings: list[Viewing]) -> list[Viewing]:
     if not roles or roles & {Role.CROWD, Role.CORRECTED, Role.REFERENCE}:
         return viewings
     if Role.RECORDER in roles:
-        return [replace(viewing, role=Role.CROWD) for viewing in viewings if viewing.role == Role.RECORDER]
+        return [replace(own, role=Role.CROWD) if own.role == Role.RECORDER else own for own in viewings]
+    if not roles.isdisjoint(CHECKING_ROLES):
+        return viewings
     raise InputError("These labels hold only practice or rejected work, which never counts. Check `role`.")

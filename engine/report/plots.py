@@ -36,11 +36,16 @@ def line_plot(
     ticks: Mapping[float, str],
     titles: tuple[str, str],
     weak_below: float | None = None,
+    ranges: Mapping[float, tuple[float, float]] | None = None,
 ) -> Html:
-    """Each series gives its values by place. `ticks` names some places, and `titles` the axes, x first."""
+    """Each series gives its values by place. `ticks` names some places, and `titles` the axes, x first.
+
+    `ranges` are the 95% intervals of the first series.
+    """
     places = [*ticks, *(place for own in series.values() for place in own)]
     first, last = min(places), max(places)
     values = [value for own in series.values() for value in own.values()]
+    values += [high for _, high in (ranges or {}).values()]
     scale = Scale.around(values if weak_below is None else [*values, 1])
 
     def x(place: float) -> str:
@@ -54,6 +59,13 @@ def line_plot(
 
     keys = {f"dot.series{n}": name for n, name in enumerate(series)}
     drawn: list[Content] = [tag(f"g.series{n}", line(*own)) for n, own in enumerate(series.items())]
+    if ranges:
+        keys["range"] = "95% interval"
+        whiskers = (
+            tag("line", x1=x(at), x2=x(at), y1=scale.y(low), y2=scale.y(high), opacity=0.3)
+            for at, (low, high) in ranges.items()
+        )
+        drawn.insert(0, tag("g.series0", whiskers))
     if weak_below is not None:
         keys["weak"] = f"Needs work ({weak_below:g} or less)"
         height = percent((weak_below - scale.ticks[0]) / (scale.ticks[-1] - scale.ticks[0]))

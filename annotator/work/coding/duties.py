@@ -70,6 +70,11 @@ def give(coder: Annotator, piece: Piece) -> Duty:
         raise InputError(f"{coder.known_as} has {'all' if piece.chunk else 'part'} of {video.name} already.")
     if other_work(coder.study).filter(annotator=coder, video=video).exists():
         raise InputError(f"{coder.known_as} has marked {video.name} already. Give it to someone else.")
+    if (coder.pk, video.pk) in counting.shown_suggestions(coder.study):
+        raise InputError(
+            f"{coder.known_as} has seen the model’s suggestions in {video.name}, so their marks there would "
+            "not be independent. Give it to someone else."
+        )
     return store(coder.study, [(coder, piece)])[0]
 
 

@@ -13,6 +13,7 @@ from annotator.studies.models import Chunk, Study, Video
 from annotator.studies.videos.columns import detail_names
 from annotator.work.coding import duties
 from annotator.work.coding.duties import Piece
+from annotator.work.counting import shown_suggestions
 from annotator.work.models import Annotator, CodingPlan
 from engine.errors import InputError
 from engine.intervals import Intervals
@@ -70,7 +71,7 @@ def share_out(
         raise InputError("There is nobody to share the videos among. Add a coder first.")
     holders = holders_of(study, videos, plan.unit)
     doubled = set(_draw_doubles(holders, plan, rng))
-    given = list(_deal(holders, doubled, coders, plan.condition, rng))
+    given = list(_deal(holders, doubled, coders, plan.condition, shown_suggestions(study), rng))
     rng.shuffle(given)  # or a list's order would tell its conditions, and what was drawn
     duties.store(study, given)
     if doubled:
@@ -91,7 +92,12 @@ def _draw_doubles(holders: Holders, plan: CodingPlan, rng: Random) -> Iterator[P
 
 
 def _deal(
-    holders: Holders, doubled: set[Piece], coders: Sequence[Annotator], condition: str, rng: Random
+    holders: Holders,
+    doubled: set[Piece],
+    coders: Sequence[Annotator],
+    condition: str,
+    influenced: set[tuple[int, int]],
+    rng: Random,
 ) -> Iterator[tuple[Annotator, Piece]]:
     """Each piece goes to whoever has least, in all and of its condition, so no condition is one coder's."""
     in_all, in_condition = Counter[int](), Counter[tuple[int, str]]()
@@ -112,6 +118,12 @@ def _deal(
         free = [coder for coder in rng.sample(coders, len(coders)) if coder.pk not in holders[piece]]
         if len(free) < lacking:
             raise InputError("Double-coding needs a second coder. Add one, or set the share to 0%.")
+        free = [coder for coder in free if (coder.pk, piece.video.pk) not in influenced]
+        if len(free) < lacking:
+            raise InputError(
+                f"Too few coders are left for {piece.video.name}, as the others have seen the model’s "
+                "suggestions in it. Add a coder, or leave this video out with a filter."
+            )
         free.sort(key=lambda coder: in_all[coder.pk] + in_condition[coder.pk, value])
         for coder in free[: max(0, lacking)]:
             count(coder.pk, piece)

@@ -10,7 +10,7 @@ from engine.detection import streaming
 from engine.detection.context import grow_streaming
 from engine.detection.detector import Layout, Parameters, Prediction
 from engine.detection.each_label import sample_of
-from engine.detection.footage import NO_TIME, Footage
+from engine.detection.footage import Footage
 from engine.detection.label_set import LabelSet
 from engine.detection.learner import PICTURES, Course, Described, HeldOut, Learner
 from engine.detection.seconds import inside
@@ -23,7 +23,7 @@ from engine.detection.temporal.network import Network
 from engine.detection.temporal.states import States
 from engine.detection.trees import Trees
 from engine.evidence import runs
-from engine.intervals import frame_to_ms
+from engine.intervals import NO_TIME, frame_to_ms
 from engine.marks import Mark
 from engine.progress import Progress, part_of
 from engine.video import MOTION_FPS
