@@ -15,8 +15,11 @@ from annotator.studies.videos.library import add_video
 def film_shot(attempt: Attempt, study: int, **shot: Any) -> None:
     cv2.setNumThreads(1)  # each core has a walk of its own
     walk, size = Shot(**shot).walk, (shot["width"], shot["width"] * 3 // 4)
+    destination = Study.objects.get(pk=study)
+    if destination.videos.filter(name=walk.name).exists():
+        return  # a second take differs in its bytes, so it would count as another video
     with scratch_folder() as scratch:
         path = scratch / "walk.mp4"
         film(walk, path, size, progress=attempt.progress)
         facts = {"recorder": walk.recorder.name, "scenario": walk.scenario}
-        add_video(Study.objects.get(pk=study), path, walk.name, move=True, **facts)
+        add_video(destination, path, walk.name, move=True, **facts)
