@@ -36,7 +36,11 @@ def video_infos(study: Study, videos: Iterable[Video]) -> list[VideoInfo]:
 
 def facets(study: Study, videos: Sequence[Video]) -> dict[str, list[str]]:
     """The values in use, for each detail that has any."""
-    values = {name: {video.detail(name) for video in videos} - {""} for name in detail_names(study)}
+    return _values_in_use(detail_names(study), videos)
+
+
+def _values_in_use(names: Sequence[str], videos: Sequence[Video]) -> dict[str, list[str]]:
+    values = {name: {video.detail(name) for video in videos} - {""} for name in names}
     return {name: sorted(own, key=_numbers_first) for name, own in values.items() if own}
 
 
@@ -68,8 +72,9 @@ class Filter:
     """The videos that a query such as `?where=condition=drug&where=age=4` asks for."""
 
     def __init__(self, study: Study, videos: Iterable[Video], query: QueryDict) -> None:
-        everything = list(videos)
-        names, self.chosen = sorted(detail_names(study), key=len, reverse=True), {}
+        everything, self.columns = list(videos), study.video_columns
+        details = [*Video.BUILT_IN_DETAILS, *self.columns]
+        names, self.chosen = sorted(details, key=len, reverse=True), {}
         for term in filter(None, query.getlist("where")):
             name = next((name for name in names if term.startswith(f"{name}=")), None)
             if name is None:
@@ -78,7 +83,7 @@ class Filter:
         self.videos = [
             video for video in everything if all(video.detail(n) == text for n, text in self.chosen.items())
         ]
-        self.facets = facets(study, everything)
+        self.facets = _values_in_use(details, everything)
         self.choices = [
             Choice(name, values, self.chosen.get(name, ""))
             for name, values in self.facets.items()
