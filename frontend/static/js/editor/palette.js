@@ -51,7 +51,7 @@ export class Palette {
       const grouped = lane.labels.length > 1;
       if (grouped || lanes[index - 1]?.labels.length !== 1) {
         const section = stamp(root, "palette-section");
-        part(section, "title").textContent = grouped ? `${lane.name}: one at a time` : "";
+        part(section, "section-title").textContent = grouped ? `${lane.name}: one at a time` : "";
         sections.push(section);
       }
       sections.at(-1)?.append(...lane.labels.flatMap((label) => this.#buttons.get(label) ?? []));
