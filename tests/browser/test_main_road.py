@@ -67,7 +67,7 @@ def test_three_people_label_a_video_and_a_model_learns_from_them(installation, n
     page.get_by_role("button", name="Train").click()
     page.goto(timeline_url)
     rows = page.locator("[data-part=row-choices]")
-    expect(rows).to_contain_text("context #1 score", **SLOWLY)
+    expect(rows).to_contain_text("temporal #1 score", **SLOWLY)
     expect(page.locator("[data-part=note]")).to_contain_text("trained on this video")
     assert float(page.locator("[data-part=frame-f1]").inner_text()) > 0.9
 

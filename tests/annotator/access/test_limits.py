@@ -21,7 +21,7 @@ from annotator.studies.lifecycle import create_study
 from annotator.studies.videos.library import add_video
 from annotator.work import people
 from annotator.work.tokens import open_link_path, ticket_path
-from engine.detection.model_file import load_model
+from engine.detection.model_file import MAX_ARRAYS, load_model
 from engine.errors import InputError
 from engine.formats.source import MB
 from tests.support.cast import signed_in, video_rows
@@ -50,7 +50,7 @@ def file(name, content):
 
 def model_of_many_parts():
     with ZipFile(path := file("model", b""), "w") as parts:
-        for number in range(1000):
+        for number in range(MAX_ARRAYS + 1):
             parts.writestr(f"{number}.npy", "")
     return path
 

@@ -37,11 +37,9 @@ def labelled(study, upload):
     save_correction(video, [{"start_ms": 0, "end_ms": 30_000}], [{"start_ms": 5000, "end_ms": 6000}])
 
 
-@pytest.mark.parametrize(("rule", "min_length_s"), [("weighted", 1), ("majority", 2.5)])
-def test_the_command_gives_the_apps_consensus(
-    study, owner, api, labelled, linger, tmp_path, rule, min_length_s
-):
-    change_label(study, "engaged", shortest_ms=1000 * min_length_s)
+@pytest.mark.parametrize("rule", ["weighted", "majority"])
+def test_the_command_gives_the_apps_consensus(study, owner, api, labelled, linger, tmp_path, rule):
+    change_label(study, "engaged", shortest_ms=2500)  # binds the editor, and drops nothing from a consensus
     study.consensus_rule = rule
     study.save()
     before_the_jobs = owner.get(api + "exports/consensus/").content
@@ -50,7 +48,7 @@ def test_the_command_gives_the_apps_consensus(
     assert sum(len(marks) for *_, marks in spans(before_the_jobs)) > 10
 
     (tmp_path / "videos").write_bytes(owner.get(api + "exports/videos/").content)
-    options = "--videos", tmp_path / "videos", "--rule", rule, "--min-length", min_length_s
+    options = "--videos", tmp_path / "videos", "--rule", rule
     for query in ({}, {"identities": True}, {"to": "elan"}, {"to": "activitynet"}):
         (tmp_path / "marks").write_bytes(owner.get(api + "exports/marks/", query).content)
         assert spans(linger("consensus", tmp_path / "marks", *options).stdout) == spans(before_the_jobs)
@@ -95,7 +93,7 @@ def test_a_download_opens_in_a_spreadsheet_as_text(study, owner, walk, upload):
 @pytest.fixture
 def predicted(study, walk):
     model = study.trained_models.create(method="context", ready=True)
-    model.predictions.create(video=walk, marks=[[1500, 9000, 0.75]], scores=b"")
+    model.predictions.create(video=walk, label="engaged", marks=[[1500, 9000, 0.75]], scores=b"")
     Choice.objects.create(study=study, model=model)
     return model
 
