@@ -18,11 +18,10 @@ FOLLOWS = {
     Event.PRIVATE_CHANGED: [
         "annotator.work.references:on_private_changed",
         "annotator.results.truth.jobs:on_marks_changed",
-        "annotator.studies.design.examples:on_private_changed",
         "annotator.results.gaze.jobs:on_private_changed",
-        "annotator.results.highlights.jobs:on_private_changed",
         "annotator.dashboard.jobs:on_marks_changed",
     ],
+    Event.RECIPE_CHANGED: ["annotator.results.highlights.jobs:on_recipe_changed"],
     Event.BLACKED_OUT: ["annotator.results.detection.jobs:on_blacked_out"],
     Event.MADE_PUBLIC: [
         "annotator.work.saving:on_made_public",

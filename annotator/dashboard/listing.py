@@ -122,7 +122,7 @@ ORDERS = {
 
 
 def listed_videos(study: Study) -> list[Video]:
-    return list(study.videos.filter(duration_ms__gt=0).defer("thumbnails"))
+    return list(study.videos.filter(duration_ms__gt=0))
 
 
 def lines_of(videos: Sequence[Video], labels: Sequence[Label]) -> list[Line]:

@@ -23,7 +23,7 @@ from annotator.results.highlights.panel import highlights_panel
 from annotator.results.truth.models import Correction, VideoConsensus
 from annotator.results.truth.queries import stored_truth
 from annotator.studies.access import member
-from annotator.studies.models import Study, Video
+from annotator.studies.models import Audience, Study, Video
 from annotator.studies.videos.clips import video_clip
 from annotator.studies.videos.columns import Filter
 from annotator.studies.videos.jobs import preparing_jobs
@@ -72,7 +72,7 @@ def timelines(request: HttpRequest, study: Study) -> HttpResponse:
 def timeline(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
     """The frame around the player. Its script fetches the rows, so that following changes stays cheap."""
     video = get_object_or_404(study.videos, pk=video_id)
-    clip, truth = video_clip(video), stored_truth([video]).get(video.pk)
+    clip, truth = video_clip(video, Audience.MEMBERS), stored_truth([video]).get(video.pk)
     best = truth or chosen_predictions([video]).get(video.pk, {})
     marked = Intervals(part for own in best.values() for part in own.track.marked)
     consensus = VideoConsensus.objects.filter(video=video).defer("standings", "labels").first()

@@ -1,6 +1,7 @@
 """Giving the second study a walk that the first has prepared, which is quicker than preparing it again."""
 
 import shutil
+from functools import cache
 
 from django.db import transaction
 
@@ -8,7 +9,7 @@ from annotator.jobs.events import Event, announce
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
 from annotator.studies.models import Study, Video
-from annotator.studies.videos.files import sheets
+from annotator.studies.videos import films
 
 
 @transaction.atomic
@@ -18,7 +19,10 @@ def copy_video(original: Video, study: Study) -> None:
     video.pk, video.study, video.released = None, study, True
     video.save(force_insert=True)
 
+    @cache
     def copied(key: str) -> str:
+        if not key:
+            return key
         new_key = key.replace(original.folder, video.folder).replace(
             original.study.folder + "/", study.folder + "/"
         )
@@ -26,15 +30,15 @@ def copy_video(original: Video, study: Study) -> None:
             media.put(shutil.copyfile(path, scratch / "copy"), new_key)
         return new_key
 
-    for name in ("source_key", "proxy_key", "motion_key"):
+    for name in ("source_key", "proxy_key", "motion_key", "sound_key"):
         setattr(video, name, copied(getattr(video, name)))
-    video.thumbnails = video.thumbnails | {"sheets": list(map(copied, sheets(video)))}
     video.save()
     for chunk in chunks:
-        video.chunks.create(
-            **chunk.interval._asdict(),
-            media_key=copied(chunk.media_key),
-            thumbnails=chunk.thumbnails | {"sheets": list(map(copied, sheets(chunk)))},
-            wanted=study.annotators_per_chunk,
-        )
+        video.chunks.create(**chunk.interval._asdict(), wanted=study.annotators_per_chunk)
+    for film in original.films.all():
+        film.pk, film.video, film.key = None, video, copied(film.key)
+        film.waveform_key = copied(film.waveform_key)
+        film.thumbnails = film.thumbnails | {"sheets": list(map(copied, film.sheets))}
+        film.save(force_insert=True)
+    films.refresh(video)  # a visitor may have changed the first study's settings
     announce(Event.VIDEO_READY, video)

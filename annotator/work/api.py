@@ -21,6 +21,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_POST
 
 from annotator.studies.locking import lock_study
+from annotator.studies.models import Audience
 from annotator.studies.videos.clips import Clip, video_clip
 from annotator.studies.videos.private import MAX_STRETCHES, change_private
 from annotator.web.access import token_holder
@@ -185,7 +186,8 @@ def clip(ticket: Ticket, body: object, assignment_id: int) -> Clip:
 @require_GET
 @endpoint
 def own_clip(ticket: Ticket, body: object, video_id: int) -> Clip:
-    return _available(video_clip(get_object_or_404(recorders.own_videos(ticket.annotator), pk=video_id)))
+    video = get_object_or_404(recorders.own_videos(ticket.annotator), pk=video_id)
+    return _available(video_clip(video, Audience.NAMED))
 
 
 @require_POST

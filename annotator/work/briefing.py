@@ -6,7 +6,7 @@ from typing import Any
 from annotator.storage import media
 from annotator.studies.design.examples import shown_examples
 from annotator.studies.design.text import markdown
-from annotator.studies.models import Study
+from annotator.studies.models import Audience, Study
 from annotator.studies.models.study import Example
 from engine.scheme import Kind, LabelSpec
 
@@ -33,5 +33,5 @@ def briefing(
     }
 
 
-def fresh_examples(study: Study) -> list[tuple[str, Example]]:
-    return [(media.signed_url(each.media_key), each) for each in shown_examples(study)]
+def fresh_examples(study: Study, audience: Audience) -> list[tuple[str, Example]]:
+    return [(media.signed_url(film.key), each) for each, film in shown_examples(study, audience).items()]

@@ -96,7 +96,7 @@ def _reword_video(video: Video, reword: Reword) -> None:
 
 
 def _reword_all(study: Study, reword: Reword) -> None:
-    for video in study.videos.defer("thumbnails"):
+    for video in study.videos.all():
         _reword_video(video, reword)
     questions = (
         question for label in study.scheme for question in (*label.questions, *label.former_questions)

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, render
 
 from annotator.studies.access import owner
 from annotator.studies.design.settings import Settings
-from annotator.studies.models import Chunk, Study
+from annotator.studies.models import Audience, Chunk, Study
 from annotator.studies.videos.clips import chunk_clip
 from annotator.work.briefing import briefing, fresh_examples
 from annotator.work.tasks import describe_rules
@@ -15,16 +15,19 @@ from annotator.work.tasks import describe_rules
 def preview_design(request: HttpRequest, study: Study) -> HttpResponse:
     chunks = Chunk.objects.filter(video__study=study, withdrawn=False)
     if (shown := request.GET.get("clip", "")).isdecimal():  # an open preview asks whether it may go on
-        return JsonResponse({"clip": chunk_clip(get_object_or_404(chunks, pk=shown))})
+        return JsonResponse({"clip": chunk_clip(get_object_or_404(chunks, pk=shown), Audience.CROWD)})
     if request.method == "POST":
         design = Settings(request, study)
         if (unsaved := design.unsaved()) is None:
             return render(request, "work/preview.html", {"study": study, "errors": design.errors}, status=400)
         study = unsaved
     chunk = chunks.first()
+    clip = chunk and chunk_clip(chunk, Audience.CROWD)
     rules = describe_rules(study.scheme.specs)
     task = None
-    if chunk and rules["labels"]:
-        task = {"clip": chunk_clip(chunk), "clip_url": f"{request.path}?clip={chunk.pk}", **rules}
+    if chunk and clip and rules["labels"]:
+        task = {"clip": clip, "clip_url": f"{request.path}?clip={chunk.pk}", **rules}
     context = {"task": task, "ask_consent": bool(study.consent)}
-    return render(request, "work/preview.html", briefing(study, fresh_examples(study)) | context)
+    return render(
+        request, "work/preview.html", briefing(study, fresh_examples(study, Audience.CROWD)) | context
+    )

@@ -5,28 +5,34 @@ from typing import Any
 
 from django.urls import reverse
 
+from annotator.studies.models import Audience
 from annotator.studies.videos.clips import Clip, chunk_clip, video_clip
 from annotator.work import recorders
 from annotator.work.coding.duties import own_duties
 from annotator.work.coding.own_list import title_of
 from annotator.work.handout import PAID, Progress
-from annotator.work.models import Assignment, CodingPlan, Purpose, Ticket
+from annotator.work.models import Annotator, Assignment, CodingPlan, Purpose, Ticket
 from annotator.work.privacy import public_marks
 from annotator.work.spans import to_spans
 from annotator.work.validation import MAX_MARKS, MAX_MARKS_BYTES, may_skip_ms
 from engine.scheme import LabelSpec
 
 
+def audience_of(annotator: Annotator) -> Audience:
+    return Audience.NAMED if annotator.has_list else Audience.CROWD
+
+
 def clip_of(assignment: Assignment) -> Clip | None:
     """What its annotator may watch now: nothing once the video is taken back, or is no longer theirs."""
+    audience = audience_of(assignment.annotator)
     if assignment.chunk:
-        return chunk_clip(assignment.chunk) if assignment.chunk.video.released else None
+        return chunk_clip(assignment.chunk, audience) if assignment.chunk.video.released else None
     if duty := assignment.duty:
         if not own_duties(assignment.annotator).filter(pk=duty.pk).exists():
             return None
-        return chunk_clip(duty.chunk) if duty.chunk else video_clip(duty.video)
+        return chunk_clip(duty.chunk, audience) if duty.chunk else video_clip(duty.video, audience)
     is_own = recorders.own_videos(assignment.annotator).filter(pk=assignment.video_id).exists()
-    return video_clip(assignment.video) if is_own else None
+    return video_clip(assignment.video, audience) if is_own else None
 
 
 def describe_task(assignment: Assignment, ticket: Ticket, so_far: Progress) -> dict[str, Any] | None:

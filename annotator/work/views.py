@@ -13,7 +13,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from annotator.storage import media
 from annotator.studies.design.examples import shown_examples
-from annotator.studies.models import Study
+from annotator.studies.models import Audience, Study
 from annotator.studies.videos.clips import video_clip
 from annotator.web.access import token_holder
 from annotator.web.errors import GoneError
@@ -88,7 +88,9 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
     if annotator.recorder:
         return _own_videos(request, ticket)
     if annotator.is_coder:
-        context = briefing(annotator.study, fresh_examples(annotator.study)) | own_list(annotator)
+        context = briefing(annotator.study, fresh_examples(annotator.study, Audience.NAMED)) | own_list(
+            annotator
+        )
         return render(request, "coding/own_list.html", context | {"ticket": ticket})
     if assignment := handout.current(ticket):
         return _editor(request, ticket, assignment)
@@ -109,8 +111,11 @@ def stop(request: HttpRequest, token: str) -> HttpResponse:
 @annotator_page
 def example(request: HttpRequest, token: str, example_id: int) -> HttpResponse:
     """An address that does not expire, for instructions that are opened late in a long sitting."""
-    shown = get_object_or_404(shown_examples(ticket_for(token).annotator.study), pk=example_id)
-    return redirect(media.signed_url(shown.media_key))
+    annotator = ticket_for(token).annotator
+    for shown, film in shown_examples(annotator.study, tasks.audience_of(annotator)).items():
+        if shown.pk == example_id:
+            return redirect(media.signed_url(film.key))
+    raise Http404
 
 
 @annotator_page
@@ -154,7 +159,7 @@ def _hindrance(request: HttpRequest, ticket: Ticket) -> HttpResponse | None:
 def own_private(request: HttpRequest, token: str, video_id: int) -> HttpResponse:
     ticket = ticket_for(token)
     video = get_object_or_404(recorders.own_videos(ticket.annotator), pk=video_id)
-    clip = video_clip(video)
+    clip = video_clip(video, Audience.NAMED)
     if clip is None:
         return _message(request, "One moment", NOT_READY, back=ticket_path(ticket))
     data = {
@@ -185,7 +190,9 @@ def _agrees(request: HttpRequest, study: Study) -> bool:
 def _welcome(request: HttpRequest, study: Study, ask_consent: bool, open_token: str = "") -> HttpResponse:
     context = {"can_begin": True, "ask_consent": ask_consent, "open_token": open_token}
     context["consent_changed"] = ask_consent and not is_as_shown(request, study.consent)
-    return render(request, "work/welcome.html", briefing(study, fresh_examples(study)) | context)
+    return render(
+        request, "work/welcome.html", briefing(study, fresh_examples(study, Audience.CROWD)) | context
+    )
 
 
 def _practice_before_reload(request: HttpRequest, ticket: Ticket) -> tuple[Assignment, object] | None:
@@ -205,7 +212,8 @@ def _editor(
     if task is None:
         return _message(request, "One moment", NOT_READY, back=ticket_path(ticket))
     study = ticket.annotator.study
-    examples = [(reverse("example", args=[ticket.token, each.pk]), each) for each in shown_examples(study)]
+    shown = shown_examples(study, tasks.audience_of(ticket.annotator))
+    examples = [(reverse("example", args=[ticket.token, each.pk]), each) for each in shown]
     open_token = ticket.open_link.token if ticket.open_link else ""
     data = {"task": task, "home": ticket_path(ticket), "open_token": open_token, "feedback": feedback}
     context = briefing(study, examples, assignment.scheme) | {"ticket": ticket, "data": data}
@@ -216,7 +224,7 @@ def _own_videos(request: HttpRequest, ticket: Ticket) -> HttpResponse:
     study = ticket.annotator.study
     by_video = {assignment.video_id: assignment for assignment in ticket.annotator.assignments.order_by("pk")}
     videos = [(video, by_video.get(video.pk)) for video in recorders.own_videos(ticket.annotator)]
-    context = briefing(study, fresh_examples(study)) | {"ticket": ticket, "videos": videos}
+    context = briefing(study, fresh_examples(study, Audience.NAMED)) | {"ticket": ticket, "videos": videos}
     return render(request, "work/videos.html", context)
 
 

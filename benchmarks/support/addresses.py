@@ -5,17 +5,20 @@ from annotator.crowd.models import Entry, Submission
 from annotator.jobs.models import Job
 from annotator.results.exchange import imports
 from annotator.results.exchange.uploads import as_upload
+from annotator.results.highlights.jobs import film_recipe
 from annotator.results.highlights.models import Highlights
 from annotator.results.truth.editing import save_correction, save_reference
 from annotator.storage import media
 from annotator.studies.lifecycle import create_study, study_named
 from annotator.studies.members.joining import invite
-from annotator.studies.models import Study, Video
+from annotator.studies.models import Audience, Study, Video
 from annotator.studies.videos import uploads
+from annotator.studies.videos.recipes import recipe_for
 from annotator.work import arrivals, people, recorders
 from benchmarks.support.study import NAME, add_gaze, derive
 from engine.formats.source import Source
 from engine.formats.table import table_bytes
+from engine.intervals import Intervals
 from tests.support.routes import all_routes
 
 NO_TOKEN = "f" * 32  # the first account's and the demo's addresses are dead once there is an account
@@ -59,19 +62,23 @@ def _rows(study: Study, video: Video) -> dict:
         video=video,
         asked=recipe,
         made=recipe,
+        made_by=film_recipe(video, Intervals([(5000, 9000)])).as_json(),
         key=video.proxy_key,
         stretches=[[5000, 9000]],
         duration_ms=4000,
     )
     labels = [[video.name, "coder", start_s, start_s + 20] for start_s in range(0, 1800, 45)]
     table = Source("coder.csv", table_bytes(["video", "annotator", "start", "end"], labels))
+    example = study.examples.create(video=video, **span, caption="A look")
+    made_by = recipe_for(video, example.interval, Audience.CROWD).as_json()
+    video.films.create(**span, audience=Audience.CROWD, made_by=made_by, key=video.proxy_key)
     return {
         "study": study,
         "other_study": create_study("Uploads", User.objects.get()),
         "video": video,
         "chunk": chunk,
         "annotator": chunk.assignments.first().annotator,
-        "example": study.examples.create(video=video, **span, caption="A look", media_key=video.proxy_key),
+        "example": example,
         "link": study.open_links.create(),
         "job": Job.objects.filter(study_id=study.pk).last(),
         "member": study.members.get(),

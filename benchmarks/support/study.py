@@ -29,7 +29,8 @@ from annotator.results.detection.queries import labels_stamp
 from annotator.results.gaze.models import GazeSecond
 from annotator.storage import media
 from annotator.studies.lifecycle import study_named
-from annotator.studies.models import Chunk, Study, Video
+from annotator.studies.models import Chunk, Film, Study, Video
+from annotator.studies.videos.recipes import orders
 from annotator.work import people
 from annotator.work.models import Annotator, Assignment, Ticket
 from annotator.work.tokens import ticket_path
@@ -190,26 +191,35 @@ def _add_video(study: Study, walk: Walk, done: int) -> Video:
         duration_ms=walk.duration_ms,
         state=Video.State.READY,
         released=True,
-        thumbnails=_thumbnails(lender, walk.duration_ms),
         **{field: getattr(lender, field) for field in ("source_key", "proxy_key", "width", "height")},
     )
     Chunk.objects.bulk_create(
         Chunk(
             video=video,
             **seen._asdict(),
-            media_key=lender.proxy_key,
-            thumbnails=_thumbnails(lender, seen.length_ms),
             wanted=study.annotators_per_chunk,
             taken=done,
             submitted=done,
         )
         for seen in plan_chunks(walk.duration_ms)
     )
+    lent = lender.films.first().thumbnails if lender.pk else {}
+    Film.objects.bulk_create(
+        Film(
+            video=video,
+            **stretch._asdict(),
+            audience=audience,
+            made_by=recipe.as_json(),
+            key=lender.proxy_key,
+            thumbnails=_thumbnails(lent, stretch.length_ms),
+        )
+        for stretch, recipe, audience in orders(video)
+    )
     return video
 
 
-def _thumbnails(lender: Video, duration_ms: int) -> dict:
-    if not (lent := lender.thumbnails):
+def _thumbnails(lent: dict, duration_ms: int) -> dict:
+    if not lent:
         return {}
     every_ms = 1000 * max(MIN_STEP_S, ceil(duration_ms / 1000 / (MAX_SHEETS * ROWS * COLUMNS)))
     sheets = ceil(duration_ms / (every_ms * ROWS * COLUMNS))

@@ -1,6 +1,6 @@
 """Writing video in the one format that every browser plays and seeks to the exact frame."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from pathlib import Path
@@ -13,6 +13,8 @@ from av.video.frame import PictureType
 from av.video.reformatter import VideoReformatter
 
 from engine.files import written_whole
+from engine.intervals import frame_to_ms
+from engine.video.recipe import Cover
 from engine.video.shape import Size, even
 from engine.video.source import THREADS
 
@@ -83,6 +85,11 @@ class VideoWriter:
             frame.pts = self.frames
             self._container.mux(self._stream.encode(frame))
             self.frames += 1
+
+    def write_covered(self, frame: av.VideoFrame, numbers: Sequence[int], cover: Cover | None) -> None:
+        """Shows a picture as the frames with these numbers in its video, each with the cover of its time."""
+        for number in numbers:
+            self.write_frame(cover(frame, frame_to_ms(number, float(self._fps))) if cover else frame)
 
     def _finish(self, error_type: object, *error: object) -> None:
         if error_type is None:

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from engine.errors import InputError
-from engine.intervals import Interval, Intervals, frame_to_ms, ms_to_frame
+from engine.intervals import Intervals, frame_to_ms, ms_to_frame
 from engine.progress import Progress, silent
 from engine.video.encode import VideoWriter
+from engine.video.recipe import HIGHLIGHTS_SIDE, Cover
 from engine.video.shape import Shaper
 from engine.video.source import Source
 
-LONGEST_SIDE = 1920
 MAX_FPS = 60
 
 
@@ -18,6 +18,8 @@ def make_highlights(
     stretches: Intervals,
     destination: Path,
     *,
+    longest_side: int = HIGHLIGHTS_SIDE,
+    cover: Cover | None = None,
     name: str | None = None,
     progress: Progress = silent,
 ) -> int:
@@ -25,13 +27,13 @@ def make_highlights(
     with Source(path, name) as source:
         fps = min(MAX_FPS, max(1, round(source.nominal_fps)))
         wanted = Intervals((ms_to_frame(start, fps), ms_to_frame(end, fps)) for start, end in stretches)
-        shape = Shaper(source.pixel_aspect, "yuv420p", longest_side=LONGEST_SIDE)
+        shape = Shaper(source.pixel_aspect, "yuv420p", longest_side=longest_side)
         with VideoWriter(destination, fps, crf=21) as writer:
             for picture in source.pictures([fps], within=stretches):
                 frames = picture.frames(fps)
-                shown = Interval(frames.start, frames.stop)
-                if repeats := sum(shown.overlap_ms(part) for part in wanted.overlapping(shown)):
-                    writer.write_frame(shape(picture.frame), repeats)
+                if parts := wanted & Intervals([(frames.start, frames.stop)]):
+                    numbers = [number for part in parts for number in range(*part)]
+                    writer.write_covered(shape(picture.frame), numbers, cover)
                     progress(writer.frames / wanted.total_ms)
             if not writer.frames:
                 raise InputError(

@@ -10,6 +10,7 @@ from engine.video import MOTION_FPS
 from engine.video.encode import VideoWriter
 from engine.video.flow import MotionMeter
 from engine.video.motion import motion_file
+from engine.video.recipe import Cover
 from engine.video.shape import Shaper
 from engine.video.source import Source
 
@@ -34,6 +35,7 @@ def make_proxy(
     fps: int = 15,
     longest_side: int = 640,
     motion: Path | None = None,
+    cover: Cover | None = None,
     name: str | None = None,
     progress: Progress = silent,
 ) -> Proxy:
@@ -50,5 +52,5 @@ def make_proxy(
                 rows.extend(meter.rows(picture.frame, repeats))
             if frames := picture.frames(fps):
                 small = shape(picture.frame)
-                writer.write_frame(small, len(frames))
+                writer.write_covered(small, frames, cover)
     return Proxy(fps, writer.frames, small.width, small.height, tuple(source.warnings))

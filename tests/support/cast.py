@@ -9,7 +9,9 @@ from annotator.jobs.attempt import Attempt
 from annotator.jobs.models import Job
 from annotator.storage import media
 from annotator.studies.lifecycle import create_study
-from annotator.studies.models import Member, Video
+from annotator.studies.models import Audience, Member, Video
+from annotator.studies.videos.films import film_for
+from annotator.studies.videos.recipes import orders
 from engine.chunks import plan_chunks
 from tests.support.installation import PASSWORD
 
@@ -66,4 +68,19 @@ def video_rows(study, name="walk", duration_ms=300_000, **fields):
     video = study.videos.create(name=name, content_hash=name, duration_ms=duration_ms, **defaults | fields)
     for start_ms, end_ms in plan_chunks(duration_ms, study.chunk_s, study.overlap_s):
         video.chunks.create(start_ms=start_ms, end_ms=end_ms, wanted=study.annotators_per_chunk)
+    film_rows(video)
     return video
+
+
+def film_rows(video):
+    """Gives the video the films that it should have as it is stored now, with no files behind them."""
+    video = Video.objects.get(pk=video.pk)
+    video.films.all().delete()
+    for number, (stretch, recipe, audience) in enumerate(orders(video)):
+        key = f"{video.folder}/{number}/film.mp4"
+        video.films.create(**stretch._asdict(), audience=audience, made_by=recipe.as_json(), key=key)
+
+
+def film_key(part, audience=Audience.CROWD):
+    """Of a chunk or an example."""
+    return film_for(Video.objects.get(pk=part.video_id), part.interval, audience).key

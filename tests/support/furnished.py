@@ -17,7 +17,7 @@ from annotator.results.gaze.uploads import add_true_gaze
 from annotator.results.highlights.jobs import request_film
 from annotator.results.truth.editing import save_correction, save_reference
 from annotator.storage.scratch import scratch_folder
-from annotator.studies.design.examples import request_cut
+from annotator.studies.design.examples import add_example
 from annotator.studies.lifecycle import create_study
 from annotator.studies.members.joining import accept, invite
 from annotator.studies.videos import uploads
@@ -120,7 +120,7 @@ def _work(made):
     """`annotator` has submitted one chunk and has a draft of another. The others have finished."""
     study = made.study
     made.example = study.examples.create(video=made.video, start_ms=2000, end_ms=4000, caption=hostile("so"))
-    request_cut(made.example)
+    add_example(made.example)
     made.annotator = people.admit(study, hostile(NAMED))
     tab = Tab(ticket_path(made.annotator))
     tab.finish([mark(2000, 6000, **_answers("a mug"))])

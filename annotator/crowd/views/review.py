@@ -14,7 +14,7 @@ from annotator.crowd.platforms.base import Ground
 from annotator.crowd.queue import Item
 from annotator.crowd.views import acting, refusal_shown
 from annotator.studies.access import owner
-from annotator.studies.models import Study
+from annotator.studies.models import Audience, Study
 from annotator.studies.videos.clips import Clip, chunk_clip
 from annotator.web.links import new_token
 from annotator.web.shown import require_shown
@@ -183,7 +183,7 @@ def _playback(study: Study, assignment: Assignment, labels: dict[str, LabelSpec]
 
 
 def _clip_of(assignment: Assignment) -> Clip | None:
-    return chunk_clip(assignment.chunk) if assignment.chunk else None
+    return chunk_clip(assignment.chunk, Audience.MEMBERS) if assignment.chunk else None
 
 
 def _last_decided(request: HttpRequest, study: Study) -> Item | None:

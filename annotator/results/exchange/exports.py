@@ -42,7 +42,7 @@ class Selection:
     @cached_property
     def videos(self) -> list[Video]:
         """Sorted here, as each database has its own order for names."""
-        rows = self.study.videos.defer("thumbnails")
+        rows = self.study.videos.all()
         return sorted(rows.filter(pk=self.video_id) if self.video_id else rows, key=attrgetter("name"))
 
     def marks(self) -> list[Viewing]:

@@ -54,7 +54,7 @@ class Plan:
 
     def __init__(self, study: Study, reading: Reading, options: Options) -> None:
         self.study, self.reading, self.options = study, reading, options
-        self.videos = {video.name: video for video in study.videos.defer("thumbnails")}
+        self.videos = {video.name: video for video in study.videos.all()}
         self.problems, self.warnings = list(reading.problems), list(reading.warnings)
         self.unknown_videos = sorted({storable(own.video) for own in reading.viewings} - self.videos.keys())
         viewings = self._on_own_videos(reading.viewings)

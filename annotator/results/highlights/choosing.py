@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from annotator.results.detection.predictions import video_predictions, warnings_of
-from annotator.results.highlights.models import Basis, Recipe
+from annotator.results.highlights.models import Basis, Selection
 from annotator.results.truth.queries import Results, current_truth
 from annotator.studies.models import Label, Video
 from engine.highlights import choose
@@ -17,18 +17,18 @@ class Source(NamedTuple):
     warnings: list[str]
 
 
-def label_of(video: Video, recipe: Recipe) -> Label | None:
+def label_of(video: Video, selection: Selection) -> Label | None:
     """It may since have been merged into another."""
     scheme = video.study.scheme
-    return scheme.get(scheme.merges.get(recipe["label"], recipe["label"]))
+    return scheme.get(scheme.merges.get(selection["label"], selection["label"]))
 
 
 def source_of(
-    video: Video, recipe: Recipe, truth_of: Callable[[Iterable[Video]], Results] = current_truth
+    video: Video, selection: Selection, truth_of: Callable[[Iterable[Video]], Results] = current_truth
 ) -> Source:
-    label = label_of(video, recipe)
-    keys = [label.key] if label else [] if recipe["label"] else video.study.scheme.keys
-    if recipe["basis"] == Basis.PREDICTION:
+    label = label_of(video, selection)
+    keys = [label.key] if label else [] if selection["label"] else video.study.scheme.keys
+    if selection["basis"] == Basis.PREDICTION:
         shown = video_predictions(video)
         own = [each for each in shown if each.row.model == shown[0].row.model and each.row.label in keys]
         return Source([mark for each in own for mark in each.events], warnings_of(own))
@@ -36,6 +36,6 @@ def source_of(
     return Source([mark for key in keys if key in results for mark in results[key].events], [])
 
 
-def stretches_of(video: Video, recipe: Recipe, marks: Iterable[Mark]) -> Intervals:
-    seconds = recipe["max_seconds"]
+def stretches_of(video: Video, selection: Selection, marks: Iterable[Mark]) -> Intervals:
+    seconds = selection["max_seconds"]
     return choose(marks, seconds and 1000 * seconds, video.private, video.duration_ms)

@@ -4,11 +4,14 @@ from django.db import transaction
 
 from annotator.jobs import queue
 from annotator.jobs.models import Job, Lane
-from annotator.results.highlights.models import Highlights, Recipe
+from annotator.results.highlights.models import Highlights, Selection
 from annotator.studies.locking import lock_study
-from annotator.studies.models import Video
+from annotator.studies.models import Audience, Video
 from annotator.studies.videos.files import discard
+from annotator.studies.videos.recipes import recipe_for
 from engine.errors import InputError
+from engine.intervals import Intervals
+from engine.video.recipe import HIGHLIGHTS_SIDE, Recipe
 
 MAKE_FILM = queue.Kind("annotator.results.highlights.making:make_film", "Highlights", Lane.LONG)
 
@@ -21,20 +24,29 @@ def request_film(video: Video, basis: str, max_seconds: int | None = None, label
     if video.state != Video.State.READY:
         raise InputError(f"{video.name} is still being prepared. Ask again when it is ready.")
     queue.cancel(MAKE_FILM.jobs(video_id=video.pk))
-    asked = Recipe(basis=basis, label=label, max_seconds=max_seconds)
+    asked = Selection(basis=basis, label=label, max_seconds=max_seconds)
     Highlights.objects.update_or_create(video=video, defaults={"asked": asked})
     MAKE_FILM.request(video.study_id, subject=video.name, video_id=video.pk)
 
 
-def on_private_changed(video: Video) -> None:
-    """A film that shows private time is deleted. It is made again, as is one that is under way."""
-    being_made = (
-        MAKE_FILM.jobs(video_id=video.pk).select_for_update().filter(state__in=Job.UNFINISHED).exists()
-    )
-    if not (highlights := Highlights.objects.filter(video=video).first()):
+def film_recipe(video: Video, shown: Intervals) -> Recipe | None:
+    """Members hear it, but they may pass it on, so faces are as annotators see them. None until those are."""
+    own, annotators = (recipe_for(video, video.interval, each) for each in (Audience.MEMBERS, Audience.NAMED))
+    if own is None or annotators is None:
+        return None
+    return Recipe(own.private & shown, annotators.faces, own.sound, HIGHLIGHTS_SIDE)
+
+
+def on_recipe_changed(video: Video) -> None:
+    """A film that is out of date is made again. If it reveals too much, it is first deleted."""
+    highlights = Highlights.objects.filter(video=video).exclude(key="").first()
+    if highlights is None:
         return
-    if leaks := bool(highlights.shown & video.private):
+    made_by, allowed = Recipe.from_json(highlights.made_by), film_recipe(video, highlights.shown)
+    if made_by == allowed:
+        return
+    if allowed is None or made_by.reveals_more_than(allowed):
         discard(highlights.key)
-        Highlights(video=video).save()
-    if being_made or leaks:
-        request_film(video, **(highlights.asked if being_made else highlights.made))
+        Highlights(video=video, asked=highlights.asked).save()
+    if not MAKE_FILM.jobs(video_id=video.pk).filter(state__in=Job.UNFINISHED).exists():
+        request_film(video, **highlights.made)

@@ -2,12 +2,14 @@
 
 from annotator.jobs.attempt import Attempt
 from annotator.results.highlights.choosing import label_of, source_of, stretches_of
+from annotator.results.highlights.jobs import MAKE_FILM, film_recipe
 from annotator.results.highlights.models import Highlights
 from annotator.storage import media
-from annotator.storage.scratch import scratch_folder
+from annotator.studies.locking import commit_in_turn
+from annotator.studies.models import Video
 from annotator.studies.videos.files import discard, provisional_folder
+from annotator.studies.videos.rendering import rendering
 from engine.errors import InputError
-from engine.video.highlights import make_highlights
 
 
 def make_film(attempt: Attempt, video_id: int) -> None:
@@ -15,21 +17,26 @@ def make_film(attempt: Attempt, video_id: int) -> None:
     highlights = row.select_related("video__study").first()
     if highlights is None:
         return
-    video, recipe = highlights.video, highlights.asked
-    marks, warnings = source_of(video, recipe)
-    if not (stretches := stretches_of(video, recipe, marks)):
-        nothing = f"no “{label.name}”" if (label := label_of(video, recipe)) else "nothing"
+    video, asked = highlights.video, highlights.asked
+    marks, warnings = source_of(video, asked)
+    if not (stretches := stretches_of(video, asked, marks)):
+        nothing = f"no “{label.name}”" if (label := label_of(video, asked)) else "nothing"
         raise InputError(
-            f"The {recipe['basis']} marks {nothing} in {video.name}, so there is no film to make."
+            f"The {asked['basis']} marks {nothing} in {video.name}, so there is no film to make."
         )
-    with scratch_folder() as scratch, provisional_folder(video.folder) as (folder, keep):
-        film, key = scratch / "film.mp4", f"{folder}/highlights.mp4"
-        with media.fetched(video.source_key) as source:
-            duration_ms = make_highlights(source, stretches, film, name=video.name, progress=attempt.progress)
+    if (recipe := film_recipe(video, stretches)) is None:
+        raise InputError(
+            f"The faces in {video.name} are still being looked for. Ask again when that is done."
+        )
+    with rendering(video) as renderer, provisional_folder(video.folder) as (folder, keep):
+        film, key = renderer.scratch / "film.mp4", f"{folder}/highlights.mp4"
+        duration_ms = renderer.render(recipe, stretches, film, attempt.progress)
         media.put(film, key)
-        with attempt.commit():
-            row.update(
-                made=recipe, key=key, stretches=list(stretches), duration_ms=duration_ms, warnings=warnings
-            )
-            discard(highlights.key)
+        with commit_in_turn(attempt, video.study_id):
+            if film_recipe(Video.objects.get(pk=video_id), stretches) != recipe:  # it changed meanwhile
+                MAKE_FILM.request(video.study_id, subject=video.name, video_id=video_id)
+                return
+            discard(row.get().key)
+            row.update(made=asked, made_by=recipe.as_json(), key=key, stretches=list(stretches))
+            row.update(duration_ms=duration_ms, warnings=warnings)
             keep()

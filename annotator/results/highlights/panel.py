@@ -18,7 +18,7 @@ class HighlightsPanel:
     job: Job | None = None
     url: str | None = None
     label: Label | None = None
-    outdated: bool = False  # the same recipe would now give other stretches
+    outdated: bool = False  # the same selection would now give other stretches
     bases = Basis.choices
 
 

@@ -23,7 +23,7 @@ def shared_videos(study: Study, work: QuerySet[Assignment], most_people: int) ->
     """Those on which at least two people did some of the work."""
     counts = work.order_by().values("video").annotate(people=Count("annotator", distinct=True))
     shared = counts.filter(people__range=(2, most_people)).values("video")
-    return study.videos.filter(pk__in=shared, duration_ms__gt=0).defer("thumbnails")
+    return study.videos.filter(pk__in=shared, duration_ms__gt=0)
 
 
 def votes_of(

@@ -12,7 +12,7 @@ from annotator.results.truth import queries
 from annotator.results.truth.models import Correction
 from annotator.results.truth.reconciling import describe_coders
 from annotator.studies.access import owner
-from annotator.studies.models import Chunk, Label, Study, Video
+from annotator.studies.models import Audience, Chunk, Label, Study, Video
 from annotator.studies.videos.clips import chunk_clip, video_clip
 from annotator.work.marks import StoredMark, in_order
 from annotator.work.models import Reference
@@ -29,7 +29,7 @@ from engine.scheme import LabelSpec
 def correct(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
     video = get_object_or_404(study.videos, pk=video_id)
     if "clip" in request.GET:  # an open page asks often, as addresses expire and time can become private
-        return JsonResponse({"clip": video_clip(video)})
+        return JsonResponse({"clip": video_clip(video, Audience.MEMBERS)})
     # Read before the truth: if a save comes between the two, this page is the one that is stale.
     correction = Correction.objects.filter(video=video).first() or Correction()
     results = queries.stored_truth([video]).get(video.pk, {})
@@ -43,7 +43,7 @@ def correct(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
     labels = [label for label in study.scheme if not label.retired or label.key in results]
     task = {
         "url": reverse("api_correction", args=[study.pk, video.pk]),
-        "clip": video_clip(video),
+        "clip": video_clip(video, Audience.MEMBERS),
         **describe_rules([_lenient(label) for label in labels]),
         "marks": in_order(own + others),
         "known": to_labelled_spans({key: result.track.seen for key, result in results.items()}),
@@ -59,7 +59,7 @@ def correct(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
 def reference(request: HttpRequest, study: Study, chunk_id: int) -> HttpResponse:
     chunk = get_object_or_404(Chunk.objects.select_related("video"), video__study=study, pk=chunk_id)
     if "clip" in request.GET:
-        return JsonResponse({"clip": chunk_clip(chunk)})
+        return JsonResponse({"clip": chunk_clip(chunk, Audience.MEMBERS)})
     stored = Reference.objects.filter(chunk=chunk).first()
     results = queries.stored_truth([chunk.video]).get(chunk.video_id, {})
     labels, marks = study.scheme.active, list[StoredMark]()
@@ -74,7 +74,7 @@ def reference(request: HttpRequest, study: Study, chunk_id: int) -> HttpResponse
             ]
     task = {
         "url": reverse("api_reference", args=[study.pk, chunk.pk]),
-        "clip": chunk_clip(chunk),
+        "clip": chunk_clip(chunk, Audience.MEMBERS),
         **describe_rules([replace(_lenient(label), questions=[]) for label in labels]),
         "marks": in_order(marks),
         "version": version_of(stored),

@@ -30,7 +30,7 @@ def as_stored(consensus: Consensus) -> StoredConsensus:
 
 def prepared_videos(study: Study) -> list[Video]:
     """In Python's order of names, which is the commands' too. Databases each have their own."""
-    return sorted(study.videos.filter(duration_ms__gt=0).defer("thumbnails"), key=lambda video: video.name)
+    return sorted(study.videos.filter(duration_ms__gt=0), key=lambda video: video.name)
 
 
 def batches(study: Study, videos: Sequence[Video]) -> Iterator[list[Video]]:

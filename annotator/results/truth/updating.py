@@ -148,7 +148,7 @@ class Update:
             with commit_in_turn(self.attempt, self.study.pk):
                 recount_chunks(Chunk.objects.filter(video__in=video_ids))
         by_video = defaultdict(list)
-        for chunk in labelled_chunks(Chunk.objects.filter(video__in=videos)).defer("thumbnails", "media_key"):
+        for chunk in labelled_chunks(Chunk.objects.filter(video__in=videos)):
             by_video[chunk.video_id].append(chunk)
         return by_video
 

@@ -9,6 +9,7 @@ from annotator.studies.design.labels import store_scheme
 from annotator.studies.design.revising import Wish
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study, Video
+from annotator.studies.videos import films
 from annotator.studies.videos.library import recut
 
 
@@ -19,7 +20,9 @@ def save_design(study: Study, wishes: Sequence[Wish] | None = None) -> int:
     study.save()
     if wishes is not None:
         store_scheme(study, wishes)
-    videos = study.videos.filter(state=Video.State.READY).prefetch_related("chunks")
-    kept = sum(not recut(video, study) for video in videos)
+    ready = study.videos.filter(state=Video.State.READY)
+    kept = sum(not recut(video, study) for video in ready.prefetch_related("chunks"))
+    for video in ready.prefetch_related("chunks", "examples", "films"):
+        films.refresh(video)
     announce(Event.STUDY_CHANGED, study)
     return kept

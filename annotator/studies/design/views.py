@@ -1,5 +1,4 @@
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
@@ -11,11 +10,11 @@ from django.views.decorators.http import require_POST
 from annotator.accounts.views import researcher
 from annotator.studies.access import owner
 from annotator.studies.design import rules
-from annotator.studies.design.examples import delete_example, request_cut
+from annotator.studies.design.examples import add_example, delete_example, film_of
 from annotator.studies.design.forms import MAX_EXAMPLE_S, ExampleForm
 from annotator.studies.design.settings import Settings
 from annotator.studies.design.starting import scheme_file, starts_for
-from annotator.studies.models import Study, Video
+from annotator.studies.models import Audience, Study, Video
 from annotator.studies.models.study import ENGAGEMENT_INSTRUCTIONS
 from annotator.studies.videos.clips import video_clip
 
@@ -54,9 +53,10 @@ def download_scheme(request: HttpRequest, study: Study) -> HttpResponse:
 
 @owner
 def examples(request: HttpRequest, study: Study) -> HttpResponse:
+    examples = study.examples.select_related("video__study", "label")
     context = {
         "study": study,
-        "examples": study.examples.select_related("video", "label"),
+        "examples": [(each, film_of(each, Audience.CROWD)) for each in examples],
         "videos": study.videos.filter(state=Video.State.READY),
     }
     return render(request, "studies/design/examples.html", context)
@@ -65,7 +65,7 @@ def examples(request: HttpRequest, study: Study) -> HttpResponse:
 @owner
 def pick_example(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
     video = get_object_or_404(study.videos, pk=video_id)
-    clip = video_clip(video)
+    clip = video_clip(video, Audience.MEMBERS)
     if clip is None:
         messages.warning(request, f"{video.name} is being prepared. Try again in a moment.")
         return redirect("examples", study.pk)
@@ -75,9 +75,7 @@ def pick_example(request: HttpRequest, study: Study, video_id: int) -> HttpRespo
     if not form.is_valid():
         context = {"study": study, "video": video, "clip": clip, "form": form, "longest_s": MAX_EXAMPLE_S}
         return render(request, "studies/design/pick_example.html", context)
-    with transaction.atomic():
-        form.example.save()
-        request_cut(form.example)
+    add_example(form.example)
     return redirect("examples", study.pk)
 
 

@@ -1,3 +1,4 @@
+from annotator.studies.models.film import Audience, Film
 from annotator.studies.models.label import Label, Scheme, Snapshot
 from annotator.studies.models.member import Invitation, Member
 from annotator.studies.models.study import Study
@@ -5,8 +6,10 @@ from annotator.studies.models.upload import Upload
 from annotator.studies.models.video import Chunk, Column, Video
 
 __all__ = [
+    "Audience",
     "Chunk",
     "Column",
+    "Film",
     "Invitation",
     "Label",
     "Member",

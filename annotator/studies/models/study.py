@@ -46,6 +46,11 @@ class Study(models.Model):
         WEIGHTED = "weighted"
         MAJORITY = "majority"
 
+    class Sound(models.TextChoices):
+        NOBODY = "nobody", "Nobody"
+        TEAM = "team", "Members, recorders and named coders"
+        EVERYONE = "everyone", "Everyone, a crowd included"
+
     name = models.CharField(max_length=200)
     simulated = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -60,6 +65,7 @@ class Study(models.Model):
     overlap_s = models.PositiveIntegerField(default=OVERLAP_S)
     proxy_fps = models.PositiveSmallIntegerField(default=15)
     proxy_longest_side = models.PositiveSmallIntegerField(default=640)
+    sound = models.CharField(max_length=10, choices=Sound, default=Sound.NOBODY)  # who hears it
 
     annotators_per_chunk = models.PositiveSmallIntegerField(default=10)
     stop_early = models.BooleanField(default=False)  # ask for 3 people, then more while they disagree
@@ -99,7 +105,6 @@ class Example(models.Model):
     end_ms = models.PositiveIntegerField()
     label = models.ForeignKey(Label, models.SET_NULL, null=True, related_name="examples")  # or of them all
     caption = models.CharField(max_length=300)
-    media_key = models.CharField(max_length=500, blank=True)  # blank until it is cut, and once withdrawn
 
     class Meta:
         ordering = ["pk"]

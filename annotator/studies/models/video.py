@@ -41,13 +41,14 @@ class Video(models.Model):
     fps = models.PositiveSmallIntegerField(default=15)  # this, and the size, are the proxy's
     width = models.PositiveSmallIntegerField(default=0)
     height = models.PositiveSmallIntegerField(default=0)
-    proxy_key = models.CharField(max_length=500, blank=True)  # never a film that shows private time
-    thumbnails = models.JSONField(default=dict)
+    proxy_key = models.CharField(max_length=500, blank=True)  # silent, unblurred, and black where private
     motion_key = models.CharField(max_length=500, blank=True)
+    has_sound = models.BooleanField(null=True)  # unknown until the study first wants it
+    sound_key = models.CharField(max_length=500, blank=True)  # all of it, like the source: never served
     warnings = models.JSONField(default=list)
 
     blacked_out = models.JSONField(default=list)  # the private stretches that the stored proxy hides
-    withdrawn_key = models.CharField(max_length=500, blank=True)  # the proxy, while it hides too few
+    withdrawn_key = models.CharField(max_length=500, blank=True)  # the proxy, while nobody may see it
 
     class Meta:
         ordering = ["name"]
@@ -69,6 +70,14 @@ class Video(models.Model):
     def private(self) -> Intervals:
         return Intervals(map(tuple, self.private_stretches))
 
+    @property
+    def black(self) -> Intervals:
+        return Intervals(map(tuple, self.blacked_out))
+
+    @property
+    def interval(self) -> Interval:
+        return Interval(0, self.duration_ms)
+
     def detail(self, name: str) -> str:
         return getattr(self, name) if name in self.BUILT_IN_DETAILS else self.columns.get(name, "")
 
@@ -77,9 +86,7 @@ class Chunk(models.Model):
     video = models.ForeignKey(Video, models.CASCADE, related_name="chunks")
     start_ms = models.PositiveIntegerField()
     end_ms = models.PositiveIntegerField()
-    media_key = models.CharField(max_length=500, blank=True)
-    thumbnails = models.JSONField(default=dict)
-    withdrawn = models.BooleanField(default=False)  # it is all private, or its film is being made again
+    withdrawn = models.BooleanField(default=False)  # it is all private, or the crowd's film is being made
 
     # `results` writes these two, and `work` reads them.
     wanted = models.PositiveSmallIntegerField()  # people in all

@@ -11,7 +11,7 @@ from annotator.jobs import queue
 from annotator.jobs.models import Job
 from annotator.jobs.serializers import JobSerializer
 from annotator.studies.access import StudyAPIView
-from annotator.studies.models import Upload, Video
+from annotator.studies.models import Audience, Upload, Video
 from annotator.studies.videos import uploads
 from annotator.studies.videos.clips import video_clip
 from annotator.studies.videos.columns import Filter
@@ -103,12 +103,12 @@ class VideoDetail(VideoView, generics.RetrieveUpdateDestroyAPIView[Video]):
 
 
 class VideoClip(VideoView):
-    """The video as annotators see it: small, silent, and black where it is private."""
+    """The video as the study's members see it: small, and black and silent where it is private."""
 
     serializer_class = ClipSerializer
 
     def get(self, request: Request, **ids: int) -> Response:
-        if clip := video_clip(self.get_object()):
+        if clip := video_clip(self.get_object(), Audience.MEMBERS):
             return Response(clip)
         raise NotReadyError
 

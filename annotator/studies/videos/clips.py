@@ -4,35 +4,33 @@ from hashlib import sha256
 from typing import Any
 
 from annotator.storage import media
-from annotator.studies.models import Chunk, Video
-from annotator.studies.videos.files import sheets
+from annotator.studies.models import Audience, Chunk, Video
+from annotator.studies.videos.films import film_for
 from engine.intervals import Interval, Intervals
 
 Clip = dict[str, Any]
 
 
-def video_clip(video: Video) -> Clip | None:
-    """None while the video is being prepared, or a private stretch is being blacked out."""
-    if video.state != Video.State.READY or video.withdrawn_key:
-        return None
-    return _clip(video.proxy_key, video.fps, Interval(0, video.duration_ms), video, video.private)
+def video_clip(video: Video, audience: Audience) -> Clip | None:
+    """None while the video is being prepared, or its film is being made again."""
+    return _clip(video, video.interval, audience)
 
 
-def chunk_clip(chunk: Chunk) -> Clip | None:
+def chunk_clip(chunk: Chunk, audience: Audience) -> Clip | None:
     """None if the chunk is withdrawn."""
-    if chunk.withdrawn:
+    return None if chunk.withdrawn else _clip(chunk.video, chunk.interval, audience)
+
+
+def _clip(video: Video, shown: Interval, audience: Audience) -> Clip | None:
+    film = film_for(video, shown, audience)
+    if film is None:
         return None
-    return _clip(chunk.media_key, chunk.video.fps, chunk.interval, chunk, chunk.video.private)
-
-
-def _clip(key: str, fps: int, shown: Interval, film: Video | Chunk, private: Intervals) -> Clip:
-    urls = [media.signed_url(sheet) for sheet in sheets(film)]
-    thumbnails = film.thumbnails | {"sheets": urls} if urls else None
+    urls = [media.signed_url(sheet) for sheet in film.sheets]
     return {
-        "url": media.signed_url(key),
-        "film": sha256(key.encode()).hexdigest()[:16],  # new pictures get a new key
-        "fps": fps,
+        "url": media.signed_url(film.key),
+        "film": sha256(film.key.encode()).hexdigest()[:16],  # new pictures get a new key
+        "fps": video.fps,
         **shown._asdict(),
-        "thumbnails": thumbnails,
-        "private": [stretch._asdict() for stretch in private & Intervals([shown])],
+        "thumbnails": film.thumbnails | {"sheets": urls} if urls else None,
+        "private": [stretch._asdict() for stretch in video.private & Intervals([shown])],
     }

@@ -33,7 +33,7 @@ def check_row(row: VideoInfo) -> None:
 def apply_table(study: Study, table: Sequence[VideoInfo]) -> Described:
     """What the table says replaces what was there. An empty cell changes nothing."""
     lock_study(study.pk)
-    videos = {video.name: video for video in study.videos.defer("thumbnails")}
+    videos = {video.name: video for video in study.videos.all()}
     names = match_names([row.name for row in table], videos)
     rows = [row for row in table if names[row.name] in videos]
     if not rows:

@@ -10,7 +10,7 @@ from annotator.jobs.attempt import Attempt
 from annotator.jobs.models import Job
 from annotator.jobs.upkeep import DELETE_FILES
 from annotator.storage import media
-from annotator.studies.models import Chunk, Video
+from annotator.studies.models import Video
 
 ABANDONED_AFTER_S = 12 * 3600
 
@@ -57,7 +57,3 @@ def withdraw(attempt: Attempt, proxy_key: str) -> None:
 def fetched_proxy(video: Video) -> AbstractContextManager[Path]:
     """The latest proxy, even if it has been withdrawn: for cutting from, and never for showing."""
     return media.fetched(video.proxy_key or put_away(video.withdrawn_key))
-
-
-def sheets(film: Video | Chunk) -> list[str]:
-    return film.thumbnails.get("sheets", [])

@@ -12,11 +12,12 @@ JOIN_UPLOAD = Kind("annotator.studies.videos.uploads:join", "Checking an upload"
 EXPIRE_UPLOADS = Kind("annotator.studies.videos.uploads:expire", "Clearing old uploads")
 
 
-def request_preparing(video: Video) -> Job:
+def request_preparing(video: Video, awaited: bool = False) -> Job:
     """When its private time has changed, people who were watching the video are waiting for it."""
     if video.state == Video.State.AWAITED:
         raise InputError(f"The study has only marks for {video.name}. Add the video's file first.")
-    kind = REMAKE if video.withdrawn_key or video.blacked_out != video.private_stretches else PREPARE
+    awaited = awaited or bool(video.withdrawn_key) or video.blacked_out != video.private_stretches
+    kind = REMAKE if awaited else PREPARE
     return kind.request(video.study_id, subject=video.name, video_id=video.pk)
 
 

@@ -19,7 +19,7 @@ from annotator.storage.scratch import scratch_folder
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Chunk, Study, Video
 from annotator.studies.videos.columns import with_changes
-from annotator.studies.videos.files import discard, provisional_folder, sheets
+from annotator.studies.videos.files import discard, provisional_folder
 from annotator.studies.videos.jobs import request_preparing
 from engine.chunks import plan_chunks
 from engine.files import content_hash
@@ -142,20 +142,20 @@ def _known_spelling(study: Study, recorder: str) -> str:
 
 
 def recut(video: Video, study: Study) -> bool:
-    """Give the video the chunks that the locked study asks for. False if work on its own has begun."""
+    """Give the video the chunks that the locked study asks for. False if work on its own has begun.
+
+    They have no films until `films.refresh` is called.
+    """
     plan = plan_chunks(video.duration_ms, study.chunk_s, study.overlap_s)
-    old = list(video.chunks.all())
-    if plan == [chunk.interval for chunk in old]:
+    if plan == [chunk.interval for chunk in video.chunks.all()]:
         return True
     if video.chunks.exclude(assignments=None, reference=None, duties=None).exists():
         return False
-    discard(*(key for chunk in old for key in (chunk.media_key, *sheets(chunk))))
     Chunk.objects.filter(video=video).delete()
     Chunk.objects.bulk_create(
         Chunk(video=video, **interval._asdict(), wanted=study.annotators_per_chunk, withdrawn=True)
         for interval in plan
     )
-    request_preparing(video)
     announce(Event.VIDEO_RECUT, video)
     return True
 
@@ -165,11 +165,8 @@ def delete_video(video: Video) -> None:
     """Deletes the video, all marks on it and every file made from it."""
     lock_study(video.study_id)
     announce(Event.DELETING_VIDEO, video)
-    about_it = (
-        Q(arguments__video_id=video.pk)
-        | Q(arguments__upload_id__in=list(video.uploads.values_list("pk", flat=True)))
-        | Q(arguments__example_id__in=list(video.examples.values_list("pk", flat=True)))
-    )
+    upload_ids = list(video.uploads.values_list("pk", flat=True))
+    about_it = Q(arguments__video_id=video.pk) | Q(arguments__upload_id__in=upload_ids)
     jobs = Job.objects.filter(about_it, study_id=video.study_id)
     busy = jobs.filter(state=Job.State.RUNNING).exists()
     jobs.delete()

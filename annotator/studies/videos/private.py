@@ -8,8 +8,7 @@ from django.db import transaction
 from annotator.jobs.events import Event, announce
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Video
-from annotator.studies.videos.files import discard, sheets
-from annotator.studies.videos.jobs import WITHDRAW, request_preparing
+from annotator.studies.videos import films
 from engine.errors import InputError
 from engine.intervals import Intervals
 
@@ -33,13 +32,11 @@ def change_private(video: Video, add: Stretches = (), remove: Stretches = ()) ->
         raise InputError(f"A video can have {MAX_STRETCHES} private stretches. Join some that lie close.")
     if private == video.private:
         return
-    if hidden := private - video.private:
-        _withdraw(video, hidden)
     if video.private - private:
         announce(Event.MADE_PUBLIC, video)
     video.private_stretches = [list(stretch) for stretch in private]
-    video.save(update_fields=["private_stretches", "proxy_key", "withdrawn_key", "thumbnails"])
-    request_preparing(video)
+    video.save(update_fields=["private_stretches"])
+    films.refresh(video)
     announce(Event.PRIVATE_CHANGED, video)
 
 
@@ -54,15 +51,3 @@ def _whole_seconds(stretches: Stretches, video: Video) -> Intervals:
             )
         rounded.append((start_ms // 1000 * 1000, min(ceil(end_ms / 1000) * 1000, video.duration_ms)))
     return Intervals(rounded)
-
-
-def _withdraw(video: Video, hidden: Intervals) -> None:
-    """The proxy alone is kept, out of reach, until the new films have been cut from it."""
-    discard(*sheets(video))
-    if video.proxy_key:
-        WITHDRAW.request(None, proxy_key=video.proxy_key)  # a short job: the long one may have to queue
-        video.withdrawn_key, video.proxy_key, video.thumbnails = video.proxy_key, "", {}
-    for chunk in video.chunks.all():
-        if any(hidden.overlapping(chunk.interval)):
-            discard(chunk.media_key, *sheets(chunk))
-            video.chunks.filter(pk=chunk.pk).update(withdrawn=True, media_key="", thumbnails={})

@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from annotator.studies.access import member, owner
 from annotator.studies.locking import lock_study
-from annotator.studies.models import Study, Video
+from annotator.studies.models import Audience, Study, Video
 from annotator.studies.videos import describing
 from annotator.studies.videos.clips import video_clip
 from annotator.studies.videos.columns import MAX_NAME_CHARACTERS, Filter
@@ -104,7 +104,7 @@ def private(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
     video = get_object_or_404(study.videos, pk=video_id)
     job = preparing_jobs([video]).get(video.pk)
     task = {
-        "clip": None if job and job.unfinished else video_clip(video),
+        "clip": None if job and job.unfinished else video_clip(video, Audience.MEMBERS),
         "stretches": video.private_stretches,
         "url": reverse("api_video", args=[study.pk, video.pk]),
     }

@@ -30,7 +30,7 @@ def grid_rows(
     imported = set(other_work(study).filter(video__in=videos).values_list("annotator", "video"))
     chunks = defaultdict(list)
     divided = videos if in_chunks else {video_id for _, video_id in has_part}
-    for chunk in Chunk.objects.filter(video__in=divided).defer("thumbnails"):
+    for chunk in Chunk.objects.filter(video__in=divided):
         chunks[chunk.video_id].append(chunk)
 
     def cell(coder: Annotator, piece: Piece) -> Cell:

@@ -36,7 +36,7 @@ def coders(request: HttpRequest, study: Study) -> HttpResponse:
         return request.POST if request.POST.get("action") == action else None
 
     plan, progress = CodingPlan.of(study), roster.coder_progress(study)
-    ready = list(study.videos.filter(state=Video.State.READY).defer("thumbnails"))
+    ready = list(study.videos.filter(state=Video.State.READY))
     found, team = Filter(study, ready, request.GET), [own.coder for own in progress]
     options = {name: getattr(plan, name) for name in OptionsForm.base_fields}
     forms = {
@@ -91,9 +91,7 @@ def _add(request: HttpRequest, study: Study, names: list[str]) -> None:
 @transaction.atomic
 def _share(request: HttpRequest, study: Study, coders: Any, **terms: Any) -> None:
     lock_study(study.pk)
-    videos = Filter(
-        study, study.videos.filter(state=Video.State.READY).defer("thumbnails"), request.GET
-    ).videos
+    videos = Filter(study, study.videos.filter(state=Video.State.READY), request.GET).videos
     require_shown(request, [video.pk for video in videos], message="The study's videos have changed.")
     pieces, doubled = sharing.share_out(study, coders, videos, **terms)
     if pieces or doubled:

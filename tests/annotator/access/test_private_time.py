@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from annotator.results.exchange import imports
 from annotator.results.truth.editing import save_reference
-from annotator.studies.design.examples import request_cut
+from annotator.studies.design.examples import add_example
 from annotator.studies.models import Video
 from annotator.studies.videos.private import change_private
 from annotator.work import people, recorders
@@ -24,7 +24,7 @@ from engine.formats.table import table_bytes
 from engine.intervals import Intervals
 from engine.marks import Mark
 from tests.support import furnished
-from tests.support.cast import run_jobs, video_rows
+from tests.support.cast import film_rows, run_jobs, video_rows
 from tests.support.editor import Tab, labelled, mark
 from tests.support.furnished import IN_PRIVATE, PRIVATE
 from tests.support.marking import record, spans
@@ -53,7 +53,7 @@ def plant(made):
         study, Source("marks.csv", table_bytes(["video", "annotator", "start", "end", "note"], rows))
     )
     save_reference(video.chunks.last(), "", spans((17.5, 18.5)))
-    request_cut(study.examples.create(video=video, start_ms=15_000, end_ms=17_000, caption=IN_PRIVATE))
+    add_example(study.examples.create(video=video, start_ms=15_000, end_ms=17_000, caption=IN_PRIVATE))
 
 
 def traces(made):
@@ -83,6 +83,7 @@ def test_no_route_export_or_link_tells_of_private_time():
 def hide(video, *stretch):
     video.private_stretches = [stretch] if stretch else []
     video.save()
+    film_rows(video)
 
 
 def times(marks):
@@ -107,6 +108,7 @@ def test_saving_a_draft_keeps_what_private_time_hid(study):
     Tab(path).save([mark(2000, 10_000), mark(12_000, 14_000), mark(19_600, 30_000), mark(40_000, 42_000)])
     video.private_stretches = [[4000, 6000], [11_000, 20_000], [30_000, 31_000]]
     video.save()
+    film_rows(video)
     tab = Tab(path)
     shown = tab.task["draft"]["marks"]
     assert times(shown) == [

@@ -9,7 +9,7 @@ from tests.support.platforms import mturk, prolific  # noqa: F401
 def study(study, settings):
     """Has a public address, and two clips of 160 s that want ten people each."""
     settings.PUBLIC_URL = PUBLIC_URL
-    video_rows(study).chunks.update(media_key="clip.mp4")
+    video_rows(study)
     return study
 
 

@@ -69,7 +69,7 @@ def test_deleting_a_video_leaves_peoples_chunks_counted(owner, study):
     link, first = recruit(owner, study, "link", clips=2), study.videos.get()
     finisher, halfway = Visitor("ann", link).work(), Visitor("bob", link).begin().mark_clip()
     unreturned = Visitor("cy", link).begin().mark_clip().mark_clip()
-    video_rows(study, "other.mp4").chunks.update(media_key="clip.mp4")
+    video_rows(study, "other.mp4")
     delete_video(first)
     assert "2 chunks" in page(owner, study, "review")
     for visitor in (finisher, unreturned):

@@ -31,7 +31,7 @@ def back_up_between_submissions(destination):
 
     migrate()
     study, acknowledged = create_study("Walks", None, annotators_per_chunk=100), []
-    video_rows(study).chunks.update(media_key="clip.mp4")
+    video_rows(study)
     submit()
     with ThreadPoolExecutor(1) as elsewhere, patch.object(rows, "_copy_table", copy_then_submit):
         back_up(Path(destination))

@@ -9,7 +9,7 @@ from annotator.studies.videos.library import add_video
 from annotator.studies.videos.private import change_private
 from annotator.work.people import admit
 from annotator.work.tokens import ticket_path
-from tests.support.cast import run_jobs, video_rows
+from tests.support.cast import film_key, run_jobs, video_rows
 from tests.support.editor import Tab, mark
 from tests.support.forms import form_in, form_on
 from tests.support.schemes import set_scheme
@@ -134,7 +134,7 @@ def test_a_new_chunk_length_spares_videos_on_which_work_has_begun(study, send, t
     run_jobs()
     assert [chunk.interval for chunk in begun.chunks.all()] == [(0, 8000)]
     assert [chunk.interval for chunk in untouched.chunks.all()] == [(0, 5000), (3000, 8000)]
-    assert shown(untouched.chunks.last().media_key) == list(range(1045, 1120))
+    assert shown(film_key(untouched.chunks.last())) == list(range(1045, 1120))
     tab.finish([mark(0, 8000)])
 
 
@@ -145,12 +145,12 @@ def test_an_example_holds_only_its_seconds_and_goes_when_they_turn_private(study
     owner.post(pick, picked)
     run_jobs()
     example, home = study.examples.get(), ticket_path(admit(study))
-    assert shown(example.media_key) == list(range(30, 60))
+    assert shown(key := film_key(example)) == list(range(30, 60))
     assert "Leaning in" in client.get(home).text
     assert client.get(f"{home}examples/{example.pk}").status_code == 302
 
     change_private(video, add=[(3000, 4000)])
     run_jobs()
-    assert not media.exists(example.media_key)
+    assert not media.exists(key)
     assert client.get(f"{home}examples/{example.pk}").status_code == 404
     assert "partly private" in owner.post(pick, picked).text

@@ -5,8 +5,8 @@ from django.urls import reverse
 from annotator.jobs.attempt import Attempt
 from annotator.jobs.models import Job
 from annotator.storage import media
-from annotator.studies.models import Study
-from annotator.studies.videos import preparing
+from annotator.studies.models import Audience, Study
+from annotator.studies.videos import preparing, rendering
 from annotator.studies.videos.clips import chunk_clip, video_clip
 from annotator.studies.videos.files import provisional_folder
 from annotator.studies.videos.jobs import PREPARE
@@ -14,7 +14,7 @@ from annotator.studies.videos.library import add_video
 from annotator.studies.videos.private import change_private
 from engine.errors import InputError
 from engine.intervals import Intervals
-from tests.support.cast import run_jobs
+from tests.support.cast import film_key, run_jobs
 from tests.support.videos import numbers_in, write_video
 
 
@@ -48,9 +48,8 @@ def stored_numbers(key):
 
 
 def assert_no_stray_files(video):
-    films = [video, *video.chunks.all()]
-    named = {video.source_key, video.proxy_key, video.motion_key, *(chunk.media_key for chunk in films[1:])}
-    named |= {sheet for film in films for sheet in film.thumbnails.get("sheets", [])}
+    named = {video.source_key, video.proxy_key, video.motion_key}
+    named |= {key for film in video.films.all() for key in (film.key, *film.sheets)}
     assert {key for key in media.keys("studies") if key.endswith((".mp4", ".jpg"))} <= named
     assert all(media.exists(key) for key in named - {""})
 
@@ -63,10 +62,10 @@ def test_a_video_gets_its_proxy_chunks_thumbnails_and_motion(video, file):
     assert (video.state, video.duration_ms, video.released) == ("ready", 10_000, False)
     assert stored_numbers(video.proxy_key) == list(range(150))
     chunks = list(video.chunks.all())
-    assert [stored_numbers(chunk.media_key) for chunk in chunks] == [
+    assert [stored_numbers(film_key(chunk)) for chunk in chunks] == [
         list(range(n, n + 60)) for n in (0, 45, 90)
     ]
-    assert chunk_clip(chunks[1])["thumbnails"]["every_ms"] == 2000
+    assert chunk_clip(chunks[1], Audience.CROWD)["thumbnails"]["every_ms"] == 2000
     with media.fetched(video.motion_key) as motion, media.fetched(video.source_key) as source:
         assert np.load(motion).shape == (149, 12, 16, 2)
         assert source.read_bytes() == file.read_bytes()
@@ -94,12 +93,12 @@ def test_running_the_job_again_changes_nothing(video):
 
 
 def test_cancelling_midway_leaves_nothing_half_made_and_retry_finishes(owner, waiting, monkeypatch):
-    def cancel_then_cut(*arguments, cut=preparing.chunk_cutter):
+    def cancel_then_cut(*arguments, cut=rendering.chunk_cutter):
         owner.delete(url("api_preparation", waiting))
         return cut(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(preparing, "chunk_cutter", cancel_then_cut)
+        patch.setattr(rendering, "chunk_cutter", cancel_then_cut)
         run_jobs()
     assert owner.get(url("api_video", waiting)).json()["job"]["state"] == "cancelled"
     assert (list(media.keys()), waiting.chunks.count()) == ([waiting.source_key], 0)
@@ -111,15 +110,15 @@ def test_cancelling_midway_leaves_nothing_half_made_and_retry_finishes(owner, wa
 
 
 def test_a_private_stretch_is_withdrawn_at_once_and_then_black(video):
-    old_keys = [video.proxy_key, *video.chunks.values_list("media_key", flat=True)]
+    old_keys = [video.proxy_key, *map(film_key, video.chunks.all())]
     change_private(video, add=[(3500, 4200)])
     assert video.private == Intervals([(3000, 5000)])
-    assert video_clip(video) is None
-    assert [chunk_clip(chunk) is None for chunk in video.chunks.all()] == [True, True, False]
+    assert video_clip(video, Audience.MEMBERS) is None
+    assert [chunk_clip(chunk, Audience.CROWD) is None for chunk in video.chunks.all()] == [True, True, False]
 
     expected = [None if 45 <= number < 75 else number for number in range(150)]
     assert stored_numbers(settled(video).proxy_key) == expected
-    assert [stored_numbers(chunk.media_key) for chunk in video.chunks.all()] == [
+    assert [stored_numbers(film_key(chunk)) for chunk in video.chunks.all()] == [
         expected[n : n + 60] for n in (0, 45, 90)
     ]
     assert [media.exists(key) for key in old_keys] == [False, False, False, True]
@@ -137,12 +136,12 @@ def test_addresses_of_the_whole_film_end_without_waiting_for_long_jobs(video):
 
 
 def test_settings_that_change_while_a_video_is_prepared_apply_to_it(study, waiting, monkeypatch):
-    def change_then_cut(*arguments, cut=preparing.chunk_cutter):
+    def change_then_cut(*arguments, cut=rendering.chunk_cutter):
         Study.objects.update(chunk_s=20)
         return cut(*arguments)
 
-    monkeypatch.setattr(preparing, "chunk_cutter", change_then_cut)
-    assert stored_numbers(settled(waiting).chunks.get().media_key) == list(range(150))
+    monkeypatch.setattr(rendering, "chunk_cutter", change_then_cut)
+    assert stored_numbers(film_key(settled(waiting).chunks.get())) == list(range(150))
     assert_no_stray_files(waiting)
 
 
@@ -157,7 +156,7 @@ def test_a_wholly_private_chunk_stays_withdrawn_until_it_is_reopened(video):
     change_private(video, add=[(6000, 99_000)])
     assert [chunk.withdrawn for chunk in settled(video).chunks.all()] == [False, False, True]
     change_private(video, remove=[(7000, 10_000)])
-    assert stored_numbers(settled(video).chunks.last().media_key) == [None] * 15 + list(range(105, 150))
+    assert stored_numbers(film_key(settled(video).chunks.last())) == [None] * 15 + list(range(105, 150))
     assert_no_stray_files(video)
 
 
@@ -170,8 +169,8 @@ def test_a_stretch_marked_while_another_is_being_hidden_is_never_shown(video, mo
     monkeypatch.setattr(preparing, "black_out", mark_then_hide)
     Attempt.start(PREPARE.jobs(video_id=video.pk).first().pk).run()
     video.refresh_from_db()
-    assert video_clip(video) is None
-    assert stored_numbers(settled(video).chunks.first().media_key)[:31] == [*[None] * 30, 30]
+    assert video_clip(video, Audience.MEMBERS) is None
+    assert stored_numbers(film_key(settled(video).chunks.first()))[:31] == [*[None] * 30, 30]
     assert_no_stray_files(video)
 
 

@@ -1,0 +1,85 @@
+"""Keeping a video's films in step with its recipes.
+
+A film that reveals too much is withdrawn at once. One that hides more than it need is shown until the
+job in `preparing` has replaced it.
+"""
+
+from collections.abc import Iterable
+
+from annotator.jobs.events import Event, announce
+from annotator.studies.models import Audience, Film, Video
+from annotator.studies.videos.files import discard
+from annotator.studies.videos.jobs import WITHDRAW, request_preparing
+from annotator.studies.videos.recipes import Order, orders, recipe_for
+from engine.intervals import Interval
+
+
+def film_for(video: Video, stretch: Interval, audience: Audience) -> Film | None:
+    """Of the films that they may be given, the one that hides least."""
+    films = video.films.filter(**stretch._asdict(), audience__gte=audience)
+    return next((film for film in films if _may_be_shown(film, video)), None)
+
+
+def lacking(video: Video, chunks: list[Interval] | None = None) -> list[Order]:
+    made = set(map(_order_of, video.films.all()))
+    return [order for order in orders(video, chunks) if order not in made]
+
+
+def _order_of(film: Film) -> Order:
+    return Order(film.interval, film.recipe, Audience(film.audience))
+
+
+def lacks_proxy(video: Video) -> bool:
+    return not video.proxy_key or video.blacked_out != video.private_stretches
+
+
+def refresh(video: Video, awaited: bool = False) -> None:
+    """Call this under the study's lock after changing a ready video's recipes, chunks or examples."""
+    stretches = {order.stretch for order in orders(video)}
+    stale = [
+        film for film in video.films.all() if film.interval not in stretches or not _may_be_shown(film, video)
+    ]
+    proxy_was_shown = any(film.key == video.proxy_key for film in stale)
+    _remove(video, stale)
+    if proxy_was_shown or video.private - video.black:
+        _withdraw_proxy(video)
+    _flag_chunks(video)
+    if lacking(video) or video.black != video.private:
+        request_preparing(video, awaited)
+    announce(Event.RECIPE_CHANGED, video)
+
+
+def remove_replaced(video: Video) -> None:
+    """Those that hid more than they need, now that their stretch has all the films that it should."""
+    wanted, waiting = set(orders(video)), {order.stretch for order in lacking(video)}
+    unwanted = (film for film in video.films.all() if _order_of(film) not in wanted)
+    _remove(video, [film for film in unwanted if film.interval not in waiting])
+
+
+def _remove(video: Video, films: Iterable[Film]) -> None:
+    """Deletes them and their files, which ends their addresses. The proxy is left to the video."""
+    for film in films:
+        discard(*{film.key, film.waveform_key, *film.sheets} - {video.proxy_key})
+        film.delete()
+
+
+def _may_be_shown(film: Film, video: Video) -> bool:
+    allowed = recipe_for(video, film.interval, Audience(film.audience))
+    return allowed is not None and not film.recipe.reveals_more_than(allowed)
+
+
+def _withdraw_proxy(video: Video) -> None:
+    """It is kept, out of reach, until the next has been made from it."""
+    if video.proxy_key:
+        WITHDRAW.request(None, proxy_key=video.proxy_key)  # a short job: the long one may have to queue
+        video.withdrawn_key, video.proxy_key = video.proxy_key, ""
+        video.save(update_fields=["proxy_key", "withdrawn_key"])
+        request_preparing(video)
+
+
+def _flag_chunks(video: Video) -> None:
+    """So that handing out need not look at films."""
+    filmed = set(video.films.filter(audience=Audience.CROWD).values_list("start_ms", "end_ms"))
+    for chunk in video.chunks.all():
+        if chunk.withdrawn == (chunk.interval in filmed):
+            video.chunks.filter(pk=chunk.pk).update(withdrawn=not chunk.withdrawn)

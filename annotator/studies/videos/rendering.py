@@ -1,0 +1,79 @@
+"""The one way from a recipe to a film. Nothing that is served reads the source by another."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from annotator.storage import media
+from annotator.storage.scratch import scratch_folder
+from annotator.studies.models import Video
+from annotator.studies.videos.covering import load_cover
+from annotator.studies.videos.files import fetched_proxy
+from engine.intervals import Interval, Intervals
+from engine.progress import Progress, silent
+from engine.video.cut import chunk_cutter
+from engine.video.highlights import make_highlights
+from engine.video.proxy import make_proxy
+from engine.video.recipe import Recipe
+
+
+class Renderer:
+    """Makes films of one video. What they share is fetched or made once, when the first one needs it."""
+
+    def __init__(self, video: Video, stack: ExitStack) -> None:
+        self.video, self._stack = video, stack
+        self.scratch = stack.enter_context(scratch_folder())
+        self.new_proxy: Path | None = None
+        """One that is not stored yet, to cut from in place of the video's."""
+        self._cutters: dict[str, Callable[[Interval, Path], None]] = {}
+
+    def render(self, recipe: Recipe, shown: Intervals, destination: Path, progress: Progress = silent) -> int:
+        """Writes the film of `shown`, and returns its length in milliseconds.
+
+        At the proxy's size it is one stretch, copied from the proxy, which is black where it is private.
+        At any other it is encoded from the source, and leaves private time out.
+        """
+        if recipe.size is None:
+            [stretch] = shown
+            self._cutter(recipe.faces, progress)(stretch, destination)
+            return stretch.length_ms
+        return make_highlights(
+            self.source,
+            shown - recipe.private,
+            destination,
+            longest_side=recipe.size,
+            cover=load_cover(self.video) if recipe.faces else None,
+            name=self.video.name,
+            progress=progress,
+        )
+
+    @cached_property
+    def source(self) -> Path:
+        return self._stack.enter_context(media.fetched(self.video.source_key))
+
+    def _cutter(self, faces: str, progress: Progress) -> Callable[[Interval, Path], None]:
+        if faces not in self._cutters:
+            whole = self._covered_proxy(faces, progress) if faces else self._proxy
+            self._cutters[faces] = self._stack.enter_context(chunk_cutter(whole))
+        return self._cutters[faces]
+
+    @cached_property
+    def _proxy(self) -> Path:
+        return self.new_proxy or self._stack.enter_context(fetched_proxy(self.video))
+
+    def _covered_proxy(self, faces: str, progress: Progress) -> Path:
+        """A whole film that is blurred already will do, so that a new example needs no encoding."""
+        video, path = self.video, self.scratch / "covered.mp4"
+        for film in video.films.filter(**video.interval._asdict()):
+            if (film.recipe.faces, film.recipe.private) == (faces, video.private):
+                return self._stack.enter_context(media.fetched(film.key))
+        side, cover = max(video.width, video.height), load_cover(video)
+        make_proxy(self._proxy, path, fps=video.fps, longest_side=side, cover=cover, progress=progress)
+        return path
+
+
+@contextmanager
+def rendering(video: Video) -> Iterator[Renderer]:
+    with ExitStack() as stack:
+        yield Renderer(video, stack)
