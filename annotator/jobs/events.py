@@ -16,6 +16,7 @@ class Event(Enum):
     MARKS_CHANGED = auto()  # submitted, reviewed, excluded or imported
     CORRECTED = auto()
     PRIVATE_CHANGED = auto()
+    RECIPE_CHANGED = auto()  # what its films must hide may have changed
     BLACKED_OUT = auto()  # its films have caught up with a change of private time
     MADE_PUBLIC = auto()  # some time that was private no longer is
     DELETING_VIDEO = auto()

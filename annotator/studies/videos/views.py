@@ -80,7 +80,8 @@ def _read_table(request: HttpRequest, study: Study, file: UploadedFile) -> None:
 
 
 def _listing(request: HttpRequest, study: Study) -> dict[str, Any]:
-    found, columns = Filter(study, study.videos.all(), request.GET), study.video_columns
+    found = Filter(study, study.videos.all(), request.GET)
+    columns = found.columns
     rows, names = found.videos, [*Video.BUILT_IN_DETAILS, *columns]
     uploads = list(study.uploads.filter(Q(video=None) | ~Q(refusal="")).defer("pieces"))
     jobs, checks = preparing_jobs(rows), open_jobs(JOIN_UPLOAD, "upload_id", [each.pk for each in uploads])

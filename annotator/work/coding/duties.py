@@ -38,7 +38,7 @@ def duties_of(study: Study) -> QuerySet[Duty]:
 def with_states(duties: QuerySet[Duty]) -> QuerySet[Duty]:
     """Ready to be listed: each knows its video, its chunk and its `state`."""
     work = Assignment.objects.filter(duty=OuterRef("pk"))
-    rows = duties.select_related("video", "chunk").defer("video__thumbnails", "chunk__thumbnails")
+    rows = duties.select_related("video", "chunk")
     return rows.annotate(  # type: ignore[no-redef]
         is_submitted=Exists(counting.submitted(work)), has_draft=Exists(work.exclude(state=State.SUBMITTED))
     )

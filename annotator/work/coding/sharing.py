@@ -31,7 +31,7 @@ def holders_of(study: Study, videos: Sequence[Video], unit: str) -> Holders:
     """A video that was begun in chunks goes on in chunks. One with coders' imported marks is left alone."""
     done_elsewhere = set(duties.other_work(study).values_list("video", flat=True))
     chunks, given = defaultdict(list), defaultdict[tuple[int, int | None], list[int]](list)
-    for chunk in Chunk.objects.filter(video__study=study).defer("thumbnails"):
+    for chunk in Chunk.objects.filter(video__study=study):
         chunks[chunk.video_id].append(chunk)
     rows = duties.duties_of(study).filter(coder__excluded=False)
     for video_id, chunk_id, coder_id in rows.values_list("video", "chunk", "coder"):

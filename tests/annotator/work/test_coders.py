@@ -117,7 +117,8 @@ def test_nothing_that_a_coder_sees_tells_names_conditions_or_second_coders(study
     share_out(study, team, add_videos(study, drug=5), condition="condition")
     pages = [tab(duty).page.text for duty in team[0].duties.all()]
     assert not re.search("drug|Ben", "".join([*pages, Client().get(home(team[0])).text]))
-    assert len({re.sub(r"\d+", "0", re.sub(r'/media/[^"]*|value="\w+"', "", text)) for text in pages}) == 1
+    random_parts = r'/media/[^"]*|(value=|"film": )"\w+"'
+    assert len({re.sub(r"\d+", "0", re.sub(random_parts, "", text)) for text in pages}) == 1
     duties.change_plan(study, hide_names=False)
     assert "drug-" in page_data(tab(team[0].duties.first()).page.text)["task"]["title"]
 

@@ -75,7 +75,7 @@ def test_someone_who_reports_the_only_test_is_told_so_and_can_be_let_in(study, o
 def test_private_time_is_in_neither_the_score_nor_its_words(study, video, person):
     reference = known(study, "practice", [mark(10_000, 20_000), mark(40_000, 50_000)])
     Video.objects.filter(chunks=reference.chunk).update(private_stretches=[[35_000, 55_000]])
-    film_rows(video)
+    film_rows(reference.chunk.video)
     feedback = person().finish([mark(10_000, 20_000)])["feedback"]
 
     assert "agree 100%" in feedback["text"]
