@@ -35,6 +35,7 @@ INSTALLED_APPS = [
     "annotator.work",
     "annotator.results.truth",
     "annotator.results.detection",
+    "annotator.results.checking",
     "annotator.results.gaze",
     "annotator.results.highlights",
     "annotator.results.exchange",

@@ -8,6 +8,7 @@ APPS = [
     "results.truth",
     "results.summaries",
     "results.detection",
+    "results.checking",
     "results.gaze",
     "results.highlights",
     "results.exchange",

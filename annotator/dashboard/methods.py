@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Count, Max, Min, QuerySet
 
 from annotator.dashboard.lanes import lanes_of
+from annotator.results.checking import standing
 from annotator.results.detection.models import Evaluation
 from annotator.results.truth.models import Correction
 from annotator.results.truth.places import bounds, labelled_chunks
@@ -48,7 +49,7 @@ def methods_paragraph(
         _coding(study, voting(work).exclude(duty=None)),
         *(_other_work(imported, recorded), _quality(study, work)),
         *([_merging(study, agreement)] if agreement else []),
-        _corrections(study, agreement),
+        *(_corrections(study, agreement), standing.sentences(study)),
         *(_detection(evaluation.figures) for evaluation in evaluations if evaluation.figures),
     ]
     sentences = [sentence for part in parts for sentence in part]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from annotator.dashboard.models import Descriptions
 from annotator.jobs.attempt import Attempt
-from annotator.results.truth.viewings import corrected_viewings, submitted_viewings
+from annotator.results.truth.viewings import checked_viewings, corrected_viewings, submitted_viewings
 from annotator.studies.models import Label, Study, Video
 from engine.intervals import Interval, Intervals
 from engine.marks import Mark, Role
@@ -45,7 +45,7 @@ def index_video(attempt: Attempt, video_id: int) -> None:
     }
     entries = sorted(
         (mark.start_ms, mark.end_ms, text, viewing.label)
-        for viewing in submitted_viewings([video]) + corrected_viewings([video])
+        for viewing in submitted_viewings([video]) + corrected_viewings([video]) + checked_viewings([video])
         if viewing.role not in (Role.PRACTICE, Role.REJECTED)
         for mark in [*viewing.marks, *(Mark(ms, ms + 1, None, answers) for ms, _, answers in viewing.points)]
         for question, text in mark.answers.items()

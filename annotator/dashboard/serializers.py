@@ -60,11 +60,16 @@ class TimelineComparisonSerializer(serializers.Serializer[Any]):
 class TimelineLayerSerializer(serializers.Serializer[Any]):
     key = serializers.CharField(help_text="Names the layer in the page's address")
     label = serializers.CharField()  # type: ignore[assignment]
-    kind = serializers.ChoiceField(["corrected", "consensus", "model", "recorder", "annotator"])
+    kind = serializers.ChoiceField(["final", "corrected", "consensus", "model", "recorder", "annotator"])
     name = serializers.CharField()
     note = serializers.CharField(allow_blank=True)
     marks = ScoredSpanSerializer(many=True)
     seen = SpanSerializer(many=True, help_text="Of other time, the layer says nothing")
+    made_by = serializers.DictField(
+        child=SpanSerializer(many=True),
+        required=False,
+        help_text="Of the final layer: the time of `person`, of `checked` and of `model`",
+    )
     scores = serializers.ListField(child=serializers.FloatField(), help_text="A model's, for each second")
     held_out = serializers.BooleanField(allow_null=True, help_text="Whether the model never trained on it")
     comparison = TimelineComparisonSerializer(

@@ -7,6 +7,8 @@ from typing import Any
 from annotator.dashboard.figures import Match, match_of, mean_match, share_of
 from annotator.dashboard.lanes import lanes_of
 from annotator.dashboard.motion import motion_levels
+from annotator.results.checking.final import FINAL, final_of
+from annotator.results.detection.models import Choice
 from annotator.results.detection.predictions import Predicted, video_predictions, warnings_of
 from annotator.results.truth.queries import Result, events_of, stored_truth
 from annotator.results.truth.viewings import submitted_viewings
@@ -20,6 +22,7 @@ from engine.marks import Mark, Role, Track
 from engine.metrics import TOLERANCE_MS, compare, match_times
 
 Json = dict[str, Any]
+LAYER_NAMES = {Role.CORRECTED: "Corrected", Role.REFERENCE: "With references"}
 
 
 def timeline_of(video: Video, opened: Label | None, model_id: int | None = None) -> Json:
@@ -32,8 +35,9 @@ def timeline_of(video: Video, opened: Label | None, model_id: int | None = None)
         if label.key in truths
         for layer in _truth_layers(truths[label.key], with_overruled=bool(opened))
     ]
-    models = []
-    for predictions in _by_model(video_predictions(video, model_id), labels):
+    models, predicted = [], video_predictions(video, model_id)
+    layers = _final_layers(video, labels, truths, predicted) + layers
+    for predictions in _by_model(predicted, labels):
         model, own_layers = _model(predictions, truths, with_scores=bool(opened))
         models.append(model)
         layers += own_layers
@@ -60,12 +64,29 @@ def _label(label: Label, truth: Result | None) -> Json:
 
 def _truth_layers(result: Result, with_overruled: bool) -> Iterator[Json]:
     key = result.label.key
-    if result.roles:
-        name = "Corrected" if Role.CORRECTED in result.roles else "With references"
+    if result.layers:
+        name = next((name for role, name in LAYER_NAMES.items() if role in result.layers), "With checks")
         yield _layer(key, "corrected", "corrected", name, result.events, result.truth.seen)
-    if result.seen_by_crowd and (with_overruled or not result.roles):
+    if result.seen_by_crowd and (with_overruled or not result.layers):
         marks = events_of(result.consensus)
         yield _layer(key, "consensus", "consensus", "Consensus", marks, result.seen_by_crowd)
+
+
+def _final_layers(
+    video: Video, labels: Sequence[Label], truths: Mapping[str, Result], predictions: Sequence[Predicted]
+) -> list[Json]:
+    """Only in a study that checks, and a video in which something is left to the model or was checked."""
+    chosen = Choice.objects.filter(study=video.study_id, study__checking__isnull=False)
+    model_id = chosen.values_list("model", flat=True).first()
+    if not (own_predictions := [own for own in predictions if own.row.model_id == model_id]):
+        return []
+    finals = final_of(video, truths, own_predictions)
+    return [
+        _layer(label.key, FINAL, FINAL, "Final", events_of(final.attributed()), final.truth.seen)
+        | {"made_by": {maker.value: to_spans(time) for maker, time in final.times.items()}}
+        for label in labels
+        if (final := finals.get(label.key)) and (final.by_model or final.checked)
+    ]
 
 
 def _by_model(predictions: Iterable[Predicted], labels: Sequence[Label]) -> list[list[Predicted]]:

@@ -24,6 +24,10 @@ def request_ranking(study_id: int) -> None:
     RANK_CHUNKS.request(study_id, study=study_id)
 
 
+def on_predicted(study: Study) -> None:
+    request_ranking(study.pk)
+
+
 def on_video_ready(video: Video) -> None:
     choice = Choice.objects.filter(study=video.study_id).select_related("model").first()
     if choice and choice.model:

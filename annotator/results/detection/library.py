@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
+from annotator.jobs.events import Event, announce
 from annotator.jobs.models import Job
 from annotator.results.detection.jobs import EVALUATE, PREDICT, TRAIN, request_predictions, request_ranking
 from annotator.results.detection.models import Choice, Evaluation, TrainedModel
+from annotator.results.detection.queries import choice_of
 from annotator.results.uploads import stored_upload
 from annotator.storage import media
 from annotator.studies.locking import lock_study
@@ -22,7 +24,11 @@ MAX_EVALUATIONS = 100
 
 @transaction.atomic
 def request_training(
-    study: Study, method: str = DEFAULT_METHOD, trees: int = DEFAULT_TREES, pictures: bool = True
+    study: Study,
+    method: str = DEFAULT_METHOD,
+    trees: int = DEFAULT_TREES,
+    pictures: bool = True,
+    by_checking: bool = False,
 ) -> TrainedModel:
     """A second request, made before the first has begun, is the same request."""
     lock_study(study.pk)
@@ -31,7 +37,7 @@ def request_training(
         if TRAIN.jobs(model_id=model.pk).filter(state=Job.State.PENDING).exists():
             return model
     _require_room(study.trained_models.count(), MAX_MODELS, "models")
-    model = study.trained_models.create(**asked)
+    model = study.trained_models.create(**asked, by_checking=by_checking)
     TRAIN.request(study.pk, subject=model.title, model_id=model.pk)
     return model
 
@@ -67,6 +73,15 @@ def offer_as_choice(model: TrainedModel) -> None:
         choice.save()
 
 
+def take_over(model: TrainedModel) -> None:
+    """For a model that checking trained, once it has predicted every video, so that no gap ever shows."""
+    models = model.study.trained_models
+    if not models.filter(pk__gt=model.pk, ready=True).exists():
+        offer_as_choice(model)
+    for older in models.filter(by_checking=True, pk__lt=model.pk).exclude(pk=choice_of(model.study).model_id):
+        delete_model(older)
+
+
 @transaction.atomic
 def set_least_sure_first(study: Study, wanted: bool) -> None:
     Choice.objects.update_or_create(study=study, defaults={"least_sure_first": wanted})
@@ -80,7 +95,7 @@ def delete_model(model: TrainedModel) -> None:
     TRAIN.jobs(model_id=model.pk).delete()
     model.refresh_from_db()  # its job may have stored a file just now
     discard(model.file_key)
-    request_ranking(model.study_id)
+    announce(Event.PREDICTED, model.study)
     heir = model.study.trained_models.filter(ready=True).exclude(pk=model.pk).first()
     if Choice.objects.filter(model=model).update(model=heir, by_hand=False) and heir:
         request_predictions(heir)

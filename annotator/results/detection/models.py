@@ -19,6 +19,7 @@ class TrainedModel(models.Model):
     trees = models.PositiveIntegerField(default=registry.DEFAULT_TREES, validators=FOREST_SIZES)
     wants_pictures = models.BooleanField(default=False)  # until it has them, or they prove out of reach
     uploaded_as = models.CharField(max_length=255, blank=True)
+    by_checking = models.BooleanField(default=False)  # nobody asked for it, and a newer one replaces it
     file_key = models.CharField(max_length=500, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -65,7 +66,10 @@ class Prediction(models.Model):
 
     class Basis(models.TextChoices):
         UNSEEN = "unseen", "This model did not train on this video."
-        HELD_OUT = "held_out", "Predicted by the same method, trained without this video."
+        HELD_OUT = (
+            "held_out",
+            "Where people have marked this video, it was predicted by the same method trained without it.",
+        )
         TRAINED_ON = (
             "trained_on",
             "This model trained on this video, and there is no version of it that did not. "

@@ -74,6 +74,11 @@ class Predicted:
         return Track(marked, seen, tuple(point.time_ms for point in self.points))
 
     @property
+    def truth(self) -> Truth:
+        """In the form of the truth, for files and for the final layer."""
+        return Truth(self.track.seen, tuple(self.marks), tuple(self.points))
+
+    @property
     def scores(self) -> bytes:
         """A byte for each second, where 255 is a score of 1."""
         levels = bytearray(self.row.scores)
@@ -139,6 +144,5 @@ def predicted_viewings(model: TrainedModel, videos: Iterable[Video]) -> list[Vie
     viewings = []
     for row in model.predictions.filter(video__in=by_id).defer("scores").order_by("pk"):
         own = Predicted(row, by_id[row.video_id])
-        truth = Truth(own.track.seen, tuple(own.marks), tuple(own.points))
-        viewings += truth.viewings(own.video.name, row.label, model.title, own.video.duration_ms)
+        viewings += own.truth.viewings(own.video.name, row.label, model.title, own.video.duration_ms)
     return viewings

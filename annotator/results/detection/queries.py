@@ -15,14 +15,14 @@ from annotator.results.detection.jobs import EVALUATE, TRAIN
 from annotator.results.detection.models import Choice, Evaluation, TrainedModel
 from annotator.results.truth.models import Correction
 from annotator.studies.models import Member, Study, Video
-from annotator.work.counting import voting
-from annotator.work.models import Assignment, Reference
+from annotator.work.counting import answered, voting
+from annotator.work.models import Assignment, Reference, SpotCheck
 from engine.detection import figures
 from engine.detection.registry import SPLITS
 from engine.detection.splits import fold_name, folds_for
 from engine.detection.verdict import Verdict
 from engine.errors import InputError
-from engine.marks import VideoInfo
+from engine.marks import Role, VideoInfo
 
 DELETED = "a deleted video"
 
@@ -121,6 +121,7 @@ def possible_splits(study: Study) -> list[str]:
         Q(pk__in=voting(Assignment.objects.filter(annotator__study=study)).values("video"))
         | Q(pk__in=Correction.objects.exclude(stretches=[]).values("video"))
         | Q(pk__in=Reference.objects.values("chunk__video"))
+        | Q(pk__in=_taught_checks(study).values("video"))
     )
     videos, possible = list(_described(study.videos.filter(labelled, state=Video.State.READY)).values()), []
     for split in split_names(study):
@@ -169,7 +170,13 @@ def labels_stamp(study: Study) -> str:
         *Reference.objects.filter(chunk__video__study=study).order_by("pk").values_list("chunk", "marks"),
         *study.videos.exclude(private_stretches=[]).order_by("pk").values_list("pk", "private_stretches"),
     ]
+    checks = _taught_checks(study).aggregate(ids=Sum("pk"), versions=Sum("version"))
+    parts += [checks] * bool(checks["ids"])  # older stamps have no such part, and must stay valid
     return sha256(json.dumps(parts, default=int).encode()).hexdigest()
+
+
+def _taught_checks(study: Study) -> QuerySet[SpotCheck]:
+    return answered(SpotCheck.objects.filter(video__study=study)).exclude(role=Role.BLIND)
 
 
 def _latest_jobs(keys: Sequence[str]) -> list[Job | None]:

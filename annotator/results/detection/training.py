@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotator.jobs.attempt import Attempt
+from annotator.jobs.events import Event, announce
 from annotator.results.detection.corpus import StoredFootage, corpus_of, footage_of
-from annotator.results.detection.jobs import READ_PICTURES, request_ranking
-from annotator.results.detection.library import offer_as_choice
+from annotator.results.detection.jobs import READ_PICTURES
+from annotator.results.detection.library import offer_as_choice, take_over
 from annotator.results.detection.models import Prediction, TrainedModel
 from annotator.results.detection.queries import labels_stamp
 from annotator.results.detection.storing import store_predictions
@@ -44,8 +45,10 @@ def complete_model(attempt: Attempt, model_id: int) -> None:
     elif row.wants_pictures and _read_pictures(attempt, row, turn_ends, part_of(progress, 0, 0.7)):
         model, progress = _train(attempt, row, part_of(progress, 0.7, 0.9)), part_of(progress, 0.9, 1)
     finished, problems = _predict_the_rest(attempt, row, model, turn_ends, progress)
-    with attempt.commit():
-        request_ranking(row.study_id)
+    with commit_in_turn(attempt, row.study_id):
+        if finished and row.by_checking:
+            take_over(row)
+        announce(Event.PREDICTED, row.study)
         if row.wants_pictures or not finished:
             READ_PICTURES.request(row.study_id, subject=row.title, model_id=row.pk)
     if problems:
@@ -151,7 +154,7 @@ def _mark_ready(row: TrainedModel, model: Model, keys: dict[str, str], **fields:
         **fields,
     )
     row.study.scheme.use(keys.values())
-    if is_new:
+    if is_new and not row.by_checking:
         offer_as_choice(row)
 
 

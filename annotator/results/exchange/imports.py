@@ -34,7 +34,7 @@ from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
 from annotator.studies.models.study import ENGAGEMENT
 from annotator.studies.videos.library import set_length
-from annotator.work.models import Annotator, Assignment, Reference
+from annotator.work.models import Annotator, Assignment, Reference, SpotCheck
 from annotator.work.places import work_changed
 from engine.errors import InputError
 from engine.formats.source import MB, Source
@@ -172,7 +172,9 @@ def undo(batch: Import) -> None:
     if state == Import.State.UNDONE:
         return
     video_ids = set(batch.assignments.values_list("video_id", flat=True))
+    video_ids.update(batch.spot_checks.values_list("video_id", flat=True))
     batch.assignments.only("pk").delete()
+    batch.spot_checks.only("pk").delete()
     awaited_deleted, _ = batch.study.videos.filter(pk__in=video_ids, state=AWAITED, assignments=None).delete()
     imported_people = batch.study.annotators.filter(imports__isnull=False)
     imported_people.filter(assignments=None, tickets=None).delete()
@@ -204,7 +206,8 @@ def _remove_unused_labels(batch: Import) -> None:
     work = Assignment.objects.filter(video__study=study).values_list("labels", flat=True)
     references = Reference.objects.filter(chunk__video__study=study).values_list("labels", flat=True)
     corrections = (own.time_by_label for own in Correction.objects.filter(video__study=study))
-    unused = added.difference(*work, *references, *corrections, study.read_scheme().merges.values())
+    checks = SpotCheck.objects.filter(video__study=study).values_list("labels", flat=True)
+    unused = added.difference(*work, *references, *checks, *corrections, study.read_scheme().merges.values())
     study.labels.filter(key__in=unused).update(used=False)
     kept = [Wish.of(label) for label in study.read_scheme() if label.key not in unused]
     preset = [Wish(ENGAGEMENT).as_new()] if batch.preview.get("replaces_preset") else []
@@ -267,6 +270,7 @@ def _store(batch: Import, plan: Plan, own_layers: OwnLayers, assignments: NewAss
         own.chunk_id: save_reference(own.chunk, "", own.marks, own.labels).marks
         for own in own_layers.references
     }
+    batch.spot_checks.add(*SpotCheck.objects.bulk_create(own_layers.checks))
     batch.preview |= EMPTIED
     batch.state, batch.options = Import.State.DONE, {}
     batch.save()

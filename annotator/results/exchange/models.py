@@ -1,7 +1,7 @@
 from django.db import models
 
 from annotator.studies.models import Label, Study
-from annotator.work.models import Annotator, Assignment
+from annotator.work.models import Annotator, Assignment, SpotCheck
 
 
 class Import(models.Model):
@@ -24,6 +24,7 @@ class Import(models.Model):
     is_large = models.BooleanField(default=False)  # jobs read and store it
 
     assignments = models.ManyToManyField(Assignment, related_name="imports")
+    spot_checks = models.ManyToManyField(SpotCheck, related_name="imports")
     new_annotators = models.ManyToManyField(Annotator, related_name="imports")
     new_labels = models.ManyToManyField(Label, related_name="imports")
     # As they were stored, so that an undo can tell those that were edited since.

@@ -1,4 +1,4 @@
-"""The corrections and references that an import brings. Like its plan, this writes nothing."""
+"""The corrections, references and checks that an import brings. Like its plan, this writes nothing."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,12 +7,13 @@ from typing import NamedTuple
 from annotator.results.exchange.planning import Look, Plan
 from annotator.results.truth.models import Correction
 from annotator.studies.models import Chunk, Video
+from annotator.work.counting import answered
 from annotator.work.marks import Origin, StoredMark, in_order, read_marks
-from annotator.work.models import Reference
+from annotator.work.models import Reference, SpotCheck
 from engine.errors import InputError
 from engine.formats.values import listed, quoted
 from engine.intervals import Interval, Intervals
-from engine.marks import Role
+from engine.marks import CHECKING_ROLES, Role
 
 
 class _Layer(NamedTuple):
@@ -28,6 +29,7 @@ class OwnLayers:
         self.plan = plan
         self.corrections = self._corrections()
         self.references = self._references()
+        self.checks = self._checks()
 
     def _layers(self, role: Role) -> Iterator[_Layer]:
         by_video: defaultdict[Video, list[Look]] = defaultdict(list)
@@ -66,6 +68,28 @@ class OwnLayers:
             )
         return corrections
 
+    def _checks(self) -> list[SpotCheck]:
+        checks = [
+            SpotCheck(
+                video=video,
+                role=role,
+                version=1,
+                labels=keys,
+                marks=_within(marks, keys, stretch),
+                **stretch._asdict(),
+            )
+            for role in CHECKING_ROLES
+            for video, seen, marks in self._layers(role)
+            for stretch, keys in _by_stretch(seen).items()
+        ]
+        stored = answered(SpotCheck.objects.filter(video__in={check.video for check in checks}))
+        if names := listed(sorted(set(stored.values_list("video__name", flat=True)))):
+            roles = ", ".join(CHECKING_ROLES)
+            self.plan.problems.append(
+                f"You have already checked {names}. Delete the rows with these roles: {roles}."
+            )
+        return checks
+
     def _references(self) -> list[Reference]:
         """The app keeps references by chunk, so a file's must cover whole chunks."""
         references = []
@@ -86,6 +110,14 @@ class OwnLayers:
                 f"{names} already has a reference. Delete the rows whose role is reference."
             )
         return references
+
+
+def _by_stretch(seen: dict[str, Intervals]) -> dict[Interval, list[str]]:
+    keys = defaultdict(list)
+    for key, time in seen.items():
+        for stretch in time:
+            keys[stretch].append(key)
+    return keys
 
 
 def _united(marks: list[StoredMark]) -> list[StoredMark]:

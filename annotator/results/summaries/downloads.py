@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from django.utils.text import slugify
 
 from annotator.results.api import attachment
+from annotator.results.checking.final import require_complete
 from annotator.results.summaries.selection import Selection
 from annotator.results.truth import merging, queries
 from annotator.studies.videos.columns import video_infos
@@ -48,6 +49,8 @@ def csv_file(
 
 def _in_batches(selection: Selection) -> Iterator[list[Viewing]]:
     """The truth is read once, as that may fit everyone's weights. People's own marks are far more."""
+    if selection.final:
+        require_complete(selection.study)
     videos = selection.filter.videos
     truth = cache(lambda: queries.current_truth(videos))
     for batch in merging.batches(selection.study, videos):

@@ -8,6 +8,7 @@ from django.http import QueryDict
 from rest_framework import serializers
 
 from annotator.results.api import validated
+from annotator.results.checking.final import final_viewings
 from annotator.results.truth import disputes, merging, queries
 from annotator.results.truth.viewings import submitted_viewings
 from annotator.studies.models import Label, Study, Video
@@ -30,6 +31,9 @@ class SummaryQuerySerializer(serializers.Serializer[Any]):
     )
     annotator = serializers.CharField(required=False, help_text="This pseudonym's marks, and not the truth")
     each = serializers.BooleanField(default=False, help_text="Each person's own marks, and not the truth")
+    final = serializers.BooleanField(
+        default=False, help_text="The final layer: the truth, and the chosen model wherever nobody has looked"
+    )
     bin = serializers.IntegerField(
         required=False, allow_null=True, min_value=1, max_value=86_400, help_text="Seconds in a time bin"
     )
@@ -42,13 +46,14 @@ class SummaryQuerySerializer(serializers.Serializer[Any]):
 
 @dataclass(frozen=True)
 class Selection:
-    """Figures call labels by their names. With no `annotator`, and not `each`, they are of the truth."""
+    """Figures call labels by their names. Unless asked otherwise, they are of the truth."""
 
     study: Study
     filter: Filter
     labels: list[Label]
     annotator: str
     each: bool
+    final: bool
     bin_ms: int | None
 
     @classmethod
@@ -63,6 +68,7 @@ class Selection:
             [study.scheme.pick(asked["label"])] if asked.get("label") else list(study.scheme),
             annotator,
             asked["each"],
+            asked["final"] and not (annotator or asked["each"]),
             1000 * asked["bin"] if asked.get("bin") else None,
         )
 
@@ -84,6 +90,8 @@ class Selection:
         if self.annotator or self.each:
             work = disputes.work_of(self.study, [self.annotator] if self.annotator else ())
             found = submitted_viewings(videos, work)
+        elif self.final:
+            found = final_viewings(videos, read_truth(videos), attributed=False)
         else:
             found = [own for results in read_truth(videos).values() for own in _of_truth(results)]
         groups = list(self.groups.values())

@@ -8,6 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.text import capfirst
 
+from annotator.results.detection.predictions import trivial_warning
+from annotator.results.detection.queries import choice_of
 from annotator.results.summaries import downloads
 from annotator.results.summaries.selection import Selection
 from annotator.results.truth import disputes, queries
@@ -39,8 +41,11 @@ def analyse(request: HttpRequest, study: Study) -> HttpResponse:
     people = disputes.work_of(study).order_by().values_list("annotator__name", flat=True).distinct()
     names = list(people[: MOST_PEOPLE_OFFERED + 1])
     offered = names if len(names) <= MOST_PEOPLE_OFFERED else list(filter(None, [selection.annotator]))
+    model = choice_of(study).model
     context = status_of(study) | {
         "selection": selection,
+        "model": model,
+        "warning": model and selection.final and trivial_warning(model, selection.labels, study.scheme),
         "by": by,
         "measure": measure,
         "measures": compared.MEASURES,

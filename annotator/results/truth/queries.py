@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,10 +12,9 @@ from annotator.results.truth import merging
 from annotator.results.truth.merging import StoredConsensus
 from annotator.results.truth.models import Analysis, VideoConsensus
 from annotator.results.truth.viewings import (
-    corrected_viewings,
-    reference_viewings,
     rule_of,
     submitted_viewings,
+    unvoted_viewings,
     voting_viewings,
 )
 from annotator.studies.models import Label, Study, Video
@@ -23,11 +22,11 @@ from annotator.work.counting import voting
 from annotator.work.marks import StoredMark
 from annotator.work.models import Assignment
 from annotator.work.privacy import public_marks
-from engine.intervals import Intervals
+from engine.intervals import NO_TIME, Interval, Intervals
 from engine.labels.reliability import Reliability
 from engine.labels.support import Agreed
 from engine.labels.truth import Truth, find_truth
-from engine.marks import Mark, Role, Track, Viewing
+from engine.marks import CHECKING_ROLES, Mark, Role, Track, Viewing
 
 QUICK_FIT_MS = 200 * 3_600_000
 """A study with no more work than this, in people times labels times video, is fitted in about a second."""
@@ -44,8 +43,15 @@ class Result:
     seen_by_crowd: Intervals
     agreement: float | None = None  # the mean F1 of each person against the others,
     compared_ms: int = 0  # over the time that two or more saw
-    roles: frozenset[Role] = frozenset()  # of the researcher's own layers here: corrected, reference
+    layers: Mapping[Role, Intervals] = field(
+        default_factory=dict
+    )  # the time of corrections, checks and so on
     overruled: Truth | None = None
+
+    def decided_by(self, role: Role) -> Intervals:
+        """The time in which the checks of this role are the truth, as nothing overrules them there."""
+        others = (part for other, time in self.layers.items() if other not in CHECKING_ROLES for part in time)
+        return self.layers.get(role, NO_TIME) - self.seen_by_crowd - Intervals(others)
 
     @cached_property
     def consensus(self) -> Truth:
@@ -84,12 +90,20 @@ def events_of(truth: Truth) -> list[Mark]:
     return [*truth.marks, *(Mark(point.time_ms, *point) for point in truth.points)]
 
 
+def stored_marks(key: str, truth: Truth) -> list[StoredMark]:
+    """As an editor takes them."""
+    return [
+        StoredMark(label=key, start_ms=start_ms, end_ms=end_ms, answers=dict(answers))
+        for start_ms, end_ms, _, answers in events_of(truth)
+    ]
+
+
 Results = dict[int, dict[str, Result]]
 """By video id and label key, in the scheme's order. What nobody has looked for is absent."""
 
 
 def stored_truth(videos: Iterable[Video]) -> Results:
-    """For videos of one study, in three queries. It may lag a moment behind the newest submission."""
+    """For videos of one study, in four queries. It may lag a moment behind the newest submission."""
     videos = list(videos)
     return _results(videos, dict(VideoConsensus.objects.filter(video__in=videos).values_list("pk", "labels")))
 
@@ -166,7 +180,7 @@ def _results(videos: list[Video], stored: Mapping[int, Mapping[str, StoredConsen
     if not videos:
         return {}
     study, own_layers = videos[0].study, defaultdict(list)
-    for viewing in corrected_viewings(videos) + reference_viewings(videos):
+    for viewing in unvoted_viewings(videos):
         own_layers[viewing.video].append(viewing)
     found = {}
     for video in videos:
@@ -207,10 +221,13 @@ def _overrule(
         for viewing in result.consensus.viewings(video.name, key, "consensus", video.duration_ms)
     ]
     truths = find_truth(crowd + own_layers, {video.name: video.duration_ms}, rule_of(study), ())[video.name]
+    seen: dict[str, dict[Role, list[Interval]]] = defaultdict(lambda: defaultdict(list))
+    for viewing in own_layers:
+        seen[viewing.label][viewing.role].append(viewing.seen or Interval(0, video.duration_ms))
     return {
         label.key: replace(
             results.get(label.key) or Result(video, label, [], Intervals()),
-            roles=frozenset(viewing.role for viewing in own_layers if viewing.label == label.key),
+            layers={role: Intervals(own) for role, own in seen[label.key].items()},
             overruled=truths[label.key],
         )
         for label in study.scheme

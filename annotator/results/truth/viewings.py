@@ -9,9 +9,9 @@ from django.db.models import QuerySet
 
 from annotator.results.truth.models import Correction
 from annotator.studies.models import Study, Video
-from annotator.work.counting import ROLE, submitted, voting
+from annotator.work.counting import ROLE, answered, submitted, voting
 from annotator.work.marks import StoredMark
-from annotator.work.models import Assignment, Reference
+from annotator.work.models import Assignment, Reference, SpotCheck
 from annotator.work.privacy import extent, public_marks
 from engine.intervals import Interval, Intervals
 from engine.labels.rule import Rule
@@ -69,10 +69,29 @@ def reference_viewings(videos: Iterable[Video]) -> list[Viewing]:
     return viewings
 
 
+def checked_viewings(videos: Iterable[Video]) -> list[Viewing]:
+    """All that was answered on the Check page, each under the name of its role."""
+    by_id = {video.pk: video for video in videos}
+    rows = answered(SpotCheck.objects.filter(video__in=by_id)).order_by("video", "start_ms")
+    viewings = []
+    for video_id, role, marks, labels, *stretch in rows.values_list(
+        "video", "role", "marks", "labels", "start_ms", "end_ms"
+    ):
+        seen = dict.fromkeys(labels, Intervals([Interval(*stretch)]))
+        viewings += _viewings(by_id[video_id], role, Role(role), marks, seen)
+    return viewings
+
+
+def unvoted_viewings(videos: Iterable[Video]) -> list[Viewing]:
+    """The layers of the truth other than the consensus."""
+    videos = list(videos)
+    return reference_viewings(videos) + corrected_viewings(videos) + checked_viewings(videos)
+
+
 def truth_viewings(videos: Iterable[Video]) -> list[Viewing]:
     """All that the truth is made from, for those who must work it out for only some of a study's videos."""
     videos = list(videos)
-    return voting_viewings(videos) + corrected_viewings(videos) + reference_viewings(videos)
+    return voting_viewings(videos) + unvoted_viewings(videos)
 
 
 def _viewings(

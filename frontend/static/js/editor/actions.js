@@ -1,6 +1,6 @@
 /** What a person can do to the marks. Each action works on the chosen mark and the shown frame. */
 
-import { frameToMs, msToFrame } from "../lib/time.js";
+import { clamp, frameToMs, msToFrame } from "../lib/time.js";
 import * as coding from "./coding.js";
 import * as rules from "./marks.js";
 
@@ -24,7 +24,12 @@ function chosen({ model }) {
  */
 export function code(editor, how, key) {
   const { model, player } = editor;
-  const outcome = how(model.state, key, { start_ms: player.ms, end_ms: player.endMs }, model.scheme);
+  const { start_ms, end_ms, fps } = editor.rules;
+  const frame = {
+    start_ms: clamp(player.ms, start_ms, frameToMs(msToFrame(end_ms, fps) - 1, fps)),
+    end_ms: clamp(player.endMs, start_ms, end_ms),
+  };
+  const outcome = how(model.state, key, frame, model.scheme);
   model.apply(outcome);
   editor.lanes.reveal(key);
   editor.say(outcome.note ?? "");

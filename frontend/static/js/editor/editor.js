@@ -19,7 +19,8 @@ import { Scheme } from "./scheme.js";
  * @typedef {import("../lib/commands.js").Commands} Commands
  * @typedef {import("./model.js").Limits & {
  *   clip: Clip, labels: import("./scheme.js").Label[], marks?: readonly import("./model.js").LooseMark[],
- * }} Task
+ *   editable?: import("../lib/time.js").Span,
+ * }} Task Marks stay within `editable`, or else within the clip.
  *
  * @typedef {object} Options
  * @property {() => Promise<Clip | null>} [renew]
@@ -40,6 +41,8 @@ export class Editor {
   /** While true, the marks can be looked at but not changed. */
   locked = false;
   #loopedId = "";
+  /** @type {Task["editable"]} */
+  #editable;
   #commands;
   #bind;
 
@@ -75,14 +78,14 @@ export class Editor {
 
   /** @returns {import("./marks.js").Rules} */
   get rules() {
-    const { start_ms, end_ms, fps } = this.player.clip;
-    return { start_ms, end_ms, fps, scheme: this.model.scheme };
+    const { start_ms, end_ms } = this.#editable ?? this.player.clip;
+    return { start_ms, end_ms, fps: this.player.clip.fps, scheme: this.model.scheme };
   }
 
   /** @param {Task} task */
   load(task) {
     const scheme = new Scheme(task.labels);
-    this.locked = false;
+    [this.locked, this.#editable] = [false, task.editable];
     this.root.classList.toggle("has-palette", !scheme.single);
     this.model.reset(scheme, task.marks ?? [], task);
     if (task.clip !== this.player.clip) this.player.load(task.clip);
@@ -162,7 +165,7 @@ export class Editor {
     for (const [name, on] of Object.entries(enabled)) {
       part(root, name, HTMLButtonElement).disabled = locked || !on;
     }
-    if (player.loop) player.loop = model.marks.find(({ id }) => id === this.#loopedId) ?? null;
+    if (player.loop && this.#loopedId) player.loop = model.marks.find(({ id }) => id === this.#loopedId) ?? null;
     this.cards.render();
     this.palette.render();
     this.lanes.render();

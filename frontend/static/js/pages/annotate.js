@@ -1,6 +1,7 @@
 import { Session } from "../annotate/session.js";
 import { keep } from "../annotate/shelf.js";
 import { annotatorApi } from "../lib/api.js";
+import { connectDialogs } from "../lib/dialogs.js";
 import { pageData, part } from "../lib/dom.js";
 
 const { task, home, open_token, feedback } = pageData("data");
@@ -8,14 +9,7 @@ const session = new Session(document.body, task, home);
 if (feedback) session.showFeedback(feedback);
 if (open_token) keep(`came by ${open_token}`, home);
 
-for (const button of document.querySelectorAll("[data-opens]")) {
-  button.addEventListener("click", (event) => {
-    // Closing the dialog would give the focus, and with it Space, back to a clicked button.
-    if (event instanceof MouseEvent && event.detail && button instanceof HTMLElement) button.blur();
-    session.editor.player.pause();
-    part(document, button.getAttribute("data-opens") ?? "", HTMLDialogElement).showModal();
-  });
-}
+connectDialogs(() => session.editor.player.pause());
 
 const form = part(document, "problem-form", HTMLFormElement);
 form.addEventListener("submit", async (event) => {

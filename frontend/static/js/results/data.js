@@ -26,11 +26,12 @@
  * @typedef {object} Layer
  * @property {string} key
  * @property {string} label
- * @property {"consensus" | "corrected" | "model" | "recorder" | "annotator"} kind
+ * @property {"final" | "consensus" | "corrected" | "model" | "recorder" | "annotator"} kind
  * @property {string} name
  * @property {string} note
  * @property {Mark[]} marks
  * @property {Span[]} seen
+ * @property {Record<string, Span[]>} [made_by]
  * @property {number[]} scores
  * @property {boolean | null} held_out
  * @property {Comparison | null} comparison

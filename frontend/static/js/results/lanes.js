@@ -26,19 +26,21 @@ const POINT_PIXELS = 6; // from its middle to its tip
  * @returns {import("./layers.js").KeyedRow[]}
  */
 export function laneRows(results, whole, model) {
-  const [truth, predicted] = [partsOf(results, TRUTH), partsOf(results, model)];
+  const sources = [partsOf(results, TRUTH), partsOf(results, model), partsOf(results, "final")];
   const crowded = results.lanes.length > MOST_ROOMY_LANES;
   return results.lanes.flatMap(({ name, labels }, place) => {
     const named = labels.length > 1;
     const heights = named ? PIXELS.group : crowded ? PIXELS.crowded : PIXELS.lone;
-    const [above, below] = [truth, predicted].map((parts, index) => {
+    const [above, below, final] = sources.map((parts, index) => {
       const own = parts.filter(({ label }) => labels.includes(label.key));
-      return { ...laneRow(own, whole, { height: heights[index], named }), empty: !own.length };
+      return { ...laneRow(own, whole, { height: heights[index % 2], named }), empty: !own.length };
     });
     const key = `lane-${labels[0]}`;
     const label = crowded && place && !named ? "" : "\u2003predicted"; // said once is enough
     const prediction = { key: `${key}-predicted`, label, title: `${name}, predicted` };
-    return [{ ...above, key, label: name }, ...(below.empty ? [] : [{ ...below, ...prediction }])];
+    const joined = { key: `${key}-final`, label: "\u2003final", title: `${name}, final` };
+    const further = [{ ...below, ...prediction }, { ...final, ...joined }].filter(({ empty }) => !empty);
+    return [{ ...above, key, label: name }, ...further];
   });
 }
 

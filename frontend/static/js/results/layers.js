@@ -4,6 +4,7 @@ import { gaps, spanAt, unite } from "../lib/time.js";
 import { COLOURS } from "../timeline/colours.js";
 import { describeSpan, eachBar, intervalRow } from "../timeline/rows.js";
 import { openLabel } from "./data.js";
+import { makerRows } from "./final.js";
 import { laneRow, laneRows } from "./lanes.js";
 import { eachSecond, levelRow } from "./levels.js";
 import { details, percent } from "./wording.js";
@@ -25,6 +26,7 @@ import { details, percent } from "./wording.js";
 const GREY = "#8691a6";
 const VOTES_BLUE = "#2389c9"; // the consensus's blue, lightened to show on a dark lane too
 const LOOKS = {
+  final: { colour: "#8a5fbf", height: 20 },
   corrected: { colour: COLOURS.blue, height: 20 },
   consensus: { colour: COLOURS.blue, height: 20 },
   model: { colour: COLOURS.green, height: 20 },
@@ -45,7 +47,7 @@ export function resultRows(results, whole, errors, model) {
   const { layers, motion, votes } = results;
   const label = openLabel(results);
   const last = motion.length ? [motionRow(motion)] : [];
-  if (!label) return [...laneRows(results, whole, model), ...last];
+  if (!label) return [...makerRows(layers), ...laneRows(results, whole, model), ...last];
 
   const setting = { label, whole, ownColour: results.labels.length > 1 };
   const ofKind = (/** @type {Layer["kind"]} */ kind) => layers.filter((layer) => layer.kind === kind);
@@ -53,6 +55,8 @@ export function resultRows(results, whole, errors, model) {
     ofKind(kind).flatMap((one) => layerRows(one, setting));
   const crowd = ofKind("annotator");
   return [
+    ...rowsOf("final"),
+    ...makerRows(layers),
     ...rowsOf("corrected"),
     ...rowsOf("consensus"),
     ...errors,

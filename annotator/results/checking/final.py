@@ -1,0 +1,51 @@
+"""The final layer of a study's videos."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from annotator.jobs.models import Job
+from annotator.results.detection.jobs import TRAIN
+from annotator.results.detection.predictions import Predicted, chosen_predictions
+from annotator.results.detection.queries import choice_of
+from annotator.results.truth.queries import Result, Results
+from annotator.results.truth.viewings import rule_of
+from annotator.studies.models import Study, Video
+from engine.checking.final import Final, join
+from engine.errors import InputError
+from engine.marks import Role, Viewing
+
+FINAL = "final"
+"""What files call its annotator."""
+
+
+def final_of(
+    video: Video, results: Mapping[str, Result], predictions: Iterable[Predicted]
+) -> dict[str, Final]:
+    """By label key. A label that the model lacks stays unseen wherever people did not look."""
+    return join(
+        {key: own.truth for key, own in results.items()},
+        {key: own.decided_by(Role.CHECKED) for key, own in results.items()},
+        {own.row.label: own.truth for own in predictions},
+        rule_of(video.study).groups,
+    )
+
+
+def final_viewings(videos: Sequence[Video], truths: Results, attributed: bool) -> list[Viewing]:
+    """With the chosen model's predictions. `attributed` has each mark say who made it."""
+    predicted, viewings = chosen_predictions(videos), []
+    for video in videos:
+        for key, own in final_of(
+            video, truths.get(video.pk, {}), predicted.get(video.pk, {}).values()
+        ).items():
+            truth = own.attributed() if attributed else own.truth
+            viewings += truth.viewings(video.name, key, FINAL, video.duration_ms)
+    return viewings
+
+
+def require_complete(study: Study) -> None:
+    """A file that was made halfway through predicting would silently lack videos."""
+    model = choice_of(study).model
+    if model is None:
+        raise InputError("The final layer needs a model. Train one, or begin to check.")
+    lacking = study.videos.filter(state=Video.State.READY).exclude(predictions__model=model)
+    if lacking.exists() and TRAIN.jobs(model_id=model.pk).filter(state__in=Job.UNFINISHED).exists():
+        raise InputError("The model is still predicting some videos. Try again when its job has finished.")

@@ -1,0 +1,154 @@
+"""Handing stretches to those who check, and storing their answers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from annotator.accounts.models import User
+from annotator.jobs.events import Event, announce
+from annotator.results.checking.jobs import request_update
+from annotator.results.checking.models import Checking, Queued
+from annotator.studies.locking import lock_study
+from annotator.studies.models import Study, Video
+from annotator.web.errors import GoneError
+from annotator.web.shown import ChangedError
+from annotator.work.counting import answered
+from annotator.work.marks import Origin, read_marks
+from annotator.work.models import Annotator, Assignment, Duty, SpotCheck, Ticket
+from annotator.work.people import owes_consent
+from annotator.work.privacy import keep_hidden
+from engine.errors import InputError
+from engine.intervals import Interval
+from engine.marks import Role
+
+IN_HAND = 3
+"""The stretch on screen and those that load behind it."""
+HOLD = timedelta(minutes=5)
+MOST_ACTIVE_MS = 300_000
+
+
+@dataclass(frozen=True)
+class Checker:
+    """An owner, or a coder."""
+
+    study: Study
+    user: User | None = None
+    coder: Annotator | None = None
+
+    @classmethod
+    def of(cls, ticket: Ticket) -> "Checker":
+        return cls(ticket.annotator.study, coder=ticket.annotator)
+
+    @property
+    def checks(self) -> QuerySet[SpotCheck]:
+        return SpotCheck.objects.filter(video__in=self.videos, user=self.user, coder=self.coder)
+
+    @property
+    def videos(self) -> QuerySet[Video]:
+        ready = self.study.videos.filter(state=Video.State.READY)
+        return ready.filter(released=True) if self.coder else ready
+
+    def own_videos(self) -> set[int]:
+        """The ids of those that they mark by themselves, where a suggestion would sway them."""
+        selves = self.study.annotators.filter(Q(pk=self.coder.pk) if self.coder else Q(user=self.user))
+        drafts = Assignment.objects.filter(annotator__in=selves).exclude(state=Assignment.State.SUBMITTED)
+        rows = (Duty.objects.filter(coder__in=selves), drafts)
+        return {video_id for own in rows for video_id in own.values_list("video", flat=True)}
+
+    def require_allowed(self) -> None:
+        """Stopping ends the handing out, and not this, so that an answer on its way is not lost."""
+        if not (coder := self.coder):
+            return
+        is_invited = coder.is_coder and Checking.objects.filter(pk=self.study.pk, coders_too=True).exists()
+        if not is_invited or coder.excluded or owes_consent(coder):
+            raise PermissionDenied("The study’s owner has not asked you to check the model’s marks.")
+
+
+def held(checks: QuerySet[SpotCheck]) -> QuerySet[SpotCheck]:
+    """Those that someone has in hand. One that is answered later still counts, unless another overlaps it."""
+    return checks.filter(version=0, taken_at__gt=timezone.now() - HOLD)
+
+
+@transaction.atomic
+def change_checking(study: Study, **changes: bool) -> Checking:
+    lock_study(study.pk)
+    if changes.get("running") and not study.read_scheme().active:
+        raise InputError("This study has no labels yet. Add some under Settings first.")
+    checking, _ = Checking.objects.update_or_create(study=study, defaults=changes)
+    request_update(study.pk, at_once=True)
+    return checking
+
+
+@transaction.atomic
+def take(checker: Checker) -> list[SpotCheck]:
+    """What the person has in hand, topped up from the queue. Asking again gives the same."""
+    lock_study(checker.study.pk)
+    if not Checking.of(checker.study).running:
+        return []
+    in_hand = list(held(checker.checks).select_related("video").order_by("pk"))
+    waiting = Queued.objects.filter(video__in=checker.videos, passed=False)
+    waiting = waiting.exclude(video__in=checker.own_videos(), role__in=(Role.CHECKED, ""))
+    for queued in waiting.select_related("video").order_by("pk")[: 10 * IN_HAND]:
+        if len(in_hand) >= IN_HAND:
+            break
+        if not queued.role:
+            Queued.objects.filter(pk=queued.pk).update(passed=True)
+            continue
+        there = _overlapping(queued.video, queued.stretch)
+        if not (answered(there) | held(there)).exists():
+            in_hand.append(
+                queued.video.spot_checks.create(
+                    role=queued.role, user=checker.user, coder=checker.coder, **queued.stretch._asdict()
+                )
+            )
+        queued.delete()
+    return in_hand
+
+
+def own_check(checker: Checker, check_id: int) -> SpotCheck:
+    if check := checker.checks.select_related("video").filter(pk=check_id).first():
+        return check
+    raise GoneError("This stretch is no longer there. Its video may have been deleted or withdrawn.")
+
+
+@transaction.atomic
+def answer(
+    checker: Checker,
+    check_id: int,
+    labels: Sequence[str],
+    marks: Sequence[Mapping[str, Any]],
+    version: int = 0,
+    active_ms: int = 0,
+) -> SpotCheck:
+    """`labels` are those looked for, and `version` is that of the answer which this one replaces."""
+    lock_study(checker.study.pk)
+    check, scheme = own_check(checker, check_id), checker.study.read_scheme()
+    if not labels or not set(labels) <= set(scheme.keys):
+        raise ChangedError("The study’s labels have changed since this stretch was shown.")
+    specs = [label.spec for label in scheme if label.key in labels]
+    kept = keep_hidden(read_marks(marks, specs, check.stretch, Origin.RESEARCHER), check.marks, check.video)
+    keys = [spec.key for spec in specs]
+    if check.version and (check.labels, check.marks) == (keys, kept):
+        return check  # perhaps a request that was sent again, as its answer was lost
+    if version != check.version:
+        raise ChangedError(
+            "You have answered this stretch differently in another tab, and that answer stands."
+        )
+    if answered(_overlapping(check.video, check.stretch)).exclude(pk=check.pk).exists():
+        raise ChangedError("This stretch was open for so long that it has been checked again meanwhile.")
+    scheme.use(keys)
+    check.labels, check.marks, check.version = keys, kept, version + 1
+    check.active_ms += min(active_ms, MOST_ACTIVE_MS)
+    check.save()
+    announce(Event.CORRECTED, check.video)
+    return check
+
+
+def _overlapping(video: Video, stretch: Interval) -> QuerySet[SpotCheck]:
+    return video.spot_checks.filter(start_ms__lt=stretch.end_ms, end_ms__gt=stretch.start_ms)

@@ -1,0 +1,28 @@
+"""Keeping the queue and the estimate up to date."""
+
+from annotator.jobs.models import Job, Urgency
+from annotator.jobs.queue import Kind
+from annotator.results.checking.models import Checking
+from annotator.studies.models import Study, Video
+
+UPDATE = Kind("annotator.results.checking.updating:update", "Choosing what to check", urgency=Urgency.AWAITED)
+LEAST_DELAY_S = 2
+REST = 4
+"""A large study waits so many times as long as its last update took, so that updates never fill a worker."""
+
+
+def request_update(study_id: int, at_once: bool = False) -> None:
+    for took_s in Checking.objects.filter(pk=study_id).values_list("took_s", flat=True):
+        UPDATE.request(study_id, delay_s=0 if at_once else max(LEAST_DELAY_S, REST * took_s), study=study_id)
+
+
+def is_updating(study: Study) -> bool:
+    return UPDATE.jobs(study=study.pk).filter(state__in=Job.UNFINISHED).exists()
+
+
+def on_video_changed(video: Video) -> None:
+    request_update(video.study_id)
+
+
+def on_study_changed(study: Study) -> None:
+    request_update(study.pk)

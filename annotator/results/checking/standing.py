@@ -1,0 +1,103 @@
+"""How checking stands, in words and charts: for its page, and for the methods paragraph."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from annotator.results.checking.jobs import is_updating
+from annotator.results.checking.models import Milestone
+from annotator.results.detection.queries import choice_of
+from annotator.studies.models import Study
+from annotator.work.counting import answered
+from annotator.work.models import SpotCheck
+from engine.agreement.wording import duration_text, in_words
+from engine.marks import Role
+from engine.report.markup import Html
+from engine.report.plots import Scale, line_plot
+
+MOST_LABELS_NAMED = 12
+
+
+def describe(study: Study) -> dict[str, Any]:
+    """What checking/checking.html needs."""
+    milestones = list(study.milestones.defer("labels"))
+    if not milestones or not (now := milestones[-1]).total_ms:
+        return {}
+    parts = {"person": now.by_person_ms, "checked": now.checked_ms, "model": now.remainder_ms}
+    model = choice_of(study).model
+    learned = set(model.label_keys.values()) if model else set()
+    return {
+        "now": now,
+        "parts": {
+            maker: {"ms": time_ms, "share": time_ms / now.total_ms} for maker, time_ms in parts.items()
+        },
+        "rows": [(label, now.labels.get(label.key), label.key in learned) for label in study.scheme.active],
+        "chart": _chart([own for own in milestones if own.overall]),
+    }
+
+
+def _chart(milestones: Sequence[Milestone]) -> Html | None:
+    at = {own.spent_ms / 60_000: (own.overall or {}, own.final or {}) for own in milestones}
+    if len(at) < 2:
+        return None
+    series = {
+        name: {minutes: 100 * own[side]["value"] for minutes, own in at.items()}
+        for side, name in enumerate(("Unchecked video", "The final layer"))
+    }
+    ranges = {minutes: (100 * overall["low"], 100 * overall["high"]) for minutes, (overall, _) in at.items()}
+    ticks = {tick: f"{tick:g}" for tick in Scale.around(at).ticks}
+    return line_plot(series, ticks, ("Minutes spent checking", "Right, in % of the time"), ranges=ranges)
+
+
+def sentences(study: Study) -> Iterator[str]:
+    """The figures are left out while they are being updated."""
+    checks = answered(SpotCheck.objects.filter(video__study=study))
+    if not checks.exists():
+        return
+    people = checks.exclude(user=None, coder=None).values("user", "coder").distinct().count()
+    who = "One person" if people == 1 else f"{people} people" if people else "People"
+    tasks = {
+        Role.STARTER: "marked {} drawn at random, to train a first model",
+        Role.CHECKED: "accepted or changed a model’s marks in the {} of which it was least sure",
+        Role.BLIND: "marked {} drawn at random with no suggestion, on which no model was trained",
+    }
+    done = [
+        text.format(_stretches(own))
+        for role, text in tasks.items()
+        if (own := checks.filter(role=role).count())
+    ]
+    yield f"{who} {'; '.join(done)}."
+    yield "None of this work counted toward agreement or annotators’ weights."
+    now = study.milestones.last()
+    if not (now and now.model_title and now.total_ms) or is_updating(study):
+        return
+    by_person, checked, by_model = (
+        f"{time_ms / now.total_ms:.1%}" for time_ms in (now.by_person_ms, now.checked_ms, now.remainder_ms)
+    )
+    yield (
+        f"In the final layer, people made the marks in {by_person} of the time, people checked the model’s "
+        f"marks in {checked}, and the model ({now.model_title}) alone made them in {by_model}."
+    )
+    if now.overall:
+        several = len(now.labels) > 1
+        yield (
+            f"From {_stretches(now.overall['stretches'])} of the blind sample "
+            f"({duration_text(now.overall['seen_ms'] / 1000)}), the model alone was estimated to be right"
+            f"{' on all labels at once' * several} in {_bounded(now.overall)} of its time."
+        )
+        own = [
+            f"{_bounded(now.labels[each.key])} for “{each.name}”"
+            for each in study.scheme
+            if each.key in now.labels
+        ]
+        if 1 < len(own) <= MOST_LABELS_NAMED:
+            yield f"By label, that accuracy was {in_words(own)}."
+    elif now.remainder_ms:
+        yield "The accuracy of the model’s part has not been estimated."
+
+
+def _stretches(number: int) -> str:
+    return f"{number:,} stretch{'es' * (number != 1)}"
+
+
+def _bounded(accuracy: Mapping[str, float]) -> str:
+    return f"{accuracy['value']:.1%} (95% interval {accuracy['low']:.1%} to {accuracy['high']:.1%})"
