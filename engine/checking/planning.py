@@ -78,11 +78,11 @@ def plan(
     )
     blind = {video.number: video.blind for video in videos}
     for number, time in most_doubtful(candidates, count):
-        picks.extend(Pick(number, stretch, None) for stretch in time & blind[number])
-        checked_count += give(number, time, Role.CHECKED)
         while blind_count < BLIND_SHARE * (blind_count + checked_count) - 0.5 and (lot := next(drawn, None)):
             blind[lot[0]] |= lot[1] & free[lot[0]]
             blind_count += give(*lot, Role.BLIND)
+        picks.extend(Pick(number, stretch, None) for stretch in time & blind[number])
+        checked_count += give(number, time, Role.CHECKED)
     return picks
 
 

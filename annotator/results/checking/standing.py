@@ -1,6 +1,7 @@
 """How checking stands, in words and charts: for its page, and for the methods paragraph."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
 from annotator.results.checking.jobs import is_updating
@@ -28,7 +29,8 @@ def describe(study: Study) -> dict[str, Any]:
     return {
         "now": now,
         "parts": {
-            maker: {"ms": time_ms, "share": time_ms / now.total_ms} for maker, time_ms in parts.items()
+            maker: {"ms": time_ms, "share": time_ms / now.total_ms, "before_ms": before_ms}
+            for (maker, time_ms), before_ms in zip(parts.items(), accumulate(parts.values(), initial=0), strict=False)
         },
         "rows": [(label, now.labels.get(label.key), label.key in learned) for label in study.scheme.active],
         "chart": _chart([own for own in milestones if own.overall]),
