@@ -7,19 +7,25 @@ FOLLOWS = {
         "annotator.results.truth.jobs:on_video_ready",
         "annotator.results.detection.jobs:on_video_ready",
         "annotator.dashboard.jobs:on_video_ready",
+        "annotator.results.checking.jobs:on_video_changed",
     ],
     Event.VIDEO_RECUT: ["annotator.work.places:on_video_recut"],
     Event.LENGTH_CHANGED: ["annotator.work.lengths:fit_to_length"],
     Event.MARKS_CHANGED: [
         "annotator.results.truth.jobs:on_marks_changed",
         "annotator.dashboard.jobs:on_marks_changed",
+        "annotator.results.checking.jobs:on_video_changed",
     ],
-    Event.CORRECTED: ["annotator.dashboard.jobs:on_marks_changed"],
+    Event.CORRECTED: [
+        "annotator.dashboard.jobs:on_marks_changed",
+        "annotator.results.checking.jobs:on_video_changed",
+    ],
     Event.PRIVATE_CHANGED: [
         "annotator.work.references:on_private_changed",
         "annotator.results.truth.jobs:on_marks_changed",
         "annotator.results.gaze.jobs:on_private_changed",
         "annotator.dashboard.jobs:on_marks_changed",
+        "annotator.results.checking.jobs:on_video_changed",
     ],
     Event.RECIPE_CHANGED: ["annotator.results.highlights.jobs:on_recipe_changed"],
     Event.BLACKED_OUT: ["annotator.results.detection.jobs:on_blacked_out"],
@@ -32,6 +38,11 @@ FOLLOWS = {
         "annotator.results.truth.jobs:on_study_changed",
         "annotator.results.detection.jobs:on_study_changed",
         "annotator.dashboard.jobs:on_study_changed",
+        "annotator.results.checking.jobs:on_study_changed",
+    ],
+    Event.PREDICTED: [
+        "annotator.results.detection.jobs:on_predicted",
+        "annotator.results.checking.jobs:on_study_changed",
     ],
     Event.LABEL_MERGED: [
         "annotator.work.merging:on_label_merged",
@@ -48,6 +59,7 @@ FOLLOWS = {
     Event.DELETING_VIDEO: [
         "annotator.crowd.submissions:on_deleting_video",
         "annotator.results.detection.jobs:on_deleting_video",
+        "annotator.results.checking.jobs:on_video_changed",
     ],
     Event.DELETING_STUDY: [
         "annotator.crowd.guards:refuse_deletion",
@@ -63,6 +75,7 @@ TYPED_TEXT = {
     "work.Assignment": ("video__study", "marks", "review_reason"),
     "work.Problem": ("assignment__video__study", "text"),
     "work.Reference": ("chunk__video__study", "marks"),
+    "work.SpotCheck": ("video__study", "marks"),
     "truth.Correction": ("video__study", "marks"),
     "detection.TrainedModel": ("study", "uploaded_as"),
     "gaze.TrueGaze": ("video__study", "name"),

@@ -2,7 +2,7 @@ from dataclasses import replace
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import Count, Max
+from django.db.models import Count, Max, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -27,6 +27,7 @@ from annotator.studies.models import Audience, Study, Video
 from annotator.studies.videos.clips import video_clip
 from annotator.studies.videos.columns import Filter
 from annotator.studies.videos.jobs import preparing_jobs
+from annotator.work.counting import answered
 from engine.intervals import Intervals
 
 MOMENTS_PER_VIDEO = 4
@@ -110,6 +111,7 @@ def _version(video: Video, consensus: VideoConsensus | None) -> list[Any]:
         video.private_stretches,
         consensus and (consensus.made_from, consensus.fitted_from),
         *Correction.objects.filter(video=video).values_list("version"),
+        answered(video.spot_checks.all()).aggregate(Sum("version")),
         video.predictions.aggregate(Count("pk"), Max("pk")),
         choice_of(video.study).model_id,
         [(label.key, label.name, label.colour, label.group) for label in video.study.scheme],

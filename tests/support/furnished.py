@@ -10,6 +10,7 @@ from django.test import override_settings
 
 from annotator.crowd.models import Entry
 from annotator.jobs.models import Job
+from annotator.results.checking.handout import change_checking
 from annotator.results.detection import library
 from annotator.results.exchange import imports
 from annotator.results.exchange.uploads import as_upload
@@ -32,7 +33,7 @@ from engine.marks import Mark
 from engine.scheme import Question
 from tests.support import crowd
 from tests.support.cast import run_jobs, signed_in
-from tests.support.editor import Tab, mark
+from tests.support.editor import Tab, labelled, mark
 from tests.support.gaze import gaze_upload
 from tests.support.marking import record
 from tests.support.schemes import change_label
@@ -61,7 +62,7 @@ def hostile_file(name):
 def furnish():
     """Makes the accounts too. Returns its parts by name; `owner` and `viewer` are signed-in clients."""
     made = SimpleNamespace(owner=signed_in("keeper@example.org", is_admin=True))
-    for step in (_design, _videos, _work, _recruitment, _imports, _coders, _edits, _results):
+    for step in (_design, _videos, _work, _recruitment, _imports, _coders, _edits, _results, _checks):
         step(made)
         run_jobs()
     made.video.refresh_from_db()
@@ -195,3 +196,13 @@ def _results(made):
     add_true_gaze(made.video, gaze_upload([(0.5, 0.4)] * FPS * SECONDS, hostile_file("tracker.csv")))
     made.true_gaze = made.video.true_gaze.get()
     request_film(made.video, "consensus")
+
+
+def _checks(made):
+    """The owner has checked a stretch, part of which is private."""
+    change_checking(made.study, running=True)
+    marks = [labelled(made.study.scheme.keys[0], *PRIVATE, **_answers(IN_PRIVATE))]
+    answer = {"version": 1, "labels": [marks[0]["label"]], "marks": marks}
+    made.check = made.video.spot_checks.create(
+        start_ms=PRIVATE[0] - 1000, end_ms=PRIVATE[1], role="checked", user=made.owner.user, **answer
+    )

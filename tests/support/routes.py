@@ -72,6 +72,7 @@ def ids_of(made):
         "annotator": made.annotator.annotator,
         "assignment": made.draft,
         "duty": made.duty,
+        "check": made.check,
         "example": made.example,
         "link": made.open_link,
         "job": made.failed_job,

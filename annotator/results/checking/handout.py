@@ -15,7 +15,7 @@ from annotator.jobs.events import Event, announce
 from annotator.results.checking.jobs import request_update
 from annotator.results.checking.models import Checking, Queued
 from annotator.studies.locking import lock_study
-from annotator.studies.models import Study, Video
+from annotator.studies.models import Audience, Study, Video
 from annotator.web.errors import GoneError
 from annotator.web.shown import ChangedError
 from annotator.work.counting import answered
@@ -48,6 +48,10 @@ class Checker:
     @property
     def checks(self) -> QuerySet[SpotCheck]:
         return SpotCheck.objects.filter(video__in=self.videos, user=self.user, coder=self.coder)
+
+    @property
+    def audience(self) -> Audience:
+        return Audience.NAMED if self.coder else Audience.MEMBERS
 
     @property
     def videos(self) -> QuerySet[Video]:

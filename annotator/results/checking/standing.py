@@ -30,7 +30,9 @@ def describe(study: Study) -> dict[str, Any]:
         "now": now,
         "parts": {
             maker: {"ms": time_ms, "share": time_ms / now.total_ms, "before_ms": before_ms}
-            for (maker, time_ms), before_ms in zip(parts.items(), accumulate(parts.values(), initial=0), strict=False)
+            for (maker, time_ms), before_ms in zip(
+                parts.items(), accumulate(parts.values(), initial=0), strict=False
+            )
         },
         "rows": [(label, now.labels.get(label.key), label.key in learned) for label in study.scheme.active],
         "chart": _chart([own for own in milestones if own.overall]),

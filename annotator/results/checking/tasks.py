@@ -59,7 +59,7 @@ def save_answer(checker: Checker, check_id: int, sent: object) -> dict[str, Any]
 
 
 def _clip(checker: Checker, check: SpotCheck) -> Clip | None:
-    return video_clip(check.video)
+    return video_clip(check.video, checker.audience)
 
 
 def _suggestion(check: SpotCheck, predicted: dict[str, Predicted]) -> list[StoredMark]:

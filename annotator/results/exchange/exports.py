@@ -7,17 +7,18 @@ from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
+from annotator.results.checking.final import final_viewings, require_complete
 from annotator.results.detection.models import Prediction
 from annotator.results.detection.predictions import predicted_viewings
 from annotator.results.detection.queries import choice_of
 from annotator.results.truth.models import Correction
 from annotator.results.truth.queries import Result, current_truth
-from annotator.results.truth.viewings import corrected_viewings, reference_viewings, submitted_viewings
+from annotator.results.truth.viewings import submitted_viewings, unvoted_viewings
 from annotator.studies.models import Study, Video
 from annotator.studies.videos.columns import video_infos
 from annotator.web.errors import GoneError
-from annotator.work.counting import submitted, voting
-from annotator.work.models import Assignment, Reference
+from annotator.work.counting import answered, submitted, voting
+from annotator.work.models import Assignment, Reference, SpotCheck
 from engine.errors import InputError
 from engine.formats.bundle import Bundle
 from engine.formats.registry import WRITERS, archive_bytes, labels_bytes
@@ -50,7 +51,7 @@ class Selection:
         if self.identities:
             names = self._identities()
             work = [replace(viewing, annotator=names[viewing.annotator]) for viewing in work]
-        return work + reference_viewings(self.videos) + corrected_viewings(self.videos)
+        return work + unvoted_viewings(self.videos)
 
     def consensus(self) -> list[Viewing]:
         """The crowd's alone: what `linger consensus` makes of `marks`."""
@@ -60,6 +61,10 @@ class Selection:
 
     def corrected(self) -> list[Viewing]:
         return self._merged(attrgetter("truth"))
+
+    def final(self) -> list[Viewing]:
+        require_complete(self.study)
+        return final_viewings(self.videos, current_truth(self.videos), attributed=True)
 
     def predictions(self) -> list[Viewing]:
         model_id = self.model_id or choice_of(self.study).model_id
@@ -129,8 +134,13 @@ CONTENTS = {
     "consensus": Content("Consensus", "The annotators' marks, merged.", Selection.consensus),
     "corrected": Content(
         "Corrected consensus",
-        "With your corrections and references. Models train on this.",
+        "With your corrections, references and checks. Models train on this.",
         Selection.corrected,
+    ),
+    "final": Content(
+        "Final",
+        "The same, with the chosen model wherever nobody has looked. Each mark says who made it.",
+        Selection.final,
     ),
     "predictions": Content(
         "Predictions",
@@ -160,12 +170,14 @@ def offers(study: Study) -> list[Offer]:
     corrected = (
         Correction.objects.filter(video__study=study).exclude(stretches=[]).exists()
         or Reference.objects.filter(chunk__video__study=study).exists()
+        or answered(SpotCheck.objects.filter(video__study=study)).exists()
     )
     predicted = Prediction.objects.filter(model=choice_of(study).model_id).exists()
     available = {
         "marks": marked or corrected,
         "consensus": voting(work).exists(),
         "corrected": corrected,
+        "final": predicted,
         "predictions": predicted,
         "everything": marked or corrected or predicted,
     }

@@ -23,7 +23,7 @@ from engine.formats.bundle import look_of
 from engine.formats.corpus import END_TOLERANCE_MS, cut_to_seen, excess_ms
 from engine.formats.values import listed, name_key, quoted
 from engine.intervals import Interval, Intervals
-from engine.marks import Role, Viewing, last_times_ms
+from engine.marks import CHECKING_ROLES, Role, Viewing, last_times_ms
 
 MAX_NAME_LENGTH = 200
 AWAITED = Video.State.AWAITED
@@ -45,8 +45,8 @@ class Look:
 
     @property
     def is_work(self) -> bool:
-        """As against the researcher's own marks."""
-        return self.role not in (Role.CORRECTED, Role.REFERENCE)
+        """As against the researcher's own marks, and checks."""
+        return self.role not in (Role.CORRECTED, Role.REFERENCE, *CHECKING_ROLES)
 
 
 class Plan:

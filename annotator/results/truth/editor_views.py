@@ -12,17 +12,15 @@ from annotator.results.truth import queries
 from annotator.results.truth.models import Correction
 from annotator.results.truth.reconciling import describe_coders
 from annotator.studies.access import owner
-from annotator.studies.models import Audience, Chunk, Label, Study, Video
+from annotator.studies.models import Audience, Chunk, Study, Video
 from annotator.studies.videos.clips import chunk_clip, video_clip
-from annotator.work.marks import StoredMark, in_order
+from annotator.work.marks import StoredMark, in_order, lenient
 from annotator.work.models import Reference
 from annotator.work.privacy import public_marks
 from annotator.work.references import version_of
 from annotator.work.spans import to_labelled_spans
 from annotator.work.tasks import describe_rules
 from engine.intervals import Intervals
-from engine.labels.truth import Truth
-from engine.scheme import LabelSpec
 
 
 @owner
@@ -38,13 +36,13 @@ def correct(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
     others = [
         mark
         for key, result in results.items()
-        for mark in _as_stored(key, result.truth.outside(overruled.get(key, Intervals())))
+        for mark in queries.stored_marks(key, result.truth.outside(overruled.get(key, Intervals())))
     ]
     labels = [label for label in study.scheme if not label.retired or label.key in results]
     task = {
         "url": reverse("api_correction", args=[study.pk, video.pk]),
         "clip": video_clip(video, Audience.MEMBERS),
-        **describe_rules([_lenient(label) for label in labels]),
+        **describe_rules([lenient(label.spec) for label in labels]),
         "marks": in_order(own + others),
         "known": to_labelled_spans({key: result.track.seen for key, result in results.items()}),
         "stretches": correction.stretches,
@@ -70,12 +68,13 @@ def reference(request: HttpRequest, study: Study, chunk_id: int) -> HttpResponse
             marks += [mark for mark in given if mark["label"] == key]
         elif key in results:  # the truth so far is a good start
             marks += [
-                mark | {"answers": {}} for mark in _as_stored(key, results[key].truth.outside(elsewhere))
+                mark | {"answers": {}}
+                for mark in queries.stored_marks(key, results[key].truth.outside(elsewhere))
             ]
     task = {
         "url": reverse("api_reference", args=[study.pk, chunk.pk]),
         "clip": chunk_clip(chunk, Audience.MEMBERS),
-        **describe_rules([replace(_lenient(label), questions=[]) for label in labels]),
+        **describe_rules([replace(lenient(label.spec), questions=[]) for label in labels]),
         "marks": in_order(marks),
         "version": version_of(stored),
     }
@@ -104,17 +103,3 @@ def _editor(
         for agreed in result.agreed
     ]
     return render(request, template, context | {"task": task, "video": video})
-
-
-def _lenient(label: Label) -> LabelSpec:
-    """The researcher need answer nothing, and may mark what is shorter than annotators may."""
-    return replace(
-        label.spec, shortest_ms=0, questions=[each | {"optional": True} for each in label.questions]
-    )
-
-
-def _as_stored(key: str, truth: Truth) -> list[StoredMark]:
-    return [
-        StoredMark(label=key, start_ms=start_ms, end_ms=end_ms, answers=dict(answers))
-        for start_ms, end_ms, _, answers in queries.events_of(truth)
-    ]

@@ -130,7 +130,10 @@ def test_final_marks_stay_whole_and_say_who_made_them():
         (40_000, 41_000, "model", "0.00"),
     ]
     points = finals["tap"].attributed().points
-    assert [(own.time_ms, own.answers["made_by"]) for own in points] == [(15_000, "checked"), (30_000, "model")]
+    assert [(own.time_ms, own.answers["made_by"]) for own in points] == [
+        (15_000, "checked"),
+        (30_000, "model"),
+    ]
 
 
 @given(times, times, times)

@@ -165,7 +165,8 @@ export class Editor {
     for (const [name, on] of Object.entries(enabled)) {
       part(root, name, HTMLButtonElement).disabled = locked || !on;
     }
-    if (player.loop && this.#loopedId) player.loop = model.marks.find(({ id }) => id === this.#loopedId) ?? null;
+    if (player.loop && this.#loopedId)
+      player.loop = model.marks.find(({ id }) => id === this.#loopedId) ?? null;
     this.cards.render();
     this.palette.render();
     this.lanes.render();

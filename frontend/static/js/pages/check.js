@@ -128,7 +128,11 @@ function accept() {
   if (!editor || !shown) return;
   const { model } = editor;
   const whole = shown;
-  if (model.openLabels.some(({ key }) => editor?.attempt(() => model.apply(end(model.state, key, whole, model.scheme))))) {
+  if (
+    model.openLabels.some(({ key }) =>
+      editor?.attempt(() => model.apply(end(model.state, key, whole, model.scheme))),
+    )
+  ) {
     return;
   }
   // Accepting becomes a habit, and an empty answer given from habit would spoil the estimate.

@@ -39,7 +39,10 @@ export function laneRows(results, whole, model) {
     const label = crowded && place && !named ? "" : "\u2003predicted"; // said once is enough
     const prediction = { key: `${key}-predicted`, label, title: `${name}, predicted` };
     const joined = { key: `${key}-final`, label: "\u2003final", title: `${name}, final` };
-    const further = [{ ...below, ...prediction }, { ...final, ...joined }].filter(({ empty }) => !empty);
+    const further = [
+      { ...below, ...prediction },
+      { ...final, ...joined },
+    ].filter(({ empty }) => !empty);
     return [{ ...above, key, label: name }, ...further];
   });
 }

@@ -69,7 +69,7 @@ def test_from_no_labels_it_trains_by_itself_and_never_on_a_blind_stretch(owner, 
     set_checking(owner, study, running=True)
     assert {own["role"] for own in me.check(5, HALTS_S)} == {"starter"}
     first = choice_of(study).model
-    later = me.check(14, HALTS_S)
+    later = me.check(20, HALTS_S)
     assert {own["role"] for own in later} == {"starter", "checked", "blind"}
     assert not any(own["marks"] for own in later if own["role"] != "checked")
 
@@ -81,7 +81,7 @@ def test_from_no_labels_it_trains_by_itself_and_never_on_a_blind_stretch(owner, 
         assert not truth["engaged"].seen & Intervals(own.stretch for own in blind)
     now = standing(owner, study)
     assert now["model_title"] == model.title
-    assert now["spent_ms"] == 19 * 6000
+    assert now["spent_ms"] == 25 * 6000
     assert now["by_person_ms"] + now["checked_ms"] + now["remainder_ms"] == 300_000
 
 
