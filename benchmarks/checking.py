@@ -145,8 +145,9 @@ class Session:
             for number, time in fair_sample(covered)
         ]
         remainder = [own.remainder for own in covered]
-        true = 1 - self.wrong_ms(remainder) / sum(time.total_ms for time in remainder)
-        found = estimate(sample, self.labels.names)
+        remainder_ms = sum(time.total_ms for time in remainder)
+        true = 1 - self.wrong_ms(remainder) / remainder_ms
+        found = estimate(sample, self.labels.names, remainder_ms)
         return (found.overall.low, found.overall.high, true) if found else (0, 1, true)
 
     def redrawn(self, draw: int, stretches: int) -> list[Coverage]:

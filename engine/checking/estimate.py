@@ -66,7 +66,7 @@ def fair_sample(videos: Sequence[Coverage]) -> Iterator[tuple[int, Intervals]]:
                 yield video.number, time
 
 
-def estimate(sample: Sequence[Observation], labels: Iterable[str]) -> Estimate | None:
+def estimate(sample: Sequence[Observation], labels: Iterable[str], remainder_ms: int) -> Estimate | None:
     """A label that the model lacks is never marked by it. None if the sample is empty."""
     by_label, wrong_in = {}, [Intervals()] * len(sample)
     for label in labels:
@@ -80,11 +80,11 @@ def estimate(sample: Sequence[Observation], labels: Iterable[str]) -> Estimate |
         if rows:
             seen_ms, wrong_ms, marked_ms = np.array(rows).T
             share = float(marked_ms.sum() / seen_ms.sum())
-            by_label[label] = LabelAccuracy(_accuracy(seen_ms, wrong_ms), max(share, 1 - share))
+            by_label[label] = LabelAccuracy(_accuracy(seen_ms, wrong_ms, remainder_ms), max(share, 1 - share))
     if not by_label:
         return None
     totals = ([own.time.total_ms for own in sample], [wrong.total_ms for wrong in wrong_in])
-    return Estimate(_accuracy(*map(np.array, totals)), by_label)
+    return Estimate(_accuracy(np.array(totals[0]), np.array(totals[1]), remainder_ms), by_label)
 
 
 def wrong_time(predicted: Track, truth: Track, stretch: Intervals) -> Intervals:
@@ -99,10 +99,13 @@ def wrong_time(predicted: Track, truth: Track, stretch: Intervals) -> Intervals:
     return (ours - theirs) | (theirs - ours)
 
 
-def _accuracy(seen_ms: np.ndarray, wrong_ms: np.ndarray) -> Accuracy:
+def _accuracy(seen_ms: np.ndarray, wrong_ms: np.ndarray, remainder_ms: int) -> Accuracy:
     weights = np.random.default_rng(0).standard_exponential((DRAWS, len(seen_ms) + 1), np.float32)
     right_ms, total_ms = seen_ms - wrong_ms, weights @ np.append(seen_ms, BLIND_MS)
     low = np.quantile(weights @ np.append(right_ms, 0) / total_ms, (1 - LEVEL) / 2)
     high = np.quantile(weights @ np.append(right_ms, BLIND_MS) / total_ms, (1 + LEVEL) / 2)
     value = right_ms.sum() / seen_ms.sum()
+    # A short remainder is itself a small sample, and can differ from the blind one by chance.
+    widening = np.sqrt(1 + seen_ms.sum() / remainder_ms)
+    low, high = np.clip(value + widening * (np.array([low, high]) - value), 0, 1)
     return Accuracy(float(value), float(low), float(high), len(seen_ms), int(seen_ms.sum()))

@@ -147,7 +147,7 @@ def _milestone(
         for number in sampled
     }
     observed = [Observation(stretch, *tracks[number]) for number, stretch in sample]
-    if found := estimate(observed, [label.key for label in study.scheme.active]):
+    if found := estimate(observed, [label.key for label in study.scheme.active], remainder_ms):
         milestone.overall = found.overall._asdict()
         milestone.labels = {
             key: own.accuracy._asdict() | {"trivial": own.trivial} for key, own in found.labels.items()

@@ -89,7 +89,8 @@ def test_the_interval_holds_the_truth_of_the_remainder_although_its_worst_parts_
         )
         video = Coverage(seed, video.unlabelled - checked, blind, passed)
         sides = {"a": Track(NO_TIME, time((0, 1200)))}, {"a": Track(wrong, NO_TIME)}
-        found = estimate([Observation(own, *sides) for _, own in fair_sample([video])], ["a"]).overall
+        sample = [Observation(own, *sides) for _, own in fair_sample([video])]
+        found = estimate(sample, ["a"], video.remainder.total_ms).overall
         true = 1 - (wrong & video.remainder).total_ms / video.remainder.total_ms
         held += found.low <= true <= found.high
         errors.append(found.value - true)
@@ -97,17 +98,18 @@ def test_the_interval_holds_the_truth_of_the_remainder_although_its_worst_parts_
     assert abs(np.mean(errors)) < 0.03
 
 
-def test_a_faultless_sample_has_the_exact_binomial_interval():
+def test_a_faultless_sample_has_the_exact_binomial_interval_unless_little_remains():
     sample = [Observation(time((0, BLIND_MS / 1000)), {"a": Track(NO_TIME, MINUTE)}, {})] * 10
-    assert estimate(sample, ["a"]).overall[:3] == pytest.approx((1, 0.025 ** (1 / 10), 1), abs=0.02)
-    assert estimate([], ["a"]) is None
+    assert estimate(sample, ["a"], 10**9).overall[:3] == pytest.approx((1, 0.025 ** (1 / 10), 1), abs=0.02)
+    assert estimate(sample, ["a"], BLIND_MS).overall.low < 0.1
+    assert estimate([], ["a"], 10**9) is None
 
 
 def test_labels_are_judged_apart_and_together_and_points_within_a_second():
     truth = {"a": Track(time((0, 3)), MINUTE), "tap": Track(NO_TIME, MINUTE, (3900, 11_000))}
     predicted = {"a": Track(time((0, 2)), MINUTE), "tap": Track(NO_TIME, MINUTE, (4500,))}
     sample = [Observation(time(own), truth, predicted) for own in ((0, 4), (10, 14))]
-    found = estimate(sample, ["a", "tap", "added later"])
+    found = estimate(sample, ["a", "tap", "added later"], 10**9)
     assert {label: (own.accuracy.value, own.trivial) for label, own in found.labels.items()} == {
         "a": (7 / 8, 5 / 8),
         "tap": (1 / 2, 1),

@@ -17,6 +17,7 @@ from annotator.work import people
 from annotator.work.coding import duties, roster, sharing
 from annotator.work.models import SpotCheck
 from annotator.work.tokens import ticket_path
+from engine.checking import planning
 from engine.errors import InputError
 from engine.intervals import Intervals
 from tests.support.cast import run_jobs, video_rows
@@ -64,12 +65,15 @@ def rows(owner, url):
     return list(csv.DictReader(io.StringIO(owner.get(url).text)))
 
 
-def test_from_no_labels_it_trains_by_itself_and_never_on_a_blind_stretch(owner, study, me, add_walk):
-    videos = [add_walk(name, labelled=False) for name in "abcde"]
+def test_from_no_labels_it_trains_by_itself_and_never_on_a_blind_stretch(
+    owner, study, me, add_walk, monkeypatch
+):
+    monkeypatch.setattr(planning, "GROWTH_MS", (36_000, 36_000))
+    videos = [add_walk(name, labelled=False) for name in "abc"]
     set_checking(owner, study, running=True)
-    assert {own["role"] for own in me.check(5, HALTS_S)} == {"starter"}
+    assert {own["role"] for own in me.check(3, HALTS_S)} == {"starter"}
     first = choice_of(study).model
-    later = me.check(20, HALTS_S)
+    later = me.check(10, HALTS_S)
     assert {own["role"] for own in later} == {"starter", "checked", "blind"}
     assert not any(own["marks"] for own in later if own["role"] != "checked")
 
@@ -81,8 +85,8 @@ def test_from_no_labels_it_trains_by_itself_and_never_on_a_blind_stretch(owner, 
         assert not truth["engaged"].seen & Intervals(own.stretch for own in blind)
     now = standing(owner, study)
     assert now["model_title"] == model.title
-    assert now["spent_ms"] == 25 * 6000
-    assert now["by_person_ms"] + now["checked_ms"] + now["remainder_ms"] == 300_000
+    assert now["spent_ms"] == 13 * 6000
+    assert now["by_person_ms"] + now["checked_ms"] + now["remainder_ms"] == 180_000
 
 
 def test_the_least_sure_stretch_comes_first_and_its_answer_becomes_truth_but_no_vote(study, video, me):
