@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Literal, TypedDict, TypeVar
+from typing import Any, Literal, TypedDict
 
 import pandas as pd
 
@@ -17,8 +17,6 @@ from engine.operations import inputs
 from engine.progress import Bars, Progress, silent
 from engine.video import VIDEO_SUFFIXES
 from linger.frames import labels_source, table_source
-
-Item = TypeVar("Item")
 
 FilePath = str | os.PathLike[str]
 Table = FilePath | pd.DataFrame
@@ -51,10 +49,10 @@ def python_call(reading: Reading) -> Iterator[None]:
         option_style.reset(style)
 
 
-def as_list(given: Item | Iterable[Item]) -> list[Item]:
+def as_list(given: Any) -> list[Any]:
     """Most arguments take one thing or several."""
     is_one = isinstance(given, str | pd.DataFrame) or not isinstance(given, Iterable)
-    return [given] if is_one else list(given)  # type: ignore[list-item, arg-type]
+    return [given] if is_one else list(given)
 
 
 def as_path(given: FilePath) -> Path:

@@ -4,6 +4,7 @@ import json
 import logging
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from io import BytesIO
 from itertools import accumulate, pairwise
@@ -122,6 +123,8 @@ class Study:
     def agreement(self) -> Figures:
         """How far the annotators agree, once all submitted marks have been taken in."""
         if not (answer := self.get("agreement/"))["current"]:
+            with suppress(ServerError):  # only an owner can hurry the update
+                self.post("agreement/")
             answer = _poll(lambda: self.get("agreement/"), lambda now: now["current"] or _failure(now["job"]))
         if not answer["current"]:
             raise ServerError(_failure(answer["job"]))

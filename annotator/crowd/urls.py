@@ -1,12 +1,19 @@
-from django.urls import path
+from django.urls import include, path
 
+from annotator.crowd import api
 from annotator.crowd.views import payments, recruit, review, visitors
 
 app_name = "crowd"
 RECRUIT = "studies/<int:study_id>/recruit/"
 REVIEW = "studies/<int:study_id>/review/"
 
+routes = [
+    path("reviews/", api.ReviewList.as_view(), name="api_reviews"),
+    path("reviews/<int:assignment_id>/", api.ReviewDetail.as_view(), name="api_review"),
+    path("decisions/", api.Decisions.as_view(), name="api_decisions"),
+]
 urlpatterns = [
+    path("api/studies/<int:study_id>/", include(routes)),
     path("join/<slug:token>/", visitors.join, name="join"),
     path("finish/<slug:token>/", visitors.finish, name="finish"),
     path(RECRUIT, recruit.overview, name="recruit"),

@@ -83,6 +83,12 @@ def cancel(jobs: QuerySet[Job]) -> None:
     )
 
 
+def call_off(job: Job) -> bool:
+    """Cancels it at a person's wish, unless it is a short one: those keep results current."""
+    cancel(Job.objects.filter(pk=job.pk, lane=Lane.LONG))
+    return job.lane == Lane.LONG
+
+
 def needing_attention(study_id: int) -> QuerySet[Job]:
     """A study's unfinished jobs, and the failures that no later run has made good."""
     later = Job.objects.filter(key=OuterRef("key"), pk__gt=OuterRef("pk"))

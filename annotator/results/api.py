@@ -2,22 +2,13 @@
 
 from typing import Any
 
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 from rest_framework import serializers
 
-from annotator.web.api import refuse_unknown_fields
+from annotator.web.api import validated  # noqa: F401
 from annotator.work.fields import MAX_NUMBER
 from annotator.work.marks import MAX_ANSWER_CHARACTERS
-
-
-def validated(serializer_class: type[serializers.BaseSerializer[Any]], data: Any) -> Any:
-    serializer = serializer_class(data=data)
-    is_query = isinstance(data, QueryDict) and all(isinstance(value, str) for value in data.values())
-    if not is_query:  # an address also carries paging, and whatever keeps a browser's cache fresh
-        refuse_unknown_fields(serializer, data)
-    serializer.is_valid(raise_exception=True)
-    return serializer.validated_data
 
 
 def attachment(name: str, content: bytes | str, content_type: str) -> HttpResponse:

@@ -15,7 +15,8 @@ from rest_framework.request import Request
 
 from annotator.studies.models import Member, Study
 from annotator.web.access import Access, stated
-from annotator.web.api import refuse_unknown_fields
+from annotator.web.api import refuse_read_only_changes, refuse_unknown_fields
+from annotator.web.api_slips import refuse_slips
 from annotator.web.errors import is_api
 
 PageView = Callable[..., HttpResponseBase]
@@ -72,9 +73,22 @@ class StudyAPIView(GenericAPIView[Any]):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         self.study = admit(request, kwargs["study_id"], self.access)
+        refuse_slips(request)
 
     def get_serializer(self, *args: Any, **kwargs: Any) -> Any:
         serializer = super().get_serializer(*args, **kwargs)
         if "data" in kwargs:
             refuse_unknown_fields(serializer, kwargs["data"])
+            if serializer.instance is not None:
+                refuse_read_only_changes(serializer, kwargs["data"])
         return serializer
+
+    def sent(self) -> Any:
+        """The request's body, as the view's serializer has checked it."""
+        serializer = self.get_serializer(data=self.request.data)
+        serializer.is_valid(raise_exception=True)
+        return serializer.validated_data
+
+
+class OwnerAPIView(StudyAPIView):
+    access = Access.OWNER

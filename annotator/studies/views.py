@@ -98,5 +98,5 @@ def steer_job(request: HttpRequest, study: Study, job_id: int) -> HttpResponse:
     if request.POST.get("action") == "retry":
         queue.retry(job)
     else:
-        queue.cancel(Job.objects.filter(pk=job.pk, lane=Lane.LONG))  # short jobs keep results current
+        queue.call_off(job)
     return redirect("jobs", study.pk)

@@ -7,6 +7,7 @@ from typing import IO, Any
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
+from django.http import QueryDict
 from rest_framework import pagination, parsers, serializers
 from rest_framework.exceptions import NotFound, ParseError
 
@@ -33,6 +34,28 @@ def refuse_unknown_fields(serializer: Any, data: object, also: Collection[str] =
     if unknown := sorted(name[:100] for name in sent if name not in known):
         taken = ", ".join(name for name in known if not serializer.fields[name].read_only)
         raise serializers.ValidationError({unknown[0]: [f"This cannot be set here. These can: {taken}."]})
+
+
+def refuse_read_only_changes(serializer: Any, data: object) -> None:
+    """A name or a size that is sent back changed would be ignored too."""
+    present = serializer.to_representation(serializer.instance)
+    for name, value in data.items() if isinstance(data, Mapping) else ():
+        is_fixed = name in present and serializer.fields[name].read_only and isinstance(value, str | int)
+        if is_fixed and value != present[name]:
+            raise serializers.ValidationError({name: ["This cannot be changed here. Leave it out."]})
+
+
+def validated(serializer_class: type[serializers.BaseSerializer[Any]], data: Any) -> Any:
+    serializer = serializer_class(data=data)
+    is_query = isinstance(data, QueryDict) and all(isinstance(value, str) for value in data.values())
+    if not is_query:  # an address also carries paging, and whatever keeps a browser's cache fresh
+        refuse_unknown_fields(serializer, data)
+    serializer.is_valid(raise_exception=True)
+    return serializer.validated_data
+
+
+def id_field(**options: Any) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=1, max_value=2**63 - 1, **options)
 
 
 class JSONParser(parsers.JSONParser):

@@ -8,7 +8,6 @@ from django.core.paginator import Paginator
 from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from annotator.studies.access import owner
@@ -94,30 +93,25 @@ def erase_person(request: HttpRequest, study: Study, annotator_id: int) -> HttpR
 @owner
 @require_POST
 def close_open_link(request: HttpRequest, study: Study, link_id: int) -> HttpResponse:
-    link = get_object_or_404(study.open_links, pk=link_id)
-    link.revoked_at = link.revoked_at or timezone.now()
-    link.save(update_fields=["revoked_at"])
-    if "everyone" in request.POST:
-        people.revoke(study, link.tickets.all())
+    people.close_open_link(get_object_or_404(study.open_links, pk=link_id), "everyone" in request.POST)
     return redirect("links", study.pk)
 
 
 def _listing(request: HttpRequest, study: Study) -> dict[str, Any]:
     search = request.GET.get("q", "").replace("\0", "").strip()
-    page = Paginator(_people(study, search), PEOPLE_A_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(people_with_links(study, search), PEOPLE_A_PAGE).get_page(request.GET.get("page"))
     submitted = Assignment.objects.filter(annotator__in=list(page), state=Assignment.State.SUBMITTED)
     counts = dict(submitted.values_list("annotator").annotate(Count("pk")))
-    problems = Problem.objects.filter(assignment__video__study=study).order_by("-pk")
     return {
         "study": study,
         "search": search,
         "page": page,
-        "people": [(person, _personal_url(request, person), counts.get(person.pk, 0)) for person in page],
+        "people": [(person, personal_url(request, person), counts.get(person.pk, 0)) for person in page],
         "open_links": [
             (link, shareable_url(request, open_link_path(link)), arrivals.admitted(link))
             for link in _open_links(study)
         ],
-        "problems": problems.select_related("assignment__annotator", "assignment__video")[:PROBLEMS_SHOWN],
+        "problems": problems_of(study)[:PROBLEMS_SHOWN],
         "nothing_released": not study.videos.filter(released=True).exists(),
         "local_only": is_local(request),
     }
@@ -129,12 +123,17 @@ def _open_links(study: Study) -> QuerySet[OpenLink]:
     return study.open_links.filter(Q(revoked_at=None) | in_use).order_by("pk")
 
 
-def _people(study: Study, search: str) -> QuerySet[Annotator]:
+def problems_of(study: Study) -> QuerySet[Problem]:
+    problems = Problem.objects.filter(assignment__video__study=study).order_by("-pk")
+    return problems.select_related("assignment__annotator", "assignment__video")
+
+
+def people_with_links(study: Study, search: str = "") -> QuerySet[Annotator]:
     live = Prefetch("tickets", Ticket.objects.filter(revoked_at=None).order_by("-pk"))
     found = Q(name__icontains=search) | Q(identity__icontains=search) | Q(recorder__icontains=search)
     return study.annotators.filter(found).prefetch_related(live).order_by("-pk")
 
 
-def _personal_url(request: HttpRequest, annotator: Annotator) -> str:
+def personal_url(request: HttpRequest, annotator: Annotator) -> str:
     tickets = annotator.tickets.all()
     return shareable_url(request, ticket_path(tickets[0])) if tickets else ""

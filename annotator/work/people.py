@@ -10,7 +10,7 @@ from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
 from annotator.web.links import renew_tokens
 from annotator.work import counting, places
-from annotator.work.models import Annotator, Assignment, Ticket
+from annotator.work.models import Annotator, Assignment, OpenLink, Ticket
 from engine.errors import InputError
 from engine.formats.values import name_key
 
@@ -71,6 +71,16 @@ def revoke(study: Study, tickets: QuerySet[Ticket]) -> None:
     lock_study(study.pk)
     places.free(Assignment.objects.filter(ticket__in=tickets))
     tickets.filter(revoked_at=None).update(revoked_at=timezone.now())
+
+
+@transaction.atomic
+def close_open_link(link: OpenLink, everyone: bool) -> None:
+    """With `everyone`, the links of those who came by it end too."""
+    lock_study(link.study_id)
+    link.revoked_at = link.revoked_at or timezone.now()
+    link.save(update_fields=["revoked_at"])
+    if everyone:
+        revoke(link.study, link.tickets.all())
 
 
 def replace_links(study: Study) -> None:

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from annotator.work import api, links, previews, reference_views, views
+from annotator.work import api, links, links_api, previews, reference_views, views
 
 for_ticket = [
     path("", views.home, name="annotate"),
@@ -27,7 +27,19 @@ for_study = [
     path("settings/preview/", previews.preview_design, name="preview_design"),
 ]
 
+routes = [
+    path("people/", links_api.PersonList.as_view(), name="api_people"),
+    path("people/<int:annotator_id>/link/", links_api.PersonLink.as_view(), name="api_person_link"),
+    path(
+        "people/<int:annotator_id>/identity/", links_api.PersonIdentity.as_view(), name="api_person_identity"
+    ),
+    path("people/<int:annotator_id>/let-in/", links_api.PersonAdmission.as_view(), name="api_let_in"),
+    path("open-links/", links_api.OpenLinkList.as_view(), name="api_open_links"),
+    path("open-links/<int:link_id>/", links_api.OpenLinkDetail.as_view(), name="api_open_link"),
+    path("problems/", links_api.ProblemList.as_view(), name="api_problems"),
+]
 urlpatterns = [
+    path("api/studies/<int:study_id>/", include(routes)),
     path("open/<str:token>/", views.open_link, name="open_link"),
     path("a/<str:token>/", include(for_ticket)),
     path("studies/<int:study_id>/", include(for_study)),

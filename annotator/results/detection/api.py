@@ -106,7 +106,7 @@ class ModelChoice(StudyAPIView):
         return Response(self.get_serializer(queries.choice_of(self.study)).data)
 
     def patch(self, request: Request, **ids: int) -> Response:
-        """Change either."""
+        """Choose a model, or the order in which chunks go out."""
         changes = validated(serializers.ModelChoiceSerializer, request.data)
         if "model_id" in changes:
             library.choose(get_object_or_404(self.study.trained_models, pk=changes["model_id"]))

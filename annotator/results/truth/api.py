@@ -8,12 +8,14 @@ from rest_framework import generics, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.results.api import validated
 from annotator.results.truth import editing, queries, serializers
+from annotator.results.truth.jobs import request_study_update
 from annotator.results.truth.models import Correction, Profile
-from annotator.studies.access import StudyAPIView
+from annotator.results.truth.reconciling import describe_coders
+from annotator.results.truth.views import status_of
+from annotator.studies.access import OwnerAPIView, StudyAPIView
 from annotator.studies.models import Chunk, Video
-from annotator.web.access import Access
+from annotator.web.api import validated
 from annotator.work import people
 from annotator.work.models import Reference
 from annotator.work.privacy import public_marks
@@ -69,18 +71,19 @@ class ConsensusDetail(ConsensusView):
         return Response(self.describe([self.get_object()])[0])
 
 
-class CorrectionDetail(StudyAPIView):
+class CorrectionDetail(OwnerAPIView):
     """Within `stretches`, `marks` take the place of the consensus. Empty lists remove the correction."""
 
-    access = Access.OWNER
     serializer_class = serializers.CorrectionSerializer
 
     def get(self, request: Request, video_id: int, **ids: int) -> Response:
+        """Read a video's correction."""
         video = get_object_or_404(self.study.videos, pk=video_id)
         return self.answer(Correction.objects.filter(video=video).first() or Correction(), video)
 
     @extend_schema(responses={200: serializer_class, 409: None})
     def put(self, request: Request, video_id: int, **ids: int) -> Response:
+        """Replace a video's correction."""
         video = get_object_or_404(self.study.videos, pk=video_id)
         sent = validated(self.serializer_class, request.data)
         return self.answer(editing.save_correction(video, **sent), video)
@@ -91,23 +94,45 @@ class CorrectionDetail(StudyAPIView):
         return Response(described | ({"settled": correction.settled} if correction.settled else {}))
 
 
-class ReferenceDetail(StudyAPIView):
+class Disputes(OwnerAPIView):
+    serializer_class = serializers.DisputesSerializer
+
+    def get(self, request: Request, video_id: int, **ids: int) -> Response:
+        """List where a video's coders differ. To settle that, send a correction."""
+        video = get_object_or_404(self.study.videos, pk=video_id)
+        return Response(describe_coders(self.study, video, self.study.scheme.keys))
+
+
+class ReferenceList(OwnerAPIView, generics.ListAPIView[Reference]):
+    """List the chunks that have a reference."""
+
+    serializer_class = serializers.ListedReferenceSerializer
+    queryset = Reference.objects.none()  # tells the schema which model this is
+
+    def get_queryset(self) -> QuerySet[Reference]:
+        references = Reference.objects.filter(chunk__video__study=self.study).select_related("chunk")
+        return references.defer("marks").order_by("chunk")
+
+
+class ReferenceDetail(OwnerAPIView):
     """The right answer for a chunk, and its use as a practice clip, an entry test or a hidden check."""
 
-    access = Access.OWNER
     serializer_class = serializers.ReferenceSerializer
 
     def chunk(self) -> Chunk:
         return get_object_or_404(Chunk, video__study=self.study, pk=self.kwargs["chunk_id"])
 
     def get(self, request: Request, **ids: int) -> Response:
+        """Read a chunk's reference."""
         return self.answer(get_object_or_404(Reference, chunk=self.chunk()))
 
     def put(self, request: Request, **ids: int) -> Response:
+        """Set a chunk's reference."""
         chunk, sent = self.chunk(), validated(self.serializer_class, request.data)
         return self.answer(editing.save_reference(chunk, **sent))
 
     def delete(self, request: Request, **ids: int) -> Response:
+        """Remove a chunk's reference."""
         editing.remove_reference(self.chunk())
         return Response(status=status.HTTP_204_NO_CONTENT)
 
@@ -118,14 +143,20 @@ class ReferenceDetail(StudyAPIView):
 
 
 class AgreementDetail(StudyAPIView):
-    """How far the study's annotators agree."""
-
     serializer_class = serializers.AgreementSerializer
 
     def get(self, request: Request, **ids: int) -> Response:
-        return Response(
-            {"current": queries.is_current(self.study), "figures": queries.stored_agreement(self.study)}
-        )
+        """Read how far the study's annotators agree."""
+        update = status_of(self.study)
+        figures = queries.stored_agreement(self.study)
+        answer = {"current": not update["behind"], "figures": figures, "job": update["job"]}
+        return Response(self.get_serializer(answer).data)
+
+    @extend_schema(request=None, responses={202: serializer_class})
+    def post(self, request: Request, **ids: int) -> Response:
+        """Update the agreement now. Otherwise it follows new marks after a pause."""
+        request_study_update(self.study.pk)
+        return Response(self.get(request).data, status.HTTP_202_ACCEPTED)
 
 
 class ProfileList(StudyAPIView, generics.ListAPIView[Profile]):
@@ -144,6 +175,7 @@ class ExclusionDetail(StudyAPIView):
     serializer_class = serializers.ExclusionSerializer
 
     def put(self, request: Request, annotator_id: int, **ids: int) -> Response:
+        """Exclude a person, or include them again."""
         annotator = get_object_or_404(self.study.annotators, pk=annotator_id)
         sent = validated(self.serializer_class, request.data)
         people.set_excluded(annotator, sent["excluded"])

@@ -2,6 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from annotator.jobs.serializers import JobSerializer
 from annotator.results.api import AnsweredSpanSerializer, ScoredSpanSerializer, SpanSerializer
 from annotator.results.truth.models import Profile
 from annotator.work.models import Reference
@@ -76,9 +77,34 @@ class ReferenceSerializer(serializers.Serializer[Any]):
     marks = serializers.ListField(child=LabelledSpanSerializer(), max_length=MAX_INTERVALS)
 
 
+class ListedReferenceSerializer(serializers.Serializer[Any]):
+    chunk_id = serializers.IntegerField()
+    video_id = serializers.IntegerField(source="chunk.video_id")
+    start_ms = serializers.IntegerField(source="chunk.start_ms")
+    end_ms = serializers.IntegerField(source="chunk.end_ms")
+    use = serializers.CharField()
+    labels = serializers.ListField(child=serializers.CharField())
+
+
+class CodersMarksSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    marks = CorrectedMarkSerializer(many=True)
+    seen = LabelledSpanSerializer(many=True)
+
+
+class DisputeSerializer(LabelledSpanSerializer):
+    coders = serializers.ListField(child=serializers.IntegerField(), help_text="Their places, from 0")
+
+
+class DisputesSerializer(serializers.Serializer[Any]):
+    coders = CodersMarksSerializer(many=True, help_text="Empty unless the video has two to six")
+    disputes = DisputeSerializer(many=True)
+
+
 class AgreementSerializer(serializers.Serializer[Any]):
     current = serializers.BooleanField(help_text="False while newer marks are being taken in.")
     figures = serializers.JSONField(allow_null=True, help_text="As `linger agreement --json` prints them.")
+    job = JobSerializer(allow_null=True, help_text="The latest update, unless the figures are current.")
 
 
 class ProfileSerializer(serializers.ModelSerializer[Profile]):

@@ -1,3 +1,5 @@
+from copy import copy
+
 from django.db import transaction
 from drf_spectacular.utils import extend_schema
 from rest_framework.parsers import MultiPartParser
@@ -5,29 +7,56 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.accounts.views import researcher
-from annotator.studies.access import StudyAPIView
+from annotator.studies.access import OwnerAPIView, StudyAPIView
 from annotator.studies.design import serializers
+from annotator.studies.design.changing import save_design
+from annotator.studies.design.forms import StudyForm
 from annotator.studies.design.labels import save_scheme
+from annotator.studies.design.settings import with_settings
 from annotator.studies.design.starting import read_start
 from annotator.studies.locking import lock_study
-from annotator.web.access import Access
 from annotator.web.api import JSONParser
+from annotator.web.api_forms import FormSerializer, cleaned
 from annotator.web.shown import ChangedError
 
 
-class SchemeDetail(StudyAPIView):
-    """The study's labels, in order. One that a PUT leaves out is deleted or, if it is in use, retired."""
+class SettingsSerializer(FormSerializer):
+    form_class = StudyForm
 
+
+class SettingsDetail(OwnerAPIView):
+    """They are those of the Settings page, but for the scheme."""
+
+    serializer_class = SettingsSerializer
+
+    def get(self, request: Request, **ids: int) -> Response:
+        """Read the settings."""
+        return Response(self.get_serializer(self.study).data)
+
+    def patch(self, request: Request, **ids: int) -> Response:
+        """Change some settings. Videos on which work has begun keep their chunks."""
+        sent = self.sent()
+        with transaction.atomic():
+            lock_study(self.study.pk)
+            self.study.refresh_from_db()
+            present = self.get_serializer(self.study).data
+            typed = cleaned(StudyForm({**present, **sent}, instance=copy(self.study)))
+            self.study = with_settings(self.study, {name: typed[name] for name in sent})
+            save_design(self.study)
+        return self.get(request)
+
+
+class SchemeDetail(StudyAPIView):
     serializer_class = serializers.SchemeSerializer
 
     def get(self, request: Request, **ids: int) -> Response:
+        """Read the scheme: the study's labels, in order."""
         return Response(serializers.describe_scheme(self.study.scheme))
 
     @extend_schema(responses={200: serializer_class, 409: None})
     def put(self, request: Request, **ids: int) -> Response:
-        serializer = self.get_serializer(data=request.data)
-        serializer.is_valid(raise_exception=True)
-        sent = serializer.validated_data
+        """Replace the scheme. A label that is left out is deleted or, if it is in use, retired."""
+        sent = self.sent()
         with transaction.atomic():
             lock_study(self.study.pk)
             present = serializers.describe_scheme(self.study.read_scheme())["version"]
@@ -37,17 +66,14 @@ class SchemeDetail(StudyAPIView):
         return self.get(request)
 
 
-class SchemeReading(StudyAPIView):
-    """The labels of a file, the preset or another study, ready for a PUT. This changes nothing."""
+class SchemeReading(OwnerAPIView):
+    """Read the labels of a file, the preset or another study. They are ready for a PUT; nothing changes yet."""
 
-    access = Access.OWNER
     serializer_class = serializers.SourceSerializer
     parser_classes = (MultiPartParser, JSONParser)
 
     @extend_schema(responses=serializers.StartSerializer)
     def post(self, request: Request, **ids: int) -> Response:
-        serializer = self.get_serializer(data=request.data)
-        serializer.is_valid(raise_exception=True)
-        start = read_start(researcher(request), **serializer.validated_data)
+        start = read_start(researcher(request), **self.sent())
         labels = [label.as_json() for label in start.labels]
         return Response({"labels": labels, "instructions": start.instructions, "notes": start.notes})

@@ -98,12 +98,8 @@ class Settings:
         titles |= {_slot(label.key): label.name for label in scheme}
         changes = own_changes(self.request, self.stored, typed, titles)
 
-        study = copy(self.study)
-        for name in fields.keys() & changes.keys():
-            setattr(study, name, changes[name])
-        if 2 * study.overlap_s > study.chunk_s:
-            raise InputError("The overlap can be at most half a chunk.")
-        return study, self._merged_wishes(changes)
+        own = {name: changes[name] for name in fields.keys() & changes.keys()}
+        return with_settings(self.study, own), self._merged_wishes(changes)
 
     def _merged_wishes(self, changes: dict[str, Any]) -> list[Wish]:
         """The typed labels, except where only someone else changed one. Then those that others added."""
@@ -116,6 +112,16 @@ class Settings:
             elif theirs:
                 wishes.append(theirs)
         return wishes + [wish for key, wish in stored.items() if _slot(key) not in changes]
+
+
+def with_settings(study: Study, changes: dict[str, Any]) -> Study:
+    """A copy, for `save_design`. Rules between two settings are checked here, as one may not have been sent."""
+    study = copy(study)
+    for name, value in changes.items():
+        setattr(study, name, value)
+    if 2 * study.overlap_s > study.chunk_s:
+        raise InputError("The overlap can be at most half a chunk.")
+    return study
 
 
 def _slot(key: str) -> str:

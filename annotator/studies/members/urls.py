@@ -1,8 +1,15 @@
-from django.urls import path
+from django.urls import include, path
 
-from annotator.studies.members import views
+from annotator.studies.members import api, views
 
+routes = [
+    path("members/", api.MemberList.as_view(), name="api_members"),
+    path("members/<int:member_id>/", api.MemberDetail.as_view(), name="api_member"),
+    path("invitations/", api.InvitationList.as_view(), name="api_invitations"),
+    path("invitations/<int:invitation_id>/", api.InvitationDetail.as_view(), name="api_invitation"),
+]
 urlpatterns = [
+    path("api/studies/<int:study_id>/", include(routes)),
     path("welcome/<slug:token>/", views.first_account, name="first_account"),
     path("invitation/<slug:token>/", views.invitation, name="invitation"),
     path("studies/<int:study_id>/members/", views.members, name="members"),

@@ -9,22 +9,18 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.studies.access import StudyAPIView
+from annotator.accounts.views import researcher
+from annotator.studies.access import OwnerAPIView
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Video
-from annotator.web.access import Access
+from annotator.web.api import id_field
+from annotator.web.api_docs import described
 from annotator.web.links import shareable_url
 from annotator.work.coding import duties, roster, sharing
 from annotator.work.coding.forms import usual_condition
-from annotator.work.models import CodingPlan, Duty
+from annotator.work.models import Annotator, CodingPlan, Duty
 from annotator.work.tokens import ticket_path
 from engine.errors import InputError
-
-MAX_ID = 2**63 - 1
-
-
-def id_field(**options: Any) -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=1, max_value=MAX_ID, **options)
 
 
 def chosen(rows: QuerySet[Any], ids: list[int] | None, what: str) -> list[Any]:
@@ -96,32 +92,36 @@ class LockSerializer(serializers.Serializer[Any]):
     locked = serializers.BooleanField()
 
 
-class CodingView(StudyAPIView):
-    access = Access.OWNER
-
-    def sent(self) -> Any:
-        serializer = self.get_serializer(data=self.request.data)
-        serializer.is_valid(raise_exception=True)
-        return serializer.validated_data
-
-
-class CoderList(CodingView, generics.ListAPIView[Any]):
-    """The coders, with their links and progress. Naming someone again gives the same coder."""
-
+class CoderView(OwnerAPIView):
     serializer_class = CoderSerializer
 
     def get_queryset(self) -> Any:
         return roster.coder_progress(self.study)
 
-    def post(self, request: Request, **ids: int) -> Response:
-        coder = roster.add_coders(self.study, [self.sent()["coder"]["identity"]])[0]
+    def answer(self, coder: Annotator) -> Response:
         own = next(each for each in self.get_queryset() if each.coder == coder)
         return Response(self.get_serializer(own).data, status=201)
 
 
-class Plan(CodingView, generics.RetrieveUpdateAPIView[CodingPlan]):
-    """What coders are shown, and the terms of the last sharing out."""
+@described(get="List the coders, with their links and progress.")
+class CoderList(CoderView, generics.ListAPIView[Any]):
+    def post(self, request: Request, **ids: int) -> Response:
+        """Add a coder. Naming someone again gives the same coder."""
+        return self.answer(roster.add_coders(self.study, [self.sent()["coder"]["identity"]])[0])
 
+
+class OwnCoder(CoderView):
+    @extend_schema(request=None)
+    def post(self, request: Request, **ids: int) -> Response:
+        """Become a coder yourself."""
+        return self.answer(roster.own_ticket(self.study, researcher(request)).annotator)
+
+
+@described(
+    get="Read what coders are shown, and the terms of the last sharing out.",
+    patch="Change what coders are shown, and whether a crowd works too.",
+)
+class Plan(OwnerAPIView, generics.RetrieveUpdateAPIView[CodingPlan]):
     serializer_class = PlanSerializer
     http_method_names = ["get", "head", "options", "patch"]
 
@@ -133,8 +133,8 @@ class Plan(CodingView, generics.RetrieveUpdateAPIView[CodingPlan]):
         serializer.instance = self.get_object()
 
 
-class Sharing(CodingView):
-    """Shares out the videos that no coder has. It moves nothing, so it is safe to send again."""
+class Sharing(OwnerAPIView):
+    """Share out the videos that no coder has. It moves nothing, so it is safe to send again."""
 
     serializer_class = SharingSerializer
 
@@ -151,7 +151,7 @@ class Sharing(CodingView):
             return Response(sharing.share_out(study, coders, videos, **terms)._asdict())
 
 
-class DutyView(CodingView):
+class DutyView(OwnerAPIView):
     serializer_class: type[serializers.BaseSerializer[Any]] = DutySerializer
     lookup_url_kwarg = "duty_id"
     queryset = Duty.objects.none()
@@ -163,10 +163,10 @@ class DutyView(CodingView):
         return Response(DutySerializer(self.get_queryset().get(pk=duty.pk)).data, status=status)
 
 
+@described(get="List who has been given what.")
 class DutyList(DutyView, generics.ListAPIView[Duty]):
-    """Who has been given what. POST gives a coder a video, or one chunk of it."""
-
     def post(self, request: Request, **ids: int) -> Response:
+        """Give a coder a video, or one chunk of it."""
         sent = self.sent()
         [coder] = chosen(roster.coders_of(self.study), [sent["coder_id"]], "coder")
         [video] = chosen(self.study.videos.filter(pk=sent["video_id"]), [sent["video_id"]], "video")
@@ -176,11 +176,11 @@ class DutyList(DutyView, generics.ListAPIView[Duty]):
         return self.answer(duties.give(coder, duties.Piece(video, chunks.get(number))), 201)
 
 
+@described(get="Read a duty.", delete="Take back what was not submitted, with its draft.")
 class DutyDetail(DutyView, generics.RetrieveDestroyAPIView[Duty]):
-    """PATCH locks or unlocks submitted work. DELETE takes back what was not submitted, with its draft."""
-
     @extend_schema(request=LockSerializer)
     def patch(self, request: Request, **ids: int) -> Response:
+        """Lock or unlock submitted work."""
         duty, self.serializer_class = self.get_object(), LockSerializer
         locked = self.sent()["locked"]
         if locked and not duty.is_submitted:

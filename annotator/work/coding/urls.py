@@ -10,6 +10,7 @@ urlpatterns = [
     path(f"{PAGE}me/", views.code_myself, name="code_myself"),
     path(f"{PAGE}duties/", views.change_duties, name="change_duties"),
     path(f"{API}coders/", api.CoderList.as_view(), name="api_coders"),
+    path(f"{API}coders/me/", api.OwnCoder.as_view(), name="api_own_coder"),
     path(f"{API}coding/", api.Plan.as_view(), name="api_coding"),
     path(f"{API}coding/share/", api.Sharing.as_view(), name="api_share"),
     path(f"{API}duties/", api.DutyList.as_view(), name="api_duties"),

@@ -1,0 +1,23 @@
+"""The groups of the API's pages, in the order of a study's work. The settings import this module."""
+
+# By name: what the group is for, and the packages whose views it has.
+GROUPS = {
+    "Studies": ("Make, list and delete studies, and follow their background work.", ["studies"]),
+    "Design": ("A study's settings, its scheme of labels, and its examples.", ["studies.design"]),
+    "Members": ("The researchers who may read or change a study.", ["studies.members"]),
+    "Videos": ("Upload videos, describe them, and hide private time.", ["studies.videos"]),
+    "Coders": ("Named coders, and the videos that each was given.", ["work.coding"]),
+    "Annotators": ("The people who mark, their links, and the review of their work.", ["work", "crowd"]),
+    "Marks and files": ("Read and add marks. Import and export files.", ["results.exchange"]),
+    "Consensus": ("Merged marks, agreement, corrections and references.", ["results.truth"]),
+    "Results": ("Summaries, timelines, highlights and the report.", ["results", "dashboard"]),
+    "Models": ("Train, evaluate and run detectors.", ["results.detection", "results.checking"]),
+    "Gaze": ("Predict where the wearer looks, and compare it with true gaze.", ["results.gaze"]),
+}
+TAGS = [{"name": name, "description": purpose} for name, (purpose, _) in GROUPS.items()]
+
+
+def group_of(module: str) -> str:
+    """That of the nearest package around it."""
+    homes = {f"annotator.{package}.": name for name, (_, packages) in GROUPS.items() for package in packages}
+    return homes[max((home for home in homes if module.startswith(home)), key=len)]

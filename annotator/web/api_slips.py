@@ -1,0 +1,60 @@
+"""Refusing from a script whatever the API's description does not list, so that no slip passes as done.
+
+Pages are spared: the editor sends its marks as it holds them, and an address may carry a browser's own parts.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from annotator.web.api import Pages, refuse_unknown_fields
+from engine.errors import InputError
+
+
+def refuse_slips(request: Request) -> None:
+    view, method = request.resolver_match.func, str(request.method)  # type: ignore[union-attr]
+    if "Authorization" not in request.headers or method == "HEAD" or not hasattr(view.cls, method.lower()):
+        return
+    names, body = _description(view, method)
+    paging = (Pages.page_query_param, Pages.page_size_query_param)
+    if unknown := request.query_params.keys() - {*names, *paging}:
+        taken = f"It takes: {', '.join(names)}." if names else "Leave it out."
+        raise InputError(f"This address does not take “{min(unknown)[:100]}”. {taken}")
+    if body is not None and request.content_type.startswith("application/json"):
+        _refuse_within(body, request.data)
+
+
+@cache
+def _description(view: Callable[..., Any], method: str) -> tuple[list[str], Any]:
+    """The names of an operation's query, and the serializer of its body."""
+    schema, names = SchemaGenerator().create_view(view, method).schema, []
+    schema.method = method
+    for parameter in schema.get_override_parameters():
+        if not isinstance(parameter, OpenApiParameter):
+            names += parameter().fields
+        elif parameter.location == OpenApiParameter.QUERY:
+            names.append(parameter.name)
+    body = schema.get_request_serializer() if method in ("POST", "PUT", "PATCH") else None
+    return names, body() if isinstance(body, type) else body
+
+
+def _refuse_within(field: Any, data: object) -> None:
+    """At any depth. What is of the wrong kind is left to the serializer."""
+    parts: list[tuple[Any, Any, object]] = []
+    if isinstance(field, serializers.Serializer) and isinstance(data, Mapping):
+        refuse_unknown_fields(field, data)
+        parts = [(name, own, data[name]) for name, own in field.fields.items() if name in data]
+    elif hasattr(field, "child") and isinstance(data, list | Mapping):
+        items = data.items() if isinstance(data, Mapping) else enumerate(data)
+        parts = [(key, field.child, value) for key, value in items]
+    for key, own, value in parts:
+        try:
+            if isinstance(value, list | Mapping) and not own.read_only:
+                _refuse_within(own, value)
+        except serializers.ValidationError as error:
+            raise serializers.ValidationError({key: error.detail}) from None
