@@ -26,7 +26,7 @@ def cleaned(form: forms.BaseForm) -> dict[str, Any]:
 
 
 def _json_field(field: forms.Field) -> serializers.Field[Any, Any, Any, Any]:
-    text = " ".join(filter(None, [field.label and f"{field.label}.", str(field.help_text)]))
+    text = " ".join(filter(None, [f"{field.label}." if field.label else "", str(field.help_text)]))
     options: dict[str, Any] = {"required": False, "help_text": text}
     if isinstance(field, forms.BooleanField):
         return serializers.BooleanField(**options)
@@ -38,4 +38,4 @@ def _json_field(field: forms.Field) -> serializers.Field[Any, Any, Any, Any]:
         number = serializers.IntegerField if type(field) is forms.IntegerField else serializers.FloatField
         limits: dict[str, Any] = {"min_value": field.min_value, "max_value": field.max_value}
         return number(allow_null=not field.required, **limits, **options)
-    return serializers.CharField(allow_blank=True, **options)
+    return serializers.CharField(allow_blank=True, trim_whitespace=False, **options)

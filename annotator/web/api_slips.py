@@ -17,7 +17,8 @@ from engine.errors import InputError
 
 
 def refuse_slips(request: Request) -> None:
-    view, method = request.resolver_match.func, str(request.method)  # type: ignore[union-attr]
+    view: Any = request.resolver_match and request.resolver_match.func
+    method = str(request.method)
     if "Authorization" not in request.headers or method == "HEAD" or not hasattr(view.cls, method.lower()):
         return
     names, body = _description(view, method)

@@ -41,7 +41,8 @@ class SettingsDetail(OwnerAPIView):
             self.study.refresh_from_db()
             present = self.get_serializer(self.study).data
             typed = cleaned(StudyForm({**present, **sent}, instance=copy(self.study)))
-            self.study = with_settings(self.study, {name: typed[name] for name in sent})
+            changes = {name: typed[name] for name in sent if sent[name] != present[name]}
+            self.study = with_settings(self.study, changes)
             save_design(self.study)
         return self.get(request)
 
@@ -67,7 +68,7 @@ class SchemeDetail(StudyAPIView):
 
 
 class SchemeReading(OwnerAPIView):
-    """Read the labels of a file, the preset or another study. They are ready for a PUT; nothing changes yet."""
+    """Read the labels of a file, the preset or another study. They are ready for a PUT, and not stored."""
 
     serializer_class = serializers.SourceSerializer
     parser_classes = (MultiPartParser, JSONParser)

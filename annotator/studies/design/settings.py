@@ -115,7 +115,7 @@ class Settings:
 
 
 def with_settings(study: Study, changes: dict[str, Any]) -> Study:
-    """A copy, for `save_design`. Rules between two settings are checked here, as one may not have been sent."""
+    """A copy, for `save_design`. Rules between two settings are checked here, on what will be stored."""
     study = copy(study)
     for name, value in changes.items():
         setattr(study, name, value)

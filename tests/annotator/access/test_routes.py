@@ -47,7 +47,7 @@ RAW_MESSAGE = re.compile(
     r"matches the given query|credentials were not provided|Invalid (token header|page|data)"
     r"|CSRF (Failed|verification)|is not a valid choice"
     r"|(?i:method \S+ not allowed)|JSON parse error|Unsupported media type|Not [Ff]ound\b|This field (is|may)"
-    r"|Ensure this|(Select|Enter) a valid|A valid \w+ is required|ManagementForm|\w+(Error|Exception): "
+    r"|Ensure this|(Select|Enter) a valid|A valid \w+ is required|ManagementForm|\w(Error|Exception): "
 )
 
 
@@ -154,6 +154,8 @@ class Walk:
 
     def ask(self, route, method, visitor, allowed=None, query="start_ms=0&end_ms=9000", body="", **ids):
         path, body = route.path(self.ids | ids), BODY if route.section == "a" else body
+        if visitor in self.scripts and "/gaze/seconds" not in path and "/gaze/thumbnail" not in path:
+            query = ""  # a script's unknown query is refused
         answer = self.call(route, method, f"{path}?{query}", visitor.headers, body)
         shown = f"{answer.text} {answer.location}"
         faults = [
