@@ -6,6 +6,7 @@ from pathlib import Path
 
 import frontend
 from annotator import environment
+from annotator.web.api_groups import TAGS
 
 DATA_DIR = environment.data_folder()
 FRONTEND_DIR = Path(frontend.__file__).parent
@@ -123,7 +124,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_METADATA_CLASS": None,  # no OPTIONS: the schema describes the API
     "DEFAULT_PAGINATION_CLASS": "annotator.web.api.Pages",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "annotator.web.api_docs.Schema",
     "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.UserRateThrottle"],
     "DEFAULT_THROTTLE_RATES": {"user": "3000/min"},
     "EXCEPTION_HANDLER": "annotator.web.errors.answer_api_error",
@@ -133,6 +134,7 @@ REST_FRAMEWORK = {
 SPECTACULAR_SETTINGS = {
     "TITLE": "Linger",
     "DESCRIPTION": "Make a personal token on your account page, and send `Authorization: Bearer TOKEN`.",
+    "TAGS": TAGS,
     "VERSION": version("linger-video"),
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,

@@ -116,6 +116,10 @@ class Study:
         """The merged marks, with your corrections unless you say otherwise."""
         return self._labels("corrected" if corrected else "consensus", query)
 
+    def final(self, **query: Any) -> pd.DataFrame:
+        """The corrected consensus, with the chosen model's marks wherever nobody has looked."""
+        return self._labels("final", query)
+
     def predictions(self, **query: Any) -> pd.DataFrame:
         """What the chosen model found, or the one with that `model_id`."""
         return self._labels("predictions", query)

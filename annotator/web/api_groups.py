@@ -11,7 +11,8 @@ GROUPS = {
     "Marks and files": ("Read and add marks. Import and export files.", ["results.exchange"]),
     "Consensus": ("Merged marks, agreement, corrections and references.", ["results.truth"]),
     "Results": ("Summaries, timelines, highlights and the report.", ["results", "dashboard"]),
-    "Models": ("Train, evaluate and run detectors.", ["results.detection", "results.checking"]),
+    "Models": ("Train, evaluate and run detectors.", ["results.detection"]),
+    "Checking": ("Check a model where it is unsure, and estimate its accuracy.", ["results.checking"]),
     "Gaze": ("Predict where the wearer looks, and compare it with true gaze.", ["results.gaze"]),
 }
 TAGS = [{"name": name, "description": purpose} for name, (purpose, _) in GROUPS.items()]

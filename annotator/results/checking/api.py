@@ -26,6 +26,7 @@ class CheckingDetail(StudyAPIView):
     serializer_class = serializers.CheckingSerializer
 
     def get(self, request: Request, **ids: int) -> Response:
+        """Read the state of checking."""
         checking, current = Checking.of(self.study), not is_updating(self.study)
         state = {"running": checking.running, "coders_too": checking.coders_too, "current": current}
         return Response(self.get_serializer(state | {"milestones": self.study.milestones.all()}).data)

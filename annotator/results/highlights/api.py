@@ -5,11 +5,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.jobs.serializers import JobSerializer
-from annotator.results.api import validated
 from annotator.results.highlights.jobs import request_film
 from annotator.results.highlights.models import Basis, Highlights
 from annotator.results.highlights.panel import HighlightsPanel, highlights_panel
 from annotator.studies.videos.api import VideoView, stretches_field
+from annotator.web.api import validated
 from annotator.web.errors import GoneError
 
 
@@ -35,12 +35,14 @@ class VideoHighlights(VideoView):
     serializer_class = HighlightsSerializer
 
     def get(self, request: Request, **ids: int) -> Response:
+        """Read a video's highlights. Ask again until they have a `url`."""
         panel = highlights_panel(self.get_object())
         if panel.film is None:
             raise GoneError("No film has been asked for.")
         return Response(HighlightsSerializer(_answer(panel, panel.film)).data)
 
     def post(self, request: Request, **ids: int) -> Response:
+        """Make a film of highlights."""
         asked = validated(HighlightsSerializer, request.data)
         asked["label"] = self.study.scheme.pick(asked["label"]).key if asked["label"] else ""
         request_film(self.get_object(), **asked)
