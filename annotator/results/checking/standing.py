@@ -88,13 +88,13 @@ def sentences(study: Study) -> Iterator[str]:
             f"({duration_text(now.overall['seen_ms'] / 1000)}), the model alone was estimated to be right"
             f"{' on all labels at once' * several} in {_bounded(now.overall)} of its time."
         )
-        own = [
+        named = [
             f"{_bounded(now.labels[each.key])} for “{each.name}”"
             for each in study.scheme
             if each.key in now.labels
         ]
-        if 1 < len(own) <= MOST_LABELS_NAMED:
-            yield f"By label, that accuracy was {in_words(own)}."
+        if 1 < len(named) <= MOST_LABELS_NAMED:
+            yield f"By label, that accuracy was {in_words(named)}."
     elif now.remainder_ms:
         yield "The accuracy of the model’s part has not been estimated."
 

@@ -78,7 +78,9 @@ def take_over(model: TrainedModel) -> None:
     models = model.study.trained_models
     if not models.filter(pk__gt=model.pk, ready=True).exists():
         offer_as_choice(model)
-    for older in models.filter(by_checking=True, pk__lt=model.pk).exclude(pk=choice_of(model.study).model_id):
+    for older in models.filter(by_checking=True, pk__lt=model.pk).exclude(
+        pk=choice_of(model.study).model_id or 0
+    ):
         delete_model(older)
 
 
