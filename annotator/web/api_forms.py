@@ -29,11 +29,11 @@ def _json_field(field: forms.Field) -> serializers.Field[Any, Any, Any, Any]:
     text = " ".join(filter(None, [f"{field.label}." if field.label else "", str(field.help_text)]))
     options: dict[str, Any] = {"required": False, "help_text": text}
     if isinstance(field, forms.BooleanField):
-        return serializers.BooleanField(**options)
+        return serializers.BooleanField(allow_null=isinstance(field, forms.NullBooleanField), **options)
     if isinstance(field, forms.ChoiceField):
         choices = [value for value, _ in field.choices if value != "" or not field.required]  # type: ignore[union-attr, misc]
         kind = serializers.MultipleChoiceField if isinstance(field, forms.MultipleChoiceField) else None
-        return (kind or serializers.ChoiceField)(choices=choices, **options)
+        return (kind or serializers.ChoiceField)(choices=choices, allow_null=not field.required, **options)
     if isinstance(field, forms.IntegerField):  # Django's fields for decimals are of this class too
         number = serializers.IntegerField if type(field) is forms.IntegerField else serializers.FloatField
         limits: dict[str, Any] = {"min_value": field.min_value, "max_value": field.max_value}

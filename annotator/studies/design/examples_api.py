@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework import generics, serializers
@@ -8,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.studies.access import OwnerAPIView
-from annotator.studies.design.examples import delete_example, request_cut
+from annotator.studies.design.examples import add_example, delete_example
 from annotator.studies.design.forms import ExampleForm
 from annotator.studies.models import Video
 from annotator.studies.models.study import Example
@@ -46,9 +45,7 @@ class ExampleList(ExampleView, generics.ListAPIView[Example]):
         sent = self.sent()
         video = get_object_or_404(self.study.videos, pk=sent["video_id"], state=Video.State.READY)
         cleaned(form := ExampleForm(sent | {"label": sent["label"]["key"]}, video))
-        with transaction.atomic():
-            form.example.save()
-            request_cut(form.example)
+        add_example(form.example)
         return Response(self.get_serializer(form.example).data, status=201)
 
 
