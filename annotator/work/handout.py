@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Count, Exists, F, Max, OuterRef, QuerySet, Sum
 
+from annotator.storage.prepared import prepared
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Chunk, Label, Video
 from annotator.work import places
@@ -28,11 +29,16 @@ class Progress:
 
 
 def progress(ticket: Ticket) -> Progress:
-    rows = list(ticket.assignments.values_list("state", "purpose").annotate(Count("pk")))
+    rows = _counts_of_work(ticket.pk)
     submitted = {purpose: count for state, purpose, count in rows if state == State.SUBMITTED}
     done = sum(submitted.get(purpose, 0) for purpose in PAID)
     skipped = sum(count for state, _, count in rows if state == State.SKIPPED)
     return Progress(done, sum(submitted.values()) - done, skipped)
+
+
+@prepared
+def _counts_of_work(ticket_id: int) -> "QuerySet[Assignment, Any]":
+    return Assignment.objects.filter(ticket=ticket_id).values_list("state", "purpose").annotate(Count("pk"))
 
 
 def may_continue(ticket: Ticket, so_far: Progress) -> bool:
@@ -102,13 +108,21 @@ def assign(
 
 
 def _has_chunk(annotator: Annotator) -> bool:
-    return any(map(_worth_resuming, _unfinished(annotator))) or _open_chunks(annotator).exists()
+    return any(map(_worth_resuming, _unfinished(annotator))) or _next_chunk(annotator) is not None
 
 
 def _unfinished(annotator: Annotator) -> list[Assignment]:
     """Latest first. There are seldom any, so reading their chunks one by one is cheaper than a join."""
-    rows = annotator.assignments.filter(state__in=[State.WORKING, State.RELEASED]).order_by("-touched_at")
+    rows = _drafts(annotator.pk)
+    for each in rows:
+        each.annotator = annotator
     return [each for each in rows if each.chunk and not each.chunk.withdrawn and each.chunk.video.released]
+
+
+@prepared
+def _drafts(annotator_id: int) -> QuerySet[Assignment]:
+    drafts = Assignment.objects.filter(annotator=annotator_id, state__in=[State.WORKING, State.RELEASED])
+    return drafts.order_by("-touched_at")
 
 
 def _worth_resuming(assignment: Assignment) -> bool:
@@ -129,7 +143,7 @@ def _resume(ticket: Ticket) -> Assignment | None:
 
 def _start(ticket: Ticket, so_far: Progress) -> Assignment | None:
     annotator = ticket.annotator
-    while chunk := _most_urgent(_open_chunks(annotator)):
+    while chunk := _next_chunk(annotator):
         if known := _due_reference(annotator, so_far):
             return assign(annotator, known.video, known, ticket=ticket, purpose=known.reference.use)
         if places.claim(chunk.pk):
@@ -137,33 +151,56 @@ def _start(ticket: Ticket, so_far: Progress) -> Assignment | None:
     return None
 
 
-def _unseen_chunks(annotator: Annotator) -> QuerySet[Chunk]:
-    seen = Assignment.objects.filter(annotator=annotator, chunk=OuterRef("pk"))
-    return places.available_chunks(annotator.study_id).filter(~Exists(seen))
+def _next_chunk(annotator: Annotator) -> Chunk | None:
+    study_id, imported = annotator.study_id, tuple[int, ...]()
+    if _work_without_chunk(annotator.pk):
+        chunks = _open_chunks(study_id, annotator.pk)
+        imported = tuple(places.imported_people(annotator.assignments.all(), chunks))
+    return next(iter(_most_urgent(study_id, annotator.pk, imported)), None)
 
 
-def _open_chunks(annotator: Annotator) -> QuerySet[Chunk]:
-    chunks = _unseen_chunks(annotator).filter(taken__lt=F("wanted"), coders=0)
-    chunks = chunks.filter(Exists(Label.objects.filter(study=annotator.study_id, retired=False)))
-    if imported := places.imported_people(annotator.assignments.all(), chunks):
-        chunks = chunks.exclude(pk__in=imported)
+@prepared
+def _work_without_chunk(annotator_id: int) -> "QuerySet[Assignment, int]":
+    return Assignment.objects.filter(annotator=annotator_id, chunk=None).values_list("pk", flat=True)[:1]
+
+
+def _unseen_chunks(study_id: int, annotator_id: int) -> QuerySet[Chunk]:
+    seen = Assignment.objects.filter(annotator=annotator_id, chunk=OuterRef("pk"))
+    return places.available_chunks(study_id).filter(~Exists(seen))
+
+
+def _open_chunks(study_id: int, annotator_id: int) -> QuerySet[Chunk]:
+    chunks = _unseen_chunks(study_id, annotator_id).filter(taken__lt=F("wanted"), coders=0)
+    chunks = chunks.filter(Exists(Label.objects.filter(study=study_id, retired=False)))
     return chunks.exclude(reference__use__in=[Purpose.PRACTICE, Purpose.TEST])
 
 
-def _most_urgent(chunks: QuerySet[Chunk]) -> Chunk | None:
+@prepared
+def _most_urgent(study_id: int, annotator_id: int, but_ids: tuple[int, ...]) -> QuerySet[Chunk]:
     """Within the highest priority, the video with the fewest places left goes first."""
+    chunks = _open_chunks(study_id, annotator_id).exclude(pk__in=but_ids)
     videos = chunks.values("video").annotate(top=Max("priority"), left=Sum(F("wanted") - F("taken")))
     first_video = videos.order_by("-top", "left", "video_id").values("video")[:1]
-    return chunks.filter(video=first_video).select_related("video").order_by("-priority", "start_ms").first()
+    return chunks.filter(video=first_video).select_related("video").order_by("-priority", "start_ms")[:1]
 
 
 def _due_reference(annotator: Annotator, so_far: Progress) -> Chunk | None:
-    uses: list[str] = [Purpose.PRACTICE, Purpose.TEST]
+    uses: tuple[str, ...] = (Purpose.PRACTICE, Purpose.TEST)
     if (so_far.done + annotator.pk) % CHECK_EVERY == 0:  # at another point for each person
-        uses.append(Purpose.CHECK)
+        uses += (Purpose.CHECK,)
     # Read apart: references are few, but in a join SQLite would walk all of the study's chunks to find them.
-    known = list(Reference.objects.filter(use__in=uses).values_list("chunk", flat=True))
-    if not known:
+    if not (known := _chunks_used_as(uses)):
         return None
-    chunks = _unseen_chunks(annotator).filter(pk__in=known).select_related("reference", "video")
+    chunks = _unseen_among(annotator.study_id, annotator.pk, tuple(known))
     return min(chunks, key=lambda chunk: uses.index(chunk.reference.use), default=None)
+
+
+@prepared
+def _chunks_used_as(uses: tuple[str, ...]) -> "QuerySet[Reference, int]":
+    return Reference.objects.filter(use__in=uses).values_list("chunk", flat=True)
+
+
+@prepared
+def _unseen_among(study_id: int, annotator_id: int, chunk_ids: tuple[int, ...]) -> QuerySet[Chunk]:
+    chunks = _unseen_chunks(study_id, annotator_id).filter(pk__in=chunk_ids)
+    return chunks.select_related("reference", "video")

@@ -8,13 +8,14 @@ Callers hold the study locked.
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import Count, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotator.jobs.events import Event, announce
+from annotator.storage.prepared import Change, prepared, prepared_update
 from annotator.studies.models import Chunk, Study, Video
 from annotator.work.counting import counted, voting
 from annotator.work.models import Annotator, Assignment, Duty, Purpose
@@ -31,13 +32,20 @@ def available_chunks(study_id: int) -> QuerySet[Chunk]:
     return Chunk.objects.filter(video__study=study_id, video__released=True, withdrawn=False)
 
 
-def claim(chunk_id: int) -> bool:
-    """Take a place if one is free."""
-    return Chunk.objects.filter(pk=chunk_id, taken__lt=F("wanted")).update(taken=F("taken") + 1) == 1
+@prepared_update
+def claim(chunk_id: int) -> Change:
+    """Take a place if one is free. Gives the number taken."""
+    return Chunk.objects.filter(pk=chunk_id, taken__lt=F("wanted")), {"taken": F("taken") + 1}
+
+
+@prepared_update
+def count_submission(chunk_id: int) -> Change:
+    """Of someone who held a place."""
+    return Chunk.objects.filter(pk=chunk_id), {"submitted": F("submitted") + 1}
 
 
 def recount(chunk_ids: Iterable[int | None]) -> None:
-    """Call this after any change to these chunks' assignments other than by `claim`."""
+    """Call this after any change to these chunks' assignments other than the two above."""
     if ids := set(filter(None, chunk_ids)):
         recount_chunks(Chunk.objects.filter(pk__in=ids))
 
@@ -123,14 +131,29 @@ def on_video_recut(video: Video) -> None:
 
 def free(assignments: QuerySet[Assignment]) -> None:
     """Give up the places of those that are being worked on. Their drafts stay."""
-    working = assignments.filter(state=State.WORKING, chunk__isnull=False)
+    working = _holding_places(assignments)
     if held := dict(working.values_list("pk", "chunk")):
         working.filter(pk__in=held).update(state=State.RELEASED)
         recount(held.values())
 
 
 def free_idle(study_id: int) -> None:
-    free(Assignment.objects.filter(annotator__study=study_id, touched_at__lt=timezone.now() - IDLE))
+    since = timezone.now() - IDLE
+    if _first_idle(study_id, since):
+        free(_idle(study_id, since))
+
+
+def _holding_places(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
+    return assignments.filter(state=State.WORKING, chunk__isnull=False)
+
+
+def _idle(study_id: int, since: datetime) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(annotator__study=study_id, touched_at__lt=since)
+
+
+@prepared
+def _first_idle(study_id: int, since: datetime) -> "QuerySet[Assignment, int]":
+    return _holding_places(_idle(study_id, since)).values_list("pk", flat=True)[:1]
 
 
 def retake(assignment: Assignment) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from annotator.storage.prepared import prepared
 from annotator.studies.models import Chunk, Video
 from annotator.web.shown import fingerprint
 from annotator.work import entry, scoring
@@ -47,9 +48,14 @@ def version_of(reference: Reference | None) -> str:
 
 def score(assignment: Assignment) -> float | None:
     """From 0 to 1, against the chunk's reference, if it has one."""
-    reference = Reference.objects.filter(chunk=assignment.chunk_id).first()
-    comparisons = scoring.compare(assignment, reference) if reference else None
+    found = _reference_of(assignment.chunk_id) if assignment.chunk_id else []
+    comparisons = scoring.compare(assignment, found[0]) if found else None
     return None if comparisons is None else scoring.score_of(comparisons)
+
+
+@prepared
+def _reference_of(chunk_id: int) -> QuerySet[Reference]:
+    return Reference.objects.filter(chunk=chunk_id)
 
 
 def rescore(submitted: QuerySet[Assignment]) -> None:

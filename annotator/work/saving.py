@@ -9,7 +9,8 @@ from django.db.models import F
 from django.utils import timezone
 
 from annotator.jobs.events import Event, announce
-from annotator.studies.models import Chunk, Video
+from annotator.storage.prepared import save_fields
+from annotator.studies.models import Video
 from annotator.work import arrivals, entry, places, references
 from annotator.work.marks import StoredMark
 from annotator.work.merging import apply_merges
@@ -49,7 +50,7 @@ def save(assignment: Assignment, draft: Draft, ticket: Ticket) -> None:
     now = timezone.now()
     if not ticket.newcomer or now - assignment.created_at < arrivals.NEWCOMER_HOLD:
         assignment.touched_at = now
-    assignment.save(update_fields=DRAFT_FIELDS)
+    save_fields(assignment, DRAFT_FIELDS)
 
 
 def submit(assignment: Assignment, draft: Draft, ticket: Ticket, nothing_here: bool) -> None:
@@ -106,10 +107,10 @@ def finish(assignment: Assignment) -> None:
     assignment.submitted_at = assignment.touched_at = timezone.now()
     apply_merges(assignment, assignment.annotator.study.read_scheme().merges)
     assignment.score = references.score(assignment)
-    assignment.save(update_fields=[*DRAFT_FIELDS, "labels", "state", "ticket", "submitted_at", "score"])
+    save_fields(assignment, [*DRAFT_FIELDS, "labels", "state", "ticket", "submitted_at", "score"])
     entry.judge(assignment)
     if held_place and assignment.chunk_id and assignment.purpose == Purpose.LABEL:
-        Chunk.objects.filter(pk=assignment.chunk_id).update(submitted=F("submitted") + 1)
+        places.count_submission(assignment.chunk_id)
     elif assignment.duty_id:
         places.recount_chunks(assignment.video.chunks.all())
     else:

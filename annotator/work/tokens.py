@@ -1,11 +1,13 @@
 """Links, and the tokens in them. A token is 128 random bits, and works until its row is revoked."""
 
+from collections.abc import Callable
 from typing import TypeVar
 
-from django.core.exceptions import ObjectDoesNotExist, PermissionDenied
-from django.db.models import F, QuerySet
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.urls import reverse
 
+from annotator.storage.prepared import prepared
 from annotator.studies.access import require_running
 from annotator.web.errors import GoneError
 from annotator.work.models import OpenLink, Ticket
@@ -22,22 +24,33 @@ def open_link_path(link: OpenLink) -> str:
 
 
 def ticket_for(token: str) -> Ticket:
-    return _holder_of(token, Ticket.objects.select_related("annotator"), "annotator__study")
+    ticket = _holder_of(token, _tickets_with)
+    require_running(ticket.annotator.study.restored_to)
+    return ticket
 
 
 def open_link_for(token: str) -> OpenLink:
-    return _holder_of(token, OpenLink.objects.select_related("study"), "study")
+    link = _holder_of(token, _open_links_with)
+    require_running(link.study.restored_to)
+    return link
 
 
-def _holder_of(token: str, rows: QuerySet[Row], to_study: str) -> Row:
-    rows = rows.annotate(restored_to=F(f"{to_study}__restored_to"))
-    try:
-        row = rows.get(token=token.replace("\0", " "))  # PostgreSQL cannot look for a NUL
-    except ObjectDoesNotExist:
+@prepared
+def _tickets_with(token: str) -> QuerySet[Ticket]:
+    return Ticket.objects.filter(token=token).select_related("annotator__study")
+
+
+@prepared
+def _open_links_with(token: str) -> QuerySet[OpenLink]:
+    return OpenLink.objects.filter(token=token).select_related("study")
+
+
+def _holder_of(token: str, find: Callable[[str], list[Row]]) -> Row:
+    rows = find(token.replace("\0", " "))  # PostgreSQL cannot look for a NUL
+    if not rows:
         raise GoneError(
             "This link is not known. Check that you copied all of it, or ask whether it has been replaced."
-        ) from None
-    if row.revoked_at:
+        )
+    if rows[0].revoked_at:
         raise PermissionDenied("This link has been withdrawn. Ask the researcher for a new one.")
-    require_running(row.restored_to)
-    return row
+    return rows[0]

@@ -1,11 +1,12 @@
 """A change brings its own video up to date at once, and the whole study a little later."""
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from annotator.jobs.models import Lane, Urgency
 from annotator.jobs.queue import Kind
 from annotator.results.truth.models import Analysis, VideoConsensus
 from annotator.results.truth.places import reset_places
+from annotator.storage.prepared import Change, prepared, prepared_update
 from annotator.studies.models import Chunk, Study, Video
 
 UPDATE_VIDEO = Kind("annotator.results.truth.updating:update_video", "Consensus")
@@ -16,10 +17,8 @@ UPDATE_STUDY = Kind(
 
 def on_marks_changed(video: Video) -> None:
     changes = _count_change(video.study_id)
-    row = VideoConsensus(video=video, changed_at=changes)
-    VideoConsensus.objects.bulk_create(
-        [row], update_conflicts=True, unique_fields=["video"], update_fields=["changed_at"]
-    )
+    if not _note_change(video.pk, changes):
+        VideoConsensus.objects.update_or_create(pk=video.pk, defaults={"changed_at": changes})
     UPDATE_VIDEO.request(video.study_id, subject=video.name, video_id=video.pk)
 
 
@@ -38,8 +37,22 @@ def request_study_update(study: int, delay_s: float = 0) -> None:
 
 
 def _count_change(study_id: int) -> int:
-    row = Analysis.objects.filter(pk=study_id)
-    if not row.update(changes=F("changes") + 1):
+    if not _add_change(study_id):
         Analysis.objects.get_or_create(pk=study_id)
-        row.update(changes=F("changes") + 1)
-    return row.values_list("changes", flat=True).get()
+        _add_change(study_id)
+    return _changes(study_id)[0]
+
+
+@prepared_update
+def _add_change(study_id: int) -> Change:
+    return Analysis.objects.filter(pk=study_id), {"changes": F("changes") + 1}
+
+
+@prepared
+def _changes(study_id: int) -> "QuerySet[Analysis, int]":
+    return Analysis.objects.filter(pk=study_id).values_list("changes", flat=True)
+
+
+@prepared_update
+def _note_change(video_id: int, changes: int) -> Change:
+    return VideoConsensus.objects.filter(pk=video_id), {"changed_at": changes}

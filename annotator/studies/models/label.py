@@ -10,6 +10,7 @@ from typing import Any
 
 from django.db import models
 
+from annotator.storage.prepared import prepared
 from engine.errors import InputError
 from engine.scheme import Kind, LabelSpec
 
@@ -67,12 +68,23 @@ class Snapshot(models.Model):
     @classmethod
     def of(cls, study_id: int, specs: Iterable[LabelSpec]) -> "Snapshot":
         labels = [spec.as_json() for spec in specs]
-        named = {"study_id": study_id, "digest": sha256(json.dumps(labels).encode()).hexdigest()}
-        return cls.objects.filter(**named).first() or cls.objects.create(**named, labels=labels)
+        digest = sha256(json.dumps(labels).encode()).hexdigest()
+        found = _snapshots_with(study_id, digest)
+        return found[0] if found else cls.objects.create(study_id=study_id, digest=digest, labels=labels)
 
     @cached_property
     def specs(self) -> list[LabelSpec]:
         return list(map(LabelSpec.from_json, self.labels))
+
+
+@prepared
+def _snapshots_with(study_id: int, digest: str) -> models.QuerySet[Snapshot]:
+    return Snapshot.objects.filter(study=study_id, digest=digest).order_by("pk")
+
+
+@prepared
+def labels_of(study_id: int) -> models.QuerySet[Label]:
+    return Label.objects.filter(study=study_id)
 
 
 class Scheme:
