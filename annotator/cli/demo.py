@@ -20,18 +20,26 @@ def demo(data: Path | None, port: int) -> None:
 
     folder = claim_folder(data)
     open_installation(folder)
-    from annotator.demo.building import annotator_path, demo_studies, researcher_path
+    from annotator.demo.building import annotator_path, demo_studies, fill, is_built, researcher_path
+    from annotator.demo.looking import LookingOnly
+    from annotator.processes import kept_alive
     from annotator.server import serve as server
 
-    listener = server.listen("127.0.0.1", port)  # a port that is taken is reported before the wait
-    engagement, scheme = demo_studies(progress_bar)
-    url = server.local_url(listener)
-    click.echo(f"The demo is ready, with its data in {folder}. Ctrl-C stops it.", err=True)
-    click.echo(
-        f"Its second study, with several labels, can be coded at {url}{annotator_path(scheme)}", err=True
-    )
-    click.echo(f"Researcher: {url}{researcher_path(engagement)}\nAnnotate: {url}{annotator_path(engagement)}")
-    server.serve(listener)
+    listener = server.listen("127.0.0.1", port)
+    url, studies = server.local_url(listener), demo_studies()
+    looking = LookingOnly(not all(map(is_built, studies)))
+    with server.until_stopped(), server.serving_beside(listener, server.web_server(looking.guard)) as serving:
+        if looking.is_on:
+            click.echo("Open this link now, and watch the study fill in. It takes about a minute.", err=True)
+        click.echo(f"Researcher: {url}{researcher_path(studies.engagement)}")
+        fill(studies, progress_bar)
+        looking.is_on = False
+        click.echo(f"The demo is ready, with its data in {folder}. Ctrl-C stops it.", err=True)
+        coding = url + annotator_path(studies.scheme)
+        click.echo(f"Its second study, with several labels, can be coded at {coding}", err=True)
+        click.echo(f"Annotate: {url}{annotator_path(studies.engagement)}")
+        with kept_alive(server.CHILD):
+            serving.join()
 
 
 COMMANDS: list[click.Command] = [demo]

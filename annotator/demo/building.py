@@ -40,23 +40,28 @@ class Demo(NamedTuple):
     scheme: Study
 
 
-def demo_studies(stage: Stage) -> Demo:
+def fill(demo: Demo, stage: Stage) -> None:
     with FileLock(settings.DATA_DIR / "demo.lock"):
-        demo = _studies()
-        if not all(study.open_links.exists() for study in demo):  # the links are made last
+        if not all(map(is_built, demo)):
             _build(demo, stage)
         for study in demo:
             if not study.open_links.filter(revoked_at=None).exists():
                 study.open_links.create(cap=VISITORS)
-    return demo
+
+
+def is_built(study: Study) -> bool:
+    return study.open_links.exists()  # the links are made last
 
 
 def researcher_path(study: Study) -> str:
-    video = study.videos.filter(name=plan.SHOTS[0].walk.name).first()
-    landing = reverse("overview", args=[study.pk])
-    if video:
-        landing = f"{reverse('timeline', args=[study.pk, video.pk])}?t={plan.LANDING_S}"
-    return open_entrance(User.objects.get(email=EMAIL), landing)
+    return open_entrance(User.objects.get(email=EMAIL), lambda: _landing(study))
+
+
+def _landing(study: Study) -> str:
+    """The first walk's timeline or, until that is ready, the page on which the study fills in."""
+    if is_built(study) and (video := study.videos.filter(name=plan.SHOTS[0].walk.name).first()):
+        return f"{reverse('timeline', args=[study.pk, video.pk])}?t={plan.LANDING_S}"
+    return reverse("overview", args=[study.pk])
 
 
 def annotator_path(study: Study) -> str:
@@ -64,7 +69,8 @@ def annotator_path(study: Study) -> str:
 
 
 @transaction.atomic
-def _studies() -> Demo:
+def demo_studies() -> Demo:
+    """They are empty the first time: see `fill`."""
     if User.objects.exclude(email=EMAIL).exists():
         raise InputError(
             f"{settings.DATA_DIR} holds a real installation: other people have accounts there. "

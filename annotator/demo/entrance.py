@@ -1,6 +1,7 @@
 """The demo's sign-in link. It lives only in the memory of the process that printed it."""
 
 import secrets
+from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -11,10 +12,10 @@ from annotator.accounts.signing_up import sign_in
 from annotator.web.access import token_holder
 from annotator.web.errors import GoneError
 
-_entrances: dict[str, tuple[User, str]] = {}
+_entrances: dict[str, tuple[User, Callable[[], str]]] = {}
 
 
-def open_entrance(user: User, destination: str) -> str:
+def open_entrance(user: User, destination: Callable[[], str]) -> str:
     """The path that signs `user` in and leads on to `destination`. Only `linger demo` calls this."""
     token = secrets.token_urlsafe(24)
     _entrances[token] = user, destination
@@ -28,4 +29,4 @@ def enter(request: HttpRequest, token: str) -> HttpResponse:
     user, destination = _entrances[token]
     user.refresh_from_db()
     sign_in(request, user)
-    return redirect(destination)
+    return redirect(destination())

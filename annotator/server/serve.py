@@ -3,11 +3,14 @@
 import gc
 import signal
 import socket
-from contextlib import ExitStack, suppress
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 
 import uvicorn
 from django.conf import settings
+from starlette.types import ASGIApp
 
 from annotator.processes import kept_alive, start_django
 from engine.errors import InputError
@@ -32,13 +35,13 @@ def local_url(listener: socket.socket) -> str:
     return f"http://{host}:{port}"
 
 
-def web_server() -> uvicorn.Server:
+def web_server(wrap: Callable[[ASGIApp], ASGIApp] = lambda app: app) -> uvicorn.Server:
     start_django()
     from annotator.server.asgi import application
 
     # The access log is off because addresses hold tokens; Django logs the requests that fail.
     config = uvicorn.Config(
-        application(),
+        wrap(application()),
         log_config=None,
         access_log=False,
         server_header=False,
@@ -51,16 +54,37 @@ def web_server() -> uvicorn.Server:
 
 
 def serve(listener: socket.socket, worker: bool = True, processes: int = 1) -> None:
-    """Until Ctrl-C or SIGTERM."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the children get an orderly end
-    with suppress(KeyboardInterrupt), ExitStack() as children:
+    with until_stopped(), ExitStack() as children:
         if worker:
             children.enter_context(kept_alive(CHILD))
         for _ in range(processes - 1):
             children.enter_context(kept_alive(CHILD, str(listener.fileno()), share=[listener.fileno()]))
-        server = web_server()
-        import_module(settings.ROOT_URLCONF)  # now, and not during the first request
-        # What is loaded by now lives for good. Looking through it for garbage cost large pages a third.
-        gc.freeze()
-        gc.set_threshold(50_000)
-        server.run([listener])
+        _warmed_up(web_server()).run([listener])
+
+
+@contextmanager
+def until_stopped() -> Iterator[None]:
+    """Ctrl-C or SIGTERM leaves the block quietly, so that child processes get an orderly end."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        yield
+
+
+@contextmanager
+def serving_beside(listener: socket.socket, server: uvicorn.Server) -> Iterator[threading.Thread]:
+    """Answers requests in a thread, for the length of the block."""
+    thread = threading.Thread(target=_warmed_up(server).run, args=[[listener]], daemon=True)
+    thread.start()
+    try:
+        yield thread
+    finally:
+        server.should_exit = True
+        thread.join(timeout=5)
+
+
+def _warmed_up(server: uvicorn.Server) -> uvicorn.Server:
+    import_module(settings.ROOT_URLCONF)  # now, and not during the first request
+    # What is loaded by now lives for good. Looking through it for garbage cost large pages a third.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    return server

@@ -48,10 +48,14 @@ def small_demo(installation, name):
         demo.stop()
 
 
+def link(demo, title):
+    printed = re.compile(rf"^{title}: (\S+)$", re.M)
+    wait_for(lambda: demo.process.poll() or printed.search(demo.log.read_text()), title, timeout_s=300)
+    return printed.search(demo.log.read_text())[1]
+
+
 def links(demo):
-    printed = re.compile(r"^Researcher: (\S+)\nAnnotate: (\S+)$", re.M)
-    wait_for(lambda: demo.process.poll() or printed.search(demo.log.read_text()), "the links", timeout_s=300)
-    return printed.search(demo.log.read_text()).groups()
+    return link(demo, "Researcher"), link(demo, "Annotate")
 
 
 def count(installation, rows):
@@ -66,6 +70,8 @@ def count(installation, rows):
 def test_the_demo_survives_a_kill_is_built_once_and_lets_visitors_in(tmp_path):
     with Installation(tmp_path) as installation, httpx.Client(follow_redirects=True, timeout=60) as browser:
         with small_demo(installation, "killed") as demo:
+            assert browser.get(link(demo, "Researcher")).url.path == "/studies/1/"
+            assert "still being built" in browser.post(f"{installation.url}/studies/1/links/").text
             wait_for(lambda: count(installation, "studies_video"), "the first video")
             demo.kill()
 
@@ -106,7 +112,7 @@ def test_the_demo_survives_a_kill_is_built_once_and_lets_visitors_in(tmp_path):
 def test_the_demo_opens_no_door_where_others_have_accounts(study):
     User.objects.create(email=EMAIL)
     with pytest.raises(InputError, match="holds a real installation"):
-        demo_studies(stage=None)
+        demo_studies()
 
 
 @pytest.mark.parametrize("name", ["linger.sqlite3", "secret-key", "media"])
