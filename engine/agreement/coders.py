@@ -45,27 +45,34 @@ class Sums:
     def add(self, video: str, rows: PairRows) -> None:
         if len(rows.sums):
             number = np.array([self.people.setdefault(name, len(self.people)) for name in rows.names])
-            self.videos[video] = rows.block, number[rows.first] << 32 | number[rows.second], rows.sums
+            pairs = number[rows.first] << 32 | number[rows.second]
+            self.videos[video] = _narrowed(rows.block), pairs, _narrowed(rows.sums)
 
     def estimate(self, videos: Collection[str], telling: "Telling") -> Estimate:
         if not (own := [self.videos[video] for video in videos if video in self.videos]):
             return Estimate()
         blocks, pairs, sums = map(np.concatenate, zip(*own, strict=True))
-        units = np.repeat(np.arange(len(own)), [len(block) for block, _, _ in own])
+        units = np.repeat(np.arange(len(own), dtype=np.int32), [len(block) for block, _, _ in own])
         if not telling.by_video:
-            units = units * (blocks.max() + 1) + blocks
+            units = units * (int(blocks.max()) + 1) + blocks
         return mean_over_pairs(self.statistic, sums, pairs, units, telling.units)
 
     def by_pair(self) -> dict[tuple[str, str], float | None]:
         if not self.videos:
             return {}
         _, pairs, sums = map(np.concatenate, zip(*self.videos.values(), strict=True))
-        pairs, sums = sum_by(pairs, sums)
+        pairs, sums = sum_by(pairs, sums.astype(float))
         names = list(self.people)
         return {
             (names[pair >> 32], names[pair & 0xFFFF_FFFF]): None if np.isnan(value) else value
             for pair, value in zip(pairs.tolist(), self.statistic(sums).tolist(), strict=True)
         }
+
+
+def _narrowed(values: np.ndarray) -> np.ndarray:
+    """In the smallest type that holds them exactly, as a large crowd has millions of rows."""
+    narrow = values.astype(np.min_scalar_type(int(values.max())))
+    return narrow if (narrow == values).all() else values
 
 
 class Compared(NamedTuple):

@@ -1,10 +1,12 @@
 """Each person against a consensus, a recorder or a reference: the two tables of Su and Grauman (2016)."""
 
+from array import array
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from operator import add
+from typing import Any
 
 import numpy as np
 
@@ -21,18 +23,53 @@ KINDS = (
 )
 
 
-class Comparison(NamedTuple):
-    kind: str
-    who: str
-    video: str
-    counts: np.ndarray
+class Comparisons:
+    """One person's, of one kind. A large study has half a million, so their counts are packed."""
+
+    def __init__(self) -> None:
+        self._videos: list[str] = []
+        self._counts = array("q")
+
+    def add(self, video: str, counts: np.ndarray) -> None:
+        self._videos.append(video)
+        self._counts.extend(counts.ravel().tolist())
+
+    def counts(self, videos: Collection[str] | None = None) -> np.ndarray:
+        """A table of `count_agreement` for each comparison, in all videos or in some."""
+        tables = np.array(self._counts).reshape(len(self._videos), len(Scores._fields), -1)
+        return tables if videos is None else tables[[video in videos for video in self._videos]]
+
+
+class ByKind:
+    """Comparisons, by their kind and the person who was compared."""
+
+    def __init__(self) -> None:
+        self._kinds: dict[str, dict[str, Comparisons]] = defaultdict(lambda: defaultdict(Comparisons))
+
+    def compare(self, kind: str, who: str, video: str, ours: Track, sides: Sequence[Track | None]) -> None:
+        """Two sides that marked nothing in the time that both saw have not been compared."""
+        for theirs in sides:
+            if theirs and (counts := count_agreement(ours, theirs)).any():
+                self._kinds[kind][who].add(video, counts)
+
+    def means(self, videos: Collection[str] | None) -> dict[str, Scores]:
+        found = {}
+        for kind, people in self._kinds.items():
+            counts = (own.counts(videos) for own in people.values())
+            if each := [mean_scores(map(Scores.from_counts, own)) for own in counts if len(own)]:
+                found[kind] = mean_scores(each)
+        return found
+
+    def pooled(self, kind: str, who: str) -> Scores | None:
+        own = self._kinds[kind].get(who)
+        return own and Scores.from_counts(own.counts().sum(axis=0))
 
 
 @dataclass
 class Person:
     videos: int = 0
     seen_ms: int = 0
-    leans: list[Lean] = field(default_factory=list)
+    lean: Lean = Lean(0, 0, 0)
     points: list[Overlap] = field(default_factory=list)
 
 
@@ -42,14 +79,14 @@ class ComparisonTally:
     def __init__(self) -> None:
         self._tracks: dict[str, Track] = {}
         self._recorders: dict[str, Sequence[Track]] = {}
-        self._comparisons: list[Comparison] = []
+        self._comparisons = ByKind()
         self._people: dict[str, Person] = defaultdict(Person)
 
     def add(
         self, video: str, result: Consensus, recorders: Sequence[Track] = (), reference: Track | None = None
     ) -> None:
         self._tracks[video], self._recorders[video] = result.track, recorders
-        self._comparisons += _compare("consensus_reference", "", video, result.track, [reference])
+        self._comparisons.compare("consensus_reference", "", video, result.track, [reference])
         for ballot, lean in zip(result.votes.ballots, result.leans, strict=True):
             name, own = ballot.annotator, ballot.track
             others = result.of_others[name]
@@ -61,21 +98,21 @@ class ComparisonTally:
                 [reference],
             ]
             for kind, theirs in zip(KINDS, sides, strict=False):
-                self._comparisons += _compare(kind, name, video, own, theirs)
+                self._comparisons.compare(kind, name, video, own, theirs)
             person = self._people[name]
             person.videos += 1
             person.seen_ms += own.seen.total_ms
-            person.leans.append(lean)
+            person.lean = Lean(*map(add, person.lean, lean))
             if result.candidates:
                 person.points.append(overlap(own, others, result.rule.tolerance_ms))
 
     def scores(self, videos: Collection[str] | None = None) -> dict[str, Scores]:
         """By kind: the mean over each person's videos, and then over people."""
-        return _means(own for own in self._comparisons if videos is None or own.video in videos)
+        return self._comparisons.means(videos)
 
     def figures(self, videos: Collection[str] | None = None) -> dict[str, Any]:
         """Of all videos, or of some."""
-        scores = self.scores(videos) | _means(c for c in self._guesses if videos is None or c.video in videos)
+        scores = self.scores(videos) | self._guesses.means(videos)
         return {
             **_f1s(scores.get("others")),
             **{kind: _f1s(scores[kind]) for kind in KINDS[1:] if kind in scores},
@@ -84,51 +121,29 @@ class ComparisonTally:
 
     def people(self) -> dict[str, dict[str, Any]]:
         """Pooled over a person's videos, so that a nearly empty one cannot swing their figures."""
-        pooled: dict[tuple[str, str], np.ndarray] = {}
-        for kind, who, _, counts in self._comparisons:
-            pooled[kind, who] = pooled.get((kind, who), 0) + counts
-
-        def f1s(kind: str, name: str) -> dict[str, float | None]:
-            return _f1s(Scores.from_counts(pooled[kind, name]) if (kind, name) in pooled else None)
-
+        pooled = self._comparisons.pooled
         return {
             name: {
                 "videos": person.videos,
                 "seen_s": person.seen_ms / 1000,
-                "compared_s": sum(lean.shared_ms for lean in person.leans) / 1000,
-                "bias": bias(person.leans),
-                **f1s("others", name),
+                "compared_s": person.lean.shared_ms / 1000,
+                "bias": bias([person.lean]),
+                **_f1s(pooled("others", name)),
                 **({"event_f1": Overlap.total(person.points).f1} if person.points else {}),
-                **({"reference": f1s("reference", name)} if ("reference", name) in pooled else {}),
+                **({"reference": _f1s(scores)} if (scores := pooled("reference", name)) else {}),
             }
             for name, person in sorted(self._people.items())
         }
 
     @cached_property
-    def _guesses(self) -> list[Comparison]:
+    def _guesses(self) -> ByKind:
         tracks = dict(sorted(self._tracks.items()))
-        guesser, found = Guesser(tracks.values()), list[Comparison]()
+        guesser, found = Guesser(tracks.values()), ByKind()
         for video, track in tracks.items():
             for guess in (guesser.guess(track.seen) for _ in range(GUESSES)):
-                found += _compare("random_consensus", "", video, guess, [track])
-                found += _compare("random_recorder", "", video, guess, self._recorders[video])
+                found.compare("random_consensus", "", video, guess, [track])
+                found.compare("random_recorder", "", video, guess, self._recorders[video])
         return found
-
-
-def _compare(
-    kind: str, who: str, video: str, ours: Track, sides: Sequence[Track | None]
-) -> Iterator[Comparison]:
-    """Two sides that marked nothing in the time that both saw have not been compared."""
-    for theirs in sides:
-        if theirs and (counts := count_agreement(ours, theirs)).any():
-            yield Comparison(kind, who, video, counts)
-
-
-def _means(comparisons: Iterator[Comparison]) -> dict[str, Scores]:
-    grouped: dict[str, dict[str, list[Scores]]] = defaultdict(lambda: defaultdict(list))
-    for kind, who, _, counts in comparisons:
-        grouped[kind][who].append(Scores.from_counts(counts))
-    return {kind: mean_scores(map(mean_scores, people.values())) for kind, people in grouped.items()}
 
 
 def _f1s(scores: Scores | None) -> dict[str, float | None]:

@@ -47,7 +47,7 @@ def mean_over_pairs(
     """
     if not len(sums):
         return Estimate()
-    pairs = np.unique(pairs, return_inverse=True)[1]
+    pairs = np.unique(pairs).searchsorted(pairs)  # `return_inverse` would take thrice the memory
     totals = np.column_stack([np.bincount(pairs, column) for column in sums.T])
     values = statistic(totals)
     if np.isnan(values).all():
@@ -58,7 +58,8 @@ def mean_over_pairs(
 
     addends, changes = _addends(values), []
     for low, high in pairwise(np.unique([*units.searchsorted(units[::ROWS_AT_ONCE]), len(units)])):
-        keys, own = sum_by(units[low:high] * len(totals) + pairs[low:high], sums[low:high])
+        keys = units[low:high].astype(np.int64) * len(totals) + pairs[low:high]
+        keys, own = sum_by(keys, sums[low:high].astype(float))
         unit, pair = np.divmod(keys, len(totals))
         changes.append(sum_by(unit, _addends(statistic(totals[pair] - own)) - addends[pair])[1])
     without = ratio(*(addends.sum(axis=0) + np.concatenate(changes)).T)

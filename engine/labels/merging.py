@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import itemgetter
 
 import numpy as np
 
@@ -27,6 +28,7 @@ from engine.labels.votes import Votes, collect_votes
 from engine.labels.weighted import decide_by_weight, heeded_voters
 from engine.marks import Track, Viewing
 
+_TIMES = itemgetter(0, 1)
 FEW_EDGES = 3000
 """Decoding so many costs little more than decoding a handful."""
 
@@ -58,7 +60,8 @@ class Consensus:
     @cached_property
     def agreed(self) -> list[Agreed]:
         """The intervals and points in order of time. Intervals touch where the answers change."""
-        return self._described(self._pieces)
+        points = map(describe_point, self._kept(self.candidates))
+        return sorted([*describe(self._pieces, self.votes), *points], key=_TIMES)
 
     @property
     def finely_cut(self) -> list[Agreed]:
@@ -66,7 +69,11 @@ class Consensus:
         pieces = split_at_changes(
             self.track.marked, self.votes.ballots, self.rule.tolerance_ms, least_share=0
         )
-        return self.agreed if pieces == self._pieces else self._described(pieces)
+        if pieces == self._pieces:
+            return self.agreed
+        new, gone = sorted({*pieces} - {*self._pieces}), {*self._pieces} - {*pieces}
+        kept = (agreed for agreed in self.agreed if _TIMES(agreed) not in gone)
+        return sorted([*kept, *describe(new, self.votes)], key=_TIMES)
 
     def without(self, annotator: str, seen: Intervals) -> Track:
         """The consensus of everyone else on this label alone, within `seen`.
@@ -122,10 +129,6 @@ class Consensus:
     @cached_property
     def _pieces(self) -> list[Interval]:
         return split_at_changes(self.track.marked, self.votes.ballots, self.rule.tolerance_ms)
-
-    def _described(self, pieces: list[Interval]) -> list[Agreed]:
-        points = map(describe_point, self._kept(self.candidates))
-        return sorted([*describe(pieces, self.votes), *points], key=lambda agreed: agreed[:2])
 
     def _marked(self, votes: Votes, voting: np.ndarray) -> Intervals:
         if voting.sum() == 1:
