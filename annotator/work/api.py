@@ -14,12 +14,13 @@ from typing import Any
 from django.core.cache import cache
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import QuerySet
 from django.http import HttpRequest, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_POST
 
+from annotator.storage.prepared import prepared
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Audience
 from annotator.studies.videos.clips import Clip, video_clip
@@ -90,19 +91,31 @@ def _read_json(request: HttpRequest) -> object:
 
 
 def _own(ticket: Ticket, assignment_id: int, *, locked: bool = False) -> Assignment:
-    rows = Assignment.objects.select_for_update() if locked else Assignment.objects.all()
-    if ticket.finish_route:  # an id is enough to get such a ticket, so it must not reach earlier work
-        rows = rows.filter(
-            Q(ticket=ticket) | Q(state__in=[Assignment.State.WORKING, Assignment.State.RELEASED])
-        )
-    try:
-        assignment = rows.get(pk=assignment_id, annotator=ticket.annotator_id)
-    except Assignment.DoesNotExist:
-        raise GoneError("This clip is no longer part of the study.") from None
+    rows = (_locked_row if locked else _row)(assignment_id, ticket.annotator_id)
+    assignment = next((each for each in rows if _may_reach(ticket, each)), None)
+    if assignment is None:
+        raise GoneError("This clip is no longer part of the study.")
     assignment.annotator = ticket.annotator
     if locked:  # for a change
         require_unlocked(assignment)
     return assignment
+
+
+def _may_reach(ticket: Ticket, assignment: Assignment) -> bool:
+    """A platform's id is enough to get one of its tickets, so such a ticket must not reach earlier work."""
+    is_draft = assignment.state in (Assignment.State.WORKING, Assignment.State.RELEASED)
+    return not ticket.finish_route or is_draft or assignment.ticket_id == ticket.pk
+
+
+@prepared
+def _row(assignment_id: int, annotator_id: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(pk=assignment_id, annotator=annotator_id)
+
+
+@prepared
+def _locked_row(assignment_id: int, annotator_id: int) -> QuerySet[Assignment]:
+    rows = Assignment.objects.filter(pk=assignment_id, annotator=annotator_id)
+    return rows.select_related("snapshot").select_for_update(of=["self"])
 
 
 @contextmanager

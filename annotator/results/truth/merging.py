@@ -9,7 +9,7 @@ from engine.labels.merging import Consensus, fit_reliabilities, merge
 from engine.labels.reliability import Reliability
 from engine.marks import Viewing
 
-BATCH_MS = 30 * 3_600_000  # of video, for one label
+BATCH_MS = 10 * 3_600_000  # of video, for one label
 MAX_BATCH_VIDEOS = 200
 
 Reliabilities = Mapping[str, Reliability]

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.db import models
 
-from annotator.studies.models.label import Label, Scheme
+from annotator.studies.models.label import Label, Scheme, labels_of
 from engine.chunks import CHUNK_S, OVERLAP_S
 from engine.intervals import Interval
 from engine.scheme import LabelSpec, Question
@@ -86,7 +86,7 @@ class Study(models.Model):
 
     def read_scheme(self) -> Scheme:
         """As it is now, for whoever has just taken the study's lock."""
-        return Scheme(self.pk, self.labels.all())
+        return Scheme(self.pk, labels_of(self.pk))
 
     def forget_scheme(self) -> None:
         vars(self).pop("scheme", None)

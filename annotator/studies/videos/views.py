@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
+from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
@@ -26,6 +27,7 @@ from engine.formats.values import listed
 from engine.video import VIDEO_SUFFIXES
 
 MAX_TABLE_BYTES = 10 * MB
+VIDEOS_PER_PAGE = 50
 
 
 class TableForm(forms.Form):
@@ -81,21 +83,26 @@ def _read_table(request: HttpRequest, study: Study, file: UploadedFile) -> None:
 
 def _listing(request: HttpRequest, study: Study) -> dict[str, Any]:
     found = Filter(study, study.videos.all(), request.GET)
-    columns = found.columns
-    rows, names = found.videos, [*Video.BUILT_IN_DETAILS, *columns]
+    columns, sought = found.columns, request.GET.get("name", "").strip()
+    rows = [video for video in found.videos if sought.casefold() in video.name.casefold()]
+    if len(rows) > VIDEOS_PER_PAGE:  # whoever has just added a video should not have to look for it
+        rows.sort(key=lambda video: video.state != Video.State.PREPARING)
+    page = Paginator(rows, VIDEOS_PER_PAGE).get_page(request.GET.get("page"))
     uploads = list(study.uploads.filter(Q(video=None) | ~Q(refusal="")).defer("pieces"))
-    jobs, checks = preparing_jobs(rows), open_jobs(JOIN_UPLOAD, "upload_id", [each.pk for each in uploads])
+    jobs, checks = preparing_jobs(page), open_jobs(JOIN_UPLOAD, "upload_id", [each.pk for each in uploads])
     return {
         "study": study,
         "filter": found,
+        "sought": sought,
         "columns": columns,
+        "page": page,
         "videos": [
-            (video, jobs.get(video.pk), [(name, video.detail(name)) for name in columns]) for video in rows
+            (video, jobs.get(video.pk), [(name, video.detail(name)) for name in columns]) for video in page
         ],
         "uploads": [(upload, checks.get(upload.pk)) for upload in uploads],
         "duration_ms": sum(video.duration_ms for video in rows),
         "unreleased": [video.pk for video in rows if video.state == Video.State.READY and not video.released],
-        "suggestions": [found.facets.get(name, []) for name in names],
+        "suggestions": [found.facets.get(name, []) for name in (*Video.BUILT_IN_DETAILS, *columns)],
         "suffixes": sorted(VIDEO_SUFFIXES),
     }
 

@@ -4,6 +4,7 @@ from django.urls import reverse
 
 from annotator.jobs.models import Job
 from annotator.studies.models import Video
+from annotator.studies.videos import views
 from annotator.studies.videos.private import change_private
 from annotator.studies.videos.uploads import add_piece, begin
 from annotator.work import people
@@ -23,6 +24,23 @@ def test_release_all_releases_only_the_videos_that_it_showed(study, owner):
 
     form.send()
     assert study.videos.get(released=False).name == "late"
+
+
+def test_a_long_list_comes_in_pages_with_new_videos_first_and_can_be_searched(study, owner, monkeypatch):
+    monkeypatch.setattr(views, "VIDEOS_PER_PAGE", 2)
+    for name in ("Mall", "market", "museum"):
+        video_rows(study, name, released=False)
+    video_rows(study, "new", released=False, state=Video.State.PREPARING)
+    address = reverse("videos", args=[study.pk])
+
+    def listed(**query):
+        return [video.name for video in owner.get(address, query).context["page"]]
+
+    assert [listed(), listed(page=2)] == [["new", "Mall"], ["market", "museum"]]
+    assert listed(name="mA") == ["Mall", "market"]
+    assert "No video fits" in owner.get(address, {"name": "park"}).text
+    form_on(owner, address, "Release all 3").send()
+    assert study.videos.filter(released=True).count() == 3
 
 
 def test_a_video_is_not_deleted_with_work_that_the_page_did_not_mention(study, owner):
