@@ -8,7 +8,6 @@ LINGER_TEST_CORPUS name the folder of `python -m annotator.demo.corpus FOLDER --
 import os
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -122,18 +121,15 @@ def _extremes(corpus: Corpus, scratch: Path) -> Iterator[Figure]:
 
 
 def _training_ratio(corpus: Corpus) -> Figure:
+    """With as many trees as were scored for accuracy."""
     ours_s = cpu_seconds(lambda: train(corpus.labelled, "context"))
-    few_s, many_s = (
-        cpu_seconds(partial(train, corpus.labelled, "paper-interval", trees)) for trees in (FEW_TREES, TREES)
-    )
-    theirs_s = many_s + (many_s - few_s) * (DEFAULT_TREES - TREES) / (TREES - FEW_TREES)  # only trees scale
+    theirs_s = cpu_seconds(lambda: train(corpus.labelled, "paper-interval", TREES))
     return Figure(
         "Training CPU time, `paper-interval` over `context`, 90 minutes",
         theirs_s / ours_s,
         "x",
         at_least=100,
-        beside=f"{ours_s:.1f} s against {theirs_s:.0f} s at {DEFAULT_TREES} trees, "
-        f"extrapolated from {few_s:.1f} s at {FEW_TREES} and {many_s:.1f} s at {TREES}",
+        beside=f"{ours_s:.1f} s against {theirs_s:.1f} s at {TREES} trees",
     )
 
 

@@ -13,7 +13,7 @@ from playwright.sync_api import Page
 
 from benchmarks.support.films import looped, walk_film
 from benchmarks.support.harness import Figure
-from benchmarks.support.label_studio import RECORDED, Peer, label_studio
+from benchmarks.support.label_studio import Peer, label_studio
 from benchmarks.support.running import (
     browser_page,
     draft,
@@ -65,16 +65,20 @@ TIME_TO_PICTURE = """async kind => {
 
 def run() -> Iterator[Figure]:
     yield from key_presses()
-    peer = label_studio()
+    yield from serving()
+
+
+def serving() -> Iterator[Figure]:
     with installation() as linger:
         video = looped(walk_film(linger.folder / "short.mp4", 10), linger.folder / "walk.mp4", 60)
         linger.run("ingest", "Walks", video, "--release")
         yield Figure("Assignments in the database", inside(linger, "study.fill", **STUDY), at_least=100_000)
         first, *links = inside(linger, "study.open_places", videos=OPEN_VIDEOS, newcomers=PEOPLE + 1)
+        peer = label_studio()  # just before our turn, so that the machine is as busy for both
         server = web_process(linger.start())
-        yield from _page(linger.url + first, peer)
         people = [Person(linger.port, link) for link in links]
         yield from _one_task(people, server, peer)
+        yield from _page(linger.url + first, peer)
         yield from _crowd(people)
 
 
@@ -115,9 +119,9 @@ def _cpu_to_frame_ms(trace: list[dict]) -> list[float]:
     return [(frame["tts"] + frame["tdur"] - key["tts"]) / 1000 for key, frame in shown if frame]
 
 
-def _page(url: str, peer: Peer) -> Iterator[Figure]:
+def _page(url: str, peer: Peer | None) -> Iterator[Figure]:
     with browser_page(height=768) as page:
-        beside = f"Label Studio {peer.source}: {peer.script_kb:,.0f} kB gzipped"
+        beside = f"Label Studio {peer.version}: {peer.script_kb:,.0f} kB gzipped" if peer else ""
         yield Figure("JavaScript on the wire, headers included", _open(page, url), "kB", 70, beside=beside)
         size = page.locator("video").evaluate("video => `${video.videoWidth}x${video.videoHeight}`")
         for action in ("step", "seek"):
@@ -167,7 +171,7 @@ class Person:
         return text
 
 
-def _one_task(people: list[Person], server: psutil.Process, peer: Peer) -> Iterator[Figure]:
+def _one_task(people: list[Person], server: psutil.Process, peer: Peer | None) -> Iterator[Figure]:
     def cpu_ms_each(work) -> float:
         before_s = used_cpu_s(server)
         for person in people:
@@ -182,14 +186,14 @@ def _one_task(people: list[Person], server: psutil.Process, peer: Peer) -> Itera
         "Server CPU for Begin and the editor's page", cpu_ms_each(Person.begin), "ms", beside="once a sitting"
     )
     task_ms = cpu_ms_each(task)
-    beside = f"the target is a tenth of the {RECORDED.task_cpu_ms} ms once recorded for Label Studio"
-    name, most_ms = "Server CPU for take, two saves and submit", RECORDED.task_cpu_ms / 10
-    yield Figure(name, task_ms, "ms", at_most=most_ms, beside=f"{beside}; our worker's consensus is left out")
+    beside = "our worker's consensus is left out"
+    yield Figure("Server CPU for take, two saves and submit", task_ms, "ms", beside=beside)
     name = "That as a share of Label Studio's in this run"
-    if peer is RECORDED:
-        yield Figure.lacking(name, "LINGER_BENCH_LABEL_STUDIO")
+    if peer:
+        beside = f"{peer.task_cpu_ms:.0f} ms for {peer.version}"
+        yield Figure(name, task_ms / peer.task_cpu_ms, at_most=0.1, beside=beside)
     else:
-        yield Figure(name, task_ms / peer.task_cpu_ms, beside=f"{peer.task_cpu_ms:.0f} ms for {peer.source}")
+        yield Figure.lacking(name, "LINGER_BENCH_LABEL_STUDIO")
 
 
 def _crowd(people: list[Person]) -> Iterator[Figure]:

@@ -80,14 +80,15 @@ def _panning(linger: Installation) -> Iterator[Figure]:
 
 
 def demo(linger: Installation) -> Iterator[Figure]:
-    for title, target_s in (("linger demo, the first time", 60), ("linger demo, the next time", 3)):
+    for turn, targets_s in (("the first time", (10, 60)), ("the next time", (3, 3))):
         command, began_s = [*LINGER, "demo", "--port", "0"], time.perf_counter()
         with subprocess.Popen(command, env=linger.environment, stdout=subprocess.PIPE, text=True) as process:
-            httpx.get(
-                process.stdout.readline().split()[1], follow_redirects=True, timeout=60
-            ).raise_for_status()
-            wall_s, cpu_s = time.perf_counter() - began_s, used_cpu_s(psutil.Process(process.pid))
-            process.terminate()
-        yield Figure(
-            title, wall_s, "s", at_most=target_s, beside=f"until the page is shown; {cpu_s:.1f} CPU-s"
-        )
+            try:
+                for target_s in targets_s:
+                    title, url = process.stdout.readline().split()
+                    httpx.get(url, follow_redirects=True, timeout=60).raise_for_status()
+                    wall_s, cpu_s = time.perf_counter() - began_s, used_cpu_s(psutil.Process(process.pid))
+                    name = f"`linger demo`, {turn}, until the page of `{title}` is shown"
+                    yield Figure(name, wall_s, "s", at_most=target_s, beside=f"{cpu_s:.1f} CPU-s")
+            finally:
+                process.terminate()

@@ -1,8 +1,10 @@
 """Consensus against references and against crowd-kit's DawidSkene; stopping early; speed at scale."""
 
 import tempfile
+import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from importlib.util import find_spec
 from itertools import combinations
 from pathlib import Path
@@ -27,6 +29,7 @@ from engine.metrics import score_videos
 # DawidSkene takes many minutes on the last two sets' short clips unless they are sampled more coarsely.
 PEER_FPS = {"wetlab": 10, "wear": 10, "otani_charades": 5, "otani_activitynet": 1}
 SETS = tuple(PEER_FPS)
+SIMULATED_PEER_FPS = (1, 10)
 SPAMMERS = {kind: (kind,) * 3 for kind in ("everything", "nothing", "random")}
 EARLIER_F1S = {
     "wetlab": (0.749, 0.774),
@@ -36,7 +39,6 @@ EARLIER_F1S = {
 }
 """Frame and boundary F1 of `weighted` in Linger 0.1.0, which no later rule may fall behind."""
 ORDERS = 100
-FPS = 15
 
 Queues = dict[tuple[str, Interval], list[Viewing]]
 """For each chunk, its viewings in their order of arrival."""
@@ -71,7 +73,9 @@ def run() -> Iterator[Figure]:
         yield _gain(f"simulated {name} crowd of five", simulated.f1s(), simulated.f1s("majority"))
     usual = Labelled(*marked_walks(14))
     yield from _against_fixed_numbers(usual)
-    yield _speed(usual)
+    yield from _against_dawid_skene(
+        (f"14 simulated hours at {fps} fps", usual, fps) for fps in SIMULATED_PEER_FPS
+    )
     yield from _at_scale()
     yield from _many_labels()
 
@@ -115,7 +119,9 @@ def _accuracy(sets: dict[str, Labelled]) -> Iterator[Figure]:
     yield Figure(
         "Weighted less majority, mean F1 of the four sets", weighted - majority, at_least=0.02, beside=beside
     )
-    yield _against_dawid_skene(sets, weighted)
+    yield from _against_dawid_skene(
+        (f"{name} at {fps} fps", sets[name], fps) for name, fps in PEER_FPS.items()
+    )
 
 
 def _time_over_mean(viewings: list[Viewing], tracks: dict[str, Track]) -> float:
@@ -168,17 +174,27 @@ def _pairs_of_experts(name: str, labelled: Labelled) -> Iterator[Figure]:
     )
 
 
-def _against_dawid_skene(sets: dict[str, Labelled], weighted: float) -> Figure:
-    title = "Weighted less DawidSkene, mean F1 of the four sets"
+def _against_dawid_skene(cases: Iterable[tuple[str, Labelled, int]]) -> Iterator[Figure]:
+    """Its accuracy and its cost come from one and the same fit. Making its table of frames is not timed."""
     if not find_spec("crowdkit"):
-        return Figure.lacking(title, "crowd-kit")
-    peer = {
-        name: sets[name].f1s_of(_dawid_skene(_frames(sets[name], fps), sets[name], fps))
-        for name, fps in PEER_FPS.items()
-    }
-    mean = np.mean([*peer.values()])
-    each = ", ".join(f"{name} {_pair(f1s)} at {PEER_FPS[name]} fps" for name, f1s in peer.items())
-    return Figure(title, weighted - mean, at_least=0, beside=f"DawidSkene {mean:.3f}: {each}")
+        yield Figure.lacking("Accuracy and speed against DawidSkene", "crowd-kit")
+        return
+    import crowdkit.aggregation  # noqa: F401 - nor is loading it
+
+    for name, labelled, fps in cases:
+        frames, began_s = _frames(labelled, fps), time.process_time()
+        tracks = _dawid_skene(frames, labelled, fps)
+        theirs_s = time.process_time() - began_s
+        ours_s = cpu_seconds(partial(find_truth, labelled.viewings, labelled.durations))
+        ours, theirs = labelled.f1s(), labelled.f1s_of(tracks)
+        beside = f"frame / boundary F1: weighted {_pair(ours)}, DawidSkene {_pair(theirs)}"
+        yield Figure(
+            f"Weighted less DawidSkene, mean F1, {name}", np.mean(ours - theirs), at_least=0, beside=beside
+        )
+        beside = f"{ours_s:.2f} CPU-s against {theirs_s:.2f}"
+        yield Figure(
+            f"Times as fast as DawidSkene, {name}", theirs_s / ours_s, "x", at_least=10, beside=beside
+        )
 
 
 def _frames(labelled: Labelled, fps: int):
@@ -303,17 +319,6 @@ def _against_fixed_numbers(usual: Labelled) -> Iterator[Figure]:
         )
         title = f"Stopping early less a fixed number at equal cost, worse F1, simulated, {name}"
         yield Figure(title, min(early - fixed), at_least=0, beside=beside)
-
-
-def _speed(usual: Labelled) -> Figure:
-    title = "Times faster than DawidSkene on frames, 14 simulated hours"
-    if not find_spec("crowdkit"):
-        return Figure.lacking(title, "crowd-kit")
-    frames = _frames(usual, FPS)
-    theirs_s = cpu_seconds(lambda: _dawid_skene(frames, usual, FPS))
-    ours_s = cpu_seconds(lambda: find_truth(usual.viewings, usual.durations), 3)
-    beside = f"{ours_s:.2f} CPU-s against {theirs_s:.1f}, at {FPS} fps"
-    return Figure(title, theirs_s / ours_s, "x", at_least=10, beside=beside)
 
 
 def _at_scale() -> Iterator[Figure]:

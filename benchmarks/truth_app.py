@@ -43,8 +43,9 @@ def _measure() -> Iterator[Figure]:
     yield Figure(name, max(busy_s), "s", at_most=2, beside=beside)
     beside = f"{long.consensus.people} people"
     yield Figure("The same on a five-hour video", long_s, "s", at_most=2, beside=beside)
-    beside = f"{resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MB"
-    yield Figure("Refit, agreement and profiles of that study", analysis.took_s, "CPU-s", beside=beside)
+    yield Figure("Refit, agreement and profiles of that study", analysis.took_s, "CPU-s", at_most=20)
+    peak_mb = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    yield Figure("Its peak memory", peak_mb, "MB", at_most=600)
 
 
 def _submit_and_wait(video) -> float:

@@ -22,7 +22,7 @@ from tests.support.installation import post_form
 from tests.support.services import Service, wait_for
 
 URL = "http://127.0.0.1:8080"
-TASKS, PLACES, TASKS_EACH = 300, 10, 3
+TASKS, PLACES, TASKS_EACH = 300, 10, 10
 QUIET = {
     "COLLECT_ANALYTICS": "false",
     "LATEST_VERSION_CHECK": "false",
@@ -44,16 +44,13 @@ PROJECT = """<View>
 class Peer:
     task_cpu_ms: float
     script_kb: float
-    source: str
+    version: str
 
 
-RECORDED = Peer(268, 1840, "1.23.2, recorded earlier and not in this run")
-
-
-def label_studio() -> Peer:
+def label_studio() -> Peer | None:
     program = os.environ.get("LINGER_BENCH_LABEL_STUDIO")
     if not program:
-        return RECORDED
+        return None
     inside = ["sh", "-c", 'ip link set lo up && exec "$@"', "-", sys.executable, "-m", __name__, program]
     output = subprocess.run(
         ["unshare", "--map-root-user", "--net", *inside], check=True, stdout=subprocess.PIPE
@@ -72,7 +69,8 @@ def _measure(program: str, folder: Path) -> Peer:
         project = _call(people[0], "POST", "/api/projects/", settings)["id"]
         tasks = [{"video": f"/static/walk-{number}.mp4"} for number in range(TASKS)]
         _call(people[0], "POST", f"/api/projects/{project}/import", tasks)
-        _do_task(people[0], project)  # warms up
+        for person in people:  # warms up
+            _do_task(person, project)
 
         process = psutil.Process(server.process.pid)
         before_s = sum(process.cpu_times()[:2])
@@ -80,7 +78,7 @@ def _measure(program: str, folder: Path) -> Peer:
             _do_task(person, project)
         task_ms = 1000 * (sum(process.cpu_times()[:2]) - before_s) / (PLACES * TASKS_EACH)
         version = _call(people[0], "GET", "/api/version/")["release"]
-        return Peer(task_ms, _script_kb(people[0], project), f"{version}, in this run")
+        return Peer(task_ms, _script_kb(people[0], project), version)
     finally:
         server.stop()
 

@@ -69,7 +69,7 @@ class ByKind:
 class Person:
     videos: int = 0
     seen_ms: int = 0
-    lean: Lean = Lean(0, 0, 0)
+    lean: Lean = field(default_factory=lambda: Lean(0, 0, 0))
     points: list[Overlap] = field(default_factory=list)
 
 
