@@ -1,4 +1,4 @@
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils.text import slugify
 from drf_spectacular.utils import extend_schema
@@ -8,8 +8,12 @@ from rest_framework.response import Response
 from annotator.dashboard.report import report_file
 from annotator.dashboard.serializers import TimelineQuerySerializer, TimelineSerializer
 from annotator.dashboard.timeline import timeline_of
-from annotator.results.api import attachment, validated
+from annotator.results.api import validated
+from annotator.results.downloads import Download
 from annotator.studies.access import StudyAPIView
+from annotator.studies.models import Study
+
+MOST_VIDEOS_OF_A_SMALL_REPORT = 100  # it reads figures that are stored, and draws a strip for each video
 
 
 class TimelineView(StudyAPIView):
@@ -28,7 +32,12 @@ class TimelineView(StudyAPIView):
 
 class ReportView(StudyAPIView):
     @extend_schema(responses={(200, "text/html"): str})
-    def get(self, request: Request, study_id: int) -> HttpResponse:
+    def get(self, request: Request, study_id: int) -> HttpResponseBase:
         """The study's report, as one self-contained HTML file."""
         name = f"{slugify(self.study.name, allow_unicode=True) or 'study'}-report.html"
-        return attachment(name, report_file(self.study), "text/html; charset=utf-8")
+        is_small = self.study.videos.count() <= MOST_VIDEOS_OF_A_SMALL_REPORT
+        return Download(name, _report, self.study, {}).answer(is_small)
+
+
+def _report(study: Study) -> bytes:
+    return report_file(study).encode()

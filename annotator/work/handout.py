@@ -181,7 +181,9 @@ def _most_urgent(study_id: int, annotator_id: int, but_ids: tuple[int, ...]) -> 
     chunks = _open_chunks(study_id, annotator_id).exclude(pk__in=but_ids)
     videos = chunks.values("video").annotate(top=Max("priority"), left=Sum(F("wanted") - F("taken")))
     first_video = videos.order_by("-top", "left", "video_id").values("video")[:1]
-    return chunks.filter(video=first_video).select_related("video").order_by("-priority", "start_ms")[:1]
+    return (
+        chunks.filter(video=first_video).select_related("video__study").order_by("-priority", "start_ms")[:1]
+    )
 
 
 def _due_reference(annotator: Annotator, so_far: Progress) -> Chunk | None:
@@ -203,4 +205,4 @@ def _chunks_used_as(uses: tuple[str, ...]) -> "QuerySet[Reference, int]":
 @prepared
 def _unseen_among(study_id: int, annotator_id: int, chunk_ids: tuple[int, ...]) -> QuerySet[Chunk]:
     chunks = _unseen_chunks(study_id, annotator_id).filter(pk__in=chunk_ids)
-    return chunks.select_related("reference", "video")
+    return chunks.select_related("reference", "video__study")

@@ -6,7 +6,10 @@ job in `preparing` has replaced it.
 
 from collections.abc import Iterable
 
+from django.db.models import QuerySet
+
 from annotator.jobs.events import Event, announce
+from annotator.storage.prepared import prepared
 from annotator.studies.models import Audience, Film, Video
 from annotator.studies.videos.files import discard
 from annotator.studies.videos.jobs import WITHDRAW, request_preparing
@@ -16,8 +19,14 @@ from engine.intervals import Interval
 
 def film_for(video: Video, stretch: Interval, audience: Audience) -> Film | None:
     """Of the films that they may be given, the one that hides least."""
-    films = video.films.filter(**stretch._asdict(), audience__gte=audience)
-    return next((film for film in films if _may_be_shown(film, video)), None)
+    return next(
+        (film for film in _films_of(video.pk, *stretch, audience) if _may_be_shown(film, video)), None
+    )
+
+
+@prepared
+def _films_of(video_id: int, start_ms: int, end_ms: int, audience: int) -> QuerySet[Film]:
+    return Film.objects.filter(video=video_id, start_ms=start_ms, end_ms=end_ms, audience__gte=audience)
 
 
 def lacking(video: Video, chunks: list[Interval] | None = None) -> list[Order]:

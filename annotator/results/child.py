@@ -1,4 +1,4 @@
-"""The process that makes one large export."""
+"""The process that makes one large download."""
 
 import gc
 import sys
@@ -11,6 +11,6 @@ if __name__ == "__main__":
     start_django()
     gc.disable()  # marks form no cycles, and the process soon ends
 
-    from annotator.results.exchange.downloads import write_export
+    from annotator.results.downloads import carry_out_order
 
-    write_export(Path(sys.argv[1]), sys.argv[2])
+    carry_out_order(Path(sys.argv[1]))
