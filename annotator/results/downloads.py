@@ -50,6 +50,7 @@ class Download(NamedTuple):
         if is_small:
             return attachment(self.name, self.write(self.study, **self.arguments), media_type)
         response = self._made_by_child()
+        response.block_size = MB  # each block is read in a thread
         for header, value in attachment(self.name, b"", media_type).items():
             response[header] = value
         return response

@@ -1,13 +1,18 @@
 """Hands requests to Django's threads so that slow senders cannot occupy them."""
 
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from io import BytesIO
 from typing import Any, cast
 
-from a2wsgi import WSGIMiddleware
+from a2wsgi.wsgi import WSGIMiddleware, build_environ
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from starlette.background import BackgroundTask
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import HTMLResponse, JSONResponse, Response
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from annotator.web.errors import refusal_page
 from annotator.web.senders import impatient
@@ -20,9 +25,9 @@ class DjangoGateway:
     """An ordinary body is read here, in full, first. A form with a large file has threads of its own."""
 
     def __init__(self) -> None:
-        django: Any = get_wsgi_application()
-        self._ordinary = cast(ASGIApp, WSGIMiddleware(django, workers=THREADS))
-        self._files = cast(ASGIApp, WSGIMiddleware(django, workers=FILE_THREADS))
+        self._django: Any = get_wsgi_application()
+        self._threads = ThreadPoolExecutor(THREADS)
+        self._files = cast(ASGIApp, WSGIMiddleware(self._django, workers=FILE_THREADS))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, impatient(receive))
@@ -40,10 +45,27 @@ class DjangoGateway:
             answer, receive = self._files, request.receive
         else:
             try:
-                answer, receive = self._ordinary, _replay(await request.body())
+                body = await request.body()
             except ClientDisconnect:
                 answer = refusal(request, 408, "The request did not arrive in full. Try again.")
+            else:
+                answer = await asyncio.wrap_future(self._threads.submit(self._answer, scope, BytesIO(body)))
         await answer(scope, receive, send)
+
+    def _answer(self, scope: Any, body: Any) -> Response:
+        """In one visit to a thread. `WSGIMiddleware` changes threads for each part, which costs more."""
+        headers: list[tuple[str, str]] = []
+        made = self._django(build_environ(scope, body), lambda status, own: headers.extend(own))
+        answer: Response
+        if made.streaming:
+            answer = StreamingResponse(made, made.status_code, background=BackgroundTask(made.close))
+        else:
+            with closing(made):
+                answer = Response(made.content, made.status_code)
+        answer.raw_headers = [
+            (name.lower().encode(), text.strip().encode("latin-1")) for name, text in headers
+        ]
+        return answer
 
 
 def refusal(request: Request, status: int, message: str) -> Response:
@@ -51,10 +73,3 @@ def refusal(request: Request, status: int, message: str) -> Response:
     if "text/html" in request.headers.get("accept", ""):
         return HTMLResponse(refusal_page(status, message), status)
     return JSONResponse({"detail": message}, status)
-
-
-def _replay(body: bytes) -> Receive:
-    async def receive() -> Message:
-        return {"type": "http.request", "body": body, "more_body": False}
-
-    return receive

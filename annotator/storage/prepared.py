@@ -96,6 +96,7 @@ class _Statement:
     def __init__(self, query: Query) -> None:
         self._compiler = query.get_compiler(DEFAULT_DB_ALIAS)
         self.sql, self._parameters = self._compiler.as_sql()
+        self._converters = self._compiler.get_converters([each[0] for each in self._compiler.select or ()])
 
     def parameters_for(self, arguments: Sequence[Any]) -> list[Any]:
         return [each.value_in(arguments) if isinstance(each, _StandIn) else each for each in self._parameters]
@@ -105,6 +106,7 @@ class _Statement:
         compiler: Any = copy(self._compiler)
         compiler.connection = connections[DEFAULT_DB_ALIAS]
         compiler.as_sql = lambda: (self.sql, self.parameters_for(arguments))
+        compiler.get_converters = lambda columns: self._converters
         return compiler
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Exists, F, Max, OuterRef, QuerySet, Sum
+from django.db.models import Count, Exists, F, Max, QuerySet, Sum
 
 from annotator.storage.prepared import prepared
 from annotator.studies.locking import lock_study
@@ -16,6 +16,7 @@ from engine.intervals import Interval
 State = Assignment.State
 CHECK_EVERY = 5
 MAX_SKIPS = 3  # or skipping would be a way to page through all the video
+WARM_UPS: tuple[str, ...] = (Purpose.PRACTICE, Purpose.TEST)
 PAID = (Purpose.LABEL, Purpose.CHECK)
 
 
@@ -165,14 +166,14 @@ def _work_without_chunk(annotator_id: int) -> "QuerySet[Assignment, int]":
 
 
 def _unseen_chunks(study_id: int, annotator_id: int) -> QuerySet[Chunk]:
-    seen = Assignment.objects.filter(annotator=annotator_id, chunk=OuterRef("pk"))
-    return places.available_chunks(study_id).filter(~Exists(seen))
+    seen = Assignment.objects.filter(annotator=annotator_id, chunk__isnull=False).values("chunk")
+    return places.available_chunks(study_id).exclude(pk__in=seen)
 
 
 def _open_chunks(study_id: int, annotator_id: int) -> QuerySet[Chunk]:
     chunks = _unseen_chunks(study_id, annotator_id).filter(taken__lt=F("wanted"), coders=0)
     chunks = chunks.filter(Exists(Label.objects.filter(study=study_id, retired=False)))
-    return chunks.exclude(reference__use__in=[Purpose.PRACTICE, Purpose.TEST])
+    return chunks.exclude(pk__in=_chunks_of_references(WARM_UPS))
 
 
 @prepared
@@ -187,7 +188,7 @@ def _most_urgent(study_id: int, annotator_id: int, but_ids: tuple[int, ...]) -> 
 
 
 def _due_reference(annotator: Annotator, so_far: Progress) -> Chunk | None:
-    uses: tuple[str, ...] = (Purpose.PRACTICE, Purpose.TEST)
+    uses = WARM_UPS
     if (so_far.done + annotator.pk) % CHECK_EVERY == 0:  # at another point for each person
         uses += (Purpose.CHECK,)
     # Read apart: references are few, but in a join SQLite would walk all of the study's chunks to find them.
@@ -197,9 +198,11 @@ def _due_reference(annotator: Annotator, so_far: Progress) -> Chunk | None:
     return min(chunks, key=lambda chunk: uses.index(chunk.reference.use), default=None)
 
 
-@prepared
-def _chunks_used_as(uses: tuple[str, ...]) -> "QuerySet[Reference, int]":
+def _chunks_of_references(uses: tuple[str, ...]) -> "QuerySet[Reference, int]":
     return Reference.objects.filter(use__in=uses).values_list("chunk", flat=True)
+
+
+_chunks_used_as = prepared(_chunks_of_references)
 
 
 @prepared

@@ -1,12 +1,12 @@
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 
 from annotator.results.summaries import downloads
-from annotator.results.summaries.selection import Selection, SummaryQuerySerializer
+from annotator.results.summaries.selection import SummaryQuerySerializer
 from annotator.studies.access import StudyAPIView
 
 
@@ -19,14 +19,12 @@ class TableView(StudyAPIView):
 class Summary(TableView):
     """For each video and label: count, total, share, mean length and latency, as `linger summary` gives."""
 
-    def get(self, request: Request, **ids: int) -> HttpResponse:
-        selection = Selection.of(self.study, request.query_params)
-        return downloads.csv_file(selection, "summary", downloads.summary_table(selection))
+    def get(self, request: Request, **ids: int) -> HttpResponseBase:
+        return downloads.csv_file(self.study, "summary", request.query_params)
 
 
 class Transitions(TableView):
     """For each video and exclusive group: how often each label follows each."""
 
-    def get(self, request: Request, **ids: int) -> HttpResponse:
-        selection = Selection.of(self.study, request.query_params)
-        return downloads.csv_file(selection, "transitions", downloads.transitions_table(selection))
+    def get(self, request: Request, **ids: int) -> HttpResponseBase:
+        return downloads.csv_file(self.study, "transitions", request.query_params)

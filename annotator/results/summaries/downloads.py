@@ -4,20 +4,21 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator
 from functools import cache
 
-from django.http import HttpResponse
+from django.http import HttpResponseBase, QueryDict
 from django.utils.text import slugify
 
-from annotator.results.api import attachment
 from annotator.results.checking.final import require_complete
+from annotator.results.downloads import Download, are_few
 from annotator.results.summaries.selection import Selection
 from annotator.results.truth import merging, queries
+from annotator.studies.models import Study
 from annotator.studies.videos.columns import video_infos
 from engine import summaries
 from engine.errors import InputError
 from engine.formats.table import table_bytes
 from engine.marks import VideoInfo, Viewing
 
-MOST_ROWS = 200_000
+FEW_ROWS, MOST_ROWS = 20_000, 200_000
 
 
 def summary_table(selection: Selection) -> summaries.Table:
@@ -39,12 +40,19 @@ def transitions_table(selection: Selection) -> summaries.Table:
     return summaries.transition_table(found, _infos(selection))
 
 
-def csv_file(
-    selection: Selection, what: str, table: summaries.Table, for_spreadsheets: bool = False
-) -> HttpResponse:
-    data, stem = table_bytes(*table), slugify(selection.study.name, allow_unicode=True)[:80]
-    marker = BOM_UTF8 if for_spreadsheets and not data.isascii() else b""  # or Excel garbles accents
-    return attachment(f"{stem or 'study'}-{what}.csv", marker + data, "text/csv; charset=utf-8")
+TABLES = {"summary": summary_table, "transitions": transitions_table}
+
+
+def csv_file(study: Study, what: str, query: QueryDict, for_spreadsheets: bool = False) -> HttpResponseBase:
+    selection, stem = Selection.of(study, query), slugify(study.name, allow_unicode=True)[:80]
+    order = {"what": what, "query": query.urlencode(), "for_spreadsheets": for_spreadsheets}
+    is_small = selection.binned_rows <= FEW_ROWS and are_few(selection.filter.videos)
+    return Download(f"{stem or 'study'}-{what}.csv", _csv_bytes, study, order).answer(is_small)
+
+
+def _csv_bytes(study: Study, what: str, query: str, for_spreadsheets: bool) -> bytes:
+    data = table_bytes(*TABLES[what](Selection.of(study, QueryDict(query))))
+    return BOM_UTF8 + data if for_spreadsheets and not data.isascii() else data  # or Excel garbles accents
 
 
 def _in_batches(selection: Selection) -> Iterator[list[Viewing]]:

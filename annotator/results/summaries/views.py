@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils.text import capfirst
 
@@ -120,13 +120,10 @@ def _partly_seen(selection: Selection, viewings: Sequence[Viewing]) -> list[str]
 
 
 @member
-def summary(request: HttpRequest, study: Study) -> HttpResponse:
-    selection = Selection.of(study, request.GET)
-    return downloads.csv_file(selection, "summary", downloads.summary_table(selection), for_spreadsheets=True)
+def summary(request: HttpRequest, study: Study) -> HttpResponseBase:
+    return downloads.csv_file(study, "summary", request.GET, for_spreadsheets=True)
 
 
 @member
-def transitions(request: HttpRequest, study: Study) -> HttpResponse:
-    selection = Selection.of(study, request.GET)
-    table = downloads.transitions_table(selection)
-    return downloads.csv_file(selection, "transitions", table, for_spreadsheets=True)
+def transitions(request: HttpRequest, study: Study) -> HttpResponseBase:
+    return downloads.csv_file(study, "transitions", request.GET, for_spreadsheets=True)
