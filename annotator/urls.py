@@ -1,10 +1,10 @@
 from django.urls import include, path
 
 APPS = [
+    "work",  # first, as its routes are the busiest
     "web",
     "accounts",
     "studies",
-    "work",
     "results.truth",
     "results.summaries",
     "results.detection",

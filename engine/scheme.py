@@ -1,7 +1,7 @@
 """A scheme's labels as plain values: what files describe, and what the editor is told."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Self, TypedDict
 
@@ -39,7 +39,7 @@ class LabelSpec:
         return f"{self.shortest_ms / 1000:g}"
 
     def as_json(self) -> dict[str, Any]:
-        return asdict(self) | {"kind": self.kind.value, "questions": list(self.questions)}
+        return vars(self) | {"kind": self.kind.value, "questions": list(self.questions)}
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> Self:

@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotator.jobs.models import Job, Lane, Urgency
+from annotator.storage.prepared import prepared
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,7 @@ def _request(key: str, urgency: int, delay_s: float = 0, **fields: Any) -> Job:
     while True:
         try:
             with transaction.atomic():
-                # The lock keeps a worker from starting the job before it can see the caller's changes.
-                job = Job.objects.select_for_update().filter(key=key, state=Job.State.PENDING).first()
+                job = next(iter(_pending(key)), None)
                 if job is None:
                     return Job.objects.create(key=key, urgency=urgency, due_at=due_at, **fields)
                 if due_at < job.due_at or urgency < job.urgency:
@@ -66,6 +66,12 @@ def _request(key: str, urgency: int, delay_s: float = 0, **fields: Any) -> Job:
         except IntegrityError:
             if not Job.objects.filter(key=key).exists():  # not a lost race
                 raise
+
+
+@prepared
+def _pending(key: str) -> QuerySet[Job]:
+    """The lock keeps a worker from starting the job before it can see the caller's changes."""
+    return Job.objects.select_for_update().filter(key=key, state=Job.State.PENDING)
 
 
 def retry(job: Job) -> Job:

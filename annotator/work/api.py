@@ -22,7 +22,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from annotator.storage.prepared import prepared
 from annotator.studies.locking import lock_study
-from annotator.studies.models import Audience
+from annotator.studies.models import Audience, Video
 from annotator.studies.videos.clips import Clip, video_clip
 from annotator.studies.videos.private import MAX_STRETCHES, change_private
 from annotator.web.access import token_holder
@@ -118,12 +118,19 @@ def _locked_row(assignment_id: int, annotator_id: int) -> QuerySet[Assignment]:
     return rows.select_related("snapshot").select_for_update(of=["self"])
 
 
+@prepared
+def _video(video_id: int) -> QuerySet[Video]:
+    return Video.objects.filter(pk=video_id)
+
+
 @contextmanager
 def _changing(ticket: Ticket, assignment_id: int) -> Iterator[Assignment]:
     """A transaction in which the assignment may gain or lose its place."""
     with transaction.atomic():
         lock_study(ticket.annotator.study_id)
-        yield _own(ticket, assignment_id, locked=True)
+        assignment = _own(ticket, assignment_id, locked=True)
+        [assignment.video] = _video(assignment.video_id)
+        yield assignment
 
 
 def _next_task(ticket: Ticket) -> Answer | None:

@@ -10,13 +10,12 @@ from annotator.storage.prepared import prepared
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Chunk, Label, Video
 from annotator.work import places
-from annotator.work.models import Annotator, Assignment, Purpose, Reference, Ticket
+from annotator.work.models import WARM_UPS, Annotator, Assignment, Purpose, Reference, Ticket
 from engine.intervals import Interval
 
 State = Assignment.State
 CHECK_EVERY = 5
 MAX_SKIPS = 3  # or skipping would be a way to page through all the video
-WARM_UPS: tuple[str, ...] = (Purpose.PRACTICE, Purpose.TEST)
 PAID = (Purpose.LABEL, Purpose.CHECK)
 
 

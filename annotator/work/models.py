@@ -140,6 +140,9 @@ class Purpose(models.TextChoices):
     CHECK = "check"
 
 
+WARM_UPS: tuple[str, ...] = (Purpose.PRACTICE, Purpose.TEST)
+
+
 class Reference(models.Model):
     """The right answer for a chunk, which makes it a practice clip, an entry test or a hidden check."""
 

@@ -1,8 +1,11 @@
 """Keeping the queue and the estimate up to date."""
 
+from django.db.models import QuerySet
+
 from annotator.jobs.models import Job, Urgency
 from annotator.jobs.queue import Kind
 from annotator.results.checking.models import Checking
+from annotator.storage.prepared import prepared
 from annotator.studies.models import Study, Video
 
 UPDATE = Kind("annotator.results.checking.updating:update", "Choosing what to check", urgency=Urgency.AWAITED)
@@ -12,8 +15,13 @@ REST = 4
 
 
 def request_update(study_id: int, at_once: bool = False) -> None:
-    for took_s in Checking.objects.filter(pk=study_id).values_list("took_s", flat=True):
+    for took_s in _last_cost_s(study_id):
         UPDATE.request(study_id, delay_s=0 if at_once else max(LEAST_DELAY_S, REST * took_s), study=study_id)
+
+
+@prepared
+def _last_cost_s(study_id: int) -> "QuerySet[Checking, float]":
+    return Checking.objects.filter(pk=study_id).values_list("took_s", flat=True)
 
 
 def is_updating(study: Study) -> bool:

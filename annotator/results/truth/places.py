@@ -7,14 +7,13 @@ from django.db.models import Count, F, QuerySet, Sum
 from django.db.models.functions import Greatest, Least
 
 from annotator.studies.models import Chunk, Study, Video
-from annotator.work.models import Purpose
+from annotator.work.models import WARM_UPS
 from annotator.work.places import is_covered
 from engine.intervals import Intervals
 from engine.labels.merging import Consensus
 from engine.labels.stopping import doubts_of, people_wanted
 
 FEWEST_WHEN_STOPPING = 3
-WARM_UPS = (Purpose.PRACTICE, Purpose.TEST)
 
 
 def bounds(study: Study) -> tuple[int, int]:
