@@ -18,7 +18,7 @@ from benchmarks.support.running import inside, installation
 from engine.formats import write_labels, write_videos
 
 SHORT_S, LONG_S, SIZE = 12, 120, (320, 240)
-ELSEWHERE = {"serve": "interfaces", "demo": "timeline"}
+ELSEWHERE = {"serve": "interfaces", "demo": "timeline", "report": "coders"}
 
 Costs = Iterator[tuple[str, Cost]]
 
@@ -82,6 +82,7 @@ def _on_labels(folder: Path, hours: int) -> Costs:
     yield _linger("consensus", labels, "-o", merged)
     yield _linger("agreement", labels)
     yield _linger("score", merged, labels)
+    yield _linger("summary", labels)
     yield _linger("convert", labels, "-o", folder / "labels.json")
 
 

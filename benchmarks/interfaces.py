@@ -50,8 +50,7 @@ def run() -> Iterator[Figure]:
                 yield from _during_ingest(site)
                 yield _during_upload(site)
         timings.append(own)
-    yield from _verdicts(*timings)
-    yield from _routes(*timings)
+    yield from compare_sizes(*timings, "the paper's size")
 
 
 def _furnish(linger: Installation, times: int) -> Site:
@@ -133,13 +132,18 @@ def _during_upload(site: Site) -> Figure:
     )
 
 
-def _verdicts(usual: dict[str, Timing], tenfold: dict[str, Timing]) -> Iterator[Figure]:
+def compare_sizes(usual: dict[str, Timing], tenfold: dict[str, Timing], usual_size: str) -> Iterator[Figure]:
+    yield from _verdicts(usual, tenfold, usual_size)
+    yield from _routes(usual, tenfold, usual_size)
+
+
+def _verdicts(usual: dict[str, Timing], tenfold: dict[str, Timing], usual_size: str) -> Iterator[Figure]:
     def listed(name: str, titles: list[str]) -> Figure:
         return Figure(name, len(titles), at_most=0, beside=", ".join(titles))
 
     answers = [title for title, timing in usual.items() if not timing.is_download]
     for size, timings, most_ms in (
-        ("the paper's size", usual, USUAL_MS),
+        (usual_size, usual, USUAL_MS),
         ("ten times that", tenfold, TENFOLD_MS),
     ):
         slowest = max(answers, key=lambda title: timings[title].wall_ms)
@@ -156,12 +160,12 @@ def _verdicts(usual: dict[str, Timing], tenfold: dict[str, Timing]) -> Iterator[
     yield listed("Those that failed", [t for t in refused if not any(part in t for part in NO_PAGE)])
 
 
-def _routes(usual: dict[str, Timing], tenfold: dict[str, Timing]) -> Iterator[Figure]:
-    """The slowest first, and the downloads last. Each pair is the paper's size, then ten times that."""
+def _routes(usual: dict[str, Timing], tenfold: dict[str, Timing], usual_size: str) -> Iterator[Figure]:
+    """The slowest first, and the downloads last. Each pair is the usual size, then ten times that."""
     for title in sorted(usual, key=lambda title: (usual[title].is_download, -tenfold[title].wall_ms)):
         small, large = usual[title], tenfold[title]
         beside = (
-            f"{small.wall_ms:.0f} ms at the paper's size; "
+            f"{small.wall_ms:.0f} ms at {usual_size}; "
             f"first time {small.first_ms:.0f} → {large.first_ms:.0f} ms, "
             f"CPU {small.cpu_ms:.0f} → {large.cpu_ms:.0f} ms, queries {small.queries} → {large.queries}, "
             f"{small.kb:,.0f} → {large.kb:,.0f} kB"

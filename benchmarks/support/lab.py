@@ -37,3 +37,19 @@ def add_videos(study_id: int, videos: int) -> None:
     with transaction.atomic():
         for number in range(videos):
             video_rows(study, f"pen {number:04}.mp4", DURATION_MS)
+
+
+def add_study(videos: int, duration_ms: int, labels: int) -> dict[str, str]:
+    """Runs in an installation's Django. Gives, by pattern, each path that needs only a study or a video."""
+    from annotator.accounts.models import User
+    from annotator.studies.lifecycle import create_study
+    from engine.scheme import LabelSpec
+    from tests.support.cast import video_rows
+    from tests.support.routes import all_routes
+
+    specs = [LabelSpec(f"label{number:02}", group="activity") for number in range(labels)]
+    study = create_study("Pens", User.objects.get(), specs)
+    rows = [video_rows(study, f"video{number:04}", duration_ms) for number in range(videos)]
+    ids = {"study_id": study.pk, "video_id": rows[0].pk}
+    routes = (route for route in all_routes() if "study_id" in route.parameters)
+    return {route.pattern: route.path(ids) for route in routes if ids.keys() >= set(route.parameters)}

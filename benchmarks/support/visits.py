@@ -53,11 +53,13 @@ class Timing(NamedTuple):
         )
 
 
-def reads(client: httpx.Client, paths: dict[str, str]) -> Iterator[tuple[str, Timing]]:
+def reads(
+    client: httpx.Client, paths: dict[str, str], queries: dict[str, list[str]] = QUERIES
+) -> Iterator[tuple[str, Timing]]:
     for pattern, path in paths.items():
         if any(part in pattern for part in DOWNLOADS):
             continue
-        for query in QUERIES.get(pattern, [""]):
+        for query in queries.get(pattern, [""]):
             answers = [client.get(path, params=query)]
             while len(answers) < REPEATS and Timing.of(answers[1:] or answers).cpu_ms < SLOW_MS:
                 answers.append(client.get(path, params=query))
