@@ -12,6 +12,7 @@ from annotator.work.tokens import open_link_path, ticket_path
 from engine.intervals import frame_to_ms
 from tests.support.browser import in_both_browsers
 from tests.support.editor import ANSWERS, EditorPage, labelled
+from tests.support.services import wait_for
 
 
 def span(first, last):
@@ -65,6 +66,30 @@ def test_the_frame_shown_is_the_frame_stored_after_pausing(editor):
     last = [play_on() for _ in range(3)][-1]
     editor.press("e")
     assert editor.stored() == [span(first, last)]
+
+
+def test_frames_that_a_busy_browser_reports_early_neither_lead_the_video_nor_turn_it_back(new_page, link):
+    page = new_page()
+    page.add_init_script(
+        """const request = HTMLVideoElement.prototype.requestVideoFrameCallback;
+        let count = 0;
+        HTMLVideoElement.prototype.requestVideoFrameCallback = function (report) {
+          const early_s = ++count % 3 ? 0 : 0.6;
+          return request.call(this, (now, { mediaTime }) => report(now, { mediaTime: mediaTime + early_s }));
+        };"""
+    )
+    editor = EditorPage(page).begin(link)
+    editor.part("frame").evaluate(
+        """readout => {
+          window.shown = [];
+          const note = () => shown.push([Number(readout.textContent), document.querySelector("video").currentTime]);
+          new MutationObserver(note).observe(readout, { childList: true });
+        }"""
+    )
+    editor.press("Space")
+    shown = wait_for(lambda: page.evaluate("shown.length > 6 && shown"))
+    assert shown == sorted(shown, key=lambda each: each[0])
+    assert max((frame - 120) / 15 - clock_s for frame, clock_s in shown) < 0.2
 
 
 def test_rules_are_kept_where_they_would_be_broken_and_all_can_be_undone(editor):

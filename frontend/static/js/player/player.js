@@ -19,6 +19,8 @@ import { connectControls } from "./controls.js";
 const RETRY_MS = 2000;
 /** How long pictures that have become private can stay on screen. */
 const RECHECK_MS = 5000;
+/** How far the picture may run ahead of the element's clock, at normal speed. */
+const LEAD_S = 0.1;
 
 /**
  * A frame-exact player. Frames and times count from the start of the whole video, not of the clip.
@@ -225,9 +227,16 @@ export class Player extends EventTarget {
   #followFrames() {
     this.video.requestVideoFrameCallback((_now, { mediaTime }) => {
       this.#followFrames();
-      const frame = this.firstFrame + Math.round(mediaTime * this.clip.fps);
-      if (this.playing && !this.video.seeking && this.#sought === this.frame) this.#advance(frame);
+      if (!this.playing || this.video.seeking || this.#sought !== this.frame) return;
+      // A busy Firefox at times reports the last frame that it has queued, and then goes back.
+      const latest = this.#frameAt(this.video.currentTime + LEAD_S * this.speed);
+      this.#advance(Math.min(latest, Math.max(this.frame, this.#frameAt(mediaTime))));
     });
+  }
+
+  /** @param {number} seconds from the start of the clip */
+  #frameAt(seconds) {
+    return this.firstFrame + Math.round(seconds * this.clip.fps);
   }
 
   /** @param {number} frame */
