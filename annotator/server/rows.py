@@ -5,12 +5,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from django.apps import apps
-from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.models import Model
 
-from annotator.server.schema import migration_state
+from annotator.server.schema import bring_up_to_date, migration_state
 from annotator.storage.inserts import BATCH_ROWS, insert_rows
 from annotator.web.models import Receipt
 
@@ -22,8 +21,9 @@ def sqlite_file(path: Path) -> Iterator[str]:
     wanted = {DEFAULT_DB_ALIAS: {"ENGINE": "django.db.backends.sqlite3", "NAME": path}}
     connections.settings[alias] = connections.configure_settings(wanted)[DEFAULT_DB_ALIAS]
     try:
-        migration_state(alias, "This backup")
-        call_command("migrate", database=alias, verbosity=0)
+        _, missing = migration_state(alias, "This backup")
+        if missing:
+            bring_up_to_date(alias, missing)
         yield alias
     finally:
         connections[alias].close()

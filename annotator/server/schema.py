@@ -5,10 +5,12 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 from filelock import FileLock
 
@@ -26,7 +28,25 @@ def migrate() -> None:
         if applied and missing and connection.vendor == "sqlite":
             _keep_a_copy()
         if missing:
-            call_command("migrate", verbosity=0)
+            bring_up_to_date(DEFAULT_DB_ALIAS, missing)
+
+
+def bring_up_to_date(alias: str, missing: set[tuple[str, str]]) -> None:
+    if not MigrationRecorder(connections[alias]).has_table():
+        _create_tables(alias, missing)
+    call_command("migrate", database=alias, verbosity=0)
+
+
+def _create_tables(alias: str, migrations: set[tuple[str, str]]) -> None:
+    """A new database gets today's tables at once. Going through their history takes seconds."""
+    record = MigrationRecorder.Migration
+    with connections[alias].schema_editor() as editor:
+        for model in (*apps.get_models(), record):
+            if model._meta.can_migrate(alias):
+                editor.create_model(model)
+        record.objects.using(alias).bulk_create(
+            record(app=app, name=name) for app, name in sorted(migrations)
+        )
 
 
 def migration_state(alias: str, subject: str) -> tuple[set[tuple[str, str]], set[tuple[str, str]]]:

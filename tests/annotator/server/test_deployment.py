@@ -33,12 +33,13 @@ def test_a_public_address_turns_on_secure_cookies_and_hsts(tmp_path):
     script = """
 import json
 from django.test import Client
+from annotator.server.schema import migrate
+migrate()
 hosts = ("linger.example.org", "other.example.org")
 ours, other = (Client().get("/sign-in/", secure=True, headers={"host": host}) for host in hosts)
 print(json.dumps([ours.cookies["csrftoken"]["secure"], ours["Strict-Transport-Security"], other.status_code]))
 """
     installation = Installation(tmp_path, LINGER_PUBLIC_URL="https://linger.example.org")
-    installation.run("manage", "migrate")
     done = installation.run("manage", "shell", "-v", "0", "-c", script)
     assert json.loads(done.stdout) == [True, "max-age=31536000", 400]
 

@@ -5,9 +5,12 @@ import shutil
 
 import pytest
 from django.core.management import call_command
+from django.db import connection
 
+from annotator.server.schema import migrate, migration_state
 from tests.support.freeze import STORED, scores_of
 from tests.support.installation import Installation
+from tests.support.routes import rolled_back
 
 each_release = pytest.mark.parametrize("release", sorted(STORED.iterdir()), ids=lambda folder: folder.name)
 
@@ -34,6 +37,30 @@ def test_a_backup_restores(release, tmp_path):
 @each_release
 def test_a_model_gives_the_same_scores(release):
     assert scores_of(release / "model.linger") == pytest.approx(expected(release)["scores"], abs=0.01)
+
+
+def tables():
+    """Each one's columns and constraints. Their order, and the constraints' names, depend on history."""
+    look = connection.introspection
+    with connection.cursor() as cursor:
+        return {
+            table: (
+                sorted(look.get_table_description(cursor, table)),
+                sorted(map(str, look.get_constraints(cursor, table).values())),
+            )
+            for table in look.table_names(cursor)
+        }
+
+
+def test_a_new_database_has_the_tables_that_the_migrations_lead_to(transactional_db):
+    migrated = tables()
+    with connection.constraint_checks_disabled(), rolled_back():
+        with connection.schema_editor() as editor:
+            for table in migrated:
+                editor.execute(editor.sql_delete_table % {"table": table})
+        migrate()
+        assert tables() == migrated
+        assert migration_state(connection.alias, "It")[1] == set()
 
 
 def test_every_change_to_a_model_has_its_migration(db):
