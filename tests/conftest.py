@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -36,6 +37,12 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "_django_db_helper" in item.fixturenames and "playwright" not in item.fixturenames:
             item.add_marker("database")
+
+
+def pytest_collection_finish():
+    """As in the server: what is loaded by now lives for good, and searching it for garbage is slow."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -11,6 +11,8 @@ for variable in [name for name in os.environ if name.startswith("LINGER_") and "
     del os.environ[variable]
 os.environ.pop("REDIS_URL", None)
 os.environ["DATABASE_URL"] = ""
+# Each core has a test of its own, so further threads only spin.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 if os.environ.get("LINGER_TEST_POSTGRES"):
     postgres = Postgres(next(filter(None, map(shutil.which, POSTGRES_NAMES))), durable=False)
     os.environ["DATABASE_URL"] = postgres.start().wait_until_ready().url

@@ -6,6 +6,7 @@ import secrets
 import threading
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
@@ -47,6 +48,14 @@ def new_id():
     return secrets.token_hex(12)
 
 
+@cache
+def _server_for(platform):
+    """Its fakes take turns at one address, since making boto3's client for a new one is slow."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return server
+
+
 class FakePlatform:
     """A subclass gives `name_of(request)`, `answer(request) -> (status, body)` and `error_body(error)`."""
 
@@ -57,17 +66,15 @@ class FakePlatform:
         self.lock = threading.RLock()
         self._ahead = timedelta()
         self._faults = []
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.fake = self
+        self._server = _server_for(type(self))
         self.origin = f"http://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        self._server.fake = self
         return self
 
     def __exit__(self, *exception):
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.fake = None
 
     @property
     def now(self):

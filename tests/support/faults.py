@@ -112,7 +112,7 @@ def run_faults(installation, count, seed):
 
 def _judge(installation, acknowledged):
     def settled():
-        time.sleep(3)
+        time.sleep(1)
         restart_the_fallen(installation)
         audit = installation.call("audit")
         return all(job["state"] in ("done", "failed") for job in audit["jobs"]) and audit

@@ -78,11 +78,9 @@ class Installation:
         return self
 
     def __exit__(self, *error):
-        for name in reversed(
-            self.services
-        ):  # stopping takes a while, so let Linger's processes do it at once
+        for name, service in self.services.items():
             if name not in ("postgres", "redis"):
-                self.services[name].process.terminate()
+                service.kill_with_children()  # an orderly stop waits for Celery for seconds
         self.exits.close()
         print(self.logs())  # shown if the test failed
 

@@ -8,7 +8,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 POSTGRES_NAMES = ("postgres", *map(str, Path("/usr/lib/postgresql").glob("*/bin/postgres")))
 
@@ -57,6 +60,14 @@ class Service:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+    def kill_with_children(self):
+        if self.process.poll() is None:
+            children = psutil.Process(self.process.pid).children(recursive=True)
+            self.kill()
+            for child in children:
+                with suppress(psutil.NoSuchProcess):
+                    child.kill()
 
 
 class Postgres(Service):

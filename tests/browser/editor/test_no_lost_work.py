@@ -155,6 +155,7 @@ def test_an_open_editor_stops_showing_what_has_become_private(video, editor):
     expect(editor.part("video")).to_have_js_property("videoWidth", 0)
 
     run_jobs()
+    editor.page.locator("html").dispatch_event("visibilitychange")  # coming back to the tab asks at once
     expect(editor.part("withdrawn")).to_be_hidden(timeout=15_000)
     assert (editor.frame, editor.pictured) == (150, 0)  # black reads as 0
     assert editor.stored() == [(15_000, 17_000)]
