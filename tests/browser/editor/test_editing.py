@@ -82,7 +82,8 @@ def test_frames_that_a_busy_browser_reports_early_neither_lead_the_video_nor_tur
     editor.part("frame").evaluate(
         """readout => {
           window.shown = [];
-          const note = () => shown.push([Number(readout.textContent), document.querySelector("video").currentTime]);
+          const video = document.querySelector("video");
+          const note = () => shown.push([Number(readout.textContent), video.currentTime]);
           new MutationObserver(note).observe(readout, { childList: true });
         }"""
     )
