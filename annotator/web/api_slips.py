@@ -33,7 +33,8 @@ def refuse_slips(request: Request) -> None:
 @cache
 def _description(view: Callable[..., Any], method: str) -> tuple[list[str], Any]:
     """The names of an operation's query, and the serializer of its body."""
-    schema, names = SchemaGenerator().create_view(view, method).schema, []
+    generator = SchemaGenerator()  # the schema is referred to weakly, and lives only as long as this does
+    schema, names = generator.create_view(view, method).schema, []
     schema.method = method
     for parameter in schema.get_override_parameters():
         if not isinstance(parameter, OpenApiParameter):
