@@ -70,6 +70,7 @@ FOLLOWS = {
 TYPED_TEXT = {
     "jobs.Job": ("study_id", "title", "error"),
     "studies.Video": ("study", "warnings"),
+    "studies.Chapter": ("video__study", "name"),
     "studies.Upload": ("study", "name", "refusal"),
     "studies.Example": ("study", "caption"),
     "work.Assignment": ("video__study", "marks", "review_reason"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,18 +17,33 @@ if TYPE_CHECKING:
     from annotator.studies.models import Study, Video
     from engine.marks import VideoInfo
 
+    Files = dict[Path, VideoInfo]
+
 
 @click.command()
 @click.argument("study_name", metavar="STUDY")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(True, path_type=Path))
 @click.option("--table", type=EXISTING_FILE, help="A table with the columns video, recorder and scenario.")
 @click.option("--release", is_flag=True, help="Let annotators see the videos as soon as they are ready.")
+@click.option("--join", is_flag=True, help="Make one video of all these files, in the order given.")
+@click.option("--separate", is_flag=True, help="Do not join files that look like chapters of one recording.")
 @data_option
-def ingest(study_name: str, paths: tuple[Path], table: Path | None, release: bool, data: Path | None) -> None:
+def ingest(
+    study_name: str,
+    paths: tuple[Path],
+    table: Path | None,
+    release: bool,
+    join: bool,
+    separate: bool,
+    data: Path | None,
+) -> None:
     """Copy videos, or folders of them, into a study, and wait until they are ready.
 
     A new name makes a new study. No server need be running. A video that the study has is not added again.
+    The chapters into which a GoPro or DJI camera cut a recording become one video.
     """
+    if join and separate:
+        raise click.UsageError("Give either --join or --separate.")
     open_installation(data)
     from annotator.jobs.worker import background_worker
     from annotator.studies.lifecycle import study_named
@@ -36,8 +52,9 @@ def ingest(study_name: str, paths: tuple[Path], table: Path | None, release: boo
 
     files = find_videos(paths, read_videos(table) if table else ())
     study = study_named(study_name)
+    recordings = [list(files)] if join else [] if separate else _accepted_chapters(study, files)
     with background_worker():
-        videos, refused = _copy(study, files, release)
+        videos, refused = _copy(study, _grouped(files, recordings), release, may_split=not join)
         failed = _wait_for(videos)
     for video in study.videos.filter(pk__in=[video.pk for video in videos], state="ready"):
         click.echo(f"{video.name}: ready, {video.duration_ms / 1000:.1f} s")
@@ -46,23 +63,51 @@ def ingest(study_name: str, paths: tuple[Path], table: Path | None, release: boo
         raise InputError("\n".join([count, *problems]) if len(files) > 1 else problems[0])
 
 
-def _copy(study: Study, files: dict[Path, VideoInfo], release: bool) -> tuple[list[Video], list[str]]:
-    from annotator.studies.videos.batch import ingest_file
+def _accepted_chapters(study: Study, files: Files) -> list[list[Path]]:
+    """At a terminal each recording is offered; in a script it is joined."""
+    from annotator.studies.videos.batch import find_chapters
 
-    videos, refused, known = [], [], []
+    accepted = []
+    for chapters in find_chapters(study, files):
+        found = f"{', '.join(files[file].name for file in chapters)} are chapters of one recording."
+        if not sys.stdin.isatty():
+            click.echo(f"{found} They make one video, unless you give --separate.", err=True)
+        elif not click.confirm(f"{found} Make one video of them?", default=True, err=True):
+            continue
+        accepted.append(chapters)
+    return accepted
+
+
+def _grouped(files: Files, recordings: list[list[Path]]) -> list[Files]:
+    """The files of each video."""
+    joined = {file for chapters in recordings for file in chapters}
+    groups = [*recordings, *([file] for file in files if file not in joined)]
+    return [{file: files[file] for file in group} for group in groups]
+
+
+def _copy(study: Study, groups: list[Files], release: bool, may_split: bool) -> tuple[list[Video], list[str]]:
+    from annotator.studies.videos.batch import ingest_files
+    from annotator.studies.videos.library import PartlyKnownError
+
+    videos, refused, notes = [], [], []
     with progress_bar("Copying") as progress:
-        for number, (file, info) in enumerate(files.items()):
-            progress(number / len(files))
+        for number, group in enumerate(groups):
+            progress(number / len(groups))
+            file, info = next(iter(group.items()))
             try:
-                video, is_new = ingest_file(study, file, info, release)
+                video, is_new = ingest_files(study, group, release)
             except InputError as error:
-                refused.append(str(error))
+                if may_split and isinstance(error, PartlyKnownError):
+                    groups += _grouped(group, [])
+                    notes.append(f"{info.name} is not joined to its chapters, as the study has some of them.")
+                else:
+                    refused.append(str(error))
             except OSError as error:
                 refused.append(f"{file} could not be copied: {error.strerror}.")
             else:
                 videos.append(video)
-                known += [] if is_new else [f"{info.name} is already in the study, as {video.name}."]
-    for line in known:
+                notes += [] if is_new else [f"{info.name} is already in the study, as {video.name}."]
+    for line in notes:
         click.echo(line, err=True)
     return videos, refused
 

@@ -2,36 +2,61 @@
 
 from __future__ import annotations
 
+import logging
+from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from annotator.cli.inputs import reading_options
 from annotator.cli.terminal import EXISTING_FILE, NEW_FILE, progress_bar
-from engine.files import check_output
+from engine.files import check_output, written_whole
+from engine.intervals import Intervals
 
 if TYPE_CHECKING:
     from engine.marks import Mark
 
 video_argument = click.argument("path", metavar="VIDEO", type=EXISTING_FILE)
 output_option = click.option("-o", "--output", type=NEW_FILE, required=True, help="The file to write.")
+sound_option = click.option("--sound", is_flag=True, help="Keep the sound, with all tracks mixed into one.")
+
+log = logging.getLogger(__name__)
 
 
 @click.command()
-@video_argument
+@click.argument("paths", metavar="VIDEO...", nargs=-1, required=True, type=EXISTING_FILE)
 @output_option
 @click.option("--fps", type=click.IntRange(1, 60), default=15, help="Frames a second.")
 @click.option(
     "--size", type=click.IntRange(64, 1920), default=640, help="The most pixels on the longest side."
 )
-def proxy(path: Path, output: Path, fps: int, size: int) -> None:
-    """Make the small, steady MP4 that annotators see."""
+@sound_option
+def proxy(paths: tuple[Path, ...], output: Path, fps: int, size: int, sound: bool) -> None:
+    """Make the small, steady MP4 that annotators see.
+
+    Several files are the chapters of one recording, in the order given.
+    """
     from engine.video.proxy import make_proxy
 
-    check_output(output, path)
-    with progress_bar(path.name) as progress:
-        make_proxy(path, output, fps=fps, longest_side=size, progress=progress)
+    check_output(output, *paths)
+    with progress_bar(paths[0].name) as progress, written_whole(output) as film:
+        made = make_proxy(paths, film, fps=fps, longest_side=size, progress=progress)
+        if sound:
+            _add_sound(paths, film, Intervals([(0, made.duration_ms)]))
+
+
+def _add_sound(paths: Sequence[Path], film: Path, shown: Intervals) -> None:
+    from engine.video.dubbing import dub
+    from engine.video.sound import extract_sound
+
+    with TemporaryDirectory(dir=film.parent, prefix=".linger-") as folder:
+        found = extract_sound(paths, soundtrack := Path(folder, "sound.pcm"))
+        if found.has_sound:
+            dub(film, soundtrack, shown, Intervals(), film)
+    for warning in found.warnings or ([] if found.has_sound else [f"{paths[0]} has no sound."]):
+        log.warning("%s", warning)
 
 
 @click.command()
@@ -55,8 +80,11 @@ def motion(path: Path, output: Path) -> None:
 @click.argument("intervals", type=EXISTING_FILE)
 @output_option
 @click.option("--max-seconds", type=click.FloatRange(1, 1e6), help="Keep only the best that fit.")
+@sound_option
 @reading_options
-def highlights(path: Path, intervals: Path, output: Path, max_seconds: float | None, **reading: Any) -> None:
+def highlights(
+    path: Path, intervals: Path, output: Path, max_seconds: float | None, sound: bool, **reading: Any
+) -> None:
     """Join the marked stretches of a video into one film, in time order.
 
     The best have the highest score or, without scores, are the longest. Marks by several annotators
@@ -70,8 +98,10 @@ def highlights(path: Path, intervals: Path, output: Path, max_seconds: float | N
     stretches = choose(marks, None if max_seconds is None else round(1000 * max_seconds))
     if not stretches:
         raise click.ClickException(f"{intervals} marks nothing in {path}, so there is no film to make.")
-    with progress_bar(path.name) as progress:
-        make_highlights(path, stretches, output, progress=progress)
+    with progress_bar(path.name) as progress, written_whole(output) as film:
+        make_highlights(path, stretches, film, progress=progress)
+        if sound:
+            _add_sound([path], film, stretches)
 
 
 def _marks_on(path: Path, intervals: Path, reading: dict[str, Any]) -> list[Mark]:

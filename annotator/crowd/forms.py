@@ -13,7 +13,8 @@ from annotator.crowd.pay_rate import FAIR_HOURLY_CENTS, expected_minutes
 from annotator.crowd.platforms import platform_named
 from annotator.crowd.platforms.base import MAX_ID_LENGTH, Ground, Setting
 from annotator.crowd.recruiting import MAX_PLACES, demand
-from annotator.studies.models import Study
+from annotator.studies.models import Audience, Study
+from annotator.studies.videos.recipes import may_hear
 from engine.errors import InputError
 
 MAX_PAYMENT_CENTS = 500_00
@@ -143,10 +144,12 @@ class RecruitmentForm(forms.Form):
         budget = getattr(self.study, "budget", None)
         currency = budget.currency if budget else self.terms.currencies[0]
         seconds = 60 * expected_minutes(self.study, clips, USUAL_READING_MINUTES)
+        videos, needs = "short, silent videos", "a computer or a tablet"
+        if may_hear(self.study, Audience.CROWD):
+            videos, needs = "short videos", f"{needs}, with speakers or headphones"
         return {
             "title": "Mark moments in short videos",
-            "description": "Watch short, silent videos and mark when something happens in them. "
-            "You need a computer or a tablet.",
+            "description": f"Watch {videos} and mark when something happens in them. You need {needs}.",
             "clips": clips,
             "reading_minutes": USUAL_READING_MINUTES,
             "currency": currency,

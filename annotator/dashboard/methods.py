@@ -45,7 +45,7 @@ def methods_paragraph(
     in_linger = in_role(work, Role.CROWD, Role.RECORDER).filter(imports=None)
     parts = [
         *(_material(study, videos), _scheme(study.scheme)),
-        *(_showing(videos, in_linger), _task(study.scheme, in_linger), _chunking(study, on_chunks)),
+        *(_showing(study, videos, in_linger), _task(study.scheme, in_linger), _chunking(study, on_chunks)),
         _coding(study, voting(work).exclude(duty=None)),
         *(_other_work(imported, recorded), _quality(study, work)),
         *([_merging(study, agreement)] if agreement else []),
@@ -97,7 +97,15 @@ def _scheme(scheme: Scheme) -> Iterator[str]:
     yield f"The coding scheme had {count(len(labels), 'label')}: {'; '.join(clauses)}."
 
 
-def _showing(videos: Sequence[Video], in_linger: Work) -> Iterator[str]:
+def _hearing(study: Study, in_linger: Work) -> str:
+    if study.sound_changed_at and in_linger.filter(created_at__lt=study.sound_changed_at).exists():
+        return "with a change in who heard the sound after marking had begun"
+    if study.sound == Study.Sound.TEAM:
+        return "with sound for named coders and recorders only"
+    return "with sound" if study.sound == Study.Sound.EVERYONE else "without sound"
+
+
+def _showing(study: Study, videos: Sequence[Video], in_linger: Work) -> Iterator[str]:
     ids = set(in_linger.values_list("video", flat=True).distinct())
     if not (shown := [video for video in videos if video.pk in ids]):
         return
@@ -105,8 +113,8 @@ def _showing(videos: Sequence[Video], in_linger: Work) -> Iterator[str]:
     side = max(max(video.width, video.height) for video in shown)
     which = "" if len(shown) == len(videos) else f" for {len(shown):,} of the videos"
     yield (
-        f"Marking took place in Linger{which}, without sound, at {_range(min(rates), max(rates))} frames a "
-        f"second and at most {side} pixels on the longer side."
+        f"Marking took place in Linger{which}, {_hearing(study, in_linger)}, at "
+        f"{_range(min(rates), max(rates))} frames a second and at most {side} pixels on the longer side."
     )
 
 

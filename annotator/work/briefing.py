@@ -8,13 +8,21 @@ from annotator.studies.design.examples import shown_examples
 from annotator.studies.design.text import markdown
 from annotator.studies.models import Audience, Study
 from annotator.studies.models.study import Example
+from annotator.studies.videos.recipes import may_hear
 from engine.scheme import Kind, LabelSpec
 
 
 def briefing(
-    study: Study, examples: list[tuple[str, Example]], labels: Sequence[LabelSpec] | None = None
+    study: Study,
+    audience: Audience,
+    examples: list[tuple[str, Example]] | None = None,
+    labels: Sequence[LabelSpec] | None = None,
 ) -> dict[str, Any]:
     """What work/briefing.html needs. Examples come with their addresses. Work in hand has its own labels."""
+    if examples is None:
+        examples = [
+            (media.signed_url(film.key), each) for each, film in shown_examples(study, audience).items()
+        ]
     labels = study.scheme.specs if labels is None else labels
     kinds = [label.kind for label in labels]
     one_state = labels[0] if kinds == [Kind.STATE] else None
@@ -24,6 +32,7 @@ def briefing(
         "instructions": markdown(study.instructions),
         "consent": markdown(study.consent),
         "examples": examples,
+        "hears": may_hear(study, audience),
         "labels": labels,
         "one_state": one_state,
         "has_states": Kind.STATE in kinds,
@@ -31,7 +40,3 @@ def briefing(
         "has_groups": any(label.group for label in labels),
         "has_questions": any(label.questions for label in labels),
     }
-
-
-def fresh_examples(study: Study, audience: Audience) -> list[tuple[str, Example]]:
-    return [(media.signed_url(film.key), each) for each, film in shown_examples(study, audience).items()]

@@ -7,7 +7,7 @@ from annotator.studies.access import owner
 from annotator.studies.design.settings import Settings
 from annotator.studies.models import Audience, Chunk, Study
 from annotator.studies.videos.clips import chunk_clip
-from annotator.work.briefing import briefing, fresh_examples
+from annotator.work.briefing import briefing
 from annotator.work.tasks import describe_rules
 
 
@@ -28,6 +28,4 @@ def preview_design(request: HttpRequest, study: Study) -> HttpResponse:
     if chunk and clip and rules["labels"]:
         task = {"clip": clip, "clip_url": f"{request.path}?clip={chunk.pk}", **rules}
     context = {"task": task, "ask_consent": bool(study.consent)}
-    return render(
-        request, "work/preview.html", briefing(study, fresh_examples(study, Audience.CROWD)) | context
-    )
+    return render(request, "work/preview.html", briefing(study, Audience.CROWD) | context)

@@ -20,7 +20,7 @@ from annotator.web.errors import GoneError
 from annotator.web.middleware import content_policy
 from annotator.web.shown import is_as_shown
 from annotator.work import arrivals, entry, handout, people, recorders, references, tasks
-from annotator.work.briefing import briefing, fresh_examples
+from annotator.work.briefing import briefing
 from annotator.work.coding import duties
 from annotator.work.coding.own_list import own_list
 from annotator.work.models import Assignment, Ticket
@@ -56,7 +56,7 @@ def annotator_page(view: Page) -> Page:
 
 def preview(request: HttpRequest, study: Study) -> HttpResponse:
     """The instructions alone, for someone who has not accepted the task and so may see no video."""
-    return render(request, "work/welcome.html", briefing(study, []))
+    return render(request, "work/welcome.html", briefing(study, Audience.CROWD, []))
 
 
 @annotator_page
@@ -88,9 +88,7 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
     if annotator.recorder:
         return _own_videos(request, ticket)
     if annotator.is_coder:
-        context = briefing(annotator.study, fresh_examples(annotator.study, Audience.NAMED)) | own_list(
-            annotator
-        )
+        context = briefing(annotator.study, Audience.NAMED) | own_list(annotator)
         return render(request, "coding/own_list.html", context | {"ticket": ticket})
     if assignment := handout.current(ticket):
         return _editor(request, ticket, assignment)
@@ -190,9 +188,7 @@ def _agrees(request: HttpRequest, study: Study) -> bool:
 def _welcome(request: HttpRequest, study: Study, ask_consent: bool, open_token: str = "") -> HttpResponse:
     context = {"can_begin": True, "ask_consent": ask_consent, "open_token": open_token}
     context["consent_changed"] = ask_consent and not is_as_shown(request, study.consent)
-    return render(
-        request, "work/welcome.html", briefing(study, fresh_examples(study, Audience.CROWD)) | context
-    )
+    return render(request, "work/welcome.html", briefing(study, Audience.CROWD) | context)
 
 
 def _practice_before_reload(request: HttpRequest, ticket: Ticket) -> tuple[Assignment, object] | None:
@@ -212,11 +208,11 @@ def _editor(
     if task is None:
         return _message(request, "One moment", NOT_READY, back=ticket_path(ticket))
     study = ticket.annotator.study
-    shown = shown_examples(study, tasks.audience_of(ticket.annotator))
+    shown = shown_examples(study, audience := tasks.audience_of(ticket.annotator))
     examples = [(reverse("example", args=[ticket.token, each.pk]), each) for each in shown]
     open_token = ticket.open_link.token if ticket.open_link else ""
     data = {"task": task, "home": ticket_path(ticket), "open_token": open_token, "feedback": feedback}
-    context = briefing(study, examples, assignment.scheme) | {"ticket": ticket, "data": data}
+    context = briefing(study, audience, examples, assignment.scheme) | {"ticket": ticket, "data": data}
     return render(request, "work/annotate.html", context)
 
 
@@ -224,7 +220,7 @@ def _own_videos(request: HttpRequest, ticket: Ticket) -> HttpResponse:
     study = ticket.annotator.study
     by_video = {assignment.video_id: assignment for assignment in ticket.annotator.assignments.order_by("pk")}
     videos = [(video, by_video.get(video.pk)) for video in recorders.own_videos(ticket.annotator)]
-    context = briefing(study, fresh_examples(study, Audience.NAMED)) | {"ticket": ticket, "videos": videos}
+    context = briefing(study, Audience.NAMED) | {"ticket": ticket, "videos": videos}
     return render(request, "work/videos.html", context)
 
 

@@ -14,6 +14,7 @@ from annotator.studies.members.joining import invite
 from annotator.studies.models import Audience, Study, Video
 from annotator.studies.videos import uploads
 from annotator.studies.videos.recipes import recipe_for
+from annotator.studies.videos.waveforms import waveform_token
 from annotator.work import arrivals, people, recorders
 from benchmarks.support.study import NAME, add_gaze, derive
 from engine.formats.source import Source
@@ -41,6 +42,7 @@ def addresses() -> dict:
         "finish": waiting.ticket.token,
         "invitation": rows["invitation"].token,
         "uploads": rows["upload"].token,
+        "waveforms": waveform_token(video.films.first().sheets[0]),
         "media": media.signed_url(video.proxy_key).split("/")[2],
     }
     derive()

@@ -7,19 +7,19 @@ import numpy as np
 from engine.errors import InputError
 from engine.formats.gaze import Gaze, Scene, read_gaze
 from engine.formats.source import Source as File
+from engine.video.recording import Files, open_recording
 from engine.video.shape import Geometry
-from engine.video.source import Source
 
 
-def read_gaze_of(video: Path, gaze: File | Path) -> Gaze:
+def read_gaze_of(video: Files, gaze: File | Path) -> Gaze:
     return read_gaze(gaze, lambda: _scene(video))
 
 
-def _scene(path: Path) -> Scene:
-    if path.is_dir():
-        raise InputError(f"{path} is a folder of images, which have no times. Give its gaze as `frame,x,y`.")
-    with Source(path) as video:
+def _scene(files: Files) -> Scene:
+    if isinstance(files, Path) and files.is_dir():
+        raise InputError(f"{files} is a folder of images, which have no times. Give its gaze as `frame,x,y`.")
+    with open_recording(files) as video:
         edges_ms = 1000 * np.array(video.edges_s())
-    with Source(path) as video:
+    with open_recording(files) as video:
         first = next(video.pictures()).frame
         return Scene(edges_ms, *Geometry.of(first, video.pixel_aspect).shown_size(first))

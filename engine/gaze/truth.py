@@ -11,6 +11,7 @@ from engine.formats.gaze import Gaze
 from engine.gaze.scene import read_gaze_of
 from engine.intervals import Intervals, ms_to_frame
 from engine.video.decode import duration_ms, frame_times_ms
+from engine.video.recording import Files
 
 LEAST_USABLE_SHARE = 0.05
 """Of a file's rows. It is low because some trackers export their other sensors in the same table."""
@@ -31,14 +32,14 @@ def within_video(gaze: Gaze, frame_count: int, name: str) -> Gaze:
     return Gaze(gaze.frames[:kept], gaze.points[:kept])
 
 
-def timed_gaze(gaze: Gaze, video: Path, name: str) -> tuple[np.ndarray, np.ndarray]:
+def timed_gaze(gaze: Gaze, video: Files, name: str) -> tuple[np.ndarray, np.ndarray]:
     """Each point's time in ms, and the points."""
     times_ms = frame_times_ms(video)
     gaze = within_video(gaze, len(times_ms), name)
     return times_ms[gaze.frames], gaze.points
 
 
-def write_at_steady_rate(gaze: Gaze, video: Path, name: str, fps: int, destination: Path) -> int:
+def write_at_steady_rate(gaze: Gaze, video: Files, name: str, fps: int, destination: Path) -> int:
     """Write the gaze of a source video with the frame numbers of its proxy, and say how many points it has.
 
     A file is refused if so little of it fits that its scores would mislead.

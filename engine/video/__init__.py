@@ -1,6 +1,8 @@
-"""The one decoder, and what is made with it: proxy, chunks, thumbnails, motion and highlights."""
+"""The one decoder, and what is made with it: proxy, chunks, thumbnails, sound, motion and highlights."""
 
+MAX_HOURS = 48
 MOTION_FPS = 15
+WAVEFORM_MS = 20
 
 VIDEO_SUFFIXES = {
     *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".wmv", ".asf", ".flv", ".ogv", ".mxf", ".dv"),

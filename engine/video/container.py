@@ -1,5 +1,7 @@
 """Opening a file that claims to be a video, or saying why it is not one."""
 
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -7,11 +9,12 @@ from typing import Any, BinaryIO
 import av
 from av.container import InputContainer
 from av.format import Flags
-from av.stream import Disposition
+from av.stream import Disposition, Stream
 
 from engine.errors import InputError
 
 MAX_PIXELS = 8192 * 4608
+_MAX_READ_ERRORS = 100
 
 # Only formats that hold their own pictures. A playlist (HLS, DASH, concat) under a video's name
 # would have the decoder read whichever files and addresses it lists.
@@ -73,6 +76,18 @@ def picture_stream(container: InputContainer, name: str) -> av.VideoStream:
     return stream
 
 
+def packets_of(container: InputContainer, stream: Stream, damaged: Callable[[], None]) -> Iterator[av.Packet]:
+    """Reads on past what is broken, and tells `damaged` of it."""
+    for _ in range(_MAX_READ_ERRORS):
+        try:
+            yield from (packet for packet in container.demux(stream) if packet.size)
+            return
+        except (av.FFmpegError, IndexError) as error:  # PyAV trips over a stream that damage adds
+            if isinstance(error, OSError):  # the disk's fault and not the file's
+                raise
+            damaged()
+
+
 def has_flag(container: InputContainer, flag: Flags) -> bool:
     return bool(container.format.flags & flag.value)  # type: ignore[operator]
 
@@ -81,6 +96,15 @@ def stated_fps(stream: av.VideoStream) -> float:
     """The mean frame rate, unless a gap has dragged that under one a second."""
     mean = float(stream.average_rate or 0)
     return mean if mean >= 1 else float(stream.guessed_rate or mean or 25)
+
+
+def stated_start(container: InputContainer) -> datetime | None:
+    """When the camera says that it made the file."""
+    try:
+        stated = datetime.fromisoformat(container.metadata["creation_time"])
+        return stated.astimezone(UTC) if stated.tzinfo else stated.replace(tzinfo=UTC)
+    except (KeyError, ValueError, OverflowError):
+        return None
 
 
 def promised_s(container: InputContainer, stream: av.VideoStream) -> float | None:

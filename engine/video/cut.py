@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, starmap
 from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import av
 import numpy as np
+from av.container import OutputContainer
 
 from engine.intervals import Interval, Intervals, ms_to_frame
 from engine.video.encode import VideoWriter, new_mp4
@@ -28,7 +29,7 @@ def chunk_cutter(proxy: Path) -> Iterator[Callable[[Interval, Path], None]]:
                 raise ValueError("A chunk starts on a whole second.")
             container.seek(round(chunk.start_ms / 1000 / float(stream.time_base or 1)), stream=stream)
             count = ms_to_frame(chunk.end_ms, fps) - ms_to_frame(chunk.start_ms, fps)
-            _copy(islice(_packets(stream), count), stream, destination)
+            _copy(islice(picture_packets(stream), count), stream, destination)
 
         yield cut
 
@@ -58,14 +59,14 @@ def black_out(proxy: Path, private: Intervals, destination: Path) -> None:
             blank.is_keyframe = number % fps == 0
             return blank
 
-        return _copy((replaced(*each) for each in enumerate(_packets(stream))), stream, destination)
+        return _copy((replaced(*each) for each in enumerate(picture_packets(stream))), stream, destination)
 
 
 def frame_rate(stream: av.VideoStream) -> int:
     return round(float(stream.average_rate or 0))
 
 
-def _packets(stream: av.VideoStream) -> Iterator[av.Packet]:
+def picture_packets(stream: av.VideoStream) -> Iterator[av.Packet]:
     return (packet for packet in stream.container.demux(stream) if packet.size)  # type: ignore[attr-defined]
 
 
@@ -79,15 +80,26 @@ def _black_second(like: av.VideoStream, path: Path) -> tuple[bytes | None, list[
             writer.write_frame(frame)
     with av.open(path) as container:
         stream = container.streams.video[0]
-        return stream.codec_context.extradata, [bytes(packet) for packet in _packets(stream)]
+        return stream.codec_context.extradata, [bytes(packet) for packet in picture_packets(stream)]
+
+
+def copied(
+    packets: Iterable[av.Packet], like: av.VideoStream, container: OutputContainer
+) -> Iterator[av.Packet]:
+    """Adds a stream to the container, and gives the packets as its frames, from 0 on."""
+    step = Fraction(1, frame_rate(like))
+    stream = container.add_stream_from_template(like)
+    stream.time_base = step
+
+    def stamped(number: int, packet: av.Packet) -> av.Packet:
+        packet.stream, packet.time_base, packet.duration = stream, step, 1
+        packet.pts = packet.dts = number
+        return packet
+
+    return starmap(stamped, enumerate(packets))
 
 
 def _copy(packets: Iterable[av.Packet], like: av.VideoStream, destination: Path) -> None:
-    step = Fraction(1, frame_rate(like))
     with new_mp4(destination) as container:
-        stream = container.add_stream_from_template(like)
-        stream.time_base = step
-        for number, packet in enumerate(packets):
-            packet.stream, packet.time_base, packet.duration = stream, step, 1
-            packet.pts = packet.dts = number
+        for packet in copied(packets, like, container):
             container.mux_one(packet)

@@ -7,14 +7,14 @@ from engine.intervals import Intervals, frame_to_ms, ms_to_frame
 from engine.progress import Progress, silent
 from engine.video.encode import VideoWriter
 from engine.video.recipe import HIGHLIGHTS_SIDE, Cover
+from engine.video.recording import Files, open_recording
 from engine.video.shape import Shaper
-from engine.video.source import Source
 
 MAX_FPS = 60
 
 
 def make_highlights(
-    path: Path,
+    files: Files,
     stretches: Intervals,
     destination: Path,
     *,
@@ -24,7 +24,7 @@ def make_highlights(
     progress: Progress = silent,
 ) -> int:
     """Writes the stretches in time order, without sound, and returns the film's length in milliseconds."""
-    with Source(path, name) as source:
+    with open_recording(files, name) as source:
         fps = min(MAX_FPS, max(1, round(source.nominal_fps)))
         wanted = Intervals((ms_to_frame(start, fps), ms_to_frame(end, fps)) for start, end in stretches)
         shape = Shaper(source.pixel_aspect, "yuv420p", longest_side=longest_side)

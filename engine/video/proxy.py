@@ -11,8 +11,8 @@ from engine.video.encode import VideoWriter
 from engine.video.flow import MotionMeter
 from engine.video.motion import motion_file
 from engine.video.recipe import Cover
+from engine.video.recording import Files, open_recording
 from engine.video.shape import Shaper
-from engine.video.source import Source
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Proxy:
 
 
 def make_proxy(
-    path: Path,
+    files: Files,
     destination: Path,
     *,
     fps: int = 15,
@@ -41,7 +41,7 @@ def make_proxy(
 ) -> Proxy:
     """Writes the proxy and, if asked, the motion as .npy. Messages call the video `name`."""
     with (
-        Source(path, name) as source,
+        open_recording(files, name) as source,
         VideoWriter(destination, fps) as writer,
         motion_file(motion) if motion else nullcontext() as rows,
     ):

@@ -2,31 +2,71 @@
 
 import logging
 import os
+from array import array
 from collections import deque
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from math import inf
 from pathlib import Path
 from typing import BinaryIO, Self
 
 import av
+import numpy as np
 from av.format import Flags
 
 from engine.errors import InputError
 from engine.intervals import Interval, Intervals
 from engine.progress import Progress, silent
-from engine.video.container import has_flag, open_container, picture_stream, promised_s, runs_past, stated_fps
-from engine.video.timing import LONG_STALL_S, MAX_REORDER, DisplayOrder, Picture, is_needed, on_one_clock
+from engine.video import MAX_HOURS
+from engine.video.chapters import Part
+from engine.video.container import (
+    has_flag,
+    open_container,
+    packets_of,
+    picture_stream,
+    promised_s,
+    runs_past,
+    stated_fps,
+    stated_start,
+)
+from engine.video.shape import Geometry
+from engine.video.timing import (
+    LONG_STALL_S,
+    MAX_REORDER,
+    DisplayOrder,
+    Picture,
+    Run,
+    find_runs,
+    is_needed,
+    on_one_clock,
+)
 
-MAX_HOURS = 48
 MAX_S = 3600 * MAX_HOURS
 THREADS = min(4, os.cpu_count() or 1)  # each holds whole pictures, so more would only cost memory
 _SMALL_PIXELS = 500_000  # up to here, threads cost more than they gain
 _LONGEST_UNPROMISED_STALL_S = 3600
-_MAX_READ_ERRORS = 100
 _MAX_HELD_PACKETS = 1000
 _MARGIN_MS = 1000  # around a wanted stretch, for the pictures that are stored out of order
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What must be known of a file to put its sound, or the next chapter, in the right place."""
+
+    name: str
+    nominal_fps: float
+    geometry: Geometry
+    runs: list[Run]
+
+    @property
+    def start_s(self) -> float:
+        return self.runs[0].start_s
+
+    @property
+    def end_s(self) -> float:
+        return self.runs[-1].end_s
 
 
 class Source:
@@ -36,7 +76,8 @@ class Source:
         for picture in source.pictures(rates=[15]): ...
     """
 
-    def __init__(self, source: Path | BinaryIO, name: str | None = None) -> None:
+    def __init__(self, source: Path | BinaryIO, name: str | None = None, start_s: float = 0) -> None:
+        """A later chapter of a recording has the `start_s` at which the one before it ends."""
         self.name = name or (str(source) if isinstance(source, Path) else "The stream")
         self.warnings: list[str] = []
         """What was wrong with the file, once it has been read to its end."""
@@ -57,7 +98,9 @@ class Source:
         self._decoder.thread_type = "AUTO" if self._size else "SLICE"  # frame threads delay a live stream
         self._tick_s = float(self._stream.time_base or 1)
         self._origin: int | None = None
-        self._time_s = self._longest_hold_s = 0.0
+        self._offset = 0  # what was added to the stamps of the latest packet
+        self._start_s = self._time_s = start_s
+        self._longest_hold_s = 0.0
         self._damaged_s: list[float] = []
         self.nominal_fps = stated_fps(self._stream)
         self.pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
@@ -82,17 +125,7 @@ class Source:
             )
         packets = self._packets(progress)
         frames = self._decode(packets if within is None else self._around(within, packets), rates)
-        first = next(frames, None)
-        if first is None:
-            raise InputError(
-                f"{self.name} has no picture that can be decoded: it is damaged, encrypted or larger than "
-                "8K. Check that it plays; then copy it again, or export it as MP4."
-                if self._size is not None
-                else "The stream has no picture that can be decoded. Send a format that can be read from the "
-                "front, such as MPEG-TS, Matroska or fragmented MP4."
-            )
-        self._origin, shown = first
-        before_s, start_s = -inf, 0.0
+        shown, before_s, start_s = self._first(frames), -inf, self._start_s
         for pts, frame in frames:
             self._time_s = max(start_s, self._seconds(pts))
             if self._time_s > MAX_S:
@@ -103,7 +136,7 @@ class Source:
         end_s = start_s + self._last_length_s(shown.duration or 0, start_s - before_s)
         yield Picture(shown, before_s, start_s, end_s)
         if within is None:
-            self._report_losses(end_s)
+            self._report_losses(end_s - self._start_s)
 
     def edges_s(self) -> list[float]:
         """When each picture begins, and then when the last ends. This takes no decoding."""
@@ -113,15 +146,59 @@ class Source:
                 stamps.append(packet.pts or 0)
                 step = packet.duration or 0
         self._origin = min(stamps, default=0)
-        starts_s = [self._seconds(pts) for pts in sorted(stamps)] or [0.0]
+        starts_s = [self._seconds(pts) for pts in sorted(stamps)] or [self._start_s]
         previous_s = starts_s[-1] - starts_s[-2] if len(starts_s) > 1 else inf
         return [*starts_s, starts_s[-1] + self._last_length_s(step, previous_s)]
+
+    def as_part(self) -> Part:
+        """What its header says, which is enough to tell whether another file continues it."""
+        return Part(self.name, stated_start(self._container), promised_s(self._container, self._stream))
+
+    def survey(self) -> Survey:
+        """Reads the whole file, but decodes only its first picture."""
+        stamps, positions, offsets, step = array("q"), array("q"), array("q"), 0
+
+        def noted() -> Iterator[av.Packet]:
+            nonlocal step
+            for packet in self._packets(silent):
+                if not packet.is_discard:
+                    stamps.append(packet.pts or 0)
+                    positions.append(packet.pos or (positions[-1] if positions else 0))
+                    offsets.append(self._offset)
+                    step = packet.duration or 0
+                yield packet
+
+        packets = noted()
+        first = self._first(self._decode(packets, ()))
+        deque(packets, maxlen=0)
+        times_s = self._seconds(0) + np.array(stamps or [self._origin]) * self._tick_s
+        *_, before_s, last_s = -inf, *np.sort(times_s)[-2:].tolist()
+        end_s = max(last_s, self._start_s) + self._last_length_s(step, last_s - before_s)
+        if end_s > MAX_S:
+            raise self._too_long()
+        offsets_s = self._seconds(0) + np.array(offsets or [0]) * self._tick_s
+        runs = find_runs(times_s, np.array(positions or [0]), offsets_s, self._start_s, end_s)
+        return Survey(self.name, self.nominal_fps, Geometry.of(first, self.pixel_aspect), runs)
+
+    def _first(self, frames: Iterator[tuple[int, av.VideoFrame]]) -> av.VideoFrame:
+        """Starts the clock."""
+        first = next(frames, None)
+        if first is None:
+            raise InputError(
+                f"{self.name} has no picture that can be decoded: it is damaged, encrypted or larger than "
+                "8K. Check that it plays; then copy it again, or export it as MP4."
+                if self._size is not None
+                else "The stream has no picture that can be decoded. Send a format that can be read from the "
+                "front, such as MPEG-TS, Matroska or fragmented MP4."
+            )
+        self._origin, frame = first
+        return frame
 
     def _too_long(self) -> InputError:
         return InputError(f"{self.name} lasts over {MAX_HOURS} hours by its own clock. Split it.")
 
     def _seconds(self, pts: int) -> float:
-        return (pts - (self._origin or 0)) * self._tick_s
+        return self._start_s + (pts - (self._origin or 0)) * self._tick_s
 
     def _last_length_s(self, stated: int, previous_s: float) -> float:
         stated_s = stated * self._tick_s
@@ -129,7 +206,9 @@ class Source:
 
     def _packets(self, progress: Progress) -> Iterator[av.Packet]:
         step = max(1, round(1 / self.nominal_fps / self._tick_s))
-        for packet in on_one_clock(self._demux(), self._tick_s, step, self._longest_stall_s()):
+        stored = packets_of(self._container, self._stream, lambda: self._damaged_s.append(self._time_s))
+        for packet, offset in on_one_clock(stored, self._tick_s, step, self._longest_stall_s()):
+            self._offset = offset
             if self._size and packet.pos:
                 progress(min(1.0, packet.pos / self._size))
             yield packet
@@ -139,16 +218,6 @@ class Source:
         if has_flag(self._container, Flags.ts_discont):
             return LONG_STALL_S
         return max(LONG_STALL_S, promised_s(self._container, self._stream) or _LONGEST_UNPROMISED_STALL_S)
-
-    def _demux(self) -> Iterator[av.Packet]:
-        for _ in range(_MAX_READ_ERRORS):
-            try:
-                yield from (packet for packet in self._container.demux(self._stream) if packet.size)
-                return
-            except (av.FFmpegError, IndexError) as error:  # PyAV trips over a stream that damage adds
-                if isinstance(error, OSError):  # the disk's fault and not the file's
-                    raise
-                self._damaged_s.append(self._time_s)
 
     def _around(self, within: Intervals, packets: Iterator[av.Packet]) -> Iterator[av.Packet | None]:
         """The packets from the keyframe before each wanted stretch to its end, with None at each cut.
@@ -226,7 +295,8 @@ class Source:
                 f"{self.name} shows one picture for {self._longest_hold_s:.0f} s. If the recording did not "
                 "pause, its clock is damaged and later times are wrong: copy it from the camera again."
             )
-        if places := [time_s for time_s in self._damaged_s if missing_s <= 0.5 or time_s < end_s - 1]:
+        damaged_s = (time_s - self._start_s for time_s in self._damaged_s)
+        if places := [time_s for time_s in damaged_s if missing_s <= 0.5 or time_s < end_s - 1]:
             first, last = f"{places[0]:.0f} s", f"{places[-1]:.0f} s"
             where = f"near {first}" if first == last else f"in places between {first} and {last}"
             self.warnings.append(

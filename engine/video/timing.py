@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from math import floor, inf
 
 import av
+import numpy as np
 
 MAX_REORDER = 16  # the most pictures that H.264 and HEVC may hold back
 JUMP_S = 1.0  # a smaller step back of the clock is jitter
@@ -47,8 +49,8 @@ def is_needed(time_s: float, others_s: Iterable[float], rates: Iterable[float]) 
 
 def on_one_clock(
     packets: Iterator[av.Packet], tick_s: float, usual_step: int, max_gap_s: float
-) -> Iterator[av.Packet]:
-    """Gives every packet a `pts` on a clock that neither wraps nor starts again.
+) -> Iterator[tuple[av.Packet, int]]:
+    """Gives every packet a `pts` on a clock that neither wraps nor starts again, and says what that added.
 
     Files joined end to end restart their clock, raw streams have none, and one damaged header may
     name any time at all.
@@ -74,11 +76,49 @@ def on_one_clock(
             stamp = each.dts if each.pts is None else each.pts
             each.pts = next_pts if stamp is None else stamp + offset
             next_pts = each.pts + step
-            yield each
+            yield each, offset
 
 
 def _is_stray(before: int, dts: int, after: int | None) -> bool:
     return after is not None and before < after and not before <= dts <= after
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Pictures during which the file's clock needed no repair. An undamaged file is one run."""
+
+    start_s: float
+    end_s: float
+    offset_s: float  # from the file's clock to ours
+    times_s: np.ndarray  # in order, with the place in the file of each
+    positions: np.ndarray
+
+
+def find_runs(
+    times_s: np.ndarray, positions: np.ndarray, offsets_s: np.ndarray, start_s: float, end_s: float
+) -> list[Run]:
+    """From a row for each packet, in the order of the file."""
+    firsts = [0, *(np.flatnonzero(np.diff(offsets_s)) + 1), len(times_s)]
+    rows = [slice(*pair) for pair in pairwise(firsts)]
+    edges_s = [start_s, *(min(end_s, max(start_s, float(times_s[own].min()))) for own in rows[1:]), end_s]
+    return [
+        Run(*edges, float(offsets_s[own.start]), np.sort(times_s[own]), positions[own].astype(float))
+        for own, edges in zip(rows, pairwise(edges_s), strict=True)
+    ]
+
+
+def run_at(runs: list[Run], stamp_s: float, position: int) -> Run:
+    """The run that a packet of sound belongs to.
+
+    Where the clock starts again, several have pictures with its stamp. Its own are stored beside it.
+    """
+
+    def remoteness(run: Run) -> tuple[bool, float]:
+        time_s = stamp_s + run.offset_s
+        is_outside = not run.start_s - JUMP_S <= time_s <= run.end_s + JUMP_S
+        return is_outside, abs(float(np.interp(time_s, run.times_s, run.positions)) - position)
+
+    return runs[0] if len(runs) == 1 else min(runs, key=remoteness)
 
 
 class DisplayOrder:

@@ -16,6 +16,7 @@ from starlette.routing import Mount
 from annotator.server.asgi import application
 from annotator.storage import media
 from annotator.studies.models import Member
+from annotator.studies.videos.waveforms import waveform_token
 
 PARAMETER = re.compile(r"[<{](?:\w+:)?(\w+)[>}]")
 
@@ -103,6 +104,7 @@ def tokens_of(made):
         "invitation": made.invitation.token,
         "uploads": made.upload.token,
         "media": media.signed_url(made.video.proxy_key).split("/")[2],
+        "waveforms": waveform_token(made.video.motion_key),  # the study has no sound, so any file stands in
         "welcome": None,
         "demo": None,
     }

@@ -17,7 +17,7 @@ from annotator.results.detection.queries import choice_of
 from annotator.studies.access import member, owner
 from annotator.studies.models import Audience, Study, Video
 from annotator.work import people
-from annotator.work.briefing import briefing, fresh_examples
+from annotator.work.briefing import briefing
 from annotator.work.tokens import ticket_for, ticket_path
 from annotator.work.views import annotator_page
 
@@ -66,5 +66,5 @@ def coder_page(request: HttpRequest, token: str) -> HttpResponse:
 def _editor(request: HttpRequest, checker: Checker, setup: dict[str, Any]) -> HttpResponse:
     checker.require_allowed()
     request_update(checker.study.pk)  # what others left unanswered returns to the queue
-    context = briefing(checker.study, fresh_examples(checker.study, Audience.NAMED)) | {"setup": setup}
+    context = briefing(checker.study, Audience.NAMED) | {"setup": setup}
     return render(request, "checking/check.html", context)

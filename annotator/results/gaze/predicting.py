@@ -14,6 +14,7 @@ from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
 from annotator.studies.locking import commit_in_turn
 from annotator.studies.models import Video
+from annotator.studies.videos.files import fetched_source
 from annotator.studies.videos.jobs import preparing_jobs
 from engine.errors import InputError
 from engine.formats.notices import Notice
@@ -44,7 +45,7 @@ def read_truth(attempt: Attempt, video_id: int, truth_id: int) -> None:
     video, key = truth.video, f"{truth.key}-in-proxy-frames.csv"
     with media.fetched(truth.key) as path:
         upload = Source(truth.name, path.read_bytes())
-    with media.fetched(video.source_key) as source, scratch_folder() as folder:
+    with fetched_source(video) as source, scratch_folder() as folder:
         gaze = read_gaze_of(source, upload)
         points = write_at_steady_rate(gaze, source, video.name, video.fps, folder / "gaze.csv")
         media.put(folder / "gaze.csv", key)

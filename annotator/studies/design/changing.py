@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from django.db import transaction
+from django.utils import timezone
 
 from annotator.jobs.events import Event, announce
 from annotator.studies.design.labels import store_scheme
@@ -17,6 +18,8 @@ from annotator.studies.videos.library import recut
 def save_design(study: Study, wishes: Sequence[Wish] | None = None) -> int:
     """Returns how many videos keep their old chunks, because work on them has begun."""
     lock_study(study.pk)
+    if Study.objects.filter(pk=study.pk).exclude(sound=study.sound).exists():
+        study.sound_changed_at = timezone.now()
     study.save()
     if wishes is not None:
         store_scheme(study, wishes)

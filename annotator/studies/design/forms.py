@@ -45,14 +45,18 @@ class StudyForm(forms.ModelForm):
         fields = [
             *("name", "instructions", "consent", "must_watch", "pass_score", "chunk_s", "overlap_s"),
             *("annotators_per_chunk", "stop_early", "consensus_rule", "proxy_fps", "proxy_longest_side"),
+            "sound",
         ]
         labels = {
             "name": "Name of the study",
+            "sound": "Who hears the sound",
             "must_watch": "People must watch the whole chunk before they submit",
             "stop_early": "Stop early: ask three people, and more only while the result is uncertain",
         }
         help_texts = {
             "name": "Annotators do not see it.",
+            "sound": "Voices can tell who people are. Anyone else gets files with no sound in them. "
+            "A change also applies to the videos that you have.",
             "consensus_rule": "Weighted trusts reliable people more. Majority counts everyone alike.",
         }
 

@@ -16,7 +16,7 @@ def gather_films(apps: Any, schema_editor: Any) -> None:
     alias, Film = schema_editor.connection.alias, apps.get_model('studies', 'Film')
     for video in apps.get_model('studies', 'Video').objects.using(alias).iterator():
         chunks, examples = video.chunks.all(), video.examples.all()
-        stored = [
+        stored: list[tuple[int, int, int, str, dict[str, Any]]] = [
             (0, video.duration_ms, NAMED, video.proxy_key, video.thumbnails),
             *((each.start_ms, each.end_ms, CROWD, each.media_key, each.thumbnails) for each in chunks),
             *((each.start_ms, each.end_ms, CROWD, each.media_key, {}) for each in examples),

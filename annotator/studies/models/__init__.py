@@ -3,10 +3,11 @@ from annotator.studies.models.label import Label, Scheme, Snapshot
 from annotator.studies.models.member import Invitation, Member
 from annotator.studies.models.study import Study
 from annotator.studies.models.upload import Upload
-from annotator.studies.models.video import Chunk, Column, Video
+from annotator.studies.models.video import Chapter, Chunk, Column, Video
 
 __all__ = [
     "Audience",
+    "Chapter",
     "Chunk",
     "Column",
     "Film",

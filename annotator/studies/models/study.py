@@ -66,6 +66,7 @@ class Study(models.Model):
     proxy_fps = models.PositiveSmallIntegerField(default=15)
     proxy_longest_side = models.PositiveSmallIntegerField(default=640)
     sound = models.CharField(max_length=10, choices=Sound, default=Sound.NOBODY)  # who hears it
+    sound_changed_at = models.DateTimeField(null=True)
 
     annotators_per_chunk = models.PositiveSmallIntegerField(default=10)
     stop_early = models.BooleanField(default=False)  # ask for 3 people, then more while they disagree

@@ -34,7 +34,9 @@ class Video(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     content_hash = models.CharField(max_length=64)
-    source_key = models.CharField(max_length=500)
+    source_key = models.CharField(max_length=500)  # if it has chapters, the first
+    began_at = models.DateTimeField(null=True)  # by the camera's clock
+    stands_alone = models.BooleanField(default=False)  # an owner said that it is no chapter of another
 
     state = models.CharField(max_length=10, choices=State, default=State.PREPARING)
     duration_ms = models.PositiveIntegerField(default=0)
@@ -71,6 +73,11 @@ class Video(models.Model):
         return Intervals(map(tuple, self.private_stretches))
 
     @property
+    def source_files(self) -> list["Chapter"]:
+        own = Chapter(name=self.name, content_hash=self.content_hash, key=self.source_key)
+        return list(self.chapters.all()) or [own]
+
+    @property
     def black(self) -> Intervals:
         return Intervals(map(tuple, self.blacked_out))
 
@@ -80,6 +87,18 @@ class Video(models.Model):
 
     def detail(self, name: str) -> str:
         return getattr(self, name) if name in self.BUILT_IN_DETAILS else self.columns.get(name, "")
+
+
+class Chapter(models.Model):
+    """One of the files of a video that came as several."""
+
+    video = models.ForeignKey(Video, models.CASCADE, related_name="chapters")
+    name = models.CharField(max_length=255)
+    content_hash = models.CharField(max_length=64, db_index=True)
+    key = models.CharField(max_length=500)
+
+    class Meta:
+        ordering = ["pk"]
 
 
 class Chunk(models.Model):

@@ -16,7 +16,8 @@ from annotator.studies.videos import uploads
 from annotator.studies.videos.clips import video_clip
 from annotator.studies.videos.columns import Filter
 from annotator.studies.videos.jobs import JOIN_UPLOAD, PREPARE, open_jobs, preparing_jobs, request_preparing
-from annotator.studies.videos.library import delete_video, edit_video
+from annotator.studies.videos.joining import join_videos, keep_apart, offered_recordings
+from annotator.studies.videos.library import MAX_CHAPTERS, delete_video, edit_video
 from annotator.studies.videos.private import MAX_STRETCHES, change_private
 from annotator.web.access import Access
 
@@ -35,13 +36,19 @@ class VideoSerializer(serializers.ModelSerializer[Video]):
     )
     job = serializers.SerializerMethodField(help_text="The preparation, unless it is done")
     private_stretches = stretches_field(read_only=True)
+    has_sound = serializers.BooleanField(
+        read_only=True, allow_null=True, help_text="Unknown until the study turns sound on"
+    )
+    chapters: Any = serializers.SlugRelatedField(
+        "name", many=True, read_only=True, help_text="The files that it was joined from, if several"
+    )
     warnings = serializers.ListField(child=serializers.CharField(), read_only=True)
 
     class Meta:
         model = Video
         read_only_fields = ["id", "name", "content_hash", "duration_ms", "fps", "width", "height"]
         fields = [*read_only_fields, "recorder", "scenario", "columns", "released"]
-        fields += ["state", "job", "private_stretches", "warnings"]
+        fields += ["state", "job", "private_stretches", "has_sound", "chapters", "warnings"]
 
     @extend_schema_field(JobSerializer(allow_null=True))
     def get_job(self, video: Video) -> Any:
@@ -67,6 +74,9 @@ class ClipSerializer(serializers.Serializer[Any]):
     start_ms = serializers.IntegerField()
     end_ms = serializers.IntegerField()
     thumbnails = serializers.DictField(allow_null=True)
+    waveform = serializers.DictField(
+        allow_null=True, help_text="If it has sound: at `url`, a byte for the loudness of each `every_ms`"
+    )
     private = serializers.ListField(child=serializers.DictField(child=serializers.IntegerField()))
 
 
@@ -81,7 +91,7 @@ class VideoView(StudyAPIView):
     queryset = Video.objects.none()  # tells the schema which model this is
 
     def get_queryset(self) -> QuerySet[Video]:
-        return self.study.videos.all()
+        return self.study.videos.prefetch_related("chapters")
 
 
 @extend_schema(parameters=[OpenApiParameter("where", many=True, description="COLUMN=VALUE")])
@@ -136,6 +146,39 @@ class VideoPreparation(VideoView):
     def delete(self, request: Request, **ids: int) -> Response:
         queue.cancel(PREPARE.jobs(video_id=self.get_object().pk))
         return Response(status=204)
+
+
+class RecordingSerializer(serializers.Serializer[Any]):
+    videos = serializers.ListField(
+        child=serializers.IntegerField(min_value=0, max_value=2**62),
+        max_length=MAX_CHAPTERS,
+        help_text="Ids, in the order of playing",
+    )
+    join = serializers.BooleanField(
+        default=True, write_only=True, help_text="With false, they stay apart and are not offered again"
+    )
+
+
+class RecordingList(StudyAPIView):
+    """Recordings that came as several files."""
+
+    serializer_class = RecordingSerializer
+    pagination_class = None
+
+    @extend_schema(responses=RecordingSerializer(many=True))
+    def get(self, request: Request, **ids: int) -> Response:
+        """The videos whose names and times suggest that they are the chapters of one recording."""
+        return Response([{"videos": [part.pk for part in each]} for each in offered_recordings(self.study)])
+
+    @extend_schema(responses={201: VideoSerializer, 204: None})
+    def post(self, request: Request, **ids: int) -> Response:
+        """Replaces any videos that have no marks yet by one that plays them in turn."""
+        sent = self.get_serializer(data=request.data)
+        sent.is_valid(raise_exception=True)
+        if not sent.validated_data["join"]:
+            keep_apart(self.study, sent.validated_data["videos"])
+            return Response(status=204)
+        return Response(VideoSerializer(join_videos(self.study, sent.validated_data["videos"])).data, 201)
 
 
 class UploadSerializer(serializers.ModelSerializer[Upload]):

@@ -3,18 +3,20 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from annotator.studies.models import Study, Video
 from annotator.studies.videos.describing import check_row
 from annotator.studies.videos.jobs import request_preparing
-from annotator.studies.videos.library import Added, add_video, edit_video
+from annotator.studies.videos.library import Added, add_video, edit_video, read_part
 from engine.errors import InputError
 from engine.formats import match_names
 from engine.formats.values import listed, name_key
 from engine.marks import VideoInfo
 from engine.video import VIDEO_SUFFIXES
+from engine.video.chapters import find_recordings
 
 log = logging.getLogger(__name__)
 
@@ -61,10 +63,35 @@ def _rows_by_file(files: list[Path], table: Sequence[VideoInfo]) -> dict[Path, V
     return rows
 
 
-def ingest_file(study: Study, file: Path, info: VideoInfo, release: bool) -> Added:
+def find_chapters(study: Study, files: dict[Path, VideoInfo]) -> list[list[Path]]:
+    """The files that continue one recording, unless the study or the table treats them as several videos."""
+    parts = {}
+    for file, info in files.items():
+        with suppress(InputError, OSError):  # it is reported when its turn comes
+            parts[file] = read_part(file, info.name)
+    known = list(study.videos.values_list("name", flat=True))
+
+    def is_own_video(info: VideoInfo, first: VideoInfo) -> bool:
+        has_other_details = _details(info) not in ({}, _details(first))
+        return has_other_details or match_names([info.name], known)[info.name] in known
+
+    return [
+        chapters
+        for chapters in find_recordings(parts)
+        if not any(is_own_video(files[later], files[chapters[0]]) for later in chapters[1:])
+    ]
+
+
+def _details(info: VideoInfo) -> dict[str, str]:
+    details = {"recorder": info.recorder, "scenario": info.scenario, **info.columns}
+    return {name: text for name, text in details.items() if text}
+
+
+def ingest_files(study: Study, chapters: dict[Path, VideoInfo], release: bool) -> Added:
     """For a video that is there already, this only fills what is blank and resumes what was stopped."""
+    info, named = next(iter(chapters.values())), {file: own.name for file, own in chapters.items()}
     details = {"recorder": info.recorder, "scenario": info.scenario}
-    video, is_new = added = add_video(study, file, info.name, released=release, **details)  # type: ignore[arg-type]
+    video, is_new = added = add_video(study, named, released=release, **details)  # type: ignore[arg-type]
     filled = {name_key(name): text for name, text in video.columns.items()}
     edit_video(video, {name: filled.get(name_key(name), text) for name, text in info.columns.items()})
     if is_new:

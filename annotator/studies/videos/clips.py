@@ -6,7 +6,9 @@ from typing import Any
 from annotator.storage import media
 from annotator.studies.models import Audience, Chunk, Video
 from annotator.studies.videos.films import film_for
+from annotator.studies.videos.waveforms import waveform_url
 from engine.intervals import Interval, Intervals
+from engine.video import WAVEFORM_MS
 
 Clip = dict[str, Any]
 
@@ -26,11 +28,13 @@ def _clip(video: Video, shown: Interval, audience: Audience) -> Clip | None:
     if film is None:
         return None
     urls = [media.signed_url(sheet) for sheet in film.sheets]
+    waveform = {"url": waveform_url(film.waveform_key), "every_ms": WAVEFORM_MS}
     return {
         "url": media.signed_url(film.key),
         "film": sha256(film.key.encode()).hexdigest()[:16],  # new pictures get a new key
         "fps": video.fps,
         **shown._asdict(),
         "thumbnails": film.thumbnails | {"sheets": urls} if urls else None,
+        "waveform": waveform if film.waveform_key else None,
         "private": [stretch._asdict() for stretch in video.private & Intervals([shown])],
     }

@@ -3,7 +3,7 @@
 import posixpath
 import secrets
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
 from annotator.jobs.attempt import Attempt
@@ -52,6 +52,13 @@ def put_away(key: str) -> str:
 
 def withdraw(attempt: Attempt, proxy_key: str) -> None:
     put_away(proxy_key)
+
+
+@contextmanager
+def fetched_source(video: Video) -> Iterator[list[Path]]:
+    """Its chapters in order, or its one file. They hold everything, so films come from `rendering` alone."""
+    with ExitStack() as stack:
+        yield [stack.enter_context(media.fetched(file.key)) for file in video.source_files]
 
 
 def fetched_proxy(video: Video) -> AbstractContextManager[Path]:

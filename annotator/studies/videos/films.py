@@ -45,14 +45,14 @@ def lacks_proxy(video: Video) -> bool:
 def refresh(video: Video, awaited: bool = False) -> None:
     """Call this under the study's lock after changing a ready video's recipes, chunks or examples."""
     stretches = {order.stretch for order in orders(video)}
-    stale = [
-        film for film in video.films.all() if film.interval not in stretches or not _may_be_shown(film, video)
-    ]
+    made = list(video.films.all())
+    shown = [film for film in made if film.interval in stretches and _may_be_shown(film, video)]
+    stale = set(made).difference(shown)
     proxy_was_shown = any(film.key == video.proxy_key for film in stale)
     _remove(video, stale)
     if proxy_was_shown or video.private - video.black:
         _withdraw_proxy(video)
-    _flag_chunks(video)
+    _flag_chunks(video, shown)
     if lacking(video) or video.black != video.private:
         request_preparing(video, awaited)
     announce(Event.RECIPE_CHANGED, video)
@@ -86,9 +86,9 @@ def _withdraw_proxy(video: Video) -> None:
         request_preparing(video)
 
 
-def _flag_chunks(video: Video) -> None:
+def _flag_chunks(video: Video, shown: list[Film]) -> None:
     """So that handing out need not look at films."""
-    filmed = set(video.films.filter(audience=Audience.CROWD).values_list("start_ms", "end_ms"))
+    filmed = {film.interval for film in shown if film.audience == Audience.CROWD}
     for chunk in video.chunks.all():
         if chunk.withdrawn == (chunk.interval in filmed):
             video.chunks.filter(pk=chunk.pk).update(withdrawn=not chunk.withdrawn)

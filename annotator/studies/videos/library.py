@@ -3,7 +3,8 @@
 import re
 import shutil
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
 from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -17,17 +18,24 @@ from annotator.jobs.upkeep import DELETE_FILES
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
 from annotator.studies.locking import lock_study
-from annotator.studies.models import Chunk, Study, Video
+from annotator.studies.models import Chapter, Chunk, Study, Video
 from annotator.studies.videos.columns import with_changes
 from annotator.studies.videos.files import discard, provisional_folder
 from annotator.studies.videos.jobs import request_preparing
 from engine.chunks import plan_chunks
+from engine.errors import InputError
 from engine.files import content_hash
 from engine.formats import match_names
 from engine.formats.values import name_key
+from engine.video.chapters import Part
 
 MAX_NAME = 240
+MAX_CHAPTERS = 200
 _ENDING_S = 5  # a job that has lost its claim is ended well within this
+
+
+class PartlyKnownError(InputError):
+    """Files cannot be added as one video, as the study has some of them."""
 
 
 class Added(NamedTuple):
@@ -35,37 +43,76 @@ class Added(NamedTuple):
     is_new: bool
 
 
-def add_video(study: Study, path: Path, name: str = "", *, move: bool = False, **fields: object) -> Added:
+def add_video(
+    study: Study, files: Path | Mapping[Path, str], name: str = "", *, move: bool = False, **fields: object
+) -> Added:
     """Stores a copy of the file and has it prepared, unless the study has the same content already.
 
+    Several files, each with its name, are the chapters of one recording.
     If marks were imported for a video of that name, it takes that video's place, with marks and details.
     `fields` are a new video's: recorder, scenario, released. With `move`, the file itself is taken.
     """
     from engine.video.decode import duration_ms  # the web process never loads a decoder
-    from engine.video.source import Source
 
-    name = tidy_name(name or path.name)
-    with Source(path, name):  # refuses what is no video, before gigabytes are copied
-        digest = content_hash(path)
-    length_ms = duration_ms(path) if _awaited_as(study, name) else 0
-    if twin := study.videos.filter(content_hash=digest).first():
+    named = {files: name} if isinstance(files, Path) else files
+    check_chapter_count(len(named))
+    parts = [read_part(path, tidy_name(own or path.name)) for path, own in named.items()]
+    chapters = [
+        Chapter(name=part.name, content_hash=content_hash(path))
+        for path, part in zip(named, parts, strict=True)
+    ]
+    name, hashes = parts[0].name, [chapter.content_hash for chapter in chapters]
+    length_ms = duration_ms(list(named)) if _awaited_as(study, name) else 0
+    if twin := _twin(study, hashes):
         return Added(twin, False)
     with scratch_folder() as scratch, provisional_folder(f"{study.folder}/sources") as (folder, keep):
-        key = f"{folder}/source{suffix_of(name)}"
-        media.put(path if move else Path(shutil.copyfile(path, scratch / "source")), key)
+        for number, (path, chapter) in enumerate(zip(named, chapters, strict=True)):
+            chapter.key = f"{folder}/source{number or ''}{suffix_of(chapter.name)}"
+            media.put(path if move else Path(shutil.copyfile(path, scratch / "source")), chapter.key)
         with transaction.atomic():
             lock_study(study.pk)  # names and contents are taken in turn
-            if twin := study.videos.filter(content_hash=digest).first():
+            if twin := _twin(study, hashes):
                 return Added(twin, False)
             fields["recorder"] = _known_spelling(study, str(fields.get("recorder", "")))
-            fields |= {"content_hash": digest, "source_key": key}
+            fields |= {"content_hash": joined_hash(hashes), "source_key": chapters[0].key}
+            fields["began_at"] = parts[0].began_at
             if awaited := _awaited_as(study, name):
                 video = _fill_in(awaited, name, length_ms, fields)
             else:
                 video = study.videos.create(name=free_name(study, name), **fields)
+            if len(chapters) > 1:
+                video.chapters.add(*chapters, bulk=False)
             request_preparing(video)
             keep()
     return Added(video, True)
+
+
+def read_part(path: Path, name: str) -> Part:
+    """Refuses what is no video, before gigabytes are copied."""
+    from engine.video.source import Source
+
+    with Source(path, name) as source:
+        return source.as_part()
+
+
+def check_chapter_count(count: int) -> None:
+    if count > MAX_CHAPTERS:
+        raise InputError(f"A video can be joined from {MAX_CHAPTERS} files, and these are {count}.")
+
+
+def joined_hash(hashes: Sequence[str]) -> str:
+    return hashes[0] if len(hashes) == 1 else sha256(" ".join(hashes).encode()).hexdigest()
+
+
+def _twin(study: Study, hashes: Sequence[str]) -> Video | None:
+    """The video that has all of these files already. It is an error if the study has only some."""
+    holders = list(study.videos.filter(Q(content_hash__in=hashes) | Q(chapters__content_hash__in=hashes)))
+    if holders and not {file.content_hash for file in holders[0].source_files} >= set(hashes):
+        raise PartlyKnownError(
+            f"Some of these files are in the study already, as {holders[0].name}. Add the others, and join "
+            "them on the Videos page."
+        )
+    return next(iter(holders), None)
 
 
 def _awaited_as(study: Study, name: str) -> Video | None:
@@ -161,7 +208,7 @@ def recut(video: Video, study: Study) -> bool:
 
 
 @transaction.atomic
-def delete_video(video: Video) -> None:
+def delete_video(video: Video, keep_source: bool = False) -> None:
     """Deletes the video, all marks on it and every file made from it."""
     lock_study(video.study_id)
     announce(Event.DELETING_VIDEO, video)
@@ -171,7 +218,8 @@ def delete_video(video: Video) -> None:
     busy = jobs.filter(state=Job.State.RUNNING).exists()
     jobs.delete()
     DELETE_FILES.request(None, delay_s=_ENDING_S if busy else 0, folder=video.folder)
-    discard(video.source_key)
+    if not keep_source:
+        discard(*(file.key for file in video.source_files))
     study = video.study
     video.delete()
     announce(Event.STUDY_CHANGED, study)

@@ -10,21 +10,23 @@ from annotator.jobs.attempt import Attempt
 from annotator.jobs.events import Event, announce
 from annotator.storage import media
 from annotator.studies.locking import commit_in_turn
-from annotator.studies.models import Chunk, Film, Video
+from annotator.studies.models import Audience, Chunk, Film, Video
 from annotator.studies.videos import films
 from annotator.studies.videos.files import discard, fetched_proxy, provisional_folder
 from annotator.studies.videos.library import recut
-from annotator.studies.videos.recipes import Order
+from annotator.studies.videos.recipes import Order, may_hear
 from annotator.studies.videos.rendering import Renderer, rendering
 from engine.chunks import plan_chunks
 from engine.intervals import Interval, Intervals
 from engine.progress import Progress, part_of
 from engine.video.cut import black_out
+from engine.video.dubbing import waveform
 from engine.video.proxy import make_proxy
+from engine.video.sound import extract_sound
 from engine.video.thumbnails import make_thumbnails
 
 _MADE = [
-    *("state", "duration_ms", "fps", "width", "height", "warnings", "blacked_out"),
+    *("state", "duration_ms", "fps", "width", "height", "warnings", "private_stretches", "blacked_out"),
     *("proxy_key", "withdrawn_key", "motion_key", "has_sound", "sound_key"),
 ]
 
@@ -33,7 +35,7 @@ def prepare(attempt: Attempt, video_id: int) -> None:
     video = Video.objects.select_related("study").filter(pk=video_id).first()
     if video is None or not (films.lacks_proxy(video) or films.lacking(video)):
         return
-    study, earlier_key, chunks = video.study, video.proxy_key, None
+    study, at_start, chunks = video.study, (video.private, video.proxy_key), None
     decoded = 0.9 if films.lacks_proxy(video) else 0
     with rendering(video) as renderer, provisional_folder(video.folder) as (folder, keep):
         if video.state == Video.State.PREPARING:
@@ -43,15 +45,16 @@ def prepare(attempt: Attempt, video_id: int) -> None:
             _hide(renderer, part_of(attempt.progress, 0, decoded))
         if renderer.new_proxy:
             video.proxy_key, video.withdrawn_key = f"{folder}/proxy/proxy.mp4", ""
-        made = _make_all(
-            renderer, films.lacking(video, chunks), folder, part_of(attempt.progress, decoded, 1)
-        )
+        if video.has_sound is None and may_hear(study, Audience.MEMBERS):
+            _store_sound(renderer, folder, part_of(attempt.progress, decoded, decoded + 0.03))
+        wanted = films.lacking(video, chunks)
+        made = _make_all(renderer, wanted, folder, part_of(attempt.progress, decoded + 0.03, 1))
         if renderer.new_proxy:
             media.put(renderer.new_proxy, video.proxy_key)
         with commit_in_turn(attempt, video.study_id):
             current = Video.objects.filter(pk=video.pk).first()
             # A change of either has asked for another run.
-            if current and (current.private, current.proxy_key) == (video.private, earlier_key):
+            if current and (current.private, current.proxy_key) == at_start:
                 _publish(video, current, made, chunks)
                 keep()
 
@@ -71,6 +74,9 @@ def _decode(renderer: Renderer, folder: str, progress: Progress) -> None:
     video.duration_ms, video.fps, video.warnings = made.duration_ms, made.fps, list(made.warnings)
     video.width, video.height, video.motion_key = made.width, made.height, f"{folder}/motion/flow.npy"
     media.put(motion, video.motion_key)
+    if private := video.private & Intervals([video.interval]):  # of the videos that it was joined from
+        black_out(renderer.new_proxy, private, renderer.new_proxy)
+    video.blacked_out = video.private_stretches = [list(stretch) for stretch in private]
 
 
 def _hide(renderer: Renderer, progress: Progress) -> None:
@@ -88,6 +94,14 @@ def _hide(renderer: Renderer, progress: Progress) -> None:
         with fetched_proxy(video) as earlier:
             black_out(earlier, video.private, proxy)
     video.blacked_out = video.private_stretches
+
+
+def _store_sound(renderer: Renderer, folder: str, progress: Progress) -> None:
+    """It is kept, so that later films need not read the source."""
+    video, path = renderer.video, renderer.scratch / "sound.pcm"
+    found = extract_sound(renderer.source, path, name=video.name, progress=progress)
+    video.has_sound, video.warnings = found.has_sound, [*video.warnings, *found.warnings]
+    video.sound_key = _stored(path, f"{folder}/sound") if found.has_sound else ""
 
 
 def _make_all(renderer: Renderer, wanted: list[Order], folder: str, progress: Progress) -> list[Film]:
@@ -108,6 +122,10 @@ def _make(renderer: Renderer, order: Order, folder: str, progress: Progress) -> 
     film.thumbnails = asdict(thumbnails) | {
         "sheets": [_stored(sheet, f"{folder}/thumbnails") for sheet in thumbnails.sheets]
     }
+    if recipe.sound and renderer.soundtrack:
+        peaks = path.with_name("waveform.bin")
+        peaks.write_bytes(waveform(renderer.soundtrack, stretch, recipe.private))
+        film.waveform_key = _stored(peaks, f"{folder}/film")
     is_the_proxy = stretch == video.interval and not recipe.faces and not recipe.sound
     film.key = video.proxy_key if is_the_proxy else _stored(path, f"{folder}/film")
     return film

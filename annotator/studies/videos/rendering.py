@@ -9,13 +9,15 @@ from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
 from annotator.studies.models import Video
 from annotator.studies.videos.covering import load_cover
-from annotator.studies.videos.files import fetched_proxy
+from annotator.studies.videos.files import fetched_proxy, fetched_source
 from engine.intervals import Interval, Intervals
 from engine.progress import Progress, silent
 from engine.video.cut import chunk_cutter
+from engine.video.dubbing import dub
 from engine.video.highlights import make_highlights
 from engine.video.proxy import make_proxy
 from engine.video.recipe import Recipe
+from engine.video.sound import extract_sound
 
 
 class Renderer:
@@ -37,20 +39,33 @@ class Renderer:
         if recipe.size is None:
             [stretch] = shown
             self._cutter(recipe.faces, progress)(stretch, destination)
-            return stretch.length_ms
-        return make_highlights(
-            self.source,
-            shown - recipe.private,
-            destination,
-            longest_side=recipe.size,
-            cover=load_cover(self.video) if recipe.faces else None,
-            name=self.video.name,
-            progress=progress,
-        )
+            length_ms = stretch.length_ms
+        else:
+            shown -= recipe.private
+            length_ms = make_highlights(
+                self.source,
+                shown,
+                destination,
+                longest_side=recipe.size,
+                cover=load_cover(self.video) if recipe.faces else None,
+                name=self.video.name,
+                progress=progress,
+            )
+        if recipe.sound and self.soundtrack:
+            dub(destination, self.soundtrack, shown, recipe.private, destination)
+        return length_ms
 
     @cached_property
-    def source(self) -> Path:
-        return self._stack.enter_context(media.fetched(self.video.source_key))
+    def source(self) -> list[Path]:
+        return self._stack.enter_context(fetched_source(self.video))
+
+    @cached_property
+    def soundtrack(self) -> Path | None:
+        """None if the video has no sound."""
+        if self.video.sound_key:
+            return self._stack.enter_context(media.fetched(self.video.sound_key))
+        path = self.scratch / "sound.pcm"  # sound was turned on just now, and none is stored yet
+        return path if extract_sound(self.source, path, name=self.video.name).has_sound else None
 
     def _cutter(self, faces: str, progress: Progress) -> Callable[[Interval, Path], None]:
         if faces not in self._cutters:

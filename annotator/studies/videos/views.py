@@ -5,8 +5,8 @@ from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.db.models import Q
-from django.http import HttpRequest, HttpResponse
+from django.db.models import Q, prefetch_related_objects
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
@@ -17,6 +17,7 @@ from annotator.studies.videos import describing
 from annotator.studies.videos.clips import video_clip
 from annotator.studies.videos.columns import MAX_NAME_CHARACTERS, Filter
 from annotator.studies.videos.jobs import JOIN_UPLOAD, open_jobs, preparing_jobs
+from annotator.studies.videos.joining import join_videos, offered_recordings
 from annotator.studies.videos.library import delete_video
 from annotator.web.middleware import frees_space
 from annotator.web.shown import posted_ids, require_shown
@@ -27,6 +28,7 @@ from engine.formats.values import listed
 from engine.video import VIDEO_SUFFIXES
 
 MAX_TABLE_BYTES = 10 * MB
+JOINED_AT_ONCE = 8
 VIDEOS_PER_PAGE = 50
 
 
@@ -41,6 +43,16 @@ class ColumnForm(forms.Form):
     name = forms.CharField(
         label="Or type into a new column", max_length=MAX_NAME_CHARACTERS, help_text="Such as “condition”."
     )
+
+
+class JoinForm(forms.Form):
+    def __init__(self, data: QueryDict | None, study: Study) -> None:
+        super().__init__(data)
+        choices = [("", ""), *study.videos.exclude(state=Video.State.AWAITED).values_list("pk", "name")]
+        for number in range(1, JOINED_AT_ONCE + 1):
+            self.fields[f"part_{number}"] = forms.TypedChoiceField(
+                label=f"Part {number}", choices=choices, coerce=int, required=False
+            )
 
 
 @member
@@ -88,6 +100,7 @@ def _listing(request: HttpRequest, study: Study) -> dict[str, Any]:
     if len(rows) > VIDEOS_PER_PAGE:  # whoever has just added a video should not have to look for it
         rows.sort(key=lambda video: video.state != Video.State.PREPARING)
     page = Paginator(rows, VIDEOS_PER_PAGE).get_page(request.GET.get("page"))
+    prefetch_related_objects(page.object_list, "chapters")
     uploads = list(study.uploads.filter(Q(video=None) | ~Q(refusal="")).defer("pieces"))
     jobs, checks = preparing_jobs(page), open_jobs(JOIN_UPLOAD, "upload_id", [each.pk for each in uploads])
     return {
@@ -96,6 +109,7 @@ def _listing(request: HttpRequest, study: Study) -> dict[str, Any]:
         "sought": sought,
         "columns": columns,
         "page": page,
+        "recordings": offered_recordings(study),
         "videos": [
             (video, jobs.get(video.pk), [(name, video.detail(name)) for name in columns]) for video in page
         ],
@@ -105,6 +119,20 @@ def _listing(request: HttpRequest, study: Study) -> dict[str, Any]:
         "suggestions": [found.facets.get(name, []) for name in (*Video.BUILT_IN_DETAILS, *columns)],
         "suffixes": sorted(VIDEO_SUFFIXES),
     }
+
+
+@owner
+def join(request: HttpRequest, study: Study) -> HttpResponse:
+    form = JoinForm(request.POST or None, study)
+    if form.is_valid():
+        try:
+            video = join_videos(study, list(filter(None, form.cleaned_data.values())))
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            messages.success(request, f"They are now one video, {video.name}.")
+            return redirect("videos", study.pk)
+    return render(request, "videos/join.html", {"study": study, "form": form})
 
 
 @owner

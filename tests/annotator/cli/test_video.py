@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from tests.support.installation import Installation
+from tests.support.sound import Track, beeps, has_track, onsets_s, samples_of, write_video_with_sound
 from tests.support.videos import numbers_in, write_video
 
 
@@ -15,6 +16,17 @@ def test_proxy_and_motion_write_their_files(linger, video, tmp_path):
     assert numbers_in(tmp_path / "proxy.mp4") == list(range(0, 240, 2))
     assert linger("motion", video, "-o", tmp_path / "flow.npz").exit_code == 0
     assert np.load(tmp_path / "flow.npz")["flow"].shape == (119, 12, 16, 2)
+
+
+def test_a_proxy_joins_chapters_and_has_sound_only_if_asked(linger, tmp_path):
+    files = [
+        write_video_with_sound(tmp_path / f"{n}.mp4", 1, Track(beeps(0.5)), first=15 * n) for n in (0, 1)
+    ]
+    linger("proxy", *files, "-o", film := tmp_path / "proxy.mp4")
+    assert not has_track(film)
+    assert linger("proxy", *files, "--sound", "-o", film).exit_code == 0
+    assert numbers_in(film) == list(range(30))
+    assert onsets_s(samples_of(film)) == pytest.approx([0.5, 1.5], abs=0.002)
 
 
 @pytest.mark.parametrize("command", ["proxy", "motion"])

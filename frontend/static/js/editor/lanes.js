@@ -50,6 +50,7 @@ export class Lanes {
     this.#scroller = part(editor.root, "lanes");
     this.#scroller.addEventListener("scroll", () => this.#fill());
     addEventListener("resize", () => this.build());
+    editor.player.addEventListener("film", () => this.build()); // the row of sound may come or go
   }
 
   /** @param {Companion[]} companions */

@@ -18,6 +18,7 @@ const TYPING = "textarea, select, input:not([type=range], [type=radio], [type=ch
 const CONTROL_KEYS = {
   "button, summary, [type=checkbox]": /^(Space|Enter)$/,
   a: /^Enter$/,
+  ".player-volume": /^Arrow/,
   "[type=radio]": /^(Space|Arrow.*)$/,
 };
 

@@ -30,6 +30,14 @@ export function connectControls(player) {
   slider.addEventListener("input", () => player.seek(slider.valueAsNumber));
   player.video.addEventListener("click", () => player.toggle());
   connectPreview(player, slider);
+
+  /** @type {Promise<void> | undefined} */
+  let volume;
+  const showSound = () => {
+    part(root, "sound").hidden = !player.clip.waveform;
+    if (player.clip.waveform) volume ??= import("./volume.js").then((own) => own.connectVolume(player));
+  };
+  for (const name of ["load", "film"]) player.addEventListener(name, showSound);
 }
 
 /**
@@ -82,6 +90,12 @@ export function playerCommands(player) {
     jumpBack: held(`${JUMP_S} seconds back`, ["f"], jump(-JUMP_S)),
     slower: { label: "Slower", keys: [",", "<"], run: shift(-1) },
     faster: { label: "Faster", keys: [".", ">"], run: shift(1) },
+    mute: {
+      label: "Mute or unmute",
+      keys: ["q"],
+      run: () => player.clip.waveform && (player.video.muted = !player.video.muted),
+      unlisted: !player.clip.waveform,
+    },
   };
 }
 

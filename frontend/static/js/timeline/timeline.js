@@ -24,6 +24,16 @@ export class Timeline extends EventTarget {
   /** @type {Row[]} */
   #rows = [];
   #axis;
+  /** Shown while the clip has sound. Its code is fetched when it is first painted. @type {Row} */
+  #sound = {
+    label: "Sound",
+    height: 28,
+    paint: async () => {
+      this.#sound.paint = () => {};
+      this.#sound.paint = (await import("./waveform.js")).waveformPainter(this);
+      this.redraw();
+    },
+  };
   #labelWidth;
   #redrawing = false;
   #dragging = false;
@@ -170,7 +180,8 @@ export class Timeline extends EventTarget {
 
   #layout() {
     let bottom = 0;
-    return [this.#axis, ...this.#rows.filter((row) => !row.hidden)].map((row) => {
+    const sound = this.player.clip.waveform ? [this.#sound] : [];
+    return [this.#axis, ...sound, ...this.#rows.filter((row) => !row.hidden)].map((row) => {
       const top = bottom;
       bottom += row.height + ROW_GAP;
       return { row, top };

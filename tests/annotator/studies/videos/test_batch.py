@@ -1,6 +1,6 @@
 import pytest
 
-from annotator.studies.videos.batch import find_videos, ingest_file
+from annotator.studies.videos.batch import find_chapters, find_videos, ingest_files
 from engine.errors import InputError
 from engine.formats import read_videos
 from engine.marks import VideoInfo
@@ -38,7 +38,20 @@ def test_a_folder_without_videos_is_refused(tmp_path):
 
 def test_ingesting_again_fills_blanks_but_overwrites_nothing(study, tmp_path, caplog):
     file = write_video(tmp_path / "walk.mp4", 0.2)
-    ingest_file(study, file, VideoInfo("walk.mp4", recorder="Ann"), release=True)
-    ingest_file(study, file, VideoInfo("walk.mp4", recorder="Ben", scenario="mall"), release=False)
+    ingest_files(study, {file: VideoInfo("walk.mp4", recorder="Ann")}, release=True)
+    ingest_files(study, {file: VideoInfo("walk.mp4", recorder="Ben", scenario="mall")}, release=False)
     assert list(study.videos.values_list("recorder", "scenario", "released")) == [("Ann", "mall", True)]
     assert "keeps its recorder" in caplog.text
+
+
+def test_chapters_are_one_video_unless_they_are_known_or_described_as_several(study, tmp_path):
+    first, second = (write_video(tmp_path / f"GH0{n}0001.MP4", 0.2, first=n) for n in (1, 2))
+    files = {first: VideoInfo(first.name, recorder="Ann"), second: VideoInfo(second.name)}
+    assert find_chapters(study, files) == [[first, second]]
+    assert find_chapters(study, files | {second: VideoInfo(second.name, scenario="mall")}) == []
+
+    video, _ = ingest_files(study, files, release=False)
+    assert ingest_files(study, files, release=False) == (video, False)
+    assert (video.recorder, video.chapters.count()) == ("Ann", 2)
+    study.videos.create(name="GH020001", state="awaited")
+    assert find_chapters(study, files) == []

@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from annotator.results.detection.queries import possible_splits
 from annotator.results.truth.editing import save_correction
-from annotator.studies.videos.batch import ingest_file
+from annotator.studies.videos.batch import ingest_files
 from annotator.studies.videos.library import edit_video
 from engine.detection.splits import folds_for
 from engine.errors import InputError
@@ -74,8 +74,8 @@ def test_the_api_changes_only_the_columns_that_it_is_sent(owner, study, page):
 
 def test_ingesting_again_fills_only_blank_columns(study, tmp_path, caplog):
     file = write_video(tmp_path / "walk.mp4", 0.2)
-    ingest_file(study, file, VideoInfo("walk.mp4", columns={"age": "4", "sex": ""}), release=False)
-    ingest_file(study, file, VideoInfo("walk.mp4", columns={"Age": "5", "sex": "f"}), release=False)
+    ingest_files(study, {file: VideoInfo("walk.mp4", columns={"age": "4", "sex": ""})}, release=False)
+    ingest_files(study, {file: VideoInfo("walk.mp4", columns={"Age": "5", "sex": "f"})}, release=False)
     assert study.videos.get().columns == {"age": "4", "sex": "f"}
     assert "keeps its Age" in caplog.text
 

@@ -202,6 +202,6 @@ def test_the_list_takes_no_more_queries_for_more_videos(owner, study, django_ass
     for number in range(30):
         PREPARE.request(study.pk, video_id=study.videos.create(name=number, content_hash=number).pk)
     Job.objects.update(state="failed", error="<b>broken</b>")
-    with django_assert_max_num_queries(13):
+    with django_assert_max_num_queries(16):
         assert owner.get(reverse("videos", args=[study.pk])).text.count("&lt;b&gt;broken") == 30
         assert owner.get(reverse("api_videos", args=[study.pk])).json()["results"][29]["job"]["error"]
