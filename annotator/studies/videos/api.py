@@ -173,12 +173,11 @@ class RecordingList(StudyAPIView):
     @extend_schema(responses={201: VideoSerializer, 204: None})
     def post(self, request: Request, **ids: int) -> Response:
         """Replaces any videos that have no marks yet by one that plays them in turn."""
-        sent = self.get_serializer(data=request.data)
-        sent.is_valid(raise_exception=True)
-        if not sent.validated_data["join"]:
-            keep_apart(self.study, sent.validated_data["videos"])
+        sent = self.sent()
+        if not sent["join"]:
+            keep_apart(self.study, sent["videos"])
             return Response(status=204)
-        return Response(VideoSerializer(join_videos(self.study, sent.validated_data["videos"])).data, 201)
+        return Response(VideoSerializer(join_videos(self.study, sent["videos"])).data, 201)
 
 
 class UploadSerializer(serializers.ModelSerializer[Upload]):

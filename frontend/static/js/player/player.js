@@ -13,6 +13,7 @@ import { connectControls } from "./controls.js";
  * @property {number} start_ms
  * @property {number} end_ms
  * @property {import("./thumbnails.js").Thumbnails | null} [thumbnails]
+ * @property {{url: string, every_ms: number} | null} [waveform] if it has sound
  * @typedef {import("../lib/time.js").Span} Span
  */
 

@@ -180,11 +180,12 @@ def test_a_senseless_private_stretch_is_refused(owner, video, stretch):
 
 
 def test_owners_edit_and_release_and_viewers_only_look(owner, viewer, video):
-    change = {"recorder": " Ann ", "scenario": "=mall", "released": True, "name": "other"}
+    change = {"recorder": " Ann ", "scenario": "=mall", "released": True}
     assert viewer.patch(url("api_video", video), change, format="json").status_code == 403
     assert owner.patch(url("api_video", video), change, format="json").status_code == 200
+    assert owner.patch(url("api_video", video), {"name": "other"}, format="json").status_code == 400
     [shown] = viewer.get(reverse("api_videos", args=[video.study_id])).json()["results"]
-    assert [shown[key] for key in change] == ["Ann", "=mall", True, "walk.mp4"]
+    assert [shown[key] for key in (*change, "name")] == ["Ann", "=mall", True, "walk.mp4"]
     assert not any(key.endswith("_key") for key in shown)
 
 
