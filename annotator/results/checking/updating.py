@@ -32,6 +32,7 @@ from engine.intervals import NO_TIME, Intervals
 from engine.marks import Role
 
 QUEUE_LENGTH = 100
+FEWEST_BLIND = 5  # with fewer stretches, an interval holds nearly everything
 MILESTONE_GROWTH, LEAST_MILESTONE_MS = 1.05, 20_000
 
 
@@ -140,7 +141,7 @@ def _milestone(
     sample = list(fair_sample(covered))
     sampled = {number for number, _ in sample}
     predicted = chosen_predictions(video for video in videos if video.pk in sampled)
-    if not remainder_ms or sampled - predicted.keys():
+    if len(sample) < FEWEST_BLIND or not remainder_ms or sampled - predicted.keys():
         return milestone
     tracks = {
         number: [{key: own.track for key, own in side[number].items()} for side in (truths, predicted)]

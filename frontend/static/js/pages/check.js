@@ -21,6 +21,7 @@ const setup = pageData("setup");
 const call = setup.by_link ? annotatorApi : (url, body) => api(url, body ? "POST" : "GET", body);
 const queue = new Queue(call, setup.next);
 const root = part(document, "editor");
+const heading = part(document, "heading");
 const request = part(root, "request");
 part(root, "scroll").before(request);
 connectDialogs(() => editor?.player.pause());
@@ -82,6 +83,7 @@ function open(stretch) {
   [activeMs, actedAt, sureItIsEmpty] = [0, performance.now(), false];
   request.dataset.shown = role;
   for (const text of request.querySelectorAll("p")) text.hidden = text.dataset.role !== role;
+  heading.textContent = role === "checked" ? "Check" : "Mark it"; // on a phone, the request is out of sight
   part(root, "verb").textContent = role === "checked" ? "Accept" : "Done";
   part(root, "back", HTMLButtonElement).disabled = !queue.behind.length;
   part(document, "tally").textContent = answered ? `${answered} done on this page` : "";

@@ -124,7 +124,7 @@ def test_two_people_get_different_stretches_until_one_leaves(owner, study, video
 
 def test_the_estimate_follows_the_blind_answers_and_the_report_says_so(owner, study, video, me):
     assert standing(owner, study)["overall"] is None
-    done = me.check(20, [(0, 600)])  # in truth all is marked, so the model is mostly wrong
+    done = me.check(30, [(0, 600)])  # in truth all is marked, so the model is mostly wrong
     blind = Intervals((own["start_ms"], own["end_ms"]) for own in done if own["role"] == "blind")
     blind -= Intervals(own.stretch for own in Queued.objects.filter(passed=True))
     now = standing(owner, study)
@@ -132,9 +132,9 @@ def test_the_estimate_follows_the_blind_answers_and_the_report_says_so(owner, st
     assert now["overall"]["value"] == now["labels"]["engaged"]["value"] == pytest.approx(right)
     assert now["overall"]["low"] < 1 / 6 < now["overall"]["high"]
     assert study.milestones.count() > 3
-    assert f"right {right:.0%} of the time" in owner.get(f"/studies/{study.pk}/check/").text
+    assert f"The best guess is {right:.0%}." in owner.get(f"/studies/{study.pk}/check/").text
     report = owner.get(f"/studies/{study.pk}/report/").text
-    assert "in the 16 stretches of which it was least sure; marked 4 stretches drawn at random" in report
+    assert "in the 24 stretches of which it was least sure; marked 6 stretches drawn at random" in report
     assert f"estimated to be right in {right:.1%} (95% interval" in report
 
 
