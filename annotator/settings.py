@@ -135,6 +135,7 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Linger",
     "DESCRIPTION": "Make a personal token on your account page, and send `Authorization: Bearer TOKEN`.",
     "TAGS": TAGS,
+    "ENUM_NAME_OVERRIDES": {"MemberRoleEnum": "annotator.studies.models.Member.Role"},
     "VERSION": version("linger-video"),
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
