@@ -2,7 +2,6 @@
 
 import json
 import logging
-import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -21,10 +20,9 @@ from linger.arguments import FilePath, Labels, Table, as_list, as_path, as_paths
 from linger.connection import Connection, ServerError
 from linger.frames import Figures, csv_frame, records_frame, table_source, with_durations
 from linger.uploading import send_file
+from linger.waiting import failure_of, poll
 
 log = logging.getLogger(__name__)
-
-FIRST_PAUSE_S, LONGEST_PAUSE_S = 0.05, 2
 
 Record = dict[str, Any]
 ShowProgress = bool | Callable[[float], None]
@@ -59,7 +57,7 @@ class Study:
         ids, problems = self._send_videos(as_paths(videos), progress)
         for video in self._prepared(ids, progress):
             if video["state"] != "ready":
-                problems.append(_failure(video["job"]) or f"{video['name']} was not prepared.")
+                problems.append(failure_of(video["job"]) or f"{video['name']} was not prepared.")
             elif release and not video["released"]:
                 self.patch(f"videos/{video['id']}/", released=True)
         if problems:
@@ -129,9 +127,11 @@ class Study:
         if not (answer := self.get("agreement/"))["current"]:
             with suppress(ServerError):  # only an owner can hurry the update
                 self.post("agreement/")
-            answer = _poll(lambda: self.get("agreement/"), lambda now: now["current"] or _failure(now["job"]))
+            answer = poll(
+                lambda: self.get("agreement/"), lambda now: now["current"] or failure_of(now["job"])
+            )
         if not answer["current"]:
-            raise ServerError(_failure(answer["job"]))
+            raise ServerError(failure_of(answer["job"]))
         return Figures(answer["figures"] or {"labels": {}})
 
     def summary(self, **query: Any) -> pd.DataFrame:
@@ -153,11 +153,11 @@ class Study:
 
     def wait(self, timeout: float | None = None) -> None:
         """Wait until the study has no work in the background. Past `timeout` seconds, raise TimeoutError."""
-        jobs = _poll(
-            lambda: self._rows("jobs/", open=True), lambda now: all(map(_failure, now)), timeout_s=timeout
+        jobs = poll(
+            lambda: self._rows("jobs/", open=True), lambda now: all(map(failure_of, now)), timeout_s=timeout
         )
         if jobs:
-            raise ServerError("\n".join(map(_failure, jobs)))
+            raise ServerError("\n".join(map(failure_of, jobs)))
 
     def get(self, route: str, /, **query: Any) -> Any:
         """A route's JSON."""
@@ -215,10 +215,10 @@ class Study:
 
             def is_over(thing: Record) -> bool:
                 show(thing["job"]["progress"] if thing["job"] else 1)
-                return not thing["job"] or bool(_failure(thing["job"]))
+                return not thing["job"] or bool(failure_of(thing["job"]))
 
-            thing = _poll(lambda: self.get(route), is_over)
-        if failure := _failure(thing["job"]):
+            thing = poll(lambda: self.get(route), is_over)
+        if failure := failure_of(thing["job"]):
             raise ServerError(failure)
         return thing
 
@@ -242,7 +242,7 @@ class Study:
                         raise
                     problems.append(str(error))
         for upload_id in sent:
-            upload = _poll(
+            upload = poll(
                 partial(self.get, f"uploads/{upload_id}/"), lambda now: now["video"] or now["refusal"]
             )
             ids += [upload["video"]] if upload["video"] else []
@@ -254,28 +254,11 @@ class Study:
         with bars_for(progress)("Preparing") as show:
 
             def are_over(videos: list[Record]) -> bool:
-                jobs = [own["job"] for own in videos if own["job"] and not _failure(own["job"])]
+                jobs = [own["job"] for own in videos if own["job"] and not failure_of(own["job"])]
                 show(1 - sum(1 - job["progress"] for job in jobs) / max(len(videos), 1))
                 return not jobs
 
-            return _poll(lambda: [own for own in self._rows("videos/") if own["id"] in ids], are_over)
-
-
-def _poll(ask: Callable[[], Any], is_over: Callable[[Any], object], timeout_s: float | None = None) -> Any:
-    began_s, pause_s = time.monotonic(), FIRST_PAUSE_S
-    while not is_over(answer := ask()):
-        if timeout_s is not None and time.monotonic() - began_s > timeout_s:
-            raise TimeoutError(f"The server is still at work after {timeout_s:g} s.")
-        time.sleep(pause_s)
-        pause_s = min(1.3 * pause_s, LONGEST_PAUSE_S)
-    return answer
-
-
-def _failure(job: Record | None) -> str:
-    """Empty unless the job has failed or was cancelled."""
-    if not job or job["state"] not in ("failed", "cancelled"):
-        return ""
-    return f"{job['title']}: {job['error'] or 'it was cancelled.'}"
+            return poll(lambda: [own for own in self._rows("videos/") if own["id"] in ids], are_over)
 
 
 def _video_row(video: Record) -> Record:

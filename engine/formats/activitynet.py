@@ -12,7 +12,7 @@ from engine.formats.bundle import DEFAULT_LABEL, Bundle, entries
 from engine.formats.found import Found, parse_role, seen_stretch
 from engine.formats.options import Options
 from engine.formats.source import Source
-from engine.formats.values import parse_number, seconds, tidy, to_ms
+from engine.formats.values import json_seconds, parse_number, seconds, tidy, to_ms
 from engine.marks import Mark, Role, Viewing, last_times_ms
 
 Json = dict[str, Any]
@@ -32,7 +32,7 @@ def read(source: Source, options: Options) -> Found | None:
         if subset := entry.get("subset"):
             found.subsets[tidy(video)] = tidy(subset)
         if entry.get("duration") and video not in guessed:
-            found.durations_ms[tidy(video)] = to_ms(float(entry["duration"]))
+            found.durations_ms[tidy(video)] = to_ms(json_seconds(entry["duration"]))
         if entry.get("annotations") or entry.get("subset") != "testing":  # a test set's truth is withheld
             segments_by_video[video] = entry["annotations"]
     for entry in document.get("looked", []):
@@ -47,13 +47,15 @@ def read(source: Source, options: Options) -> Found | None:
 
 def _viewing(video: str, entry: Json) -> Viewing:
     seen = seen_stretch(*map(to_ms, entry["seen"])) if "seen" in entry else None
-    annotator, label = (tidy(str(entry.get(key, ""))) for key in ("annotator", "label"))
+    annotator, label = (
+        tidy("" if entry.get(key) is None else str(entry[key])) for key in ("annotator", "label")
+    )
     return Viewing(tidy(video), annotator, (), seen, parse_role(entry.get("role", "")), label)
 
 
 def _mark(segment: Json) -> Mark:
     # Detectors that regress their boundaries often start a little before zero.
-    start_ms, end_ms = (to_ms(max(float(time_s), 0)) for time_s in segment["segment"])
+    start_ms, end_ms = (to_ms(max(json_seconds(time_s), 0)) for time_s in segment["segment"])
     answers = {tidy(question): str(answer) for question, answer in segment.get("answers", {}).items()}
     return Mark(start_ms, end_ms, parse_number(str(segment.get("score"))), answers)
 

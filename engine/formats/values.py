@@ -100,6 +100,14 @@ def parse_time(text: str, unit_ms: float = 1000, is_shifted: bool = False) -> in
     return None if number is None else to_ms(number, unit_ms, is_shifted)
 
 
+def json_seconds(value: object) -> float:
+    """A time in a JSON file, where some programs write numbers as text."""
+    number = value if isinstance(value, int | float) else parse_number(str(value))
+    if number is None:
+        raise ValueError(f"{quoted(value)} is not a time. Correct it, or delete that mark.")
+    return number
+
+
 def ungrouped(text: str) -> str:
     """For a number that is known to be whole, in which 1,500 and 1.500 can only mean thousands."""
     return re.sub("[.,]", "", text) if _THOUSANDS_OR_DECIMALS.fullmatch(text.strip()) else text

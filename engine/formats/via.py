@@ -1,6 +1,7 @@
 """VIA 3, the VGG Image Annotator: a project in JSON, or its export as CSV."""
 
 import json
+import math
 import re
 from typing import Any
 
@@ -8,7 +9,7 @@ from engine.formats.found import Found
 from engine.formats.options import Options
 from engine.formats.source import Source
 from engine.formats.table import Table, find_table
-from engine.formats.values import tidy, to_ms
+from engine.formats.values import json_seconds, tidy, to_ms
 from engine.marks import Mark, Viewing
 
 HEADERS = {
@@ -18,10 +19,10 @@ HEADERS = {
     "end": ["temporal segment end"],
     "values": ["metadata"],
 }
-CHECKBOX = 2
+CHECKBOX = "2"
 
-_COMMENT = re.compile(r"^# (?!CSV_HEADER)[^\r\n]*", re.MULTILINE)
-_ATTRIBUTES_LINE = re.compile(r"^# ATTRIBUTES? = (\{.*\})", re.MULTILINE)
+_COMMENT = re.compile(r"(?<![^\r\n])# (?!CSV_HEADER)[^\r\n]*")
+_ATTRIBUTES_LINE = re.compile(r"(?<![^\r\n])# ATTRIBUTES? = (\{[^\r\n]*\})")
 
 
 def read(source: Source, options: Options) -> Found | None:
@@ -76,13 +77,21 @@ def _add(
     if not times_s:
         found.looked(Viewing(tidy(video), ""))
         return
-    first = next((key for key, kind in attributes.items() if "Z2" in _anchor(kind)), next(iter(values), None))
+    temporal = [key for key, kind in attributes.items() if "Z2" in _anchor(kind)]
+    first = min(temporal or values, key=_id_order, default=None)
     answers = dict(_answer(key, values[key], attributes.get(key)) for key in values if key != first)
     label = _answer(first, values[first], attributes.get(first))[1] if first in values else ""
     mark = Mark(
-        to_ms(float(times_s[0])), to_ms(float(times_s[-1])), answers={q: a for q, a in answers.items() if a}
+        to_ms(json_seconds(times_s[0])),
+        to_ms(json_seconds(times_s[-1])),
+        answers={q: a for q, a in answers.items() if a},
     )
     found.add(Viewing(tidy(video), "", label=label), mark)
+
+
+def _id_order(key: str) -> float:
+    """VIA numbers its attributes as they are made. A program that saves the file again may reorder them."""
+    return int(key) if key.isdecimal() else math.inf
 
 
 def _anchor(attribute: Any) -> str:
@@ -93,6 +102,6 @@ def _answer(key: str, value: Any, attribute: Any) -> tuple[str, str]:
     """The attribute's name, and its value with option ids spelled out. Older exports give only the name."""
     if not isinstance(attribute, dict):
         return tidy(attribute or key), tidy(str(value))
-    option_ids = str(value).split(",") if attribute.get("type") == CHECKBOX else [str(value)]
+    option_ids = str(value).split(",") if str(attribute.get("type")) == CHECKBOX else [str(value)]
     options = attribute.get("options") or {}
     return tidy(attribute.get("aname") or key), tidy(", ".join(options.get(id_, id_) for id_ in option_ids))

@@ -72,7 +72,7 @@ def _modifier_questions(behavior: Json) -> Iterator[Question]:
     if isinstance(sets, str):  # before version 4
         sets = {str(number): {"values": text.split(",")} for number, text in enumerate(sets.split("|"))}
     for number, modifiers in enumerate(_in_order(sets)):
-        picks_one = modifiers.get("type", SINGLE_SELECTION) == SINGLE_SELECTION
+        picks_one = int(modifiers.get("type", SINGLE_SELECTION)) == SINGLE_SELECTION
         yield Question(
             key=modifier_question(number).replace(" ", "_"),
             text=tidy(modifiers.get("name") or modifier_question(number)),

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 
 import pytest
 import schemathesis
@@ -30,6 +31,13 @@ def description():
 def test_the_description_is_valid_and_has_no_warnings(tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
     assert "/api/studies/" in (tmp_path / "schema.yaml").read_text()
+
+
+def test_each_operation_has_a_group_and_a_title_of_its_own(description):
+    operations = [own for by_method in description["paths"].values() for own in by_method.values()]
+    assert {tag for own in operations for tag in own["tags"]} == {tag["name"] for tag in description["tags"]}
+    titles = Counter(own.get("summary", "") for own in operations)
+    assert [title for title, count in titles.items() if count > 1 or not title] == []
 
 
 def test_the_docs_load_nothing_from_another_host(client, db):

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from engine.errors import InputError
@@ -208,3 +210,22 @@ def test_a_coder_who_used_only_one_of_the_tiers_has_the_same_labels():
     row = "{}\t\t1.0\t2.0\t1.0\t{}\n".format
     coders = [source(row("gaze", "shelf") + row("hand", "reach"), "ann"), source(row("gaze", "shelf"), "ben")]
     assert {own.label for own in read_labels(coders, video="walk")} == {"gaze: shelf", "hand: reach"}
+
+
+def test_via_is_read_alike_after_another_program_has_saved_it():
+    attributes = {
+        key: own | {"type": str(own["type"])} for key, own in reversed(files.VIA_ATTRIBUTES.items())
+    }
+    assert read(json.dumps(files.VIA_PROJECT | {"attribute": attributes})) == read(
+        json.dumps(files.VIA_PROJECT)
+    )
+    assert read(files.VIA_EXPORT.replace("\n", "\r")) == read(files.VIA_EXPORT)
+
+
+def test_activitynet_takes_null_for_no_label_and_names_what_is_no_time():
+    def document(**segment):
+        return json.dumps({"database": {"walk": {"annotations": [segment]}}})
+
+    assert [own.label for own in read(document(segment=["1", 2], label=None))] == [""]
+    with pytest.raises(InputError, match="'n/a' is not a time"):
+        read(document(segment=["n/a", 2]))
