@@ -15,7 +15,7 @@ from benchmarks.support.films import looped, walk_film
 from benchmarks.support.harness import Figure, command_cost, cpu_seconds
 from engine.formats import write_labels
 
-HOURS, FILM_S = (1, 140), (12, 60)
+HOURS, FILM_S = (1, 50), (12, 36)
 
 
 def run() -> Iterator[Figure]:
@@ -40,7 +40,7 @@ def _on_labels(folder: Path, hours: int) -> Iterator[Figure]:
     path, merged, out = folder / "labels.csv", folder / "consensus.csv", folder / "out.csv"
     write_labels(marked_walks(hours).viewings, path)
     _command("consensus", path, "-o", merged)()
-    frame, repeats = linger.read_labels(path), 5 if hours == HOURS[0] else 2
+    frame, repeats = linger.read_labels(path), 5 if hours == HOURS[0] else 1
     for name, function, command in (
         ("read_labels", linger.read_labels, _command("convert", path, "-o", out)),
         ("write_labels", partial(linger.write_labels, path=out), _command("convert", path, "-o", out)),

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -93,4 +94,8 @@ def _flat(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _csv(frame: pd.DataFrame) -> bytes:
-    return frame.to_csv(index=False).encode()
+    """Quicker than `to_csv`, which is slow to print decimals."""
+    columns = (column.to_numpy(object, na_value=None).tolist() for _, column in frame.items())
+    text = io.StringIO()
+    csv.writer(text).writerows(chain([frame.columns], zip(*columns, strict=True)))
+    return text.getvalue().encode()

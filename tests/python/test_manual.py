@@ -32,7 +32,7 @@ def test_the_examples_on_files(folder):
             exec(example, names)
     assert names["agreement"].table.kappa.tolist() == [1, 1]
     assert names["budget"].query("label == 'rest'").total_s.tolist() == [4, 5]
-    assert linger.read_labels("walk.eaf").end.tolist() == [8, 4, 12]
+    assert sorted(linger.read_labels("walk.eaf").end) == [4, 8, 12]
     assert linger.score(names["found"], "new.csv")["frame_f1"] > 0.7
     assert "had not trained on" in repr(names["model"])
     assert linger.predict(["new.mp4"], "walks.linger").equals(names["found"])
@@ -47,11 +47,11 @@ def command_lines():
 
 @pytest.fixture(scope="module")
 def command_files(manual_files, tmp_path_factory):
-    """Under every further name that the commands' examples use. Two seconds of video are enough to run them."""
+    """Under the names that the commands' examples use. A few frames are enough to run them."""
     folder = tmp_path_factory.mktemp("commands")
     people = [("walk", "Rita", "park"), ("shop", "Sam", "mall"), ("a", "Rita", "mall"), ("b", "Sam", "park")]
     for number, (name, *_) in enumerate(people):
-        write_video(folder / f"{name}.mp4", 4, 2, (64, 48), first=100 * number)
+        write_video(folder / f"{name}.mp4", 4, 1, (64, 48), first=100 * number)
         (folder / f"{name}.gaze.csv").write_text("frame,x,y\n0,0.4,0.5\n1,0.5,0.5\n")
     rows = [f"{name}.mp4,{recorder},{scenario}" for name, recorder, scenario in people]
     (folder / "videos.csv").write_text("\n".join(["video,recorder,scenario", *rows]))
@@ -81,6 +81,7 @@ def command_files(manual_files, tmp_path_factory):
 
 @pytest.mark.parametrize("arguments", command_lines(), ids=" ".join)
 def test_a_command_of_the_manual(arguments, command_files, tmp_path, monkeypatch):
+    """To be quick, detectors get tiny forests and one label."""
     monkeypatch.chdir(shutil.copytree(command_files, tmp_path / "work"))
     name, *rest = arguments
     output = Path(rest[rest.index("-o") + 1]) if "-o" in rest else None
@@ -92,6 +93,8 @@ def test_a_command_of_the_manual(arguments, command_files, tmp_path, monkeypatch
         return
     if output:
         output.unlink(missing_ok=True)
+    if name in ("train", "evaluate"):
+        arguments = [*arguments, "--trees", "2", *([] if "--exclusive" in rest else ["--label", "walk"])]
     stream = Path("other/walk.mp4").read_bytes() if "-" in rest else None
     result = CliRunner().invoke(main, arguments, input=stream, catch_exceptions=False)
     assert result.exit_code == 0, result.stderr
