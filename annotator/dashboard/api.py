@@ -8,10 +8,10 @@ from rest_framework.response import Response
 from annotator.dashboard.report import report_file
 from annotator.dashboard.serializers import TimelineQuerySerializer, TimelineSerializer
 from annotator.dashboard.timeline import timeline_of
-from annotator.results.api import validated
 from annotator.results.downloads import Download
 from annotator.studies.access import StudyAPIView
 from annotator.studies.models import Study
+from annotator.web.api import validated
 
 MOST_VIDEOS_OF_A_SMALL_REPORT = 100  # it reads figures that are stored, and draws a strip for each video
 

@@ -6,7 +6,6 @@ from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 from rest_framework import serializers
 
-from annotator.web.api import validated  # noqa: F401
 from annotator.work.fields import MAX_NUMBER
 from annotator.work.marks import MAX_ANSWER_CHARACTERS
 

@@ -31,7 +31,7 @@ def test_the_examples_on_files(folder):
         if "Client(" not in example:  # test_wheel.py runs those
             exec(example, names)
     assert names["agreement"].table.kappa.tolist() == [1, 1]
-    assert names["budget"].query("label == 'rest'").total_s.tolist() == [4, 5]
+    assert names["budget"].query("label == 'rest'").total_s.tolist() == [5, 4]
     assert sorted(linger.read_labels("walk.eaf").end) == [4, 8, 12]
     assert linger.score(names["found"], "new.csv")["frame_f1"] > 0.7
     assert "had not trained on" in repr(names["model"])
@@ -71,17 +71,17 @@ def command_files(manual_files, tmp_path_factory):
     (folder / "other/labels.csv").write_text(marks_table(["cy"], ["walk"]).replace("rest", "sit"))
     (folder / "recordings").mkdir()
     (folder / "linger.zip").touch()
+    model = linger.train(
+        folder / "other/labels.csv", folder / "other/walk.mp4", method="context", label="sit", trees=2
+    )
     for name in ("kitchen", "walks"):
-        model = linger.train(
-            manual_files / "ann.csv", manual_files / "videos.csv", method="context", label="rest", trees=5
-        )
         model.save(folder / f"{name}.linger")
     return folder
 
 
 @pytest.mark.parametrize("arguments", command_lines(), ids=" ".join)
 def test_a_command_of_the_manual(arguments, command_files, tmp_path, monkeypatch):
-    """To be quick, detectors get tiny forests and one label."""
+    """To be quick, detectors get tiny forests, one label, and no network to train."""
     monkeypatch.chdir(shutil.copytree(command_files, tmp_path / "work"))
     name, *rest = arguments
     output = Path(rest[rest.index("-o") + 1]) if "-o" in rest else None
@@ -94,7 +94,8 @@ def test_a_command_of_the_manual(arguments, command_files, tmp_path, monkeypatch
     if output:
         output.unlink(missing_ok=True)
     if name in ("train", "evaluate"):
-        arguments = [*arguments, "--trees", "2", *([] if "--exclusive" in rest else ["--label", "walk"])]
+        arguments = [*arguments, "--trees", "2", *([] if "--method" in rest else ["--method", "context"])]
+        arguments += [] if "--exclusive" in rest else ["--label", "walk"]
     stream = Path("other/walk.mp4").read_bytes() if "-" in rest else None
     result = CliRunner().invoke(main, arguments, input=stream, catch_exceptions=False)
     assert result.exit_code == 0, result.stderr

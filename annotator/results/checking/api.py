@@ -9,13 +9,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.accounts.views import researcher
-from annotator.results.api import validated
 from annotator.results.checking import handout, serializers, tasks
 from annotator.results.checking.handout import Checker
 from annotator.results.checking.jobs import is_updating
 from annotator.results.checking.models import Checking
 from annotator.studies.access import StudyAPIView
 from annotator.web.access import Access
+from annotator.web.api import validated
 from annotator.work.api import Answer, endpoint
 from annotator.work.models import Ticket
 

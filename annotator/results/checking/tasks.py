@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from annotator.results.api import validated
 from annotator.results.checking import handout
 from annotator.results.checking.handout import Checker
 from annotator.results.checking.jobs import is_updating
@@ -12,6 +11,7 @@ from annotator.results.checking.serializers import CheckAnswerSerializer
 from annotator.results.detection.predictions import Predicted, chosen_predictions
 from annotator.results.truth.queries import stored_marks
 from annotator.studies.videos.clips import Clip, video_clip
+from annotator.web.api import validated
 from annotator.work.marks import StoredMark, in_order, lenient
 from annotator.work.models import SpotCheck
 from annotator.work.tasks import describe_rules

@@ -10,11 +10,12 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
 from annotator.accounts.views import researcher
-from annotator.results.api import attachment, validated
+from annotator.results.api import attachment
 from annotator.results.detection import library, queries, serializers
 from annotator.results.detection.models import Evaluation, TrainedModel
 from annotator.results.detection.predictions import Predicted, video_predictions
 from annotator.studies.access import StudyAPIView
+from annotator.web.api import validated
 from engine.detection.figures import LONG_HEADER, long_rows
 from engine.formats.table import table_bytes
 

@@ -9,7 +9,6 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.results.api import validated
 from annotator.results.exchange import imports, serializers
 from annotator.results.exchange.downloads import export_response
 from annotator.results.exchange.exports import CONTENTS
@@ -18,6 +17,7 @@ from annotator.results.exchange.models import Import
 from annotator.results.truth.viewings import viewings_by_assignment
 from annotator.studies.access import StudyAPIView
 from annotator.web.access import Access
+from annotator.web.api import validated
 from annotator.work.counting import submitted
 from annotator.work.models import Assignment
 from engine.errors import InputError

@@ -5,11 +5,11 @@ from typing import Any
 
 from django.http import QueryDict
 
-from annotator.results.api import validated
 from annotator.results.exchange.models import Import
 from annotator.results.exchange.options import TITLES, Options
 from annotator.results.exchange.serializers import ImportOptionsSerializer
 from annotator.studies.models import Video
+from annotator.web.api import validated
 
 SWITCHES = ("skip_unknown_videos", "await_unknown_videos", "all_labels_seen")
 

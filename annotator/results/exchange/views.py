@@ -10,7 +10,6 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_GET
 from rest_framework.serializers import ValidationError
 
-from annotator.results.api import validated
 from annotator.results.exchange import exports, forms, imports, serializers
 from annotator.results.exchange.downloads import export_response
 from annotator.results.exchange.jobs import open_jobs
@@ -18,6 +17,7 @@ from annotator.results.exchange.models import Import
 from annotator.results.exchange.uploads import MAX_IMPORT_BYTES, MAX_IMPORT_FILES
 from annotator.studies.access import is_owner, member, owner
 from annotator.studies.models import Study
+from annotator.web.api import validated
 from annotator.web.errors import GoneError, explain
 from annotator.web.shown import require_shown
 from engine.errors import InputError

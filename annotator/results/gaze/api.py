@@ -10,12 +10,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.jobs.serializers import JobSerializer
-from annotator.results.api import SpanSerializer, attachment, validated
+from annotator.results.api import SpanSerializer, attachment
 from annotator.results.gaze.jobs import request_gaze, require_ready
 from annotator.results.gaze.models import GazeAdaptation, GazeSecond
 from annotator.results.gaze.panel import gaze_panel, point_rows, shown_seconds, thumbnail_of
 from annotator.results.gaze.uploads import add_true_gaze, remove_true_gaze
 from annotator.studies.videos.api import VideoView
+from annotator.web.api import validated
 from annotator.web.errors import GoneError
 from engine.formats.table import table_bytes
 from engine.intervals import Interval

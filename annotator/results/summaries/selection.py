@@ -7,12 +7,12 @@ from typing import Any
 from django.http import QueryDict
 from rest_framework import serializers
 
-from annotator.results.api import validated
 from annotator.results.checking.final import final_viewings
 from annotator.results.truth import disputes, merging, queries
 from annotator.results.truth.viewings import submitted_viewings
 from annotator.studies.models import Label, Study, Video
 from annotator.studies.videos.columns import Filter
+from annotator.web.api import validated
 from annotator.web.errors import GoneError
 from engine import summaries
 from engine.labels.groups import one_at_a_time
