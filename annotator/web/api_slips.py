@@ -4,6 +4,7 @@ Pages are spared: the editor sends its marks as it holds them, and an address ma
 """
 
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from functools import cache
 from typing import Any
 
@@ -27,7 +28,7 @@ def refuse_slips(request: Request) -> None:
         taken = f"It takes: {', '.join(names)}." if names else "Leave it out."
         raise InputError(f"This address does not take “{min(unknown)[:100]}”. {taken}")
     if body is not None and request.content_type.startswith("application/json"):
-        _refuse_within(body, request.data)
+        _refuse_within(deepcopy(body), request.data)  # threads must not share a serializer
 
 
 @cache

@@ -90,7 +90,7 @@ def test_a_whole_study_from_python_and_its_time_budget_from_r(folder, server, pr
         "rest_s": {"calm": 4, "busy": 5},
         "duties": 4,
         "truth": [["walk", 0, 4], ["rest", 3, 8], ["walk", 8, 10]],
-        "methods": ["always"],
+        "methods": ["always", "one annotator against the others"],
     }
 
     [r_script] = examples("r")

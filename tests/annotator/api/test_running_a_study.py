@@ -9,7 +9,7 @@ from annotator.jobs.models import Job, Lane
 from annotator.studies.design.forms import StudyForm
 from annotator.studies.models import Study
 from annotator.work.models import Assignment
-from tests.support.cast import run_jobs, signed_in, video_rows
+from tests.support.cast import signed_in, video_rows
 from tests.support.editor import Tab
 
 
@@ -39,7 +39,6 @@ def test_settings_have_the_pages_fields_and_rules(script, study):
     assert script("patch", "settings/", before) == before
     changes = {"name": "Runs", "chunk_s": 30, "overlap_s": 0, "must_watch": False}
     assert script("patch", "settings/", changes) == before | changes
-    run_jobs()
     assert [own["end_ms"] for own in script.rows(f"videos/{video.pk}/chunks/")] == [30_000, 60_000]
     for wrong, words in (
         ({"overlap_s": 16}, "at most half a chunk"),
