@@ -95,7 +95,7 @@ def _flat(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _csv(frame: pd.DataFrame) -> bytes:
     """Quicker than `to_csv`, which is slow to print decimals."""
-    columns = (column.to_numpy(object, na_value=None).tolist() for _, column in frame.items())
+    columns = (column.to_numpy("object", na_value="").tolist() for _, column in frame.items())
     text = io.StringIO()
     csv.writer(text).writerows(chain([frame.columns], zip(*columns, strict=True)))
     return text.getvalue().encode()
