@@ -85,6 +85,7 @@ class ModelPredictions(ModelView):
     def get(self, request: Request, **ids: int) -> Response:
         """A model's intervals, for each video and label."""
         rows = self.model().predictions.select_related("video").defer("scores").order_by("video__name", "pk")
+        rows = rows.prefetch_related("video__study")
         page = [Predicted(row, row.video) for row in self.paginate_queryset(rows) or []]
         return self.get_paginated_response(self.get_serializer(page, many=True).data)
 

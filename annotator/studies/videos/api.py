@@ -20,6 +20,7 @@ from annotator.studies.videos.joining import join_videos, keep_apart, offered_re
 from annotator.studies.videos.library import MAX_CHAPTERS, delete_video, edit_video
 from annotator.studies.videos.private import MAX_STRETCHES, change_private
 from annotator.web.access import Access
+from annotator.web.api_docs import described
 
 
 def stretches_field(**options: Any) -> serializers.ListField:
@@ -103,9 +104,12 @@ class VideoList(VideoView, generics.ListAPIView[Video]):
         return Filter(self.study, queryset, query).videos if "where" in query else queryset
 
 
+@described(
+    get="Read a video.",
+    patch="Describe or release a video.",
+    delete="Delete a video, and all marks on it, for good.",
+)
 class VideoDetail(VideoView, generics.RetrieveUpdateDestroyAPIView[Video]):
-    """One video. Deleting it also deletes all marks on it, for good."""
-
     http_method_names = ["get", "head", "options", "patch", "delete"]
 
     def perform_destroy(self, instance: Video) -> None:
@@ -124,7 +128,10 @@ class VideoClip(VideoView):
 
 
 class VideoPrivate(VideoView):
-    """Takes `remove` out of the private time, then puts `add` in. Both are rounded outward to seconds."""
+    """Change a video's private time.
+
+    It takes `remove` out of the private time, then puts `add` in. Both are rounded outward to seconds.
+    """
 
     serializer_class = PrivateChangeSerializer
 
@@ -137,13 +144,13 @@ class VideoPrivate(VideoView):
 
 
 class VideoPreparation(VideoView):
-    """POST prepares the video again after a failure or a cancellation. DELETE cancels."""
-
     @extend_schema(request=None, responses=JobSerializer)
     def post(self, request: Request, **ids: int) -> Response:
+        """Prepare a video again, after a failure or a cancellation."""
         return Response(JobSerializer(request_preparing(self.get_object())).data)
 
     def delete(self, request: Request, **ids: int) -> Response:
+        """Cancel a video's preparation."""
         queue.cancel(PREPARE.jobs(video_id=self.get_object().pk))
         return Response(status=204)
 
@@ -224,16 +231,20 @@ class UploadView(StudyAPIView):
         return self.study.uploads.defer("pieces")
 
 
+@described(
+    get="List the uploads.",
+    post="Begin an upload. The name, size and fingerprint of an unfinished one give that one again.",
+)
 class UploadList(UploadView, generics.ListCreateAPIView[Upload]):
-    """Files on their way in. The name, size and fingerprint of an unfinished one give that one again."""
-
     def perform_create(self, serializer: Any) -> None:
         serializer.instance = uploads.begin(self.study, **serializer.validated_data)
 
 
+@described(
+    get="Read an upload. Once all has been received, ask again until it has a `video` or a `refusal`.",
+    delete="Give up an upload.",
+)
 class UploadDetail(UploadView, generics.RetrieveDestroyAPIView[Upload]):
-    """One upload. Once all has been received, ask again until it has a `video` or a `refusal`."""
-
     def perform_destroy(self, instance: Upload) -> None:
         uploads.remove(instance)
 

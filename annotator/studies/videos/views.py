@@ -13,7 +13,7 @@ from django.urls import reverse
 from annotator.studies.access import member, owner
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Audience, Study, Video
-from annotator.studies.videos import describing
+from annotator.studies.videos import describing, table_file
 from annotator.studies.videos.clips import video_clip
 from annotator.studies.videos.columns import MAX_NAME_CHARACTERS, Filter
 from annotator.studies.videos.jobs import JOIN_UPLOAD, open_jobs, preparing_jobs
@@ -22,12 +22,9 @@ from annotator.studies.videos.library import delete_video
 from annotator.web.middleware import frees_space
 from annotator.web.shown import posted_ids, require_shown
 from engine.errors import InputError
-from engine.formats import read_videos
-from engine.formats.source import MB, Source
 from engine.formats.values import listed
 from engine.video import VIDEO_SUFFIXES
 
-MAX_TABLE_BYTES = 10 * MB
 JOINED_AT_ONCE = 8
 VIDEOS_PER_PAGE = 50
 
@@ -85,9 +82,7 @@ def _release(request: HttpRequest, study: Study) -> None:
 
 
 def _read_table(request: HttpRequest, study: Study, file: UploadedFile) -> None:
-    source = Source(file.name or "table", file.read(MAX_TABLE_BYTES + 1))
-    source.limit_size(MAX_TABLE_BYTES)
-    count, unknown = describing.apply_table(study, read_videos(source))
+    count, unknown = table_file.apply_file(study, file)
     messages.success(request, f"The table describes {count} of the videos.")
     if unknown:
         messages.warning(request, f"The study has no video {listed(unknown)}, so that was left out.")
