@@ -35,7 +35,8 @@ os.environ.update(
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "_django_db_helper" in item.fixturenames and "playwright" not in item.fixturenames:
+        runs_once = "playwright" in item.fixturenames or item.get_closest_marker("sqlite_only")
+        if "_django_db_helper" in item.fixturenames and not runs_once:
             item.add_marker("database")
 
 

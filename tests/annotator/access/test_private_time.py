@@ -61,6 +61,7 @@ def traces(made):
     return {where: found[0] for where, text in shown.items() if (found := TRACES.search(text))}
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.usefixtures("owner")  # which clears the files away
 def test_no_route_export_or_link_tells_of_private_time():
     made = furnished.furnish()

@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 import httpx
 import pytest
 from django.core.cache import cache
+from django.db import connection
 
 from annotator.storage import media
 from annotator.web.access import Access
@@ -116,10 +117,12 @@ class Walk:
         return [rule for rule, patterns in OUTSIDE_STUDIES.items() if route.pattern in patterns]
 
     def _by_account(self, route, method):
+        self.ask(route, method, self.owner, allowed=True)
+        if connection.vendor == "postgresql":
+            return  # who else gets in is decided in Python, so the walk on SQLite settles it
         is_api = route.section == "api"
         for visitor in self.others + (self.scripts if is_api else []):
             self.ask(route, method, visitor, allowed=may(visitor, route, method))
-        self.ask(route, method, self.owner, allowed=True)
         if method in WRITING and route.access is not Access.PUBLIC:
             self.ask(route, method, self.forger, allowed=False)
         if "study_id" in route.parameters and set(route.parameters) - {"study_id", "what", "platform"}:

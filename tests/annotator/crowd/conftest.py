@@ -13,7 +13,7 @@ def study(study, settings):
     return study
 
 
-@pytest.fixture(params=["prolific", "mturk"])
+@pytest.fixture(params=["prolific", pytest.param("mturk", marks=pytest.mark.sqlite_only)])
 def platform(request):
     return request.param
 

@@ -36,6 +36,7 @@ def predicted(video):
     return chosen_predictions([video])[video.pk]
 
 
+@pytest.mark.sqlite_only
 def test_one_model_marks_a_group_and_a_point(owner, study, labelled, add_walk):
     for key in ("halt", "walk"):
         change_label(study, key, group="pace")

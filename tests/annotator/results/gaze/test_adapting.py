@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from django.urls import reverse
 
 from annotator.results.gaze.jobs import request_gaze
@@ -51,6 +52,7 @@ def test_true_gaze_of_two_videos_improves_the_others_until_it_changes(
     assert gaze_panel(third).adaptation is None
 
 
+@pytest.mark.sqlite_only
 def test_an_adaptation_that_is_no_better_is_shown_and_not_used(picture_weights, study, tmp_path):
     walk(study, tmp_path, 0, (0.3, 0.5))
     panel = gaze_panel(walk(study, tmp_path, 1, (0.7, 0.5)))
