@@ -69,7 +69,7 @@ def test_three_people_label_a_video_and_a_model_learns_from_them(installation, n
     rows = page.locator("[data-part=row-choices]")
     expect(rows).to_contain_text("temporal #1 score", **SLOWLY)
     expect(page.locator("[data-part=note]")).to_contain_text("trained on this video")
-    assert float(page.locator("[data-part=frame-f1]").inner_text()) > 0.9
+    assert float(page.locator("dt:text-is('Frame F1') + dd").inner_text().split()[0]) > 0.9
 
     consensus, model, *people = api.get("/api/studies/1/videos/1/timeline/").json()["layers"]
     assert [(mark["start_ms"] / 1000, mark["end_ms"] / 1000) for mark in consensus["marks"]] == PAUSES_S

@@ -134,7 +134,9 @@ class Walk:
     def _by_token(self, route, method):
         for visitor in (*self.others, self.owner, self.namesake):
             reach = REACH.get(visitor.name, set()) if route.section == "a" else set()
-            allowed = set(route.parameters) <= reach
+            allowed = set(route.parameters) <= reach and (
+                visitor.name == "coder" or "/check/" not in route.pattern
+            )
             self.ask(route, method, visitor, allowed, token=visitor.ticket, grant=visitor.ticket)
         is_served = route.in_django or method == ("PUT" if route.section == "uploads" else "GET")
         if is_served and route.section != "a" and (token := self.tokens[route.section]):
