@@ -88,7 +88,7 @@ def timeline(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
         "clip": clip,
         "consensus": consensus,
         "jobs": [*preparing_jobs([video]).values(), *training],
-        "version": _version(video, consensus),
+        "version": _version(video, clip is not None, consensus),
         "has_model": bool(training) or video.predictions.exists(),
         "may_train": truth is not None,
         "gaze": gaze_panel(video, marked),
@@ -104,10 +104,10 @@ def timeline(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
     return render(request, "dashboard/timeline.html", context)
 
 
-def _version(video: Video, consensus: VideoConsensus | None) -> list[Any]:
+def _version(video: Video, has_film: bool, consensus: VideoConsensus | None) -> list[Any]:
     """Changes whenever an open page should fetch its rows again."""
     return [
-        bool(video.proxy_key),
+        has_film,
         video.private_stretches,
         consensus and (consensus.made_from, consensus.fitted_from),
         *Correction.objects.filter(video=video).values_list("version"),

@@ -14,8 +14,9 @@ from annotator.results.truth.queries import stored_truth
 from annotator.results.truth.viewings import rule_of, truth_viewings
 from annotator.storage import media
 from annotator.studies.lifecycle import study_named
-from annotator.studies.models import Study
+from annotator.studies.models import Study, Video
 from annotator.studies.restored.suspension import resume
+from annotator.studies.videos.films import lacking
 from annotator.studies.videos.library import add_video
 from annotator.web.models import Receipt
 from annotator.work.models import Assignment, Ticket
@@ -72,6 +73,10 @@ def contents():
 def _hash(key):
     with media.fetched(key) as path:
         return content_hash(path)
+
+
+def films_to_make():
+    return [order.stretch for video in Video.objects.filter(state="ready") for order in lacking(video)]
 
 
 def resume_studies():

@@ -31,6 +31,7 @@ def test_a_backup_restores(release, tmp_path):
     installation = Installation(tmp_path)
     installation.run("restore", release / "backup.zip")
     installation.call("resume_studies")
+    assert installation.call("films_to_make") == []
     assert installation.call("as_users_see_it") == expected(release)["study"]
 
 

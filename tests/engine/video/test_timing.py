@@ -40,7 +40,7 @@ def steps_after_repair(stamps):
     packets = [av.Packet(1) for _ in stamps]
     for packet, stamp in zip(packets, stamps, strict=True):
         packet.pts = packet.dts = stamp
-    return [b.pts - a.pts for a, b in pairwise(on_one_clock(iter(packets), 0.001, 40, 60))]
+    return [b.pts - a.pts for (a, _), (b, _) in pairwise(on_one_clock(iter(packets), 0.001, 40, 60))]
 
 
 def test_one_stray_timestamp_shifts_nothing_after_it():

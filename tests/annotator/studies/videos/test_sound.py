@@ -4,12 +4,13 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
+from annotator.dashboard.methods import methods_paragraph
 from annotator.results.highlights.jobs import request_film
 from annotator.results.highlights.models import Highlights
 from annotator.results.truth.editing import save_correction
 from annotator.storage import media
 from annotator.studies.design.examples import add_example
-from annotator.studies.models import Audience
+from annotator.studies.models import Audience, Study
 from annotator.studies.models.study import Example
 from annotator.studies.videos.library import add_video
 from annotator.studies.videos.private import change_private
@@ -17,10 +18,10 @@ from annotator.work import recorders
 from annotator.work.people import admit
 from annotator.work.tasks import clip_of
 from annotator.work.tokens import ticket_path
-from tests.support.cast import film_key, run_jobs
+from tests.support.cast import film_key, run_jobs, video_rows
 from tests.support.editor import Tab
 from tests.support.forms import form_on
-from tests.support.marking import spans
+from tests.support.marking import record, spans
 from tests.support.sound import RATE, has_tone, has_track, samples_of, write_video_with_sound
 from tests.support.videos import write_video
 
@@ -124,3 +125,16 @@ def test_a_video_without_sound_keeps_its_films(owner, study, allow, tmp_path):
     run_jobs()
     assert set(media.keys()) == before
     assert "This file has no sound" in owner.get(reverse("videos", args=[study.pk])).text
+
+
+def test_the_methods_paragraph_tells_who_heard_and_whether_that_changed(study, allow):
+    def paragraph():
+        study.refresh_from_db()
+        return methods_paragraph(study, [video], None, [])
+
+    allow("everyone")
+    video = video_rows(Study.objects.get(), has_sound=True)
+    record(admit(study).annotator, video.chunks.first(), [])
+    assert "in Linger, with sound, at" in paragraph()
+    allow("nobody")
+    assert "a change in who heard the sound" in paragraph()
