@@ -5,6 +5,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers
 from rest_framework.request import Request
@@ -20,6 +21,7 @@ from annotator.web.api import validated
 from annotator.web.api_forms import cleaned
 from annotator.work import people
 from annotator.work.models import Assignment
+from engine.errors import InputError
 
 
 class ReviewSerializer(serializers.Serializer[Any]):
@@ -55,7 +57,10 @@ class ReviewDetail(ReviewView):
         """Approve or reject an unpaid chunk. Rejected work does not count, until it is decided otherwise."""
         with transaction.atomic():
             lock_study(self.study.pk)
-            work, sent = self.get_object(), self.sent()
+            work = get_object_or_404(Assignment, pk=ids["assignment_id"], video__study=self.study)
+            if not self.get_queryset().contains(work):
+                raise InputError("A script can decide only on submitted chunks that came by an unpaid link.")
+            sent = self.sent()
             reason = ""
             if sent["review"] == Assignment.Review.REJECTED:
                 reason = cleaned(MessageForm({"message": sent["review_reason"]}))["message"]

@@ -20,7 +20,8 @@ from engine.errors import InputError
 def refuse_slips(request: Request) -> None:
     view: Any = request.resolver_match and request.resolver_match.func
     method = str(request.method)
-    if "Authorization" not in request.headers or method == "HEAD" or not hasattr(view.cls, method.lower()):
+    is_described = method not in ("HEAD", "OPTIONS") and hasattr(view.cls, method.lower())
+    if "Authorization" not in request.headers or not is_described:
         return
     names, body = _description(view, method)
     paging = (Pages.page_query_param, Pages.page_size_query_param)
