@@ -1,6 +1,6 @@
 """Time budgets and transitions: what each person marked in each video, counting only time that they saw."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -168,8 +168,11 @@ def transitions(
             }
             seen = Intervals(stretch for ballot in own.values() for stretch in ballot.track.seen)
             marks = sorted((mark.start_ms, label) for label, ballot in own.items() for mark in ballot.events)
+            ends_ms = [stretch.end_ms for stretch in seen]
             steps = [
-                (a, b) for (a_ms, a), (b_ms, b) in pairwise(marks) if not Intervals([(a_ms, b_ms)]) - seen
+                (a, b)
+                for (a_ms, a), (b_ms, b) in pairwise(marks)
+                if b_ms <= ends_ms[bisect_right(ends_ms, a_ms)]
             ]
             counts, leaving = Counter(steps), Counter(before for before, _ in steps)
             found += [

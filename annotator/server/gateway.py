@@ -14,6 +14,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from annotator.server.memory import cleared_if_large
 from annotator.web.errors import refusal_page
 from annotator.web.senders import impatient
 
@@ -55,7 +56,8 @@ class DjangoGateway:
     def _answer(self, scope: Any, body: Any) -> Response:
         """In one visit to a thread. `WSGIMiddleware` changes threads for each part, which costs more."""
         headers: list[tuple[str, str]] = []
-        made = self._django(build_environ(scope, body), lambda status, own: headers.extend(own))
+        with cleared_if_large():
+            made = self._django(build_environ(scope, body), lambda status, own: headers.extend(own))
         answer: Response
         if made.streaming:
             answer = StreamingResponse(made, made.status_code, background=BackgroundTask(made.close))

@@ -1,16 +1,20 @@
 """What a detector of one label is given, and what it gives back."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from engine.detection.footage import Footage
 from engine.detection.trees import Trees
 from engine.intervals import Intervals
 from engine.marks import Mark, Point, Track
 from engine.progress import Progress
+
+if TYPE_CHECKING:  # it loads the decoders, which the web process does without
+    from engine.detection.footage import Footage
 
 Parameters = dict[str, Any]
 """What a detector has learned, by name: numbers, arrays of numbers and `Trees`."""
@@ -39,7 +43,7 @@ class Prediction:
     points: tuple[Point, ...] = ()
 
     @classmethod
-    def nothing(cls, footage: Footage) -> "Prediction":
+    def nothing(cls, footage: Footage) -> Prediction:
         return cls(np.zeros(footage.seconds), ())
 
     @property

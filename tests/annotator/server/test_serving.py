@@ -12,6 +12,7 @@ import pytest
 from annotator.server.gateway import THREADS
 from annotator.storage import URL_LIFETIME_S, media
 from annotator.web.logs import Redacted
+from tests.support.installation import Installation
 
 
 @pytest.fixture
@@ -83,3 +84,11 @@ def test_logs_hold_no_tokens():
     token = "0123456789abcdef" * 2
     record = logging.makeLogRecord({"msg": f"Not Found: /a/{token}/next/?t={token}"})
     assert Redacted().format(record).endswith("Not Found: /a/…/next/?t=…")
+
+
+def test_the_web_process_loads_no_video_or_learning_library(tmp_path):
+    script = (
+        "import sys; from annotator.server import serve; serve.web_server(); import annotator.urls; "
+        "print(*{'av', 'cv2', 'onnxruntime', 'scipy', 'sklearn'} & sys.modules.keys())"
+    )
+    assert Installation(tmp_path).run("manage", "shell", "--no-imports", "-c", script).stdout.split() == []
