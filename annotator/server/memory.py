@@ -2,7 +2,7 @@
 
 import ctypes
 import gc
-import sys
+import platform
 import threading
 import time
 from collections.abc import Iterator
@@ -10,8 +10,16 @@ from contextlib import contextmanager
 
 LARGE_CPU_S = 0.05
 DELAY_S = 2  # large pages that come together share one clearing
+M_ARENA_MAX = -8  # from glibc's malloc.h
 
 _is_due = threading.Lock()
+_glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+
+
+def share_one_heap() -> None:
+    """Call this before threads start. With a heap each, what one has freed is of no use to the others."""
+    if _glibc:
+        _glibc.mallopt(M_ARENA_MAX, 1)
 
 
 @contextmanager
@@ -27,5 +35,5 @@ def cleared_if_large() -> Iterator[None]:
 def _clear() -> None:
     _is_due.release()
     gc.collect()
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):  # only glibc's
-        trim(0)
+    if _glibc:
+        _glibc.malloc_trim(0)

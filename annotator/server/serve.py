@@ -13,6 +13,7 @@ from django.conf import settings
 from starlette.types import ASGIApp
 
 from annotator.processes import kept_alive, start_django
+from annotator.server.memory import share_one_heap
 from engine.errors import InputError
 
 CHILD = "annotator.server.child"
@@ -54,6 +55,7 @@ def web_server(wrap: Callable[[ASGIApp], ASGIApp] = lambda app: app) -> uvicorn.
 
 
 def serve(listener: socket.socket, worker: bool = True, processes: int = 1) -> None:
+    share_one_heap()
     with until_stopped(), ExitStack() as children:
         if worker:
             children.enter_context(kept_alive(CHILD))

@@ -20,7 +20,8 @@ def in_role(assignments: QuerySet[Assignment], *roles: Role) -> QuerySet[Assignm
 
 
 def submitted(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
-    return assignments.filter(state=Assignment.State.SUBMITTED)
+    """Asked for that state itself, SQLite would go by its index, and so through nearly every row."""
+    return assignments.exclude(state__in=sorted({*Assignment.State} - {Assignment.State.SUBMITTED}))
 
 
 def accepted(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
