@@ -17,11 +17,15 @@ from engine.formats import write_labels
 from tests.support.installation import Installation
 
 VIDEOS, LABELS, CODERS = 20, 20, 2
+MANY_VIDEOS = 2000
 QUERIES = {
     f"{STUDY}timelines/": ["", "sort=agreement"],
-    f"{STUDY}analyse/": ["", "label=label00&bin=300", "annotator=coder0"],
+    f"{STUDY}analyse/": ["", "label=label00&bin=300", "annotator=annotator-001"],
     f"{STUDY}agreement/": ["", "label=label00"],
-    f"{STUDY}agreement/moments/": ["label=label00&coder=coder0&coder=coder1", "given=label00&given=label01"],
+    f"{STUDY}agreement/moments/": [
+        "label=label00&coder=annotator-001&coder=annotator-002",
+        "given=label00&given=label01",
+    ],
 }
 
 
@@ -38,6 +42,16 @@ def run() -> Iterator[Figure]:
             timings.append(dict(visits.reads(client, paths, QUERIES)))
             yield from _commands(linger, videos)
     yield from compare_sizes(*timings, f"{VIDEOS} videos")
+    yield many_videos()
+
+
+def many_videos() -> Figure:
+    with installation(DJANGO_SETTINGS_MODULE="benchmarks.support.metered") as linger:
+        client, page = linger.start().sign_up(), f"{STUDY}videos/"
+        paths = inside(linger, "lab.add_study", videos=MANY_VIDEOS, duration_ms=60_000, labels=1)
+        [(_, timing)] = visits.reads(client, {page: paths[page]})
+    name, beside = f"The Videos page with {MANY_VIDEOS:,} videos", f"{timing.cpu_ms:.0f} CPU-ms"
+    return Figure(name, timing.wall_ms, "ms", at_most=150, beside=beside)
 
 
 def _import(linger: Installation, client: httpx.Client, videos: int) -> Figure:

@@ -1,5 +1,6 @@
 """A simulated lab's archive: two coders' BORIS exports of each of many videos."""
 
+import re
 from collections.abc import Iterator
 from random import Random
 
@@ -52,4 +53,7 @@ def add_study(videos: int, duration_ms: int, labels: int) -> dict[str, str]:
     rows = [video_rows(study, f"video{number:04}", duration_ms) for number in range(videos)]
     ids = {"study_id": study.pk, "video_id": rows[0].pk}
     routes = (route for route in all_routes() if "study_id" in route.parameters)
+    routes = (
+        route for route in routes if not re.search("/(gaze|highlights)/", route.pattern)
+    )  # it has neither
     return {route.pattern: route.path(ids) for route in routes if ids.keys() >= set(route.parameters)}

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
-from itertools import pairwise
+from itertools import compress, pairwise
 from operator import and_
 from typing import NamedTuple
+
+import numpy as np
 
 from engine.agreement.moments import Moment, ballots_by_person, disagreements
 from engine.intervals import Interval, Intervals
@@ -41,22 +43,24 @@ def find_disputes(
     return sorted(found, key=lambda dispute: (dispute.stretch, dispute.labels))
 
 
-def _of_states(
-    moments: Sequence[Moment], votes: Mapping[str, Votes], tolerance_ms: int
-) -> Iterator[Interval]:
-    marked = {
-        label: Intervals(mark for ballot in own.ballots for mark in ballot.track.marked)
-        for label, own in votes.items()
-    }
-    for stretch in Intervals((own.start_ms, own.end_ms) for own in moments if own.length_ms):
-        before, after = (
-            {label for label, time in marked.items() if time.holds(ms)}
-            for ms in (stretch.start_ms - 1, stretch.end_ms)
-        )
-        inside = {label for label, time in marked.items() if time.overlapping(stretch)}
-        is_an_edge = before != after and inside <= before | after
-        if stretch.length_ms > tolerance_ms or not is_an_edge:
-            yield stretch
+def _of_states(moments: Sequence[Moment], votes: Mapping[str, Votes], tolerance_ms: int) -> list[Interval]:
+    marked = [own.where(own.count()[0] > 0) for own in votes.values()]
+    stretches = Intervals((own.start_ms, own.end_ms) for own in moments if own.length_ms)
+    starts_ms, ends_ms = np.reshape(list(stretches), (-1, 2)).T
+
+    def marked_within(low_ms: np.ndarray, high_ms: np.ndarray) -> np.ndarray:
+        """By label and stretch, whether anyone marked any of that time."""
+        return np.array([_meets(time, low_ms, high_ms) for time in marked])
+
+    before, after = marked_within(starts_ms - 1, starts_ms), marked_within(ends_ms, ends_ms + 1)
+    only_inside = marked_within(starts_ms, ends_ms) & ~before & ~after
+    is_an_edge = (before != after).any(axis=0) & ~only_inside.any(axis=0)
+    return list(compress(stretches, (ends_ms - starts_ms > tolerance_ms) | ~is_an_edge))
+
+
+def _meets(time: Intervals, low_ms: np.ndarray, high_ms: np.ndarray) -> np.ndarray:
+    starts_ms, ends_ms = np.reshape(list(time), (-1, 2)).T
+    return starts_ms.searchsorted(high_ms) > ends_ms.searchsorted(low_ms, "right")
 
 
 def _of_points(moments: Sequence[Moment], tolerance_ms: int) -> list[Interval]:
