@@ -23,6 +23,7 @@ from engine.intervals import Intervals
 from tests.support.routes import all_routes
 
 NO_TOKEN = "f" * 32  # the first account's and the demo's addresses are dead once there is an account
+LACKING = {"number", "duty_id", "check_id"}  # this study has no coders' duties and no spot checks
 
 
 def addresses() -> dict:
@@ -47,7 +48,7 @@ def addresses() -> dict:
     }
     derive()
     paths = {}
-    for route in all_routes():
+    for route in (each for each in all_routes() if LACKING.isdisjoint(each.parameters)):
         is_recorders = route.section == "a" and "video_id" in route.parameters
         token = recorder.token if is_recorders else tokens.get(route.section, NO_TOKEN)
         paths[route.pattern] = route.path(values | {"token": token, "grant": token})
