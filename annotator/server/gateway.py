@@ -26,7 +26,7 @@ class DjangoGateway:
     """An ordinary body is read here, in full, first. A form with a large file has threads of its own."""
 
     def __init__(self) -> None:
-        self._django: Any = get_wsgi_application()
+        self._django = cast(Any, get_wsgi_application())
         self._threads = ThreadPoolExecutor(THREADS)
         self._files = cast(ASGIApp, WSGIMiddleware(self._django, workers=FILE_THREADS))
 

@@ -62,7 +62,7 @@ class ByKind:
 
     def pooled(self, kind: str, who: str) -> Scores | None:
         own = self._kinds[kind].get(who)
-        return own and Scores.from_counts(own.counts().sum(axis=0))
+        return Scores.from_counts(own.counts().sum(axis=0)) if own else None
 
 
 @dataclass
