@@ -76,9 +76,9 @@ def serving() -> Iterator[Figure]:
         first, *links = inside(linger, "study.open_places", videos=OPEN_VIDEOS, newcomers=PEOPLE + 1)
         peer = label_studio()  # just before our turn, so that the machine is as busy for both
         server = web_process(linger.start())
+        yield from _page(linger.url + first, peer)  # while the one real film still has a place
         people = [Person(linger.port, link) for link in links]
         yield from _one_task(people, server, peer)
-        yield from _page(linger.url + first, peer)
         yield from _crowd(people)
 
 
