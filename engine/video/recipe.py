@@ -35,4 +35,4 @@ class Recipe:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(**stored | {"private": Intervals(map(tuple, stored["private"]))})
+        return cls(Intervals(map(tuple, stored["private"])), stored["faces"], stored["sound"], stored["size"])

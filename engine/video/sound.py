@@ -5,13 +5,15 @@ the first picture. It may end early; what it lacks is silence.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import av
 import numpy as np
+from av.filter import Graph
 from av.stream import Discard
 
 from engine.files import written_whole
@@ -94,6 +96,12 @@ class _Track:
         self.is_heard = self.is_damaged = False
 
     def write(self, soundtrack: BinaryIO, progress: Progress) -> None:
+        try:
+            self._lay(soundtrack, progress)
+        except av.ArgumentError:  # such as over 64 channels; the pictures are still worth having
+            self.is_damaged = True
+
+    def _lay(self, soundtrack: BinaryIO, progress: Progress) -> None:
         survey, stretch = self._survey, None
         for frame, stamp_s, position in self._frames():
             if stamp_s is None:
@@ -133,12 +141,38 @@ class _Track:
         self.is_damaged = True
 
 
+def _to_mono(like: av.AudioFrame) -> Graph:
+    """Channels are added by number. FFmpeg's own mix refuses or drops those that it has no speaker for."""
+    count, graph = like.layout.nb_channels, Graph()
+    graph.threads = 1
+    shares = "+".join(f"{1 if count == 1 else 0.5}*c{number}" for number in range(count))
+    graph.link_nodes(
+        graph.add(
+            "abuffer",
+            sample_rate=str(like.sample_rate),
+            sample_fmt=like.format.name,
+            channel_layout=like.layout.name,
+        ),
+        graph.add("aformat", "sample_fmts=fltp"),  # whole numbers would wrap around when added
+        graph.add("pan", f"mono|c0={shares}"),
+        graph.add("aformat", f"sample_fmts=s16:sample_rates={RATE}"),
+        graph.add("abuffersink"),
+    ).configure()
+    return graph
+
+
+def _pulled(graph: Graph) -> Iterator[av.AudioFrame]:
+    with suppress(av.BlockingIOError, av.EOFError):
+        while True:
+            yield cast(av.AudioFrame, graph.pull())
+
+
 class _Stretch:
     """Sound with no gap and no change of format. What falls outside its run of pictures is left out."""
 
     def __init__(self, soundtrack: BinaryIO, first: av.AudioFrame, stamp_s: float, run: Run) -> None:
         self._soundtrack, self._run, self._kind = soundtrack, run, self._kind_of(first)
-        self._resampler = av.AudioResampler("s16", "mono", RATE)
+        self._converter = _to_mono(first)
         self._next_sample = round((stamp_s + run.offset_s) * RATE)
         self.next_stamp_s = stamp_s
 
@@ -151,7 +185,8 @@ class _Stretch:
         if frame:
             self.next_stamp_s += frame.samples / frame.sample_rate
             frame.pts = None
-        for converted in self._resampler.resample(frame):
+        self._converter.push(frame)
+        for converted in _pulled(self._converter):
             start, self._next_sample = self._next_sample, self._next_sample + converted.samples
             first = max(start, round(self._run.start_s * RATE))
             last = min(self._next_sample, round(self._run.end_s * RATE))

@@ -30,6 +30,7 @@ def heard(files, folder):
         ("cd.mov", Track(BEEPS, "pcm_s24le", 44_100), 0),
         ("telephone.avi", Track(BEEPS, "pcm_mulaw", 8000, "mono"), 0),
         ("studio.mkv", Track(BEEPS, "flac", 96_000, "5.1"), 0),
+        ("microphones.mov", Track(BEEPS, "pcm_f32le", 16_000, "FL+TFC+LFE2"), 0),
         ("web.mkv", Track(BEEPS, "libopus"), 0),
         ("camcorder.mts", Track(BEEPS, "ac3"), 600),
         ("late.mp4", Track(BEEPS, recorded_s=[(0.7, 4)]), 0),
