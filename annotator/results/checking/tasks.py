@@ -55,6 +55,7 @@ def fresh_clip(checker: Checker, check_id: int) -> dict[str, Any]:
 
 def save_answer(checker: Checker, check_id: int, sent: object) -> dict[str, Any]:
     checker.require_allowed()
+    handout.own_check(checker, check_id)  # someone else's is refused as absent, whatever was sent
     return {"version": handout.answer(checker, check_id, **validated(CheckAnswerSerializer, sent)).version}
 
 

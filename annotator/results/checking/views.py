@@ -57,7 +57,7 @@ def check(request: HttpRequest, study: Study) -> HttpResponse:
 @annotator_page
 def coder_page(request: HttpRequest, token: str) -> HttpResponse:
     ticket = ticket_for(token)
-    if people.owes_consent(ticket.annotator):
+    if ticket.annotator.is_coder and people.owes_consent(ticket.annotator):
         return redirect(ticket_path(ticket))
     setup = {"next": reverse("coder_next_checks", args=[token]), "home": ticket_path(ticket), "by_link": True}
     return _editor(request, Checker.of(ticket), setup)
