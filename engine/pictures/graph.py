@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 FUSED = "com.microsoft"
 """The domain of onnxruntime's own operators, each of which does the work of several standard ones."""
@@ -17,6 +17,14 @@ _IMAGENET_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
 def standardised(rgb: np.ndarray) -> np.ndarray:
     """A picture in the units that the networks were trained on."""
     return (rgb.astype(np.float32) / 255 - _IMAGENET_MEAN) / _IMAGENET_DEVIATION
+
+
+def session_for(model: ModelProto) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    # These kernels, for Arm processors with SME, have given wrong and unrepeatable results.
+    options.add_session_config_entry("mlas.disable_kleidiai", "1")
+    return onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
 
 
 class Graph:
@@ -52,11 +60,7 @@ class Graph:
             opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)],
             ir_version=8,
         )
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        # These kernels, for Arm processors with SME, have given wrong and unrepeatable results.
-        options.add_session_config_entry("mlas.disable_kleidiai", "1")
-        session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+        session = session_for(model)
         return lambda *arrays: session.run(None, dict(zip(inputs, arrays, strict=True)))[0]
 
     def _constant(self, array: np.ndarray | np.generic) -> str:

@@ -37,6 +37,7 @@ class Weights:
     revision: str
     sha256: str
     size: int
+    file: str = FILE
 
     def are_here(self) -> bool:
         """A quick look, which neither reads the file nor uses the network."""
@@ -48,20 +49,20 @@ class Weights:
         for path in lookalikes:
             if content_hash(path) == self.sha256:
                 return path
-        with _explained(self.repository):
+        with _explained(self.repository, self.file):
             # With no network this fails at once, where the download would try again for half a minute.
-            get_hf_file_metadata(hf_hub_url(self.repository, FILE, revision=self.revision), token=False)
+            get_hf_file_metadata(hf_hub_url(self.repository, self.file, revision=self.revision), token=False)
         for afresh in (False, True):  # the first answer may be a damaged copy from the folder
             path = download(
-                self.repository, progress, revision=self.revision, token=False, force_download=afresh
+                self.repository, progress, self.file, revision=self.revision, token=False, force_download=afresh
             )
             if content_hash(path) == self.sha256:
                 return path
         path.resolve().unlink(missing_ok=True)
-        raise _missing(self.repository, "the download was not the expected file")
+        raise _missing(self.repository, self.file, "the download was not the expected file")
 
     def _lookalikes(self) -> list[Path]:
-        found = weights_folder().rglob("*.safetensors")
+        found = weights_folder().rglob(f"*{Path(self.file).suffix}")
         return [path for path in found if path.is_file() and path.stat().st_size == self.size]
 
 
@@ -77,13 +78,20 @@ RESNET = Weights(
     sha256="80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612",
     size=46_807_446,
 )
+YUNET = Weights(
+    "opencv/face_detection_yunet",
+    revision="main",
+    sha256="8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
+    size=232_589,
+    file="face_detection_yunet_2023mar.onnx",
+)
 
 
 def weights_folder() -> Path:
     return Path(os.environ.get(SETTING) or constants.HF_HUB_CACHE).expanduser()
 
 
-def download(repository: str, progress: Progress = silent, **options: Any) -> Path:
+def download(repository: str, progress: Progress = silent, file: str = FILE, **options: Any) -> Path:
     """The hub's client takes a lock, writes aside and renames, so processes may race or be killed."""
 
     class Bar(tqdm):
@@ -95,26 +103,26 @@ def download(repository: str, progress: Progress = silent, **options: Any) -> Pa
             if self.total:
                 progress(self.n / self.total)
 
-    with _explained(repository):
-        return Path(hf_hub_download(repository, FILE, cache_dir=weights_folder(), tqdm_class=Bar, **options))
+    with _explained(repository, file):
+        return Path(hf_hub_download(repository, file, cache_dir=weights_folder(), tqdm_class=Bar, **options))
 
 
 @contextmanager
-def _explained(repository: str) -> Iterator[None]:
+def _explained(repository: str, file: str) -> Iterator[None]:
     try:
         yield
     except OfflineModeIsEnabled as error:
-        raise _missing(repository, "HF_HUB_OFFLINE forbids downloads") from error
+        raise _missing(repository, file, "HF_HUB_OFFLINE forbids downloads") from error
     except (HfHubHTTPError, HFValidationError) as error:
-        raise _missing(repository, "Hugging Face did not hand them out") from error
+        raise _missing(repository, file, "Hugging Face did not hand them out") from error
     except (httpx.HTTPError, LocalEntryNotFoundError, FileMetadataError) as error:
-        raise _missing(repository, "Hugging Face could not be reached") from error
+        raise _missing(repository, file, "Hugging Face could not be reached") from error
     except OSError as error:
-        raise _missing(repository, "they could not be saved there") from error
+        raise _missing(repository, file, "they could not be saved there") from error
 
 
-def _missing(repository: str, cause: str) -> NoWeightsError:
+def _missing(repository: str, file: str, cause: str) -> NoWeightsError:
     return NoWeightsError(
         f"The weights {repository} are not in {weights_folder()}, and {cause}. Try again later, or "
-        f"put their {FILE} into a folder and set {SETTING} to it."
+        f"put their {file} into a folder and set {SETTING} to it."
     )

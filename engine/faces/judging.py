@@ -1,0 +1,30 @@
+"""Whether a sighting is a face. The bars were set on faces in photographs, and on hands and jars in kitchens."""
+
+import numpy as np
+
+from engine.faces.boxes import side
+from engine.faces.following import View
+from engine.faces.yunet import Detector
+
+SURE = 0.0
+LIKELY = -0.12
+"""Enough where another face is in view. Elsewhere it is a doubt, for a person to settle."""
+
+# A tiny face cannot score well, and a large thing that is no face never does. In between, a jar can.
+_SIDES_PX, _BARS = (18, 26, 60, 90), (0.77, 0.87, 0.87, 0.75)
+_GREY_FROM_PX, _GREY_BAR = 24, 0.74
+
+
+def lead(detector: Detector, view: View, box: np.ndarray) -> float:
+    """By how much the thing at `box` clears the bar for a face of its size; below zero if it does not."""
+
+    def score(picture: np.ndarray, **how: float) -> float:
+        """Chance likenesses seldom survive a mirror."""
+        looks = (detector.look_closely(picture, box, mirrored=each, **how) for each in (False, True))
+        return sum(look.score for look in looks if look) / 2
+
+    in_colour = score(view.picture) - float(np.interp(side(box), _SIDES_PX, _BARS))
+    if side(box) < _GREY_FROM_PX or not 2 * LIKELY < in_colour < SURE:
+        return in_colour
+    # Without its colour and its outline, only a real face still has eyes and a mouth.
+    return max(in_colour, score(view.grey, faces_wide=1.5) - _GREY_BAR)

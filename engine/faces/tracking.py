@@ -1,0 +1,165 @@
+"""From single sightings to faces that stay covered.
+
+One frame cannot tell a small or smeared face from a hand, so the choice is made for a whole trail:
+
+1. Anything faintly like a face is looked at closely, and may start a trail.
+2. The trail follows it by its look, through frames in which the detector sees nothing.
+3. One clear view makes all of the trail a face.
+4. It is then followed back through the last seconds, to where it came into view.
+"""
+
+from collections import deque
+from dataclasses import dataclass, field
+from math import inf
+
+import numpy as np
+
+from engine.faces.boxes import around, centre, extent, moved, overlap, side
+from engine.faces.following import View, step
+from engine.faces.judging import LIKELY, SURE, lead
+from engine.faces.tracks import Track
+from engine.faces.yunet import Detector, Sighting
+
+LOOK_BACK_S = 2
+
+_SEEN = 0.5  # the least score that starts a trail, or keeps one going
+_UNSEEN_S = 1.5  # how long a trail goes on by its look alone
+_LOST_S = 0.25  # and how long on a guess, once that has gone too
+_MARGIN = 0.25  # on each side of a face, as a share of its size
+_MARGIN_PX = 3
+_LOST_MARGIN = 0.15  # more for each frame of guessing
+_ZOOMS = (2, 0.4)  # for faces too small and too large for a plain scan
+_ZOOMS_A_SECOND = 3
+_SAME_OVERLAP = 0.35
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Where a trail is in one frame, in pixels."""
+
+    box: np.ndarray
+    drift: np.ndarray = field(default_factory=lambda: np.zeros(2))
+    unseen: int = 0
+    """Frames since the detector saw it."""
+    lost: int = 0
+    """Frames since its look was last matched."""
+
+    @property
+    def padded(self) -> np.ndarray:
+        margin = (_MARGIN + _LOST_MARGIN * min(self.lost, 4)) * side(self.box) + _MARGIN_PX
+        return around(centre(self.box), extent(self.box) + 2 * margin + np.abs(self.drift) / 2)
+
+
+@dataclass
+class _Trail:
+    first_frame: int
+    places: list[_Place]
+    best_lead: float = -inf
+    is_face: bool = False
+
+
+class Tracker:
+    """Takes a film's BGR frames in order, from `first_frame` on."""
+
+    def __init__(self, detector: Detector, fps: int, first_frame: int = 0) -> None:
+        self.next_frame = first_frame
+        self._detector, self._fps = detector, fps
+        self._views: deque[View] = deque(maxlen=LOOK_BACK_S * fps + 1)
+        self._turns: deque[np.ndarray] = deque(maxlen=LOOK_BACK_S * fps + 1)
+        self._going: list[_Trail] = []
+        self._ended: list[_Trail] = []
+
+    def add(self, picture: np.ndarray) -> None:
+        view = View(picture)
+        self._turns.append(self._views[-1].turn_to(view) if self._views else np.zeros(2))
+        self._views.append(view)
+        sightings = self._scan(picture)
+        # Faces go first, so that where two trails meet it is the lesser that ends.
+        trails, self._going = sorted(self._going, key=lambda trail: not trail.is_face), []
+        for trail in trails:
+            self._continue(trail, sightings)
+        for sighting in sightings:
+            self._start(sighting)
+        self._judge()
+        self.next_frame += 1
+
+    def take(self, frames: range) -> list[Track]:
+        """What was found in these frames. Call it `LOOK_BACK_S` after them: it forgets all up to their end."""
+        tracks, size = [], np.tile(self._views[-1].size, 2)
+        for trail in self._ended + self._going:
+            start, stop = (max(0, frame - trail.first_frame) for frame in (frames.start, frames.stop))
+            if trail.best_lead >= LIKELY and (places := trail.places[start:stop]):
+                boxes = np.array([place.padded for place in places]) / size
+                tracks.append(Track(trail.first_frame + start, boxes.clip(0, 1), not trail.is_face))
+            forgotten = min(stop, len(trail.places) - 1)  # a trail goes on from its last place
+            trail.first_frame, trail.places = trail.first_frame + forgotten, trail.places[forgotten:]
+        self._ended = [trail for trail in self._ended if trail.first_frame >= frames.stop]
+        return sorted(tracks, key=lambda track: track.first_frame)
+
+    def _scan(self, picture: np.ndarray) -> list[Sighting]:
+        sightings = self._detector.scan(picture)
+        if self.next_frame % max(1, self._fps // _ZOOMS_A_SECOND) == 0:
+            sightings += [each for zoom in _ZOOMS for each in self._detector.scan(picture, zoom)]
+        return sorted(sightings, key=lambda sighting: -sighting.score)
+
+    def _continue(self, trail: _Trail, sightings: list[Sighting]) -> None:
+        place = self._advance(trail.places[-1], self._views[-2], self._views[-1], self._turns[-1], sightings)
+        if not self._is_over(place) and not self._is_taken(place.box, 2 * _SAME_OVERLAP):
+            trail.places.append(place)
+            self._going.append(trail)
+        elif trail.best_lead >= LIKELY:
+            self._ended.append(trail)
+
+    def _start(self, sighting: Sighting) -> None:
+        if self._is_taken(sighting.box, _SAME_OVERLAP):
+            return
+        if sighting.score >= _SEEN or self._seen_closely(self._views[-1], sighting.box):
+            self._going.append(_Trail(self.next_frame, [_Place(sighting.box)]))
+
+    def _is_taken(self, box: np.ndarray, least_overlap: float) -> bool:
+        others = np.array([trail.places[-1].box for trail in self._going]).reshape(-1, 4)
+        return bool((overlap(box, others) > least_overlap).any())
+
+    def _judge(self) -> None:
+        seen = [trail for trail in self._going if not trail.places[-1].unseen]
+        for trail in seen:
+            if trail.best_lead < SURE:
+                present = lead(self._detector, self._views[-1], trail.places[-1].box)
+                trail.best_lead = max(trail.best_lead, present)
+        if any(trail.best_lead >= SURE for trail in seen):
+            for trail in seen:
+                if trail.best_lead >= LIKELY and not trail.is_face:
+                    trail.is_face = True
+                    self._look_back(trail)
+
+    def _look_back(self, trail: _Trail) -> None:
+        place = _Place(trail.places[0].box)
+        for age in range(len(trail.places), len(self._views)):
+            place = self._advance(place, self._views[-age], self._views[-age - 1], -self._turns[-age], [])
+            if self._is_over(place):
+                return
+            trail.places.insert(0, place)
+            trail.first_frame -= 1
+
+    def _advance(
+        self, last: _Place, old: View, new: View, turn: np.ndarray, sightings: list[Sighting]
+    ) -> _Place:
+        """One frame on, in either direction."""
+        move = step(last.box, old, new, turn, last.drift)
+        box = moved(last.box, move.shift)
+        likely = [each for each in sightings if each.score >= _SEEN]
+        overlaps = overlap(box, np.array([each.box for each in likely]).reshape(-1, 4))
+        nearest = likely[overlaps.argmax()] if (overlaps > _SAME_OVERLAP).any() else None
+        if sighting := nearest or self._seen_closely(new, box):
+            return _Place(sighting.box, move.shift)
+        # After a guess, what matches may be anything: only the detector can find the face again.
+        lost = 0 if move.matched and not last.lost else last.lost + 1
+        return _Place(box, move.shift, last.unseen + 1, lost)
+
+    def _seen_closely(self, view: View, box: np.ndarray) -> Sighting | None:
+        sighting = self._detector.look_closely(view.picture, box)
+        return sighting if sighting and sighting.score >= _SEEN else None
+
+    def _is_over(self, place: _Place) -> bool:
+        too_long = place.unseen > _UNSEEN_S * self._fps or place.lost > max(1, _LOST_S * self._fps)
+        return too_long or not self._views[-1].shows(place.padded)
