@@ -55,6 +55,7 @@ class _Trail:
     first_frame: int
     places: list[_Place]
     best_lead: float = -inf
+    best_frame: int = 0
     is_face: bool = False
 
 
@@ -85,12 +86,13 @@ class Tracker:
 
     def take(self, frames: range) -> list[Track]:
         """What was found in these frames. Call it `LOOK_BACK_S` after them: it forgets all up to their end."""
-        tracks, size = [], np.tile(self._views[-1].size, 2)
+        tracks = []
         for trail in self._ended + self._going:
             start, stop = (max(0, frame - trail.first_frame) for frame in (frames.start, frames.stop))
             if trail.best_lead >= LIKELY and (places := trail.places[start:stop]):
-                boxes = np.array([place.padded for place in places]) / size
-                tracks.append(Track(trail.first_frame + start, boxes.clip(0, 1), not trail.is_face))
+                boxes = np.array([place.padded for place in places]) / np.tile(self._views[-1].size, 2)
+                clearest = trail.best_frame if trail.best_frame in frames else None
+                tracks.append(Track(trail.first_frame + start, boxes.clip(0, 1), not trail.is_face, clearest))
             forgotten = min(stop, len(trail.places) - 1)  # a trail goes on from its last place
             trail.first_frame, trail.places = trail.first_frame + forgotten, trail.places[forgotten:]
         self._ended = [trail for trail in self._ended if trail.first_frame >= frames.stop]
@@ -125,7 +127,7 @@ class Tracker:
         for trail in seen:
             if trail.best_lead < SURE:
                 present = lead(self._detector, self._views[-1], trail.places[-1].box)
-                trail.best_lead = max(trail.best_lead, present)
+                trail.best_lead, trail.best_frame = max((trail.best_lead, trail.best_frame), (present, self.next_frame))
         if any(trail.best_lead >= SURE for trail in seen):
             for trail in seen:
                 if trail.best_lead >= LIKELY and not trail.is_face:

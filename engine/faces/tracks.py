@@ -1,5 +1,6 @@
 """A box that moves through a film."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,10 +15,14 @@ class Track:
     """What to cover in each frame from the first on, in fractions of the picture's width and height."""
     doubtful: bool = False
     """Somewhat like a face, but too little to be covered unless a person says so."""
+    clearest_frame: int | None = None
 
     @property
     def end_frame(self) -> int:
         return self.first_frame + len(self.boxes)
+
+    def at(self, frame: int) -> np.ndarray | None:
+        return self.boxes[frame - self.first_frame] if self.first_frame <= frame < self.end_frame else None
 
     def interval(self, fps: int) -> Interval:
         return Interval(frame_to_ms(self.first_frame, fps), frame_to_ms(self.end_frame, fps))
@@ -25,3 +30,10 @@ class Track:
     def rounded_boxes(self) -> list[list[float]]:
         """For storing. Four places are exact to a fifth of a pixel."""
         return self.boxes.round(4).tolist()
+
+
+def through_keyframes(frames: range, keyframes: Mapping[int, Sequence[float]]) -> Track:
+    """Straight from each keyframe to the next, and still before the first and after the last."""
+    numbers = sorted(keyframes)
+    edges = np.array([keyframes[number] for number in numbers]).T
+    return Track(frames.start, np.column_stack([np.interp(frames, numbers, edge) for edge in edges]))

@@ -11,6 +11,7 @@ import av
 import cv2
 import numpy as np
 
+from engine.threads import one_thread
 from engine.video.shape import Shaper
 
 GRID_ROWS, GRID_COLUMNS = 12, 16
@@ -39,16 +40,14 @@ class MotionMeter:
         for _ in range(repeats - 1):
             yield np.zeros((GRID_ROWS, GRID_COLUMNS, 2), np.float32)
 
+    @one_thread()
     def _between(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
-        threads = cv2.getNumThreads()
-        cv2.setNumThreads(1)  # waking others costs more than work so small
         turn = _turn(before, after)
         if turn.any():
             back = np.array([[1, 0, -turn[0]], [0, 1, -turn[1]]])
             after = cv2.warpAffine(after, back.astype(float), None, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
         flow = self._search.calc(before, after, None)  # type: ignore[call-overload]
         grid = cv2.resize(flow, (GRID_COLUMNS, GRID_ROWS), interpolation=cv2.INTER_AREA)
-        cv2.setNumThreads(threads)
         return ((grid + turn) / (_WIDTH, _HEIGHT * self._shape.aspect)).astype(np.float32)
 
 

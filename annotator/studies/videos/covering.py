@@ -1,13 +1,43 @@
 """Which boxes a video's films blur."""
 
-from annotator.studies.models import Video
+from collections.abc import Iterator
+
+from annotator.studies.models import DrawnBox, FaceSearch, FoundBox, Video
+from engine.intervals import Interval, Intervals
 from engine.video.recipe import Cover
+
+
+def search_of(video: Video) -> FaceSearch:
+    """Unsaved, if it has not begun."""
+    return getattr(video, "face_search", None) or FaceSearch(video_id=video.pk)
+
+
+def unsearched(video: Video) -> Intervals:
+    return Intervals([video.interval]) - video.private - search_of(video).searched
 
 
 def cover_version(video: Video) -> str | None:
     """Empty if the study does not blur, and None if it does but the boxes are not ready."""
-    return ""
+    if not video.study.blur_faces:
+        return ""
+    search = search_of(video)
+    return None if unsearched(video) or search.is_following else str(search.version)
+
+
+def boxes_in(video: Video, stretch: Interval, **of_found: bool) -> list[FoundBox | DrawnBox]:
+    """Those that have a path."""
+    overlapping = {"start_ms__lt": stretch.end_ms, "end_ms__gt": stretch.start_ms, "path__isnull": False}
+    return [*video.found_boxes.filter(**overlapping, **of_found), *video.drawn_boxes.filter(**overlapping)]
 
 
 def load_cover(video: Video) -> Cover:
-    raise NotImplementedError
+    import numpy as np
+
+    from engine.faces.covering import Blur  # the web process never loads a decoder
+    from engine.faces.tracks import Track
+
+    def tracks_in(stretch: Interval) -> Iterator[Track]:
+        for box in boxes_in(video, stretch, blurred=True):
+            yield Track(box.frames(video.fps).start, np.array(box.path))
+
+    return Blur(tracks_in, video.fps)

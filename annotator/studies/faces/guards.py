@@ -1,0 +1,31 @@
+"""What must wait for the owner's choice, or for the blurring."""
+
+from annotator.studies.faces.jobs import search_jobs
+from annotator.studies.models import Study, Video
+from annotator.studies.videos import films
+from annotator.studies.videos.covering import cover_version
+from engine.errors import InputError
+
+UNCHOSEN = "Strangers will see these videos, so first choose whether to blur faces, under Settings."
+
+
+def require_choice(study: Study) -> None:
+    """Before any way in is opened to people whom the study does not know."""
+    if study.blur_faces is None:
+        raise InputError(UNCHOSEN)
+
+
+def is_unfinished(video: Video) -> bool:
+    """Whether it should be blurred, and is not yet."""
+    if not video.study.blur_faces:
+        return False
+    if video.state != Video.State.READY or cover_version(video) is None:
+        return True
+    return any(order.recipe.faces for order in films.lacking(video))
+
+
+def require_blurred(video: Video) -> None:
+    if is_unfinished(video):
+        job = search_jobs([video]).get(video.pk)
+        cause = job.error if job and job.error else "Release it when that is done."
+        raise InputError(f"The faces in {video.name} are not blurred yet. {cause}")

@@ -1,0 +1,24 @@
+from collections.abc import Iterable
+
+from annotator.jobs.models import Job, Lane, Urgency
+from annotator.jobs.queue import Kind
+from annotator.studies.models import Video
+from annotator.studies.videos.covering import search_of, unsearched
+from annotator.studies.videos.jobs import open_jobs
+
+SEARCH = Kind("annotator.studies.faces.searching:search_video", "Finding faces", Lane.LONG, Urgency.BULK)
+FOLLOW = Kind(SEARCH.function, SEARCH.title, Lane.LONG, Urgency.AWAITED)
+
+
+def request_search(video: Video) -> None:
+    """If there is anything to do. Time that was private must first be back in the proxy."""
+    if not video.study.blur_faces:
+        return
+    to_search = unsearched(video) - video.black
+    if to_search or search_of(video).is_following:
+        (SEARCH if to_search else FOLLOW).request(video.study_id, subject=video.name, video_id=video.pk)
+
+
+def search_jobs(videos: Iterable[Video]) -> dict[int, Job]:
+    """By video, the jobs that are waiting, running, failed or cancelled."""
+    return open_jobs(SEARCH, "video_id", [video.pk for video in videos if video.study.blur_faces])
