@@ -32,4 +32,5 @@ urlpatterns = [
     path("", include("annotator.studies.members.urls")),
     path("", include("annotator.studies.videos.urls")),
     path("", include("annotator.studies.design.urls")),
+    path("", include("annotator.studies.faces.urls")),
 ]

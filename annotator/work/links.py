@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotator.studies.access import owner
+from annotator.studies.faces.guards import require_choice
 from annotator.studies.models import Study
 from annotator.web.links import is_local, shareable_url
 from annotator.work import arrivals, people
@@ -65,6 +66,7 @@ def links(request: HttpRequest, study: Study) -> HttpResponse:
     elif recorder.is_valid():
         people.ensure_links(study, recorder=recorder.cleaned_data["recorder"])
     elif opening.is_valid():
+        require_choice(study)
         study.open_links.create(**opening.cleaned_data)
     else:
         context = {"personal_form": personal, "recorder_form": recorder, "open_form": opening}

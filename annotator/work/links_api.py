@@ -13,6 +13,7 @@ from annotator.web.api import validated
 from annotator.web.api_docs import described
 from annotator.web.api_forms import FormSerializer, cleaned
 from annotator.web.links import shareable_url
+from annotator.studies.faces.guards import require_choice
 from annotator.work import arrivals, entry, links, people
 from annotator.work.erasing import erase_identity
 from annotator.work.models import Annotator, OpenLink, Problem
@@ -132,6 +133,7 @@ class OpenLinkList(OpenLinkView, generics.ListCreateAPIView[OpenLink]):
     def perform_create(self, serializer: Any) -> None:
         usual = {name: field.initial for name, field in links.OpenForm.base_fields.items()}
         terms = cleaned(links.OpenForm(usual | serializer.validated_data))
+        require_choice(self.study)
         serializer.instance = self.study.open_links.create(**terms)
 
 

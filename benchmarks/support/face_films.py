@@ -31,7 +31,7 @@ class Face:
     box: np.ndarray
     """The part that is in view, in pixels."""
     width_px: float
-    move: str
+    share_in_view: float
 
 
 def read_photographs(folder: Path) -> dict[str, Photograph]:
@@ -71,9 +71,9 @@ def film_photographs(photographs: list[Photograph], path: Path, seed: int = 0) -
             scale = width_px / extent(boxes)[:, 0].min()
             for frame, shown in _shot(picture, boxes, scale, move, random):
                 in_view = shown.clip(0, np.tile(SIZE, 2))
-                counted = extent(in_view).prod(axis=1) >= LEAST_IN_VIEW * extent(shown).prod(axis=1)
-                for box, whole in zip(in_view[counted], shown[counted], strict=True):
-                    faces.append(Face(writer.frames, box, extent(whole)[0], move))
+                for box, whole in zip(in_view, shown, strict=True):
+                    if (share := extent(box).prod() / extent(whole).prod()) >= LEAST_IN_VIEW:
+                        faces.append(Face(writer.frames, box, extent(whole)[0], share))
                 writer.write(frame)
     return faces
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.faces.boxes import side
 from engine.faces.following import View
-from engine.faces.yunet import Detector
+from engine.faces.yunet import Detector, Sighting
 
 SURE = 0.0
 LIKELY = -0.12
@@ -13,10 +13,12 @@ LIKELY = -0.12
 # A tiny face cannot score well, and a large thing that is no face never does. In between, a jar can.
 _SIDES_PX, _BARS = (18, 26, 60, 90), (0.77, 0.87, 0.87, 0.75)
 _GREY_FROM_PX, _GREY_BAR = 24, 0.74
+_EDGE_PX, _CUT_OFF_BAR = 4, 0.86
 
 
-def lead(detector: Detector, view: View, box: np.ndarray) -> float:
-    """By how much the thing at `box` clears the bar for a face of its size; below zero if it does not."""
+def lead(detector: Detector, view: View, sighting: Sighting) -> float:
+    """By how much it clears the bar for a face of its size; below zero if it does not."""
+    box = sighting.box
 
     def score(picture: np.ndarray, **how: float) -> float:
         """Chance likenesses seldom survive a mirror."""
@@ -24,6 +26,8 @@ def lead(detector: Detector, view: View, box: np.ndarray) -> float:
         return sum(look.score for look in looks if look) / 2
 
     in_colour = score(view.picture) - float(np.interp(side(box), _SIDES_PX, _BARS))
+    if (box[:2] < _EDGE_PX).any() or (box[2:] > view.size - _EDGE_PX).any():  # half a face fails a close look
+        in_colour = max(in_colour, min(sighting.score - _CUT_OFF_BAR, LIKELY / 2))
     if side(box) < _GREY_FROM_PX or not 2 * LIKELY < in_colour < SURE:
         return in_colour
     # Without its colour and its outline, only a real face still has eyes and a mouth.

@@ -29,8 +29,10 @@ _MARGIN = 0.25  # on each side of a face, as a share of its size
 _MARGIN_PX = 3
 _LOST_MARGIN = 0.15  # more for each frame of guessing
 _ZOOMS = (2, 0.4)  # for faces too small and too large for a plain scan
-_ZOOMS_A_SECOND = 3
-_SAME_OVERLAP = 0.35
+_ZOOM_EVERY_S = 0.5
+_STEADY_PX = 3  # a frame
+_TINY_PX = 24
+_SAME_OVERLAP, _PLAINLY_SAME_OVERLAP = 0.35, 0.55
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class _Place:
     """Where a trail is in one frame, in pixels."""
 
     box: np.ndarray
+    score: float = 0
     drift: np.ndarray = field(default_factory=lambda: np.zeros(2))
     unseen: int = 0
     """Frames since the detector saw it."""
@@ -58,6 +61,10 @@ class _Trail:
     best_frame: int = 0
     is_face: bool = False
 
+    @property
+    def is_kept(self) -> bool:
+        return self.is_face or self.best_lead >= LIKELY
+
 
 class Tracker:
     """Takes a film's BGR frames in order, from `first_frame` on."""
@@ -67,6 +74,7 @@ class Tracker:
         self._detector, self._fps = detector, fps
         self._views: deque[View] = deque(maxlen=LOOK_BACK_S * fps + 1)
         self._turns: deque[np.ndarray] = deque(maxlen=LOOK_BACK_S * fps + 1)
+        self._zoom_due, self._zoomed_at_speed = 0.0, 0.0
         self._going: list[_Trail] = []
         self._ended: list[_Trail] = []
 
@@ -89,7 +97,7 @@ class Tracker:
         tracks = []
         for trail in self._ended + self._going:
             start, stop = (max(0, frame - trail.first_frame) for frame in (frames.start, frames.stop))
-            if trail.best_lead >= LIKELY and (places := trail.places[start:stop]):
+            if trail.is_kept and (places := trail.places[start:stop]):
                 boxes = np.array([place.padded for place in places]) / np.tile(self._views[-1].size, 2)
                 clearest = trail.best_frame if trail.best_frame in frames else None
                 tracks.append(Track(trail.first_frame + start, boxes.clip(0, 1), not trail.is_face, clearest))
@@ -100,39 +108,43 @@ class Tracker:
 
     def _scan(self, picture: np.ndarray) -> list[Sighting]:
         sightings = self._detector.scan(picture)
-        if self.next_frame % max(1, self._fps // _ZOOMS_A_SECOND) == 0:
+        speed = float(np.hypot(*self._turns[-1]))
+        # Small faces show only while the camera is steady, which in a turn may be for a frame or two.
+        if self.next_frame >= self._zoom_due or _STEADY_PX + 2 * speed < self._zoomed_at_speed:
+            self._zoom_due, self._zoomed_at_speed = self.next_frame + _ZOOM_EVERY_S * self._fps, speed
             sightings += [each for zoom in _ZOOMS for each in self._detector.scan(picture, zoom)]
         return sorted(sightings, key=lambda sighting: -sighting.score)
 
     def _continue(self, trail: _Trail, sightings: list[Sighting]) -> None:
         place = self._advance(trail.places[-1], self._views[-2], self._views[-1], self._turns[-1], sightings)
-        if not self._is_over(place) and not self._is_taken(place.box, 2 * _SAME_OVERLAP):
+        if not self._is_over(place) and not self._is_taken(place.box, _PLAINLY_SAME_OVERLAP):
             trail.places.append(place)
             self._going.append(trail)
-        elif trail.best_lead >= LIKELY:
+        elif trail.is_kept:
             self._ended.append(trail)
 
     def _start(self, sighting: Sighting) -> None:
         if self._is_taken(sighting.box, _SAME_OVERLAP):
             return
         if sighting.score >= _SEEN or self._seen_closely(self._views[-1], sighting.box):
-            self._going.append(_Trail(self.next_frame, [_Place(sighting.box)]))
+            self._going.append(_Trail(self.next_frame, [_Place(sighting.box, sighting.score)]))
 
     def _is_taken(self, box: np.ndarray, least_overlap: float) -> bool:
         others = np.array([trail.places[-1].box for trail in self._going]).reshape(-1, 4)
         return bool((overlap(box, others) > least_overlap).any())
 
     def _judge(self) -> None:
-        seen = [trail for trail in self._going if not trail.places[-1].unseen]
-        for trail in seen:
-            if trail.best_lead < SURE:
-                present = lead(self._detector, self._views[-1], trail.places[-1].box)
+        for trail in self._going:
+            if trail.best_lead < SURE and not (place := trail.places[-1]).unseen:
+                present = lead(self._detector, self._views[-1], Sighting(place.box, place.score))
                 trail.best_lead, trail.best_frame = max((trail.best_lead, trail.best_frame), (present, self.next_frame))
-        if any(trail.best_lead >= SURE for trail in seen):
-            for trail in seen:
-                if trail.best_lead >= LIKELY and not trail.is_face:
-                    trail.is_face = True
-                    self._look_back(trail)
+        if not any(trail.best_lead >= SURE for trail in self._going if not trail.places[-1].lost):
+            return
+        # Among people less is enough, and for a tiny face any sighting: a wrong blur of that size costs little.
+        for trail in self._going:
+            if not trail.is_face and (trail.best_lead >= LIKELY or side(trail.places[0].box) < _TINY_PX):
+                trail.is_face = True
+                self._look_back(trail)
 
     def _look_back(self, trail: _Trail) -> None:
         place = _Place(trail.places[0].box)
@@ -147,16 +159,15 @@ class Tracker:
         self, last: _Place, old: View, new: View, turn: np.ndarray, sightings: list[Sighting]
     ) -> _Place:
         """One frame on, in either direction."""
+        if expected := _nearest(sightings, moved(last.box, turn), _PLAINLY_SAME_OVERLAP):  # the cheap, usual case
+            return _Place(expected.box, expected.score, centre(expected.box) - centre(last.box))
         move = step(last.box, old, new, turn, last.drift)
         box = moved(last.box, move.shift)
-        likely = [each for each in sightings if each.score >= _SEEN]
-        overlaps = overlap(box, np.array([each.box for each in likely]).reshape(-1, 4))
-        nearest = likely[overlaps.argmax()] if (overlaps > _SAME_OVERLAP).any() else None
-        if sighting := nearest or self._seen_closely(new, box):
-            return _Place(sighting.box, move.shift)
+        if sighting := _nearest(sightings, box, _SAME_OVERLAP) or self._seen_closely(new, box):
+            return _Place(sighting.box, sighting.score, move.shift)
         # After a guess, what matches may be anything: only the detector can find the face again.
         lost = 0 if move.matched and not last.lost else last.lost + 1
-        return _Place(box, move.shift, last.unseen + 1, lost)
+        return _Place(box, 0, move.shift, last.unseen + 1, lost)
 
     def _seen_closely(self, view: View, box: np.ndarray) -> Sighting | None:
         sighting = self._detector.look_closely(view.picture, box)
@@ -165,3 +176,9 @@ class Tracker:
     def _is_over(self, place: _Place) -> bool:
         too_long = place.unseen > _UNSEEN_S * self._fps or place.lost > max(1, _LOST_S * self._fps)
         return too_long or not self._views[-1].shows(place.padded)
+
+
+def _nearest(sightings: list[Sighting], box: np.ndarray, least_overlap: float) -> Sighting | None:
+    seen = [each for each in sightings if each.score >= _SEEN]
+    overlaps = overlap(box, np.array([each.box for each in seen]).reshape(-1, 4))
+    return seen[overlaps.argmax()] if (overlaps > least_overlap).any() else None

@@ -36,7 +36,7 @@ def owner(db):
 
 @pytest.fixture
 def study(owner):
-    return create_study("Walks", owner.user)
+    return create_study("Walks", owner.user, blur_faces=False)
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ class HighlightsSerializer(serializers.Serializer[Any]):
         default="", allow_blank=True, allow_null=True, help_text="A label's key or name; by default, all"
     )
     max_seconds = serializers.IntegerField(min_value=1, max_value=10**6, allow_null=True, default=None)
+    show_faces = serializers.BooleanField(default=False, help_text="Even though the study blurs them")
     url = serializers.CharField(
         read_only=True, allow_null=True, help_text="The MP4, once it is made; the address lasts up to an hour"
     )

@@ -7,6 +7,7 @@ from annotator.jobs.models import Job, Lane
 from annotator.results.highlights.models import Highlights, Selection
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Audience, Video
+from annotator.studies.videos.covering import cover_version
 from annotator.studies.videos.files import discard
 from annotator.studies.videos.recipes import recipe_for
 from engine.errors import InputError
@@ -17,24 +18,27 @@ MAKE_FILM = queue.Kind("annotator.results.highlights.making:make_film", "Highlig
 
 
 @transaction.atomic
-def request_film(video: Video, basis: str, max_seconds: int | None = None, label: str = "") -> None:
+def request_film(video: Video, basis: str, max_seconds: int | None = None, label: str = "", show_faces: bool = False) -> None:
     """In place of one that is being made. The video's last film stays until this one is ready."""
     lock_study(video.study_id)
     video.refresh_from_db()
     if video.state != Video.State.READY:
         raise InputError(f"{video.name} is still being prepared. Ask again when it is ready.")
     queue.cancel(MAKE_FILM.jobs(video_id=video.pk))
-    asked = Selection(basis=basis, label=label, max_seconds=max_seconds)
+    asked = Selection(basis=basis, label=label, max_seconds=max_seconds, show_faces=show_faces)
     Highlights.objects.update_or_create(video=video, defaults={"asked": asked})
     MAKE_FILM.request(video.study_id, subject=video.name, video_id=video.pk)
 
 
-def film_recipe(video: Video, shown: Intervals) -> Recipe | None:
+def film_recipe(video: Video, selection: Selection, shown: Intervals) -> Recipe | None:
     """Members hear it, but they may pass it on, so faces are as annotators see them. None until those are."""
-    own, annotators = (recipe_for(video, video.interval, each) for each in (Audience.MEMBERS, Audience.NAMED))
-    if own is None or annotators is None:
+    own = recipe_for(video, video.interval, Audience.MEMBERS)
+    faces = "" if selection.get("show_faces") else cover_version(video)
+    if own is None or faces is None:
         return None
-    return Recipe(own.private & shown, annotators.faces, own.sound, HIGHLIGHTS_SIDE)
+    # At a larger size, faces that were too small to be found could be recognised.
+    side = max(video.width, video.height) if faces else HIGHLIGHTS_SIDE
+    return Recipe(own.private & shown, faces, own.sound, side)
 
 
 def on_recipe_changed(video: Video) -> None:
@@ -42,7 +46,7 @@ def on_recipe_changed(video: Video) -> None:
     highlights = Highlights.objects.filter(video=video).exclude(key="").first()
     if highlights is None:
         return
-    made_by, allowed = Recipe.from_json(highlights.made_by), film_recipe(video, highlights.shown)
+    made_by, allowed = Recipe.from_json(highlights.made_by), film_recipe(video, highlights.made, highlights.shown)
     if made_by == allowed:
         return
     if allowed is None or made_by.reveals_more_than(allowed):

@@ -24,7 +24,7 @@ def make_film(attempt: Attempt, video_id: int) -> None:
         raise InputError(
             f"The {asked['basis']} marks {nothing} in {video.name}, so there is no film to make."
         )
-    if (recipe := film_recipe(video, stretches)) is None:
+    if (recipe := film_recipe(video, asked, stretches)) is None:
         raise InputError(
             f"The faces in {video.name} are still being looked for. Ask again when that is done."
         )
@@ -33,7 +33,7 @@ def make_film(attempt: Attempt, video_id: int) -> None:
         duration_ms = renderer.render(recipe, stretches, film, attempt.progress)
         media.put(film, key)
         with commit_in_turn(attempt, video.study_id):
-            if film_recipe(Video.objects.get(pk=video_id), stretches) != recipe:  # it changed meanwhile
+            if film_recipe(Video.objects.get(pk=video_id), asked, stretches) != recipe:  # it changed meanwhile
                 MAKE_FILM.request(video.study_id, subject=video.name, video_id=video_id)
                 return
             discard(row.get().key)

@@ -1,4 +1,4 @@
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from django.db import models
 
@@ -17,6 +17,7 @@ class Selection(TypedDict):
     basis: str
     label: str  # its key, or empty for all labels
     max_seconds: int | None
+    show_faces: NotRequired[bool]  # although the study blurs them
 
 
 class Highlights(models.Model):

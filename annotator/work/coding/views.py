@@ -18,6 +18,7 @@ from annotator.studies.access import owner
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study, Video
 from annotator.studies.videos.columns import Filter
+from annotator.studies.videos.views import release_videos
 from annotator.web.links import is_local, shareable_url
 from annotator.web.shown import own_changes, posted_ids, require_shown
 from annotator.work.coding import duties, roster, sharing
@@ -137,9 +138,7 @@ def change_duties(request: HttpRequest, study: Study) -> HttpResponse:
         )
         return _back(request, study, f"#video-{video.pk}")
     if "release" in request.POST:
-        study.videos.filter(pk__in=posted_ids(request, "release"), state=Video.State.READY).update(
-            released=True
-        )
+        release_videos(request, study, study.videos.filter(pk__in=posted_ids(request, "release")))
         return _back(request, study)
     if coder_ids := posted_ids(request, "relieve"):
         count = duties.take_back(study, duties.unopened(duties.duties_of(study).filter(coder__in=coder_ids)))
