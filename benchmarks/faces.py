@@ -77,11 +77,16 @@ def still_found(film: Path, faces: list[Face]) -> Figure:
         seen = {number: detector.scan(picture) for number, picture in frames if number % 3 == 0}
         counts.append(
             sum(
-                any(each.score >= 0.7 and overlap(face.box, each.box) > 0.3 for each in seen.get(face.frame, []))
+                any(
+                    each.score >= 0.7 and overlap(face.box, each.box) > 0.3
+                    for each in seen.get(face.frame, [])
+                )
                 for face in faces
             )
         )
-    return Figure("Faces that the detector still sees", counts[1], beside=f"{counts[0]} before, in every third frame")
+    return Figure(
+        "Faces that the detector still sees", counts[1], beside=f"{counts[0]} before, in every third frame"
+    )
 
 
 def against_deface(film: Path, faces: list[Face], ours: Cost) -> Iterator[Figure]:
@@ -95,7 +100,9 @@ def against_deface(film: Path, faces: list[Face], ours: Cost) -> Iterator[Figure
     yield Figure(title, ours.cpu_s / theirs.cpu_s, at_most=0.2, beside=beside)
     their_share = covered_percent(faces, json.loads(notes.read_text()).__getitem__)
     beside = f"deface misses {100 - their_share:.1f}%, with its ellipses counted as whole boxes"
-    yield Figure("Missed", 100 - covered_percent(faces, our_boxes(film)), "%", 100 - their_share, beside=beside)
+    yield Figure(
+        "Missed", 100 - covered_percent(faces, our_boxes(film)), "%", 100 - their_share, beside=beside
+    )
 
 
 def false_blurs(name: str, videos: list[Path]) -> Figure:
@@ -130,7 +137,9 @@ def run() -> Iterator[Figure]:
         photographs = read_photographs(data / "faces")
         with TemporaryDirectory() as folder:
             tuned, held = Path(folder, "tuned.mp4"), Path(folder, "held.mp4")
-            faces = film_photographs([each for name, each in photographs.items() if name not in TUNED_ON], held, 1)
+            faces = film_photographs(
+                [each for name, each in photographs.items() if name not in TUNED_ON], held, 1
+            )
             cost = command_cost(*blurring(held))
             yield coverage("photographs kept out of tuning", held, faces)
             yield still_found(held, faces)
@@ -142,7 +151,9 @@ def run() -> Iterator[Figure]:
         yield Figure.lacking("Faces covered", "LINGER_TEST_DATA")
     if root := os.environ.get("LINGER_REAL_VIDEO"):
         videos = sorted(Path(root, "gtea").glob("*.mp4"))
-        yield false_blurs("kept out of tuning", [each for each in videos if each.stem not in KITCHENS_TUNED_ON])
+        yield false_blurs(
+            "kept out of tuning", [each for each in videos if each.stem not in KITCHENS_TUNED_ON]
+        )
         yield false_blurs("all", videos)
     else:
         yield Figure.lacking("Frames with a false blur", "LINGER_REAL_VIDEO")

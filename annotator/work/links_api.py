@@ -9,11 +9,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.studies.access import OwnerAPIView
+from annotator.studies.faces.guards import require_choice
 from annotator.web.api import validated
 from annotator.web.api_docs import described
 from annotator.web.api_forms import FormSerializer, cleaned
 from annotator.web.links import shareable_url
-from annotator.studies.faces.guards import require_choice
 from annotator.work import arrivals, entry, links, people
 from annotator.work.erasing import erase_identity
 from annotator.work.models import Annotator, OpenLink, Problem

@@ -41,7 +41,8 @@ def read_photographs(folder: Path) -> dict[str, Photograph]:
             x, y, width, height = (float(row[key]) for key in "xywh")
             boxes[row["image"]].append([x, y, x + width, y + height])
     return {
-        name: (cv2.imread(folder / name, cv2.IMREAD_COLOR_RGB), np.array(boxes[name])) for name in sorted(boxes)
+        name: (cv2.imread(folder / name, cv2.IMREAD_COLOR_RGB), np.array(boxes[name]))
+        for name in sorted(boxes)
     }
 
 
@@ -83,7 +84,9 @@ def _shot(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     height, width = small.shape[:2]
-    wall = cv2.resize(random.integers(70, 150, (24, 48, 3), np.uint8), (2400, 1600), interpolation=cv2.INTER_CUBIC)
+    wall = cv2.resize(
+        random.integers(70, 150, (24, 48, 3), np.uint8), (2400, 1600), interpolation=cv2.INTER_CUBIC
+    )
     left, top = (2400 - width) // 2, (1600 - height) // 2
     wall[top : top + height, left : left + width] = small
     boxes = boxes * scale + [left, top, left, top]
@@ -96,7 +99,12 @@ def _shot(
         return matrix
 
     for frame in range(SHOT_FRAMES):
-        light = sum(cv2.warpAffine(wall, view(frame + at), SIZE.tolist()).astype(np.float32) for at in EXPOSURE)
+        light = sum(
+            cv2.warpAffine(wall, view(frame + at), SIZE.tolist()).astype(np.float32) for at in EXPOSURE
+        )
         noisy = light / len(EXPOSURE) + 2 * random.standard_normal((*SIZE[::-1], 1), np.float32)
         matrix = view(frame)
-        yield noisy.clip(0, 255).astype(np.uint8), around(centre(boxes) @ matrix[:, :2].T + matrix[:, 2], extent(boxes))
+        yield (
+            noisy.clip(0, 255).astype(np.uint8),
+            around(centre(boxes) @ matrix[:, :2].T + matrix[:, 2], extent(boxes)),
+        )

@@ -32,7 +32,9 @@ def blur_for(reel: Reel, progress: Progress = silent) -> Blur:
     done_ms = next((start_ms for start_ms in starts_ms if not file_of(start_ms).exists()), None)
     if done_ms is not None:
         for piece in search(reel, Interval(done_ms, end_ms), part_of(progress, done_ms / end_ms, 1)):
-            faces = [(track.first_frame, track.rounded_boxes()) for track in piece.tracks if not track.doubtful]
+            faces = [
+                (track.first_frame, track.rounded_boxes()) for track in piece.tracks if not track.doubtful
+            ]
             with written_whole(file_of(piece.stretch.start_ms)) as aside:
                 aside.write_text(json.dumps(faces))
 

@@ -9,7 +9,6 @@ from engine.faces.boxes import around, centre, extent, moved
 from engine.faces.following import View, match, step
 from engine.faces.reel import Reel
 from engine.faces.tracks import Track, through_keyframes
-
 from engine.threads import one_thread
 
 _BACKWARD_S = 4  # video is decoded forwards, so this much is held to go through it backwards

@@ -137,7 +137,9 @@ class Tracker:
         for trail in self._going:
             if trail.best_lead < SURE and not (place := trail.places[-1]).unseen:
                 present = lead(self._detector, self._views[-1], Sighting(place.box, place.score))
-                trail.best_lead, trail.best_frame = max((trail.best_lead, trail.best_frame), (present, self.next_frame))
+                trail.best_lead, trail.best_frame = max(
+                    (trail.best_lead, trail.best_frame), (present, self.next_frame)
+                )
         if not any(trail.best_lead >= SURE for trail in self._going if not trail.places[-1].lost):
             return
         # Among people less is enough, and for a tiny face any sighting: a wrong blur of that size costs little.
@@ -159,7 +161,9 @@ class Tracker:
         self, last: _Place, old: View, new: View, turn: np.ndarray, sightings: list[Sighting]
     ) -> _Place:
         """One frame on, in either direction."""
-        if expected := _nearest(sightings, moved(last.box, turn), _PLAINLY_SAME_OVERLAP):  # the cheap, usual case
+        if expected := _nearest(
+            sightings, moved(last.box, turn), _PLAINLY_SAME_OVERLAP
+        ):  # the cheap, usual case
             return _Place(expected.box, expected.score, centre(expected.box) - centre(last.box))
         move = step(last.box, old, new, turn, last.drift)
         box = moved(last.box, move.shift)

@@ -77,5 +77,10 @@ class Detector:
 def _cells(height: int, width: int) -> np.ndarray:
     """The column, row and stride that each of the network's answers belongs to."""
     return np.array(
-        [(x, y, stride) for stride in _STRIDES for y in range(height // stride) for x in range(width // stride)]
+        [
+            (x, y, stride)
+            for stride in _STRIDES
+            for y in range(height // stride)
+            for x in range(width // stride)
+        ]
     )

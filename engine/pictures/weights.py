@@ -54,7 +54,12 @@ class Weights:
             get_hf_file_metadata(hf_hub_url(self.repository, self.file, revision=self.revision), token=False)
         for afresh in (False, True):  # the first answer may be a damaged copy from the folder
             path = download(
-                self.repository, progress, self.file, revision=self.revision, token=False, force_download=afresh
+                self.repository,
+                progress,
+                self.file,
+                revision=self.revision,
+                token=False,
+                force_download=afresh,
             )
             if content_hash(path) == self.sha256:
                 return path

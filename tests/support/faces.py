@@ -47,4 +47,7 @@ def shows_face(rgb, width=64):
     """Whether the face of a head that wide is anywhere in the picture. It asks no face detector."""
     grey, face = (cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in (rgb, _scaled(_FACE, width)))
     detail, sought = (each - cv2.blur(each.astype(np.float32), (7, 7)) for each in (grey, face))
-    return cv2.matchTemplate(detail, sought[2:-2, 2:-2], cv2.TM_CCORR).max() > 0.45 * (sought[2:-2, 2:-2] ** 2).sum()
+    return (
+        cv2.matchTemplate(detail, sought[2:-2, 2:-2], cv2.TM_CCORR).max()
+        > 0.45 * (sought[2:-2, 2:-2] ** 2).sum()
+    )

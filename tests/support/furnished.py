@@ -59,9 +59,9 @@ def hostile_file(name):
 
 
 @override_settings(ALLOWED_HOSTS=["testserver"])
-def furnish():
+def furnish(first_film=None):
     """Makes the accounts too. Returns its parts by name; `owner` and `viewer` are signed-in clients."""
-    made = SimpleNamespace(owner=signed_in("keeper@example.org", is_admin=True))
+    made = SimpleNamespace(owner=signed_in("keeper@example.org", is_admin=True), first_film=first_film)
     for step in (_design, _videos, _work, _recruitment, _imports, _coders, _edits, _results, _checks):
         step(made)
         run_jobs()
@@ -79,6 +79,7 @@ def _design(made):
         hostile("study"),
         made.owner.user,
         simulated=True,
+        blur_faces=False,
         instructions=hostile("instructions") + "\n\n[link](javascript:alert(1))",
         consent=hostile("consent"),
         chunk_s=10,
@@ -105,7 +106,7 @@ def _videos(made):
         )
 
     with scratch_folder() as folder:
-        piece = film(folder / "first.mp4", 0)
+        piece = made.first_film or film(folder / "first.mp4", 0)
         uploads.add_piece(uploads.begin(made.study, hostile_file("kitchen.mp4"), piece.stat().st_size), piece)
         run_jobs()
         made.video = made.study.videos.get()
@@ -183,6 +184,10 @@ def _coders(made):
 
 def _edits(made):
     marks = [mark(7000, 9000, **_answers("a spoon")), mark(*PRIVATE, **_answers(IN_PRIVATE))]
+    view = {"time_ms": 0, "box": [0.9, 0.9, 1, 1]}
+    box = {"start_ms": 0, "end_ms": 500, "path": [view["box"]]}
+    made.found_box = made.video.found_boxes.create(**box, sample=view, doubtful=True, blurred=False)
+    made.drawn_box = made.video.drawn_boxes.create(**box, keyframes=[view], follows=False)
     save_correction(made.video, [{"start_ms": 7000, "end_ms": 20_000}], marks)
     made.chunk = made.video.chunks.first()
     save_reference(made.chunk, "check", [{"start_ms": 2000, "end_ms": 6000}])

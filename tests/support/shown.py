@@ -13,11 +13,16 @@ from annotator.studies.models import Chunk
 from annotator.web.access import Access
 from annotator.work.models import Assignment, Ticket
 from engine.formats.registry import WRITERS
+from tests.support.furnished import PRIVATE
 from tests.support.routes import all_routes, ids_of, tokens_of
 
 
 def everything_shown(made, search=""):
     """By (role, address), the text of each answer to a GET. Archives are unpacked."""
+    return {where: _text(answer) for where, answer in every_answer(made, search).items()}
+
+
+def every_answer(made, search=""):
     ids, tokens = _all_ids(made), tokens_of(made)
     shown = {}
     for route in all_routes():
@@ -37,7 +42,7 @@ def everything_shown(made, search=""):
                 answer = clients[role].get(path + query)
                 assert answer.status_code < 500, path + query
                 if answer.status_code == 200:
-                    shown[role, path + query] = _text(answer)
+                    shown[role, path + query] = answer
     return shown
 
 
@@ -58,6 +63,8 @@ def _all_ids(made):
 
 def _queries(route, role, search):
     """The page and the API make an export alike, so each format is asked for only once."""
+    if route.pattern.endswith("/gaze/thumbnail/"):
+        return [f"?start_ms={start_ms}&end_ms={start_ms + 2000}" for start_ms in (2000, PRIVATE[0])]
     if "what" in route.parameters and (route.section, role) == ("api", "owner"):
         return ["?identities=true", *(f"?to={name}" for name in WRITERS)]
     return ["", f"?q={search}"] if search and route.pattern.endswith("/timelines/") else [""]

@@ -22,7 +22,9 @@ def no_weights(tmp_path_factory):
 def _fetched(name, **settings):
     """In another process, because the hub's client reads its settings once."""
     program = f"from engine.pictures.weights import {name}; print({name}.fetch())"
-    return subprocess.run([sys.executable, "-c", program], env=ONLINE | settings, capture_output=True, text=True)
+    return subprocess.run(
+        [sys.executable, "-c", program], env=ONLINE | settings, capture_output=True, text=True
+    )
 
 
 def weights_file(name, fetch=_fetched):

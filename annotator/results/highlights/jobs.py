@@ -18,7 +18,9 @@ MAKE_FILM = queue.Kind("annotator.results.highlights.making:make_film", "Highlig
 
 
 @transaction.atomic
-def request_film(video: Video, basis: str, max_seconds: int | None = None, label: str = "", show_faces: bool = False) -> None:
+def request_film(
+    video: Video, basis: str, max_seconds: int | None = None, label: str = "", show_faces: bool = False
+) -> None:
     """In place of one that is being made. The video's last film stays until this one is ready."""
     lock_study(video.study_id)
     video.refresh_from_db()
@@ -46,7 +48,10 @@ def on_recipe_changed(video: Video) -> None:
     highlights = Highlights.objects.filter(video=video).exclude(key="").first()
     if highlights is None:
         return
-    made_by, allowed = Recipe.from_json(highlights.made_by), film_recipe(video, highlights.made, highlights.shown)
+    made_by, allowed = (
+        Recipe.from_json(highlights.made_by),
+        film_recipe(video, highlights.made, highlights.shown),
+    )
     if made_by == allowed:
         return
     if allowed is None or made_by.reveals_more_than(allowed):

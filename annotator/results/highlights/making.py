@@ -33,7 +33,9 @@ def make_film(attempt: Attempt, video_id: int) -> None:
         duration_ms = renderer.render(recipe, stretches, film, attempt.progress)
         media.put(film, key)
         with commit_in_turn(attempt, video.study_id):
-            if film_recipe(Video.objects.get(pk=video_id), asked, stretches) != recipe:  # it changed meanwhile
+            if (
+                film_recipe(Video.objects.get(pk=video_id), asked, stretches) != recipe
+            ):  # it changed meanwhile
                 MAKE_FILM.request(video.study_id, subject=video.name, video_id=video_id)
                 return
             discard(row.get().key)

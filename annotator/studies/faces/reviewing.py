@@ -42,7 +42,9 @@ def add_drawn(video: Video, **drawing: Any) -> DrawnBox:
         raise InputError("Boxes can be drawn once the video is ready and the study's settings blur faces.")
     fields = _checked(video, **drawing)
     others = video.drawn_boxes.defer("path")
-    for other in others.filter(start_ms=fields["start_ms"], end_ms=fields["end_ms"], follows=fields["follows"]):
+    for other in others.filter(
+        start_ms=fields["start_ms"], end_ms=fields["end_ms"], follows=fields["follows"]
+    ):
         if other.keyframes == fields["keyframes"]:
             return other
     if others.count() >= MAX_DRAWN:
@@ -78,7 +80,9 @@ def follow_again(video: Video) -> None:
 def _lay_path(box: DrawnBox) -> None:
     """Following takes the pictures, so it is left to the job."""
     fps = box.video.fps
-    box.path = None if box.follows else through_keyframes(box.frames(fps), box.boxes_by_frame(fps)).rounded_boxes()
+    box.path = (
+        None if box.follows else through_keyframes(box.frames(fps), box.boxes_by_frame(fps)).rounded_boxes()
+    )
     box.save()
     note_change(box.video_id)
 
@@ -100,6 +104,8 @@ def _checked(
     if not all(start_ms <= time_ms < end_ms for time_ms in boxes):
         raise InputError("Each keyframe must lie between the box's start and its end.")
     if not all(left < right and top < bottom for left, top, right, bottom in boxes.values()):
-        raise InputError("A box is its left, top, right and bottom edges, and must have a width and a height.")
+        raise InputError(
+            "A box is its left, top, right and bottom edges, and must have a width and a height."
+        )
     keyframes = [{"time_ms": time_ms, "box": box} for time_ms, box in sorted(boxes.items())]
     return {"start_ms": start_ms, "end_ms": end_ms, "keyframes": keyframes, "follows": follows}

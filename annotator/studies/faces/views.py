@@ -19,7 +19,10 @@ from annotator.studies.videos.jobs import preparing_jobs
 def review(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
     video = get_object_or_404(study.videos, pk=video_id)
     searching = search_jobs([video]).get(video.pk)
-    task = {"clip": video_clip(video, Audience.MEMBERS), "url": reverse("api_video", args=[study.pk, video.pk])}
+    task = {
+        "clip": video_clip(video, Audience.MEMBERS),
+        "url": reverse("api_video", args=[study.pk, video.pk]),
+    }
     context = {
         "study": study,
         "video": video,

@@ -32,7 +32,9 @@ def holds(boxes, face):
 @pytest.mark.usefixtures("face_weights")
 def test_the_detector_agrees_with_opencvs_reading_of_the_same_network():
     picture = np.ascontiguousarray(scene(90, size=(256, 160))[..., ::-1])
-    [[x, y, width, height, *_, score]] = cv2.FaceDetectorYN.create(YUNET.fetch(), "", (256, 160)).detect(picture)[1]
+    [[x, y, width, height, *_, score]] = cv2.FaceDetectorYN.create(YUNET.fetch(), "", (256, 160)).detect(
+        picture
+    )[1]
     ours = Detector().scan(picture)[0]
     assert [*ours.box, ours.score] == pytest.approx([x, y, x + width, y + height, score], abs=0.01)
 
@@ -77,7 +79,9 @@ def test_a_search_that_was_stopped_goes_on_and_leaves_no_face_at_a_seam(tmp_path
 
 def test_a_blur_keeps_nothing_but_mean_colours_and_leaves_the_frame_it_was_given():
     def blurred(light):
-        frame = av.VideoFrame.from_ndarray(np.vstack([light, np.full((12, 24), 128)]).astype(np.uint8), "yuv420p")
+        frame = av.VideoFrame.from_ndarray(
+            np.vstack([light, np.full((12, 24), 128)]).astype(np.uint8), "yuv420p"
+        )
         before = frame.to_ndarray().copy()
         after = Blur(lambda _: [Track(0, np.array([[0, 0, 1, 1.0]]))], FPS)(frame, 0).to_ndarray()
         assert (frame.to_ndarray() == before).all()
@@ -90,7 +94,9 @@ def test_a_blur_keeps_nothing_but_mean_colours_and_leaves_the_frame_it_was_given
 def test_between_two_frames_a_box_covers_its_whole_way():
     track = through_keyframes(range(10, 14), {11: [0, 0, 0.2, 0.2], 13: [0.4, 0, 0.6, 0.4]})
     blur = Blur(lambda stretch: [track] if stretch.overlap_ms(Interval(1000, 1400)) else [], FPS)
-    at = {ms: [box.round(2).tolist() for box in blur.boxes_at(ms)] for ms in (900, 920, 1200, 1230, 1390, 1400)}
+    at = {
+        ms: [box.round(2).tolist() for box in blur.boxes_at(ms)] for ms in (900, 920, 1200, 1230, 1390, 1400)
+    }
     assert at == {
         900: [],
         920: [[0, 0, 0.2, 0.2]],

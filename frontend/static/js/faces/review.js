@@ -97,11 +97,18 @@ export class FaceReview {
         const keys = [byCorner ? `Shift+${key}` : key];
         const shift = [NUDGE * Number(x), NUDGE * Number(y)];
         const run = () => this.#drawnBox && this.#place(dragged(this.#drawnBox, shift, byCorner));
-        return [keys[0], { label: `Move the box${byCorner ? "’s corner" : ""} ${where}`, keys, run, repeats: true }];
+        return [
+          keys[0],
+          { label: `Move the box${byCorner ? "’s corner" : ""} ${where}`, keys, run, repeats: true },
+        ];
       }),
     );
     return {
-      draw: { label: "Add a box", keys: ["b"], run: () => this.#open(null) && this.#place([0.4, 0.35, 0.6, 0.65]) },
+      draw: {
+        label: "Add a box",
+        keys: ["b"],
+        run: () => this.#open(null) && this.#place([0.4, 0.35, 0.6, 0.65]),
+      },
       startHere: { label: "Start the box here", keys: ["s"], run: edge("start_ms") },
       endHere: { label: "End the box here", keys: ["e"], run: edge("end_ms") },
       ...Object.fromEntries(nudges),
@@ -202,7 +209,9 @@ export class FaceReview {
       const item = this.#items.get(key);
       if (!item || (drawing && key === keyOf(drawing))) return [];
       const isClear = "blurred" in item && !item.blurred;
-      return [{ box, classes: `${isClear ? "is-clear" : ""} ${key === this.gallery.chosenKey ? "is-chosen" : ""}` }];
+      return [
+        { box, classes: `${isClear ? "is-clear" : ""} ${key === this.gallery.chosenKey ? "is-chosen" : ""}` },
+      ];
     });
     if (drawing && this.#drawnBox) {
       boxes.push({ box: this.#drawnBox, classes: `is-drawing ${spanAt([drawing], ms) ? "" : "is-clear"}` });
