@@ -27,8 +27,14 @@ FOLLOWS = {
         "annotator.dashboard.jobs:on_marks_changed",
         "annotator.results.checking.jobs:on_video_changed",
     ],
-    Event.RECIPE_CHANGED: ["annotator.results.highlights.jobs:on_recipe_changed"],
-    Event.BLACKED_OUT: ["annotator.results.detection.jobs:on_blacked_out"],
+    Event.RECIPE_CHANGED: [
+        "annotator.studies.faces.jobs:request_search",
+        "annotator.results.highlights.jobs:on_recipe_changed",
+    ],
+    Event.BLACKED_OUT: [
+        "annotator.studies.faces.reviewing:follow_again",
+        "annotator.results.detection.jobs:on_blacked_out",
+    ],
     Event.MADE_PUBLIC: [
         "annotator.work.saving:on_made_public",
         "annotator.results.truth.editing:on_made_public",

@@ -63,8 +63,8 @@ def coverage(name: str, film: Path, faces: list[Face]) -> Figure:
     boxes_of, counted = our_boxes(film), mostly_in_view(faces)
     small = [face for face in counted if face.width_px < SMALL_PX]
     beside = (
-        f"of {len(counted)} faces in frames; {covered_percent(small, boxes_of):.2f}% of the {len(small)} under "
-        f"{SMALL_PX} pixels; {covered_percent(faces, boxes_of):.2f}% if a quarter in view counts"
+        f"of {len(counted)} faces in frames; {covered_percent(small, boxes_of):.2f}% of those "
+        f"under {SMALL_PX} pixels; {covered_percent(faces, boxes_of):.2f}% if a quarter in view counts"
     )
     return Figure(f"Covered, {name}", covered_percent(counted, boxes_of), "%", at_least=99.5, beside=beside)
 

@@ -17,6 +17,7 @@ from engine.intervals import Intervals
 
 if TYPE_CHECKING:
     from engine.marks import Mark
+    from engine.video.recipe import Cover
 
 video_argument = click.argument("path", metavar="VIDEO", type=EXISTING_FILE)
 output_option = click.option("-o", "--output", type=NEW_FILE, required=True, help="The file to write.")
@@ -33,7 +34,10 @@ log = logging.getLogger(__name__)
     "--size", type=click.IntRange(64, 1920), default=640, help="The most pixels on the longest side."
 )
 @sound_option
-def proxy(paths: tuple[Path, ...], output: Path, fps: int, size: int, sound: bool) -> None:
+@click.option(
+    "--blur-faces", is_flag=True, help="Blur faces. No detector finds every one, so watch the result."
+)
+def proxy(paths: tuple[Path, ...], output: Path, fps: int, size: int, sound: bool, blur_faces: bool) -> None:
     """Make the small, steady MP4 that annotators see.
 
     Several files are the chapters of one recording, in the order given.
@@ -41,10 +45,19 @@ def proxy(paths: tuple[Path, ...], output: Path, fps: int, size: int, sound: boo
     from engine.video.proxy import make_proxy
 
     check_output(output, *paths)
+    cover = _find_faces(paths, fps, size) if blur_faces else None
     with progress_bar(paths[0].name) as progress, written_whole(output) as film:
-        made = make_proxy(paths, film, fps=fps, longest_side=size, progress=progress)
+        made = make_proxy(paths, film, fps=fps, longest_side=size, cover=cover, progress=progress)
         if sound:
             _add_sound(paths, film, Intervals([(0, made.duration_ms)]))
+
+
+def _find_faces(paths: Sequence[Path], fps: int, longest_side: int) -> Cover:
+    from engine.faces.cached import blur_for
+    from engine.faces.reel import Reel
+
+    with progress_bar("Finding faces") as progress:
+        return blur_for(Reel(paths, fps, longest_side), progress)
 
 
 def _add_sound(paths: Sequence[Path], film: Path, shown: Intervals) -> None:

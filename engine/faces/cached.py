@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
@@ -15,14 +16,18 @@ from engine.intervals import Interval
 from engine.progress import Progress, part_of, silent
 from engine.video.cache import cache_folder
 from engine.video.decode import duration_ms
+from engine.video.recording import as_chapters
 
 _VERSION = 1  # raise it whenever the search would find other boxes
 _PIECE_MS = 1000 * PIECE_S
 
 
 def blur_for(reel: Reel, progress: Progress = silent) -> Blur:
-    folder = cache_folder(reel.files) / f"faces-{_VERSION}-{reel.fps}-{reel.longest_side}"
-    folder.mkdir(exist_ok=True)
+    first, *later = map(cache_folder, as_chapters(reel.files))
+    folder = first / f"faces-{_VERSION}-{reel.fps}-{reel.longest_side}"
+    if later:
+        folder /= sha256("".join(each.name for each in later).encode()).hexdigest()
+    folder.mkdir(parents=True, exist_ok=True)
 
     def file_of(start_ms: int) -> Path:
         return folder / f"{start_ms}.json"

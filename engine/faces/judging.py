@@ -1,4 +1,4 @@
-"""Whether a sighting is a face. The bars were set on faces in photographs, and on hands and jars in kitchens."""
+"""Whether a sighting is a face. The bars were set on photographs of people, and on kitchen videos."""
 
 import numpy as np
 

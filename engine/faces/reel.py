@@ -2,28 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import numpy as np
 
 from engine.intervals import Interval, Intervals, frame_to_ms
+from engine.video.recording import Files, open_recording
 from engine.video.shape import Shaper
-from engine.video.source import Source
 
 
 @dataclass(frozen=True)
 class Reel:
     """A video at the rate and size at which people will see it."""
 
-    files: Path
+    files: Files
     fps: int
     longest_side: int
 
     def frames(self, wanted: range) -> Iterator[tuple[int, np.ndarray]]:
         """Numbered BGR pictures. There are fewer than wanted if the video ends first."""
         stretch = Interval(frame_to_ms(wanted.start, self.fps), frame_to_ms(wanted.stop, self.fps))
-        with Source(self.files) as source:
+        with open_recording(self.files) as source:
             shape = Shaper(source.pixel_aspect, "yuv420p", longest_side=self.longest_side)
             for picture in source.pictures([self.fps], within=Intervals([stretch])):
                 shown = picture.frames(self.fps)

@@ -93,7 +93,7 @@ class Tracker:
         self.next_frame += 1
 
     def take(self, frames: range) -> list[Track]:
-        """What was found in these frames. Call it `LOOK_BACK_S` after them: it forgets all up to their end."""
+        """What these frames hold. Call it `LOOK_BACK_S` after them: it forgets all up to their end."""
         tracks = []
         for trail in self._ended + self._going:
             start, stop = (max(0, frame - trail.first_frame) for frame in (frames.start, frames.stop))
@@ -142,7 +142,7 @@ class Tracker:
                 )
         if not any(trail.best_lead >= SURE for trail in self._going if not trail.places[-1].lost):
             return
-        # Among people less is enough, and for a tiny face any sighting: a wrong blur of that size costs little.
+        # Among people less is enough, and for a tiny face any sighting: so small a blur does little harm.
         for trail in self._going:
             if not trail.is_face and (trail.best_lead >= LIKELY or side(trail.places[0].box) < _TINY_PX):
                 trail.is_face = True

@@ -73,6 +73,8 @@ def ids_of(made):
         "annotator": made.annotator.annotator,
         "assignment": made.draft,
         "duty": made.duty,
+        "found": made.found_box,
+        "drawn": made.drawn_box,
         "check": made.check,
         "example": made.example,
         "link": made.open_link,

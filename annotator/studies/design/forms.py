@@ -39,13 +39,19 @@ class StudyForm(forms.ModelForm):
     )
     proxy_fps = _whole("Frames a second", 1, 60)
     proxy_longest_side = _whole("Longest side, in pixels", 160, 1920)
+    blur_faces = forms.NullBooleanField(
+        label="Faces",
+        widget=forms.Select,
+        help_text="You must choose before strangers can take part. No detector finds every face, so check "
+        "each video before you release it. A change also applies to the videos that you have.",
+    )
 
     class Meta:
         model = Study
         fields = [
             *("name", "instructions", "consent", "must_watch", "pass_score", "chunk_s", "overlap_s"),
             *("annotators_per_chunk", "stop_early", "consensus_rule", "proxy_fps", "proxy_longest_side"),
-            "sound",
+            *("sound", "blur_faces"),
         ]
         labels = {
             "name": "Name of the study",
@@ -59,6 +65,16 @@ class StudyForm(forms.ModelForm):
             "A change also applies to the videos that you have.",
             "consensus_rule": "Weighted trusts reliable people more. Majority counts everyone alike.",
         }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        unchosen = [("", "Not chosen yet, so they are shown")] if self.instance.blur_faces is None else []
+        self.fields["blur_faces"].widget.choices = [*unchosen, (True, "Blur them"), (False, "Show them")]
+
+    def clean_blur_faces(self) -> bool | None:
+        """A choice can be changed, but not unmade."""
+        chosen = self.cleaned_data["blur_faces"]
+        return self.instance.blur_faces if chosen is None else chosen
 
     def clean_instructions(self) -> str:
         return self.cleaned_data["instructions"].replace("\r\n", "\n")

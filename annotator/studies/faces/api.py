@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.db import transaction
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -11,9 +10,7 @@ from annotator.jobs.serializers import JobSerializer
 from annotator.studies.faces import reviewing
 from annotator.studies.faces.guards import is_unfinished
 from annotator.studies.faces.jobs import search_jobs
-from annotator.studies.locking import lock_study
 from annotator.studies.models import DrawnBox, FoundBox, Video
-from annotator.studies.videos import films
 from annotator.studies.videos.api import VideoView
 from annotator.studies.videos.covering import boxes_in
 from annotator.studies.videos.jobs import preparing_jobs
@@ -99,15 +96,6 @@ class VideoFaces(FacesView):
         }
         return Response(FacesSerializer(faces).data)
 
-    @extend_schema(request=None)
-    def post(self, request: Request, **ids: int) -> Response:
-        """Go on with the search and the blurring, after a failure or a cancellation."""
-        with transaction.atomic():
-            lock_study(self.study.pk)
-            if (video := self.get_object()).state == Video.State.READY:
-                films.refresh(video)
-        return self.get(request)
-
 
 class FacePaths(FacesView):
     serializer_class = PathsSerializer
@@ -139,7 +127,7 @@ class FoundBoxDetail(FacesView):
     def put(self, request: Request, found_id: int, **ids: int) -> Response:
         """Say whether a box that was found is blurred."""
         box = get_object_or_404(self.get_object().found_boxes, pk=found_id)
-        reviewing.set_blurred(box, **_sent(self, request))
+        reviewing.set_blurred(box, **self.sent())
         return Response(FoundBoxSerializer(box).data)
 
 
@@ -149,7 +137,7 @@ class DrawnBoxList(FacesView):
     @extend_schema(responses={201: DrawnBoxSerializer})
     def post(self, request: Request, **ids: int) -> Response:
         """Blur a box of your own, over a missed face or a screen."""
-        video, drawing = self.get_object(), _sent(self, request)
+        video, drawing = self.get_object(), self.sent()
         drawing.pop("version", None)
         return Response(DrawnBoxSerializer(reviewing.add_drawn(video, **drawing)).data, status=201)
 
@@ -161,16 +149,10 @@ class DrawnBoxDetail(FacesView):
     def put(self, request: Request, drawn_id: int, **ids: int) -> Response:
         """Replace a drawn box."""
         box = get_object_or_404(self.get_object().drawn_boxes, pk=drawn_id)
-        reviewing.redraw(box, **_sent(self, request))
+        reviewing.redraw(box, **self.sent())
         return Response(DrawnBoxSerializer(box).data)
 
     def delete(self, request: Request, drawn_id: int, **ids: int) -> Response:
         """Delete a drawn box, which uncovers what it hid."""
         reviewing.delete_drawn(get_object_or_404(self.get_object().drawn_boxes, pk=drawn_id))
         return Response(status=204)
-
-
-def _sent(view: FacesView, request: Request) -> dict[str, Any]:
-    serializer = view.get_serializer(data=request.data)
-    serializer.is_valid(raise_exception=True)
-    return serializer.validated_data

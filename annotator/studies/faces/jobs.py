@@ -12,7 +12,7 @@ FOLLOW = Kind(SEARCH.function, SEARCH.title, Lane.LONG, Urgency.AWAITED)
 
 def request_search(video: Video) -> None:
     """If there is anything to do. Time that was private must first be back in the proxy."""
-    if not video.study.blur_faces:
+    if not video.study.blur_faces or video.state != Video.State.READY:
         return
     to_search = unsearched(video) - video.black
     if to_search or search_of(video).is_following:

@@ -1,3 +1,4 @@
+from annotator.studies.models.faces import DrawnBox, FaceSearch, FoundBox
 from annotator.studies.models.film import Audience, Film
 from annotator.studies.models.label import Label, Scheme, Snapshot
 from annotator.studies.models.member import Invitation, Member
@@ -10,7 +11,10 @@ __all__ = [
     "Chapter",
     "Chunk",
     "Column",
+    "DrawnBox",
+    "FaceSearch",
     "Film",
+    "FoundBox",
     "Invitation",
     "Label",
     "Member",

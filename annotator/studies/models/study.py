@@ -65,6 +65,7 @@ class Study(models.Model):
     overlap_s = models.PositiveIntegerField(default=OVERLAP_S)
     proxy_fps = models.PositiveSmallIntegerField(default=15)
     proxy_longest_side = models.PositiveSmallIntegerField(default=640)
+    blur_faces = models.BooleanField(null=True)  # null until an owner has chosen
     sound = models.CharField(max_length=10, choices=Sound, default=Sound.NOBODY)  # who hears it
     sound_changed_at = models.DateTimeField(null=True)
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from annotator.studies.faces.guards import is_unfinished
 from annotator.studies.models import Study, Video
 from annotator.studies.videos.describing import check_row
 from annotator.studies.videos.jobs import request_preparing
@@ -91,9 +92,12 @@ def ingest_files(study: Study, chapters: dict[Path, VideoInfo], release: bool) -
     """For a video that is there already, this only fills what is blank and resumes what was stopped."""
     info, named = next(iter(chapters.values())), {file: own.name for file, own in chapters.items()}
     details = {"recorder": info.recorder, "scenario": info.scenario}
-    video, is_new = added = add_video(study, named, released=release, **details)  # type: ignore[arg-type]
+    video, is_new = added = add_video(study, named, released=release and not study.blur_faces, **details)  # type: ignore[arg-type]
     filled = {name_key(name): text for name, text in video.columns.items()}
     edit_video(video, {name: filled.get(name_key(name), text) for name, text in info.columns.items()})
+    if release and not video.released and is_unfinished(video):
+        log.warning("%s is not released: check its faces once they are blurred, and release it.", video.name)
+        release = False
     if is_new:
         return added
     for field, value in {**details, **info.columns}.items():

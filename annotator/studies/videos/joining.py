@@ -16,7 +16,16 @@ from engine.intervals import Intervals
 from engine.video import MAX_HOURS
 from engine.video.chapters import Part, find_recordings
 
-_IN_USE = ("assignments", "duties", "correction", "chunks__reference", "examples", "true_gaze", "spot_checks")
+_IN_USE = (
+    "assignments",
+    "duties",
+    "correction",
+    "chunks__reference",
+    "examples",
+    "true_gaze",
+    "spot_checks",
+    "drawn_boxes",
+)
 
 
 def offered_recordings(study: Study) -> list[list[Video]]:

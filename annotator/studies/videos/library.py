@@ -17,6 +17,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.upkeep import DELETE_FILES
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
+from annotator.studies.faces.guards import require_blurred
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Chapter, Chunk, Study, Video
 from annotator.studies.videos.columns import with_changes
@@ -161,6 +162,8 @@ def free_name(study: Study, name: str) -> str:
 def edit_video(video: Video, columns: Mapping[str, str] | None = None, **changes: object) -> None:
     """Writes only the fields given, as a job may be storing the video's films at this moment."""
     lock_study(video.study_id)
+    if changes.get("released") and not (stored := Video.objects.get(pk=video.pk)).released:
+        require_blurred(stored)
     regrouped = changes.get("scenario", video.scenario) != video.scenario
     if columns:
         changes["columns"] = with_changes(video, columns)

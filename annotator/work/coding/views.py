@@ -18,7 +18,7 @@ from annotator.studies.access import owner
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study, Video
 from annotator.studies.videos.columns import Filter
-from annotator.studies.videos.views import release_videos
+from annotator.studies.videos.releasing import release_videos
 from annotator.web.links import is_local, shareable_url
 from annotator.web.shown import own_changes, posted_ids, require_shown
 from annotator.work.coding import duties, roster, sharing

@@ -1,4 +1,4 @@
-"""A face, a tone and a private stretch are planted in a video, and looked for in all that anyone can fetch."""
+"""A face, a tone and a private stretch are planted, and then looked for in all that anyone can fetch."""
 
 import base64
 import html
@@ -13,7 +13,6 @@ import httpx
 import numpy as np
 import pytest
 from django.urls import reverse
-from tests.support.sound import Track, has_tone, has_track, samples_of, tone, write_video_with_sound
 
 from annotator.results.gaze.jobs import request_gaze
 from annotator.results.highlights.jobs import request_film
@@ -25,6 +24,7 @@ from tests.support.cast import run_jobs
 from tests.support.faces import SIZE, scene, shows_face
 from tests.support.furnished import FPS, PRIVATE, SECONDS
 from tests.support.shown import every_answer
+from tests.support.sound import Track, has_tone, has_track, samples_of, tone, write_video_with_sound
 
 ADDRESS = re.compile(r"""/(?:media|waveforms)/[^"'\s<]+|data:image/(?:png|jpeg);base64,[\w+/=]+""")
 HEAD_PX, PRIVATE_HZ = 80, 3000

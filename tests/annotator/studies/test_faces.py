@@ -72,7 +72,7 @@ def test_without_the_weights_no_road_releases_a_video_until_they_are_there(video
     assert chunk_clip(Video.objects.get().chunks.get(), Audience.CROWD) is None
 
     request.getfixturevalue("face_weights")
-    assert not call("post", "faces/").json()["finished"]
+    call("post", "preparation/")
     run_jobs()
     assert call("patch", body={"released": True}).json()["released"]
     assert frames_with_a_face(video) == []
@@ -125,7 +125,7 @@ def test_the_search_resumes_and_takes_in_time_that_was_private(video, call, monk
             run_jobs()
     assert search_of(Video.objects.get()).searched == Intervals([(0, 1000)])
     Job.objects.filter(state=Job.State.RUNNING).delete()
-    call("post", "faces/")
+    call("post", "preparation/")
     run_jobs()
     assert list(video.found_boxes.values_list("start_ms", "end_ms")) == [(0, 1000), (1000, 2000)]
 

@@ -50,7 +50,9 @@ export class Gallery {
    * @param {(item: Item) => void} onAction
    */
   constructor(root, player, onAction) {
-    [this.root, this.player, this.onAction] = [root, player, onAction];
+    this.root = root;
+    this.player = player;
+    this.onAction = onAction;
     this.crops = new Crops(player.clip);
     part(root, "earlier").onclick = () => this.#turnTo(this.#group, this.#page - 1);
     part(root, "later").onclick = () => this.#turnTo(this.#group, this.#page + 1);

@@ -18,7 +18,9 @@ export class Paths {
    * @param {() => void} onLoad
    */
   constructor(url, fps, onLoad) {
-    [this.url, this.fps, this.onLoad] = [url, fps, onLoad];
+    this.url = url;
+    this.fps = fps;
+    this.onLoad = onLoad;
   }
 
   /** @param {number} frame */

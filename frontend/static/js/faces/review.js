@@ -35,7 +35,8 @@ export class FaceReview {
    * @param {string} videoUrl
    */
   constructor(root, clip, videoUrl) {
-    [this.root, this.url] = [root, `${videoUrl}faces/`];
+    this.root = root;
+    this.url = `${videoUrl}faces/`;
     this.player = new Player(part(root, "player"), clip, () => api(`${videoUrl}clip/`));
     this.paths = new Paths(`${this.url}paths/`, clip.fps, () => this.#drawFrame());
     this.gallery = new Gallery(root, this.player, (item) => this.#act(item));
