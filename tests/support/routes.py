@@ -90,7 +90,13 @@ def ids_of(made):
         "recruitment": made.recruitment,
         "entry": made.entry,
     }
-    words = {"what": "marks", "platform": "link", "key": made.submission.key, "number": 1}
+    words = {
+        "manual_path": "study",
+        "what": "marks",
+        "platform": "link",
+        "key": made.submission.key,
+        "number": 1,
+    }
     return (
         {f"{name}_id": row.pk for name, row in rows.items()} | words | {"name": "a", "file": "css/linger.css"}
     )

@@ -11,6 +11,7 @@ from annotator.jobs import queue
 from annotator.jobs.models import Job
 from annotator.jobs.serializers import JobSerializer
 from annotator.studies.access import StudyAPIView
+from annotator.studies.faces.jobs import SEARCH, request_search, search_jobs
 from annotator.studies.models import Audience, Upload, Video
 from annotator.studies.videos import uploads
 from annotator.studies.videos.clips import video_clip
@@ -35,7 +36,7 @@ class VideoSerializer(serializers.ModelSerializer[Video]):
         required=False,
         help_text="Only those sent are changed. A blank empties one, and a new name adds a column",
     )
-    job = serializers.SerializerMethodField(help_text="The preparation, unless it is done")
+    job = serializers.SerializerMethodField(help_text="The preparation or the search for faces, until done")
     private_stretches = stretches_field(read_only=True)
     has_sound = serializers.BooleanField(
         read_only=True, allow_null=True, help_text="Unknown until the study turns sound on"
@@ -54,7 +55,8 @@ class VideoSerializer(serializers.ModelSerializer[Video]):
     @extend_schema_field(JobSerializer(allow_null=True))
     def get_job(self, video: Video) -> Any:
         if "jobs" not in self.context:  # one query for a whole page
-            self.context["jobs"] = preparing_jobs(self.parent.instance if self.parent else [video])  # type: ignore[arg-type]
+            videos: Any = self.parent.instance if self.parent else [video]
+            self.context["jobs"] = search_jobs(videos) | preparing_jobs(videos)
         job = self.context["jobs"].get(video.pk)
         return job and JobSerializer(job).data
 
@@ -147,11 +149,13 @@ class VideoPreparation(VideoView):
     @extend_schema(request=None, responses=JobSerializer)
     def post(self, request: Request, **ids: int) -> Response:
         """Prepare a video again, after a failure or a cancellation."""
-        return Response(JobSerializer(request_preparing(self.get_object())).data)
+        request_search(video := self.get_object())
+        return Response(JobSerializer(request_preparing(video)).data)
 
     def delete(self, request: Request, **ids: int) -> Response:
         """Cancel a video's preparation."""
-        queue.cancel(PREPARE.jobs(video_id=self.get_object().pk))
+        video_id = self.get_object().pk
+        queue.cancel(PREPARE.jobs(video_id=video_id) | SEARCH.jobs(video_id=video_id))
         return Response(status=204)
 
 

@@ -88,7 +88,8 @@ def _joinable(study: Study, video_ids: Sequence[int]) -> list[Video]:
     if used := _in_use(parts) | {part for part in parts if part.state == Video.State.AWAITED}:
         raise InputError(
             f"Work has begun on {listed(sorted(part.name for part in used), most=3)}, and joining would lose "
-            "it. Videos can be joined until they have marks, coders, references, examples or true gaze."
+            "it. Videos can be joined until they have marks, coders, references, examples, true gaze "
+            "or boxes that you drew."
         )
     if len({part.recorder for part in parts} - {""}) > 1:
         raise InputError(

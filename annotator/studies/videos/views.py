@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from annotator.studies.access import member, owner
+from annotator.studies.faces.jobs import search_jobs
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Audience, Study, Video
 from annotator.studies.videos import describing, table_file
@@ -19,6 +20,7 @@ from annotator.studies.videos.columns import MAX_NAME_CHARACTERS, Filter
 from annotator.studies.videos.jobs import JOIN_UPLOAD, open_jobs, preparing_jobs
 from annotator.studies.videos.joining import join_videos, offered_recordings
 from annotator.studies.videos.library import delete_video
+from annotator.studies.videos.releasing import release_videos
 from annotator.web.middleware import frees_space
 from annotator.web.shown import posted_ids, require_shown
 from engine.errors import InputError
@@ -75,9 +77,8 @@ def videos(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def _release(request: HttpRequest, study: Study) -> None:
-    waiting = study.videos.filter(state=Video.State.READY, released=False)
-    shown = waiting.filter(pk__in=posted_ids(request, "videos")) if "videos" in request.POST else waiting
-    count = shown.update(released=True)
+    shown = study.videos.filter(pk__in=posted_ids(request, "videos"))
+    count = release_videos(request, study, shown if "videos" in request.POST else study.videos.all())
     messages.success(request, f"Annotators can now be given {count} more of the videos.")
 
 
@@ -97,7 +98,10 @@ def _listing(request: HttpRequest, study: Study) -> dict[str, Any]:
     page = Paginator(rows, VIDEOS_PER_PAGE).get_page(request.GET.get("page"))
     prefetch_related_objects(page.object_list, "chapters")
     uploads = list(study.uploads.filter(Q(video=None) | ~Q(refusal="")).defer("pieces"))
-    jobs, checks = preparing_jobs(page), open_jobs(JOIN_UPLOAD, "upload_id", [each.pk for each in uploads])
+    jobs, checks = (
+        search_jobs(page) | preparing_jobs(page),
+        open_jobs(JOIN_UPLOAD, "upload_id", [each.pk for each in uploads]),
+    )
     return {
         "study": study,
         "filter": found,
