@@ -6,10 +6,11 @@
 Each module here is one benchmark, with a `run()` that yields its figures. A figure that lacks a peer, a
 program or a data set says so. These are looked for:
 
-    LINGER_TEST_DATA            the folder of other people's data sets, for `truth` and `gaze`
+    LINGER_TEST_DATA            the folder of other people's data sets, for `truth`, `gaze` and `faces`
     LINGER_BENCH_LABEL_STUDIO   the program of Label Studio, for `editor`
     LINGER_BENCH_TORCH          a Python that has torch and transformers, for `pictures`
-    LINGER_REAL_VIDEO           the folder of the real, labelled sets, for `real_video`
+    LINGER_BENCH_DEFACE         a Python that has deface, onnx and onnxruntime, for `faces`
+    LINGER_REAL_VIDEO           the folder of the real, labelled sets, for `real_video` and `faces`
     LINGER_TEST_CORPUS          a simulated corpus that is already filmed, for `detection`
     LINGER_CACHE                where that corpus's motion is kept; by default nothing is kept
     ffmpeg, chromium, postgres and redis-server, on the PATH
