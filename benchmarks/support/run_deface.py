@@ -1,8 +1,11 @@
 """Runs deface with its defaults, and notes what it covers: run_deface.py FILM OUTPUT BOXES.json"""
 
 import json
+import os
 import sys
 from pathlib import Path
+
+os.environ["TQDM_DISABLE"] = "1"
 
 from deface import deface
 

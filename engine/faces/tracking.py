@@ -28,10 +28,10 @@ _LOST_S = 0.25  # and how long on a guess, once that has gone too
 _MARGIN = 0.25  # on each side of a face, as a share of its size
 _MARGIN_PX = 3
 _LOST_MARGIN = 0.15  # more for each frame of guessing
-_ZOOMS = (2, 0.4)  # for faces too small and too large for a plain scan
+_ZOOM_IN, _ZOOM_OUT = 1.6, 0.4
 _ZOOM_EVERY_S = 0.5
 _STEADY_PX = 3  # a frame
-_TINY_PX = 24
+_TINY_PX, _LARGE_PX = 24, 100
 _SAME_OVERLAP, _PLAINLY_SAME_OVERLAP = 0.35, 0.55
 
 
@@ -107,13 +107,15 @@ class Tracker:
         return sorted(tracks, key=lambda track: track.first_frame)
 
     def _scan(self, picture: np.ndarray) -> list[Sighting]:
-        sightings = self._detector.scan(picture)
+        """Now and then it zooms in and out, for faces that are too small or too large for a plain scan."""
         speed = float(np.hypot(*self._turns[-1]))
         # Small faces show only while the camera is steady, which in a turn may be for a frame or two.
-        if self.next_frame >= self._zoom_due or _STEADY_PX + 2 * speed < self._zoomed_at_speed:
-            self._zoom_due, self._zoomed_at_speed = self.next_frame + _ZOOM_EVERY_S * self._fps, speed
-            sightings += [each for zoom in _ZOOMS for each in self._detector.scan(picture, zoom)]
-        return sorted(sightings, key=lambda sighting: -sighting.score)
+        has_slowed = _STEADY_PX + 2 * speed < self._zoomed_at_speed
+        if self.next_frame < self._zoom_due and not has_slowed:
+            return self._detector.scan(picture)
+        self._zoom_due, self._zoomed_at_speed = self.next_frame + _ZOOM_EVERY_S * self._fps, speed
+        large = [each for each in self._detector.scan(picture, _ZOOM_OUT) if side(each.box) > _LARGE_PX]
+        return sorted(self._detector.scan(picture, _ZOOM_IN) + large, key=lambda sighting: -sighting.score)
 
     def _continue(self, trail: _Trail, sightings: list[Sighting]) -> None:
         place = self._advance(trail.places[-1], self._views[-2], self._views[-1], self._turns[-1], sightings)
@@ -134,19 +136,24 @@ class Tracker:
         return bool((overlap(box, others) > least_overlap).any())
 
     def _judge(self) -> None:
+        had_company = self._has_sure_face()
         for trail in self._going:
-            if trail.best_lead < SURE and not (place := trail.places[-1]).unseen:
+            is_settled = trail.best_lead >= SURE or (trail.is_face and had_company)
+            if not is_settled and not (place := trail.places[-1]).unseen:
                 present = lead(self._detector, self._views[-1], Sighting(place.box, place.score))
                 trail.best_lead, trail.best_frame = max(
                     (trail.best_lead, trail.best_frame), (present, self.next_frame)
                 )
-        if not any(trail.best_lead >= SURE for trail in self._going if not trail.places[-1].lost):
+        if not self._has_sure_face():
             return
         # Among people less is enough, and for a tiny face any sighting: so small a blur does little harm.
         for trail in self._going:
             if not trail.is_face and (trail.best_lead >= LIKELY or side(trail.places[0].box) < _TINY_PX):
                 trail.is_face = True
                 self._look_back(trail)
+
+    def _has_sure_face(self) -> bool:
+        return any(trail.best_lead >= SURE for trail in self._going if not trail.places[-1].lost)
 
     def _look_back(self, trail: _Trail) -> None:
         place = _Place(trail.places[0].box)

@@ -6,6 +6,7 @@ from functools import cache
 import cv2
 import numpy as np
 import onnx
+from onnx.utils import Extractor
 
 from engine.faces.boxes import around, centre, extent, overlap, side
 from engine.faces.patches import patch
@@ -30,11 +31,12 @@ class Detector:
 
     def __init__(self) -> None:
         model = onnx.load(YUNET.fetch())
+        self._outputs = [f"{kind}_{stride}" for kind in ("cls", "obj", "bbox") for stride in _STRIDES]
+        model = Extractor(model).extract_model(["input"], self._outputs)  # it also finds eyes and mouths
         del model.graph.value_info[:]  # the file fixes every size for pictures of 640x640
         for value in (*model.graph.input, *model.graph.output):
             value.type.tensor_type.ClearField("shape")
         self._session = session_for(model)
-        self._outputs = [f"{kind}_{stride}" for kind in ("cls", "obj", "bbox") for stride in _STRIDES]
 
     def scan(self, picture: np.ndarray, zoom: float = 1) -> list[Sighting]:
         """All that looks like a face once the picture is enlarged by `zoom`, the likeliest first."""

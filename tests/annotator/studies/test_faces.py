@@ -65,7 +65,7 @@ def test_strangers_are_let_in_only_after_a_choice_that_cannot_be_taken_back_unaw
 def test_without_the_weights_no_road_releases_a_video_until_they_are_there(video, owner, call, request):
     run_jobs()
     assert "LINGER_MODELS" in call("patch", body={"released": True}).text
-    for page, fields in (("videos", {}), ("coders", {"release": video.pk})):
+    for page, fields in (("videos", {}), ("change_duties", {"release": video.pk})):
         answer = owner.post(reverse(page, args=[video.study_id]), fields, follow=True)
         assert "not blurred yet" in answer.text
     assert not Video.objects.get().released
