@@ -41,7 +41,8 @@ def _create_tables(alias: str, migrations: set[tuple[str, str]]) -> None:
     """A new database gets today's tables at once. Going through their history takes seconds."""
     record = MigrationRecorder.Migration
     with connections[alias].schema_editor() as editor:
-        for model in (*apps.get_models(), record):
+        editor.create_model(record)
+        for model in apps.get_models():
             if model._meta.can_migrate(alias):
                 editor.create_model(model)
         record.objects.using(alias).bulk_create(

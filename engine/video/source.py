@@ -172,7 +172,7 @@ class Source:
         first = self._first(self._decode(packets, ()))
         deque(packets, maxlen=0)
         times_s = self._seconds(0) + np.array(stamps or [self._origin]) * self._tick_s
-        before_s, last_s = map(float, np.sort(np.append(times_s, -inf))[-2:])
+        before_s, last_s = np.sort(np.append(times_s, -inf))[-2:].tolist()
         end_s = max(last_s, self._start_s) + self._last_length_s(step, last_s - before_s)
         if end_s > MAX_S:
             raise self._too_long()

@@ -46,7 +46,12 @@ def tables():
     with connection.cursor() as cursor:
         return {
             table: (
-                sorted(look.get_table_description(cursor, table)),
+                sorted(
+                    column
+                    for column in look.get_table_description(cursor, table)
+                    # Django's migrations make this wider than its model does. The table stays empty.
+                    if (table, column.name) != ("auth_group_permissions", "id")
+                ),
                 sorted(map(str, look.get_constraints(cursor, table).values())),
             )
             for table in look.table_names(cursor)
