@@ -41,7 +41,7 @@ def run() -> Iterator[Figure]:
 
 def wrong(found: Predictions, truth: Mapping[str, Track], time: Intervals) -> Intervals:
     nothing = Track(NO_TIME, time)
-    tracks = {label: own.track(time) for label, own in found.labels.items()}
+    tracks = {label: prediction.track(time) for label, prediction in found.labels.items()}
     return Intervals(
         part for label, true in truth.items() for part in wrong_time(tracks.get(label, nothing), true, time)
     )
@@ -52,20 +52,22 @@ def seen(truth: Mapping[str, Track]) -> Intervals:
 
 
 def doubt_of(found: Predictions, labels: LabelSet) -> np.ndarray:
-    return planning.doubts({label: own.scores for label, own in found.labels.items()}, labels.choices)
+    return planning.doubts(
+        {label: prediction.scores for label, prediction in found.labels.items()}, labels.choices
+    )
 
 
 def least_sure_third(name: str, evaluation: Evaluation) -> Figure:
     """In the order of the Check page's queue, with each video predicted by a model that never saw it."""
     corpus, found = evaluation.tested, evaluation.predictions[DEFAULT_METHOD]
     videos = [(found[video.name], truth) for video, truth in corpus.labelled]
-    errors = [wrong(own, truth, seen(truth)) for own, truth in videos]
-    candidates = [(n, doubt_of(own, corpus.labels), seen(truth)) for n, (own, truth) in enumerate(videos)]
+    errors = [wrong(found, truth, seen(truth)) for found, truth in videos]
+    candidates = [(n, doubt_of(found, corpus.labels), seen(truth)) for n, (found, truth) in enumerate(videos)]
     queue = planning.most_doubtful(candidates, count=100_000)
     shown_ms = np.cumsum([time.total_ms for _, time in queue])
     caught_ms = np.cumsum([(time & errors[n]).total_ms for n, time in queue])
     third_ms = sum(time.total_ms for _, _, time in candidates) / 3
-    share = np.interp(third_ms, shown_ms, caught_ms) / sum(own.total_ms for own in errors)
+    share = np.interp(third_ms, shown_ms, caught_ms) / sum(error.total_ms for error in errors)
     return Figure(f"{name}: errors in the first third of the queue", share, at_least=0.65)
 
 
@@ -99,31 +101,31 @@ class Session:
 
     @property
     def _labelled_ms(self) -> int:
-        return self.total_ms - sum(own.unlabelled.total_ms for own in self.covered)
+        return self.total_ms - sum(coverage.unlabelled.total_ms for coverage in self.covered)
 
     def _queue(self) -> list[planning.Pick]:
         if not self.found:
             return planning.starters(self.covered, {}, 100)
-        doubts = [doubt_of(own, self.labels) for own in self.found]
+        doubts = [doubt_of(found, self.labels) for found in self.found]
         if self.at_random:  # the queue's own rule then cuts stretches of much the same lengths
             random = np.random.default_rng(self.watched_ms)
-            doubts = [random.random(len(own)).repeat(6)[: len(own)] for own in doubts]
+            doubts = [random.random(len(doubt)).repeat(6)[: len(doubt)] for doubt in doubts]
         return planning.plan(self.covered, enumerate(doubts), {}, self.shown, 100)
 
     def _answer(self, pick: planning.Pick) -> None:
-        own, time = self.covered[pick.video], Intervals([pick.stretch])
+        coverage, time = self.covered[pick.video], Intervals([pick.stretch])
         if pick.role is None:
-            self.covered[pick.video] = replace(own, passed=own.passed | time)
+            self.covered[pick.video] = replace(coverage, passed=coverage.passed | time)
             return
         self.shown[pick.role] += 1
         if pick.role == Role.BLIND:
-            self.covered[pick.video] = replace(own, blind=own.blind | time)
+            self.covered[pick.video] = replace(coverage, blind=coverage.blind | time)
         else:
-            self.covered[pick.video] = replace(own, unlabelled=own.unlabelled - time)
+            self.covered[pick.video] = replace(coverage, unlabelled=coverage.unlabelled - time)
 
     def _train(self) -> None:
         pairs = zip(self.videos, self.covered, strict=True)
-        taught = [video.within(video.seen - own.unlabelled) for video, own in pairs]
+        taught = [video.within(video.seen - coverage.unlabelled) for video, coverage in pairs]
         model = fit(DEFAULT_METHOD, course_of(taught, self.labels, DEFAULT_TREES)[1])
         self.found, self.trained_ms = list(map(model.predict, self.videos)), self._labelled_ms
 
@@ -135,16 +137,19 @@ class Session:
 
     @property
     def final_accuracy(self) -> float:
-        return 1 - self.wrong_ms([own.remainder for own in self.covered]) / self.total_ms
+        return 1 - self.wrong_ms([coverage.remainder for coverage in self.covered]) / self.total_ms
 
     def interval_and_truth(self, covered: Sequence[Coverage]) -> tuple[float, float, float]:
-        tracks = [{label: own.track(NO_TIME) for label, own in found.labels.items()} for found in self.found]
-        place = {own.number: index for index, own in enumerate(covered)}
+        tracks = [
+            {label: prediction.track(NO_TIME) for label, prediction in found.labels.items()}
+            for found in self.found
+        ]
+        place = {coverage.number: index for index, coverage in enumerate(covered)}
         sample = [
             Observation(time, self.videos[place[number]].truth, tracks[place[number]])
             for number, time in fair_sample(covered)
         ]
-        remainder = [own.remainder for own in covered]
+        remainder = [coverage.remainder for coverage in covered]
         remainder_ms = sum(time.total_ms for time in remainder)
         true = 1 - self.wrong_ms(remainder) / remainder_ms
         found = estimate(sample, self.labels.names, remainder_ms)
@@ -153,13 +158,18 @@ class Session:
     def redrawn(self, draw: int, stretches: int) -> list[Coverage]:
         """The same unchecked time and model, with other lots, and so with other blind stretches."""
         fresh = [
-            Coverage(1000 * (draw + 1) + own.number, own.unlabelled - own.passed) for own in self.covered
+            Coverage(1000 * (draw + 1) + coverage.number, coverage.unlabelled - coverage.passed)
+            for coverage in self.covered
         ]
-        lots = sorted((lot, own.number, time) for own in fresh for lot, time in own.by_lot(own.unlabelled))
+        lots = sorted(
+            (lot, coverage.number, time)
+            for coverage in fresh
+            for lot, time in coverage.by_lot(coverage.unlabelled)
+        )
         drawn = [(number, part) for _, number, time in lots[:stretches] for part in time]
         return [
-            replace(own, blind=Intervals(part for number, part in drawn if number == own.number))
-            for own in fresh
+            replace(coverage, blind=Intervals(part for number, part in drawn if number == coverage.number))
+            for coverage in fresh
         ]
 
 

@@ -67,7 +67,7 @@ def _corpus(folder: Path) -> Corpus:
 def _accuracy(evaluation: Evaluation) -> Iterator[Figure]:
     scores = {method: evaluation.scores(method) for method in evaluation.predictions}
     for metric, lead in (("frame", 0.08), ("boundary", 0.10)):
-        f1 = {method: own[f"{metric}_f1"] for method, own in scores.items()}
+        f1 = {method: method_scores[f"{metric}_f1"] for method, method_scores in scores.items()}
         others = ", ".join(f"{method} {value:.3f}" for method, value in f1.items() if method != "temporal")
         yield Figure(
             f"`temporal` {metric} F1 across recorders, 90 simulated minutes",

@@ -40,16 +40,16 @@ def run() -> Iterator[Figure]:
         with installation(DJANGO_SETTINGS_MODULE="benchmarks.support.metered") as linger:
             site = _furnish(linger, times)
             yield _restart(site, size)
-            own = dict(visits.reads(site.client, site.paths))
+            of_pages = dict(visits.reads(site.client, site.paths))
             yield _memory(site, f"after every page, {size}")
-            own |= visits.downloads(site.client, site.paths)
-            own |= visits.writes(site.client, site.paths, site.values)
+            of_pages |= visits.downloads(site.client, site.paths)
+            of_pages |= visits.writes(site.client, site.paths, site.values)
             wait_for_jobs(site.client)
             yield _memory(site, f"after every download, the writes and their jobs too, {size}")
             if times == 1:
                 yield from _during_ingest(site)
                 yield _during_upload(site)
-        timings.append(own)
+        timings.append(of_pages)
     yield from compare_sizes(*timings, "the paper's size")
 
 

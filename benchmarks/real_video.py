@@ -48,7 +48,7 @@ def _accuracy(name: str, evaluation: Evaluation, accuracy: float, segment_f1: fl
     beside = f"the commonest label {scores['groups'][0]['trivial']:.3f}; pictures: {evaluation.pictures}"
     yield Figure(f"{name}: accuracy", scores["accuracy"], at_least=accuracy, beside=beside)
     yield Figure(f"{name}: segment F1", scores["segment_f1"], at_least=segment_f1)
-    always = np.mean([own["trivial"] for own in scores["labels"].values()])
+    always = np.mean([label_scores["trivial"] for label_scores in scores["labels"].values()])
     yield Figure(f"{name}: frame F1, mean over labels", scores["frame_f1"], beside=f"`always` {always:.3f}")
     yield Figure(f"{name}: errors in the least sure third", scores["errors_in_least_sure_third"])
     yield Figure(f"{name}: held-out videos flagged as unfamiliar", scores["unfamiliar_videos"], at_most=0)
@@ -56,9 +56,9 @@ def _accuracy(name: str, evaluation: Evaluation, accuracy: float, segment_f1: fl
 
 def _absent_labels(name: str, evaluation: Evaluation) -> Figure:
     pairs = [
-        (own.marked & truth.seen, truth.seen)
+        (prediction.marked & truth.seen, truth.seen)
         for video, found in evaluation.predictions["temporal"].items()
-        for label, own in found.labels.items()
+        for label, prediction in found.labels.items()
         if not (truth := evaluation.tested.truth[video][label]).marked
     ]
     share = sum(marked.total_ms for marked, _ in pairs) / sum(seen.total_ms for _, seen in pairs)

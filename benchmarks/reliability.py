@@ -46,14 +46,17 @@ def _kappa_at_scale() -> Iterator[Figure]:
     viewings, durations = coded_scheme(videos=2000, labels=20, people=2)
     labels = by_label(viewings)
 
-    def ours(own: list[Viewing]) -> float:
-        rows = (state_sums([votes], WHOLE_VIDEO_MS)[0] for votes in collect_votes(own, durations).values())
+    def ours(label_viewings: list[Viewing]) -> float:
+        rows = (
+            state_sums([votes], WHOLE_VIDEO_MS)[0]
+            for votes in collect_votes(label_viewings, durations).values()
+        )
         return kappa(np.concatenate([row.sums for row in rows]).sum(axis=0, keepdims=True))[0]
 
     with collector_paused():
-        ours_s = cpu_seconds(lambda: [ours(own) for own in labels.values()])
+        ours_s = cpu_seconds(lambda: [ours(label_viewings) for label_viewings in labels.values()])
     tenth, theirs = labels["label00"][: len(labels["label00"]) // 10], []
-    frames = [np.concatenate([_frames(own, durations) for own in tenth[side::2]]) for side in (0, 1)]
+    frames = [np.concatenate([_frames(viewing, durations) for viewing in tenth[side::2]]) for side in (0, 1)]
     theirs_s = 10 * len(labels) * cpu_seconds(lambda: theirs.append(cohen_kappa_score(*frames)), 2)
     title = "Times faster than scikit-learn's kappa on frames, 1,000 simulated hours and 20 labels"
     marks = sum(len(viewing.marks) for viewing in viewings)
@@ -78,7 +81,11 @@ def _coverage() -> Iterator[Figure]:
         studies = [measure(videos, seed) for seed in range(STUDIES)]
         shares = {
             key: np.mean(
-                [own[f"{key}_low"] <= true[key] <= own[f"{key}_high"] for own in studies if own[f"{key}_low"]]
+                [
+                    study[f"{key}_low"] <= true[key] <= study[f"{key}_high"]
+                    for study in studies
+                    if study[f"{key}_low"]
+                ]
             )
             for key in ("kappa", "event_f1", "alpha")
         }

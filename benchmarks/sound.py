@@ -49,9 +49,9 @@ def ingest_costs(folder: Path) -> Iterator[Figure]:
     start_up_s = ingest_s("nobody", write_video(folder / "frame.mp4", 1 / 15))
     silent_s = ingest_s("nobody", video) - start_up_s
     for sound in ("team", "everyone"):
-        own_s = ingest_s(sound, video) - start_up_s
-        beside = f"{own_s:.1f} CPU-s against {silent_s:.1f}, for {SECONDS} s"
-        added = 100 * (own_s / silent_s - 1)
+        sound_s = ingest_s(sound, video) - start_up_s
+        beside = f"{sound_s:.1f} CPU-s against {silent_s:.1f}, for {SECONDS} s"
+        added = 100 * (sound_s / silent_s - 1)
         yield Figure(f"Added to ingest by sound for {sound}, {clip.name}", added, "%", 15, beside=beside)
 
 

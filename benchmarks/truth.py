@@ -83,14 +83,16 @@ def run() -> Iterator[Figure]:
 def tracks_of(viewings: list[Viewing], durations: dict[str, int], rule: str = "weighted") -> dict[str, Track]:
     """The consensus on one label."""
     merged = merge(viewings, durations, Rule(rule))
-    return {video: own.track for video, results in merged.items() for own in results.values()}
+    return {video: result.track for video, results in merged.items() for result in results.values()}
 
 
 def _read(folder: Path) -> Labelled:
     files = [folder / "annotations.csv"], [folder / "reference.csv"]
     corpus = read_corpus(*files, videos=read_videos(folder / "videos.csv"))
     truth = true_tracks(corpus.labels[1], corpus.durations_ms)
-    return Labelled(corpus.viewings, {video: own[""] for video, own in truth.items()}, corpus.durations_ms)
+    return Labelled(
+        corpus.viewings, {video: by_label[""] for video, by_label in truth.items()}, corpus.durations_ms
+    )
 
 
 def _pair(f1s: np.ndarray) -> str:
@@ -126,13 +128,15 @@ def _accuracy(sets: dict[str, Labelled]) -> Iterator[Figure]:
 
 def _time_over_mean(viewings: list[Viewing], tracks: dict[str, Track]) -> float:
     """For people who all saw every video."""
-    mean_ms = sum(own.marked.total_ms for own in viewings) / len({own.annotator for own in viewings})
+    mean_ms = sum(viewing.marked.total_ms for viewing in viewings) / len(
+        {viewing.annotator for viewing in viewings}
+    )
     return sum(track.marked.total_ms for track in tracks.values()) / mean_ms
 
 
 def _pairs_of(viewings: list[Viewing]) -> list[list[Viewing]]:
     names = sorted({viewing.annotator for viewing in viewings})
-    return [[own for own in viewings if own.annotator in pair] for pair in combinations(names, 2)]
+    return [[viewing for viewing in viewings if viewing.annotator in pair] for pair in combinations(names, 2)]
 
 
 def _two_coders(name: str, viewings: list[Viewing], durations: dict[str, int]) -> Figure:
@@ -160,15 +164,18 @@ def _trained_coders(folder: Path) -> Iterator[Figure]:
 def _pairs_of_experts(name: str, labelled: Labelled) -> Iterator[Figure]:
     experts = [viewing for viewing in labelled.viewings if viewing.annotator.startswith("expert")]
     yield _two_coders(f"{name} experts", experts, labelled.durations)
-    alone = [[own for own in experts if own.annotator == who] for who in {own.annotator for own in experts}]
+    alone = [
+        [viewing for viewing in experts if viewing.annotator == who]
+        for who in {viewing.annotator for viewing in experts}
+    ]
     one, two = (
-        np.mean([labelled.f1s(viewings=own) for own in teams], axis=0)
+        np.mean([labelled.f1s(viewings=team) for team in teams], axis=0)
         for teams in (alone, _pairs_of(experts))
     )
     beside = f"two {_pair(two)}, one {_pair(one)}"
     yield Figure(f"Two experts less one, worse F1, {name}", min(two - one), at_least=0, beside=beside)
     blanket = [Viewing(video, "all", (Mark(0, end_ms),)) for video, end_ms in labelled.durations.items()]
-    spoiled = np.mean([labelled.f1s(viewings=own + blanket) for own in alone], axis=0)
+    spoiled = np.mean([labelled.f1s(viewings=team + blanket) for team in alone], axis=0)
     yield Figure(
         f"F1 that an expert loses to a partner who marks everything, {name}", max(one - spoiled), at_most=0.01
     )
@@ -206,8 +213,8 @@ def _frames(labelled: Labelled, fps: int):
         times_ms = _frame_middles_ms(votes.duration_ms, fps)
         for ballot in votes.ballots:
             seen, marked = (
-                np.searchsorted(np.ravel(list(own)), times_ms, side="right") % 2
-                for own in (ballot.track.seen, ballot.track.marked)
+                np.searchsorted(np.ravel(list(time)), times_ms, side="right") % 2
+                for time in (ballot.track.seen, ballot.track.marked)
             )
             frames = np.flatnonzero(seen)
             columns.append(
@@ -228,8 +235,8 @@ def _dawid_skene(frames, labelled: Labelled, fps: int) -> dict[str, Track]:
     labels = DawidSkene().fit_predict(frames).sort_index().to_numpy()
     tracks = {}
     for video in sorted({viewing.video for viewing in labelled.viewings}):
-        own, labels = np.split(labels, [len(_frame_middles_ms(labelled.durations[video], fps))])
-        changes_ms = np.flatnonzero(np.diff(own, prepend=0, append=0)) * 1000 // fps
+        of_video, labels = np.split(labels, [len(_frame_middles_ms(labelled.durations[video], fps))])
+        changes_ms = np.flatnonzero(np.diff(of_video, prepend=0, append=0)) * 1000 // fps
         marked = Intervals(map(tuple, changes_ms.reshape(-1, 2).tolist())).at_least(1000)
         tracks[video] = Track(marked, Intervals([(0, labelled.durations[video])]))
     return tracks
@@ -247,7 +254,7 @@ def _spammers(name: str, labelled: Labelled) -> Iterator[Figure]:
                 for video, duration_ms in labelled.durations.items()
             ]
             losses[title].append(clean - labelled.f1s(viewings=spoiled))
-    means = {title: np.mean(own, axis=0) for title, own in losses.items()}
+    means = {title: np.mean(loss, axis=0) for title, loss in losses.items()}
     beside = "; ".join(f"{title} {_pair(loss)}" for title, loss in means.items())
     yield Figure(
         f"Worst F1 lost to three spammers in ten, {name}",
@@ -349,11 +356,11 @@ def _many_labels() -> Iterator[Figure]:
         "the same in one group": cost_us(20, events=2400, grouped=True),
         "20 labels that share the one's marks": cost_us(20, events=120),
     }
-    for title, own_us in cases.items():
-        beside = f"{own_us:.1f} CPU-µs a mark against {one_us:.1f}"
+    for title, case_us in cases.items():
+        beside = f"{case_us:.1f} CPU-µs a mark against {one_us:.1f}"
         yield Figure(
             f"Cost of a mark's consensus over that with one label, {title}",
-            own_us / one_us,
+            case_us / one_us,
             "x",
             at_most=1.1,
             beside=beside,

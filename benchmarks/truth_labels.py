@@ -47,7 +47,7 @@ def _costs(name: str, labels: int, events: int) -> dict[str, float]:
 
     def consensus() -> None:
         merged = merging.merge_videos(study, videos, voting_viewings(videos), merging.fit_study(study))
-        [merging.as_stored(own) for results in merged.values() for own in results.values()]
+        [merging.as_stored(result) for results in merged.values() for result in results.values()]
 
     def refit() -> None:
         jobs.on_study_changed(study)

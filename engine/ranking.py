@@ -45,7 +45,11 @@ def _hits(predicted: Sequence[Mark], truth: Sequence[Mark]) -> np.ndarray:
     matches = _close_matches(predicted, truth)
     for ours in sorted(matches, key=lambda ours: -(predicted[ours].score or 0)):
         for column, threshold in enumerate(IOU_THRESHOLDS_PERCENT):
-            free = (own for own, iou in matches[ours] if iou >= threshold and (own, threshold) not in claimed)
+            free = (
+                true_mark
+                for true_mark, iou in matches[ours]
+                if iou >= threshold and (true_mark, threshold) not in claimed
+            )
             if (theirs := next(free, None)) is not None:
                 claimed.add((theirs, threshold))
                 hits[ours, column] = True
@@ -83,6 +87,8 @@ def count_matches(predicted: Sequence[Mark], truth: Sequence[Mark]) -> int:
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import maximum_bipartite_matching
 
-    rows, columns = np.array([(ours, own) for ours, close in matches.items() for own, _ in close], np.int32).T
+    rows, columns = np.array(
+        [(ours, true_mark) for ours, close in matches.items() for true_mark, _ in close], np.int32
+    ).T
     graph = csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(predicted), len(truth)))
     return int((maximum_bipartite_matching(graph) >= 0).sum())

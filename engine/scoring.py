@@ -27,9 +27,13 @@ def score_figures(
 ) -> dict[str, Any]:
     """`labels` has the figures of each of the truth's labels, and the top level their mean."""
     ours, theirs = (find_truth(side, durations, rule, free_text=()) for side in (predicted, truth))
-    videos = pair_videos(*({video: _all_seen(own) for video, own in side.items()} for side in (ours, theirs)))
+    videos = pair_videos(
+        *({video: _all_seen(by_label) for video, by_label in side.items()} for side in (ours, theirs))
+    )
     names = sorted({label for labels in theirs.values() for label in labels})
-    if unknown := sorted({own.label for own in predicted if own.marks or own.points} - set(names)):
+    if unknown := sorted(
+        {viewing.label for viewing in predicted if viewing.marks or viewing.points} - set(names)
+    ):
         log.warning(
             "The truth has no label %s, so those predictions are left out.", ", ".join(map(repr, unknown))
         )
@@ -44,17 +48,17 @@ def score_figures(
         }
         pairs = {video: pair for video, pair in pairs.items() if pair[0].seen}
         instances = (
-            _instances(own.get(label, ()), {video: pair[side] for video, pair in pairs.items()})
-            for side, own in enumerate(given)
+            _instances(by_label.get(label, ()), {video: pair[side] for video, pair in pairs.items()})
+            for side, by_label in enumerate(given)
         )
         labels[label] = _figures(list(pairs.values()), rule.tolerance_ms, alone=len(names) == 1)
         labels[label]["map"] = mean_average_precision(*instances) if scored else None
-    means = {key: _mean(own[key] for own in labels.values()) for key in KEYS}
+    means = {key: _mean(label_scores[key] for label_scores in labels.values()) for key in KEYS}
     return means | {"videos": len(videos), "labels": labels}
 
 
 def _all_seen(labels: Mapping[str, Truth]) -> Track:
-    return Track(Intervals(), Intervals(stretch for own in labels.values() for stretch in own.seen))
+    return Track(Intervals(), Intervals(stretch for track in labels.values() for stretch in track.seen))
 
 
 def _shared(ours: Truth, theirs: Truth) -> tuple[Truth, Truth]:
@@ -66,10 +70,10 @@ def _instances(viewings: Iterable[Viewing], merged: Mapping[str, Truth]) -> dict
     """A video's marks as its only viewing gives them, where even two that touch are two instances."""
     given = by_video(viewings)
     return {
-        video: [mark for mark in given[video][0].marks if own.seen.overlapping(mark.interval)]
+        video: [mark for mark in given[video][0].marks if time.seen.overlapping(mark.interval)]
         if len(given.get(video, ())) == 1
-        else own.marks
-        for video, own in merged.items()
+        else time.marks
+        for video, time in merged.items()
     }
 
 

@@ -84,31 +84,31 @@ def time_budgets(
     `point_labels` names any points that nobody has marked.
     """
     ballots = _ballots(viewings, durations)
-    points = {label for (_, _, label), own in ballots.items() if own.points} | set(point_labels)
-    points -= {label for (_, _, label), own in ballots.items() if own.marks}
+    points = {label for (_, _, label), ballot in ballots.items() if ballot.points} | set(point_labels)
+    points -= {label for (_, _, label), ballot in ballots.items() if ballot.marks}
     given: dict[str, set[tuple[str, ...]]] = defaultdict(set)
-    for (_, _, label), own in ballots.items():
-        given[label].update(_answers(event, by) for event in own.all_events)
-    splits = {label: sorted(own) or [("",) * len(by)] for label, own in given.items()}
+    for (_, _, label), ballot in ballots.items():
+        given[label].update(_answers(event, by) for event in ballot.all_events)
+    splits = {label: sorted(combinations) or [("",) * len(by)] for label, combinations in given.items()}
     for column, question in enumerate(by):
-        if not any(answers[column] for own in splits.values() for answers in own):
+        if not any(answers[column] for combinations in splits.values() for answers in combinations):
             asked = sorted(
-                {key for own in ballots.values() for event in own.all_events for key in event.answers}
+                {key for cast in ballots.values() for event in cast.all_events for key in event.answers}
             )
             raise InputError(
                 f"No mark answers '{question}'. Their questions are: {', '.join(asked) or 'none'}."
             )
-    bins = (own.track.seen.total_ms // bin_ms + 1 if bin_ms else 1 for own in ballots.values())
+    bins = (cast.track.seen.total_ms // bin_ms + 1 if bin_ms else 1 for cast in ballots.values())
     if sum(count * len(splits[key[2]]) for key, count in zip(ballots, bins, strict=True)) > MAX_ROWS:
         raise InputError(f"That would give over {MAX_ROWS:,} rows. Take longer bins, or fewer labels.")
 
     budgets = []
-    for key, own in ballots.items():
+    for key, ballot in ballots.items():
         events = defaultdict(list)
-        for event in own.all_events:
+        for event in ballot.all_events:
             events[_answers(event, by)].append(event.interval)
         for answers in splits[key[2]]:
-            rows = _measure(sorted(events[answers]), own.track.seen, bin_ms, is_point=key[2] in points)
+            rows = _measure(sorted(events[answers]), ballot.track.seen, bin_ms, is_point=key[2] in points)
             budgets += [Budget(*key, answers, *row) for row in rows]
     return budgets
 
@@ -133,14 +133,14 @@ def _measure(
     marked = Intervals(events)
     for window in _windows(all_seen, bin_ms):
         seen = all_seen & Intervals([window])
-        own = events[bisect_left(events, (window.start_ms,)) : bisect_left(events, (window.end_ms,))]
-        latency_s = (seen & Intervals([(0, own[0].start_ms)])).total_ms / 1000 if own else None
+        inside = events[bisect_left(events, (window.start_ms,)) : bisect_left(events, (window.end_ms,))]
+        latency_s = (seen & Intervals([(0, inside[0].start_ms)])).total_ms / 1000 if inside else None
         if is_point:
-            yield window, len(own), None, None, None, latency_s
+            yield window, len(inside), None, None, None, latency_s
             continue
-        total_ms, lengths_ms = (marked & seen).total_ms, [mark.length_ms for mark in own if mark.length_ms]
+        total_ms, lengths_ms = (marked & seen).total_ms, [mark.length_ms for mark in inside if mark.length_ms]
         mean_s = sum(lengths_ms) / len(lengths_ms) / 1000 if lengths_ms else None
-        yield window, len(own), total_ms / 1000, total_ms / seen.total_ms, mean_s, latency_s
+        yield window, len(inside), total_ms / 1000, total_ms / seen.total_ms, mean_s, latency_s
 
 
 def _windows(seen: Intervals, bin_ms: int | None) -> list[Interval]:
@@ -149,7 +149,9 @@ def _windows(seen: Intervals, bin_ms: int | None) -> list[Interval]:
         return []
     end_ms = seen[-1].end_ms
     size_ms = bin_ms or end_ms
-    numbers = {n for own in seen for n in range(own.start_ms // size_ms, (own.end_ms - 1) // size_ms + 1)}
+    numbers = {
+        n for stretch in seen for n in range(stretch.start_ms // size_ms, (stretch.end_ms - 1) // size_ms + 1)
+    }
     return [Interval(n * size_ms, min((n + 1) * size_ms, end_ms)) for n in sorted(numbers)]
 
 
@@ -161,13 +163,15 @@ def transitions(
     found = []
     for video, annotator in dict.fromkeys(key[:2] for key in ballots):
         for group in groups:
-            own = {
+            by_person = {
                 label: ballots[video, annotator, label]
                 for label in group
                 if (video, annotator, label) in ballots
             }
-            seen = Intervals(stretch for ballot in own.values() for stretch in ballot.track.seen)
-            marks = sorted((mark.start_ms, label) for label, ballot in own.items() for mark in ballot.events)
+            seen = Intervals(stretch for ballot in by_person.values() for stretch in ballot.track.seen)
+            marks = sorted(
+                (mark.start_ms, label) for label, ballot in by_person.items() for mark in ballot.events
+            )
             ends_ms = [stretch.end_ms for stretch in seen]
             steps = [
                 (a, b)
@@ -179,8 +183,8 @@ def transitions(
                 Transition(
                     video, annotator, a, b, counts[a, b], counts[a, b] / leaving[a] if leaving[a] else None
                 )
-                for a in own
-                for b in own
+                for a in by_person
+                for b in by_person
             ]
     return found
 
@@ -191,7 +195,8 @@ def budget_table(
     fixed = [*(("bin_start_s", "bin_end_s") if binned else ()), *BUDGET_COLUMNS]
     questions = (f"answer_{question}" if question in fixed else question for question in by)
     rows = (
-        [*own[:3], *own.answers, *(ms / 1000 for ms in own.window if binned), *own[5:]] for own in budgets
+        [*budget[:3], *budget.answers, *(ms / 1000 for ms in budget.window if binned), *budget[5:]]
+        for budget in budgets
     )
     return _with_video_columns(["video", "annotator", "label", *questions, *fixed], rows, videos)
 
@@ -205,11 +210,13 @@ def _with_video_columns(
 ) -> Table:
     """Each row begins with its video's name."""
     described = {
-        name: {key: text for key, text in (("recorder", own.recorder), ("scenario", own.scenario)) if text}
-        | dict(own.columns)
-        for name, own in videos.items()
+        name: {
+            key: text for key, text in (("recorder", video.recorder), ("scenario", video.scenario)) if text
+        }
+        | dict(video.columns)
+        for name, video in videos.items()
     }
-    columns = list(dict.fromkeys(column for own in described.values() for column in own))
+    columns = list(dict.fromkeys(column for columns in described.values() for column in columns))
     return [*header, *(f"video_{column}" if column in header else column for column in columns)], [
         [
             *(round(cell, 6) if isinstance(cell, float) else cell for cell in row),

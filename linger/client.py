@@ -50,7 +50,9 @@ class Client:
         """Make a study. A label is a name, or a dict as in a scheme file. By default it marks engagement."""
         details: dict[str, Any] = {"name": name}
         if labels is not None:
-            details["labels"] = [{"name": own} if isinstance(own, str) else own for own in as_list(labels)]
+            details["labels"] = [
+                {"name": label} if isinstance(label, str) else label for label in as_list(labels)
+            ]
         made = self._connection.send("POST", STUDIES, json=details).json()
         study = Study(self._connection, made["id"], made["name"])
         try:

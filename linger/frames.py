@@ -29,8 +29,8 @@ class Figures(dict[str, Any]):
     def table(self) -> pd.DataFrame:
         """A row for each label, and a column for each figure that is one number."""
         rows = {
-            label: {name: value for name, value in own.items() if isinstance(value, int | float | None)}
-            for label, own in self["labels"].items()
+            label: {name: value for name, value in figures.items() if isinstance(value, int | float | None)}
+            for label, figures in self["labels"].items()
         }
         return pd.DataFrame.from_dict(rows, orient="index").apply(pd.to_numeric).rename_axis("label")
 

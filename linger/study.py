@@ -165,8 +165,8 @@ class Study:
 
     def post(self, route: str, /, **fields: Any) -> Any:
         """Send the fields as JSON. If one is a `pathlib.Path`, its file is sent, in a form."""
-        if files := {name: _attached(own) for name, own in fields.items() if isinstance(own, Path)}:
-            others = {name: own for name, own in fields.items() if name not in files}
+        if files := {name: _attached(value) for name, value in fields.items() if isinstance(value, Path)}:
+            others = {name: value for name, value in fields.items() if name not in files}
             return self._send("POST", route, files=files, data=others)
         return self._send("POST", route, json=_plain(fields))
 
@@ -205,7 +205,7 @@ class Study:
 
     def _labels(self, what: str, query: Record) -> pd.DataFrame:
         durations_ms = {
-            own["name"]: own["duration_ms"] for own in self._rows("videos/") if own["duration_ms"]
+            video["name"]: video["duration_ms"] for video in self._rows("videos/") if video["duration_ms"]
         }
         return with_durations(self.table(f"exports/{what}/", **query), durations_ms)
 
@@ -254,11 +254,11 @@ class Study:
         with bars_for(progress)("Preparing") as show:
 
             def are_over(videos: list[Record]) -> bool:
-                jobs = [own["job"] for own in videos if own["job"] and not failure_of(own["job"])]
+                jobs = [video["job"] for video in videos if video["job"] and not failure_of(video["job"])]
                 show(1 - sum(1 - job["progress"] for job in jobs) / max(len(videos), 1))
                 return not jobs
 
-            return poll(lambda: [own for own in self._rows("videos/") if own["id"] in ids], are_over)
+            return poll(lambda: [video for video in self._rows("videos/") if video["id"] in ids], are_over)
 
 
 def _video_row(video: Record) -> Record:

@@ -97,13 +97,13 @@ def _print_agreement(figures: dict[str, Any]) -> None:
         tables.append(questions_table(figures))
         click.echo("With --label you get one label's other tables, and with --json everything.", err=True)
     else:
-        own = agreement_tables(figures)
+        of_labels = agreement_tables(figures)
         if len(figures["people"]) > MAX_PEOPLE_PRINTED:
-            del own["people"]
+            del of_labels["people"]
             click.echo(
                 f"With --json you also get all {len(figures['people'])} annotators' figures.", err=True
             )
-        tables += own.values()
+        tables += of_labels.values()
     for table in tables:
         if table.rows:
             print_table(table.header, table.rows, table.title)
@@ -197,8 +197,8 @@ def score(
     print_table(("Metric", "F1", "Precision", "Recall"), rows, "The mean over labels" if several else None)
     if several:
         rows = (
-            (label, own["true_marks"], *(own[f"{name}_f1"] for name in METRICS))
-            for label, own in figures["labels"].items()
+            (label, scores["true_marks"], *(scores[f"{name}_f1"] for name in METRICS))
+            for label, scores in figures["labels"].items()
         )
         print_table(("Label", "True marks", *METRICS), rows, "F1 of each label")
     if figures["map"] is not None:

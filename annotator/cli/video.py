@@ -141,9 +141,9 @@ def _marks_on(path: Path, intervals: Path, reading: dict[str, Any]) -> list[Mark
         [name] = names
     durations_ms = {name: length_ms}
     warnings: list[Notice] = []
-    own = cut_to_seen([viewing for viewing in viewings if viewing.video == name], durations_ms, warnings)
+    of_video = cut_to_seen([viewing for viewing in viewings if viewing.video == name], durations_ms, warnings)
     log_warnings(warnings)
-    truths = find_truth(own, durations_ms).get(name, {}).values()
+    truths = find_truth(of_video, durations_ms).get(name, {}).values()
     points = [Mark(point.time_ms, *point) for truth in truths for point in truth.points]
     return [mark for truth in truths for mark in truth.marks] + points
 

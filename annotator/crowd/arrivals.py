@@ -110,8 +110,8 @@ def _tickets_in_use(recruitment: Recruitment, participant_id: str) -> QuerySet[T
     identity = recruitment.identity(participant_id)
     drafts = Assignment.objects.filter(state__in=[Assignment.State.WORKING, Assignment.State.RELEASED])
     has_draft = Exists(drafts.filter(ticket=OuterRef("pk")))
-    own = Ticket.objects.filter(annotator__study=recruitment.study_id, annotator__identity=identity)
-    return own.filter(Q(submission__finished_at=None) | has_draft, submission__isnull=False)
+    tickets = Ticket.objects.filter(annotator__study=recruitment.study_id, annotator__identity=identity)
+    return tickets.filter(Q(submission__finished_at=None) | has_draft, submission__isnull=False)
 
 
 def _require_work(submission: Submission) -> None:

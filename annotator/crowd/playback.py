@@ -21,7 +21,7 @@ def labels_of(assignment: Assignment) -> dict[str, LabelSpec]:
 
 def lanes(assignment: Assignment, labels: dict[str, LabelSpec]) -> list[dict[str, Any]]:
     """`others` and `reference` are None for a label that they did not look for."""
-    own = public_marks(assignment.marks, assignment.video)
+    marks = public_marks(assignment.marks, assignment.video)
     others = others_consensus(assignment)
     reference = Reference.objects.filter(chunk=assignment.chunk).first()
     expected = public_marks(reference.marks, assignment.video) if reference else []
@@ -30,7 +30,7 @@ def lanes(assignment: Assignment, labels: dict[str, LabelSpec]) -> list[dict[str
             "name": spec.name,
             "colour": spec.colour,
             "kind": spec.kind,
-            "marks": _of_label(own, key),
+            "marks": _of_label(marks, key),
             "others": _spans(others[key]) if key in others else None,
             "reference": _of_label(expected, key) if reference and key in reference.labels else None,
         }

@@ -56,11 +56,13 @@ class FilterForm(forms.Form):
         return [label for label in self._scheme if self.chosen("label") in (None, "", label.key)]
 
     def admits(self, video: Video) -> bool:
-        own = {"video": video.pk, "recorder": video.recorder, "scenario": video.scenario}
-        return all(self.chosen(name) in (None, "", value) for name, value in own.items())
+        of_video = {"video": video.pk, "recorder": video.recorder, "scenario": video.scenario}
+        return all(self.chosen(name) in (None, "", value) for name, value in of_video.items())
 
     def arrange(self, lines: Sequence[Line]) -> list[Line]:
         for figure in ("agreement", "model_f1"):
             if (limit := self.chosen(f"{figure}_under")) is not None:
-                lines = [line for line in lines if (own := getattr(line, figure)) is not None and own < limit]
+                lines = [
+                    line for line in lines if (value := getattr(line, figure)) is not None and value < limit
+                ]
         return in_order(lines, ORDERS[self.chosen("sort") or "name"])

@@ -18,4 +18,6 @@ def lanes_of(labels: Iterable[Label]) -> list[Lane]:
     members: dict[tuple[str, str], list[Label]] = {}
     for label in labels:
         members.setdefault((label.group, "" if label.group else label.key), []).append(label)
-    return [Lane(own[0].group if len(own) > 1 else own[0].name, own) for own in members.values()]
+    return [
+        Lane(labels[0].group if len(labels) > 1 else labels[0].name, labels) for labels in members.values()
+    ]

@@ -71,7 +71,9 @@ class Line:
 
     @property
     def mark_count(self) -> int | None:
-        counts = [len(own.events if own.overruled else own.agreed) for own in self.results.values()]
+        counts = [
+            len(result.events if result.overruled else result.agreed) for result in self.results.values()
+        ]
         return sum(counts) if counts else None
 
     @cached_property
@@ -85,11 +87,11 @@ class Line:
     @property
     def flattered(self) -> bool:
         """Whether the model was trained on this video."""
-        return not all(own.held_out for own in self.predictions.values())
+        return not all(prediction.held_out for prediction in self.predictions.values())
 
     @property
     def unfamiliar(self) -> bool:
-        return any(own.row.unfamiliar for own in self.predictions.values())
+        return any(prediction.row.unfamiliar for prediction in self.predictions.values())
 
     @property
     def strip(self) -> Strip:
@@ -99,7 +101,7 @@ class Line:
 
     @cached_property
     def _predicted(self) -> dict[str, Track]:
-        return {key: own.track for key, own in self.predictions.items()}
+        return {key: prediction.track for key, prediction in self.predictions.items()}
 
 
 class Order(NamedTuple):
@@ -145,7 +147,7 @@ def in_order(lines: Sequence[Line], order: Order) -> list[Line]:
 
 def explanations(lines: Sequence[Line], labels: Sequence[Label]) -> dict[str, Any]:
     """What the headings, the legend and the notes around these lines need."""
-    model = next((own.row.model for line in lines for own in line.predictions.values()), None)
+    model = next((prediction.row.model for line in lines for prediction in line.predictions.values()), None)
     return {
         "labels": labels,
         "state": labels[0] if len(labels) == 1 and not labels[0].is_point else None,

@@ -175,7 +175,7 @@ def _coding(study: Study, by_coders: Work) -> Iterator[str]:
         "whole videos": by_coders.filter(duty__chunk=None),
         "excerpts": by_coders.exclude(duty__chunk=None),
     }
-    units = in_words([name for name, own in kinds.items() if own.exists()])
+    units = in_words([name for name, assignments in kinds.items() if assignments.exists()])
     yield f"The work was assigned to {count(coders, 'coder')}, as {units}."
     if plan.drawn:
         within = f" within each level of “{plan.condition}”" * bool(plan.condition)
@@ -223,8 +223,10 @@ def _merging(study: Study, agreement: Figures) -> Iterator[str]:
         )
     if merged := agreement["double_coded_videos"]:
         yield RULE_SENTENCES[study.consensus_rule]
-    found = [own["statistics"] for own in labels]
-    totals = {noun: sum(own.get(f"{noun}s") or 0 for own in found) for noun in ("interval", "point")}
+    found = [label["statistics"] for label in labels]
+    totals = {
+        noun: sum(statistics.get(f"{noun}s") or 0 for statistics in found) for noun in ("interval", "point")
+    }
     marks = in_words([count(total, noun) for noun, total in totals.items() if total] or ["no marks"])
     share = found[0]["share"] if len(found) == 1 else None
     covering = f", covering {share:.1%} of the time seen" if share else ""
@@ -259,7 +261,9 @@ def _detection(evaluation: Figures) -> Iterator[str]:
     rows = [*first.get("groups", ()), *first.get("labels", {}).values()]
     for measure, name in MEASURES.items():
         scores = [
-            f"{own[measure]:.3f} for “{key}”" for key, own in methods.items() if own.get(measure) is not None
+            f"{scores[measure]:.3f} for “{key}”"
+            for key, scores in methods.items()
+            if scores.get(measure) is not None
         ]
         trivials = [row["trivial"] or 0 for row in rows if row.get(measure) is not None]
         if not scores:

@@ -63,8 +63,10 @@ def overview_context(study: Study, page_number: str | None) -> dict[str, Any]:
         has_marks=VideoConsensus.objects.filter(video__study=study, people__gt=0).exists(),
         has_coders=bool(team),
         not_given=_not_given(study) if team else 0,
-        with_coders=sum(own.given - own.done for own in team if not own.coder.excluded),
-        viewings=progress.total(viewings[own.pk] for own in ready if own.released and own.pk in viewings),
+        with_coders=sum(member.given - member.done for member in team if not member.coder.excluded),
+        viewings=progress.total(
+            viewings[video.pk] for video in ready if video.released and video.pk in viewings
+        ),
         failed_jobs=jobs.filter(state=Job.State.FAILED, finished_at__gt=timezone.now() - FRESH).count(),
         troubled_payments=money.troubled if money else 0,
         to_review=waiting_submissions(study).count() if money else 0,
@@ -104,15 +106,17 @@ def _agreement(figures: Figures | None) -> Headline:
     if not figures or not figures["double_coded_videos"]:
         return Headline("Needs two people on a chunk")
     basis, labels = f"on {duration_text(figures['double_coded_s'])} seen twice", figures["labels"].values()
-    if not any(own["compared_marks"] for own in labels):
+    if not any(label_figures["compared_marks"] for label_figures in labels):
         return Headline("Nothing is marked where two people looked")
     if len(labels) > 1:
-        good = sum(grade(own) is Grade.GOOD for own in labels)
+        good = sum(grade(label_figures) is Grade.GOOD for label_figures in labels)
         return Headline(f"Labels reliable enough to report, {basis}", f"{good} of {len(labels)}")
-    [own] = labels
-    if own["kind"] == "point":
-        return Headline(f"Event F1, {basis}", figure(own["event_f1"]))
-    return Headline(f"Frame F1; alpha {figure(own['alpha'])}, {basis}", figure(own["frame_f1"]))
+    [label_figures] = labels
+    if label_figures["kind"] == "point":
+        return Headline(f"Event F1, {basis}", figure(label_figures["event_f1"]))
+    return Headline(
+        f"Frame F1; alpha {figure(label_figures['alpha'])}, {basis}", figure(label_figures["frame_f1"])
+    )
 
 
 def _model(study: Study, card: ModelCard | None) -> Headline:
@@ -122,22 +126,28 @@ def _model(study: Study, card: ModelCard | None) -> Headline:
         return Headline("Not tested on unseen video")
     held_out = "held-out time" if card.verdict.split == "time" else "unseen video"
     if len(results) > 1:
-        beaten = sum(own.beats_trivial for own in results)
+        beaten = sum(result.beats_trivial for result in results)
         note = f"Labels or groups on which it beats the trivial answer, on {held_out}"
         return Headline(note, f"{beaten} of {len(results)}")
-    [own] = results
-    measure = own.measure_name[0].upper() + own.measure_name[1:]
+    [result] = results
+    measure = result.measure_name[0].upper() + result.measure_name[1:]
     return Headline(
-        f"{measure} on {held_out}; {figure(own.trivial)} for {own.trivial_name}", figure(own.score)
+        f"{measure} on {held_out}; {figure(result.trivial)} for {result.trivial_name}", figure(result.score)
     )
 
 
 def _label_lines(study: Study, figures: Figures) -> list[LabelLine]:
     def line(label: Label) -> LabelLine:
-        if not (own := figures["labels"].get(label.name)):
+        if not (label_figures := figures["labels"].get(label.name)):
             return LabelLine(label)
-        agreement = own[main_figure(own)] if own["compared_marks"] >= FEWEST_MARKS else None
-        return LabelLine(label, progress.mark_count(own), agreement, own["compared_marks"])
+        agreement = (
+            label_figures[main_figure(label_figures)]
+            if label_figures["compared_marks"] >= FEWEST_MARKS
+            else None
+        )
+        return LabelLine(
+            label, progress.mark_count(label_figures), agreement, label_figures["compared_marks"]
+        )
 
     return list(map(line, study.scheme))
 

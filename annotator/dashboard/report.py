@@ -81,25 +81,28 @@ def _recordings(videos: Sequence[Video]) -> Table:
     groups = defaultdict(list)
     for video in videos:
         groups[video.scenario].append(video)
-    named = [(name or "No scenario", own) for name, own in sorted(groups.items())] if any(groups) else []
+    named = [(name or "No scenario", group) for name, group in sorted(groups.items())] if any(groups) else []
 
-    def row(name: str, own: Sequence[Video]) -> list[str]:
-        recorders = len({video.recorder for video in own} - {""})
-        length = wording.duration_text(sum(video.duration_ms for video in own) / 1000)
-        return [name, str(len(own)), str(recorders or UNKNOWN), length]
+    def row(name: str, members: Sequence[Video]) -> list[str]:
+        recorders = len({video.recorder for video in members} - {""})
+        length = wording.duration_text(sum(video.duration_ms for video in members) / 1000)
+        return [name, str(len(members)), str(recorders or UNKNOWN), length]
 
-    rows = [row(name, own) for name, own in [*named, ("All", videos)]]
+    rows = [row(name, group) for name, group in [*named, ("All", videos)]]
     return Table("The recordings", ["Scenario", "Videos", "Recorders", "Length"], rows)
 
 
 def _of_marks(study: Study, figures: Figures) -> dict[str, Any]:
     """One label's tables stand in the report itself. Those of several are summed up, and follow folded."""
-    details = {name: _label_tables(own) for name, own in figures["labels"].items()}
+    details = {name: _label_tables(label_figures) for name, label_figures in figures["labels"].items()}
     if study.scheme.only:
         statistics, *tables = details.popitem()[1]
     else:
         statistics, tables = _statistics(figures), [questions_table(figures)]
-    compared, group_names = figures["double_coded_videos"], {own.name: own.group for own in study.scheme}
+    compared, group_names = (
+        figures["double_coded_videos"],
+        {label.name: label.group for label in study.scheme},
+    )
     return {
         "statistics": statistics,
         "verdict": f"{wording.verdict(figures)} {wording.basis(figures)}",
@@ -136,25 +139,37 @@ def _label_tables(figures: Figures) -> list[Table]:
 
 def _statistics(figures: Figures) -> Table:
     def row(name: str, label: Figures) -> list[str]:
-        own = label["statistics"]
-        share = None if label["kind"] == "point" else own["share"]
+        statistics = label["statistics"]
+        share = None if label["kind"] == "point" else statistics["share"]
         rate, median = (
-            UNKNOWN if own[key] is None else f"{own[key]:.2f}" for key in ("per_minute", "median_s")
+            UNKNOWN if statistics[key] is None else f"{statistics[key]:.2f}"
+            for key in ("per_minute", "median_s")
         )
-        return [name, f"{own['videos']:,}", f"{progress.mark_count(label):,}", percent(share), rate, median]
+        return [
+            name,
+            f"{statistics['videos']:,}",
+            f"{progress.mark_count(label):,}",
+            percent(share),
+            rate,
+            median,
+        ]
 
     header = ["Label", "Videos seen", "Marks", "Share of time", "Marks a minute", "Median length, s"]
-    return Table("The consensus", header, [row(name, own) for name, own in figures["labels"].items()])
+    return Table(
+        "The consensus",
+        header,
+        [row(name, label_figures) for name, label_figures in figures["labels"].items()],
+    )
 
 
 def _verdict(study: Study, verdict: Verdict) -> Table:
     groups = {label.name: label.group for label in study.scheme}
     rows = [
         [
-            (len(own.labels) > 1 and groups[own.labels[0]]) or own.subject,
-            *(own.measure_name, own.trivial_name, figure(own.score), figure(own.trivial)),
+            (len(result.labels) > 1 and groups[result.labels[0]]) or result.subject,
+            *(result.measure_name, result.trivial_name, figure(result.score), figure(result.trivial)),
         ]
-        for own in verdict.results
+        for result in verdict.results
     ]
     header = ["Label or group", "Measure", "Trivial answer", "Model", "Trivial"]
     return Table("The chosen model", header, rows, labels=3)

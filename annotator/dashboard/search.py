@@ -107,4 +107,4 @@ def _gather(entries: Collection[tuple[int, int, str]], label: Label) -> list[Mom
     texts: dict[Interval, dict[str, None]] = {interval: {} for interval in united}
     for start_ms, end_ms, text in entries:
         texts[united.overlapping(Interval(start_ms, end_ms))[0]][text] = None
-    return [Moment(interval, list(own), label) for interval, own in texts.items()]
+    return [Moment(interval, list(descriptions), label) for interval, descriptions in texts.items()]

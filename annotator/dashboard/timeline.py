@@ -38,14 +38,16 @@ def timeline_of(video: Video, opened: Label | None, model_id: int | None = None)
     models, predicted = [], video_predictions(video, model_id)
     layers = _final_layers(video, labels, truths, predicted) + layers
     for predictions in _by_model(predicted, labels):
-        model, own_layers = _model(predictions, truths, with_scores=bool(opened))
+        model, model_layers = _model(predictions, truths, with_scores=bool(opened))
         models.append(model)
-        layers += own_layers
+        layers += model_layers
     people, votes = _people(video, opened, truths.get(opened.key)) if opened else ([], _votes([], video))
     return {
         "label": opened and opened.key,
         "labels": [_label(label, truths.get(label.key)) for label in scheme],
-        "lanes": [{"name": name, "labels": [label.key for label in own]} for name, own in lanes_of(scheme)],
+        "lanes": [
+            {"name": name, "labels": [label.key for label in labels]} for name, labels in lanes_of(scheme)
+        ],
         "models": models,
         "private": to_spans(video.private),
         "layers": layers + people,
@@ -78,9 +80,9 @@ def _final_layers(
     """Only in a study that checks, and a video in which something is left to the model or was checked."""
     chosen = Choice.objects.filter(study=video.study_id, study__checking__isnull=False)
     model_id = chosen.values_list("model", flat=True).first()
-    if not (own_predictions := [own for own in predictions if own.row.model_id == model_id]):
+    if not (of_model := [prediction for prediction in predictions if prediction.row.model_id == model_id]):
         return []
-    finals = final_of(video, truths, own_predictions)
+    finals = final_of(video, truths, of_model)
     return [
         _layer(label.key, FINAL, FINAL, "Final", events_of(final.attributed()), final.truth.seen)
         | {"made_by": {maker.value: to_spans(time) for maker, time in final.times.items()}}
@@ -91,9 +93,9 @@ def _final_layers(
 
 def _by_model(predictions: Iterable[Predicted], labels: Sequence[Label]) -> list[list[Predicted]]:
     keys, by_model = {label.key for label in labels}, defaultdict(list)
-    for own in predictions:
-        if own.row.label in keys:
-            by_model[own.row.model_id].append(own)
+    for prediction in predictions:
+        if prediction.row.label in keys:
+            by_model[prediction.row.model_id].append(prediction)
     return list(by_model.values())
 
 
@@ -103,11 +105,15 @@ def _model(
     """What is said of one model as a whole, and its layer for each label."""
     model = predictions[0].row.model
     key, layers, matches = f"model-{model.pk}", [], []
-    for own in predictions:
-        track, truth = own.track, truths.get(own.row.label)
+    for prediction in predictions:
+        track, truth = prediction.track, truths.get(prediction.row.label)
         matches.append(match_of(track, truth))
-        layer = _layer(own.row.label, key, "model", model.title, own.events, track.seen)
-        layer |= {"note": own.origin, "held_out": own.held_out, "scores": own.curve if with_scores else []}
+        layer = _layer(prediction.row.label, key, "model", model.title, prediction.events, track.seen)
+        layer |= {
+            "note": prediction.origin,
+            "held_out": prediction.held_out,
+            "scores": prediction.curve if with_scores else [],
+        }
         layers.append(layer | {"comparison": _comparison(track, truth, matches[-1])})
     mean = mean_match(matches)
     said = {"key": key, "name": model.title, "warnings": warnings_of(predictions)}
@@ -157,11 +163,11 @@ def _comparison(track: Track, truth: Result | None, match: Match | None) -> Json
     if match and truth.label.is_point:
         figures |= {"event_f1": match.f1, "trivial_f1": match.trivial_f1}
     elif match:
-        own, trivial = (
+        of_model, trivial = (
             compare(each, truth.track).boundary.f1 for each in (track, marking_everything(shared))
         )
         figures |= {"frame_f1": match.f1, "trivial_f1": match.trivial_f1}
-        figures |= {"boundary_f1": own, "trivial_boundary_f1": trivial}
+        figures |= {"boundary_f1": of_model, "trivial_boundary_f1": trivial}
     ours, theirs = track.within(shared), truth.track.within(shared)
     pairs = match_times(ours.points_ms, theirs.points_ms, TOLERANCE_MS)
     return figures | {

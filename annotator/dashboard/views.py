@@ -75,7 +75,7 @@ def timeline(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
     video = get_object_or_404(study.videos, pk=video_id)
     clip, truth = video_clip(video, Audience.MEMBERS), stored_truth([video]).get(video.pk)
     best = truth or chosen_predictions([video]).get(video.pk, {})
-    marked = Intervals(part for own in best.values() for part in own.track.marked)
+    marked = Intervals(part for prediction in best.values() for part in prediction.track.marked)
     consensus = VideoConsensus.objects.filter(video=video).defer("standings", "labels").first()
     training = queue.needing_attention(study.pk).filter(function=TRAIN.function).exclude(state="failed")[:1]
     others = study.videos.filter(state=Video.State.READY).only("study", "name")

@@ -25,10 +25,10 @@ class Schema(AutoSchema):
 
     def get_operation(self, *args: Any, **options: Any) -> Any:
         if operation := super().get_operation(*args, **options):
-            own, shared = operation.get("description", ""), cleandoc(type(self.view).__doc__ or "")
-            title, *rest = re.split(r"(?<=\.)\s+", own, maxsplit=1)
+            of_method, shared = operation.get("description", ""), cleandoc(type(self.view).__doc__ or "")
+            title, *rest = re.split(r"(?<=\.)\s+", of_method, maxsplit=1)
             operation["summary"] = " ".join(title.split()).removesuffix(".")
-            parts = [*rest, shared * (shared != own), self._rights()]
+            parts = [*rest, shared * (shared != of_method), self._rights()]
             operation["description"] = "\n\n".join(filter(None, parts))
         return operation
 

@@ -13,14 +13,14 @@ class FormSerializer(serializers.Serializer[Any]):
 
     def get_fields(self) -> dict[str, Any]:
         return {
-            name: _json_field(own) for name, own in self.form_class().fields.items()
+            name: _json_field(field) for name, field in self.form_class().fields.items()
         } | super().get_fields()
 
 
 def cleaned(form: forms.BaseForm) -> dict[str, Any]:
     if form.is_valid():
         return form.cleaned_data
-    errors = {name: list(map(str, own)) for name, own in form.errors.items()}
+    errors = {name: list(map(str, messages)) for name, messages in form.errors.items()}
     general = errors.pop("__all__", [])
     raise serializers.ValidationError(errors | ({"non_field_errors": general} if general else {}))
 

@@ -52,13 +52,13 @@ def _refuse_within(field: Any, data: object) -> None:
     parts: list[tuple[Any, Any, object]] = []
     if isinstance(field, serializers.Serializer) and isinstance(data, Mapping):
         refuse_unknown_fields(field, data)
-        parts = [(name, own, data[name]) for name, own in field.fields.items() if name in data]
+        parts = [(name, child, data[name]) for name, child in field.fields.items() if name in data]
     elif hasattr(field, "child") and isinstance(data, list | Mapping):
         items = data.items() if isinstance(data, Mapping) else enumerate(data)
         parts = [(key, field.child, value) for key, value in items]
-    for key, own, value in parts:
+    for key, child, value in parts:
         try:
-            if isinstance(value, list | Mapping) and not own.read_only:
-                _refuse_within(own, value)
+            if isinstance(value, list | Mapping) and not child.read_only:
+                _refuse_within(child, value)
         except serializers.ValidationError as error:
             raise serializers.ValidationError({key: error.detail}) from None

@@ -91,7 +91,11 @@ class PersonList(PersonView, generics.ListAPIView[Annotator]):
         else:
             [name] = cleaned(links.PersonalForm({"names": " ".join(sent["name"].splitlines())}))["names"]
             people.ensure_links(self.study, [name])
-            person = next(own for own in self.get_queryset() if name_key(own.identity) == name_key(name))
+            person = next(
+                annotator
+                for annotator in self.get_queryset()
+                if name_key(annotator.identity) == name_key(name)
+            )
         return Response(self.get_serializer(person).data, status=201)
 
 

@@ -109,7 +109,9 @@ def _collide(earlier: StoredMark, later: StoredMark) -> bool:
 
 def _can_unite(first: StoredMark, second: StoredMark) -> bool:
     same_time = (first["start_ms"], first["end_ms"]) == (second["start_ms"], second["end_ms"])
-    return same_time or all(second["answers"].get(key, own) == own for key, own in first["answers"].items())
+    return same_time or all(
+        second["answers"].get(key, answer) == answer for key, answer in first["answers"].items()
+    )
 
 
 def _joined_answers(first: Mapping[str, str], second: Mapping[str, str]) -> dict[str, str]:

@@ -23,15 +23,15 @@ def reopen_as_copy(submitted: Assignment) -> None:
 
 def drop_superseded(submitted: Assignment) -> None:
     """A reopened copy takes the place of what it was copied from."""
-    own = submitted.annotator.assignments.filter(video=submitted.video_id, duty=submitted.duty_id)
-    if original := own.filter(pk__lt=submitted.pk).order_by("pk").last():
+    of_duty = submitted.annotator.assignments.filter(video=submitted.video_id, duty=submitted.duty_id)
+    if original := of_duty.filter(pk__lt=submitted.pk).order_by("pk").last():
         original.problems.update(assignment=submitted)
         original.delete()
 
 
 def make_editable(assignment: Assignment) -> None:
     """The rules give way to the marks, not the marks to the rules. It keeps the labels that it looked for."""
-    own = {label.key: label for label in assignment.scheme}
+    snapshot = {label.key: label for label in assignment.scheme}
     scheme = assignment.video.study.read_scheme()
     marks = [_on_frames(mark, assignment) for mark in assignment.marks]
     for key in assignment.labels:
@@ -39,7 +39,7 @@ def make_editable(assignment: Assignment) -> None:
     if len({mark.get("id") for mark in marks} - {None}) < len(marks):
         marks = [mark | {"id": str(number)} for number, mark in enumerate(marks)]
     labels = [
-        _loosened(own.get(key) or scheme[key].spec, [mark for mark in marks if mark["label"] == key])
+        _loosened(snapshot.get(key) or scheme[key].spec, [mark for mark in marks if mark["label"] == key])
         for key in assignment.labels
     ]
     try:

@@ -36,9 +36,9 @@ class Comparison:
         """To follow “You”."""
         marked, expected = self.marked.marked, self.expected.marked
         if not marked and not expected:
-            hits, own, wanted = self.overlap
+            hits, given, wanted = self.overlap
             found = f"found {hits} of {wanted} point{pluralize(wanted)} to within {TOLERANCE_MS / 1000:g} s"
-            return f"{found} and marked {own - hits} too many."
+            return f"{found} and marked {given - hits} too many."
         hits = sum(any(marked.overlapping(interval)) for interval in expected)
         return (
             f"found {hits} of {len(expected)} interval{pluralize(len(expected))}, "

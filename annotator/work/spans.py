@@ -40,4 +40,4 @@ def time_by_label(spans: Iterable[Mapping[str, Any]]) -> dict[str, Intervals]:
     by_label = defaultdict(list)
     for span in spans:
         by_label[span["label"]].append(span)
-    return {key: to_intervals(own) for key, own in by_label.items()}
+    return {key: to_intervals(stretches) for key, stretches in by_label.items()}

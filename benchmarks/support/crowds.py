@@ -110,13 +110,13 @@ def coded_scheme(
         times_ms = np.sort(random.integers(duration_ms, size=2 * events)).reshape(-1, 2)
         kinds = random.integers(labels, size=len(times_ms))
         for person in range(people):
-            own_ms = np.sort(
+            drawn_ms = np.sort(
                 (times_ms + random.normal(0, 150, times_ms.shape)).clip(0, duration_ms), axis=None
             )
-            own_ms = own_ms.astype(int).reshape(-1, 2)
-            noticed = (random.random(len(kinds)) > 0.1) & (own_ms[:, 0] < own_ms[:, 1])
+            drawn_ms = drawn_ms.astype(int).reshape(-1, 2)
+            noticed = (random.random(len(kinds)) > 0.1) & (drawn_ms[:, 0] < drawn_ms[:, 1])
             given = np.where(random.random(len(kinds)) > 0.05, kinds, random.permutation(kinds))
             for label in range(labels):
-                marks = tuple(Mark(*pair) for pair in own_ms[noticed & (given == label)].tolist())
+                marks = tuple(Mark(*pair) for pair in drawn_ms[noticed & (given == label)].tolist())
                 viewings.append(Viewing(video, f"coder{person}", marks, label=f"label{label:02}"))
     return viewings, {viewing.video: duration_ms for viewing in viewings}

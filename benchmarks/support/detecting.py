@@ -34,9 +34,9 @@ def calibration_error(evaluation: Evaluation) -> float:
     scores, truths = [], []
     for video, truth in evaluation.tested.labelled:
         times_ms = middles_ms(video.duration_ms)
-        for label, own in evaluation.predictions["temporal"][video.name].labels.items():
+        for label, prediction in evaluation.predictions["temporal"][video.name].labels.items():
             seen = inside(truth[label].seen, times_ms)
-            scores += own.scores[seen].tolist()
+            scores += prediction.scores[seen].tolist()
             truths += inside(truth[label].marked, times_ms)[seen].tolist()
     tenths = (10 * np.array(scores)).astype(int).clip(0, 9)
     return np.abs(np.bincount(tenths, np.subtract(scores, truths))).sum() / len(scores)

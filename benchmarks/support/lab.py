@@ -19,7 +19,7 @@ def exports(videos: int) -> Iterator[tuple[str, bytes]]:
         edges_ms = sorted(chance.sample(range(DURATION_MS), MARKS_A_FILE))
         marks = [Mark(*edges_ms[number : number + 2]) for number in range(MARKS_A_FILE - 1)]
         viewings = [
-            Viewing("VIDEO.mp4", coder, tuple(marks[n::5]), label=own) for n, own in enumerate(STATES)
+            Viewing("VIDEO.mp4", coder, tuple(marks[n::5]), label=state) for n, state in enumerate(STATES)
         ]
         viewings.append(Viewing("VIDEO.mp4", coder, label=POINT, points=tuple(map(Point, edges_ms[4::5]))))
         table = labels_bytes(Bundle.of(viewings, {"VIDEO.mp4": DURATION_MS}), "boris")

@@ -136,8 +136,8 @@ def add_payments() -> None:
     study, now = study_named(NAME), timezone.now()
     lots = []
     for annotator in study.annotators.filter(identity__startswith="link:"):
-        own = annotator.assignments.only("annotator").iterator()
-        while lot := list(islice(own, CLIPS_A_SUBMISSION)):
+        assignments = annotator.assignments.only("annotator").iterator()
+        while lot := list(islice(assignments, CLIPS_A_SUBMISSION)):
             lots.append((Ticket(annotator=annotator, quota=len(lot), finish_route="crowd:finish"), lot))
     Random(SEED).shuffle(lots)
     Ticket.objects.bulk_create(ticket for ticket, _ in lots)

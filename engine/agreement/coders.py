@@ -49,10 +49,10 @@ class Sums:
             self.videos[video] = _narrowed(rows.block), pairs, _narrowed(rows.sums)
 
     def estimate(self, videos: Collection[str], telling: "Telling") -> Estimate:
-        if not (own := [self.videos[video] for video in videos if video in self.videos]):
+        if not (chosen := [self.videos[video] for video in videos if video in self.videos]):
             return Estimate()
-        blocks, pairs, sums = map(np.concatenate, zip(*own, strict=True))
-        units = np.repeat(np.arange(len(own), dtype=np.int32), [len(block) for block, _, _ in own])
+        blocks, pairs, sums = map(np.concatenate, zip(*chosen, strict=True))
+        units = np.repeat(np.arange(len(chosen), dtype=np.int32), [len(block) for block, _, _ in chosen])
         if not telling.by_video:
             units = units * (int(blocks.max()) + 1) + blocks
         return mean_over_pairs(self.statistic, sums, pairs, units, telling.units)
@@ -91,10 +91,14 @@ class Telling(NamedTuple):
 
     @classmethod
     def of(cls, labels: Iterable[Mapping[str, Compared]]) -> "Telling":
-        compared = [(video, own) for label in labels for video, own in label.items()]
+        compared = [(video, pairing) for label in labels for video, pairing in label.items()]
         by_video = len({video for video, _ in compared}) >= ENOUGH_VIDEOS
-        units = {(video, 0 if by_video else minute) for video, own in compared for minute in own.minutes}
-        return cls(by_video, len(units) if sum(own.marks for _, own in compared) >= FEWEST_MARKS else 0)
+        units = {
+            (video, 0 if by_video else minute) for video, pairing in compared for minute in pairing.minutes
+        }
+        return cls(
+            by_video, len(units) if sum(pairing.marks for _, pairing in compared) >= FEWEST_MARKS else 0
+        )
 
 
 @dataclass
@@ -122,12 +126,12 @@ class LabelTally:
         self.alphas.add(video, PairRows([""], blocks, 0 * blocks, 0 * blocks, sums))
 
         onsets_ms = [np.array(ballot.onsets_ms, np.int64) for ballot in votes.ballots]
-        company = [seen[votes.edges_ms.searchsorted(own, "right") - 1] for own in onsets_ms]
+        company = [seen[votes.edges_ms.searchsorted(onsets, "right") - 1] for onsets in onsets_ms]
         compared_ms = np.concatenate(onsets_ms)[np.concatenate(company) > 1]
         minutes = frozenset((compared_ms // MINUTE_MS).tolist())
         self.compared[video] = Compared(int(votes.lengths_ms @ (seen > 1)), len(compared_ms), minutes)
         if (seen_by_all := seen == len(onsets_ms)).any():
-            counts = [int((own == len(onsets_ms)).sum()) for own in company]
+            counts = [int((present == len(onsets_ms)).sum()) for present in company]
             totals_ms = votes.marked.per_person(votes.lengths_ms * seen_by_all, len(counts)).tolist()
             self.counts[video] = dict(zip(votes.numbers, counts, strict=True))
             self.totals_ms[video] = dict(zip(votes.numbers, totals_ms, strict=True))
@@ -146,14 +150,16 @@ class LabelTally:
 
     def figures(self, videos: Collection[str] | None = None) -> dict[str, Any]:
         """Of all videos, or of some."""
-        compared = {name: own for name, own in self.compared.items() if videos is None or name in videos}
+        compared = {
+            name: pairing for name, pairing in self.compared.items() if videos is None or name in videos
+        }
         telling, rated = Telling.of([compared]), [video for video in compared if video in self.counts]
         events = self.events.estimate(compared, telling)
         return {
             "kind": "point" if self.has_points and not self.has_intervals else "state",
-            "double_coded_s": sum(own.time_ms for own in compared.values()) / 1000,
+            "double_coded_s": sum(pairing.time_ms for pairing in compared.values()) / 1000,
             "double_coded_videos": len(compared),
-            "compared_marks": sum(own.marks for own in compared.values()),
+            "compared_marks": sum(pairing.marks for pairing in compared.values()),
             **self.kappas.estimate(compared, telling).as_dict("kappa"),
             **events._replace(low=events.low and max(0.0, events.low)).as_dict("event_f1"),
             **self.alphas.estimate(compared, telling).as_dict("alpha"),
@@ -213,10 +219,10 @@ class CoderTally:
 
     def add(self, video: str, results: Mapping[str, Consensus]) -> None:
         votes = {label: result.votes for label, result in results.items()}
-        for label, own in votes.items():
-            self.labels[label].add(video, own, self.rule.tolerance_ms)
+        for label, label_votes in votes.items():
+            self.labels[label].add(video, label_votes, self.rule.tolerance_ms)
             self.labels[label].add_answers(results[label], self.free_text)
-            self.people.update(own.numbers)
+            self.people.update(label_votes.numbers)
         for group in self.groups:
             group.add(video, votes)
         self.coded_ms[video] = _seen_by(1, list(votes.values())).total_ms
@@ -234,7 +240,7 @@ class CoderTally:
             "double_coded_s": sum(self.double_coded_ms.values()) / 1000,
             "double_coded_videos": len(self.double_coded_ms),
             "tolerance_s": self.rule.tolerance_ms / 1000,
-            "labels": {name: own.all_figures() for name, own in sorted(self.labels.items())},
+            "labels": {name: label.all_figures() for name, label in sorted(self.labels.items())},
             "groups": [group.figures(telling(group.labels)) for group in self.groups],
         }
 

@@ -55,14 +55,14 @@ class ByKind:
     def means(self, videos: Collection[str] | None) -> dict[str, Scores]:
         found = {}
         for kind, people in self._kinds.items():
-            counts = (own.counts(videos) for own in people.values())
-            if each := [mean_scores(map(Scores.from_counts, own)) for own in counts if len(own)]:
+            counts = (person.counts(videos) for person in people.values())
+            if each := [mean_scores(map(Scores.from_counts, rows)) for rows in counts if len(rows)]:
                 found[kind] = mean_scores(each)
         return found
 
     def pooled(self, kind: str, who: str) -> Scores | None:
-        own = self._kinds[kind].get(who)
-        return Scores.from_counts(own.counts().sum(axis=0)) if own else None
+        counts = self._kinds[kind].get(who)
+        return Scores.from_counts(counts.counts().sum(axis=0)) if counts else None
 
 
 @dataclass
@@ -88,7 +88,7 @@ class ComparisonTally:
         self._tracks[video], self._recorders[video] = result.track, recorders
         self._comparisons.compare("consensus_reference", "", video, result.track, [reference])
         for ballot, lean in zip(result.votes.ballots, result.leans, strict=True):
-            name, own = ballot.annotator, ballot.track
+            name, track = ballot.annotator, ballot.track
             others = result.of_others[name]
             # Where nobody else looked, the consensus is the person's own marks.
             sides: list[Sequence[Track | None]] = [
@@ -98,13 +98,13 @@ class ComparisonTally:
                 [reference],
             ]
             for kind, theirs in zip(KINDS, sides, strict=False):
-                self._comparisons.compare(kind, name, video, own, theirs)
+                self._comparisons.compare(kind, name, video, track, theirs)
             person = self._people[name]
             person.videos += 1
-            person.seen_ms += own.seen.total_ms
+            person.seen_ms += track.seen.total_ms
             person.lean = Lean(*map(add, person.lean, lean))
             if result.candidates:
-                person.points.append(overlap(own, others, result.rule.tolerance_ms))
+                person.points.append(overlap(track, others, result.rule.tolerance_ms))
 
     def scores(self, videos: Collection[str] | None = None) -> dict[str, Scores]:
         """By kind: the mean over each person's videos, and then over people."""

@@ -59,9 +59,9 @@ def mean_over_pairs(
     addends, changes = _addends(values), []
     for low, high in pairwise(np.unique([*units.searchsorted(units[::ROWS_AT_ONCE]), len(units)])):
         keys = units[low:high].astype(np.int64) * len(totals) + pairs[low:high]
-        keys, own = sum_by(keys, sums[low:high].astype(float))
+        keys, key_sums = sum_by(keys, sums[low:high].astype(float))
         unit, pair = np.divmod(keys, len(totals))
-        changes.append(sum_by(unit, _addends(statistic(totals[pair] - own)) - addends[pair])[1])
+        changes.append(sum_by(unit, _addends(statistic(totals[pair] - key_sums)) - addends[pair])[1])
     without = ratio(*(addends.sum(axis=0) + np.concatenate(changes)).T)
     error = float(np.sqrt((len(without) - 1) * np.var(without)))
     return _around(value, error, telling_units - 1) if error > 1e-9 else Estimate(value)

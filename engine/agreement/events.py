@@ -58,7 +58,7 @@ def _one_to_one(
     used = set()
     contested = np.flatnonzero(~taken)
     for index, our_key, their_key in zip(
-        contested.tolist(), *(own[contested].tolist() for own in keys), strict=True
+        contested.tolist(), *(side[contested].tolist() for side in keys), strict=True
     ):
         if our_key not in used and their_key not in used:
             used |= {our_key, their_key}

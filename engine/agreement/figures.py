@@ -60,8 +60,8 @@ def agreement_figures(
         if scenarios and scenarios.get(video):
             videos_of[scenarios[video]].add(video)
         for label, result in labels.items():
-            own = (viewing for viewing in recorded.get(video, ()) if viewing.label == label)
-            tracks = [ballot.track for ballot in cast_ballots(own, result.votes.duration_ms)]
+            by_recorder = (viewing for viewing in recorded.get(video, ()) if viewing.label == label)
+            tracks = [ballot.track for ballot in cast_ballots(by_recorder, result.votes.duration_ms)]
             comparisons[label].add(video, result, tracks, (reference or {}).get(video, {}).get(label))
 
     figures = coders.figures()

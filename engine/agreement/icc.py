@@ -16,20 +16,20 @@ TWO_WAY, ONE_WAY = "ICC(2,1)", "ICC(1,1)"
 
 def icc_form(ratings: Ratings) -> str | None:
     """Two-way if the same people rated every video. Otherwise their habits cannot be told from the videos."""
-    if sum(any(own.values()) for own in ratings) < FEWEST_VIDEOS:
+    if sum(any(by_coder.values()) for by_coder in ratings) < FEWEST_VIDEOS:
         return None
-    return TWO_WAY if all(own.keys() == ratings[0].keys() for own in ratings) else ONE_WAY
+    return TWO_WAY if all(by_coder.keys() == ratings[0].keys() for by_coder in ratings) else ONE_WAY
 
 
 def icc(ratings: Ratings) -> Estimate:
     form = icc_form(ratings)
-    if not form or len({value for own in ratings for value in own.values()}) == 1:
+    if not form or len({value for by_coder in ratings for value in by_coder.values()}) == 1:
         return Estimate()
-    if all(len(set(own.values())) == 1 for own in ratings):
+    if all(len(set(by_coder.values())) == 1 for by_coder in ratings):
         return Estimate(1.0)
     if form == TWO_WAY:
-        return _two_way(np.array([[own[name] for name in ratings[0]] for own in ratings], float))
-    return _one_way([np.array(list(own.values()), float) for own in ratings])
+        return _two_way(np.array([[by_coder[name] for name in ratings[0]] for by_coder in ratings], float))
+    return _one_way([np.array(list(by_coder.values()), float) for by_coder in ratings])
 
 
 def _two_way(table: np.ndarray) -> Estimate:
@@ -51,10 +51,13 @@ def _two_way(table: np.ndarray) -> Estimate:
 
 
 def _one_way(videos: Sequence[np.ndarray]) -> Estimate:
-    sizes, means = np.array([len(own) for own in videos]), np.array([own.mean() for own in videos])
+    sizes, means = (
+        np.array([len(values) for values in videos]),
+        np.array([values.mean() for values in videos]),
+    )
     n, total = len(videos), sizes.sum()
     between = sizes @ (means - sizes @ means / total) ** 2 / (n - 1)
-    within = sum(len(own) * own.var() for own in videos) / (total - n)
+    within = sum(len(values) * values.var() for values in videos) / (total - n)
     k = (total - sizes @ sizes / total) / (n - 1)  # the number of people, if every video has as many
 
     def given(square: float) -> float:

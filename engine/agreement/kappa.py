@@ -52,10 +52,10 @@ def state_sums(group: Sequence[Votes], block_ms: int) -> tuple[PairRows, np.ndar
         states = np.array([saw * _table(spans.between(low, high), people, len(names)) for spans in marked])
         states = np.concatenate((states, [saw - states.sum(axis=0)]))  # by state, person and segment
         states_ms = states * lengths_ms[low:high]
-        same_ms, own_ms = (states_ms @ states.transpose(0, 2, 1)).sum(axis=0), states_ms @ saw.T
-        first, second = np.nonzero(np.less.outer(people, people) & own_ms.any(axis=0))
+        same_ms, state_ms = (states_ms @ states.transpose(0, 2, 1)).sum(axis=0), states_ms @ saw.T
+        first, second = np.nonzero(np.less.outer(people, people) & state_ms.any(axis=0))
         sums = np.concatenate(
-            ([same_ms[first, second]], own_ms[:, first, second], own_ms[:, second, first])
+            ([same_ms[first, second]], state_ms[:, first, second], state_ms[:, second, first])
         ).T
         parts.append((np.full(len(first), blocks[low]), people[first], people[second], sums))
         earlier_ms = states_ms.cumsum(axis=1) - states_ms

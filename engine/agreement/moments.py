@@ -54,7 +54,7 @@ def disagreements(
     """
     present = {label: votes[label] for label in labels if label in votes}
     by_person = ballots_by_person(present)
-    people = sorted(name for name, own in by_person.items() if len(own) == len(present))
+    people = sorted(name for name, ballots in by_person.items() if len(ballots) == len(present))
     moments = [
         Moment(video, *stretch, pair, given)
         for pair in combinations(people, 2)
@@ -65,8 +65,8 @@ def disagreements(
 
 def ballots_by_person(votes: Mapping[str, Votes]) -> dict[str, dict[str, Ballot]]:
     found: dict[str, dict[str, Ballot]] = {}
-    for label, own in votes.items():
-        for ballot in own.ballots:
+    for label, label_votes in votes.items():
+        for ballot in label_votes.ballots:
             found.setdefault(ballot.annotator, {})[label] = ballot
     return found
 
@@ -74,7 +74,7 @@ def ballots_by_person(votes: Mapping[str, Votes]) -> dict[str, dict[str, Ballot]
 def _differences(
     first: Mapping[str, Ballot], second: Mapping[str, Ballot], tolerance_ms: int
 ) -> Iterator[tuple[Interval, tuple[str | None, str | None]]]:
-    shared, *rest = (ballot.track.seen for own in (first, second) for ballot in own.values())
+    shared, *rest = (ballot.track.seen for person in (first, second) for ballot in person.values())
     for seen in rest:
         shared &= seen
     ours, theirs = _states(first, shared), _states(second, shared)
@@ -83,7 +83,7 @@ def _differences(
             if our_label != their_label:
                 yield from ((stretch, (our_label, their_label)) for stretch in our_time & their_time)
     for label in first:
-        points_ms = [own[label].track.within(shared).points_ms for own in (first, second)]
+        points_ms = [person[label].track.within(shared).points_ms for person in (first, second)]
         pairs = match_times(points_ms[0], points_ms[1], tolerance_ms)
         for side, given in enumerate(((label, None), (None, label))):
             matched = {pair[side] for pair in pairs}
@@ -91,5 +91,7 @@ def _differences(
 
 
 def _states(ballots: Mapping[str, Ballot], shared: Intervals) -> dict[str | None, Intervals]:
-    states: dict[str | None, Intervals] = {label: own.track.marked & shared for label, own in ballots.items()}
+    states: dict[str | None, Intervals] = {
+        label: ballot.track.marked & shared for label, ballot in ballots.items()
+    }
     return states | {None: shared - Intervals(item for time in states.values() for item in time)}

@@ -36,16 +36,16 @@ def find_disputes(
     lanes = [*groups, *((label,) for label in votes if label not in grouped)]
     found: list[Dispute] = []
     for lane in lanes:
-        own = {label: votes[label] for label in lane if label in votes}
-        if moments := disagreements("", own, lane, tolerance_ms):
-            stretches = [*_of_states(moments, own, tolerance_ms), *_of_points(moments, tolerance_ms)]
-            found += _by_witnesses(stretches, own)
+        lane_votes = {label: votes[label] for label in lane if label in votes}
+        if moments := disagreements("", lane_votes, lane, tolerance_ms):
+            stretches = [*_of_states(moments, lane_votes, tolerance_ms), *_of_points(moments, tolerance_ms)]
+            found += _by_witnesses(stretches, lane_votes)
     return sorted(found, key=lambda dispute: (dispute.stretch, dispute.labels))
 
 
 def _of_states(moments: Sequence[Moment], votes: Mapping[str, Votes], tolerance_ms: int) -> list[Interval]:
-    marked = [own.where(own.count()[0] > 0) for own in votes.values()]
-    stretches = Intervals((own.start_ms, own.end_ms) for own in moments if own.length_ms)
+    marked = [label_votes.where(label_votes.count()[0] > 0) for label_votes in votes.values()]
+    stretches = Intervals((moment.start_ms, moment.end_ms) for moment in moments if moment.length_ms)
     starts_ms, ends_ms = np.reshape(list(stretches), (-1, 2)).T
 
     def marked_within(low_ms: np.ndarray, high_ms: np.ndarray) -> np.ndarray:
@@ -75,9 +75,9 @@ def _of_points(moments: Sequence[Moment], tolerance_ms: int) -> list[Interval]:
 def _by_witnesses(stretches: Sequence[Interval], votes: Mapping[str, Votes]) -> Iterator[Dispute]:
     """Cut where someone began or stopped looking, so that nobody is taken at their word on unseen time."""
     seen = {
-        name: reduce(and_, (ballot.track.seen for ballot in own.values()))
-        for name, own in ballots_by_person(votes).items()
-        if len(own) == len(votes)
+        name: reduce(and_, (ballot.track.seen for ballot in ballots.values()))
+        for name, ballots in ballots_by_person(votes).items()
+        if len(ballots) == len(votes)
     }
     edges_ms = sorted({ms for time in seen.values() for stretch in time for ms in stretch})
     for start_ms, end_ms in stretches:

@@ -54,10 +54,10 @@ def reliability_table(figures: Figures, intervals: bool = True) -> Table:
     rows = [
         [
             label_title(name),
-            f"{own['compared_marks']:,}",
-            *(estimate_text(own, key) if intervals else _text(own[key], ".2f") for key in ESTIMATES),
+            f"{label['compared_marks']:,}",
+            *(estimate_text(label, key) if intervals else _text(label[key], ".2f") for key in ESTIMATES),
         ]
-        for name, own in figures["labels"].items()
+        for name, label in figures["labels"].items()
     ]
     title = "Reliability, with 95% intervals" if intervals else "Reliability"
     return Table(title, ["Label", "Marks", *ESTIMATES.values()], rows)
@@ -65,7 +65,7 @@ def reliability_table(figures: Figures, intervals: bool = True) -> Table:
 
 def questions_table(figures: Figures) -> Table:
     """The questions of every label of a study."""
-    tables = {name: _questions(own["questions"]) for name, own in figures["labels"].items()}
+    tables = {name: _questions(label["questions"]) for name, label in figures["labels"].items()}
     rows = [[label_title(name), *row] for name, table in tables.items() for row in table.rows]
     return _questions({})._replace(header=["Label", *_questions({}).header], rows=rows, labels=2)
 
@@ -105,7 +105,8 @@ def _statistics(groups: list[tuple[str, Figures]]) -> Table:
         ("Interquartile range, s", "iqr_s", ".1f"),
     )
     rows = [
-        [title, *(_text(own["statistics"][key], style) for _, own in groups)] for title, key, style in lines
+        [title, *(_text(group["statistics"][key], style) for _, group in groups)]
+        for title, key, style in lines
     ]
     return Table("The consensus", ["Figure", *(name for name, _ in groups)], rows)
 
@@ -114,8 +115,8 @@ def _comparisons(groups: list[tuple[str, Figures]]) -> Table:
     rows = [
         [title, name, *(_text(scores[key]) for key in F1S)]
         for kind, title in COMPARISON_TITLES.items()
-        for name, own in groups
-        if (scores := own if kind == "others" else own.get(kind)) and scores["frame_f1"] is not None
+        for name, group in groups
+        if (scores := group if kind == "others" else group.get(kind)) and scores["frame_f1"] is not None
     ]
     # A comparison is named once, in its first row.
     for above, row in reversed(list(pairwise(rows))):
@@ -130,15 +131,17 @@ def _comparisons(groups: list[tuple[str, Figures]]) -> Table:
 
 def _alpha(groups: list[tuple[str, Figures]]) -> Table:
     keys = ("alpha", "alpha_low", "alpha_high")
-    rows = [[name, *(_text(own[key]) for key in keys)] for name, own in groups if own["alpha"] is not None]
+    rows = [
+        [name, *(_text(group[key]) for key in keys)] for name, group in groups if group["alpha"] is not None
+    ]
     return Table("Krippendorff's alpha over time", ["Scenario", "Alpha", "95% from", "95% to"], rows)
 
 
 def _questions(questions: Figures) -> Table:
     rows = [
-        [name, str(own["intervals"]), _text(own["same"]), _text(own["alpha"])]
-        for name, own in questions.items()
-        if own["intervals"]
+        [name, str(question["intervals"]), _text(question["same"]), _text(question["alpha"])]
+        for name, question in questions.items()
+        if question["intervals"]
     ]
     return Table("Agreement on the questions", ["Question", "Marks", "Same answer", "Alpha"], rows)
 
@@ -147,11 +150,11 @@ def _people(people: Figures) -> Table:
     rows = [
         [
             name,
-            _text(own["seen_s"] / 60, ".1f"),
-            *(_text(own[key]) for key in F1S),
-            _text(own["bias"], "+.3f"),
+            _text(person["seen_s"] / 60, ".1f"),
+            *(_text(person[key]) for key in F1S),
+            _text(person["bias"], "+.3f"),
         ]
-        for name, own in people.items()
+        for name, person in people.items()
     ]
     return Table(
         "Each annotator against the others, over all their work",

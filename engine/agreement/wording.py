@@ -71,7 +71,7 @@ def verdict(figures: Figures) -> str:
         return "Nothing has been coded twice yet, so reliability is unknown."
     clauses = []
     for kind in Grade:
-        names = [name for name, own in labels.items() if grade(own) is kind]
+        names = [name for name, label in labels.items() if grade(label) is kind]
         if names:
             # An example of what is good is the best one, and of anything else the worst.
             if kind is not Grade.UNSURE:
@@ -133,7 +133,7 @@ def _measures(figures: Figures) -> Iterator[str]:
     labels = figures["labels"].values()
 
     def any_has(key: str) -> bool:
-        return any(own[key] is not None for own in labels)
+        return any(label[key] is not None for label in labels)
 
     if any_has("kappa"):
         yield (
@@ -151,15 +151,16 @@ def _measures(figures: Figures) -> Iterator[str]:
     averaged = " and averaged over pairs of coders" if figures["annotators"] > 2 else ""
     yield f"{pairwise} pooled over videos{averaged}."
     if any_has("icc_count") or any_has("icc_duration"):
-        forms = sorted({own["icc_form"] for own in labels} - {None})
+        forms = sorted({label["icc_form"] for label in labels} - {None})
         totals = "counts and total durations" if any_has("icc_duration") else "counts"
         yield (
             f"The {totals} of each video were compared by the intraclass correlation of single ratings, "
             f"{' or '.join(f'{form} ({ICC_FORMS[form]}; Shrout & Fleiss, 1979)' for form in forms)}."
         )
-    if with_interval := [own for own in labels if own[main_figure(own) + "_low"] is not None]:
+    if with_interval := [label for label in labels if label[main_figure(label) + "_low"] is not None]:
         units = {
-            "videos" if own["double_coded_videos"] >= ENOUGH_VIDEOS else "minutes" for own in with_interval
+            "videos" if label["double_coded_videos"] >= ENOUGH_VIDEOS else "minutes"
+            for label in with_interval
         }
         over = " or ".join(sorted(units))
         yield f"Ranges in brackets are 95% confidence intervals, from a jackknife over {over}."
@@ -167,13 +168,13 @@ def _measures(figures: Figures) -> Iterator[str]:
 
 def _results(figures: Figures) -> Iterator[str]:
     for key, title in (("kappa", "Kappa"), ("event_f1", "Event F1")):
-        labels = {name: own for name, own in figures["labels"].items() if own[key] is not None}
+        labels = {name: label for name, label in figures["labels"].items() if label[key] is not None}
         if len(labels) > MOST_NAMED:
             ranked = sorted(labels, key=lambda name: labels[name][key])
             low, high = (_result(name, labels[name], key) for name in (ranked[0], ranked[-1]))
             yield f"{title} ranged from {low} to {high}."
         elif labels:
-            yield f"{title} was {in_words([_result(name, own, key) for name, own in labels.items()])}."
+            yield f"{title} was {in_words([_result(name, label, key) for name, label in labels.items()])}."
     for group in figures["groups"]:
         if group["kappa"] is not None:
             names = in_words([f"“{name}”" for name in group["labels"]])

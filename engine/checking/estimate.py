@@ -83,7 +83,7 @@ def estimate(sample: Sequence[Observation], labels: Iterable[str], remainder_ms:
             by_label[label] = LabelAccuracy(_accuracy(seen_ms, wrong_ms, remainder_ms), max(share, 1 - share))
     if not by_label:
         return None
-    totals = ([own.time.total_ms for own in sample], [wrong.total_ms for wrong in wrong_in])
+    totals = ([observation.time.total_ms for observation in sample], [wrong.total_ms for wrong in wrong_in])
     return Estimate(_accuracy(np.array(totals[0]), np.array(totals[1]), remainder_ms), by_label)
 
 

@@ -36,19 +36,19 @@ class Final:
         part of it is, and `share_seen` tells how much of it a person looked at.
         """
 
-        def answers(own: Mark | Point, time: Interval) -> dict[str, str]:
+        def answers(mark: Mark | Point, time: Interval) -> dict[str, str]:
             unseen_ms = (self.by_model & Intervals([time])).total_ms
             maker = Maker.CHECKED if self.checked.overlapping(time) else Maker.PERSON
             return {
-                **own.answers,
+                **mark.answers,
                 "made_by": Maker.MODEL.value if unseen_ms else maker.value,
                 "share_seen": f"{1 - unseen_ms / time.length_ms:.2f}",
             }
 
-        marks = (own._replace(answers=answers(own, own.interval)) for own in self.truth.marks)
+        marks = (mark._replace(answers=answers(mark, mark.interval)) for mark in self.truth.marks)
         points = (
-            own._replace(answers=answers(own, Interval(own.time_ms, own.time_ms + 1)))
-            for own in self.truth.points
+            mark._replace(answers=answers(mark, Interval(mark.time_ms, mark.time_ms + 1)))
+            for mark in self.truth.points
         )
         return Truth(self.truth.seen, tuple(marks), tuple(points))
 

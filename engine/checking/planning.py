@@ -73,8 +73,12 @@ def plan(
 
     # Blind time competes like any other, so that what is left of it resembles what is left of the rest.
     candidates = (
-        (number, own, by_number[number].unlabelled - by_number[number].passed - taken.get(number, NO_TIME))
-        for number, own in doubt
+        (
+            number,
+            video_doubt,
+            by_number[number].unlabelled - by_number[number].passed - taken.get(number, NO_TIME),
+        )
+        for number, video_doubt in doubt
     )
     blind = {video.number: video.blind for video in videos}
     for number, time in most_doubtful(candidates, count):

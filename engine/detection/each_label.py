@@ -56,11 +56,11 @@ class EachLabel(Learner):
         found = {}
         for index, label in enumerate(labels.names):
             try:
-                own = {name: parameters[f"{index}.{name}"] for name in self._detector.layout}
+                label_parameters = {name: parameters[f"{index}.{name}"] for name in self._detector.layout}
             except KeyError:  # a fold can lack a label
                 found[label] = Prediction.nothing(video.footage)
             else:
-                found[label] = self._detector.predict(own, sample_of(video, label))
+                found[label] = self._detector.predict(label_parameters, sample_of(video, label))
         for group in labels.groups:
             for label, marks in exclusive({label: found[label].marks for label in group}).items():
                 found[label] = replace(found[label], marks=marks)

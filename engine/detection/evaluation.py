@@ -120,8 +120,8 @@ def evaluate(
         truth = corpus.only(fold.train).truth if fold.train else {}
         try:
             courses = {
-                method: course_of(_relabelled(own[: len(videos)], truth), corpus.labels, trees)[1]
-                for method, own in described.items()
+                method: course_of(_relabelled(descriptions[: len(videos)], truth), corpus.labels, trees)[1]
+                for method, descriptions in described.items()
             }
         except InputError as error:
             notes.append(f"Fold {index + 1} of {len(folds)} could not be tested. {error}")
@@ -176,9 +176,9 @@ def _annotators(corpus: Corpus) -> dict[str, Any] | None:
         for label, consensus in by_label.items():
             for ballot in consensus.votes.ballots:
                 if (others := consensus.of_others.get(ballot.annotator)) and others.seen & ballot.track.seen:
-                    own, truth = people.setdefault(ballot.annotator, ({}, {}))
+                    theirs, truth = people.setdefault(ballot.annotator, ({}, {}))
                     marks = tuple(Mark(*interval) for interval in ballot.track.marked)
-                    own[label] = Prediction(np.zeros(1), marks, tuple(map(Point, ballot.track.points_ms)))
+                    theirs[label] = Prediction(np.zeros(1), marks, tuple(map(Point, ballot.track.points_ms)))
                     truth[label] = others.within(ballot.track.seen)
         tested += [Tested(*each) for each in people.values()]
     return pooled_scores(tested, corpus.labels) if tested else None
@@ -192,8 +192,8 @@ def precision_recall(scored: Sequence[tuple[np.ndarray, Track]]) -> dict[str, di
         for threshold in np.unique(np.quantile(everything, np.arange(CURVE_POINTS) / CURVE_POINTS)):
             found, truth = end_to_end(
                 [
-                    (Track(flagged_time(scores >= threshold, 1000 * len(scores)), own.seen), own)
-                    for scores, own in scored
+                    (Track(flagged_time(scores >= threshold, 1000 * len(scores)), truth.seen), truth)
+                    for scores, truth in scored
                 ]
             )
             points += [compare(found, truth)] if found.marked else []

@@ -70,11 +70,11 @@ def label_table(figures: Figures) -> tuple[list[str], list[list[str]]]:
     rows = [
         [
             label,
-            str(own["events"]),
+            str(label_scores["events"]),
             *(_number(_f1(scores["labels"][label])) for scores in methods.values()),
-            _number(own["trivial"]),
+            _number(label_scores["trivial"]),
         ]
-        for label, own in labels.items()
+        for label, label_scores in labels.items()
     ]
     return ["Label", "Events", *methods, "marking everything"], rows if len(rows) > 1 else []
 

@@ -38,8 +38,8 @@ def _balanced(owners: dict[str, str], seen: HeldOut) -> list[dict[str, Intervals
     for name, owner in owners.items():
         by_owner.setdefault(owner, {})[name] = seen[name]
     folds: list[dict[str, Intervals]] = [{} for _ in range(min(MOST_FOLDS, len(by_owner)))]
-    for own in sorted(by_owner.values(), key=_total_ms, reverse=True):
-        min(folds, key=_total_ms).update(own)
+    for owned in sorted(by_owner.values(), key=_total_ms, reverse=True):
+        min(folds, key=_total_ms).update(owned)
     return folds
 
 

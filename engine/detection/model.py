@@ -158,12 +158,12 @@ def _completed(blind: Predictions, model: Model, video: Described) -> Prediction
         return blind
     whole, labels = model.predict(video), {}
     is_seen = inside(video.seen, middles_ms(video.footage.duration_ms))
-    for name, own in blind.labels.items():
+    for name, prediction in blind.labels.items():
         rest = whole.labels[name]
         both = Truth(unseen, rest.marks, rest.points).under(
-            Truth(unseen | video.seen, own.marks, own.points).within(video.seen)
+            Truth(unseen | video.seen, prediction.marks, prediction.points).within(video.seen)
         )
-        labels[name] = Prediction(np.where(is_seen, own.scores, rest.scores), both.marks, both.points)
+        labels[name] = Prediction(np.where(is_seen, prediction.scores, rest.scores), both.marks, both.points)
     return replace(blind, labels=labels)
 
 

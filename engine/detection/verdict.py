@@ -56,12 +56,12 @@ def results_in(scores: Mapping[str, Any]) -> tuple[Result, ...]:
     groups, labels = scores.get("groups", ()), scores.get("labels", {})
     grouped = {label for group in groups for label in group["labels"]}
     rows = [(tuple(group["labels"]), group) for group in groups]
-    rows += [((label,), own) for label, own in labels.items() if label not in grouped]
+    rows += [((label,), label_scores) for label, label_scores in labels.items() if label not in grouped]
     return tuple(
-        Result(names, measure, own[measure], own["trivial"])
-        for names, own in rows
+        Result(names, measure, label_scores[measure], label_scores["trivial"])
+        for names, label_scores in rows
         for measure in MEASURES
-        if own["events"] and measure in own
+        if label_scores["events"] and measure in label_scores
     )
 
 

@@ -35,7 +35,9 @@ class Bundle:
 
     def __post_init__(self) -> None:
         named = (
-            own.label for own in self.viewings if own.label or own.marks or own.points or self.others_unseen
+            viewing.label
+            for viewing in self.viewings
+            if viewing.label or viewing.marks or viewing.points or self.others_unseen
         )
         self.labels = self.labels or list(dict.fromkeys(named)) or [""]
 
@@ -60,7 +62,9 @@ class Bundle:
         """The viewings, with one for each label that was seen."""
         looks = [] if self.others_unseen else self.viewings
         return with_empty_viewings(
-            [own for own in self.viewings if own.label in self.labels], looks, lambda video: self.labels
+            [viewing for viewing in self.viewings if viewing.label in self.labels],
+            looks,
+            lambda video: self.labels,
         )
 
 

@@ -39,8 +39,10 @@ def rename(file: Found, field: str, names: dict[str, str]) -> None:
         file.subsets = {names.get(video, video): subset for video, subset in file.subsets.items()}
     if field == "label":
         file.tiers = {names.get(label, label): tier for label, tier in file.tiers.items()}
-        definitions = (replace(own, name=names.get(own.name, own.name)) for own in file.definitions.values())
-        file.definitions = {own.name: own for own in definitions}
+        definitions = (
+            replace(spec, name=names.get(spec.name, spec.name)) for spec in file.definitions.values()
+        )
+        file.definitions = {spec.name: spec for spec in definitions}
 
 
 def names_in(files: Sequence[Found], field: str) -> list[str]:

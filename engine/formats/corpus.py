@@ -125,7 +125,9 @@ def subset_of(video: VideoInfo) -> str:
 
 
 def _within_subset(videos: dict[str, VideoInfo], subset: str) -> dict[str, VideoInfo]:
-    if kept := {name: own for name, own in videos.items() if name_key(subset_of(own)) == name_key(subset)}:
+    if kept := {
+        name: video for name, video in videos.items() if name_key(subset_of(video)) == name_key(subset)
+    }:
         return kept
     if known := sorted(set(filter(None, map(subset_of, videos.values())))):
         raise InputError(f"No video is in the subset {quoted(subset)}. Pick from {listed(known)}.")

@@ -60,7 +60,7 @@ def read(source: Source, options: Options) -> Found | None:
 def _add(found: Found, cells: Iterable[_Cell], camera: Camera) -> None:
     found.looked(Viewing(camera[0].video, ""))
     for cell in cells:
-        onset_ms, offset_ms = (parse_time(ungrouped(own), 1) for own in (cell.onset, cell.offset))
+        onset_ms, offset_ms = (parse_time(ungrouped(text), 1) for text in (cell.onset, cell.offset))
         if onset_ms is None:
             raise ValueError(f"a cell of {quoted(cell.column)} has no onset. Fill it in.")
         if not (onset_ms or offset_ms):
@@ -141,8 +141,8 @@ def _cameras(parts: dict[str, Source]) -> Iterator[Camera]:
     """The project lists its videos in YAML. A video's offset is there, or in a part of its own."""
     for entry in re.split(r"^- !vs\b", parts["project"].text, flags=re.MULTILINE)[1:]:
         settings = _settings(entry, ":")
-        if own_part := parts.get(settings.get("settingsId", "")):
-            settings |= _settings(own_part.text, "=")
+        if settings_part := parts.get(settings.get("settingsId", "")):
+            settings |= _settings(settings_part.text, "=")
         if video := settings.get("feed"):
             yield [Recording(tidy(video), int(settings.get("offset") or 0))]
 

@@ -49,7 +49,12 @@ def _relabel(file: Found, column: str) -> bool:
     for key, marks in file.marks.items():
         asked = {question for mark in marks for question in mark.answers}
         question = next(
-            (own for own in asked if column in (words_of(own), words_of(f"{key.label} {own}"))), None
+            (
+                question
+                for question in asked
+                if column in (words_of(question), words_of(f"{key.label} {question}"))
+            ),
+            None,
         )
         has_column |= question is not None
         marks_by_key.setdefault(replace(key, label=""), [])
@@ -193,7 +198,11 @@ def viewings_of(
             ),
         )
     labelled = {look_of(viewing) for viewing in viewings if viewing.label}
-    return [own for own in viewings if own.label or own.marks or own.points or look_of(own) not in labelled]
+    return [
+        viewing
+        for viewing in viewings
+        if viewing.label or viewing.marks or viewing.points or look_of(viewing) not in labelled
+    ]
 
 
 def _with_marks(key: Viewing, marks: list[Mark]) -> Viewing:
@@ -201,6 +210,8 @@ def _with_marks(key: Viewing, marks: list[Mark]) -> Viewing:
     if not marks:
         return key
     marks = sorted(marks, key=itemgetter(0, 1))
-    points = tuple(Point(own.start_ms, own.score, own.answers) for own in marks if own.start_ms == own.end_ms)
+    points = tuple(
+        Point(mark.start_ms, mark.score, mark.answers) for mark in marks if mark.start_ms == mark.end_ms
+    )
     states = tuple(mark for mark in marks if mark.start_ms < mark.end_ms) if points else tuple(marks)
     return Viewing(key.video, key.annotator, states, key.seen, key.role, key.label, points)

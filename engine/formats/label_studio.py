@@ -66,9 +66,15 @@ def _tasks(document: Any) -> list[Json]:
 def _from_json_min(entry: Json) -> Json:
     """JSON-MIN puts a task's data and one annotation's values side by side."""
     values = [
-        own for field in entry.values() if isinstance(field, list) for own in field if isinstance(own, dict)
+        region
+        for field in entry.values()
+        if isinstance(field, list)
+        for region in field
+        if isinstance(region, dict)
     ]
-    results = [{"type": "labels" if "labels" in own else "timelinelabels", "value": own} for own in values]
+    results = [
+        {"type": "labels" if "labels" in region else "timelinelabels", "value": region} for region in values
+    ]
     annotation = {"completed_by": entry.get("annotator"), "result": results}
     return {"data": entry, "annotations": [annotation] if entry.get("annotation_id") else []}
 
@@ -95,12 +101,14 @@ def _stated_fps(task: Json) -> float | None:
 
 def _fps_of_boxes(task: Json) -> float | None:
     """A box that was drawn on the video notes both the frame and the time of its positions."""
-    values = [own.get("value", {}) for annotation in task["annotations"] for own in annotation["result"]]
+    values = [
+        region.get("value", {}) for annotation in task["annotations"] for region in annotation["result"]
+    ]
     pairs = [
-        (own["frame"], own["time"])
+        (box["frame"], box["time"])
         for value in values
-        for own in value.get("sequence", ())
-        if own.get("time")
+        for box in value.get("sequence", ())
+        if box.get("time")
     ]
     if not pairs:
         return None
@@ -156,13 +164,13 @@ def _annotator(annotation: Json) -> str:
 
 def _add(found: Found, person: Viewing, results: list[Json], task: Json, options: Options) -> None:
     answers = _answers(results)
-    fps = _fps(task, options, found) if any("ranges" in own.get("value", {}) for own in results) else 0
+    fps = _fps(task, options, found) if any("ranges" in region.get("value", {}) for region in results) else 0
     found.looked(person)
     for result in results:
         kind, value = result.get("type"), result.get("value", {})
         if kind == "timelinelabels" and "ranges" in value:
             # Frames count from 1, and the last one is included.
-            spans_s = [(max(0, own["start"] - 1) / fps, own["end"] / fps) for own in value["ranges"]]
+            spans_s = [(max(0, frames["start"] - 1) / fps, frames["end"] / fps) for frames in value["ranges"]]
         elif kind == "labels" and _is_sound(result, person.video):
             spans_s = [(value["start"], value["end"])]
             if length_s := result.get("original_length"):

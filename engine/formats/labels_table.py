@@ -86,9 +86,9 @@ def _doubt_seconds(table: Table, found: Found, options: Options) -> None:
     if latest_s < DOUBTFUL_S or any(mark.start_ms % 1000 or mark.end_ms % 1000 for mark in marks):
         return
     ratios = []
-    for key, own in filter(itemgetter(1), found.marks.items()):
+    for key, key_marks in filter(itemgetter(1), found.marks.items()):
         duration_ms = options.videos.duration_ms(options.video or key.video or PurePath(found.name).stem)
-        ratios.append(max(map(itemgetter(1), own)) / duration_ms if duration_ms else None)
+        ratios.append(max(map(itemgetter(1), key_marks)) / duration_ms if duration_ms else None)
     overshoot = max(filter(None, ratios), default=0)
     typical_s = median(mark.interval.length_ms for mark in marks) / 1000 or latest_s / len(marks)
     if overshoot < FAR_PAST_THE_END and (all(ratios) or typical_s < DOUBTFUL_S):

@@ -66,7 +66,7 @@ class Reading:
     @property
     def definitions(self) -> list[LabelSpec]:
         """What the files say about their labels, with those that nobody used."""
-        return list({name: own for file in self.files for name, own in file.definitions.items()}.values())
+        return list({name: spec for file in self.files for name, spec in file.definitions.items()}.values())
 
     def viewings(self, number: int = 0, only_marked: bool = False) -> list[Viewing]:
         """One set's, in which each look has a viewing for every label that it saw.
@@ -112,11 +112,13 @@ def settle(
     """
     every_file = [file for files in sets for file in files]
     warnings: list[Notice] = []
-    own_options = [(options_by_file or {}).get(file.name, options) for file in every_file]
-    choice.settle_names(every_file, own_options)
-    for column in dict.fromkeys(filter(None, (own.label_column for own in own_options))):
-        pairs = zip(every_file, own_options, strict=True)
-        label_choice.take_labels_from(column, [file for file, own in pairs if own.label_column == column])
+    file_options = [(options_by_file or {}).get(file.name, options) for file in every_file]
+    choice.settle_names(every_file, file_options)
+    for column in dict.fromkeys(filter(None, (set_options.label_column for set_options in file_options))):
+        pairs = zip(every_file, file_options, strict=True)
+        label_choice.take_labels_from(
+            column, [file for file, set_options in pairs if set_options.label_column == column]
+        )
     known = dict.fromkeys(options.videos.durations_ms)
     for files in sets:
         names = match_names(choice.names_in(files, "video"), known, warnings)
@@ -136,8 +138,8 @@ def settle(
     for file in every_file:
         if not file.marks:
             file.warn("it holds no labels.")
-    own = [notice for file in every_file for notice in file.warnings]
-    return Reading(sets, chosen, list(dict.fromkeys(own + warnings)))
+    notices = [notice for file in every_file for notice in file.warnings]
+    return Reading(sets, chosen, list(dict.fromkeys(notices + warnings)))
 
 
 def unpacked(source: Source) -> Iterator[Source]:

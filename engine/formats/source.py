@@ -168,9 +168,9 @@ class Source:
 
 def _visible(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     return [
-        own
-        for own in archive.infolist()
-        if not own.is_dir() and not PurePath(own.filename).name.startswith(".")
+        member
+        for member in archive.infolist()
+        if not member.is_dir() and not PurePath(member.filename).name.startswith(".")
     ]
 
 

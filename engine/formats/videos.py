@@ -85,8 +85,14 @@ def videos_bytes(videos: Iterable[VideoInfo]) -> bytes:
     videos = list(videos)
     further = list(dict.fromkeys(column for video in videos for column in video.columns))
     rows = (
-        (own.name, seconds(own.duration_ms), own.recorder, own.scenario, *map(own.columns.get, further))
-        for own in videos
+        (
+            video.name,
+            seconds(video.duration_ms),
+            video.recorder,
+            video.scenario,
+            *map(video.columns.get, further),
+        )
+        for video in videos
     )
     return table_bytes([*HEADERS, *further], rows)
 

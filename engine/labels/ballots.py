@@ -60,7 +60,7 @@ def join_marks(marks: Iterable[Mark], belong: Callable[[Mark, Mark], bool]) -> t
     joined: list[Mark] = []
     for mark in marks:
         if joined and joined[-1].end_ms == mark.start_ms and belong(joined[-1], mark):
-            main = max(joined[-1], mark, key=lambda own: own.interval.length_ms)
+            main = max(joined[-1], mark, key=lambda mark: mark.interval.length_ms)
             joined[-1] = main._replace(start_ms=joined[-1].start_ms, end_ms=mark.end_ms)
         else:
             joined.append(mark)

@@ -29,11 +29,11 @@ def split_at_changes(
             continue
         people = changes[interval].values()
         # People place a change between long marks less exactly than one between short marks.
-        reach_ms = max(tolerance_ms, int(median(ms for own in people for _, ms in own) / 2))
+        reach_ms = max(tolerance_ms, int(median(ms for changes in people for _, ms in changes) / 2))
         marking = [ballot for ballot in ballots if ballot.track.marked.overlapping(interval)]
         cuts_ms = {
             time_ms
-            for time_ms, points in gather((sorted(p for p, _ in own) for own in people), reach_ms)
+            for time_ms, points in gather((sorted(p for p, _ in changes) for changes in people), reach_ms)
             if len(points) > least_share * sum(ballot.track.seen.holds(time_ms) for ballot in marking)
         }
         pieces += map(Interval._make, pairwise(sorted({*interval, *cuts_ms})))

@@ -40,7 +40,10 @@ def leave_each_out(votes: Votes, decide: Callable[[Votes, np.ndarray], Intervals
             number, start_ms = divmod(interval.start_ms, step_ms)
             name, (low_ms, high_ms), _ = parts[number]
             marked[name].append((max(start_ms, low_ms), min(start_ms + interval.length_ms, high_ms)))
-    return {own.annotator: Track(Intervals(marked[own.annotator]), own.track.seen) for own in votes.ballots}
+    return {
+        ballot.annotator: Track(Intervals(marked[ballot.annotator]), ballot.track.seen)
+        for ballot in votes.ballots
+    }
 
 
 def _lots(votes: Votes) -> Iterator[list[_Part]]:

@@ -14,9 +14,11 @@ def one_at_a_time(viewings: Iterable[Viewing], groups: Sequence[Group]) -> list[
     viewings = list(viewings)
     group_of = {label: number for number, group in enumerate(groups) for label in group}
     looks = defaultdict(list)
-    for index, own in enumerate(viewings):
-        if own.marks and own.label in group_of:
-            looks[own.video, own.annotator, own.role, own.seen, group_of[own.label]].append(index)
+    for index, viewing in enumerate(viewings):
+        if viewing.marks and viewing.label in group_of:
+            looks[
+                viewing.video, viewing.annotator, viewing.role, viewing.seen, group_of[viewing.label]
+            ].append(index)
     for indices in looks.values():
         marks = [(mark, index) for index in indices for mark in viewings[index].marks]
         marks.sort(key=lambda pair: (pair[0].start_ms, -pair[0].end_ms, viewings[pair[1]].label))

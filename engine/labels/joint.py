@@ -37,14 +37,16 @@ class _Contest:
     def __init__(
         self, claims: Sequence[Intervals], votes: Sequence[Votes], voting: Sequence[np.ndarray]
     ) -> None:
-        claims_ms = [np.array(list(own), np.int64).ravel() for own in claims]
-        self.edges_ms = edges_of(*(own.edges_ms for own in votes), *claims_ms)
+        claims_ms = [np.array(list(claim), np.int64).ravel() for claim in claims]
+        self.edges_ms = edges_of(*(label_votes.edges_ms for label_votes in votes), *claims_ms)
         starts_ms, self.lengths_ms = self.edges_ms[:-1], np.diff(self.edges_ms)
-        self.claimed = np.array([own.searchsorted(starts_ms, "right") % 2 == 1 for own in claims_ms])
+        self.claimed = np.array(
+            [claim_ms.searchsorted(starts_ms, "right") % 2 == 1 for claim_ms in claims_ms]
+        )
         self.ayes, voters = np.empty((2, *self.claimed.shape), np.float32)
-        for label, (own, weights) in enumerate(zip(votes, voting, strict=True)):
-            segments = own.edges_ms.searchsorted(starts_ms, "right") - 1
-            self.ayes[label], voters[label] = (count[segments] for count in own.count(weights))
+        for label, (label_votes, weights) in enumerate(zip(votes, voting, strict=True)):
+            segments = label_votes.edges_ms.searchsorted(starts_ms, "right") - 1
+            self.ayes[label], voters[label] = (count[segments] for count in label_votes.count(weights))
         self.has_majority = 2 * self.ayes > voters
         self.leading = self.ayes == self.ayes.max(axis=0)
         self.busy = self.ayes.max(axis=0) > voters.max(axis=0) - self.ayes.sum(axis=0)
@@ -81,10 +83,10 @@ class _Contest:
 
     def absorb_scraps(self, label: int) -> None:
         """When a mark loses its time to another label, the end that sticks out is no event."""
-        own, marked = runs(self.states == label), runs((self.ayes[label] > 0) | (self.states == label))
-        around = marked[marked[:, 0].searchsorted(own[:, 0], "right") - 1]
-        small = np.diff(self.edges_ms[own]) < SCRAP_SHARE * np.diff(self.edges_ms[around])
-        for first, stop in own[small.ravel()].tolist():
+        won, marked = runs(self.states == label), runs((self.ayes[label] > 0) | (self.states == label))
+        around = marked[marked[:, 0].searchsorted(won[:, 0], "right") - 1]
+        small = np.diff(self.edges_ms[won]) < SCRAP_SHARE * np.diff(self.edges_ms[around])
+        for first, stop in won[small.ravel()].tolist():
             if not self.has_majority[label, first:stop].any():
                 neighbours = (*self.states[max(0, first - 1) : first], *self.states[stop : stop + 1])
                 heirs = (

@@ -30,7 +30,7 @@ def decide_by_majority(votes: Votes, voting: np.ndarray, min_length_ms: int) -> 
                 replacement = _replacement(run, mark, votes.ballots[person].cuts_ms)
                 # Ties go to the shorter and then the earlier mark, never to a name.
                 offers[index].append((-run.iou(mark), mark.length_ms, replacement))
-    best = (min(own, default=(-1, 0, run)) for run, own in zip(runs, offers, strict=True))
+    best = (min(offered, default=(-1, 0, run)) for run, offered in zip(runs, offers, strict=True))
     return Intervals(
         replacement
         for run, (minus_iou, _, replacement) in zip(runs, best, strict=True)

@@ -104,11 +104,11 @@ class Consensus:
             for ballot in self.votes.ballots
         }
 
-    def lean(self, annotator: str, own: Track) -> Lean:
+    def lean(self, annotator: str, track: Track) -> Lean:
         """How much `own` marks beside the mean of everyone but `annotator`, who need not be a voter."""
         marked, seen = self.votes.count(self.votes.all_but(annotator))
-        own_ms, shared_ms = (sum(self.votes.integrate(seen > 0, time)) for time in (own.marked, own.seen))
-        return Lean(own_ms, sum(self.votes.integrate(marked / np.maximum(seen, 1), own.seen)), shared_ms)
+        own_ms, shared_ms = (sum(self.votes.integrate(seen > 0, time)) for time in (track.marked, track.seen))
+        return Lean(own_ms, sum(self.votes.integrate(marked / np.maximum(seen, 1), track.seen)), shared_ms)
 
     @property
     def leans(self) -> list[Lean]:
@@ -162,8 +162,8 @@ def merge(
     viewings = one_at_a_time(viewings, rule.groups)
     durations = with_all_durations(viewings, durations)
     merged: Merged = defaultdict(dict)
-    for label, own in by_label(viewings).items():
-        videos = collect_votes(own, durations)
+    for label, label_viewings in by_label(viewings).items():
+        videos = collect_votes(label_viewings, durations)
         if reliabilities is None:
             reliability = fit_reliability(videos.values())
         else:
@@ -182,10 +182,14 @@ def fit_reliabilities(
     """What `merge` would fit, for a study too large to hold at once. A batch holds whole videos."""
     samples: dict[str, dict[str, Sample]] = defaultdict(dict)
     for batch in batches:
-        for label, own in by_label(one_at_a_time(batch, rule.groups)).items():
-            samples[label] |= {video: Sample.of(v) for video, v in collect_votes(own, durations).items()}
+        for label, label_viewings in by_label(one_at_a_time(batch, rule.groups)).items():
+            samples[label] |= {
+                video: Sample.of(v) for video, v in collect_votes(label_viewings, durations).items()
+            }
     return {
-        label: fit_samples([own[video] for video in sorted(own)]) for label, own in samples.items() if own
+        label: fit_samples([of_video[video] for video in sorted(of_video)])
+        for label, of_video in samples.items()
+        if of_video
     }
 
 
@@ -195,20 +199,22 @@ def reliabilities_of(merged: Merged) -> dict[str, Reliability]:
 
 def _allot(members: Mapping[str, Consensus], rule: Rule) -> dict[str, Consensus]:
     """Share out one video's time among a group's labels."""
-    running = {label: own for label, own in members.items() if len(own.votes.marked.person)}
+    running = {label: result for label, result in members.items() if len(result.votes.marked.person)}
     if len(running) < 2:
         return {}
     weighted = rule.name != "majority"
     shares = decide_jointly(
-        [own.track.marked for own in running.values()],
-        [own.votes for own in running.values()],
+        [result.track.marked for result in running.values()],
+        [result.votes for result in running.values()],
         [
-            heeded_voters(own.votes, own.votes.everyone, own.reliability) if weighted else own.votes.everyone
-            for own in running.values()
+            heeded_voters(result.votes, result.votes.everyone, result.reliability)
+            if weighted
+            else result.votes.everyone
+            for result in running.values()
         ],
         fill=weighted,
     )
     return {
-        label: replace(own, allotted=share.at_least(rule.min_length_ms))
-        for (label, own), share in zip(running.items(), shares, strict=True)
+        label: replace(result, allotted=share.at_least(rule.min_length_ms))
+        for (label, result), share in zip(running.items(), shares, strict=True)
     }

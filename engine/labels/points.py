@@ -24,7 +24,7 @@ def gather(people: Iterable[Sequence[Point]], tolerance_ms: int) -> list[tuple[i
     Each person in turn is matched with the events so far. Their points, not their names, set the turns.
     """
     events: list[tuple[int, list[Point]]] = []
-    for points in sorted(people, key=lambda own: (-len(own), [point.time_ms for point in own])):
+    for points in sorted(people, key=lambda cluster: (-len(cluster), [point.time_ms for point in cluster])):
         pairs = match_times([p.time_ms for p in points], [time_ms for time_ms, _ in events], tolerance_ms)
         joins = dict(pairs)
         for index, point in enumerate(points):

@@ -24,10 +24,12 @@ def doubts_of(labels: Iterable[Consensus], chunks: Sequence[Interval]) -> list[f
 def _doubts_of_points(result: Consensus, chunks: Sequence[Interval]) -> list[float]:
     """For each chunk, the share of the points marked in it that is expected to be decided wrongly."""
     times_ms = np.array([event.time_ms for event in result.candidates])
-    marked, seen = np.reshape([(len(own.points), own.voters) for own in result.candidates], (-1, 2)).T
+    marked, seen = np.reshape(
+        [(len(candidate.points), candidate.voters) for candidate in result.candidates], (-1, 2)
+    ).T
     wrong = probability(-np.abs(assumed_log_odds(marked, seen)))
     inside = (wrong[slice(*times_ms.searchsorted(chunk))] for chunk in chunks)
-    return [float(own.mean()) if len(own) else 0.0 for own in inside]
+    return [float(doubts.mean()) if len(doubts) else 0.0 for doubts in inside]
 
 
 def doubts(votes: Votes, chunks: Iterable[Interval], reliability: Reliability) -> list[float]:

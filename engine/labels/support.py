@@ -50,8 +50,8 @@ def describe(agreed: Sequence[Interval], votes: Votes) -> list[Agreed]:
     supported_ms = votes.integrate(marked / np.maximum(seen, 1), agreed)
     supporters = _supporters(agreed, votes.ballots)
     return [
-        _describe_one(interval, round(own_ms / interval.length_ms, 3), supporters[interval])
-        for interval, own_ms in zip(agreed, supported_ms, strict=True)
+        _describe_one(interval, round(support_ms / interval.length_ms, 3), supporters[interval])
+        for interval, support_ms in zip(agreed, supported_ms, strict=True)
     ]
 
 
@@ -68,7 +68,9 @@ def free_text_questions(viewings: Iterable[Viewing]) -> set[str]:
         for given in (*(mark.answers for mark in viewing.marks), *(p.answers for p in viewing.points)):
             for question, answer in given.items():
                 answers[question].add(answer)
-    return {name for name, own in answers.items() if name.lower() == "description" or len(own) > MAX_CHOICES}
+    return {
+        name for name, given in answers.items() if name.lower() == "description" or len(given) > MAX_CHOICES
+    }
 
 
 class Supporter(NamedTuple):
@@ -83,7 +85,7 @@ class Supporter(NamedTuple):
 def _supporters(agreed: Sequence[Interval], ballots: Iterable[Ballot]) -> dict[Interval, list[Supporter]]:
     """A mark supports an interval if they share more than half of the shorter one."""
     supporters: dict[Interval, list[Supporter]] = {interval: [] for interval in agreed}
-    starts_ms, ends_ms = [own.start_ms for own in agreed], [own.end_ms for own in agreed]
+    starts_ms, ends_ms = [mark.start_ms for mark in agreed], [mark.end_ms for mark in agreed]
     for ballot in ballots:
         fitting = defaultdict(list)
         for mark in ballot.marks:

@@ -40,7 +40,7 @@ class Truth:
         with_spread: bool = False,
     ) -> "Truth":
         """A consensus, with its support as the score."""
-        marks = [own.as_mark(free_text, with_spread) for own in agreed]
+        marks = [mark.as_mark(free_text, with_spread) for mark in agreed]
         points = (Point(*mark[1:]) for mark in marks if mark.start_ms == mark.end_ms)
         return cls(seen, tuple(mark for mark in marks if mark.start_ms < mark.end_ms), tuple(points))
 
@@ -109,9 +109,11 @@ def overruled(
     """One video's labels, with `above` laid over them. Its marks also displace the rest of their group."""
     laid = dict(below)
     for group in groups if below else ():
-        taken = Intervals(own[:2] for label in group if label in above for own in above[label].marks)
+        taken = Intervals(mark[:2] for label in group if label in above for mark in above[label].marks)
         laid |= {label: laid[label].outside(taken) for label in group if label in laid}
-    return laid | {label: laid[label].under(own) if label in laid else own for label, own in above.items()}
+    return laid | {
+        label: laid[label].under(truth) if label in laid else truth for label, truth in above.items()
+    }
 
 
 def true_tracks(
@@ -119,7 +121,7 @@ def true_tracks(
 ) -> dict[str, dict[str, Track]]:
     """`find_truth` without scores and answers."""
     return {
-        video: {label: own.track for label, own in labels.items()}
+        video: {label: truth.track for label, truth in labels.items()}
         for video, labels in find_truth(viewings, durations, rule, free_text=()).items()
     }
 
@@ -134,9 +136,9 @@ def consensus_viewings(
     return [
         viewing
         for video, results in merge(viewings, durations, rule).items()
-        for label, own in results.items()
-        for viewing in Truth.of(own.agreed, own.track.seen, free_text, with_spread=True).viewings(
-            video, label, "consensus", own.votes.duration_ms if video in whole else None
+        for label, result in results.items()
+        for viewing in Truth.of(result.agreed, result.track.seen, free_text, with_spread=True).viewings(
+            video, label, "consensus", result.votes.duration_ms if video in whole else None
         )
     ]
 
@@ -161,8 +163,8 @@ def _as_given(viewings: list[Viewing], durations: Durations, role: Role) -> dict
     """The researcher's own marks, which have a score of 1."""
     layer: dict[str, dict[str, Truth]] = defaultdict(dict)
     for video, of_video in by_video(viewings, role).items():
-        for label, own in by_label(of_video).items():
-            ballot = cast_ballot(own, durations[video])
+        for label, label_viewings in by_label(of_video).items():
+            ballot = cast_ballot(label_viewings, durations[video])
             marks = join_marks((mark._replace(score=1.0) for mark in ballot.events), alike)
             points = tuple(point._replace(score=1.0) for point in ballot.points)
             layer[video][label] = Truth(ballot.track.seen, marks, points)
@@ -174,7 +176,10 @@ def _with_voters(viewings: list[Viewing]) -> list[Viewing]:
     if not roles or roles & {Role.CROWD, Role.CORRECTED, Role.REFERENCE}:
         return viewings
     if Role.RECORDER in roles:
-        return [replace(own, role=Role.CROWD) if own.role == Role.RECORDER else own for own in viewings]
+        return [
+            replace(viewing, role=Role.CROWD) if viewing.role == Role.RECORDER else viewing
+            for viewing in viewings
+        ]
     if not roles.isdisjoint(CHECKING_ROLES):
         return viewings
     raise InputError("These labels hold only practice or rejected work, which never counts. Check `role`.")

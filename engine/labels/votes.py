@@ -122,9 +122,9 @@ class Votes:
 
     def around(self, stretch: Interval) -> "Votes":
         """The votes on a stretch and out to the nearest time that nobody marked, which no rule sees past."""
-        own, quiet = self.segments(*stretch), self._quiet_segments
-        low = quiet[quiet.searchsorted(own.start, "right") - 1]
-        high = quiet[quiet.searchsorted(own.stop - 1)] + 1
+        inside, quiet = self.segments(*stretch), self._quiet_segments
+        low = quiet[quiet.searchsorted(inside.start, "right") - 1]
+        high = quiet[quiet.searchsorted(inside.stop - 1)] + 1
         marked, seen = self.marked.between(low, high), self.seen.between(low, high)
         present = np.flatnonzero(np.bincount(seen.person))
         return Votes(
@@ -132,8 +132,8 @@ class Votes:
             self.duration_ms,
             self.edges_ms[low : high + 1],
             *(
-                Spans(present.searchsorted(own.person), own.first, own.stop, high - low)
-                for own in (marked, seen)
+                Spans(present.searchsorted(spans.person), spans.first, spans.stop, high - low)
+                for spans in (marked, seen)
             ),
         )
 
@@ -160,8 +160,8 @@ def collect_votes(viewings: Iterable[Viewing], durations: Durations | None = Non
     viewings = list(viewings)
     durations = with_all_durations(viewings, durations)
     return {
-        video: Votes.of(cast_ballots(own, durations[video]), durations[video])
-        for video, own in sorted(by_video(viewings).items())
+        video: Votes.of(cast_ballots(video_viewings, durations[video]), durations[video])
+        for video, video_viewings in sorted(by_video(viewings).items())
     }
 
 
@@ -181,6 +181,6 @@ def edges_of(*times_ms: np.ndarray) -> np.ndarray:
 
 def _flatten(by_person: Sequence[Intervals]) -> tuple[np.ndarray, np.ndarray]:
     """Whose each interval is, and their (start, end) rows."""
-    person = np.arange(len(by_person)).repeat([len(own) for own in by_person])
+    person = np.arange(len(by_person)).repeat([len(intervals) for intervals in by_person])
     times_ms = np.fromiter(chain.from_iterable(chain.from_iterable(by_person)), np.int64, 2 * len(person))
     return person, times_ms.reshape(-1, 2)

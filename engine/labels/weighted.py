@@ -53,7 +53,9 @@ def decide_by_weight(votes: Votes, voting: np.ndarray, reliability: Reliability)
     )
     apart_ms = votes.edges_ms[rest[~follows & ~precedes]]
     events = [
-        own for own in Intervals(widen(apart_ms, votes, heeded).tolist()) if not result.overlapping(own)
+        widened
+        for widened in Intervals(widen(apart_ms, votes, heeded).tolist())
+        if not result.overlapping(widened)
     ]
     spare_ms = round(mean_ms - sum(votes.integrate(in_panel, result)))
     return result | _settle_events(events, Intervals(apart_ms.tolist()), spare_ms)

@@ -78,8 +78,8 @@ def predict(model: Model | None, videos: Sequence[Path], bars: Bars, warn: Warn)
             name = path.name if names_differ else str(path)
             found = predict_one(model, footage, part_of(step, 0.3, 1))
             viewings += [
-                Viewing(name, method, own.marks, label=label, points=own.points)
-                for label, own in found.labels.items()
+                Viewing(name, method, prediction.marks, label=label, points=prediction.points)
+                for label, prediction in found.labels.items()
             ]
             durations_ms[name] = footage.duration_ms
             unfamiliar += [name] * found.unfamiliar

@@ -27,7 +27,7 @@ def load(*sets: Sequence[File], videos: Videos = None, **reading: Any) -> Corpus
 
 
 def rule_for(corpus: Corpus, exclusive: Sequence[str], **choices: Any) -> Rule:
-    viewings = (viewing for own in corpus.labels for viewing in own)
+    viewings = (viewing for of_set in corpus.labels for viewing in of_set)
     return Rule(groups=parse_groups(exclusive, viewings), **choices)
 
 

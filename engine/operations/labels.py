@@ -78,7 +78,7 @@ def agreement(
     corpus.warn_of_guesses()
     chosen = rule_for(corpus, exclusive, name=rule, tolerance_ms=tolerance_ms)
     true = true_tracks(corpus.labels[1], corpus.durations_ms, chosen) if reference else {}
-    if reference and not any(own.label in true.get(own.video, ()) for own in crowd):
+    if reference and not any(viewing.label in true.get(viewing.video, ()) for viewing in crowd):
         raise InputError(
             f"{name_of(reference)} covers nothing that the annotators saw. Check its videos and labels."
         )

@@ -29,8 +29,18 @@ TIME_STEPS_S = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 86
 def reliability_chart(figures: Figures) -> Html:
     """For each label, its kappa and event F1 with their intervals, against the mark of good enough."""
     labels = figures["labels"]
-    drawn = [key for key in SERIES if any(own[key] is not None for own in labels.values())]
-    lowest = min((own[key] for own in labels.values() for key in drawn if own[key] is not None), default=0)
+    drawn = [
+        key for key in SERIES if any(label_figures[key] is not None for label_figures in labels.values())
+    ]
+    lowest = min(
+        (
+            label_figures[key]
+            for label_figures in labels.values()
+            for key in drawn
+            if label_figures[key] is not None
+        ),
+        default=0,
+    )
     low = min(0, floor(5 * lowest) / 5)
 
     def x(value: float) -> str:
@@ -46,21 +56,24 @@ def reliability_chart(figures: Figures) -> Html:
             label_title(name),
             picture(
                 "svg.plot",
-                "; ".join(f"{SERIES[key]}, {estimate_text(own, key)}" for key in drawn),
+                "; ".join(f"{SERIES[key]}, {estimate_text(label_figures, key)}" for key in drawn),
                 backdrop,
-                (_estimate(own, key, x, percent((n + 1) / (len(drawn) + 1))) for n, key in enumerate(drawn)),
+                (
+                    _estimate(label_figures, key, x, percent((n + 1) / (len(drawn) + 1)))
+                    for n, key in enumerate(drawn)
+                ),
             ),
             tag(
-                f"span.grade.{grade(own).name.lower()}",
-                tag("b", _two(own[main_figure(own)])),
-                GRADE_TITLES[grade(own)],
+                f"span.grade.{grade(label_figures).name.lower()}",
+                tag("b", _two(label_figures[main_figure(label_figures)])),
+                GRADE_TITLES[grade(label_figures)],
             ),
         )
-        for name, own in labels.items()
+        for name, label_figures in labels.items()
     ]
     axis = _axis({x(tick): f"{tick:g}".replace("-", "−") for tick in ticks}, "Agreement, where 1 is perfect")
     keys = {f"dot.{key}": SERIES[key] for key in drawn}
-    if any(own[f"{key}_low"] is not None for own in labels.values() for key in drawn):
+    if any(label_figures[f"{key}_low"] is not None for label_figures in labels.values() for key in drawn):
         keys["range"] = "95% interval"
     keys["weak"] = f"Needs work ({GOOD_ENOUGH:g} or less)"
     return tag("figure.chart.graded", legend(keys), rows, axis)
@@ -79,16 +92,16 @@ def _estimate(label: Figures, key: str, x: Callable[[float], str], y: str) -> Co
 def drift_charts(figures: Figures) -> list[Html]:
     """Each label's main figure, week by week. A week with too few marks to tell is left out."""
     series = {}
-    for name, own in figures["labels"].items():
-        key = main_figure(own)
+    for name, label_figures in figures["labels"].items():
+        key = main_figure(label_figures)
         values: dict[float, float] = {
             date.fromisoformat(monday).toordinal(): week[key]
-            for monday, week in own.get("weeks", {}).items()
+            for monday, week in label_figures.get("weeks", {}).items()
             if week[key] is not None and week["compared_marks"] >= FEWEST_MARKS
         }
         if len(values) > 1:
             series[label_title(name)] = values
-    days = sorted({int(day) for own in series.values() for day in own})
+    days = sorted({int(day) for by_day in series.values() for day in by_day})
     step = 7 * ceil(((days[-1] - days[0]) / 7 + 1) / MOST_TICKS) if days else 0
     ticks: dict[float, str] = {
         day: f"{date.fromordinal(day):%d %b}".lstrip("0")
@@ -168,10 +181,10 @@ def timeline_chart(
     rows = [
         lane(
             name,
-            bars("seen", list(own.seen)),
-            bars("marked", [*own.marked, *((ms, ms) for ms in own.points_ms)]),
+            bars("seen", list(track.seen)),
+            bars("marked", [*track.marked, *((ms, ms) for ms in track.points_ms)]),
         )
-        for name, own in tracks.items()
+        for name, track in tracks.items()
     ]
     axis = _axis(
         {x(time_ms): clock(time_ms, 0) for time_ms in time_ticks_ms(window)}, "Time in the video (min:s)"
@@ -201,7 +214,10 @@ def _axis(ticks: Mapping[str, str], title: str) -> Html:
 
 def _matrix(rows: Sequence[str], columns: Sequence[str], cells: Sequence[Content]) -> Html:
     header = tag("tr", tag("td"), (tag("th", name, scope="col") for name in columns))
-    body = (tag("tr", tag("th", name, scope="row"), own) for name, own in zip(rows, cells, strict=True))
+    body = (
+        tag("tr", tag("th", name, scope="row"), row_cells)
+        for name, row_cells in zip(rows, cells, strict=True)
+    )
     return scrolling(tag("table.matrix", tag("thead", header), tag("tbody", body)))
 
 

@@ -49,7 +49,9 @@ class Conditions(NamedTuple):
 
 def whole_plot(budgets: Sequence[Budget], conditions: Conditions, measure: Measure) -> Html | None:
     """Of one label."""
-    values = {name: _values(own, measure) for name, own in conditions.split(budgets).items()}
+    values = {
+        name: _values(of_condition, measure) for name, of_condition in conditions.split(budgets).items()
+    }
     return dot_plot(values, (conditions.title, measure.title)) if any(values.values()) else None
 
 
@@ -59,15 +61,15 @@ def binned_plot(
     """Of one label, the mean of each time bin. A video's last bin is left out if it is mostly missing."""
     unit, unit_ms = ("min", 60_000) if bin_ms >= 30_000 else ("s", 1000)
     series = {}
-    for name, own in conditions.split(budgets).items():
+    for name, of_condition in conditions.split(budgets).items():
         bins = defaultdict[float, list[float]](list)
-        for budget in own:
+        for budget in of_condition:
             if 2 * budget.window.length_ms >= bin_ms and (value := measure.of(budget)) is not None:
                 bins[budget.window.start_ms / unit_ms].append(value)
         series[name] = {start: fmean(values) for start, values in bins.items()}
     if not any(series.values()):
         return None
-    ticks = Scale.around(start for own in series.values() for start in own).ticks
+    ticks = Scale.around(start for by_start in series.values() for start in by_start).ticks
     titles = f"Start of the time bin ({unit})", measure.title
     return line_plot(series, {tick: f"{tick:g}" for tick in ticks}, titles)
 
@@ -80,10 +82,10 @@ def means_table(by_label: Mapping[str, Sequence[Budget]], conditions: Conditions
         return number(spread.mean) + deviation + f" (n = {spread.videos})" * (spread.videos < len(budgets))
 
     rows = [
-        [label, name, str(len(own)), *(cell(own, measure) for measure in MEASURES.values())]
+        [label, name, str(len(of_condition)), *(cell(of_condition, measure) for measure in MEASURES.values())]
         for label, budgets in by_label.items()
-        for name, own in conditions.split(budgets).items()
-        if own
+        for name, of_condition in conditions.split(budgets).items()
+        if of_condition
     ]
     header = ["Label", conditions.title, "Videos", *(measure.title for measure in MEASURES.values())]
     return Table("Mean ± standard deviation", header, rows, labels=2)
@@ -92,10 +94,13 @@ def means_table(by_label: Mapping[str, Sequence[Budget]], conditions: Conditions
 def videos_table(budgets: Iterable[Budget], conditions: Conditions) -> Table:
     rows = [
         [
-            *(own.video, conditions.of_video[own.video], own.label),
-            *("–" if (value := measure.of(own)) is None else number(value) for measure in MEASURES.values()),
+            *(budget.video, conditions.of_video[budget.video], budget.label),
+            *(
+                "–" if (value := measure.of(budget)) is None else number(value)
+                for measure in MEASURES.values()
+            ),
         ]
-        for own in budgets
+        for budget in budgets
     ]
     header = ["Video", conditions.title, "Label", *(measure.title for measure in MEASURES.values())]
     return Table("Each video", header, rows, labels=3)
@@ -104,15 +109,17 @@ def videos_table(budgets: Iterable[Budget], conditions: Conditions) -> Table:
 def transition_matrices(found: Iterable[Transition], group: Group, conditions: Conditions) -> dict[str, Html]:
     """For each condition in which there were any, summed over its videos."""
     counts = {value: Counter[tuple[str, str]]() for value in conditions.values}
-    for own in found:
-        if own.before in group:
-            counts[conditions.of_video[own.video]][own.before, own.after] += own.times
+    for transition in found:
+        if transition.before in group:
+            counts[conditions.of_video[transition.video]][transition.before, transition.after] += (
+                transition.times
+            )
     return {
-        value: shaded_matrix(group, [[own[before, after] for after in group] for before in group])
-        for value, own in counts.items()
-        if own.total()
+        value: shaded_matrix(group, [[by_pair[before, after] for after in group] for before in group])
+        for value, by_pair in counts.items()
+        if by_pair.total()
     }
 
 
 def _values(budgets: Iterable[Budget], measure: Measure) -> dict[str, float]:
-    return {own.video: value for own in budgets if (value := measure.of(own)) is not None}
+    return {budget.video: value for budget in budgets if (value := measure.of(budget)) is not None}

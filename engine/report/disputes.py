@@ -33,7 +33,7 @@ class Disputes:
             self._pairs[moment.annotators].append(moment)
             confusions[moment.labels].append(moment)
         self._confusions = dict(
-            nlargest(MOST_CONFUSIONS, confusions.items(), key=lambda own: total_ms(own[1]))
+            nlargest(MOST_CONFUSIONS, confusions.items(), key=lambda item: total_ms(item[1]))
         )
 
     def pair_link(self, *pair: str) -> str | None:
@@ -46,9 +46,9 @@ class Disputes:
 
     def by_pair(self) -> Iterator[Html]:
         for number, (pair, moments) in enumerate(sorted(self._pairs.items())):
+            by_side = ([each for each in moments if each.labels[side] is not None] for side in (0, 1))
             sides = (
-                f"{name} alone marked {amount_text([own for own in moments if own.labels[side] is not None])}"
-                for side, name in enumerate(pair)
+                f"{name} alone marked {amount_text(alone)}" for name, alone in zip(pair, by_side, strict=True)
             )
             yield self._listing(number, f"In all videos, {', and '.join(sides)}", moments)
 
@@ -64,11 +64,11 @@ class Disputes:
         [((video, number), _)], [label] = weights.most_common(1), self._labels
         votes = self._merged[video][label].votes
         end_ms = min((number + 1) * WINDOW_MS, votes.duration_ms)
-        own = [(moment.start_ms, moment.end_ms) for moment in self.moments if moment.video == video]
+        stretches = [(moment.start_ms, moment.end_ms) for moment in self.moments if moment.video == video]
         yield tag("h3", label_title(label), tag("span.muted", f" in {video}"))
         yield timeline_chart(
             {ballot.annotator: ballot.track for ballot in votes.ballots},
-            [*Intervals(own), *(point for point in own if point[0] == point[1])],
+            [*Intervals(stretches), *(point for point in stretches if point[0] == point[1])],
             Interval(max(0, end_ms - WINDOW_MS), end_ms),
         )
 
@@ -76,13 +76,13 @@ class Disputes:
         """A browser opens the list when a link points inside it."""
         rows = [
             [
-                own.video,
-                who_said_what(own),
-                clock(own.start_ms),
-                clock(own.end_ms),
-                f"{own.length_ms / 1000:.1f}",
+                moment.video,
+                who_said_what(moment),
+                clock(moment.start_ms),
+                clock(moment.end_ms),
+                f"{moment.length_ms / 1000:.1f}",
             ]
-            for own in nlargest(MOST_LISTED, moments, key=attrgetter("length_ms"))
+            for moment in nlargest(MOST_LISTED, moments, key=attrgetter("length_ms"))
         ]
         table = table_of(Table("", ["Video", "Marked as", "From", "To", "Seconds"], rows, labels=2))
         kind = "longest" if total_ms(moments) else "first"

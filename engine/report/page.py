@@ -72,14 +72,16 @@ def _figures(figures: Figures) -> Iterator[Content]:
 
 def _details(merged: Merged, figures: Figures, rule: Rule) -> Iterator[Content]:
     """The matrices, and the moments that their cells lead to. A crowd has too many pairs to list."""
-    paired = {name: own for name, own in figures["labels"].items() if own["pairs"]}
+    paired = {
+        name: label_figures for name, label_figures in figures["labels"].items() if label_figures["pairs"]
+    }
     disputes = {name: Disputes(merged, (name,), rule, f"label{n}") for n, name in enumerate(paired)}
-    if any(len(own["pairs"]) > 1 for own in paired.values()):
+    if any(len(label_figures["pairs"]) > 1 for label_figures in paired.values()):
         yield _matrices(paired, disputes)
     for number, group in enumerate(figures["groups"]):
         if group["confusion"]:
-            own = Disputes(merged if paired else {}, tuple(group["labels"]), rule, f"group{number}")
-            yield _confusion(group, own)
+            of_group = Disputes(merged if paired else {}, tuple(group["labels"]), rule, f"group{number}")
+            yield _confusion(group, of_group)
     if disputed := [name for name in paired if disputes[name].moments]:
         yield tag("h2", "Where they differ")
         yield tag("p.muted", "For each label, the stretch of video in which the coders differ most.")
@@ -97,8 +99,8 @@ def _matrices(labels: Mapping[str, Figures], disputes: Mapping[str, Disputes]) -
     yield tag(
         "div.side-by-side",
         (
-            tag("div", tag("h3", label_title(name)), coder_matrix(own, disputes[name].pair_link))
-            for name, own in labels.items()
+            tag("div", tag("h3", label_title(name)), coder_matrix(label_figures, disputes[name].pair_link))
+            for name, label_figures in labels.items()
         ),
     )
 

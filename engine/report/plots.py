@@ -42,23 +42,25 @@ def line_plot(
 
     `ranges` are the 95% intervals of the first series.
     """
-    places = [*ticks, *(place for own in series.values() for place in own)]
+    places = [*ticks, *(place for points in series.values() for place in points)]
     first, last = min(places), max(places)
-    values = [value for own in series.values() for value in own.values()]
+    values = [value for points in series.values() for value in points.values()]
     values += [high for _, high in (ranges or {}).values()]
     scale = Scale.around(values if weak_below is None else [*values, 1])
 
     def x(place: float) -> str:
         return percent(0.06 + 0.88 * (place - first) / (last - first) if last > first else 0.5)
 
-    def line(name: str, own: Mapping[float, float]) -> Iterator[Html]:
-        for (a, from_value), (b, to_value) in pairwise(sorted(own.items())):
+    def line(name: str, points: Mapping[float, float]) -> Iterator[Html]:
+        for (a, from_value), (b, to_value) in pairwise(sorted(points.items())):
             yield tag("line.trend", x1=x(a), x2=x(b), y1=scale.y(from_value), y2=scale.y(to_value))
-        if len(own) <= MOST_DOTTED:
-            yield from (_dot(f"{name}: {number(value)}", x(at), scale.y(value)) for at, value in own.items())
+        if len(points) <= MOST_DOTTED:
+            yield from (
+                _dot(f"{name}: {number(value)}", x(at), scale.y(value)) for at, value in points.items()
+            )
 
     keys = {f"dot.series{n}": name for n, name in enumerate(series)}
-    drawn: list[Content] = [tag(f"g.series{n}", line(*own)) for n, own in enumerate(series.items())]
+    drawn: list[Content] = [tag(f"g.series{n}", line(*named)) for n, named in enumerate(series.items())]
     if ranges:
         keys["range"] = "95% interval"
         whiskers = (
@@ -75,7 +77,7 @@ def line_plot(
 
 def dot_plot(conditions: Mapping[str, Mapping[str, float]], titles: tuple[str, str]) -> Html:
     """For each condition, a dot for each video's value, and beside them the mean and its standard error."""
-    scale = Scale.around(value for own in conditions.values() for value in own.values())
+    scale = Scale.around(value for by_video in conditions.values() for value in by_video.values())
 
     def x(place: float) -> str:
         return percent(place / len(conditions))
@@ -93,7 +95,7 @@ def dot_plot(conditions: Mapping[str, Mapping[str, float]], titles: tuple[str, s
                 tag("line", x1=x(place + 0.68), x2=x(place + 0.68), y1=low, y2=high),
             )
 
-    drawn = [tag(f"g.cloud.series{n}", column(n, own)) for n, own in enumerate(conditions.values())]
+    drawn = [tag(f"g.cloud.series{n}", column(n, by_video)) for n, by_video in enumerate(conditions.values())]
     keys = {f"dot.series{n}": name for n, name in enumerate(conditions)} | {"range": "Mean ± standard error"}
     room = AXIS_LETTERS // len(conditions)
     ticks = {

@@ -28,9 +28,9 @@ def timeline_svg(
     """For each video, a lane for each label and person. A lane is grey where they looked, else white."""
     labels = sorted({viewing.label for viewing in viewings})
     videos: defaultdict[str, Lanes] = defaultdict(lambda: defaultdict(list))
-    for own in viewings:
-        person = own.annotator if own.role == Role.CROWD else f"{own.annotator} ({own.role})"
-        videos[own.video][own.label, person].append(own)
+    for look in viewings:
+        person = look.annotator if look.role == Role.CROWD else f"{look.annotator} ({look.role})"
+        videos[look.video][look.label, person].append(look)
     if (count := sum(map(len, videos.values()))) > MOST_LANES:
         finding = f"That would be {count:,} lanes, and a timeline has up to {MOST_LANES}."
         raise FileError(Notice(finding, "Pick some with {video} or {label}."))
@@ -83,12 +83,12 @@ def _lane(viewings: Sequence[Viewing], window: Interval, colour: str) -> Iterato
         left, right = _x(max(start_ms, window.start_ms), window), _x(min(end_ms, window.end_ms), window)
         return f"M{left} 0H{max(right, left + THINNEST):g}V{BAR}H{left}z"
 
-    seen = Intervals(own.seen or window for own in viewings) & Intervals([window])
+    seen = Intervals(viewing.seen or window for viewing in viewings) & Intervals([window])
     yield tag("path.seen", d="".join(outline(*stretch) for stretch in seen), fill="#e8e8e8")
     marks = [
         mark.interval
-        for own in viewings
-        for mark in entries(own)
+        for viewing in viewings
+        for mark in entries(viewing)
         if mark.interval.overlap_ms(window) or window.start_ms <= mark.start_ms < window.end_ms
     ]
     if len(marks) > MOST_TOOLTIPS:

@@ -27,8 +27,8 @@ def survey_chapters(files: Files, name: str | None = None) -> list[tuple[Path, S
     """Each chapter begins exactly where the last picture of the one before it ends."""
     paths, surveys = as_chapters(files), list[Survey]()
     for number, path in enumerate(paths, 1):
-        own_name = f"Chapter {number} of {name}" if name and len(paths) > 1 else name
-        with Source(path, own_name, start_s=surveys[-1].end_s if surveys else 0) as source:
+        chapter_name = f"Chapter {number} of {name}" if name and len(paths) > 1 else name
+        with Source(path, chapter_name, start_s=surveys[-1].end_s if surveys else 0) as source:
             surveys.append(source.survey())
     return list(zip(paths, surveys, strict=True))
 
@@ -66,10 +66,10 @@ class Chapters:
         self, path: Path, survey: Survey, rates: Sequence[float], within: Intervals | None, progress: Progress
     ) -> Iterator[Picture]:
         total_s = self._chapters[-1][1].end_s
-        own_progress = part_of(progress, survey.start_s / total_s, survey.end_s / total_s)
+        chapter_progress = part_of(progress, survey.start_s / total_s, survey.end_s / total_s)
         with Source(path, survey.name, survey.start_s) as source:
             shape = Shaper(source.pixel_aspect, "yuv420p")
-            for picture in source.pictures(rates, within, own_progress):
+            for picture in source.pictures(rates, within, chapter_progress):
                 yield picture if self._are_alike else replace(picture, frame=_untagged(shape(picture.frame)))
         self.warnings += source.warnings
 

@@ -42,8 +42,8 @@ def extract_sound(
     chapters, extracted = survey_chapters(files, name), Extracted()
     with written_whole(destination) as aside, aside.open("w+b") as mix:
         for number, (path, survey) in enumerate(chapters):
-            own_progress = part_of(progress, number / len(chapters), (number + 1) / len(chapters))
-            _add_chapter(path, survey, mix, extracted, own_progress)
+            part_progress = part_of(progress, number / len(chapters), (number + 1) / len(chapters))
+            _add_chapter(path, survey, mix, extracted, part_progress)
     return extracted
 
 
@@ -66,13 +66,13 @@ def _add_chapter(path: Path, survey: Survey, mix: BinaryIO, extracted: Extracted
         extracted.warnings.append(f"{survey.name} has {count} sound tracks. The first {MAX_TRACKS} are used.")
     tracks = [_Track(path, survey, number) for number in range(min(count, MAX_TRACKS))]
     for number, track in enumerate(tracks):
-        own_progress = part_of(progress, number / len(tracks), (number + 1) / len(tracks))
+        part_progress = part_of(progress, number / len(tracks), (number + 1) / len(tracks))
         if number == 0:
-            track.write(mix, own_progress)
+            track.write(mix, part_progress)
             continue
-        with TemporaryFile(dir=Path(mix.name).parent) as own:
-            track.write(own, own_progress)
-            _mix_in(own, mix, round(survey.start_s * RATE), round(survey.end_s * RATE))
+        with TemporaryFile(dir=Path(mix.name).parent) as samples:
+            track.write(samples, part_progress)
+            _mix_in(samples, mix, round(survey.start_s * RATE), round(survey.end_s * RATE))
     heard = [track for track in tracks if track.is_heard]
     extracted.has_sound |= bool(heard)
     if any(track.is_damaged for track in heard):

@@ -100,10 +100,19 @@ def find_runs(
     """From a row for each packet, in the order of the file."""
     firsts = [0, *(np.flatnonzero(np.diff(offsets_s)) + 1), len(times_s)]
     rows = [slice(*pair) for pair in pairwise(firsts)]
-    edges_s = [start_s, *(min(end_s, max(start_s, float(times_s[own].min()))) for own in rows[1:]), end_s]
+    edges_s = [
+        start_s,
+        *(min(end_s, max(start_s, float(times_s[run_rows].min()))) for run_rows in rows[1:]),
+        end_s,
+    ]
     return [
-        Run(*edges, float(offsets_s[own.start]), np.sort(times_s[own]), positions[own].astype(float))
-        for own, edges in zip(rows, pairwise(edges_s), strict=True)
+        Run(
+            *edges,
+            float(offsets_s[run_rows.start]),
+            np.sort(times_s[run_rows]),
+            positions[run_rows].astype(float),
+        )
+        for run_rows, edges in zip(rows, pairwise(edges_s), strict=True)
     ]
 
 

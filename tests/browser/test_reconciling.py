@@ -54,7 +54,9 @@ def test_disagreements_are_settled_by_key_or_touch_and_stay_so(live, new_page, o
     editor.saved()
 
     run_jobs()
-    truth = {key: [mark[:2] for mark in own.events] for key, own in current_truth([video])[video.pk].items()}
+    truth = {
+        key: [mark[:2] for mark in result.events] for key, result in current_truth([video])[video.pk].items()
+    }
     assert truth.pop("waiting")[0][0] == 7000
     assert truth == {"walking": [(0, 7000)], "handling": [(15_000, 17_000)], "glance": [(12_000, 12_000)]}
     assert stored_agreement(study) == before

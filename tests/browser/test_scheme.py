@@ -41,7 +41,7 @@ def test_a_scheme_is_typed_without_leaving_the_keyboard(settings_page, study):
     page.get_by_label("Key", exact=True).nth(2).fill("1")
     page.get_by_role("button", name="Move up").nth(2).click()
 
-    assert [(own.key, own.kind, own.group, own.hotkey) for own in save(page, study)] == [
+    assert [(label.key, label.kind, label.group, label.hotkey) for label in save(page, study)] == [
         ("walk", "state", "activity", "e"),
         ("nod", "point", "", "1"),
         ("wait", "state", "activity", "w"),

@@ -77,11 +77,12 @@ pairs = st.lists(st.tuples(st.integers(0, 30), st.integers(1, 9)).map(lambda p: 
 
 @given(pairs, pairs, pairs)
 def test_agrees_with_brute_force(predicted, true, unseen):
-    def covers(own, time):
-        return any(start <= time < end for start, end in own)
+    def covers(stretches, time):
+        return any(start <= time < end for start, end in stretches)
 
     ours, theirs = (
-        runs(covers(own, t) and not covers(unseen, t) for t in range(40)) for own in (predicted, true)
+        runs(covers(stretches, t) and not covers(unseen, t) for t in range(40))
+        for stretches in (predicted, true)
     )
     scores = compare(Track(Intervals(predicted), Intervals([(0, 40)]) - Intervals(unseen)), track(*true))
     if not ours or not theirs:
@@ -90,8 +91,8 @@ def test_agrees_with_brute_force(predicted, true, unseen):
     a_time, b_time = set().union(*ours), set().union(*theirs)
     assert scores.frame.f1 == pytest.approx(2 * len(a_time & b_time) / (len(a_time) + len(b_time)))
     assert scores.boundary[:2] == tuple(
-        sum(any(len(a & b) > len(a) / 2 for b in other) for a in own) / len(own)
-        for own, other in ((ours, theirs), (theirs, ours))
+        sum(any(len(a & b) > len(a) / 2 for b in other) for a in stretches) / len(stretches)
+        for stretches, other in ((ours, theirs), (theirs, ours))
     )
     assert scores.presence.recall == most_matches(ours, theirs, lambda a, b: a & b) / len(theirs)
     assert scores.iou.recall == most_matches(ours, theirs, lambda a, b: 2 * len(a & b) >= len(a | b)) / len(

@@ -23,7 +23,7 @@ def by_definition(predicted, truth, threshold):
     ranked = sorted(((m.score, video, m) for video, marks in predicted.items() for m in marks), reverse=True)
     count, found, curve = sum(map(len, truth.values())), 0, []
     for rank, (_, video, mark) in enumerate(ranked, 1):
-        best = max(free[video], key=lambda own: iou(mark, own), default=None)
+        best = max(free[video], key=lambda true_mark: iou(mark, true_mark), default=None)
         if best and iou(mark, best) >= threshold:
             free[video].remove(best)
             found += 1
@@ -37,8 +37,8 @@ def by_definition(predicted, truth, threshold):
 @given(by_video, by_video.filter(lambda videos: any(videos.values())), st.permutations(range(10)))
 def test_map_is_that_of_the_published_definition(predicted, truth, scores):
     scores = iter(scores)
-    predicted = {video: [Mark(*span, next(scores)) for span in own] for video, own in predicted.items()}
-    truth = {video: [Mark(*span) for span in own] for video, own in truth.items()}
+    predicted = {video: [Mark(*span, next(scores)) for span in spans] for video, spans in predicted.items()}
+    truth = {video: [Mark(*span) for span in spans] for video, spans in truth.items()}
     expected = sum(by_definition(predicted, truth, Fraction(n, 100)) for n in range(50, 100, 5)) / 10
     assert mean_average_precision(predicted, truth) == pytest.approx(float(expected))
 
@@ -58,5 +58,5 @@ def test_instances_are_matched_as_well_as_any_pairing_would(predicted, truth):
     predicted, truth = ([Mark(*span) for span in side] for side in (predicted, truth))
     pairings = (zip(predicted, order, strict=False) for order in permutations(truth))
     assert count_matches(predicted, truth) == max(
-        sum(2 * iou(*pair) >= 1 for pair in own) for own in pairings
+        sum(2 * iou(*pair) >= 1 for pair in pairing) for pairing in pairings
     )

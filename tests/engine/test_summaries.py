@@ -10,7 +10,7 @@ spans = st.tuples(st.integers(0, 90), st.integers(1, 10)).map(lambda pair: (pair
 
 
 def budgets(*viewings, bin_ms=None):
-    return [own[5:] for own in time_budgets(viewings, DURATIONS, bin_ms)]
+    return [budget[5:] for budget in time_budgets(viewings, DURATIONS, bin_ms)]
 
 
 def test_only_time_that_was_seen_counts():
@@ -31,25 +31,33 @@ def test_a_point_has_a_count_and_a_latency_but_no_time():
 def test_answers_split_a_label_with_zeros_for_those_who_never_gave_them():
     viewings = [saw("a", (0, 10, {"subject": "x"}), (5, 25, {"subject": "y"})), saw("b")]
     rows = time_budgets(viewings, DURATIONS, by=["subject"])
-    assert [(*own.answers, own.total_s) for own in rows] == [("x", 10), ("y", 20), ("x", 0), ("y", 0)]
+    assert [(*budget.answers, budget.total_s) for budget in rows] == [
+        ("x", 10),
+        ("y", 20),
+        ("x", 0),
+        ("y", 0),
+    ]
     assert budgets(viewings[0])[0][:2] == (2, 25)
 
 
 def test_rejected_work_and_bins_that_nobody_saw_have_no_row():
     rows = time_budgets([saw("a", seen=(45, 65)), saw("b", (1, 2), role="rejected")], DURATIONS, 20_000)
-    assert [(own.annotator, own.window) for own in rows] == [("a", (40_000, 60_000)), ("a", (60_000, 65_000))]
+    assert [(budget.annotator, budget.window) for budget in rows] == [
+        ("a", (40_000, 60_000)),
+        ("a", (60_000, 65_000)),
+    ]
 
 
 @given(st.lists(spans, max_size=8), st.integers(500, 120_000))
 def test_bins_add_up_to_the_whole(marks, bin_ms):
     [whole], bins = budgets(saw("a", *marks)), budgets(saw("a", *marks), bin_ms=bin_ms)
-    assert [sum(own[column] for own in bins) for column in (0, 1)] == pytest.approx(whole[:2])
+    assert [sum(budget[column] for budget in bins) for column in (0, 1)] == pytest.approx(whole[:2])
 
 
 def test_a_transition_may_cross_unmarked_time_but_not_unseen_time():
     viewings = coded("a", seen=(0, 50), sit=[(0, 5), (20, 25), (30, 35)], run=[(8, 20)])
     viewings += coded("a", seen=(60, 100), sit=[], run=[(70, 80)])
-    found = {own[2:4]: own[4:] for own in transitions(viewings, DURATIONS, [("run", "sit")])}
+    found = {row[2:4]: row[4:] for row in transitions(viewings, DURATIONS, [("run", "sit")])}
     assert found == {
         ("run", "run"): (0, 0),
         ("run", "sit"): (1, 1),

@@ -58,7 +58,9 @@ def command_files(manual_files, tmp_path_factory):
 
     def marks(*annotators):
         times = ("0,1,sit", "1,3,walk", "3,4,run")
-        rows = [f"{own[0]}.mp4,{name},{mark}" for own in people for name in annotators for mark in times]
+        rows = [
+            f"{person[0]}.mp4,{name},{mark}" for person in people for name in annotators for mark in times
+        ]
         return "\n".join(["video,annotator,start,end,label", *rows])
 
     for name in ("labels", "marks", "reference", "consensus", "actions", "intervals"):
@@ -129,11 +131,15 @@ def test_the_reference_lists_each_function_and_method_with_its_arguments():
     public = {name: getattr(linger, name) for name in linger.__all__ if name.islower()}
     for kind in (linger.Client, linger.Study):
         public |= {
-            f"{kind.__name__.lower()}.{name}": own for name, own in vars(kind).items() if name[0] != "_"
+            f"{kind.__name__.lower()}.{name}": member for name, member in vars(kind).items() if name[0] != "_"
         }
-    signatures = {name: inspect.signature(own).parameters.values() for name, own in public.items()}
+    signatures = {name: inspect.signature(member).parameters.values() for name, member in public.items()}
     named = {
-        name: ", ".join(own.name for own in parameters if own.kind != own.VAR_KEYWORD and own.name != "self")
+        name: ", ".join(
+            parameter.name
+            for parameter in parameters
+            if parameter.kind != parameter.VAR_KEYWORD and parameter.name != "self"
+        )
         for name, parameters in signatures.items()
     }
     assert dict(re.findall(r"^\| `([\w.]+)\((.*?)\)` \|", page, re.MULTILINE)) == named

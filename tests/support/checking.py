@@ -32,7 +32,7 @@ class Person:
         if marked_s is not None:
             marked = Intervals((round(1000 * start), round(1000 * end)) for start, end in marked_s)
             inside = marked & Intervals([(stretch["start_ms"], stretch["end_ms"])])
-            marks = [{"label": label, **own._asdict()} for own in inside]
+            marks = [{"label": label, **stretch._asdict()} for stretch in inside]
         sent = {"labels": [label], "marks": marks, "active_ms": 6000} | fields
         return self.client.post(stretch["url"], sent, format="json")
 

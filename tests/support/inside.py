@@ -46,9 +46,9 @@ def audit():
     jobs = list(Job.objects.filter(study_id=study.pk).values("title", "state", "error", "attempts"))
     videos = list(study.videos.all())
     stored = {
-        own.video.name: {key: own.track}
+        result.video.name: {key: result.track}
         for each in stored_truth(videos).values()
-        for key, own in each.items()
+        for key, result in each.items()
     }
     durations = {video.name: video.duration_ms for video in videos}
     fresh = true_tracks(truth_viewings(videos), durations, rule_of(study))

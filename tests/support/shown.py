@@ -29,8 +29,8 @@ def every_answer(made, search=""):
         by_token = "token" in route.parameters and tokens[route.section]
         if not route.in_django or not (by_token or "study_id" in route.parameters):
             continue
-        own_tokens = ids["ticket"] if route.section in ("a", "finish") else [tokens.get(route.section)]
-        choices = ids | {"token": own_tokens}
+        route_tokens = ids["ticket"] if route.section in ("a", "finish") else [tokens.get(route.section)]
+        choices = ids | {"token": route_tokens}
         clients = {"holder": Client()} if by_token else {"owner": made.owner}
         if route.access is Access.MEMBER:
             clients["viewer"] = made.viewer

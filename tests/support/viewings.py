@@ -6,17 +6,18 @@ from engine.marks import Mark, Point, Role, Viewing
 
 def saw(annotator, *marks, seen=None, role="crowd", video="walk", label="", points=()):
     """Each mark is (start, end) or (start, end, answers). Each point is a time."""
-    own = tuple(Mark(round(1000 * m[0]), round(1000 * m[1]), None, *m[2:]) for m in marks)
+    in_ms = tuple(Mark(round(1000 * m[0]), round(1000 * m[1]), None, *m[2:]) for m in marks)
     stretch = seen and Interval(1000 * seen[0], 1000 * seen[1])
     return Viewing(
-        video, annotator, own, stretch, Role(role), label, tuple(Point(round(1000 * s)) for s in points)
+        video, annotator, in_ms, stretch, Role(role), label, tuple(Point(round(1000 * s)) for s in points)
     )
 
 
 def coded(annotator, seen=None, role="crowd", video="walk", **labels):
     """One look for several labels, each with a list of marks."""
     return [
-        saw(annotator, *own, seen=seen, role=role, video=video, label=label) for label, own in labels.items()
+        saw(annotator, *marks, seen=seen, role=role, video=video, label=label)
+        for label, marks in labels.items()
     ]
 
 

@@ -22,9 +22,9 @@ def final_of(
 ) -> dict[str, Final]:
     """By label key. A label that the model lacks stays unseen wherever people did not look."""
     return join(
-        {key: own.truth for key, own in results.items()},
-        {key: own.decided_by(Role.CHECKED) for key, own in results.items()},
-        {own.row.label: own.truth for own in predictions},
+        {key: result.truth for key, result in results.items()},
+        {key: result.decided_by(Role.CHECKED) for key, result in results.items()},
+        {prediction.row.label: prediction.truth for prediction in predictions},
         rule_of(video.study).groups,
     )
 
@@ -33,10 +33,10 @@ def final_viewings(videos: Sequence[Video], truths: Results, attributed: bool) -
     """With the chosen model's predictions. `attributed` has each mark say who made it."""
     predicted, viewings = chosen_predictions(videos), []
     for video in videos:
-        for key, own in final_of(
+        for key, final in final_of(
             video, truths.get(video.pk, {}), predicted.get(video.pk, {}).values()
         ).items():
-            truth = own.attributed() if attributed else own.truth
+            truth = final.attributed() if attributed else final.truth
             viewings += truth.viewings(video.name, key, FINAL, video.duration_ms)
     return viewings
 

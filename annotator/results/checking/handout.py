@@ -63,7 +63,7 @@ class Checker:
         selves = self.study.annotators.filter(Q(pk=self.coder.pk) if self.coder else Q(user=self.user))
         drafts = Assignment.objects.filter(annotator__in=selves).exclude(state=Assignment.State.SUBMITTED)
         rows = (Duty.objects.filter(coder__in=selves), drafts)
-        return {video_id for own in rows for video_id in own.values_list("video", flat=True)}
+        return {video_id for queryset in rows for video_id in queryset.values_list("video", flat=True)}
 
     def require_allowed(self) -> None:
         """Stopping ends the handing out, and not this, so that an answer on its way is not lost."""

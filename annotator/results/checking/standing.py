@@ -35,16 +35,19 @@ def describe(study: Study) -> dict[str, Any]:
             )
         },
         "rows": [(label, now.labels.get(label.key), label.key in learned) for label in study.scheme.active],
-        "chart": _chart([own for own in milestones if own.overall]),
+        "chart": _chart([milestone for milestone in milestones if milestone.overall]),
     }
 
 
 def _chart(milestones: Sequence[Milestone]) -> Html | None:
-    at = {own.spent_ms / 60_000: (own.overall or {}, own.final or {}) for own in milestones}
+    at = {
+        milestone.spent_ms / 60_000: (milestone.overall or {}, milestone.final or {})
+        for milestone in milestones
+    }
     if len(at) < 2:
         return None
     series = {
-        name: {minutes: 100 * own[side]["value"] for minutes, own in at.items()}
+        name: {minutes: 100 * sides[side]["value"] for minutes, sides in at.items()}
         for side, name in enumerate(("Unchecked video", "The final layer"))
     }
     ranges = {minutes: (100 * overall["low"], 100 * overall["high"]) for minutes, (overall, _) in at.items()}
@@ -65,9 +68,9 @@ def sentences(study: Study) -> Iterator[str]:
         Role.BLIND: "marked {} drawn at random with no suggestion, on which no model was trained",
     }
     done = [
-        text.format(_stretches(own))
+        text.format(_stretches(count))
         for role, text in tasks.items()
-        if (own := checks.filter(role=role).count())
+        if (count := checks.filter(role=role).count())
     ]
     yield f"{who} {'; '.join(done)}."
     yield "None of this work counted toward agreement or annotators’ weights."

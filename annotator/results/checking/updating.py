@@ -62,8 +62,8 @@ def update(attempt: Attempt, study: int) -> None:
         )
         _record(milestone)
         checking.refresh_from_db()
-        if checking.running and any(own.events for labels in truths.values() for own in labels.values()):
-            blind_ms = sum(own.blind.total_ms for own in covered)
+        if checking.running and any(truth.events for labels in truths.values() for truth in labels.values()):
+            blind_ms = sum(coverage.blind.total_ms for coverage in covered)
             _train_if_grown(checking, milestone.total_ms - milestone.remainder_ms - blind_ms)
         checking.took_s = time.monotonic() - began
         checking.save(update_fields=["took_s", "trained_at_ms"])
@@ -73,7 +73,7 @@ def _time_by_video(rows: QuerySet[SpotCheck] | QuerySet[Queued]) -> dict[int, In
     stretches = defaultdict(list)
     for video_id, start_ms, end_ms in rows.values_list("video", "start_ms", "end_ms"):
         stretches[video_id].append((start_ms, end_ms))
-    return {video_id: Intervals(own) for video_id, own in stretches.items()}
+    return {video_id: Intervals(parts) for video_id, parts in stretches.items()}
 
 
 def _united(times: Iterable[Intervals]) -> Intervals:
@@ -86,8 +86,8 @@ def _coverage(
     taken: Mapping[int, Intervals],
     passed: Mapping[int, Intervals],
 ) -> Coverage:
-    blind = _united(own.decided_by(Role.BLIND) for own in results.values())
-    labelled = _united(own.track.seen for own in results.values()) - blind
+    blind = _united(result.decided_by(Role.BLIND) for result in results.values())
+    labelled = _united(result.track.seen for result in results.values()) - blind
     unlabelled = Intervals([(0, video.duration_ms)]) - video.private - labelled
     # A blind stretch that was passed and then abandoned is open to all again.
     still_blind = blind | taken.get(video.pk, NO_TIME)
@@ -104,7 +104,7 @@ def _picks(
     if model is None:
         return planning.starters(covered, taken, QUEUE_LENGTH)
     counts = (answered(checks) | held(checks)).values_list("role").annotate(Count("pk")).order_by()
-    doubts = _doubts(study, model, {own.number for own in covered})
+    doubts = _doubts(study, model, {coverage.number for coverage in covered})
     return planning.plan(covered, doubts, taken, {Role(role): count for role, count in counts}, QUEUE_LENGTH)
 
 
@@ -112,9 +112,9 @@ def _doubts(study: Study, model: TrainedModel, video_ids: set[int]) -> Iterator[
     keys = tuple(label.key for label in study.scheme.active)
     choices = LabelSet(keys, rule_of(study).groups).only(keys).choices
     rows = Prediction.objects.filter(model=model, label__in=keys).order_by("video")
-    for video_id, own in groupby(rows.values_list("video", "label", "scores").iterator(), itemgetter(0)):
+    for video_id, of_video in groupby(rows.values_list("video", "label", "scores").iterator(), itemgetter(0)):
         if video_id in video_ids:
-            scores = {label: np.frombuffer(levels, np.uint8) / 255 for _, label, levels in own}
+            scores = {label: np.frombuffer(levels, np.uint8) / 255 for _, label, levels in of_video}
             yield video_id, planning.doubts(scores, choices)
 
 
@@ -126,9 +126,9 @@ def _milestone(
     truths: Results,
 ) -> Milestone:
     public_ms = sum(video.duration_ms - video.private.total_ms for video in videos)
-    remainder_ms = sum(own.remainder.total_ms for own in covered)
+    remainder_ms = sum(coverage.remainder.total_ms for coverage in covered)
     checked_ms = sum(
-        _united(own.decided_by(Role.CHECKED) for own in labels.values()).total_ms
+        _united(result.decided_by(Role.CHECKED) for result in labels.values()).total_ms
         for labels in truths.values()
     )
     milestone = Milestone(
@@ -144,14 +144,14 @@ def _milestone(
     if len(sample) < FEWEST_BLIND or not remainder_ms or sampled - predicted.keys():
         return milestone
     tracks = {
-        number: [{key: own.track for key, own in side[number].items()} for side in (truths, predicted)]
+        number: [{key: truth.track for key, truth in side[number].items()} for side in (truths, predicted)]
         for number in sampled
     }
     observed = [Observation(stretch, *tracks[number]) for number, stretch in sample]
     if found := estimate(observed, [label.key for label in study.scheme.active], remainder_ms):
         milestone.overall = found.overall._asdict()
         milestone.labels = {
-            key: own.accuracy._asdict() | {"trivial": own.trivial} for key, own in found.labels.items()
+            key: label.accuracy._asdict() | {"trivial": label.trivial} for key, label in found.labels.items()
         }
     return milestone
 
@@ -175,7 +175,7 @@ def _train_if_grown(checking: Checking, labelled_ms: int) -> None:
         trained_ms = checking.trained_at_ms
     if (choice.by_hand and choice.model) or not planning.is_time_to_train(labelled_ms, trained_ms):
         return
-    if any(TRAIN.jobs(model_id=own.pk).filter(state__in=Job.UNFINISHED).exists() for own in unfinished):
+    if any(TRAIN.jobs(model_id=model.pk).filter(state__in=Job.UNFINISHED).exists() for model in unfinished):
         return
     for failed in unfinished.filter(by_checking=True):
         library.delete_model(failed)

@@ -98,8 +98,8 @@ def warnings_of(predictions: Sequence[Predicted]) -> list[str]:
     if not predictions:
         return []
     model, scheme = predictions[0].row.model, predictions[0].video.study.scheme
-    labels = filter(None, (scheme.get(own.row.label) for own in predictions))
-    unfamiliar = f"This video {UNFAMILIAR}." * any(own.row.unfamiliar for own in predictions)
+    labels = filter(None, (scheme.get(prediction.row.label) for prediction in predictions))
+    unfamiliar = f"This video {UNFAMILIAR}." * any(prediction.row.unfamiliar for prediction in predictions)
     return list(filter(None, [unfamiliar, trivial_warning(model, labels, scheme)]))
 
 
@@ -109,7 +109,7 @@ def trivial_warning(model: TrainedModel, labels: Iterable[Label], scheme: Scheme
         return ""
     keys = {label.key for label in labels}
     results = tuple(each for each in verdict.results if not keys.isdisjoint(each.labels))
-    warning = verdict._replace(results=results).renamed({own.key: own.name for own in scheme}).warning
+    warning = verdict._replace(results=results).renamed({label.key: label.name for label in scheme}).warning
     return warning and f"{warning} That was measured on {verdict.held_out}."
 
 
@@ -143,6 +143,8 @@ def predicted_viewings(model: TrainedModel, videos: Iterable[Video]) -> list[Vie
     by_id = {video.pk: video for video in videos}
     viewings = []
     for row in model.predictions.filter(video__in=by_id).defer("scores").order_by("pk"):
-        own = Predicted(row, by_id[row.video_id])
-        viewings += own.truth.viewings(own.video.name, row.label, model.title, own.video.duration_ms)
+        prediction = Predicted(row, by_id[row.video_id])
+        viewings += prediction.truth.viewings(
+            prediction.video.name, row.label, model.title, prediction.video.duration_ms
+        )
     return viewings

@@ -15,12 +15,14 @@ def rank_chunks(attempt: Attempt, study: int) -> None:
     """A chunk's priority is that of its least sure label. With the setting off, or no prediction, it is 0."""
     guide = Choice.objects.filter(study=study, least_sure_first=True).values("model")
     scores = defaultdict(list)
-    for video_id, own in Prediction.objects.filter(model__in=guide).values_list("video", "scores"):
-        scores[video_id].append(bytes(own))
+    for video_id, label_scores in Prediction.objects.filter(model__in=guide).values_list("video", "scores"):
+        scores[video_id].append(bytes(label_scores))
     changed = defaultdict(list)
     for chunk in Chunk.objects.filter(video__study=study).prefetch_related("video"):
         shown = Intervals([chunk.interval]) - chunk.video.private
-        priority = round(max((_doubt(own, shown) for own in scores[chunk.video_id]), default=0), 2)
+        priority = round(
+            max((_doubt(by_second, shown) for by_second in scores[chunk.video_id]), default=0), 2
+        )
         if priority != chunk.priority:
             changed[priority].append(chunk.pk)
     with commit_in_turn(attempt, study):

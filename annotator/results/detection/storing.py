@@ -27,7 +27,10 @@ def store_predictions(
             pictures=model.pictures,
             unfamiliar=unfamiliar,
             basis=basis,
-            marks=[*(own[:3] for own in found.marks), *((own.time_ms, *own[:2]) for own in found.points)],
+            marks=[
+                *(mark[:3] for mark in found.marks),
+                *((point.time_ms, *point[:2]) for point in found.points),
+            ],
             scores=np.rint(255 * found.scores).astype(np.uint8).tobytes(),
         )
         for key, found in by_key.items()
@@ -53,10 +56,10 @@ def _separate(rows: Sequence[Prediction], study: Study) -> list[Prediction]:
     """Returns the rows that it changed."""
     changed = []
     for group in study.scheme.groups.values():
-        own = {row.label: row for row in rows if study.scheme.get(row.label) in group}
-        before = {key: tuple(Mark(*stored) for stored in row.marks) for key, row in own.items()}
+        group_rows = {row.label: row for row in rows if study.scheme.get(row.label) in group}
+        before = {key: tuple(Mark(*stored) for stored in row.marks) for key, row in group_rows.items()}
         for key, marks in exclusive(before).items():
             if marks != before[key]:
-                own[key].marks = [mark[:3] for mark in marks]
-                changed.append(own[key])
+                group_rows[key].marks = [mark[:3] for mark in marks]
+                changed.append(group_rows[key])
     return changed

@@ -129,7 +129,9 @@ def _adopt(attempt: Attempt, row: TrainedModel, model: Model) -> None:
     given = scheme.get(row.label_keys.get("", "")) or scheme.only
     labels = {names[0]: given} if given and len(names) == 1 else {name: scheme.named(name) for name in names}
     keys = {
-        name: own.key for name, own in labels.items() if own and own.is_point == (name in model.labels.points)
+        name: label.key
+        for name, label in labels.items()
+        if label and label.is_point == (name in model.labels.points)
     }
     if not keys:
         raise InputError(

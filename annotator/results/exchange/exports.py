@@ -56,7 +56,9 @@ class Selection:
     def consensus(self) -> list[Viewing]:
         """The crowd's alone: what `linger consensus` makes of `marks`."""
         return self._merged(
-            lambda own: Truth.of(own.agreed, own.seen_by_crowd, own.label.free_text, with_spread=True)
+            lambda result: Truth.of(
+                result.agreed, result.seen_by_crowd, result.label.free_text, with_spread=True
+            )
         )
 
     def corrected(self) -> list[Viewing]:
@@ -78,7 +80,7 @@ class Selection:
         """For looking at side by side. Results are references here, so that they never vote."""
         models = self.study.trained_models.order_by("pk")
         results = self.consensus() + [
-            own for model in models for own in predicted_viewings(model, self.videos)
+            viewing for model in models for viewing in predicted_viewings(model, self.videos)
         ]
         return self.marks() + [replace(viewing, role=Role.REFERENCE) for viewing in results]
 
@@ -86,8 +88,10 @@ class Selection:
         return [
             viewing
             for results in current_truth(self.videos).values()
-            for key, own in results.items()
-            for viewing in truth_of(own).viewings(own.video.name, key, "consensus", own.video.duration_ms)
+            for key, result in results.items()
+            for viewing in truth_of(result).viewings(
+                result.video.name, key, "consensus", result.video.duration_ms
+            )
         ]
 
     def _identities(self) -> dict[str, str]:
@@ -95,19 +99,27 @@ class Selection:
         people = self.study.annotators.values_list("name", "identity", "recorder")
         names = {name: identity or recorder or name for name, identity, recorder in people}
         uses = Counter(map(name_key, names.values()))
-        return {name: own if uses[name_key(own)] == 1 else f"{own} ({name})" for name, own in names.items()}
+        return {
+            name: identity if uses[name_key(identity)] == 1 else f"{identity} ({name})"
+            for name, identity in names.items()
+        }
 
     def bundle(self, viewings: Iterable[Viewing]) -> Bundle:
         """Files call labels by their names."""
         labels = [label for label in self.study.scheme if self.label_key in (None, label.key)]
         names = {label.key: label.name for label in labels}
-        asked = [own["key"] for label in labels for own in (*label.questions, *label.former_questions)]
+        asked = [
+            question["key"] for label in labels for question in (*label.questions, *label.former_questions)
+        ]
         named = [
             replace(
-                own, label=names[own.label], marks=(*_in_order(own.marks),), points=(*_in_order(own.points),)
+                viewing,
+                label=names[viewing.label],
+                marks=(*_in_order(viewing.marks),),
+                points=(*_in_order(viewing.points),),
             )
-            for own in sorted(viewings, key=attrgetter("video"))
-            if own.label in names
+            for viewing in sorted(viewings, key=attrgetter("video"))
+            if viewing.label in names
         ]
         durations_ms = {video.name: video.duration_ms for video in self.videos if video.duration_ms}
         bundle = Bundle.of(named, durations_ms, [label.spec for label in labels])
@@ -117,8 +129,8 @@ class Selection:
 def _in_order(marks: Iterable[AnyMark]) -> Iterator[AnyMark]:
     """PostgreSQL does not keep the order of a mark's answers, so no database's order is used."""
     return (
-        own._replace(answers=dict(sorted(own.answers.items()))) if len(own.answers) > 1 else own
-        for own in marks
+        mark._replace(answers=dict(sorted(mark.answers.items()))) if len(mark.answers) > 1 else mark
+        for mark in marks
     )
 
 

@@ -55,6 +55,6 @@ def rows_of(batch: Import) -> dict[str, Any]:
         "has_films": batch.study.videos.exclude(state=Video.State.AWAITED).exists(),
         "asks_for_one_video": preview.get("most_videos_in_a_file", 0) < 2,
         "unknown_videos": [
-            {"name": own, "chosen": videos.get(own, "")} for own in preview.get("unknown_videos", ())
+            {"name": name, "chosen": videos.get(name, "")} for name in preview.get("unknown_videos", ())
         ],
     }

@@ -64,7 +64,7 @@ def start_import(
     try:
         keep_files(batch, files)
         if sum(file.size for file in files) <= waits_for_bytes:
-            limit_unpacked(size_bytes := sum(own.unpacked_bytes for own in kept_files(batch)))
+            limit_unpacked(size_bytes := sum(file.unpacked_bytes for file in kept_files(batch)))
             batch.is_large = size_bytes > waits_for_bytes
         read_again(batch, options)
     except BaseException:
@@ -205,7 +205,7 @@ def _remove_unused_labels(batch: Import) -> None:
         return
     work = Assignment.objects.filter(video__study=study).values_list("labels", flat=True)
     references = Reference.objects.filter(chunk__video__study=study).values_list("labels", flat=True)
-    corrections = (own.time_by_label for own in Correction.objects.filter(video__study=study))
+    corrections = (correction.time_by_label for correction in Correction.objects.filter(video__study=study))
     checks = SpotCheck.objects.filter(video__study=study).values_list("labels", flat=True)
     unused = added.difference(*work, *references, *checks, *corrections, study.read_scheme().merges.values())
     study.labels.filter(key__in=unused).update(used=False)
@@ -263,12 +263,12 @@ def _store(batch: Import, plan: Plan, own_layers: OwnLayers, assignments: NewAss
             video.save()
     assignments.insert(batch)
     batch.corrections = {
-        own.video_id: save_correction(own.video, own.stretches, own.marks).version
-        for own in own_layers.corrections
+        correction.video_id: save_correction(correction.video, correction.stretches, correction.marks).version
+        for correction in own_layers.corrections
     }
     batch.references = {
-        own.chunk_id: save_reference(own.chunk, "", own.marks, own.labels).marks
-        for own in own_layers.references
+        reference.chunk_id: save_reference(reference.chunk, "", reference.marks, reference.labels).marks
+        for reference in own_layers.references
     }
     batch.spot_checks.add(*SpotCheck.objects.bulk_create(own_layers.checks))
     batch.preview |= EMPTIED

@@ -104,7 +104,9 @@ class Labelling:
                 missing[target.casefold()].append(name)
         added = self._new_labels([self._spec(wanted[names[0]], names) for names in missing.values()])
         new = dict(zip(missing, added, strict=False))
-        found = {name: self.scheme.named(own) or new.get(own.casefold()) for name, own in wanted.items()}
+        found = {
+            name: self.scheme.named(target) or new.get(target.casefold()) for name, target in wanted.items()
+        }
         return {name: label for name, label in found.items() if label}
 
     def _new_labels(self, specs: list[LabelSpec]) -> list[Label]:
@@ -129,12 +131,14 @@ class Labelling:
         spec = self.reading.definitions.get(sources[0]) or LabelSpec(name)
         # Marks in videos that are left out show the kind too.
         if marked := [
-            own for own in self.reading.viewings if own.label in sources and (own.marks or own.points)
+            viewing
+            for viewing in self.reading.viewings
+            if viewing.label in sources and (viewing.marks or viewing.points)
         ]:
-            spec = replace(spec, kind=Kind.STATE if any(own.marks for own in marked) else Kind.POINT)
+            spec = replace(spec, kind=Kind.STATE if any(viewing.marks for viewing in marked) else Kind.POINT)
         questions = spec.questions or [
-            Question(key=own, text=own, choices=_choices(answers), optional=True)
-            for own, answers in self.uses[sources[0]].answers.items()
+            Question(key=question, text=question, choices=_choices(answers), optional=True)
+            for question, answers in self.uses[sources[0]].answers.items()
         ]
         return replace(spec, name=name, group=storable(spec.group), questions=list(map(_storable, questions)))
 
@@ -181,20 +185,25 @@ class Labelling:
         """A column that is named like one of the label's questions answers that question."""
         label, text = self.targets[name], self.uses[name].text
         asked = [*label.former_questions, *label.questions]
-        keys = {_likeness(own[part]): own["key"] for part in ("text", "key") for own in asked}
+        keys = {_likeness(question[part]): question["key"] for part in ("text", "key") for question in asked}
 
         @lru_cache(maxsize=4096)
         def answers(pairs: tuple[tuple[str, str], ...]) -> dict[str, str]:
             pairs = ((TEXT_QUESTION, text), *pairs) if text else pairs
-            return {keys.get(_likeness(own)) or storable(own): storable(answer) for own, answer in pairs}
+            return {
+                keys.get(_likeness(question)) or storable(question): storable(answer)
+                for question, answer in pairs
+            }
 
         return answers
 
     def stored_marks(self, viewing: Viewing) -> list[StoredMark]:
         label, answers = self.targets[viewing.label], self._answerers[viewing.label]
         return [
-            StoredMark(label=label.key, start_ms=start_ms, end_ms=end_ms, answers=answers(tuple(own.items())))
-            for start_ms, end_ms, _, own in entries(viewing)
+            StoredMark(
+                label=label.key, start_ms=start_ms, end_ms=end_ms, answers=answers(tuple(given.items()))
+            )
+            for start_ms, end_ms, _, given in entries(viewing)
             if (start_ms == end_ms) == label.is_point
         ]
 

@@ -23,14 +23,14 @@ def as_looks(viewings: Iterable[Viewing]) -> list[dict[str, Any]]:
             "annotator": annotator,
             "role": role,
             "seen": seen,
-            "labels": [viewing.label for viewing in own],
+            "labels": [viewing.label for viewing in marks],
             "marks": in_order(
                 StoredMark(label=viewing.label, start_ms=start_ms, end_ms=end_ms, answers=dict(answers))
-                for viewing in own
+                for viewing in marks
                 for start_ms, end_ms, _, answers in entries(viewing)
             ),
         }
-        for (video, annotator, seen, role), own in looks.items()
+        for (video, annotator, seen, role), marks in looks.items()
     ]
 
 
@@ -47,7 +47,14 @@ def as_viewings(looks: Iterable[dict[str, Any]], scheme: Scheme) -> Iterator[Vie
         marks = read_marks(sent, [label.spec for label in labels], Interval(0, MAX_NUMBER), Origin.FILE)
         seen = Interval(**look["seen"]) if look.get("seen") else None
         for label in labels:
-            own = (
+            marks_and_points = (
                 Mark(m["start_ms"], m["end_ms"], None, m["answers"]) for m in marks if m["label"] == label.key
             )
-            yield Viewing(look["video"], look["annotator"], tuple(own), seen, Role(look["role"]), label.name)
+            yield Viewing(
+                look["video"],
+                look["annotator"],
+                tuple(marks_and_points),
+                seen,
+                Role(look["role"]),
+                label.name,
+            )

@@ -56,13 +56,17 @@ class OwnLayers:
         corrections = [
             Correction(
                 video=video,
-                stretches=[{"label": key, **own._asdict()} for key, time in seen.items() for own in time],
+                stretches=[
+                    {"label": key, **stretch._asdict()} for key, time in seen.items() for stretch in time
+                ],
                 marks=marks,
             )
             for video, seen, marks in self._layers(Role.CORRECTED)
         ]
         stored = Correction.objects.filter(video__in=[correction.video for correction in corrections])
-        if names := listed(own.video.name for own in stored.select_related("video") if own.stretches):
+        if names := listed(
+            correction.video.name for correction in stored.select_related("video") if correction.stretches
+        ):
             self.plan.problems.append(
                 f"You have already corrected {names}. Delete the rows whose role is corrected."
             )
@@ -104,7 +108,9 @@ class OwnLayers:
                     )
             if any(left.values()):
                 self.plan.problems.append(f"The reference for {quoted(video.name)} must cover whole chunks.")
-        taken = Chunk.objects.filter(pk__in=[own.chunk_id for own in references], reference__isnull=False)
+        taken = Chunk.objects.filter(
+            pk__in=[reference.chunk_id for reference in references], reference__isnull=False
+        )
         if names := listed(sorted(set(taken.values_list("video__name", flat=True)))):
             self.plan.problems.append(
                 f"{names} already has a reference. Delete the rows whose role is reference."

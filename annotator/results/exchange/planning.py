@@ -56,7 +56,9 @@ class Plan:
         self.study, self.reading, self.options = study, reading, options
         self.videos = {video.name: video for video in study.videos.all()}
         self.problems, self.warnings = list(reading.problems), list(reading.warnings)
-        self.unknown_videos = sorted({storable(own.video) for own in reading.viewings} - self.videos.keys())
+        self.unknown_videos = sorted(
+            {storable(viewing.video) for viewing in reading.viewings} - self.videos.keys()
+        )
         viewings = self._on_own_videos(reading.viewings)
         self.awaited = self._lengthen_awaited(viewings)
         viewings = self._fitting(viewings)
@@ -66,7 +68,7 @@ class Plan:
         self.looks = self._looks(viewings)
         self.work = [look for look in self.looks if look.is_work]
         if early := {
-            own.video.name for own in self.looks if not own.is_work and own.video.name in self.awaited
+            look.video.name for look in self.looks if not look.is_work and look.video.name in self.awaited
         }:
             self.problems.append(f"Corrections and references need their video. Add {listed(sorted(early))}.")
             self.looks = self.work
@@ -85,21 +87,21 @@ class Plan:
         chosen = self.options.get("video_names", {})
         names = {name: chosen.get(name, name) for name in self.unknown_videos}
         if self._awaits_videos():
-            new = (name for name, own in names.items() if name == own == tidy_name(name))
+            new = (name for name, target in names.items() if name == target == tidy_name(name))
             self.videos |= {name: Video(study=self.study, name=name, state=AWAITED) for name in new}
-        lacking = [name for name, own in names.items() if own and own not in self.videos]
+        lacking = [name for name, target in names.items() if target and target not in self.videos]
         if lacking and not self.options.get("skip_unknown_videos"):
             self.problems.append(
                 f"The study has no video {listed(lacking)}. Under Videos, say which one is meant, import "
                 "its marks ahead of it, or leave it out."
             )
-        elif left_out := [name for name, own in names.items() if own not in self.videos]:
+        elif left_out := [name for name, target in names.items() if target not in self.videos]:
             self.warnings.append(f"Left out, as the study has no such video: {listed(left_out)}.")
         renamed = (
-            replace(own, video=names[storable(own.video)])
-            if own.video not in self.videos and storable(own.video) in names
-            else own
-            for own in viewings
+            replace(viewing, video=names[storable(viewing.video)])
+            if viewing.video not in self.videos and storable(viewing.video) in names
+            else viewing
+            for viewing in viewings
         )
         return [viewing for viewing in renamed if viewing.video in self.videos]
 
@@ -155,8 +157,8 @@ class Plan:
         for viewing in viewings:
             grouped[look_of(viewing)].append(viewing)
         looks = []
-        for (name, annotator, seen, role), own in grouped.items():
-            video, wanted = self.videos[name], [viewing for viewing in own if viewing.label in targets]
+        for (name, annotator, seen, role), of_look in grouped.items():
+            video, wanted = self.videos[name], [viewing for viewing in of_look if viewing.label in targets]
             keys = [
                 *dict.fromkeys(targets[viewing.label].key for viewing in wanted),
                 *self.labelling.also_seen,
@@ -177,8 +179,8 @@ class Plan:
         taken = {*known, *map(name_key, roles)}
         pseudonyms = {role: _pseudonyms(role, taken) for role in ("annotator", "recorder")}
         people = {}
-        for name, own_roles in roles.items():
-            is_recorder = Role.RECORDER in own_roles
+        for name, their_roles in roles.items():
+            is_recorder = Role.RECORDER in their_roles
             person = known.get(name_key(name))
             if person is None:
                 role = Annotator.Role.RECORDER if is_recorder else Annotator.Role.CROWD
@@ -187,7 +189,7 @@ class Plan:
                     person.identity = name
                     person.name = next(pseudonyms["recorder" if is_recorder else "annotator"])
             people[name] = person
-            if (Role.CROWD if person.role == Annotator.Role.RECORDER else Role.RECORDER) in own_roles:
+            if (Role.CROWD if person.role == Annotator.Role.RECORDER else Role.RECORDER) in their_roles:
                 self.problems.append(f"{quoted(name)} would be both recorder and crowd. Use two names.")
             if len(name) > MAX_NAME_LENGTH:
                 self.problems.append(

@@ -50,9 +50,9 @@ def preview_of(plan: Plan) -> dict[str, Any]:
         for mark in plan.marks_of(look)
     )
     uses = plan.labelling.summary()
-    own_options = plan.options.get("by_file", {})
+    by_file = plan.options.get("by_file", {})
     files = sorted(
-        plan.reading.files, key=lambda own: (not own["needs_attention"], own["name"] not in own_options)
+        plan.reading.files, key=lambda row: (not row["needs_attention"], row["name"] not in by_file)
     )
     active = [] if plan.labelling.replaces_preset else plan.study.scheme.active
     seen = {key for look in plan.looks for key in look.keys}
@@ -67,7 +67,7 @@ def preview_of(plan: Plan) -> dict[str, Any]:
         "unknown_videos": plan.unknown_videos[:MOST_NAMES_OFFERED],
         "file_count": len(files),
         "files": files[:MOST_FILES_OFFERED],
-        "most_videos_in_a_file": max((own["videos"] for own in files), default=0),
+        "most_videos_in_a_file": max((file["videos"] for file in files), default=0),
         "videos": len(set().union(*videos.values())),
         "annotators": len(videos),
         "intervals": intervals.total(),

@@ -59,9 +59,9 @@ def read_uploads(
     marks = 0
     try:
         for source in _sources(uploads, total_bytes, progress, reading):
-            own = options.get("by_file", {}).get(storable(source.name), {})
-            by_file[source.name] = _engine_options({**options, **own}, videos)
-            if file := _read(source, by_file[source.name], own.get("skip", False), reading):
+            file_options = options.get("by_file", {}).get(storable(source.name), {})
+            by_file[source.name] = _engine_options({**options, **file_options}, videos)
+            if file := _read(source, by_file[source.name], file_options.get("skip", False), reading):
                 found.append(file)
             if (marks := marks + reading.files[-1]["marks"]) > MAX_MARKS:
                 raise InputError(f"One import holds at most {MAX_MARKS:,} marks. Split the files up.")
@@ -82,12 +82,12 @@ def _sources(
 ) -> Iterator[Source]:
     done_bytes = unpacked_bytes = 0
     for upload in uploads:
-        size, own_bytes = max(1, upload.unpacked_bytes), 0
+        size, read_bytes = max(1, upload.unpacked_bytes), 0
         limit_unpacked(unpacked_bytes := unpacked_bytes + size)
         for source in unpacked(upload):
             yield source
-            own_bytes += len(source.data)
-            progress((done_bytes + len(upload.data) * min(1, own_bytes / size)) / max(1, total_bytes))
+            read_bytes += len(source.data)
+            progress((done_bytes + len(upload.data) * min(1, read_bytes / size)) / max(1, total_bytes))
         done_bytes += len(upload.data)
         reading.warnings += map(_for_the_page, upload.warnings)
 
@@ -99,8 +99,8 @@ def limit_unpacked(size_bytes: int) -> None:
         )
 
 
-def _engine_options(own: Mapping[str, Any], videos: KnownVideos) -> engine_options.Options:
-    return engine_options.Options(videos=videos, **{name: own.get(name) or None for name in TITLES})
+def _engine_options(file_options: Mapping[str, Any], videos: KnownVideos) -> engine_options.Options:
+    return engine_options.Options(videos=videos, **{name: file_options.get(name) or None for name in TITLES})
 
 
 def _read(source: Source, options: engine_options.Options, skip: bool, reading: Reading) -> Found | None:

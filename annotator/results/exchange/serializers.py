@@ -62,7 +62,9 @@ class ReadingOptionsSerializer(serializers.Serializer[Any]):
     def validate(self, options: dict[str, Any]) -> dict[str, Any]:
         """Only what was chosen is kept, so that two forms which say the same give equal options."""
         if "by_file" in options:
-            options["by_file"] = {name: own for name, own in options["by_file"].items() if own}
+            options["by_file"] = {
+                name: file_options for name, file_options in options["by_file"].items() if file_options
+            }
         return {name: value for name, value in options.items() if value}
 
 

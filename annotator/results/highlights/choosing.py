@@ -30,8 +30,8 @@ def source_of(
     keys = [label.key] if label else [] if selection["label"] else video.study.scheme.keys
     if selection["basis"] == Basis.PREDICTION:
         shown = video_predictions(video)
-        own = [each for each in shown if each.row.model == shown[0].row.model and each.row.label in keys]
-        return Source([mark for each in own for mark in each.events], warnings_of(own))
+        of_model = [each for each in shown if each.row.model == shown[0].row.model and each.row.label in keys]
+        return Source([mark for each in of_model for mark in each.events], warnings_of(of_model))
     results = truth_of([video]).get(video.pk, {})
     return Source([mark for key in keys if key in results for mark in results[key].events], [])
 

@@ -34,13 +34,13 @@ def request_film(
 
 def film_recipe(video: Video, selection: Selection, shown: Intervals) -> Recipe | None:
     """Members hear it, but they may pass it on, so faces are as annotators see them. None until those are."""
-    own = recipe_for(video, video.interval, Audience.MEMBERS)
+    for_members = recipe_for(video, video.interval, Audience.MEMBERS)
     faces = "" if selection.get("show_faces") else cover_version(video)
-    if own is None or faces is None:
+    if for_members is None or faces is None:
         return None
     # At a larger size, faces that were too small to be found could be recognised.
     side = max(video.width, video.height) if faces else HIGHLIGHTS_SIDE
-    return Recipe(own.private & shown, faces, own.sound, side)
+    return Recipe(for_members.private & shown, faces, for_members.sound, side)
 
 
 def on_recipe_changed(video: Video) -> None:

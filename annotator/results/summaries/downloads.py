@@ -62,7 +62,7 @@ def _in_batches(selection: Selection) -> Iterator[list[Viewing]]:
     videos = selection.filter.videos
     truth = cache(lambda: queries.current_truth(videos))
     for batch in merging.batches(selection.study, videos):
-        yield selection.viewings(batch, lambda own: {v.pk: truth().get(v.pk, {}) for v in own})
+        yield selection.viewings(batch, lambda batch: {v.pk: truth().get(v.pk, {}) for v in batch})
 
 
 def _infos(selection: Selection) -> dict[str, VideoInfo]:

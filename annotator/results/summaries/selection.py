@@ -93,7 +93,7 @@ class Selection:
         elif self.final:
             found = final_viewings(videos, read_truth(videos), attributed=False)
         else:
-            found = [own for results in read_truth(videos).values() for own in _of_truth(results)]
+            found = [viewing for results in read_truth(videos).values() for viewing in _of_truth(results)]
         groups = list(self.groups.values())
         wanted = {label.name for label in self.labels}.union(*groups)
         names = {label.key: label.name for label in self.study.scheme if label.name in wanted}
@@ -115,9 +115,9 @@ class Selection:
 
 
 def _of_truth(results: dict[str, queries.Result]) -> Iterator[Viewing]:
-    for key, own in results.items():
-        if own.overruled or own.label.is_point:
-            truth = own.truth
+    for key, result in results.items():
+        if result.overruled or result.label.is_point:
+            truth = result.truth
         else:  # the same marks, without the cost of merging their answers
-            truth = Truth(own.seen_by_crowd, tuple(Mark(*agreed[:2]) for agreed in own.agreed))
-        yield from truth.viewings(own.video.name, key, TRUTH, own.video.duration_ms)
+            truth = Truth(result.seen_by_crowd, tuple(Mark(*agreed[:2]) for agreed in result.agreed))
+        yield from truth.viewings(result.video.name, key, TRUTH, result.video.duration_ms)

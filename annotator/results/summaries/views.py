@@ -78,10 +78,16 @@ def _figures(
     too_many_bins = selection.binned_rows > MOST_PLOTTED_BINS
     plots = {}
     if fits and not bin_ms:
-        plots = {name: compared.whole_plot(own, conditions, measure) for name, own in by_label.items()}
+        plots = {
+            name: compared.whole_plot(label_budgets, conditions, measure)
+            for name, label_budgets in by_label.items()
+        }
     elif fits and bin_ms and not too_many_bins:
         binned = _by_label(selection, selection.budgets(viewings, bin_ms))
-        plots = {name: compared.binned_plot(own, conditions, measure, bin_ms) for name, own in binned.items()}
+        plots = {
+            name: compared.binned_plot(label_budgets, conditions, measure, bin_ms)
+            for name, label_budgets in binned.items()
+        }
     found = selection.transitions(viewings)
     pooled = conditions if fits else _conditions(selection, "")
     page = Paginator(budgets, ROWS_PER_PAGE).get_page(request.GET.get("page"))
@@ -112,10 +118,14 @@ def _partly_seen(selection: Selection, viewings: Sequence[Viewing]) -> list[str]
     """The videos of which some label was not seen throughout, for whatever reason."""
     durations_ms = {video.name: video.duration_ms for video in selection.filter.videos}
     seen = defaultdict(list)
-    for own in viewings:
-        seen[own.video, own.label].append(own.seen or (0, durations_ms[own.video]))
+    for viewing in viewings:
+        seen[viewing.video, viewing.label].append(viewing.seen or (0, durations_ms[viewing.video]))
     return sorted(
-        {name for (name, _), own in seen.items() if Intervals(own).total_ms < NEARLY_ALL * durations_ms[name]}
+        {
+            name
+            for (name, _), stretches in seen.items()
+            if Intervals(stretches).total_ms < NEARLY_ALL * durations_ms[name]
+        }
     )
 
 

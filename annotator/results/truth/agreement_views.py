@@ -39,10 +39,10 @@ def agreement(request: HttpRequest, study: Study) -> HttpResponse:
     label = study.scheme.get(request.GET.get("label", "")) or study.scheme.only
     context = status_of(study) | {"label": label, "savings": savings(study), "bounds": bounds(study)}
     if figures and label:
-        own = figures["labels"].get(label.name)
-        context |= _of_label(own)
+        label_figures = figures["labels"].get(label.name)
+        context |= _of_label(label_figures)
         # The label's own double-coded time takes the place of the study's.
-        figures = own and figures | own | {"labels": {label.name: own}}
+        figures = label_figures and figures | label_figures | {"labels": {label.name: label_figures}}
     if figures and figures["double_coded_videos"]:
         context |= _reliability(request, study, figures)
     return render(request, "truth/agreement.html", {"figures": figures} | context)
@@ -59,8 +59,17 @@ def _of_label(figures: Figures | None) -> dict[str, Any]:
 
 def _reliability(request: HttpRequest, study: Study, figures: Figures) -> dict[str, Any]:
     labels, by_name = figures["labels"], {label.name: label for label in study.scheme}
-    paired = {name: own for name, own in labels.items() if own["pairs"] and own["compared_marks"]}
-    people = {name for own in paired.values() for pair in own["pairs"] for name in pair["annotators"]}
+    paired = {
+        name: label_figures
+        for name, label_figures in labels.items()
+        if label_figures["pairs"] and label_figures["compared_marks"]
+    }
+    people = {
+        name
+        for label_figures in paired.values()
+        for pair in label_figures["pairs"]
+        for name in pair["annotators"]
+    }
     title = disputes.titles_of(study, list(people), is_owner(request)).__getitem__
     address = reverse("moments", args=[study.pk])
 
@@ -74,8 +83,8 @@ def _reliability(request: HttpRequest, study: Study, figures: Figures) -> dict[s
 
     table = reliability_table(figures)
     if len(labels) > 1:
-        for row, (name, own) in zip(table.rows, labels.items(), strict=True):
-            row[0] = tag("a", name, href="?" + urlencode({"label": own["key"]}))
+        for row, (name, label_figures) in zip(table.rows, labels.items(), strict=True):
+            row[0] = tag("a", name, href="?" + urlencode({"label": label_figures["key"]}))
     return {
         "verdict": wording.verdict(figures),
         "basis": wording.basis(figures),
@@ -83,8 +92,8 @@ def _reliability(request: HttpRequest, study: Study, figures: Figures) -> dict[s
         "table": table_of(table),
         "table_note": wording.table_note(figures),
         "matrices": [
-            (name, charts.coder_matrix(own, partial(pair_link, own["key"]), title))
-            for name, own in paired.items()
+            (name, charts.coder_matrix(of_label, partial(pair_link, of_label["key"]), title))
+            for name, of_label in paired.items()
         ],
         "groups": [
             (
@@ -125,7 +134,7 @@ def moments(request: HttpRequest, study: Study) -> HttpResponse:
         title = " against ".join(names.get(key or "", NO_LABEL) for key in given)
     else:
         title = f"{labels[0].name}, {' against '.join(titles[name] for name in pair)}"
-    longest = nlargest(MOST_MOMENTS, found, key=lambda own: own[1].length_ms)
+    longest = nlargest(MOST_MOMENTS, found, key=lambda found: found[1].length_ms)
     context = {
         "study": study,
         "title": title,

@@ -38,10 +38,12 @@ class ConsensusView(StudyAPIView):
         current, results = queries.is_current(self.study), queries.stored_truth(videos)
         described = []
         for video in videos:
-            own = {label.key: _describe_label(results.get(video.pk, {}).get(label.key)) for label in labels}
+            by_label = {
+                label.key: _describe_label(results.get(video.pk, {}).get(label.key)) for label in labels
+            }
             state = {"provisional": video.provisional is not False, "current": current}
-            only = own[labels[0].key] if len(labels) == 1 else {}
-            described.append({"video": video.pk, "name": video.name, **state, **only, "labels": own})
+            only = by_label[labels[0].key] if len(labels) == 1 else {}
+            described.append({"video": video.pk, "name": video.name, **state, **only, "labels": by_label})
         return described
 
 

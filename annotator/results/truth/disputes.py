@@ -32,12 +32,14 @@ def votes_of(
     """On the labels with these keys. The others of their groups are read too, as their marks can cut in."""
     groups = [group for group in rule_of(study).groups if not set(group).isdisjoint(keys)]
     needed = set(keys).union(*groups)
-    viewings = one_at_a_time((own for own in submitted_viewings(videos, work) if own.label in needed), groups)
+    viewings = one_at_a_time(
+        (viewing for viewing in submitted_viewings(videos, work) if viewing.label in needed), groups
+    )
     looks = by_video(viewings)
     return {
         video: {
-            key: Votes.of(cast_ballots(own, video.duration_ms), video.duration_ms)
-            for key, own in by_label(looks.get(video.name, ())).items()
+            key: Votes.of(cast_ballots(label_viewings, video.duration_ms), video.duration_ms)
+            for key, label_viewings in by_label(looks.get(video.name, ())).items()
             if key in keys
         }
         for video in videos
@@ -47,4 +49,6 @@ def votes_of(
 def titles_of(study: Study, pseudonyms: Sequence[str], for_owner: bool) -> Mapping[str, str]:
     """What a page calls people. Only owners see names, and a platform's id would tell them nothing."""
     known = study.annotators.filter(name__in=pseudonyms).values_list("name", "identity") if for_owner else ()
-    return {name: name for name in pseudonyms} | {name: own for name, own in known if own and ":" not in own}
+    return {name: name for name in pseudonyms} | {
+        name: title for name, title in known if title and ":" not in title
+    }

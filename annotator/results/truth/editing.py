@@ -116,7 +116,9 @@ def _follow_reference(chunk: Chunk) -> None:
 
 
 def _spans_within(time: Mapping[str, Intervals], overruled: Mapping[str, Intervals]) -> Spans:
-    return to_labelled_spans({key: time[key] & own for key, own in overruled.items() if key in time})
+    return to_labelled_spans(
+        {key: time[key] & stretches for key, stretches in overruled.items() if key in time}
+    )
 
 
 def _store(

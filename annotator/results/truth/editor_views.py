@@ -31,7 +31,7 @@ def correct(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
     # Read before the truth: if a save comes between the two, this page is the one that is stale.
     correction = Correction.objects.filter(video=video).first() or Correction()
     results = queries.stored_truth([video]).get(video.pk, {})
-    overruled, own = correction.time_by_label, public_marks(correction.marks, video)
+    overruled, marks = correction.time_by_label, public_marks(correction.marks, video)
     # The correction's own marks come as stored, so that the next save keeps all that is in them.
     others = [
         mark
@@ -43,7 +43,7 @@ def correct(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
         "url": reverse("api_correction", args=[study.pk, video.pk]),
         "clip": video_clip(video, Audience.MEMBERS),
         **describe_rules([lenient(label.spec) for label in labels]),
-        "marks": in_order(own + others),
+        "marks": in_order(marks + others),
         "known": to_labelled_spans({key: result.track.seen for key, result in results.items()}),
         "stretches": correction.stretches,
         "version": correction.version,

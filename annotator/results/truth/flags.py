@@ -53,8 +53,8 @@ def review_flags(study: Study, lots: Sequence[Sequence[Assignment]]) -> list[lis
         for number, assignment in enumerate(lot, 1):
             for flag in chunk_flags(study, assignment, standings.get(assignment.pk)):
                 by_title[flag.title][number] = flag
-        own = [_as_one(alike, numbered=len(lot) > 1) for alike in by_title.values()]
-        found.append(own + habits[lot[0].annotator_id] if any(map(_is_judged, lot)) else [])
+        merged_flags = [_as_one(alike, numbered=len(lot) > 1) for alike in by_title.values()]
+        found.append(merged_flags + habits[lot[0].annotator_id] if any(map(_is_judged, lot)) else [])
     return found
 
 
@@ -80,12 +80,16 @@ def effort(assignments: Iterable[Assignment]) -> tuple[float | None, float | Non
 
     Only work on chunks has them: imports are not timed, and recorders need not watch their videos through.
     """
-    timed = [own for own in assignments if own.chunk_id and (own.ticket_id or own.active_ms)]
-    seen_ms = sum(own.end_ms - own.start_ms for own in timed)
+    timed = [
+        assignment
+        for assignment in assignments
+        if assignment.chunk_id and (assignment.ticket_id or assignment.active_ms)
+    ]
+    seen_ms = sum(assignment.end_ms - assignment.start_ms for assignment in timed)
     if not seen_ms:
         return None, None
-    watched_ms = sum(end_ms - start_ms for own in timed for start_ms, end_ms in own.watched)
-    return sum(own.active_ms for own in timed) / seen_ms, watched_ms / seen_ms
+    watched_ms = sum(end_ms - start_ms for assignment in timed for start_ms, end_ms in assignment.watched)
+    return sum(assignment.active_ms for assignment in timed) / seen_ms, watched_ms / seen_ms
 
 
 def _typical(figures: Iterable[float | None]) -> float:
@@ -144,8 +148,8 @@ def _bias_flags(study: Study, profile: Profile, typical: Mapping[str, float]) ->
     """One person who marks everything gives all the others a bias, so it must also stand out from theirs."""
     biases = {
         key: bias
-        for key, own in profile.labels.items()
-        if (bias := own["bias"]) is not None and min(abs(bias), abs(bias - typical[key])) > MAX_BIAS
+        for key, label_profile in profile.labels.items()
+        if (bias := label_profile["bias"]) is not None and min(abs(bias), abs(bias - typical[key])) > MAX_BIAS
     }
     if biases and profile.chunks >= MIN_CHUNKS_FOR_HABITS:
         key, bias = max(biases.items(), key=lambda pair: abs(pair[1]))
@@ -162,12 +166,12 @@ def _standing_flags(study: Study, standing: Standing | None) -> Iterator[Flag]:
         for key, overlap in standing.labels.items()
     }
     key = max(shares, key=lambda key: abs(shares[key][0] - shares[key][1]))
-    own, others = shares[key]
+    theirs, others = shares[key]
     if not standing.overall.ours:
         reason = f"Marked nothing, where the others marked {others:.0%}{_as(study, key)}."
         yield Flag(reason, True, title="Marked nothing")
-    elif own > NEARLY_ALL and own - others > MAX_BIAS:
-        reason = f"Marked {own:.0%} of the chunk{_as(study, key)}, where the others marked {others:.0%}."
+    elif theirs > NEARLY_ALL and theirs - others > MAX_BIAS:
+        reason = f"Marked {theirs:.0%} of the chunk{_as(study, key)}, where the others marked {others:.0%}."
         yield Flag(reason, True, title="Marked nearly all")
     elif (f1 := standing.overall.f1) is not None and f1 < MIN_AGREEMENT:
         yield Flag(f"Agrees only {f1:.2f} with the others.", True, title="Disagrees")

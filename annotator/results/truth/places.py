@@ -45,11 +45,15 @@ def count_wanted(
     most_seen_ms = max(map(_seen_ms, merged.values()), default=0)
     lacks_labels = False
     for label in study.scheme.active:
-        own = [merged[label.key]] if label.key in merged else []
-        doubts = doubts_of(own if fewest < most else [], [chunk.interval for chunk in shown])
-        seen_by_all = sum(map(_seen_ms, own)) == most_seen_ms
+        label_results = [merged[label.key]] if label.key in merged else []
+        doubts = doubts_of(label_results if fewest < most else [], [chunk.interval for chunk in shown])
+        seen_by_all = sum(map(_seen_ms, label_results)) == most_seen_ms
         for chunk, doubt in zip(shown, doubts, strict=True):
-            have = chunk.submitted if seen_by_all else min(chunk.submitted, _people_on(visible[chunk], own))
+            have = (
+                chunk.submitted
+                if seen_by_all
+                else min(chunk.submitted, _people_on(visible[chunk], label_results))
+            )
             missed = chunk.submitted - have
             wanted[chunk.pk] = max(wanted[chunk.pk], missed + people_wanted(have, doubt, fewest, most))
             lacks_labels |= missed > 0
@@ -61,7 +65,7 @@ def _seen_ms(consensus: Consensus) -> int:
 
 
 def _people_on(visible: Intervals, merged: Sequence[Consensus]) -> int:
-    return sum(is_covered(visible, ballot.track.seen) for own in merged for ballot in own.votes.ballots)
+    return sum(is_covered(visible, ballot.track.seen) for result in merged for ballot in result.votes.ballots)
 
 
 def labelled_chunks(chunks: QuerySet[Chunk]) -> QuerySet[Chunk]:

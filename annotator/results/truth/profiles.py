@@ -47,9 +47,9 @@ def compare_non_voters(
     for viewings in work:
         if viewings and viewings[0].role in (Role.RECORDER, Role.REJECTED):
             name = viewings[0].annotator
-            for key, own in by_label(viewings).items():
+            for key, label_viewings in by_label(viewings).items():
                 if key in merged:
-                    track, others = beside_others(own, merged[key])
+                    track, others = beside_others(label_viewings, merged[key])
                     lean = merged[key].lean(name, track)
                     yield PersonFigures(
                         name, key, round(lean.shared_ms), overlap(track, others).f1, bias([lean])
@@ -57,9 +57,9 @@ def compare_non_voters(
 
 
 def compare_voters(study: Study, figures: Mapping[str, Any] | None) -> Iterator[PersonFigures]:
-    for key, own in figures["labels"].items() if figures else ():
+    for key, label_figures in figures["labels"].items() if figures else ():
         f1 = "event_f1" if study.scheme[key].is_point else "frame_f1"
-        for name, person in own["people"].items():
+        for name, person in label_figures["people"].items():
             yield PersonFigures(name, key, round(1000 * person["compared_s"]), person.get(f1), person["bias"])
 
 
@@ -75,22 +75,26 @@ def draw_up_profiles(study: Study, comparisons: Iterable[PersonFigures]) -> list
     # As plain rows, which cost a fraction of models. There is one for each chunk that anyone has marked.
     rows = submitted(work).order_by("annotator_id").values_list(*_FIELDS, named=True)
     profiles = [
-        Profile(annotator_id=pk, **_effort(list(own), tests[pk]), **_agreement(study, by_name[name]))
-        for (pk, name), own in groupby(rows.iterator(), itemgetter(0, 1))
+        Profile(annotator_id=pk, **_effort(list(assignments), tests[pk]), **_agreement(study, by_name[name]))
+        for (pk, name), assignments in groupby(rows.iterator(), itemgetter(0, 1))
     ]
     flag_profiles(study, profiles)
     return profiles
 
 
 def _effort(assignments: list[Any], tests: list[Assignment]) -> dict[str, Any]:
-    work = [own for own in assignments if own.purpose in (Purpose.LABEL, Purpose.CHECK)]
-    checks = [own.score for own in assignments if own.purpose == Purpose.CHECK and own.score is not None]
+    work = [assignment for assignment in assignments if assignment.purpose in (Purpose.LABEL, Purpose.CHECK)]
+    checks = [
+        assignment.score
+        for assignment in assignments
+        if assignment.purpose == Purpose.CHECK and assignment.score is not None
+    ]
     pace, watched_share = effort(work)
     return {
         "chunks": len(work),
-        "rejected": sum(own.review == Assignment.Review.REJECTED for own in work),
-        "seen_ms": sum(own.end_ms - own.start_ms for own in work),
-        "active_ms": None if pace is None else sum(own.active_ms for own in work),
+        "rejected": sum(assignment.review == Assignment.Review.REJECTED for assignment in work),
+        "seen_ms": sum(assignment.end_ms - assignment.start_ms for assignment in work),
+        "active_ms": None if pace is None else sum(assignment.active_ms for assignment in work),
         "pace": pace,
         "watched_share": watched_share,
         "tests": len(tests),
@@ -103,18 +107,18 @@ def _effort(assignments: list[Any], tests: list[Assignment]) -> dict[str, Any]:
 def _agreement(study: Study, parts: Mapping[str, list[PersonFigures]]) -> dict[str, Any]:
     labels: dict[str, dict[str, Any]] = {
         label.key: {
-            "compared_ms": sum(part.compared_ms for part in own),
-            "agreement": _mean((part.agreement, part.compared_ms) for part in own),
-            "bias": None if label.is_point else _mean((part.bias, part.compared_ms) for part in own),
+            "compared_ms": sum(part.compared_ms for part in of_label),
+            "agreement": _mean((part.agreement, part.compared_ms) for part in of_label),
+            "bias": None if label.is_point else _mean((part.bias, part.compared_ms) for part in of_label),
         }
         for label in study.scheme
-        if (own := parts.get(label.key))
+        if (of_label := parts.get(label.key))
     }
-    biases = [own["bias"] for own in labels.values() if own["bias"] is not None]
+    biases = [label["bias"] for label in labels.values() if label["bias"] is not None]
     return {
         "labels": labels,
-        "compared_ms": max((own["compared_ms"] for own in labels.values()), default=0),
-        "agreement": _mean((own["agreement"], 1) for own in labels.values()),
+        "compared_ms": max((label["compared_ms"] for label in labels.values()), default=0),
+        "agreement": _mean((label["agreement"], 1) for label in labels.values()),
         "bias": max(biases, key=abs, default=None),
     }
 

@@ -125,8 +125,10 @@ def current_truth(videos: Iterable[Video]) -> Results:
         fresh = rows.filter(made_from__gte=F("changed_at")).filter(made_from__gte=analysis.all_changed_at)
         reliabilities, stored = stored_reliabilities(analysis), dict(fresh.values_list("pk", "labels"))
     for batch in merging.batches(study, [video for video in videos if video.pk not in stored]):
-        for video, own in merging.merge_videos(study, batch, voting_viewings(batch), reliabilities).items():
-            stored[video.pk] = {key: merging.as_stored(consensus) for key, consensus in own.items()}
+        for video, results in merging.merge_videos(
+            study, batch, voting_viewings(batch), reliabilities
+        ).items():
+            stored[video.pk] = {key: merging.as_stored(consensus) for key, consensus in results.items()}
     return _results(videos, stored)
 
 
@@ -137,7 +139,9 @@ def others_consensus(assignment: Assignment) -> dict[str, Track]:
     reliabilities = stored_reliabilities(Analysis.objects.defer("figures").filter(study=video.study).first())
     merged = merging.merge_videos(video.study, [video], submitted_viewings([video], nearby), reliabilities)
     stretch = Intervals([assignment.seen])
-    tracks = {key: own.without(assignment.annotator.name, stretch) for key, own in merged[video].items()}
+    tracks = {
+        key: result.without(assignment.annotator.name, stretch) for key, result in merged[video].items()
+    }
     return {key: track for key, track in tracks.items() if track.seen}
 
 
@@ -166,7 +170,9 @@ def stored_agreement(study: Study) -> dict[str, Any] | None:
 
 def stored_reliabilities(analysis: Analysis | None) -> dict[str, Reliability]:
     return (
-        {key: Reliability.from_json(own) for key, own in analysis.reliabilities.items()} if analysis else {}
+        {key: Reliability.from_json(stored) for key, stored in analysis.reliabilities.items()}
+        if analysis
+        else {}
     )
 
 
@@ -179,26 +185,28 @@ def _is_quick_to_fit(study: Study) -> bool:
 def _results(videos: list[Video], stored: Mapping[int, Mapping[str, StoredConsensus]]) -> Results:
     if not videos:
         return {}
-    study, own_layers = videos[0].study, defaultdict(list)
+    study, overruling = videos[0].study, defaultdict(list)
     for viewing in unvoted_viewings(videos):
-        own_layers[viewing.video].append(viewing)
+        overruling[viewing.video].append(viewing)
     found = {}
     for video in videos:
         rows = stored.get(video.pk, {})
         results = {
             key: _of_crowd(video, study.scheme[key], rows[key]) for key in study.scheme.keys if key in rows
         }
-        if video.name in own_layers:
-            results = _overrule(study, video, results, own_layers[video.name])
-        if results := {key: own for key, own in results.items() if own.overruled or own.seen_by_crowd}:
+        if video.name in overruling:
+            results = _overrule(study, video, results, overruling[video.name])
+        if results := {
+            key: result for key, result in results.items() if result.overruled or result.seen_by_crowd
+        }:
             found[video.pk] = results
     return found
 
 
 def _of_crowd(video: Video, label: Label, row: StoredConsensus) -> Result:
-    agreed, seen = [Agreed(*own) for own in row["agreed"]], Intervals(row["seen"])
+    agreed, seen = [Agreed(*fields) for fields in row["agreed"]], Intervals(row["seen"])
     if video.private_stretches and video.private & seen:  # it became private after the row was stored
-        agreed = [piece for own in agreed for piece in _public(own, video)]
+        agreed = [piece for mark in agreed for piece in _public(mark, video)]
         seen -= video.private
     return Result(video, label, agreed, seen, row.get("agreement"), row.get("compared_ms", 0))
 
@@ -212,7 +220,7 @@ def _public(agreed: Agreed, video: Video) -> Iterator[Agreed]:
 
 
 def _overrule(
-    study: Study, video: Video, results: Mapping[str, Result], own_layers: list[Viewing]
+    study: Study, video: Video, results: Mapping[str, Result], overruling: list[Viewing]
 ) -> dict[str, Result]:
     """The engine lays the layers over each other, as it does for training. It takes a lone voter as is."""
     crowd = [
@@ -220,14 +228,14 @@ def _overrule(
         for key, result in results.items()
         for viewing in result.consensus.viewings(video.name, key, "consensus", video.duration_ms)
     ]
-    truths = find_truth(crowd + own_layers, {video.name: video.duration_ms}, rule_of(study), ())[video.name]
+    truths = find_truth(crowd + overruling, {video.name: video.duration_ms}, rule_of(study), ())[video.name]
     seen: dict[str, dict[Role, list[Interval]]] = defaultdict(lambda: defaultdict(list))
-    for viewing in own_layers:
+    for viewing in overruling:
         seen[viewing.label][viewing.role].append(viewing.seen or Interval(0, video.duration_ms))
     return {
         label.key: replace(
             results.get(label.key) or Result(video, label, [], Intervals()),
-            layers={role: Intervals(own) for role, own in seen[label.key].items()},
+            layers={role: Intervals(stretches) for role, stretches in seen[label.key].items()},
             overruled=truths[label.key],
         )
         for label in study.scheme

@@ -33,7 +33,10 @@ def reconcile(request: HttpRequest, study: Study) -> HttpResponse:
     rows = []
     for video, votes in disputes.votes_of(study, list(page), work, study.scheme.keys).items():
         found, settled = find_disputes(votes, groups), time_by_label(stored.get(video.pk, []))
-        left = sum(bool(Intervals([own.stretch]) - settled.get(own.labels[0], Intervals())) for own in found)
+        left = sum(
+            bool(Intervals([dispute.stretch]) - settled.get(dispute.labels[0], Intervals()))
+            for dispute in found
+        )
         rows.append({"video": video, "disputes": len(found), "left": left})
     context = {"study": study, "page": page, "rows": rows, "most_coders": MOST_CODERS}
     return render(request, "truth/reconcile.html", context)

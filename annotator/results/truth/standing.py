@@ -44,14 +44,14 @@ def work_out_standings(
     found = {}
     for pk, viewings in work.items():
         company, shared_ms, labels = 0, 0, {}
-        for key, own in by_label(viewings).items():
+        for key, label_viewings in by_label(viewings).items():
             if key not in merged:
                 continue
-            track, others = beside_others(own, merged[key])
+            track, others = beside_others(label_viewings, merged[key])
             if not (shared := track.seen & others.seen):
                 continue
             segments = merged[key].votes.segments(shared[0].start_ms, shared[-1].end_ms)
-            company = max(company, int(people[key][segments].max()) - (own[0].role == Role.CROWD))
+            company = max(company, int(people[key][segments].max()) - (label_viewings[0].role == Role.CROWD))
             shared_ms = max(shared_ms, shared.total_ms)
             if any(times := overlap(track, others)):
                 weight = POINT_MS if track.points_ms or others.points_ms else 1

@@ -67,9 +67,9 @@ def _fitted_questions(questions: Sequence[Question]) -> list[Question]:
         )
         if key in rules.COLUMNS or any(other["key"] == key for other in fitting):
             key = ""
-        own = Question(key=key, text=text or "Which?", choices=choices, optional=question["optional"])
-        own["optional"] |= len(choices) == 1
-        fitting.append(own | {"choices": []} if rules.question_problem(own) else own)
+        fitted = Question(key=key, text=text or "Which?", choices=choices, optional=question["optional"])
+        fitted["optional"] |= len(choices) == 1
+        fitting.append(fitted | {"choices": []} if rules.question_problem(fitted) else fitted)
     return rules.keyed(fitting)
 
 

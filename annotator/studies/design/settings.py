@@ -98,8 +98,8 @@ class Settings:
         titles |= {_slot(label.key): label.name for label in scheme}
         changes = own_changes(self.request, self.stored, typed, titles)
 
-        own = {name: changes[name] for name in fields.keys() & changes.keys()}
-        return with_settings(self.study, own), self._merged_wishes(changes)
+        changed = {name: changes[name] for name in fields.keys() & changes.keys()}
+        return with_settings(self.study, changed), self._merged_wishes(changes)
 
     def _merged_wishes(self, changes: dict[str, Any]) -> list[Wish]:
         """The typed labels, except where only someone else changed one. Then those that others added."""

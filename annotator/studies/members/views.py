@@ -54,8 +54,10 @@ def members(request: HttpRequest, study: Study) -> HttpResponse:
         joining.invite(study, role, researcher(request))
         return redirect("members", study.pk)
     people = study.members.select_related("user").order_by("role", "user__email")
-    own = roles.invitations_seen_by(people.get(user=request.user.pk))
-    urls = {offer.pk: shareable_url(request, reverse("invitation", args=[offer.token])) for offer in own}
+    invitations = roles.invitations_seen_by(people.get(user=request.user.pk))
+    urls = {
+        offer.pk: shareable_url(request, reverse("invitation", args=[offer.token])) for offer in invitations
+    }
     offers = joining.open_invitations().filter(study=study).select_related("made_by").order_by("-pk")
     context = {
         "study": study,

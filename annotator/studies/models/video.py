@@ -74,8 +74,8 @@ class Video(models.Model):
 
     @property
     def source_files(self) -> list["Chapter"]:
-        own = Chapter(name=self.name, content_hash=self.content_hash, key=self.source_key)
-        return list(self.chapters.all()) or [own]
+        whole = Chapter(name=self.name, content_hash=self.content_hash, key=self.source_key)
+        return list(self.chapters.all()) or [whole]
 
     @property
     def black(self) -> Intervals:

@@ -90,7 +90,7 @@ def _details(info: VideoInfo) -> dict[str, str]:
 
 def ingest_files(study: Study, chapters: dict[Path, VideoInfo], release: bool) -> Added:
     """For a video that is there already, this only fills what is blank and resumes what was stopped."""
-    info, named = next(iter(chapters.values())), {file: own.name for file, own in chapters.items()}
+    info, named = next(iter(chapters.values())), {file: chapter.name for file, chapter in chapters.items()}
     details = {"recorder": info.recorder, "scenario": info.scenario}
     video, is_new = added = add_video(study, named, released=release and not study.blur_faces, **details)  # type: ignore[arg-type]
     filled = {name_key(name): text for name, text in video.columns.items()}

@@ -41,7 +41,7 @@ def facets(study: Study, videos: Sequence[Video]) -> dict[str, list[str]]:
 
 def _values_in_use(names: Sequence[str], videos: Sequence[Video]) -> dict[str, list[str]]:
     values = {name: {video.detail(name) for video in videos} - {""} for name in names}
-    return {name: sorted(own, key=_numbers_first) for name, own in values.items() if own}
+    return {name: sorted(used, key=_numbers_first) for name, used in values.items() if used}
 
 
 def _numbers_first(text: str) -> tuple[bool, float, str]:

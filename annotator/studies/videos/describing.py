@@ -47,15 +47,15 @@ def apply_table(study: Study, table: Sequence[VideoInfo]) -> Described:
         video = videos[names[row.name]]
         built_in = {"recorder": row.recorder, "scenario": row.scenario}
         changes = {name: text for name, text in built_in.items() if text not in ("", video.detail(name))}
-        own = {
+        new_values = {
             name: text
             for name, text in row.columns.items()
             if text not in ("", video.detail(spellings[name]))
         }
         if video.state == Video.State.AWAITED and row.duration_ms and row.duration_ms != video.duration_ms:
             set_length(video, row.duration_ms)
-        if changes or own:
-            edit_video(video, columns=own, **changes)
+        if changes or new_values:
+            edit_video(video, columns=new_values, **changes)
     return Described(len(rows), [row.name for row in table if names[row.name] not in videos])
 
 

@@ -101,8 +101,8 @@ def _joinable(study: Study, video_ids: Sequence[int]) -> list[Video]:
 
 
 def _in_use(videos: list[Video]) -> set[Video]:
-    own = Video.objects.filter(pk__in=[video.pk for video in videos])
-    return {video for what in _IN_USE for video in own.filter(**{f"{what}__isnull": False}).distinct()}
+    rows = Video.objects.filter(pk__in=[video.pk for video in videos])
+    return {video for what in _IN_USE for video in rows.filter(**{f"{what}__isnull": False}).distinct()}
 
 
 def _private_time(parts: list[Video]) -> Intervals:

@@ -57,7 +57,7 @@ def add_video(
 
     named = {files: name} if isinstance(files, Path) else files
     check_chapter_count(len(named))
-    parts = [read_part(path, tidy_name(own or path.name)) for path, own in named.items()]
+    parts = [read_part(path, tidy_name(given_name or path.name)) for path, given_name in named.items()]
     chapters = [
         Chapter(name=part.name, content_hash=content_hash(path))
         for path, part in zip(named, parts, strict=True)

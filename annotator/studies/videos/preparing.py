@@ -107,9 +107,11 @@ def _store_sound(renderer: Renderer, folder: str, progress: Progress) -> None:
 def _make_all(renderer: Renderer, wanted: list[Order], folder: str, progress: Progress) -> list[Film]:
     total_ms, done_ms, made = sum(order.stretch.length_ms for order in wanted), 0, []
     for number, order in enumerate(wanted):
-        own = part_of(progress, done_ms / total_ms, (done_ms := done_ms + order.stretch.length_ms) / total_ms)
-        made.append(_make(renderer, order, f"{folder}/{number}", own))
-        own(1)
+        film_progress = part_of(
+            progress, done_ms / total_ms, (done_ms := done_ms + order.stretch.length_ms) / total_ms
+        )
+        made.append(_make(renderer, order, f"{folder}/{number}", film_progress))
+        film_progress(1)
     return made
 
 

@@ -99,8 +99,8 @@ class CoderView(OwnerAPIView):
         return roster.coder_progress(self.study)
 
     def answer(self, coder: Annotator) -> Response:
-        own = next(each for each in self.get_queryset() if each.coder == coder)
-        return Response(self.get_serializer(own).data, status=201)
+        row = next(each for each in self.get_queryset() if each.coder == coder)
+        return Response(self.get_serializer(row).data, status=201)
 
 
 @described(get="List the coders, with their links and progress.")

@@ -59,14 +59,14 @@ def other_work(study: Study) -> QuerySet[Assignment]:
 def give(coder: Annotator, piece: Piece) -> Duty:
     """Giving it again changes nothing."""
     lock_study(coder.study_id)
-    video, own = piece.video, coder.duties.filter(video=piece.video)
-    if same := own.filter(chunk=piece.chunk).first():
+    video, duties = piece.video, coder.duties.filter(video=piece.video)
+    if same := duties.filter(chunk=piece.chunk).first():
         return same
     if video.state != Video.State.READY:
         raise InputError(f"{video.name} is not ready yet. Give it to a coder when it is.")
     if coder.excluded:
         raise InputError(f"{coder.known_as} is excluded. Include them again under Annotators first.")
-    if own.filter(Q(chunk=None) if piece.chunk else Q()).exists():
+    if duties.filter(Q(chunk=None) if piece.chunk else Q()).exists():
         raise InputError(f"{coder.known_as} has {'all' if piece.chunk else 'part'} of {video.name} already.")
     if other_work(coder.study).filter(annotator=coder, video=video).exists():
         raise InputError(f"{coder.known_as} has marked {video.name} already. Give it to someone else.")

@@ -64,9 +64,9 @@ def coder_progress(study: Study) -> list[CoderProgress]:
     live = Prefetch("tickets", Ticket.objects.filter(revoked_at=None).order_by("-pk"))
     progress = {coder.pk: CoderProgress(coder) for coder in coders_of(study).prefetch_related(live)}
     for duty in with_states(duties_of(study)):
-        own, length_ms = progress[duty.coder_id], duty.stretch.length_ms
-        own.given += 1
-        own.given_ms += length_ms
-        own.done += duty.is_submitted
-        own.done_ms += length_ms * duty.is_submitted
+        of_coder, length_ms = progress[duty.coder_id], duty.stretch.length_ms
+        of_coder.given += 1
+        of_coder.given_ms += length_ms
+        of_coder.done += duty.is_submitted
+        of_coder.done_ms += length_ms * duty.is_submitted
     return list(progress.values())

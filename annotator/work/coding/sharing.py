@@ -42,11 +42,11 @@ def holders_of(study: Study, videos: Sequence[Video], unit: str) -> Holders:
             continue
         whole = given[video.pk, None]
         parts = {Piece(video, chunk): whole + given[video.pk, chunk.pk] for chunk in chunks[video.pk]}
-        is_in_parts = any(own != whole for own in parts.values()) or (
+        is_in_parts = any(part_holders != whole for part_holders in parts.values()) or (
             unit == CodingPlan.Unit.CHUNK and not whole
         )
         holders |= parts if is_in_parts else {Piece(video): whole}
-    return {piece: own for piece, own in holders.items() if _visible_ms(piece)}
+    return {piece: people for piece, people in holders.items() if _visible_ms(piece)}
 
 
 def _visible_ms(piece: Piece) -> int:
@@ -76,7 +76,7 @@ def share_out(
     duties.store(study, given)
     if doubled:
         duties.change_plan(study, drawn=True)
-    return Shared(sum(not own for own in holders.values()), len(doubled))
+    return Shared(sum(not people for people in holders.values()), len(doubled))
 
 
 def _draw_doubles(holders: Holders, plan: CodingPlan, rng: Random) -> Iterator[Piece]:
@@ -106,8 +106,8 @@ def _deal(
         in_all[coder_id] += _visible_ms(piece)
         in_condition[coder_id, piece.video.detail(condition)] += _visible_ms(piece)
 
-    for piece, own in holders.items():
-        for coder_id in own:
+    for piece, people in holders.items():
+        for coder_id in people:
             count(coder_id, piece)
     # Pairs and long pieces go first, which leaves the short ones to even things out.
     shuffled = rng.sample(list(holders), len(holders))

@@ -38,7 +38,7 @@ def coders(request: HttpRequest, study: Study) -> HttpResponse:
 
     plan, progress = CodingPlan.of(study), roster.coder_progress(study)
     ready = list(study.videos.filter(state=Video.State.READY))
-    found, team = Filter(study, ready, request.GET), [own.coder for own in progress]
+    found, team = Filter(study, ready, request.GET), [row.coder for row in progress]
     options = {name: getattr(plan, name) for name in OptionsForm.base_fields}
     forms = {
         "names_form": NamesForm(sent("add")),
@@ -62,7 +62,7 @@ def coders(request: HttpRequest, study: Study) -> HttpResponse:
     context = {
         "study": study,
         "options": options,
-        "team": [(own, own.ticket and shareable_url(request, ticket_path(own.ticket))) for own in progress],
+        "team": [(row, row.ticket and shareable_url(request, ticket_path(row.ticket))) for row in progress],
         "is_coder": any(coder.user_id == request.user.pk for coder in team),
         "local_only": is_local(request),
         "filter": found,
@@ -70,9 +70,9 @@ def coders(request: HttpRequest, study: Study) -> HttpResponse:
         "condition": condition,
         "rows": [(row, row.piece.video.detail(condition)) for row in rows],
         "videos": [video.pk for video in found.videos],
-        "not_given": len({piece.video for piece, own in holders.items() if not own}),
+        "not_given": len({piece.video for piece, people in holders.items() if not people}),
         "given": sum(map(bool, holders.values())),
-        "doubled": sum(len(own) > 1 for own in holders.values()),
+        "doubled": sum(len(people) > 1 for people in holders.values()),
         "lockable": [duty.pk for duty in given if duty.is_submitted and not duty.locked],
         "unreleased": _unreleased(given, {coder.pk for coder in team if coder.user_id}),
     }

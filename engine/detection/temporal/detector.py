@@ -94,9 +94,12 @@ class Temporal(Learner):
         deciding, scores = weigh(parameters, scaled(video.features, parameters), states)
         found: dict[str, Prediction] = {}
         for none, choice in zip(states.nones, states.choices, strict=True):
-            own = slice(none, none + 1 + len(choice))
+            columns = slice(none, none + 1 + len(choice))
             predictions = _predictions(
-                deciding[:, own], scores[:, own], parameters["shortest_frames"][own], video.footage
+                deciding[:, columns],
+                scores[:, columns],
+                parameters["shortest_frames"][columns],
+                video.footage,
             )
             found |= dict(zip(choice, predictions, strict=True))
         return found
@@ -106,11 +109,13 @@ def _counted(videos: Sequence[Described], states: States) -> Parameters:
     """What the labels alone tell: how common each outcome is, what follows what, and how brief it can be."""
     paths = [states.paths(video.truth, len(video.features.shown)) for video in videos]
     lengths = decoding.run_lengths(paths, states)
-    frames = np.array([1 + own.sum() for own in lengths], np.float32)
+    frames = np.array([1 + run_lengths.sum() for run_lengths in lengths], np.float32)
     return {
         "transitions": decoding.count_transitions(paths, states),
         "shares": frames / states.totals(frames),
-        "shortest_frames": np.array([np.quantile(own, 0.05) / 2 if len(own) else 0 for own in lengths]),
+        "shortest_frames": np.array(
+            [np.quantile(run_lengths, 0.05) / 2 if len(run_lengths) else 0 for run_lengths in lengths]
+        ),
         "knows_rest": not all(video.moves for video in videos),
     }
 
@@ -133,14 +138,14 @@ def _predictions(
     frames = -(-footage.duration_ms * MOTION_FPS // 1000)
     path = decoding.likeliest(decoding.at_times(deciding, middles_s[:frames]), shortest_frames)
     found = []
-    for outcome, own in enumerate(decoding.at_times(scores[:, 1:], middles_s), 1):
+    for outcome, outcome_scores in enumerate(decoding.at_times(scores[:, 1:], middles_s), 1):
         marks = tuple(
             Mark(
                 frame_to_ms(first, MOTION_FPS),
                 min(frame_to_ms(stop, MOTION_FPS), footage.duration_ms),
-                round(float(own[first:stop].mean()), 3),
+                round(float(outcome_scores[first:stop].mean()), 3),
             )
             for first, stop in runs(path == outcome).tolist()
         )
-        found.append(Prediction(own.reshape(-1, MOTION_FPS).mean(axis=1), marks))
+        found.append(Prediction(outcome_scores.reshape(-1, MOTION_FPS).mean(axis=1), marks))
     return found

@@ -56,14 +56,16 @@ def judge(
     events = np.bincount(states.choice_of, np.abs(np.diff(truth, axis=0)).sum(axis=0) / 2)
 
     belief = np.append(0.8 * VIEW_ODDS[views] / VIEW_ODDS[views].sum(), KERNEL_BELIEF)
-    outcomes = np.hstack([states.by_outcome(own) for _, own in opinions])
+    outcomes = np.hstack([states.by_outcome(opinion) for _, opinion in opinions])
     fitted, offsets = fit_blend(outcomes, truth, belief, events, states)
     # One blind network is worse than all together, so the fit underrates them. Its total is kept, but its
     # proportions go only half of the way.
     weights = np.zeros((len(VIEW_MASKS) + 1, states.outcomes))
     weights[np.append(views, -1)] = (fitted + np.outer(belief / belief.sum(), fitted.sum(axis=0))) / 2
     learned = {"opinion_weights": weights, "opinion_offsets": offsets / 2}
-    answers = np.hstack([_answers(own, views, parameters | learned, states) for parameters, own in opinions])
+    answers = np.hstack(
+        [_answers(opinion, views, parameters | learned, states) for parameters, opinion in opinions]
+    )
     weights, offsets = fit_blend(answers, truth, np.array([0.4, 0.3]), events, states)
     return learned | {"score_weights": weights, "score_offsets": offsets}
 
@@ -98,7 +100,7 @@ def _stretches(held: np.ndarray, reel: Reel) -> list[tuple[slice, slice]]:
     videos = videos[:: 1 + len(videos) // JUDGED_VIDEOS]
     stretches = []
     for first, stop in zip(reel.edges[videos - 1], reel.edges[videos], strict=True):
-        own = first + np.flatnonzero(held[first:stop])[: JUDGED_ROWS // len(videos)]
-        start, end = max(first, own[0] - REACH_ROWS), min(stop, own[-1] + 1 + REACH_ROWS)
-        stretches.append((slice(start, end), slice(own[0] - start, own[-1] + 1 - start)))
+        rows = first + np.flatnonzero(held[first:stop])[: JUDGED_ROWS // len(videos)]
+        start, end = max(first, rows[0] - REACH_ROWS), min(stop, rows[-1] + 1 + REACH_ROWS)
+        stretches.append((slice(start, end), slice(rows[0] - start, rows[-1] + 1 - start)))
     return stretches

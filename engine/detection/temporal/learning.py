@@ -55,8 +55,8 @@ class Reel:
     def by_video(self, chosen: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Each video's rows, and which of them are among the `chosen` rows of the reel, if any are."""
         for first, stop in pairwise(self.edges):
-            if len(own := chosen[slice(*np.searchsorted(chosen, [first, stop]))]):
-                yield self.rows[first:stop], own - first
+            if len(video_rows := chosen[slice(*np.searchsorted(chosen, [first, stop]))]):
+                yield self.rows[first:stop], video_rows - first
 
 
 def usable_views(pictures: bool) -> np.ndarray:

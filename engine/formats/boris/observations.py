@@ -40,7 +40,7 @@ class Observation:
         return next((tidy(text) for name, text in self.variables.items() if header_key(name) in names), "")
 
     def is_open(self, behavior: str, event: Mark) -> bool:
-        return any(_modifiers(own) == _modifiers(event) for own in self._begun(behavior, event))
+        return any(_modifiers(start) == _modifiers(event) for start in self._begun(behavior, event))
 
     def start(self, behavior: str, event: Mark) -> None:
         self._begun(behavior, event).append(event)
@@ -49,7 +49,9 @@ class Observation:
         """Whether there was a state to stop. A subject's states are told apart by their modifiers."""
         if not (begun := self._begun(behavior, event)):
             return False
-        start = next((own for own in reversed(begun) if _modifiers(own) == _modifiers(event)), begun[-1])
+        start = next(
+            (start for start in reversed(begun) if _modifiers(start) == _modifiers(event)), begun[-1]
+        )
         begun.remove(start)
         last_word = {"comment stop": event.answers["comment"]} if "comment" in event.answers else {}
         mark = Mark(start.start_ms, event.start_ms, answers={**start.answers, **last_word})
@@ -100,15 +102,17 @@ def add_observations(found: Found, observations: Sequence[Observation], options:
     cameras = [choose_camera(observation.cameras, options, found) for observation in observations]
     coders = _coders(observations, cameras, found)
     for observation, camera, coder in zip(observations, cameras, coders, strict=True):
-        found.durations_ms |= {own.video: own.duration_ms for own in camera if own.duration_ms}
+        found.durations_ms |= {
+            recording.video: recording.duration_ms for recording in camera if recording.duration_ms
+        }
         looks = _looks(observation, camera, coder, found)
         marks = defaultdict(list)
         for behavior, event in sorted(observation.events, key=lambda pair: pair[1].start_ms):
             for video, mark in place(event, camera, found):
                 marks[video, behavior].append(mark)
-        for (video, behavior), own in marks.items():
+        for (video, behavior), behavior_marks in marks.items():
             if video in looks:
-                found.marks[replace(looks[video], label=behavior)] += own
+                found.marks[replace(looks[video], label=behavior)] += behavior_marks
         for look in looks.values():
             found.looked(look)
         if behaviors := observation.never_stopped:
@@ -121,7 +125,7 @@ def add_observations(found: Found, observations: Sequence[Observation], options:
 def _looks(observation: Observation, camera: Camera, coder: str, found: Found) -> dict[str, Viewing]:
     role = parse_role(observation.variable(["linger role"]))
     if observation.seen is None:
-        return {own.video: Viewing(own.video, coder, role=role) for own in camera}
+        return {recording.video: Viewing(recording.video, coder, role=role) for recording in camera}
     parts = place(Mark(*observation.seen), camera, found)
     return {video: Viewing(video, coder, (), part.interval, role) for video, part in parts}
 
@@ -134,10 +138,12 @@ def _coders(observations: Sequence[Observation], cameras: Sequence[Camera], foun
     counts = Counter(video for video, name in zip(videos, named, strict=True) if not name)
     if max(counts.values(), default=0) < 2:
         return named
-    short = [without_video(own.id, video) for own, video in zip(observations, videos, strict=True)]
+    short = [
+        without_video(observation.id, video) for observation, video in zip(observations, videos, strict=True)
+    ]
     if len(set(zip(short, videos, strict=True))) < len(videos):
         short = [observation.id for observation in observations]
-    coders = [name or own for name, own in zip(named, short, strict=True)]
+    coders = [name or short_name for name, short_name in zip(named, short, strict=True)]
     found.warn(
         "several observations are of one video, so they are taken to be by the coders "
         f"{listed(dict.fromkeys(coders), most=5)}. To name them, add an independent variable 'coder'."

@@ -90,7 +90,7 @@ def _groups(states: list[Json]) -> dict[str, str]:
         fitting = (
             group
             for group in groups
-            if all(own["code"] in excluded[code] and code in excluded[own["code"]] for own in group)
+            if all(other["code"] in excluded[code] and code in excluded[other["code"]] for other in group)
         )
         if group := next(fitting, None):
             group.append(state)
@@ -136,7 +136,11 @@ def _observation(name: str, entry: Json, found: Found) -> Observation:
     for time_s, subject, code, modifiers, *comment in sorted(entry["events"], key=lambda event: event[0]):
         if (label := found.definitions.get(behavior := tidy(code))) is None:
             found.warn(f"{quoted(behavior)} is not in the ethogram, so its events are read as points.")
-        asked = [own["text"] for own in label.questions if own["key"] != "subject"] if label else []
+        asked = (
+            [question["text"] for question in label.questions if question["key"] != "subject"]
+            if label
+            else []
+        )
         named = [
             (asked[number] if number < len(asked) else modifier_question(number), value)
             for number, value in enumerate(modifiers.split("|"))
@@ -162,7 +166,9 @@ def _cameras(observation: Observation, entry: Json, offset_ms: int, found: Found
         start_ms = offset_ms + _ms(media.get("offset", {}).get(player))
         if entry.get("media_creation_date_as_offset"):
             starts_ms = [start_ms + _ms(media["media_creation_time"][path]) for path in paths]
-            yield sorted(map(Recording, videos, starts_ms, durations_ms), key=lambda own: own.start_ms)
+            yield sorted(
+                map(Recording, videos, starts_ms, durations_ms), key=lambda recording: recording.start_ms
+            )
         else:
             yield chained(videos, durations_ms, start_ms) or as_one_recording(
                 observation, videos, start_ms, found

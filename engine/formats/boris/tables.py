@@ -56,7 +56,9 @@ def read(source: Source, options: Options) -> Found | None:
     if not tables:
         return None
     found = Found(source.name)
-    observations = [own for table in tables for own in _Export(table, options, found).observations()]
+    observations = [
+        observation for table in tables for observation in _Export(table, options, found).observations()
+    ]
     add_observations(found, observations, options)
     return found
 
@@ -130,10 +132,10 @@ class _Export:
         lengths = [part.split(";") for part in table.text(cells, "durations").split("|")]
         for number, player in enumerate(players):
             files = [name.strip() for name in player.split(";")] if ";" in player else [player.strip()]
-            own = lengths[number] if number < len(lengths) else []
-            if len(own) == 1 and _length_ms(own[0]):
+            player_lengths = lengths[number] if number < len(lengths) else []
+            if len(player_lengths) == 1 and _length_ms(player_lengths[0]):
                 files = [player.strip()]  # a semicolon in the one file's name
-            observation.cameras.append(self._camera(observation, files, own, offset_ms))
+            observation.cameras.append(self._camera(observation, files, player_lengths, offset_ms))
         if len(players) > 1 and self.options.video:
             self.found.warn("exports leave out any offset between players. The project file has it.")
         if not players:
@@ -144,7 +146,7 @@ class _Export:
     ) -> Camera:
         stated_ms = list(map(_length_ms, lengths)) if len(lengths) == len(videos) else [None] * len(videos)
         durations_ms = [
-            ms or self.options.videos.duration_ms(own) for own, ms in zip(videos, stated_ms, strict=True)
+            ms or self.options.videos.duration_ms(video) for video, ms in zip(videos, stated_ms, strict=True)
         ]
         return chained(videos, durations_ms, start_ms) or as_one_recording(
             observation, videos, start_ms, self.found

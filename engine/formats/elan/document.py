@@ -76,7 +76,7 @@ def read(source: Source, options: Options) -> Found | None:
     recordings = _recordings(document)
     if "video" in notes:
         recordings[0] = recordings[0]._replace(video=tidy(notes["video"]))
-    [recording] = choose_camera([[own] for own in recordings], options, found)
+    [recording] = choose_camera([[recording] for recording in recordings], options, found)
     if (duration_ms := notes.get("duration_ms")) and recording == recordings[0]:
         found.durations_ms[recording.video] = to_ms(duration_ms, 1)
     found.others_unseen = bool(notes.get("others_unseen"))
@@ -121,7 +121,8 @@ def _slots_ms(document: Element) -> dict[str, int | None]:
     header = document.find("HEADER")
     unit_ms = UNITS_MS.get("" if header is None else header.get("TIME_UNITS", ""), 1)
     slots = {
-        own.attrib["TIME_SLOT_ID"]: own.get("TIME_VALUE") for own in document.iterfind("TIME_ORDER/TIME_SLOT")
+        slot.attrib["TIME_SLOT_ID"]: slot.get("TIME_VALUE")
+        for slot in document.iterfind("TIME_ORDER/TIME_SLOT")
     }
     return {
         slot: to_ms(_whole_number(value, f"the time slot {quoted(slot)}"), unit_ms) if value else None

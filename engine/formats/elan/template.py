@@ -31,8 +31,8 @@ def read_scheme(source: Source) -> list[LabelSpec] | None:
     labels: dict[tuple[str, str], LabelSpec] = {}
     for tier, annotator in aligned.items():
         questions = tuple(_questions(tier, annotator, children, words, notes.get("questions", {})))
-        own = notes.get("tiers", {}).get(tier.attrib["TIER_ID"])
-        for label in _noted_labels(own, questions) if own else _labels(tier, annotator, words, questions):
+        noted = notes.get("tiers", {}).get(tier.attrib["TIER_ID"])
+        for label in _noted_labels(noted, questions) if noted else _labels(tier, annotator, words, questions):
             labels.setdefault((label.group, name_key(label.name)), label)
     counts = Counter(name for _, name in labels)
     return [
@@ -57,7 +57,8 @@ def _labels(
     values = words.get(tier.get("LINGUISTIC_TYPE_REF", "")) or (used if len(used) <= MAX_CHOICES else {})
     if values:
         return [
-            LabelSpec(own, group=name, description=text, questions=questions) for own, text in values.items()
+            LabelSpec(value, group=name, description=text, questions=questions)
+            for value, text in values.items()
         ]
     if name == "default" and not len(tier):
         return []

@@ -39,7 +39,9 @@ def add_tiers(found: Found, tiers: Sequence[Tier]) -> None:
         if tier.annotator and not tier.annotations:
             found.looked(Viewing(tier.video, tier.annotator))
         values = dict.fromkeys([*(value for value, _ in tier.annotations), *tier.vocabulary] or [""])
-        labels = {own: own if is_alone else ": ".join(filter(None, (tier.name, own))) for own in values}
+        labels = {
+            value: value if is_alone else ": ".join(filter(None, (tier.name, value))) for value in values
+        }
         for value, label in labels.items():
             found.tiers[label] = tier.name, value
             if label:

@@ -63,7 +63,8 @@ class _Lane:
                 return False
         from_ms = marks[0].start_ms if marks else MAX_TIME_MS
         spans = sorted(
-            own.interval for own in (*marks, *(own for own, _ in self.marks if own.end_ms > from_ms))
+            mark.interval
+            for mark in (*marks, *(placed for placed, _ in self.marks if placed.end_ms > from_ms))
         )
         return all(first.end_ms <= second.start_ms for first, second in pairwise(spans))
 
@@ -125,7 +126,7 @@ def _rows(viewing: Viewing) -> Iterator[tuple[list[Mark], bool]]:
         ]
         pairs = zip(row, limits_ms, strict=True)
         yield (
-            [own._replace(end_ms=max(own.end_ms, min(own.start_ms + POINT_MS, ms))) for own, ms in pairs],
+            [mark._replace(end_ms=max(mark.end_ms, min(mark.start_ms + POINT_MS, ms))) for mark, ms in pairs],
             True,
         )
 
@@ -185,7 +186,9 @@ class _Document:
             "labels": {label: [seen for seen in stretches if seen] for label, stretches in lane.seen.items()},
             "values": {value: label for label, value in values.items()},
         }
-        words = tuple((values[own.name], own.description) for own in subject.labels if values[own.name])
+        words = tuple(
+            (values[label.name], label.description) for label in subject.labels if values[label.name]
+        )
         kind = self._type(_TierType(subject.name or "marks", True, words))
         tier = SubElement(self.root, "TIER", ANNOTATOR=annotator, LINGUISTIC_TYPE_REF=kind, TIER_ID=name)
         answers = defaultdict(list)
@@ -204,14 +207,14 @@ class _Document:
         name = _unused(f"{parent} / {question or 'score'}", self.tier_notes | self.questions)
         self.questions[name] = question
         kind = self._type(
-            _TierType(question if choices else "answers", False, tuple((own, "") for own in choices))
+            _TierType(question if choices else "answers", False, tuple((choice, "") for choice in choices))
         )
         tier = SubElement(self.root, "TIER", LINGUISTIC_TYPE_REF=kind, PARENT_REF=parent, TIER_ID=name)
         for annotation_id, answer in pairs:
             self._annotate(tier, "REF_ANNOTATION", {"ANNOTATION_REF": annotation_id}, answer)
 
     def _type(self, kind: _TierType) -> str:
-        type_id = next((key for key, own in self.types.items() if own == kind), None)
+        type_id = next((key for key, known in self.types.items() if known == kind), None)
         self.types[type_id := type_id or _unused(kind.name, self.types)] = kind
         return type_id
 
@@ -264,6 +267,13 @@ class _Document:
 
 def _choices(subject: _Subject, question: str) -> list[str]:
     asked = (
-        own for label in subject.labels for own in label.questions if question in (own["key"], own["text"])
+        candidate
+        for label in subject.labels
+        for candidate in label.questions
+        if question in (candidate["key"], candidate["text"])
     )
-    return list(dict.fromkeys(choice for own in asked for choice in own["choices"])) if question else []
+    return (
+        list(dict.fromkeys(choice for candidate in asked for choice in candidate["choices"]))
+        if question
+        else []
+    )

@@ -27,7 +27,11 @@ def tables_holding(text):
     def words(value):
         return str(bytes(value) if isinstance(value, memoryview) else value)
 
-    return {name for name, own in rows().items() if any(text in words(cell) for row in own for cell in row)}
+    return {
+        name
+        for name, table_rows in rows().items()
+        if any(text in words(cell) for row in table_rows for cell in row)
+    }
 
 
 def erase_a_name_that_was_typed_everywhere(made):
@@ -85,7 +89,7 @@ def delete_the_study(made):
     made.owner.post(reverse("delete_study", args=[made.study.pk]), {"name": made.study.name})
     run_jobs()
     assert list(media.keys()) == []
-    assert {name for name, own in rows().items() if own} == {
+    assert {name for name, table_rows in rows().items() if table_rows} == {
         "ContentType",
         "Permission",
         "Receipt",

@@ -39,7 +39,7 @@ def test_settings_have_the_pages_fields_and_rules(script, study):
     assert script("patch", "settings/", before) == before
     changes = {"name": "Runs", "chunk_s": 30, "overlap_s": 0, "must_watch": False}
     assert script("patch", "settings/", changes) == before | changes
-    assert [own["end_ms"] for own in script.rows(f"videos/{video.pk}/chunks/")] == [30_000, 60_000]
+    assert [chunk["end_ms"] for chunk in script.rows(f"videos/{video.pk}/chunks/")] == [30_000, 60_000]
     for wrong, words in (
         ({"overlap_s": 16}, "at most half a chunk"),
         ({"chunk_s": 2}, "chunk_s: Give 5 or more"),
@@ -97,7 +97,7 @@ def test_links_reports_and_the_review_of_unpaid_work(script, study):
     tab = Tab(ann["link"].removeprefix("http://testserver"))
     tab.post("report", {"text": "Too dark", "skip": False})
     tab.finish()
-    assert [(own["annotator"], own["text"]) for own in script.rows("problems/")] == [
+    assert [(problem["annotator"], problem["text"]) for problem in script.rows("problems/")] == [
         (ann["pseudonym"], "Too dark")
     ]
     [work] = script.rows("reviews/")
@@ -137,12 +137,12 @@ def test_columns_examples_references_and_disputes(script, study, owner):
 
     [chunk] = script.rows(f"videos/{video.pk}/chunks/")
     script("put", f"chunks/{chunk['id']}/reference/", {"use": "practice", "marks": []})
-    assert [(own["chunk_id"], own["use"]) for own in script.rows("references/")] == [
+    assert [(reference["chunk_id"], reference["use"]) for reference in script.rows("references/")] == [
         (chunk["id"], "practice")
     ]
 
     marks = {"ann": [{"start_ms": 5000, "end_ms": 9000}], "ben": []}
-    looks = [{"video": "walk", "annotator": name, "marks": own} for name, own in marks.items()]
+    looks = [{"video": "walk", "annotator": name, "marks": theirs} for name, theirs in marks.items()]
     script("post", "marks/", {"viewings": looks})
     [dispute] = script("get", f"videos/{video.pk}/disputes/")["disputes"]
     assert (dispute["start_ms"], dispute["end_ms"]) == (5000, 9000)

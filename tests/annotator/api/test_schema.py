@@ -34,9 +34,13 @@ def test_the_description_is_valid_and_has_no_warnings(tmp_path):
 
 
 def test_each_operation_has_a_group_and_a_title_of_its_own(description):
-    operations = [own for by_method in description["paths"].values() for own in by_method.values()]
-    assert {tag for own in operations for tag in own["tags"]} == {tag["name"] for tag in description["tags"]}
-    titles = Counter(own.get("summary", "") for own in operations)
+    operations = [
+        operation for by_method in description["paths"].values() for operation in by_method.values()
+    ]
+    assert {tag for operation in operations for tag in operation["tags"]} == {
+        tag["name"] for tag in description["tags"]
+    }
+    titles = Counter(operation.get("summary", "") for operation in operations)
     assert [title for title, count in titles.items() if count > 1 or not title] == []
 
 
@@ -98,7 +102,7 @@ def test_no_generated_request_gives_a_server_error(description, application, own
     statuses, failures = set(), []
 
     def send(case):
-        case.path_parameters = {name: ids.get(name, own) for name, own in case.path_parameters.items()}
+        case.path_parameters = {name: ids.get(name, value) for name, value in case.path_parameters.items()}
         with transaction.atomic():
             status = case.call(app=application, headers=headers).status_code
             transaction.set_rollback(True)  # so that a DELETE takes nothing from the next request

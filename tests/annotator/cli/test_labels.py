@@ -152,7 +152,7 @@ def test_score_rewards_no_label_for_being_absent(linger, file):
     truth = file("truth.csv", "video,label,start,end\na,sit,0,10\nb,run,0,10\nb,peck,3,3\n")
     predicted = file("predicted.csv", "video,label,start,end,score\na,sit,0,10,0.9\nb,peck,3.5,3.5,1\n")
     figures = json.loads(linger("score", predicted, truth, "--json").stdout)
-    assert {label: own["frame_f1"] for label, own in figures["labels"].items()} == {
+    assert {label: scores["frame_f1"] for label, scores in figures["labels"].items()} == {
         "peck": None,
         "run": 0,
         "sit": 1,

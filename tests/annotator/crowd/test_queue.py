@@ -136,7 +136,9 @@ def test_the_page_has_a_lane_for_each_label_that_the_person_was_asked_for(owner,
     set_scheme(study, *WALKS)
     theirs = [labelled("waiting", 10_000, 20_000), labelled("glance", 30_000)]
     agreed = [labelled("walking", 10_000, 20_000), labelled("glance", 50_000)]
-    odd, *_ = (record(admit(study).annotator, Chunk.objects.first(), own) for own in (theirs, agreed, agreed))
+    odd, *_ = (
+        record(admit(study).annotator, Chunk.objects.first(), marks) for marks in (theirs, agreed, agreed)
+    )
     change_label(study, "waiting", name="standing")
     add_labels(study, [LabelSpec("added later")])
     response = owner.get(reverse("crowd:judge", args=[study.pk, f"a{odd.pk}"]))

@@ -35,7 +35,9 @@ class Api:
         return self.client.put(self.url, {"labels": labels, **fields}, format="json")
 
     def change(self, key, **fields):
-        answer = self.put(*(label | fields if own == key else label for own, label in self.labels.items()))
+        answer = self.put(
+            *(label | fields if label_key == key else label for label_key, label in self.labels.items())
+        )
         assert answer.status_code == 200, answer.text
 
 
@@ -58,7 +60,10 @@ def test_a_scheme_is_completed_and_sending_it_twice_changes_nothing(api):
     sent = {"name": "Walk fast", "questions": [{"text": "Who?"}]}, {"name": "wave", "kind": "point"}
     first, again = (api.put(*sent).json() for _ in range(2))
 
-    assert [(own["key"], own["hotkey"]) for own in first["labels"]] == [("walk_fast", "w"), ("wave", "a")]
+    assert [(label["key"], label["hotkey"]) for label in first["labels"]] == [
+        ("walk_fast", "w"),
+        ("wave", "a"),
+    ]
     assert len({label["colour"] for label in first["labels"]}) == 2
     assert first["labels"][0]["questions"][0]["key"] == "who"
     assert again == first
@@ -100,10 +105,12 @@ def test_a_scheme_that_changed_since_it_was_read_is_not_overwritten(api, owner):
 
 
 def test_what_is_typed_over_the_unused_preset_keeps_none_of_its_keys(api):
-    questions = [own | {"text": f"New {n}?"} for n, own in enumerate(api.labels["engaged"]["questions"])]
+    questions = [
+        question | {"text": f"New {n}?"} for n, question in enumerate(api.labels["engaged"]["questions"])
+    ]
     api.change("engaged", name="cooking", questions=questions)
 
-    assert [own["key"] for own in api.labels["cooking"]["questions"]] == ["new_0", "new_1", "new_2"]
+    assert [question["key"] for question in api.labels["cooking"]["questions"]] == ["new_0", "new_1", "new_2"]
 
 
 def test_a_new_question_never_gets_the_column_of_old_answers(api, study, person):
@@ -113,10 +120,10 @@ def test_a_new_question_never_gets_the_column_of_old_answers(api, study, person)
     api.change("engaged", questions=[*questions, {"text": "Description"}])
 
     label = study.labels.get()
-    assert [own["key"] for own in label.questions] == ["was_it_hot", "clarity", "description_2"]
+    assert [question["key"] for question in label.questions] == ["was_it_hot", "clarity", "description_2"]
     assert label.free_text == {"description", "description_2"}
     api.change("engaged", questions=[{"text": touched["text"]}])
-    assert [own["key"] for own in study.labels.get().questions] == ["touched"]
+    assert [question["key"] for question in study.labels.get().questions] == ["touched"]
 
 
 def test_a_label_in_use_keeps_its_marks_under_a_new_name_and_cannot_change_its_kind(api, person):
@@ -250,7 +257,7 @@ def test_another_tools_labels_are_made_to_fit_and_each_loss_is_told():
     )
 
     require_sound(labels)
-    assert [(own.name, own.hotkey) for own in labels] == [("Run", "r"), ("run 2", "u"), ("x" * 60, "x")]
+    assert [(label.name, label.hotkey) for label in labels] == [("Run", "r"), ("run 2", "u"), ("x" * 60, "x")]
     assert len(notes) == 5
 
 
@@ -301,12 +308,12 @@ def test_a_study_starts_from_a_boris_project_and_opens_its_settings(owner):
 
     study = Study.objects.get(name="Lab")
     assert answer.url == f"/studies/{study.pk}/settings/"
-    assert [(own.name, own.kind, own.hotkey, own.group) for own in study.scheme] == [
+    assert [(label.name, label.kind, label.hotkey, label.group) for label in study.scheme] == [
         ("sit", "state", "s", "Posture"),
         ("walk", "state", "w", "Posture"),
         ("peck", "point", "p", ""),
     ]
-    assert [(own["key"], own["choices"]) for own in study.scheme["sit"].questions] == [
+    assert [(question["key"], question["choices"]) for question in study.scheme["sit"].questions] == [
         ("subject", ["hen"]),
         ("modifiers", ["perch", "floor"]),
     ]

@@ -94,7 +94,7 @@ def test_the_draw_is_random_and_shows_in_no_lists_order(study, team):
 def test_videos_of_unlike_lengths_are_shared_by_time(study, team):
     videos = [video_rows(study, str(n), minutes * 60_000) for n, minutes in enumerate([1, 1, 1, 2, 5])]
     share_out(study, team, videos, double_percent=0)
-    assert [own.given_ms for own in roster.coder_progress(study)] == [300_000, 300_000]
+    assert [row.given_ms for row in roster.coder_progress(study)] == [300_000, 300_000]
 
 
 def test_later_videos_are_shared_out_and_earlier_work_stays(study, team):
@@ -191,9 +191,9 @@ def test_a_coder_waits_for_release_but_an_owner_needs_neither_that_nor_a_link(ow
     video = video_rows(study, released=False)
     theirs = duties.give(team[0], Piece(video))
     form_on(owner, page, "Add myself").send()
-    own = duties.give(roster.coders_of(study).get(user=owner.user), Piece(video))
+    duty = duties.give(roster.coders_of(study).get(user=owner.user), Piece(video))
     assert "0 of 1 submitted" in form_on(owner, page, "Open my list").send(follow=True).text
-    assert (bool(tab(own).task), tab(theirs).task) == (True, None)
+    assert (bool(tab(duty).task), tab(theirs).task) == (True, None)
     form_on(owner, page, "Release 1").send()
     assert tab(theirs).task
 
@@ -239,7 +239,7 @@ def test_a_script_can_do_it_all(owner, viewer, study, video):
     assert send("patch", f"duties/{given['id']}/", locked=True).json()["state"] == "locked"
     assert send("delete", f"duties/{given['id']}/").status_code == 400
     assert send("delete", f"duties/{Duty.objects.get(coder=ben['id']).pk}/").status_code == 204
-    assert [(own["given"], own["done"]) for own in send("get", "coders/").json()["results"]] == [
+    assert [(row["given"], row["done"]) for row in send("get", "coders/").json()["results"]] == [
         (1, 1),
         (0, 0),
     ]

@@ -102,7 +102,7 @@ def test_merging_keeps_all_time_and_leaves_no_overlap_and_no_other_label_changed
 def test_merging_keeps_the_answers_of_a_mark_that_lay_inside_another():
     merged = relabelled([labelled("a", 0, 9, who="Ann"), labelled("b", 3, 5, who="Bo")], "a", "b")
 
-    assert [(own["start_ms"], own["end_ms"], own["answers"]["who"]) for own in merged] == [
+    assert [(mark["start_ms"], mark["end_ms"], mark["answers"]["who"]) for mark in merged] == [
         (0, 3, "Ann"),
         (3, 5, "Bo"),
         (5, 9, "Ann"),
@@ -122,7 +122,7 @@ def test_a_recorder_can_reopen_and_submit_marks_that_were_merged_into_a_stricter
     tab = Tab(f"{ticket_path(ticket)}videos/{video.pk}/", begin=False)
 
     assert tab.submit(tab.task["draft"]["marks"]).json()["submitted"] == "here"
-    assert [(own["label"], own["answers"]) for own in tab.assignment.marks] == [
+    assert [(mark["label"], mark["answers"]) for mark in tab.assignment.marks] == [
         ("sit", {}),
         ("walk", {"why": "Bo"}),
     ]

@@ -32,11 +32,15 @@ def random_study(seed, videos):
     random, viewings = np.random.default_rng(seed), []
     states = random.integers(3, size=(3, videos, FRAMES // 5)).repeat(5, axis=2)
     for person, video in np.ndindex(3, videos):
-        own, start, end = states[person, video], int(random.integers(100)), int(random.integers(150, FRAMES))
-        own[:start] = own[end:] = -1
+        of_person, start, end = (
+            states[person, video],
+            int(random.integers(100)),
+            int(random.integers(150, FRAMES)),
+        )
+        of_person[:start] = of_person[end:] = -1
         seen = Interval(start * FRAME_MS, end * FRAME_MS)
         for state, label in enumerate(LABELS):
-            marks = tuple(Mark(*times) for times in (runs(own == state) * FRAME_MS).tolist())
+            marks = tuple(Mark(*times) for times in (runs(of_person == state) * FRAME_MS).tolist())
             viewings.append(Viewing(str(video), str(person), marks, seen, label=label))
     return states.reshape(3, -1), viewings
 
@@ -106,7 +110,7 @@ def test_the_icc_of_counts_and_durations_is_that_of_shrout_and_fleiss():
 
 def test_with_other_people_on_each_video_the_icc_is_one_way():
     ratings = [
-        {f"{target}-{judge}": own for judge, own in enumerate(row)} for target, row in enumerate(JUDGED)
+        {f"{target}-{judge}": rating for judge, rating in enumerate(row)} for target, row in enumerate(JUDGED)
     ]
     assert (icc_form(ratings), np.round(icc(ratings), 2).tolist()) == ("ICC(1,1)", [0.17, -0.13, 0.72])
 
@@ -147,15 +151,15 @@ def test_agreement_sees_different_answers_within_marks_that_touch(second):
 
 def test_the_moments_of_a_cell_add_up_to_it():
     _, viewings = random_study(4, videos=1)
-    votes = {label: own.votes for label, own in merge(viewings, rule=GROUPED)["0"].items()}
-    moments = [own for own in disagreements("0", votes, LABELS) if own.labels == ("sit", None)]
+    votes = {label: result.votes for label, result in merge(viewings, rule=GROUPED)["0"].items()}
+    moments = [moment for moment in disagreements("0", votes, LABELS) if moment.labels == ("sit", None)]
     assert (
-        sum(own.end_ms - own.start_ms for own in moments)
+        sum(moment.end_ms - moment.start_ms for moment in moments)
         == 1000 * measure(viewings)["groups"][0]["confusion"][1][2]
     )
 
 
 def test_a_label_that_joined_its_group_later_costs_the_earlier_videos_nothing():
-    early = [own for name in "ab" for own in coded(name, seen=(0, 10), video="early", sit=[(0, 4)])]
-    late = [own for name in "ab" for own in coded(name, seen=(0, 10), sit=[], run=[(0, 1)])]
+    early = [viewing for name in "ab" for viewing in coded(name, seen=(0, 10), video="early", sit=[(0, 4)])]
+    late = [viewing for name in "ab" for viewing in coded(name, seen=(0, 10), sit=[], run=[(0, 1)])]
     assert measure(early + late)["groups"][0]["confusion"] == [[1, 0, 0], [0, 4, 0], [0, 0, 15]]

@@ -16,7 +16,7 @@ def test_people_are_judged_against_the_others_and_not_themselves():
 
 def test_bias_is_against_the_others_mean_and_so_sums_to_nothing():
     viewings = [saw(name, (0, end)) for name, end in zip("abcd", (10, 20, 30, 60), strict=True)]
-    biases = [own["bias"] for own in agreement_of(viewings, DURATIONS)["people"].values()]
+    biases = [person["bias"] for person in agreement_of(viewings, DURATIONS)["people"].values()]
     assert biases == pytest.approx([-0.8 / 3, -0.4 / 3, 0, 0.4])
 
 
@@ -37,7 +37,9 @@ def test_videos_with_nothing_to_compare_raise_no_figure():
 
 def test_figures_by_scenario_and_against_the_recorder():
     viewings = [
-        own for name in "ab" for own in (saw(name, (0, 10), (20, 50)), saw(name, (0, 60), video="shop"))
+        viewing
+        for name in "ab"
+        for viewing in (saw(name, (0, 10), (20, 50)), saw(name, (0, 60), video="shop"))
     ]
     viewings.append(saw("wearer", (0, 30), video="shop", role="recorder"))
     figures = agreement_of(viewings, DURATIONS, scenarios={"walk": "park", "shop": "mall"})

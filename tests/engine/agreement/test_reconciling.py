@@ -12,19 +12,19 @@ def coded(name, seen=(0, 60_000), **labels):
         Viewing(
             "v",
             name,
-            tuple(Mark(*own) for own in labels.get(label, ()) if isinstance(own, tuple)),
+            tuple(Mark(*given) for given in labels.get(label, ()) if isinstance(given, tuple)),
             Interval(*seen),
             label=label,
-            points=tuple(Point(own) for own in labels.get(label, ()) if isinstance(own, int)),
+            points=tuple(Point(given) for given in labels.get(label, ()) if isinstance(given, int)),
         )
         for label in LABELS
     ]
 
 
 def disputes(*people):
-    merged = merge([viewing for own in people for viewing in own], {"v": 60_000})["v"]
-    found = find_disputes({label: own.votes for label, own in merged.items()}, [LABELS[:2]])
-    return [(own.labels[0], *own.stretch, "".join(own.annotators)) for own in found]
+    merged = merge([viewing for looks in people for viewing in looks], {"v": 60_000})["v"]
+    found = find_disputes({label: result.votes for label, result in merged.items()}, [LABELS[:2]])
+    return [(dispute.labels[0], *dispute.stretch, "".join(dispute.annotators)) for dispute in found]
 
 
 def test_a_close_edge_is_no_dispute_but_a_short_event_or_pause_is():

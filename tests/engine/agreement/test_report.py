@@ -39,7 +39,7 @@ def test_the_methods_claim_only_what_was_measured():
 
 def test_every_cell_leads_to_its_moments_and_the_page_needs_no_other_file():
     viewings = [
-        own for n, name in enumerate("abc") for own in coded(name, sit=shifted(n), run=shifted(8 + n))
+        viewing for n, name in enumerate("abc") for viewing in coded(name, sit=shifted(n), run=shifted(8 + n))
     ]
     page, _ = report(viewings, groups=(("sit", "run"),))
     links = re.findall('href="(.*?)"', page)
@@ -53,6 +53,6 @@ def test_names_stay_text():
     people = [
         coded(name + odd, video=odd, **{odd: [(n, 9, {odd: odd})], "sit": []}) for n, name in enumerate("abc")
     ]
-    page, _ = report([own for looks in people for own in looks], groups=((odd, "sit"),))
+    page, _ = report([viewing for looks in people for viewing in looks], groups=((odd, "sit"),))
     assert "&lt;b x=" in page
     assert "<b x=" not in page

@@ -33,7 +33,7 @@ def test_the_least_sure_stretch_of_any_video_comes_first_and_is_as_long_as_the_d
     first, second = np.zeros((2, 60))
     first[10:13], second[40:48] = 0.3, 0.5
     queue = planning.most_doubtful([(1, first, MINUTE), (2, second, MINUTE)], count=2)
-    assert [(number, seconds(own)) for number, own in queue] == [(2, [(40, 48)]), (1, [(10, 13)])]
+    assert [(number, seconds(stretch)) for number, stretch in queue] == [(2, [(40, 48)]), (1, [(10, 13)])]
 
 
 @given(times, times, times, st.integers(0, 9))
@@ -43,7 +43,7 @@ def test_a_plan_hands_out_all_free_time_once_and_nothing_else(labelled, blind, t
     picks = planning.plan([video], [(seed, doubt)], {seed: taken}, {}, count=100)
     shown = [pick.stretch for pick in picks if pick.role]
     free = video.remainder - taken
-    assert sum(own.length_ms for own in shown) == Intervals(shown).total_ms
+    assert sum(stretch.length_ms for stretch in shown) == Intervals(shown).total_ms
     assert not Intervals(shown) - free
     assert not (free - Intervals(shown)).at_least(2000)
     drawn = Intervals(pick.stretch for pick in picks if pick.role == Role.BLIND)
@@ -62,7 +62,7 @@ def test_a_fifth_is_blind_however_often_the_plan_is_made_again():
 
 def with_blind(video, count):
     lots = list(video.by_lot(video.unlabelled))[:count]
-    return replace(video, blind=Intervals(part for _, own in lots for part in own))
+    return replace(video, blind=Intervals(part for _, stretch in lots for part in stretch))
 
 
 def test_the_sample_loses_what_was_passed_and_waits_for_a_new_video_to_catch_up():
@@ -89,7 +89,7 @@ def test_the_interval_holds_the_truth_of_the_remainder_although_its_worst_parts_
         )
         video = Coverage(seed, video.unlabelled - checked, blind, passed)
         sides = {"a": Track(NO_TIME, time((0, 1200)))}, {"a": Track(wrong, NO_TIME)}
-        sample = [Observation(own, *sides) for _, own in fair_sample([video])]
+        sample = [Observation(stretch, *sides) for _, stretch in fair_sample([video])]
         found = estimate(sample, ["a"], video.remainder.total_ms).overall
         true = 1 - (wrong & video.remainder).total_ms / video.remainder.total_ms
         held += found.low <= true <= found.high
@@ -108,9 +108,9 @@ def test_a_faultless_sample_has_the_exact_binomial_interval_unless_little_remain
 def test_labels_are_judged_apart_and_together_and_points_within_a_second():
     truth = {"a": Track(time((0, 3)), MINUTE), "tap": Track(NO_TIME, MINUTE, (3900, 11_000))}
     predicted = {"a": Track(time((0, 2)), MINUTE), "tap": Track(NO_TIME, MINUTE, (4500,))}
-    sample = [Observation(time(own), truth, predicted) for own in ((0, 4), (10, 14))]
+    sample = [Observation(time(stretch), truth, predicted) for stretch in ((0, 4), (10, 14))]
     found = estimate(sample, ["a", "tap", "added later"], 10**9)
-    assert {label: (own.accuracy.value, own.trivial) for label, own in found.labels.items()} == {
+    assert {label: (scores.accuracy.value, scores.trivial) for label, scores in found.labels.items()} == {
         "a": (7 / 8, 5 / 8),
         "tap": (1 / 2, 1),
     }
@@ -132,7 +132,7 @@ def test_final_marks_stay_whole_and_say_who_made_them():
         (40_000, 41_000, "model", "0.00"),
     ]
     points = finals["tap"].attributed().points
-    assert [(own.time_ms, own.answers["made_by"]) for own in points] == [
+    assert [(point.time_ms, point.answers["made_by"]) for point in points] == [
         (15_000, "checked"),
         (30_000, "model"),
     ]
@@ -141,7 +141,7 @@ def test_final_marks_stay_whole_and_say_who_made_them():
 @given(times, times, times)
 def test_a_final_group_never_overlaps_even_where_people_looked_for_one_label_only(seen, ours, theirs):
     def truth(marked, within):
-        return Truth(within, tuple(Mark(*own) for own in marked & within))
+        return Truth(within, tuple(Mark(*stretch) for stretch in marked & within))
 
     predicted = {"a": truth(theirs, MINUTE), "b": truth(MINUTE - theirs, MINUTE)}
     finals = join({"a": truth(ours, seen)}, {}, predicted, [("a", "b")])

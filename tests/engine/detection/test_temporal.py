@@ -45,7 +45,7 @@ class Bench(Walk):
             spans[second].append((b, c))
             for label, length_ms in (("flick", 500), ("lamp", 3000)):
                 spans[label].append((at_ms := start_ms + int(random.integers(6000)), at_ms + length_ms))
-        return {label: Track(Intervals(own), whole) for label, own in spans.items()}
+        return {label: Track(Intervals(stretches), whole) for label, stretches in spans.items()}
 
     def during(self, label, count, per_second):
         return [self.truth_now[label].marked.holds((n + 0.5) * 1000 / per_second) for n in range(count)]
@@ -104,7 +104,7 @@ def test_events_of_half_a_second_are_found_on_the_videos_own_frames(model):
 
 
 def test_video_with_none_of_the_labels_gets_no_marks(model):
-    assert not any(own.marks for own in predict(model, bench("idle", events=0)).labels.values())
+    assert not any(prediction.marks for prediction in predict(model, bench("idle", events=0)).labels.values())
 
 
 def test_video_that_looks_or_moves_otherwise_is_flagged(model):
@@ -127,7 +127,10 @@ def test_private_time_does_not_reach_its_neighbours(model):
 
     private = Intervals([(20_000, 30_000)])
     one, other = (predict(model, kind("new", "new", 60_000, private=private)) for kind in (Bench, Tampered))
-    assert all(np.array_equal(own.scores, other.labels[label].scores) for label, own in one.labels.items())
+    assert all(
+        np.array_equal(prediction.scores, other.labels[label].scores)
+        for label, prediction in one.labels.items()
+    )
 
 
 def test_a_saved_model_predicts_alike(model, tmp_path):
@@ -193,11 +196,11 @@ def test_no_run_is_left_shorter_than_the_shortest(seed, frames):
 def test_a_groups_marks_are_parted_and_lose_no_time(edges):
     marks = {
         str(label): [
-            Mark(a, b, (a * 7 + label) % 5 / 5) for a, b in zip(*[iter(sorted(own))] * 2, strict=False)
+            Mark(a, b, (a * 7 + label) % 5 / 5) for a, b in zip(*[iter(sorted(times))] * 2, strict=False)
         ]
-        for label, own in enumerate(edges)
+        for label, times in enumerate(edges)
     }
-    kept = [mark for own in exclusive(marks).values() for mark in own]
-    before = Intervals(mark.interval for own in marks.values() for mark in own)
+    kept = [mark for label_marks in exclusive(marks).values() for mark in label_marks]
+    before = Intervals(mark.interval for label_marks in marks.values() for mark in label_marks)
     assert Intervals(mark.interval for mark in kept) == before
     assert sum(mark.interval.length_ms for mark in kept) == before.total_ms

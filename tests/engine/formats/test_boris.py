@@ -49,7 +49,7 @@ def test_an_old_export_of_chapters_needs_their_lengths():
 
 
 def test_coders_come_from_a_variable_or_from_the_names_of_observations():
-    assert [own.annotator for own in read_labels(REPORTS / "boris_two_coders_two_paths.csv")] == [
+    assert [viewing.annotator for viewing in read_labels(REPORTS / "boris_two_coders_two_paths.csv")] == [
         "ann",
         "ben",
     ]
@@ -85,7 +85,7 @@ def test_an_ethogram_is_a_scheme():
     sit, walk, peck = read_scheme(source(boris_project()))
     assert (sit.group, walk.group, peck.group, peck.kind) == ("Posture", "Posture", "", Kind.POINT)
     assert (sit.hotkey, sit.colour) == ("s", "#ff0000")
-    assert [(own["text"], own["choices"]) for own in sit.questions] == [
+    assert [(question["text"], question["choices"]) for question in sit.questions] == [
         ("Subject", ["hen"]),
         ("Where", ["perch", "floor"]),
     ]

@@ -30,7 +30,7 @@ PASSES = {
 @pytest.mark.parametrize("content", [SAVED, BY_FRAMES, PASSES])
 def test_a_column_is_a_label_and_its_codes_are_answers(content):
     look, cry = read(content)
-    assert [own[2:] for own in brief([look, cry])] == [
+    assert [row[2:] for row in brief([look, cry])] == [
         ("look", [(10_200, 15_400)]),
         ("cry", [(20_000, 20_000)]),
     ]
@@ -46,7 +46,7 @@ def test_a_spreadsheet_names_its_video_and_the_offset():
 @pytest.mark.parametrize("column", ["target", "look.target"])
 def test_a_code_can_give_the_labels(column):
     viewings = read_labels(REPORTS / "datavyu_export.csv", label_column=column)
-    assert [own[2:] for own in brief(viewings)] == [
+    assert [row[2:] for row in brief(viewings)] == [
         ("toy", [(10_200, 15_400)]),
         ("parent", [(31_000, 42_500)]),
     ]

@@ -156,7 +156,8 @@ def test_an_elan_template_is_a_scheme():
         f'<CONTROLLED_VOCABULARY CV_ID="v">{entries}</CONTROLLED_VOCABULARY></ANNOTATION_DOCUMENT>',
     )
     labels = [
-        (own.name, own.group, [q["text"] for q in own.questions]) for own in read_scheme(source(template))
+        (label.name, label.group, [q["text"] for q in label.questions])
+        for label in read_scheme(source(template))
     ]
     assert labels == [("shelf", "gaze", ["clear"]), ("floor", "gaze", ["clear"]), ("hand", "", ["Text"])]
 
@@ -199,7 +200,7 @@ def test_a_subset_keeps_its_videos_on_both_sides():
     segments = [{"segment": [1, 2], "label": "look"}]
     truth = {"database": {name: {"subset": name, "annotations": segments} for name in ("training", "test")}}
     sets = [source({"results": {"training": segments, "test": segments}})], [source(truth)]
-    assert [[own.video for own in side] for side in read_corpus(*sets, subset="Test").labels] == [
+    assert [[viewing.video for viewing in side] for side in read_corpus(*sets, subset="Test").labels] == [
         ["test"]
     ] * 2
     with pytest.raises(InputError, match="Pick from 'test', 'training'"):
@@ -209,12 +210,13 @@ def test_a_subset_keeps_its_videos_on_both_sides():
 def test_a_coder_who_used_only_one_of_the_tiers_has_the_same_labels():
     row = "{}\t\t1.0\t2.0\t1.0\t{}\n".format
     coders = [source(row("gaze", "shelf") + row("hand", "reach"), "ann"), source(row("gaze", "shelf"), "ben")]
-    assert {own.label for own in read_labels(coders, video="walk")} == {"gaze: shelf", "hand: reach"}
+    assert {viewing.label for viewing in read_labels(coders, video="walk")} == {"gaze: shelf", "hand: reach"}
 
 
 def test_via_is_read_alike_after_another_program_has_saved_it():
     attributes = {
-        key: own | {"type": str(own["type"])} for key, own in reversed(files.VIA_ATTRIBUTES.items())
+        key: attribute | {"type": str(attribute["type"])}
+        for key, attribute in reversed(files.VIA_ATTRIBUTES.items())
     }
     assert read(json.dumps(files.VIA_PROJECT | {"attribute": attributes})) == read(
         json.dumps(files.VIA_PROJECT)
@@ -226,6 +228,6 @@ def test_activitynet_takes_null_for_no_label_and_names_what_is_no_time():
     def document(**segment):
         return json.dumps({"database": {"walk": {"annotations": [segment]}}})
 
-    assert [own.label for own in read(document(segment=["1", 2], label=None))] == [""]
+    assert [viewing.label for viewing in read(document(segment=["1", 2], label=None))] == [""]
     with pytest.raises(InputError, match="'n/a' is not a time"):
         read(document(segment=["n/a", 2]))

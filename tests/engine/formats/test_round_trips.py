@@ -110,7 +110,10 @@ def test_captions_are_in_time_order_and_hold_only_text():
 def tiers_of(path):
     document = pympi.Eaf(str(path), suppress_version_warning=True)
     names = document.get_tier_names()
-    return {name: sorted(own[:3] for own in document.get_annotation_data_for_tier(name)) for name in names}
+    return {
+        name: sorted(annotation[:3] for annotation in document.get_annotation_data_for_tier(name))
+        for name in names
+    }
 
 
 def test_elan_has_a_tier_for_each_person_and_group_or_lone_label(tmp_path):

@@ -34,10 +34,10 @@ def test_a_video_is_scored_by_a_readout_that_never_saw_it():
     adaptation = adapt(videos)
     assert adaptation.auc == pytest.approx(adaptation.shipped_auc, abs=0.06)
     for number in range(6):
-        own = slice(8 * number, 8 * number + 8)
+        frames = slice(8 * number, 8 * number + 8)
         assert (
-            adaptation.held_out[str(number)].weights[own].mean()
-            < adaptation.readout.weights[own].mean() - 0.02
+            adaptation.held_out[str(number)].weights[frames].mean()
+            < adaptation.readout.weights[frames].mean() - 0.02
         )
 
 

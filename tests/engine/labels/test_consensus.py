@@ -67,12 +67,12 @@ def test_only_the_crowd_votes(rule, role):
 
 @given(st.lists(st.tuples(spans, marks), min_size=1, max_size=4, unique_by=lambda pair: pair[0]))
 def test_a_person_votes_from_the_chunk_whose_edge_is_furthest(chunks):
-    ballot = cast_ballot([saw("a", *own, seen=seen) for seen, own in chunks], 340_000)
+    ballot = cast_ballot([saw("a", *marks, seen=seen) for seen, marks in chunks], 340_000)
     for time_s in (quarter / 4 for quarter in range(1, 1360, 2)):
         depths = [min(time_s - start, end - time_s) for (start, end), _ in chunks]
         allowed = {
-            depth > 0 and any(start <= time_s < end for start, end in own)
-            for depth, (_, own) in zip(depths, chunks, strict=True)
+            depth > 0 and any(start <= time_s < end for start, end in marks)
+            for depth, (_, marks) in zip(depths, chunks, strict=True)
             if depth == max(depths)
         }
         assert any(start <= 1000 * time_s < end for start, end in ballot.track.marked) in allowed
@@ -80,13 +80,13 @@ def test_a_person_votes_from_the_chunk_whose_edge_is_furthest(chunks):
 
 @both_rules
 @given(brief_marks, st.integers(1, 10))
-def test_unanimous_marks_come_out_unchanged(rule, own, count):
-    assert merged([saw(str(n), *own) for n in range(count)], rule) == seconds(saw("a", *own).marked)
+def test_unanimous_marks_come_out_unchanged(rule, marks, count):
+    assert merged([saw(str(n), *marks) for n in range(count)], rule) == seconds(saw("a", *marks).marked)
 
 
 @given(st.lists(brief_marks, min_size=3, max_size=6))
 def test_weighted_keeps_what_all_marked_and_makes_no_event_of_one_persons_mark(people):
-    result = consensus([saw(str(n), *own) for n, own in enumerate(people)])
+    result = consensus([saw(str(n), *marks) for n, marks in enumerate(people)])
     votes, marked = result.votes, result.track.marked
     count = votes.count()[0]
     assert not votes.where(count == len(people)) - marked
@@ -128,17 +128,19 @@ def test_of_the_pauses_that_one_of_two_saw_the_shorter_close():
 @given(brief_marks, brief_marks)
 def test_two_peoples_time_is_their_mean_to_within_a_quarter_of_an_event(first, second):
     people = [saw("a", *first), saw("b", *second)]
-    mean_ms = sum(own.marked.total_ms for own in people) / 2
-    longest_ms = max((own.length_ms for own in people[0].marked | people[1].marked), default=0)
+    mean_ms = sum(person.marked.total_ms for person in people) / 2
+    longest_ms = max((stretch.length_ms for stretch in people[0].marked | people[1].marked), default=0)
     assert abs(consensus(people).track.marked.total_ms - mean_ms) <= longest_ms / 4 + 12
 
 
 @pytest.mark.parametrize("people", [3, 4, 5, 6])
 def test_a_team_of_coders_comes_near_their_mean_time(people):
     viewings, _, durations = simulate(replace(CROWDS["loose"], pool=people), 2, seed=1, people=people)
-    results = [own[""] for own in merge(viewings, durations).values()]
-    mean_ms = sum(ballot.track.marked.total_ms for own in results for ballot in own.votes.ballots) / people
-    assert sum(own.track.marked.total_ms for own in results) == pytest.approx(mean_ms, rel=0.05)
+    results = [by_label[""] for by_label in merge(viewings, durations).values()]
+    mean_ms = (
+        sum(ballot.track.marked.total_ms for result in results for ballot in result.votes.ballots) / people
+    )
+    assert sum(result.track.marked.total_ms for result in results) == pytest.approx(mean_ms, rel=0.05)
 
 
 @pytest.mark.parametrize("everything", [(0, 340), (2, 339)])
@@ -156,7 +158,7 @@ def test_labels_are_never_united():
 @given(st.lists(marks, min_size=2, max_size=6))
 def test_names_and_order_are_irrelevant(rule, people):
     forward, backward = (
-        [saw(str(n), *own) for n, own in enumerate(order)] for order in (people, people[::-1])
+        [saw(str(n), *marks) for n, marks in enumerate(order)] for order in (people, people[::-1])
     )
     assert merged(forward, rule) == merged(backward, rule)
 
@@ -180,7 +182,7 @@ def test_reliability_tells_the_careless_from_the_eager():
 
 def test_fitting_in_batches_equals_fitting_at_once():
     viewings, _, durations = simulate(CROWDS["loose"], videos=3, seed=0, people=3)
-    batches = ([own for own in viewings if own.video == video] for video in reversed(durations))
+    batches = ([viewing for viewing in viewings if viewing.video == video] for video in reversed(durations))
     assert fit_reliabilities(batches, durations) == reliabilities_of(merge(viewings, durations))
 
 
@@ -223,7 +225,7 @@ def test_a_boundary_that_most_put_between_different_answers_is_kept(rule):
         doing("b", (0, 13, "sit"), (13, 18, "walk")),
         doing("c", (0, 18, "sit")),
     ]
-    found = [(own.start_ms, own.end_ms, own.as_mark().answers) for own in consensus(people, rule).agreed]
+    found = [(mark.start_ms, mark.end_ms, mark.as_mark().answers) for mark in consensus(people, rule).agreed]
     assert found == [(0, 11_500, {"action": "sit"}), (11_500, 18_000, {"action": "walk"})]
 
 
@@ -241,7 +243,8 @@ def test_a_crowd_is_left_out_all_at_once_as_it_would_be_one_by_one(crowd, with_s
     viewings += [saw("none", video=video), *([saw("all", (0, 900), video=video)] if with_spammer else [])]
     result = merge(viewings, durations)[video][""]
     one_by_one = {
-        own.annotator: result.without(own.annotator, own.track.seen) for own in result.votes.ballots
+        ballot.annotator: result.without(ballot.annotator, ballot.track.seen)
+        for ballot in result.votes.ballots
     }
     assert is_crowd(result.votes, result.reliability)
     assert result.of_others == one_by_one

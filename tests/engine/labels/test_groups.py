@@ -21,7 +21,9 @@ looks = st.tuples(
 
 def decided(*people, rule="weighted"):
     viewings = [
-        own for n, marks in enumerate(people) for own in coded(str(n), **dict.fromkeys(GROUP, ()) | marks)
+        viewing
+        for n, marks in enumerate(people)
+        for viewing in coded(str(n), **dict.fromkeys(GROUP, ()) | marks)
     ]
     tracks = true_tracks(viewings, {"walk": 60_000}, Rule(rule, (GROUP,)))["walk"]
     return {label: seconds(track.marked) for label, track in tracks.items() if track.marked}
@@ -31,7 +33,7 @@ def decided(*people, rule="weighted"):
 @settings(max_examples=150)
 @given(st.lists(looks, min_size=1, max_size=6))
 def test_a_groups_truth_never_overlaps(rule, people):
-    viewings = [own for name, seen, role, marks in people for own in coded(name, seen, role, **marks)]
+    viewings = [viewing for name, seen, role, marks in people for viewing in coded(name, seen, role, **marks)]
     tracks = true_tracks(viewings, {"walk": 60_000}, Rule(rule, (GROUP,)))["walk"]
     assert not any(a.marked & b.marked for a, b in combinations(tracks.values(), 2))
 
@@ -54,7 +56,10 @@ def test_one_event_with_two_names_stays_one_event(other):
 
 def test_ties_do_not_all_go_to_the_same_label():
     events = [(start, start + 4) for start in range(0, 60, 10)]
-    assert [len(own) for own in decided({"run": events}, {"hold": events}).values()] == [3, 3]
+    assert [len(decided_marks) for decided_marks in decided({"run": events}, {"hold": events}).values()] == [
+        3,
+        3,
+    ]
 
 
 def test_the_label_with_most_votes_wins():

@@ -14,7 +14,7 @@ times = st.lists(st.integers(0, 100), max_size=10).map(sorted)
 
 
 def consensus(*people, **options):
-    viewings = [saw(str(n), points=own) for n, own in enumerate(people)]
+    viewings = [saw(str(n), points=points) for n, points in enumerate(people)]
     return merge(viewings, {"walk": 100_000}, Rule(**options))["walk"][""]
 
 
@@ -28,7 +28,7 @@ def test_matching_finds_the_most_pairs_and_of_those_the_closest(ours, theirs, to
 
 def test_a_point_that_most_marked_stands_at_their_median():
     result = consensus([10, 30, 50], [10.4, 30.6], [10.9, 70])
-    assert [own[:4] for own in result.agreed] == [(10_400, 10_400, 1, 3), (30_300, 30_300, 0.667, 2)]
+    assert [mark[:4] for mark in result.agreed] == [(10_400, 10_400, 1, 3), (30_300, 30_300, 0.667, 2)]
     assert not result.track.marked
 
 

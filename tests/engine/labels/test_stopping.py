@@ -16,7 +16,9 @@ from tests.support.viewings import coded
     ],
 )
 def test_another_person_is_asked_only_while_some_label_is_in_doubt(people, wanted):
-    viewings = [own for n, marks in enumerate(people) for own in coded(str(n), clear=[(0, 5)], other=marks)]
+    viewings = [
+        viewing for n, marks in enumerate(people) for viewing in coded(str(n), clear=[(0, 5)], other=marks)
+    ]
     results = merge(viewings, {"walk": 100_000}, reliabilities={})["walk"]
     [doubt] = doubts_of(results.values(), [Interval(0, 100_000)])
     assert people_wanted(len(people), doubt, 3, 10) == wanted

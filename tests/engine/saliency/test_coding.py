@@ -49,5 +49,5 @@ def test_canonical_variates_agree_with_scipy_and_scikit_learn():
     ours = canonical_variates(first, second, ridge=0)
     angles = subspace_angles(first - first.mean(axis=0), second - second.mean(axis=0))
     assert (ours[0] * ours[1]).mean(axis=0) == pytest.approx(np.cos(angles)[::-1], abs=1e-6)
-    for own, theirs in zip(ours, CCA(3, tol=1e-12).fit_transform(first, second), strict=True):
-        assert np.abs(np.corrcoef(own.T, theirs.T).diagonal(3)) == pytest.approx(1, abs=1e-4)
+    for mine, theirs in zip(ours, CCA(3, tol=1e-12).fit_transform(first, second), strict=True):
+        assert np.abs(np.corrcoef(mine.T, theirs.T).diagonal(3)) == pytest.approx(1, abs=1e-4)

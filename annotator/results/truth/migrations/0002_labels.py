@@ -29,7 +29,7 @@ def name_the_label(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
         row.marks = [label | {"answers": {}} | mark for mark in row.marks]
         row.save()
     for row in rows("truth", "VideoConsensus").select_related("video").iterator():
-        agreed = [[own[name] for name in AGREED] for own in row.intervals]
+        agreed = [[interval[name] for name in AGREED] for interval in row.intervals]
         row.labels = {keys[row.video.study_id]: {"agreed": agreed, "seen": row.seen}} if row.seen else {}
         row.standings = {}
         row.save()

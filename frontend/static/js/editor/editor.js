@@ -91,14 +91,14 @@ export class Editor {
     if (task.clip !== this.player.clip) this.player.load(task.clip);
     this.lanes.build();
     this.palette.build();
-    const own = {
+    const commands = {
       ...playerCommands(this.player),
       ...editorCommands(this),
       ...timelineCommands(this.timeline),
       ...this.#commands,
     };
     this.#bind({
-      ...(scheme.single ? own : shifted(own)),
+      ...(scheme.single ? commands : shifted(commands)),
       ...this.palette.commands(),
       ...this.form.commands(),
     });

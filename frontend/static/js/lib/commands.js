@@ -57,9 +57,9 @@ export function bindCommands(root, first) {
   /** @type {Commands} */
   let commands = {};
 
-  /** @param {Commands} own */
-  function bind(own) {
-    commands = { ...own, help: { label: "Show these keys", keys: ["?"], run: () => help.showModal() } };
+  /** @param {Commands} given */
+  function bind(given) {
+    commands = { ...given, help: { label: "Show these keys", keys: ["?"], run: () => help.showModal() } };
     listKeys(part(help, "keys"), commands);
     for (const button of root.querySelectorAll("[data-command]")) {
       const { label = "", keys = [] } = commands[button.getAttribute("data-command") ?? ""] ?? {};

@@ -35,7 +35,7 @@ export function connectControls(player) {
   let volume;
   const showSound = () => {
     part(root, "sound").hidden = !player.clip.waveform;
-    if (player.clip.waveform) volume ??= import("./volume.js").then((own) => own.connectVolume(player));
+    if (player.clip.waveform) volume ??= import("./volume.js").then((module) => module.connectVolume(player));
   };
   for (const name of ["load", "film"]) player.addEventListener(name, showSound);
 }

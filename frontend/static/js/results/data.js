@@ -70,11 +70,11 @@ export const openLabel = ({ labels, label }) => labels.find(({ key }) => key ===
  * @returns {Part[]}
  */
 export function partsOf({ labels, layers }, source) {
-  const own = layers.filter(({ key, kind }) =>
+  const matching = layers.filter(({ key, kind }) =>
     source === TRUTH ? kind === "corrected" || kind === "consensus" : key === source,
   );
   return labels.flatMap((label) => {
-    const layer = own.find((layer) => layer.label === label.key);
+    const layer = matching.find((layer) => layer.label === label.key);
     return layer ? [{ label, layer }] : [];
   });
 }

@@ -121,7 +121,7 @@ export class Disagreements extends EventTarget {
     if (!subject) return;
     this.choice.value = subject.key;
     const { note = "", held_out } = subject.layer ?? {};
-    part(root, "figures").replaceChildren(...subject.figures.map((own) => this.#figure(own)));
+    part(root, "figures").replaceChildren(...subject.figures.map((each) => this.#figure(each)));
     part(root, "basis").textContent = subject.basis;
     part(root, "note").textContent = note;
     part(root, "note").classList.toggle("caution", held_out === false);
@@ -129,7 +129,7 @@ export class Disagreements extends EventTarget {
     part(root, "visits").hidden = !subject.kinds.length;
   }
 
-  /** @param {import("./subjects.js").Figure} own */
+  /** @param {import("./subjects.js").Figure} figure */
   #figure({ name, score, trivial }) {
     const entry = stamp(this.root, "figure");
     part(entry, "name").textContent = name;

@@ -47,7 +47,7 @@ export class LabelChoice extends EventTarget {
     const [truth, predicted] = [TRUTH, model].map(
       (source) => new Map(partsOf(results, source).map(({ label, layer }) => [label, layer])),
     );
-    const cards = label ? [] : labels.map((own) => this.#card(own, truth.get(own), predicted.get(own)));
+    const cards = label ? [] : labels.map((each) => this.#card(each, truth.get(each), predicted.get(each)));
     part(this.root, "cards").replaceChildren(...cards);
   }
 

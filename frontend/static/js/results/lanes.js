@@ -32,8 +32,8 @@ export function laneRows(results, whole, model) {
     const named = labels.length > 1;
     const heights = named ? PIXELS.group : crowded ? PIXELS.crowded : PIXELS.lone;
     const [above, below, final] = sources.map((parts, index) => {
-      const own = parts.filter(({ label }) => labels.includes(label.key));
-      return { ...laneRow(own, whole, { height: heights[index % 2], named }), empty: !own.length };
+      const inLane = parts.filter(({ label }) => labels.includes(label.key));
+      return { ...laneRow(inLane, whole, { height: heights[index % 2], named }), empty: !inLane.length };
     });
     const key = `lane-${labels[0]}`;
     const label = crowded && place && !named ? "" : "\u2003predicted"; // said once is enough

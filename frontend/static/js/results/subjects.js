@@ -37,19 +37,26 @@ export function subjectsOf(results) {
  * @returns {Subject | undefined}
  */
 function onOneLabel(label, layer) {
-  const { key, name, comparison: own } = layer;
-  if (!own) return undefined;
+  const { key, name, comparison } = layer;
+  if (!comparison) return undefined;
   const all =
     label.kind === "point"
-      ? [{ name: "Point F1", score: own.event_f1, trivial: own.trivial_f1 }]
+      ? [{ name: "Point F1", score: comparison.event_f1, trivial: comparison.trivial_f1 }]
       : [
-          { name: "Frame F1", score: own.frame_f1, trivial: own.trivial_f1 },
-          { name: "Boundary F1", score: own.boundary_f1, trivial: own.trivial_boundary_f1 },
+          { name: "Frame F1", score: comparison.frame_f1, trivial: comparison.trivial_f1 },
+          { name: "Boundary F1", score: comparison.boundary_f1, trivial: comparison.trivial_boundary_f1 },
         ];
   const figures = all.filter(({ score }) => score !== null);
-  const time = `${duration(own.compared_ms)} of this video`;
+  const time = `${duration(comparison.compared_ms)} of this video`;
   const basis = figures.length ? `Over ${time}.` : `Too little is marked in ${time} to give a figure.`;
-  return { key, label: name, kinds: errors(own.misses, own.false_alarms), figures, basis, layer };
+  return {
+    key,
+    label: name,
+    kinds: errors(comparison.misses, comparison.false_alarms),
+    figures,
+    basis,
+    layer,
+  };
 }
 
 /**

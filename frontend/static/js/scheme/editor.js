@@ -104,7 +104,7 @@ export class SchemeEditor {
     const labels = filled.map((line) => line.value);
     const removed = this.#data.stored
       .map(({ key }) => key)
-      .filter((key) => !labels.some((own) => own.key === key));
+      .filter((key) => !labels.some((label) => label.key === key));
     part(root, "sent", HTMLInputElement).value = JSON.stringify({ labels, removed });
   }
 

@@ -15,14 +15,14 @@ export function waveformPainter(timeline) {
 
   /** @param {string} url */
   async function load(url) {
-    const own = (loaded = /** @type {typeof loaded} */ ({ film: player.clip.film }));
+    const loading = (loaded = /** @type {typeof loaded} */ ({ film: player.clip.film }));
     const bytes = await fetch(url)
       .then((response) => (response.ok ? response.arrayBuffer() : undefined))
       .catch(() => {});
-    if (bytes) own.peaks = new Uint8Array(bytes);
+    if (bytes) loading.peaks = new Uint8Array(bytes);
     else {
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-      own.film = undefined;
+      loading.film = undefined;
     }
     timeline.redraw();
   }

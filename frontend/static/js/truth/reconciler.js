@@ -266,8 +266,8 @@ export class Reconciler {
       paint: (surface, view, height) => {
         shown().paint(surface, view, height);
         for (const { key, colour } of this.#lane.labels) {
-          const own = shown().spans.filter(({ label }) => label === key);
-          eachBar(own, view, (x, width) => surface.rect(x, 0, Math.max(3, width), height, colour));
+          const ofLabel = shown().spans.filter(({ label }) => label === key);
+          eachBar(ofLabel, view, (x, width) => surface.rect(x, 0, Math.max(3, width), height, colour));
         }
       },
     };

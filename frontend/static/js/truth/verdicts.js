@@ -22,9 +22,9 @@ export function either(sides, stretch) {
   if (all.some(isPoint)) return sides.toSorted((a, b) => b.length - a.length)[0];
   const united = sorted(
     [...new Set(all.map(({ label }) => label))].flatMap((key) => {
-      const own = all.filter(({ label }) => label === key);
-      return unite(own).map((span) => ({
-        .../** @type {Mark} */ (own.find(({ start_ms }) => start_ms === span.start_ms)),
+      const ofLabel = all.filter(({ label }) => label === key);
+      return unite(ofLabel).map((span) => ({
+        .../** @type {Mark} */ (ofLabel.find(({ start_ms }) => start_ms === span.start_ms)),
         ...span,
       }));
     }),
@@ -51,9 +51,9 @@ export function settle(marks, stretch, taken, scheme) {
   for (const source of taken) {
     const [piece] = cutTo([stretch], [source]);
     if (!piece) continue;
-    const own = result.filter(({ label }) => label === source.label);
-    const before = own.find(({ end_ms }) => source.start_ms < end_ms && end_ms === stretch.start_ms);
-    const after = own.find(({ start_ms }) => start_ms < source.end_ms && start_ms === stretch.end_ms);
+    const ofLabel = result.filter(({ label }) => label === source.label);
+    const before = ofLabel.find(({ end_ms }) => source.start_ms < end_ms && end_ms === stretch.start_ms);
+    const after = ofLabel.find(({ start_ms }) => start_ms < source.end_ms && start_ms === stretch.end_ms);
     const whole = {
       ...(before ?? after ?? { ...piece, id: newId() }),
       start_ms: (before ?? piece).start_ms,

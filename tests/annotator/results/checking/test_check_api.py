@@ -71,18 +71,18 @@ def test_from_no_labels_it_trains_by_itself_and_never_on_a_blind_stretch(
     monkeypatch.setattr(planning, "GROWTH_MS", (36_000, 36_000))
     videos = [add_walk(name, labelled=False) for name in "abc"]
     set_checking(owner, study, running=True)
-    assert {own["role"] for own in me.check(3, HALTS_S)} == {"starter"}
+    assert {task["role"] for task in me.check(3, HALTS_S)} == {"starter"}
     first = choice_of(study).model
     later = me.check(10, HALTS_S)
-    assert {own["role"] for own in later} == {"starter", "checked", "blind"}
-    assert not any(own["marks"] for own in later if own["role"] != "checked")
+    assert {task["role"] for task in later} == {"starter", "checked", "blind"}
+    assert not any(task["marks"] for task in later if task["role"] != "checked")
 
     [model] = study.trained_models.all()
     assert model == choice_of(study).model != first
     assert model.predictions.count() == len(videos)
     for footage, truth in corpus_of(study).labelled:
         blind = footage.video.spot_checks.filter(role="blind")
-        assert not truth["engaged"].seen & Intervals(own.stretch for own in blind)
+        assert not truth["engaged"].seen & Intervals(check.stretch for check in blind)
     now = standing(owner, study)
     assert now["model_title"] == model.title
     assert now["spent_ms"] == 13 * 6000
@@ -93,7 +93,7 @@ def test_the_least_sure_stretch_comes_first_and_its_answer_becomes_truth_but_no_
     first, *_ = stretches = me.take()
     assert me.take() == stretches
     assert (first["start_ms"], first["end_ms"], first["role"]) == (196_000, 204_000, "checked")
-    assert [(own["start_ms"], own["end_ms"]) for own in first["marks"]] == [(196_000, 200_000)]
+    assert [(mark["start_ms"], mark["end_ms"]) for mark in first["marks"]] == [(196_000, 200_000)]
     me.answer(first, [(100, 202)])
     run_jobs()
     assert marked(video) == [(196, 202)]
@@ -115,18 +115,18 @@ def test_an_answer_may_be_sent_twice_or_changed_but_not_from_a_stale_tab(video, 
 
 def test_two_people_get_different_stretches_until_one_leaves(owner, study, video, me, coder):
     mine, theirs = me.take(), by_link(coder).take()
-    assert not {own["start_ms"] for own in mine} & {own["start_ms"] for own in theirs}
+    assert not {task["start_ms"] for task in mine} & {task["start_ms"] for task in theirs}
     SpotCheck.objects.update(taken_at=F("taken_at") - timedelta(hours=1))
     set_checking(owner, study, running=True)
     assert by_link(coder).check(1)[0]["start_ms"] == mine[0]["start_ms"]
-    assert [me.answer(own).status_code for own in mine[:2]] == [409, 200]
+    assert [me.answer(task).status_code for task in mine[:2]] == [409, 200]
 
 
 def test_the_estimate_follows_the_blind_answers_and_the_report_says_so(owner, study, video, me):
     assert standing(owner, study)["overall"] is None
     done = me.check(30, [(0, 600)])  # in truth all is marked, so the model is mostly wrong
-    blind = Intervals((own["start_ms"], own["end_ms"]) for own in done if own["role"] == "blind")
-    blind -= Intervals(own.stretch for own in Queued.objects.filter(passed=True))
+    blind = Intervals((task["start_ms"], task["end_ms"]) for task in done if task["role"] == "blind")
+    blind -= Intervals(queued.stretch for queued in Queued.objects.filter(passed=True))
     now = standing(owner, study)
     right = (blind & Intervals([(100_000, 200_000)])).total_ms / blind.total_ms
     assert now["overall"]["value"] == now["labels"]["engaged"]["value"] == pytest.approx(right)
@@ -141,7 +141,7 @@ def test_the_estimate_follows_the_blind_answers_and_the_report_says_so(owner, st
 def test_the_final_layer_reaches_exports_summaries_and_the_timeline(owner, study, api, video, me):
     me.answer(me.take()[0], [(196, 201), (202, 203)])
     exported = rows(owner, f"{api}/exports/final/?to=csv")
-    assert [(float(own["start"]), float(own["end"]), own["made_by"]) for own in exported] == [
+    assert [(float(row["start"]), float(row["end"]), row["made_by"]) for row in exported] == [
         (100, 201, "model"),
         (202, 203, "checked"),
     ]
@@ -181,7 +181,7 @@ def test_only_invited_coders_check_and_only_released_videos(owner, study, video,
 
 def test_nobody_both_sees_suggestions_in_a_video_and_codes_it(owner, study, video, me, coder):
     duties.give(coder, duties.Piece(video, video.chunks.first()))
-    assert {own["role"] for own in by_link(coder).take()} == {"blind"}
+    assert {task["role"] for task in by_link(coder).take()} == {"blind"}
     me.take()
     myself = roster.own_ticket(study, owner.user).annotator
     with pytest.raises(InputError, match="has seen the model’s suggestions"):

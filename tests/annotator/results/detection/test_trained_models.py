@@ -141,7 +141,7 @@ def test_a_downloaded_model_works_in_another_study_and_knows_its_videos(owner, v
     same, new = add_walk("a", to=other), add_walk("new", to=other)
     owner.post(f"/studies/{other.pk}/models/upload/", {"file": SimpleUploadedFile(name, path.read_bytes())})
     run_jobs()
-    predictions = {pk: own["engaged"] for pk, own in chosen_predictions([same, new]).items()}
+    predictions = {pk: by_label["engaged"] for pk, by_label in chosen_predictions([same, new]).items()}
     assert (predictions[same.pk].held_out, predictions[new.pk].held_out) == (False, True)
     assert len(predictions[new.pk].marks) == 3
 

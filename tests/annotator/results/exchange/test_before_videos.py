@@ -55,7 +55,7 @@ def test_a_video_that_is_too_short_for_them_is_refused_and_a_sliver_is_cut_off(s
     assert study.videos.values_list("name", "state", "duration_ms").get() == ("walk", "awaited", 4000)
     add_video(study, film(tmp_path, 3.5))
     run_jobs()
-    assert sorted(own.marks[0]["end_ms"] for own in Assignment.objects.all()) == [3000, 3500]
+    assert sorted(assignment.marks[0]["end_ms"] for assignment in Assignment.objects.all()) == [3000, 3500]
 
 
 def test_a_study_that_has_videos_is_asked_first_and_an_undo_leaves_no_trace(study):

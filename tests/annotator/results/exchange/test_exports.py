@@ -145,7 +145,7 @@ def test_a_label_that_was_added_later_is_unseen_in_every_format(study, owner, ap
     upload(SEVERAL)
     for to in ("csv", "elan", "activitynet"):
         viewings = read(owner.get(api + "exports/marks/", {"to": to, "identities": True}).content)
-        assert sorted((own.annotator, own.label) for own in viewings) == [
+        assert sorted((viewing.annotator, viewing.label) for viewing in viewings) == [
             *((name, label) for name in ("ann", "ben") for label in ("glance", "waiting", "walking")),
             ("cy", "engaged"),
         ]
@@ -154,12 +154,14 @@ def test_a_label_that_was_added_later_is_unseen_in_every_format(study, owner, ap
 def test_results_are_exported_for_every_label_or_for_one(study, owner, api, walk, upload):
     set_scheme(study, *WALKS)
     upload(SEVERAL + "walk,ben,5.2,5.2,glance,,\nwalk,ben,2,3,waiting,,")
-    assert [own[2:] for own in brief(read(owner.get(api + "exports/consensus/").content))] == [
+    assert [row[2:] for row in brief(read(owner.get(api + "exports/consensus/").content))] == [
         ("walking", [(1000, 2000)]),
         ("waiting", [(2000, 3000)]),
         ("glance", [(5100, 5100)]),
     ]
-    assert {own.label for own in read(owner.get(api + "exports/marks/?label=glance").content)} == {"glance"}
+    assert {viewing.label for viewing in read(owner.get(api + "exports/marks/?label=glance").content)} == {
+        "glance"
+    }
     tiers = re.findall(
         r'TIER_ID="([^/"]*)"', owner.get(f"{api}exports/marks/?to=elan&video_id={walk.pk}").text
     )

@@ -16,8 +16,8 @@ def preview(study, owner):
 
     def send(files):
         sent = [
-            SimpleUploadedFile(name, own if isinstance(own, bytes) else own.encode())
-            for name, own in files.items()
+            SimpleUploadedFile(name, content if isinstance(content, bytes) else content.encode())
+            for name, content in files.items()
         ]
         return owner.post(f"/studies/{study.pk}/files/", {"files": sent}).url
 

@@ -34,7 +34,7 @@ def test_a_boris_project_brings_its_groups_and_questions(study, upload):
     video_rows(study, "head.mp4")
     upload(source(boris_project()).data, "study.boris")
     sit = study.read_scheme()["sit"]
-    assert (sit.group, sit.hotkey, [own["text"] for own in sit.questions]) == (
+    assert (sit.group, sit.hotkey, [question["text"] for question in sit.questions]) == (
         "Posture",
         "s",
         ["Subject", "Where"],
@@ -119,4 +119,7 @@ def test_only_answers_that_recur_become_a_new_labels_choices(study, walk, upload
         f"walk,{n},{n + 1},{'ab'[n % 2]}x,{('left', 'right')[n // 4]},note {n}\n" for n in range(8)
     )
     upload("video,start,end,label,hand,note\n" + rows)
-    assert [own["choices"] for own in study.read_scheme()["ax"].questions] == [["left", "right"], []]
+    assert [question["choices"] for question in study.read_scheme()["ax"].questions] == [
+        ["left", "right"],
+        [],
+    ]

@@ -25,7 +25,9 @@ def add_coded(study, name, condition, end_s):
 def videos(study):
     set_scheme(study, *WALKS)
     study.columns.create(name="condition")
-    made = [add_coded(study, *own) for own in (("a", "<drug>", 20), ("b", "<drug>", 40), ("c", "saline", 70))]
+    made = [
+        add_coded(study, *case) for case in (("a", "<drug>", 20), ("b", "<drug>", 40), ("c", "saline", 70))
+    ]
     run_jobs()
     return made
 
@@ -59,13 +61,13 @@ def test_the_tables_are_those_of_the_command_on_the_exported_truth(owner, study,
         assert get(owner, study, f"{name}_csv", **query).text == printed
 
     found = rows(owner, study, label="on foot", where="condition=<drug>")
-    assert [(own["video"], own["count"], own["total_s"], own["latency_s"]) for own in found] == [
+    assert [(row["video"], row["count"], row["total_s"], row["latency_s"]) for row in found] == [
         ("a", "2", "12.0", "2.0"),
         ("b", "2", "20.0", "10.0"),
     ]
     each = rows(owner, study, label="on foot", each="true", where="condition=<drug>")
-    assert [(own["annotator"], own["count"]) for own in each[:2]] == [("ana", "1"), ("ben", "1")]
-    assert {own["video"] for own in rows(owner, study, annotator="cy")} == {"c"}
+    assert [(row["annotator"], row["count"]) for row in each[:2]] == [("ana", "1"), ("ben", "1")]
+    assert {row["video"] for row in rows(owner, study, annotator="cy")} == {"c"}
 
 
 def test_the_page_compares_conditions(viewer, study, videos):

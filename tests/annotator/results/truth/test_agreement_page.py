@@ -61,7 +61,7 @@ def test_drift_follows_the_week_in_which_the_last_coder_finished(owner, study):
         submit(video, "ben", *marks, submitted_at=monday + timedelta(days), **fields)
     run_jobs()
     weeks = stored_agreement(study)["weeks"]
-    assert {day: round(own["kappa"], 6) for day, own in weeks.items()} == {"2026-03-02": 1, "2026-03-16": 0}
+    assert {day: round(week["kappa"], 6) for day, week in weeks.items()} == {"2026-03-02": 1, "2026-03-16": 0}
     page = owner.get(reverse("agreement", args=[study.pk])).text
     assert "Week beginning" in page
     assert ">16 Mar<" in page

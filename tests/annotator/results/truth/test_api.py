@@ -159,4 +159,4 @@ def test_newly_private_time_is_withheld_before_the_job_has_run(viewer, study, vi
     video.save()
     answer = viewer.get(reverse("api_consensus", args=[study.pk, video.pk]))
     assert "PIN" not in answer.text
-    assert [(own["start_ms"], own["end_ms"]) for own in answer.json()["consensus"]] == [(30_000, 40_000)]
+    assert [(mark["start_ms"], mark["end_ms"]) for mark in answer.json()["consensus"]] == [(30_000, 40_000)]

@@ -34,8 +34,8 @@ def truth(video):
     """By label, in seconds. What is worked out on the spot must be what the jobs then store."""
 
     def read(results):
-        own = results.get(video.pk, {})
-        return {key: [(a / 1000, b / 1000) for a, b, *_ in result.events] for key, result in own.items()}
+        of_video = results.get(video.pk, {})
+        return {key: [(a / 1000, b / 1000) for a, b, *_ in result.events] for key, result in of_video.items()}
 
     at_once = read(current_truth([video]))
     run_jobs()
@@ -52,7 +52,7 @@ def test_each_label_has_its_own_consensus_and_points_match_within_a_second(viewe
     url = reverse("api_consensus", args=[study.pk, walk.pk])
     answer = viewer.get(url).json()
     assert "truth" not in answer
-    assert {key: own["agreement"] for key, own in answer["labels"].items()} == {
+    assert {key: label["agreement"] for key, label in answer["labels"].items()} == {
         "walking": 1,
         "waiting": 1,
         "handling": None,
@@ -87,8 +87,8 @@ def test_a_groups_consensus_is_what_the_command_makes_of_the_marks(owner, study,
     viewings, durations = coded_scheme(videos=1, labels=3, people=3, events=40)
     set_scheme(study, *(LabelSpec(f"label{number:02}", group="all") for number in range(3)))
     video = video_rows(study, duration_ms=sum(durations.values()))
-    for name, own in groupby(viewings, lambda viewing: viewing.annotator):
-        code(video, name, *((each.label, *times) for each in own for times in seconds(each.marks)))
+    for name, theirs in groupby(viewings, lambda viewing: viewing.annotator):
+        code(video, name, *((each.label, *times) for each in theirs for times in seconds(each.marks)))
     (tmp_path / "marks.csv").write_text(export("marks"))
     expected = rows(linger("consensus", tmp_path / "marks.csv", "--exclusive", "all").stdout)
     assert len(expected) > 30
@@ -164,7 +164,7 @@ def test_a_profile_and_its_flags_name_the_label(owner, study, walk):
         code(video, "odd", ("handling", 0, 120), ("glance", 50))
     run_jobs()
     profile = study.annotators.get(name="odd").profile
-    assert {key: own["agreement"] for key, own in profile.labels.items()} == {
+    assert {key: label["agreement"] for key, label in profile.labels.items()} == {
         "walking": 0,
         "waiting": None,
         "handling": 0,

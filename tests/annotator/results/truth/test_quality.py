@@ -16,15 +16,15 @@ TRUE = ((10, 40), (200, 240))
 
 def flags(study, assignments):
     raised = review_flags(study, [[assignment] for assignment in assignments])
-    return {each.pk: [flag[:2] for flag in own] for each, own in zip(assignments, raised, strict=True)}
+    return {each.pk: [flag[:2] for flag in found] for each, found in zip(assignments, raised, strict=True)}
 
 
 @pytest.fixture
 def honest(video):
     return [
-        submit(chunk, name, own)
+        submit(chunk, name, marks)
         for name in ("ana", "ben", "cy")
-        for chunk, own in zip(video.chunks.all(), TRUE, strict=True)
+        for chunk, marks in zip(video.chunks.all(), TRUE, strict=True)
     ]
 
 
@@ -43,7 +43,9 @@ def test_each_flag_gives_its_reason_and_decides_nothing(
 ):
     odd = submit(chunk, "odd", *marks, **fields)
     run_jobs()
-    assert flags(study, [odd, *honest]) == {odd.pk: [(reason, disagreement)]} | {own.pk: [] for own in honest}
+    assert flags(study, [odd, *honest]) == {odd.pk: [(reason, disagreement)]} | {
+        assignment.pk: [] for assignment in honest
+    }
     odd = chunk.assignments.get(pk=odd.pk)
     assert (odd.review, odd.annotator.excluded) == ("pending", False)
 

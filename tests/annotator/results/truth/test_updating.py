@@ -150,7 +150,10 @@ def test_a_large_study_is_never_refitted_for_a_reader(study, video, chunk, monke
     )
 
     found = current_truth([video, other])
-    assert [seconds(own["engaged"].marks) for own in found.values()] == [[(10, 20), (30, 40)], [(10, 20)]]
+    assert [seconds(by_label["engaged"].marks) for by_label in found.values()] == [
+        [(10, 20), (30, 40)],
+        [(10, 20)],
+    ]
     assert merged == [video]
 
 
