@@ -9,12 +9,12 @@ from typing import Any, cast
 from a2wsgi.wsgi import WSGIMiddleware, build_environ
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from starlette.background import BackgroundTask
+from starlette.background import BackgroundTask, BackgroundTasks
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from annotator.server.memory import cleared_if_large
+from annotator.server.memory import clear_soon, cleared_if_large
 from annotator.web.errors import refusal_page
 from annotator.web.senders import impatient
 
@@ -60,7 +60,8 @@ class DjangoGateway:
             made = self._django(build_environ(scope, body), lambda status, own: headers.extend(own))
         answer: Response
         if made.streaming:
-            answer = StreamingResponse(made, made.status_code, background=BackgroundTask(made.close))
+            afterwards = BackgroundTasks([BackgroundTask(made.close), BackgroundTask(clear_soon)])
+            answer = StreamingResponse(made, made.status_code, background=afterwards)
         else:
             with closing(made):
                 answer = Response(made.content, made.status_code)

@@ -26,7 +26,12 @@ def share_one_heap() -> None:
 def cleared_if_large() -> Iterator[None]:
     began_s = time.thread_time()
     yield
-    if time.thread_time() - began_s > LARGE_CPU_S and _is_due.acquire(blocking=False):
+    if time.thread_time() - began_s > LARGE_CPU_S:
+        clear_soon()
+
+
+def clear_soon() -> None:
+    if _is_due.acquire(blocking=False):
         timer = threading.Timer(DELAY_S, _clear)
         timer.daemon = True
         timer.start()
