@@ -118,7 +118,7 @@ def split_names(study: Study) -> list[str]:
 def possible_splits(study: Study) -> list[str]:
     """Those for which enough different videos are labelled."""
     labelled = (
-        Q(pk__in=voting(Assignment.objects.filter(annotator__study=study)).values("video"))
+        Q(pk__in=voting(Assignment.objects.filter(video__study=study)).values("video"))
         | Q(pk__in=Correction.objects.exclude(stretches=[]).values("video"))
         | Q(pk__in=Reference.objects.values("chunk__video"))
         | Q(pk__in=_taught_checks(study).values("video"))
@@ -162,7 +162,7 @@ def studies_to_test_on(study: Study, user: User) -> QuerySet[Study]:
 
 def labels_stamp(study: Study) -> str:
     """Changes whenever the truth that a model would train on may have changed."""
-    votes = voting(Assignment.objects.filter(annotator__study=study))
+    votes = voting(Assignment.objects.filter(video__study=study))
     parts: list[Any] = [
         (study.consensus_rule, [(label.key, label.group) for label in study.scheme if label.used]),
         votes.aggregate(count=Count("pk"), ids=Sum("pk")),
