@@ -10,6 +10,9 @@ from annotator.web.api_groups import TAGS
 
 DATA_DIR = environment.data_folder()
 FRONTEND_DIR = Path(frontend.__file__).parent
+# A wheel installs the manual beside the packages, as linger_manual. In a checkout it is docs/.
+_INSTALLED_MANUAL = FRONTEND_DIR.with_name("linger_manual")
+MANUAL_DIR = _INSTALLED_MANUAL if _INSTALLED_MANUAL.is_dir() else FRONTEND_DIR.with_name("docs")
 PUBLIC_URL = environment.public_url()
 REDIS_URL = environment.address("REDIS_URL", ("redis", "rediss"), "redis://host:6379/0")
 SECRET_KEY = environment.secret_key(DATA_DIR)

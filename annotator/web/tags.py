@@ -6,7 +6,9 @@ from django import template
 from django.urls import reverse
 from django.utils.html import format_html
 
+from annotator.web.help import SECTION_BY_ROUTE
 from annotator.web.links import new_token
+from annotator.web.manual import manual_url
 from annotator.web.once import PAGE_ID
 from annotator.web.shown import EDITING, SHOWN, editing_value, shown_value
 
@@ -42,6 +44,17 @@ def section_link(context: dict[str, Any], name: str, title: str) -> str:
     path = context["request"].path
     current = path == url or (path.startswith(url) and name != "overview")
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if current else "false", title)
+
+
+register.simple_tag(manual_url)
+
+
+@register.simple_tag(takes_context=True)
+def help_url(context: dict[str, Any]) -> str:
+    """The section of the manual that explains this page, or else its contents."""
+    route = context["request"].resolver_match
+    section = SECTION_BY_ROUTE.get(route.view_name) if route else None
+    return manual_url(section) if section else reverse("manual")
 
 
 @register.simple_tag(takes_context=True)

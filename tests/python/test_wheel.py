@@ -8,6 +8,7 @@ import sysconfig
 import venv
 from pathlib import Path
 
+import httpx
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
@@ -92,6 +93,9 @@ def test_a_whole_study_from_python_and_its_time_budget_from_r(folder, server, pr
         "truth": [["walk", 0, 4], ["rest", 3, 8], ["walk", 8, 10]],
         "methods": ["always", "one annotator against the others"],
     }
+
+    assert "/manual/timeline.png" in httpx.get(f"{server.url}/manual/results", trust_env=False).text
+    assert httpx.get(f"{server.url}/manual/timeline.png", trust_env=False).content.startswith(b"\x89PNG")
 
     [r_script] = examples("r")
     Path("budget.R").write_text(r_script + 'cat(round(shares["rest", c("busy", "calm")], 3))')

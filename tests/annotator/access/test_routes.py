@@ -26,7 +26,10 @@ NO_ACCOUNT = {"Cookie": f"csrftoken={CSRF}", "X-CSRFToken": CSRF}
 BODY = '{"text": "Too dark", "skip": false}'  # a report is read before its task is looked up
 # Whatever is outside a study is listed here, so that opening a route to more people is a decision.
 OUTSIDE_STUDIES = {
-    Access.PUBLIC: {"/sign-in/", "/sign-out/", "/healthz", "/api/schema/", "/api/docs/", "/static/{file}"},
+    Access.PUBLIC: {
+        *("/sign-in/", "/sign-out/", "/healthz", "/api/schema/", "/api/docs/", "/static/{file}"),
+        *("/manual/", "/manual/<path:manual_path>"),
+    },
     Access.SIGNED_IN: {"/", "/account/", "/accounts/<int:user_id>/spending/", "/api/studies/"},
 }
 # Which of the walk's ids each person's own link reaches.

@@ -1,0 +1,38 @@
+"""Which section of the manual explains each page of the app. A test checks that no page is missing."""
+
+# Each section, with the names of the routes whose pages link to it.
+ROUTES_BY_SECTION = {
+    "study.md": ["studies"],
+    "study.md#members": ["members", "invitation", "remove_member", "set_role"],
+    "deploying.md#accounts": ["first_account", "sign_in", "account"],
+    "deploying.md#backups-and-upgrades": ["resume_study", "delete_study"],
+    "deploying.md#when-something-dies": ["jobs"],
+    "videos.md#adding-videos": ["videos", "video_delete"],
+    "videos.md#recordings-that-came-as-several-files": ["join_videos"],
+    "videos.md#private-stretches": ["video_private", "own_private"],
+    "scheme.md": ["settings"],
+    "annotating.md#the-studys-settings": ["examples", "pick_example", "preview_design"],
+    "annotating.md#links": ["links", "erase_person"],
+    "annotating.md#the-editor": ["annotate", "open_link", "own_duty", "own_video", "crowd:join"],
+    "coders.md": ["coders"],
+    "crowd.md": ["crowd:recruit"],
+    "crowd.md#launching": ["crowd:new", "crowd:recruitment", "crowd:places"],
+    "crowd.md#reviewing": ["crowd:review", "crowd:judge", "crowd:approve_unflagged"],
+    "crowd.md#the-ledger": ["crowd:ledger"],
+    "quality.md#practice-and-tests": ["references", "reference"],
+    "quality.md#profiles-and-flags": ["annotators", "annotator"],
+    "quality.md#correcting-by-hand": ["correct"],
+    "reliability.md": ["agreement", "moments"],
+    "reliability.md#reconciling": ["reconcile"],
+    "reliability.md#analysing": ["analyse"],
+    "results.md#overview": ["overview"],
+    "results.md#all-videos": ["timelines"],
+    "results.md#a-videos-timeline": ["timeline"],
+    "results.md#report": ["report"],
+    "checking.md": ["checking", "check", "coder_checks"],
+    "methods/detection.md#in-the-app": ["models"],
+    "methods/detection.md#comparing-methods": ["evaluation"],
+    "formats.md#in-the-app": ["files"],
+    "formats.md#imports": ["import"],
+}
+SECTION_BY_ROUTE = {route: section for section, routes in ROUTES_BY_SECTION.items() for route in routes}
