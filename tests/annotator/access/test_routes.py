@@ -74,7 +74,7 @@ def bearer(token):
 class Walk:
     def __init__(self, made, outsider, call):
         self.call, self.faults, self.pages = call, [], {}
-        self.ids, self.tokens = ids_of(made), tokens_of(made)
+        self.ids, self.tokens = ids_of(made) | {"manual_path": "study"}, tokens_of(made)
         self.elsewhere = outsider.user.memberships.get().study
 
         links = {made.open_link.token, made.invitation.token, made.upload.token, made.recruitment.key}
@@ -239,6 +239,7 @@ def message_faults(answer):
 def test_every_route_keeps_its_rule(live, outsider, caplog):
     caplog.set_level(logging.ERROR, "django")
     made = furnished.furnish()
+    made.study.columns.create(name="a")  # the name that the walk puts in a path
     files = set(media.keys())
     with httpx.Client(base_url=live) as server:
         walk = Walk(made, outsider, Caller(server))
