@@ -56,8 +56,8 @@ def obstacles(recruitment: Recruitment) -> list[str]:
     found = []
     if not settings.PUBLIC_URL.startswith("https://"):
         found.append(
-            "People need a public HTTPS address to reach this server. Set LINGER_PUBLIC_URL and restart; "
-            "docs/crowd.md shows the shortest way to get one."
+            "People need a public HTTPS address to reach this server. Set LINGER_PUBLIC_URL and restart. "
+            "Help, at the top of this page, shows the shortest way to get one."
         )
     elif recruitment.remote_id and address_changed(recruitment):
         found.append("The public address has changed since this draft was saved. Make a new one.")

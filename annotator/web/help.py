@@ -10,6 +10,7 @@ ROUTES_BY_SECTION = {
     "videos.md#adding-videos": ["videos", "video_delete"],
     "videos.md#recordings-that-came-as-several-files": ["join_videos"],
     "videos.md#private-stretches": ["video_private", "own_private"],
+    "faces.md#checking-a-video": ["video_faces"],
     "scheme.md": ["settings"],
     "annotating.md#the-studys-settings": ["examples", "pick_example", "preview_design"],
     "annotating.md#links": ["links", "erase_person"],

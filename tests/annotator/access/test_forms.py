@@ -53,7 +53,7 @@ def every_page(made):
     for route in all_routes():
         if route.in_django and route.section != "api":
             client = Client() if route.access is Access.TOKEN else made.owner
-            yield client, route.path(ids | {"token": tokens.get(route.section) or "none", "manual_path": "x"})
+            yield client, route.path(ids | {"token": tokens.get(route.section) or "none"})
     yield Client(), ticket_path(made.recorder)  # it asks for consent
     people.record_consent(made.recorder.annotator)
     yield Client(), ticket_path(made.recorder)

@@ -74,7 +74,7 @@ def bearer(token):
 class Walk:
     def __init__(self, made, outsider, call):
         self.call, self.faults, self.pages = call, [], {}
-        self.ids, self.tokens = ids_of(made) | {"manual_path": "study"}, tokens_of(made)
+        self.ids, self.tokens = ids_of(made), tokens_of(made)
         self.elsewhere = outsider.user.memberships.get().study
 
         links = {made.open_link.token, made.invitation.token, made.upload.token, made.recruitment.key}
