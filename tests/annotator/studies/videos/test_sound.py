@@ -138,3 +138,11 @@ def test_the_methods_paragraph_tells_who_heard_and_whether_that_changed(study, a
     assert "in Linger, with sound, at" in paragraph()
     allow("nobody")
     assert "a change in who heard the sound" in paragraph()
+
+
+def test_a_script_can_turn_sound_on(owner, study, video):
+    url = f"/api/studies/{study.pk}/settings/"
+    assert owner.patch(url, {"sound": "loud"}, format="json").status_code == 400
+    assert owner.patch(url, {"sound": "team"}, format="json").json()["sound"] == "team"
+    run_jobs()
+    assert owner.get(reverse("api_video_clip", args=[study.pk, video.pk])).json()["waveform"]
