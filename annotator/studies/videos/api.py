@@ -174,12 +174,12 @@ class RecordingList(StudyAPIView):
     """Recordings that came as several files."""
 
     serializer_class = RecordingSerializer
-    pagination_class = None
 
     @extend_schema(responses=RecordingSerializer(many=True))
     def get(self, request: Request, **ids: int) -> Response:
         """The videos whose names and times suggest that they are the chapters of one recording."""
-        return Response([{"videos": [part.pk for part in each]} for each in offered_recordings(self.study)])
+        offers: Any = [{"videos": [part.pk for part in each]} for each in offered_recordings(self.study)]
+        return self.get_paginated_response(self.paginate_queryset(offers))
 
     @extend_schema(responses={201: VideoSerializer, 204: None})
     def post(self, request: Request, **ids: int) -> Response:

@@ -96,7 +96,7 @@ def _listing(request: HttpRequest, study: Study) -> dict[str, Any]:
     if len(rows) > VIDEOS_PER_PAGE:  # whoever has just added a video should not have to look for it
         rows.sort(key=lambda video: video.state != Video.State.PREPARING)
     page = Paginator(rows, VIDEOS_PER_PAGE).get_page(request.GET.get("page"))
-    prefetch_related_objects(page.object_list, "chapters")
+    prefetch_related_objects(list(page), "chapters")
     uploads = list(study.uploads.filter(Q(video=None) | ~Q(refusal="")).defer("pieces"))
     jobs, checks = (
         search_jobs(page) | preparing_jobs(page),

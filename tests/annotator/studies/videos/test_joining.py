@@ -35,7 +35,7 @@ def test_offered_chapters_become_one_video_whose_sound_runs_on(owner, viewer, st
     study.save()
     second, first = add("GX020007.MP4", 1, scenario="mall"), add("GX010007.MP4", 0, released=True)
     assert "look like chapters of one recording" in owner.get(reverse("videos", args=[study.pk])).text
-    [offer] = owner.get(url).json()
+    [offer] = owner.get(url).json()["results"]
     assert offer == {"videos": [first.pk, second.pk]}
     assert viewer.post(url, offer, format="json").status_code == 403
     assert owner.post(url, offer, format="json").json()["chapters"] == ["GX010007.MP4", "GX020007.MP4"]
@@ -43,7 +43,7 @@ def test_offered_chapters_become_one_video_whose_sound_runs_on(owner, viewer, st
 
     add("GX030007.MP4", 2)
     run_jobs()
-    owner.post(url, owner.get(url).json()[0], format="json")
+    owner.post(url, owner.get(url).json()["results"][0], format="json")
     run_jobs()
     video = study.videos.get()
     assert (video.name, video.scenario, video.released, video.duration_ms) == (
@@ -68,10 +68,10 @@ def test_dji_files_are_offered_by_their_times_until_they_are_kept_apart(owner, a
         for number, second in enumerate((0, 2, 30))
     ]
     run_jobs()
-    [offer] = owner.get(url).json()
+    [offer] = owner.get(url).json()["results"]
     assert offer["videos"] == [videos[0].pk, videos[1].pk]
     owner.post(url, offer | {"join": False}, format="json")
-    assert (owner.get(url).json(), Video.objects.count()) == ([], 3)
+    assert (owner.get(url).json()["results"], Video.objects.count()) == ([], 3)
 
 
 def test_joining_by_hand_keeps_private_time_hidden(owner, study, add):
@@ -92,7 +92,7 @@ def test_joining_never_loses_work_or_shows_one_recorder_anothers_video(owner, st
     run_jobs()
     ann, ben, marked = (video.pk for video in videos)
     record(admit(study).annotator, Video.objects.get(pk=marked), [])
-    assert owner.get(url).json() == []
+    assert owner.get(url).json()["results"] == []
     for ids, reason in [
         ([ann, marked], "Work has begun"),
         ([ann, ben], "different recorders"),
