@@ -1,99 +1,107 @@
-"""Which work follows which event. A lower layer announces; only this table knows who listens."""
+"""What follows each event. Lower layers announce events, and only this module knows who listens."""
 
-from annotator.jobs.events import Event
+from django.db.models import Model
 
-FOLLOWS = {
-    Event.VIDEO_READY: [
-        "annotator.results.truth.jobs:on_video_ready",
-        "annotator.results.detection.jobs:on_video_ready",
-        "annotator.dashboard.jobs:on_video_ready",
-        "annotator.results.checking.jobs:on_video_changed",
-    ],
-    Event.VIDEO_RECUT: ["annotator.work.places:on_video_recut"],
-    Event.LENGTH_CHANGED: ["annotator.work.lengths:fit_to_length"],
-    Event.MARKS_CHANGED: [
-        "annotator.results.truth.jobs:on_marks_changed",
-        "annotator.dashboard.jobs:on_marks_changed",
-        "annotator.results.checking.jobs:on_video_changed",
-    ],
-    Event.CORRECTED: [
-        "annotator.dashboard.jobs:on_marks_changed",
-        "annotator.results.checking.jobs:on_video_changed",
-    ],
-    Event.PRIVATE_CHANGED: [
-        "annotator.work.references:on_private_changed",
-        "annotator.results.truth.jobs:on_marks_changed",
-        "annotator.results.gaze.jobs:on_private_changed",
-        "annotator.dashboard.jobs:on_marks_changed",
-        "annotator.results.checking.jobs:on_video_changed",
-    ],
-    Event.RECIPE_CHANGED: [
-        "annotator.studies.faces.jobs:request_search",
-        "annotator.results.highlights.jobs:on_recipe_changed",
-    ],
-    Event.BLACKED_OUT: [
-        "annotator.studies.faces.reviewing:follow_again",
-        "annotator.results.detection.jobs:on_blacked_out",
-    ],
-    Event.MADE_PUBLIC: [
-        "annotator.work.saving:on_made_public",
-        "annotator.results.truth.editing:on_made_public",
-    ],
-    Event.STUDY_CHANGED: [
-        "annotator.work.entry:readmit",
-        "annotator.results.truth.jobs:on_study_changed",
-        "annotator.results.detection.jobs:on_study_changed",
-        "annotator.dashboard.jobs:on_study_changed",
-        "annotator.results.checking.jobs:on_study_changed",
-    ],
-    Event.PREDICTED: [
-        "annotator.results.detection.jobs:on_predicted",
-        "annotator.results.checking.jobs:on_study_changed",
-    ],
-    Event.LABEL_MERGED: [
-        "annotator.work.merging:on_label_merged",
-        "annotator.results.detection.jobs:on_label_merged",
-        "annotator.results.truth.editing:on_label_merged",
-    ],
-    Event.IDENTITY_ERASED: [
-        "annotator.crowd.guards:refuse_erasure",
-        "annotator.crowd.erasure:forget_id",
-        "annotator.results.exchange.imports:on_identity_erased",
-    ],
-    Event.RENAMING_RECORDER: ["annotator.work.recorders:follow_name"],
-    Event.REPLACING_LINKS: ["annotator.work.people:replace_links"],
-    Event.DELETING_VIDEO: [
-        "annotator.crowd.submissions:on_deleting_video",
-        "annotator.results.detection.jobs:on_deleting_video",
-        "annotator.results.checking.jobs:on_video_changed",
-    ],
-    Event.DELETING_STUDY: [
-        "annotator.crowd.guards:refuse_deletion",
-    ],
-}
+from annotator.crowd import erasure, guards, submissions
+from annotator.crowd import jobs as crowd_jobs
+from annotator.crowd.models import Entry, Recruitment
+from annotator.dashboard import jobs as dashboard_jobs
+from annotator.jobs import upkeep
+from annotator.jobs.models import Job
+from annotator.results.checking import jobs as checking_jobs
+from annotator.results.detection import jobs as detection_jobs
+from annotator.results.detection.models import TrainedModel
+from annotator.results.exchange import imports
+from annotator.results.exchange.models import Import
+from annotator.results.gaze import jobs as gaze_jobs
+from annotator.results.gaze.models import TrueGaze
+from annotator.results.highlights import jobs as highlight_jobs
+from annotator.results.truth import editing
+from annotator.results.truth import jobs as truth_jobs
+from annotator.results.truth.models import Correction
+from annotator.studies import events
+from annotator.studies.faces import jobs as face_jobs
+from annotator.studies.faces import reviewing
+from annotator.studies.models import Chapter, Upload, Video
+from annotator.studies.models.study import Example
+from annotator.studies.videos import jobs as video_jobs
+from annotator.work import entry, erasing, lengths, merging, people, places, recorders, references, saving
+from annotator.work.models import Assignment, Problem, Reference, SpotCheck
 
-# Where a name may have been typed, for `work.erasing`: each model's way to its study, then its fields.
-TYPED_TEXT = {
-    "jobs.Job": ("study_id", "title", "error"),
-    "studies.Video": ("study", "warnings"),
-    "studies.Chapter": ("video__study", "name"),
-    "studies.Upload": ("study", "name", "refusal"),
-    "studies.Example": ("study", "caption"),
-    "work.Assignment": ("video__study", "marks", "review_reason"),
-    "work.Problem": ("assignment__video__study", "text"),
-    "work.Reference": ("chunk__video__study", "marks"),
-    "work.SpotCheck": ("video__study", "marks"),
-    "truth.Correction": ("video__study", "marks"),
-    "detection.TrainedModel": ("study", "uploaded_as"),
-    "gaze.TrueGaze": ("video__study", "name"),
-    "exchange.Import": ("study", "file_names"),
-    "crowd.Entry": ("submission__recruitment__study", "message", "note"),
-    "crowd.Recruitment": ("study", "trouble", "refusal"),
+events.VIDEO_READY.calls(
+    truth_jobs.on_video_ready,
+    detection_jobs.on_video_ready,
+    dashboard_jobs.on_video_ready,
+    checking_jobs.on_video_changed,
+)
+events.VIDEO_RECUT.calls(places.on_video_recut)
+events.LENGTH_CHANGED.calls(lengths.fit_to_length)
+events.MARKS_CHANGED.calls(
+    truth_jobs.on_marks_changed,
+    dashboard_jobs.on_marks_changed,
+    checking_jobs.on_video_changed,
+)
+events.CORRECTED.calls(dashboard_jobs.on_marks_changed, checking_jobs.on_video_changed)
+events.PRIVATE_CHANGED.calls(
+    references.on_private_changed,
+    truth_jobs.on_marks_changed,
+    gaze_jobs.on_private_changed,
+    dashboard_jobs.on_marks_changed,
+    checking_jobs.on_video_changed,
+)
+events.RECIPE_CHANGED.calls(face_jobs.request_search, highlight_jobs.on_recipe_changed)
+events.BLACKED_OUT.calls(reviewing.follow_again, detection_jobs.on_blacked_out)
+events.MADE_PUBLIC.calls(saving.on_made_public, editing.on_made_public)
+events.STUDY_CHANGED.calls(
+    entry.readmit,
+    truth_jobs.on_study_changed,
+    detection_jobs.on_study_changed,
+    dashboard_jobs.on_study_changed,
+    checking_jobs.on_study_changed,
+)
+events.PREDICTED.calls(detection_jobs.on_predicted, checking_jobs.on_study_changed)
+events.LABEL_MERGED.calls(
+    merging.on_label_merged,
+    detection_jobs.on_label_merged,
+    editing.on_label_merged,
+)
+erasing.IDENTITY_ERASED.calls(
+    guards.refuse_erasure,
+    erasure.forget_id,
+    imports.on_identity_erased,
+)
+events.RENAMING_RECORDER.calls(recorders.follow_name)
+events.REPLACING_LINKS.calls(people.replace_links)
+events.DELETING_VIDEO.calls(
+    submissions.on_deleting_video,
+    detection_jobs.on_deleting_video,
+    checking_jobs.on_video_changed,
+)
+events.DELETING_STUDY.calls(guards.refuse_deletion)
+
+# The fields into which a name may have been typed, for `work.erasing`.
+# Each tuple has the lookup that leads to the row's study, and then the fields.
+TYPED_TEXT: dict[type[Model], tuple[str, ...]] = {
+    Job: ("study_id", "title", "error"),
+    Video: ("study", "warnings"),
+    Chapter: ("video__study", "name"),
+    Upload: ("study", "name", "refusal"),
+    Example: ("study", "caption"),
+    Assignment: ("video__study", "marks", "review_reason"),
+    Problem: ("assignment__video__study", "text"),
+    Reference: ("chunk__video__study", "marks"),
+    SpotCheck: ("video__study", "marks"),
+    Correction: ("video__study", "marks"),
+    TrainedModel: ("study", "uploaded_as"),
+    TrueGaze: ("video__study", "name"),
+    Import: ("study", "file_names"),
+    Entry: ("submission__recruitment__study", "message", "note"),
+    Recruitment: ("study", "trouble", "refusal"),
 }
 
 # The jobs that recur, and their periods in seconds.
 PERIODIC = {
-    "annotator.jobs.upkeep:TIDY": 3600,
-    "annotator.studies.videos.jobs:EXPIRE_UPLOADS": 3600,
-    "annotator.crowd.jobs:POLL": 60,
+    upkeep.TIDY: 3600,
+    video_jobs.EXPIRE_UPLOADS: 3600,
+    crowd_jobs.POLL: 60,
 }

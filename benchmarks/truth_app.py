@@ -20,17 +20,17 @@ def run() -> Iterator[Figure]:
 
 
 def _measure() -> Iterator[Figure]:
-    from annotator.jobs.events import Event, announce
     from annotator.jobs.models import Job
     from annotator.jobs.worker import background_worker
     from annotator.results.truth.models import Analysis
+    from annotator.studies import events
     from annotator.studies.models import Video
     from benchmarks.support.study import fill
 
     fill(HOURS, VIDEOS, CROWD, long_videos=1)
     long, usual = Video.objects.order_by("pk")[:2]
     with background_worker():
-        announce(Event.STUDY_CHANGED, long.study)
+        events.STUDY_CHANGED.announce(long.study)
         busy_s = []
         while not (analysis := Analysis.objects.only("finished_from", "took_s").get()).finished_from:
             busy_s.append(_submit_and_wait(usual))

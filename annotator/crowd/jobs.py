@@ -1,8 +1,15 @@
-from annotator.crowd.models import Recruitment
-from annotator.jobs.queue import Kind
+from typing import TYPE_CHECKING
 
-POLL = Kind("annotator.crowd.sync:poll", "Looking for recruitments to check")
-SYNC = Kind("annotator.crowd.sync:sync", "Checking a recruitment")
+from annotator.crowd.models import Recruitment
+from annotator.jobs.queue import Kind, Unloaded
+
+if TYPE_CHECKING:
+    from annotator.crowd import sync
+else:
+    sync = Unloaded("annotator.crowd.sync")
+
+POLL = Kind(sync.poll, "Looking for recruitments to check")
+SYNC = Kind(sync.sync, "Checking a recruitment")
 
 
 def request_sync(recruitment: Recruitment, delay_s: float = 0) -> None:

@@ -1,9 +1,17 @@
-from annotator.jobs.queue import Kind
+from typing import TYPE_CHECKING
+
+from annotator.jobs.queue import Kind, Unloaded
 from annotator.studies.models import Study, Video
 
-MEASURE_MOTION = Kind("annotator.dashboard.motion:measure", "Drawing the motion")
-INDEX_VIDEO = Kind("annotator.dashboard.search:index_video", "Indexing descriptions")
-INDEX_STUDY = Kind("annotator.dashboard.search:index_study", "Indexing descriptions")
+if TYPE_CHECKING:
+    from annotator.dashboard import motion, search
+else:
+    motion = Unloaded("annotator.dashboard.motion")
+    search = Unloaded("annotator.dashboard.search")
+
+MEASURE_MOTION = Kind(motion.measure, "Drawing the motion")
+INDEX_VIDEO = Kind(search.index_video, "Indexing descriptions")
+INDEX_STUDY = Kind(search.index_study, "Indexing descriptions")
 INDEX_DELAY_S = 2  # changes that arrive together share one run
 
 

@@ -73,7 +73,7 @@ def overview_context(study: Study, page_number: str | None) -> dict[str, Any]:
         at_the_door=_waiting_at_the_test(study),
         has_model=card is not None,
         model_is_behind=bool(card and card.newer_labels),
-        is_training=jobs.filter(function=TRAIN.function, state__in=Job.UNFINISHED).exists(),
+        is_training=jobs.filter(function=TRAIN.path, state__in=Job.UNFINISHED).exists(),
         evaluated=study.evaluations.exists(),
     )
     first_steps = steps.first_steps(standing)

@@ -77,7 +77,7 @@ def timeline(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
     best = truth or chosen_predictions([video]).get(video.pk, {})
     marked = Intervals(part for prediction in best.values() for part in prediction.track.marked)
     consensus = VideoConsensus.objects.filter(video=video).defer("standings", "labels").first()
-    training = queue.needing_attention(study.pk).filter(function=TRAIN.function).exclude(state="failed")[:1]
+    training = queue.needing_attention(study.pk).filter(function=TRAIN.path).exclude(state="failed")[:1]
     others = study.videos.filter(state=Video.State.READY).only("study", "name")
     context = {
         "study": study,

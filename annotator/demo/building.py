@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from django.conf import settings
 from django.db import transaction
@@ -18,6 +18,7 @@ from annotator.demo.marking import code_walks, mark_walks
 from annotator.jobs import queue
 from annotator.jobs.attempt import Attempt
 from annotator.jobs.models import Job, Lane
+from annotator.jobs.queue import Unloaded
 from annotator.jobs.worker import background_worker
 from annotator.results.detection.library import request_evaluation, request_training
 from annotator.results.gaze.jobs import request_gaze
@@ -27,8 +28,13 @@ from annotator.work.tokens import open_link_path
 from engine.errors import InputError
 from engine.progress import Progress
 
+if TYPE_CHECKING:
+    from annotator.demo import filming
+else:
+    filming = Unloaded("annotator.demo.filming")
+
 EMAIL = "demo@linger.invalid"
-FILM = queue.Kind("annotator.demo.filming:film_shot", "Filming", Lane.LONG)
+FILM = queue.Kind(filming.film_shot, "Filming", Lane.LONG)
 VISITORS = 100
 
 Stage = Callable[[str], AbstractContextManager[Progress]]

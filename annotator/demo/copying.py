@@ -5,9 +5,9 @@ from functools import cache
 
 from django.db import transaction
 
-from annotator.jobs.events import Event, announce
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
+from annotator.studies import events
 from annotator.studies.models import Study, Video
 from annotator.studies.videos import films
 
@@ -41,4 +41,4 @@ def copy_video(original: Video, study: Study) -> None:
         film.thumbnails = film.thumbnails | {"sheets": list(map(copied, film.sheets))}
         film.save(force_insert=True)
     films.refresh(video)  # a visitor may have changed the first study's settings
-    announce(Event.VIDEO_READY, video)
+    events.VIDEO_READY.announce(video)

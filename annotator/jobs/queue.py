@@ -1,32 +1,60 @@
 """Asking for background work."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Any, Concatenate
 
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from annotator.jobs.attempt import Attempt
 from annotator.jobs.models import Job, Lane, Urgency
 from annotator.storage.prepared import prepared
 
 
-@dataclass(frozen=True)
-class Kind:
-    """A kind of job. `function` is named, not imported, so that asking for one loads no numerics.
+class Unloaded:
+    """Stands in for a module of job functions, so that asking for a job loads no video or learning library.
 
-    It is called as `function(attempt, **arguments)`, and must be safe to run twice.
+    The type checker and editors follow the real import, and only the worker loads the module:
+
+        if TYPE_CHECKING:
+            from annotator.studies.videos import preparing
+        else:
+            preparing = Unloaded("annotator.studies.videos.preparing")
+
+        PREPARE = Kind(preparing.prepare, "Preparing")
     """
 
-    function: str
+    def __init__(self, module: str) -> None:
+        self._module = module
+
+    def __getattr__(self, name: str) -> Callable[..., None]:
+        def stand_in(*arguments: Any, **keywords: Any) -> None:
+            raise TypeError(f"{self._module} is not loaded. Request the job, or import the module.")
+
+        stand_in.__module__, stand_in.__name__ = self._module, name
+        return stand_in
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of job. It runs as `function(attempt, **arguments)`, and must be safe to run twice."""
+
+    function: Callable[Concatenate[Attempt, ...], None]
     title: str
     lane: Lane = Lane.SHORT
     urgency: Urgency = Urgency.ASKED
 
+    @property
+    def path(self) -> str:
+        """The function's name as job rows store it. Moving or renaming the function needs a migration."""
+        return f"{self.function.__module__}:{self.function.__name__}"
+
     def key(self, **arguments: Any) -> str:
-        return f"{self.function} {json.dumps(arguments, sort_keys=True)}"
+        return f"{self.path} {json.dumps(arguments, sort_keys=True)}"
 
     def request(
         self, study_id: int | None, *, subject: str = "", delay_s: float = 0, **arguments: Any
@@ -38,7 +66,7 @@ class Kind:
         return _request(
             key=self.key(**arguments),
             delay_s=delay_s,
-            function=self.function,
+            function=self.path,
             arguments=arguments,
             lane=self.lane,
             urgency=self.urgency,

@@ -12,9 +12,6 @@ from annotator.jobs.queue import Kind, retry
 from annotator.storage import media
 from annotator.storage.reserve import keep_reserve
 
-TIDY = Kind(f"{__name__}:tidy", "Tidying up")
-DELETE_FILES = Kind(f"{__name__}:delete_files", "Deleting files")
-
 
 def tidy(attempt: Attempt) -> None:
     now = timezone.now()
@@ -31,3 +28,7 @@ def tidy(attempt: Attempt) -> None:
 def delete_files(attempt: Attempt, folder: str) -> None:
     """As a job, this is stored with the deletion of the rows, so no crash can leave their files behind."""
     media.delete_folder(folder)
+
+
+TIDY = Kind(tidy, "Tidying up")
+DELETE_FILES = Kind(delete_files, "Deleting files")

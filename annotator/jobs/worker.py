@@ -143,8 +143,7 @@ def _show_life() -> None:
 
 
 def _add_periodic() -> None:
-    for name, period_s in resolve_name(f"{settings.PIPELINE}:PERIODIC").items():
-        kind = resolve_name(name)
+    for kind, period_s in resolve_name(f"{settings.PIPELINE}:PERIODIC").items():
         if not kind.jobs().filter(state__in=Job.UNFINISHED).exists():
             kind.request(None, delay_s=period_s)
 

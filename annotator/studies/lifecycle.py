@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from annotator.accounts.models import User
-from annotator.jobs.events import Event, announce
 from annotator.jobs.models import Job
 from annotator.jobs.upkeep import DELETE_FILES
+from annotator.studies import events
 from annotator.studies.design.labels import store_scheme
 from annotator.studies.design.revising import Wish
 from annotator.studies.locking import lock_study
@@ -43,7 +43,7 @@ def study_named(name: str) -> Study:
 @transaction.atomic
 def delete_study(study: Study) -> None:
     lock_study(study.pk)
-    announce(Event.DELETING_STUDY, study)
+    events.DELETING_STUDY.announce(study)
     Job.objects.filter(study_id=study.pk).delete()
     DELETE_FILES.request(None, folder=study.folder)
     study.delete()

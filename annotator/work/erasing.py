@@ -9,17 +9,18 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 from typing import Any
 
-from django.apps import apps
 from django.conf import settings
 from django.db import transaction
 
-from annotator.jobs.events import Event, announce
+from annotator.studies import events
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study, Video
 from annotator.studies.videos.describing import MAX_DETAIL
 from annotator.studies.videos.library import free_name, tidy_name
 from annotator.work import people
 from annotator.work.models import Annotator, Problem
+
+IDENTITY_ERASED = events.Event[Annotator]()
 
 SHORTEST_NAME, SHORTEST_NUMBER = 3, 6  # a shorter one, such as "A" or "101", means other things in a text
 FILE_NAME = re.compile(r"[^\n]*\.[a-zA-Z][a-zA-Z0-9]{1,5}")
@@ -32,7 +33,7 @@ def erase_identity(annotator: Annotator) -> None:
     """Their marks stay, under the pseudonym."""
     study = annotator.study
     lock_study(study.pk)
-    announce(Event.IDENTITY_ERASED, annotator)  # first, as a follower may refuse
+    IDENTITY_ERASED.announce(annotator)  # first, as a follower may refuse
     people.revoke(study, annotator.tickets.all())
     annotator.tickets.update(network="")
     Problem.objects.filter(assignment__annotator=annotator).delete()  # people sign these in many ways
@@ -42,7 +43,7 @@ def erase_identity(annotator: Annotator) -> None:
     annotator.identity = annotator.recorder = annotator.next_recorder = ""
     annotator.user = None
     annotator.save(update_fields=["identity", "recorder", "next_recorder", "user"])
-    announce(Event.STUDY_CHANGED, study)  # the consensus repeats people's answers
+    events.STUDY_CHANGED.announce(study)  # the consensus repeats people's answers
 
 
 def forget_names(annotator: Annotator, names: set[str]) -> None:
@@ -103,7 +104,7 @@ def _reword_all(study: Study, reword: Reword) -> None:
     )
     choices = {choice for question in questions for choice in question["choices"]}
     for model, (to_study, *fields) in resolve_name(f"{settings.PIPELINE}:TYPED_TEXT").items():
-        rows = apps.get_model(model).objects.filter(**{to_study: study.pk})
+        rows = model.objects.filter(**{to_study: study.pk})
         for field in fields:
             room = rows.model._meta.get_field(field).max_length  # a pseudonym may be the longer
             for pk, value in rows.values_list("pk", field).iterator():

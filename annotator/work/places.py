@@ -14,8 +14,8 @@ from django.db.models import Count, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from annotator.jobs.events import Event, announce
 from annotator.storage.prepared import Change, prepared, prepared_update
+from annotator.studies import events
 from annotator.studies.models import Chunk, Study, Video
 from annotator.work.counting import counted, voting
 from annotator.work.models import Annotator, Assignment, Duty, Purpose
@@ -119,10 +119,10 @@ def work_changed(study: Study, video_ids: Collection[int]) -> None:
     """Call this after importing, removing, rejecting or restoring work on these videos."""
     recount_chunks(Chunk.objects.filter(video__in=video_ids))
     if len(video_ids) > FEW_VIDEOS:
-        announce(Event.STUDY_CHANGED, study)
+        events.STUDY_CHANGED.announce(study)
         return
     for video in Video.objects.filter(pk__in=video_ids):
-        announce(Event.MARKS_CHANGED, video)
+        events.MARKS_CHANGED.announce(video)
 
 
 def on_video_recut(video: Video) -> None:

@@ -8,8 +8,8 @@ from operator import itemgetter
 from django.db.models import F
 from django.utils import timezone
 
-from annotator.jobs.events import Event, announce
 from annotator.storage.prepared import save_fields
+from annotator.studies import events
 from annotator.studies.models import Video
 from annotator.work import arrivals, entry, places, references
 from annotator.work.marks import StoredMark
@@ -115,4 +115,4 @@ def finish(assignment: Assignment) -> None:
         places.recount_chunks(assignment.video.chunks.all())
     else:
         places.recount([assignment.chunk_id])
-    announce(Event.MARKS_CHANGED, assignment.video)
+    events.MARKS_CHANGED.announce(assignment.video)

@@ -21,13 +21,13 @@ from annotator.crowd.platforms.base import Phase, Status
 from annotator.dashboard.models import MotionLevels
 from annotator.demo.annotators import crowd_viewings, make_crowd, recorder_viewing, view
 from annotator.demo.script import Walk, make_recorder, plan_corpus, plan_walk
-from annotator.jobs.events import Event, announce
 from annotator.jobs.models import Job
 from annotator.results.detection.library import request_evaluation
 from annotator.results.detection.models import Choice
 from annotator.results.detection.queries import labels_stamp
 from annotator.results.gaze.models import GazeSecond
 from annotator.storage import media
+from annotator.studies import events
 from annotator.studies.lifecycle import study_named
 from annotator.studies.models import Chunk, Film, Study, Video
 from annotator.studies.videos.recipes import orders
@@ -100,7 +100,7 @@ def add_results(hours: int, videos: int, long_videos: int = 0) -> None:
 def derive() -> None:
     """Runs the jobs. One pass over the study takes the place of those that wait for single videos."""
     Job.objects.filter(state=Job.State.PENDING, arguments__has_key="video_id").delete()
-    announce(Event.STUDY_CHANGED, study_named(NAME))
+    events.STUDY_CHANGED.announce(study_named(NAME))
     run_jobs()
 
 

@@ -11,9 +11,9 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotator.accounts.models import User
-from annotator.jobs.events import Event, announce
 from annotator.results.checking.jobs import request_update
 from annotator.results.checking.models import Checking, Queued
+from annotator.studies import events
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Audience, Study, Video
 from annotator.web.errors import GoneError
@@ -150,7 +150,7 @@ def answer(
     check.labels, check.marks, check.version = keys, kept, version + 1
     check.active_ms += min(active_ms, MOST_ACTIVE_MS)
     check.save()
-    announce(Event.CORRECTED, check.video)
+    events.CORRECTED.announce(check.video)
     return check
 
 

@@ -36,7 +36,7 @@ def checking(request: HttpRequest, study: Study) -> HttpResponse:
         "checking": Checking.of(study),
         "updating": is_updating(study),
         "choice": choice_of(study),
-        "training": queue.needing_attention(study.pk).filter(function=TRAIN.function).first(),
+        "training": queue.needing_attention(study.pk).filter(function=TRAIN.path).first(),
         "has_videos": ready.exists(),
         "has_coders": study.annotators.filter(is_coder=True, user=None, excluded=False).exists(),
         "unreleased": ready.filter(released=False).count(),

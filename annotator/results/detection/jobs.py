@@ -1,19 +1,27 @@
 """The detectors' background work, and the events that call for it."""
 
+from typing import TYPE_CHECKING
+
 from annotator.jobs.models import Job, Lane, Urgency
-from annotator.jobs.queue import Kind
+from annotator.jobs.queue import Kind, Unloaded
 from annotator.results.detection.models import Choice, Prediction, TrainedModel
 from annotator.studies.models import Label, Study, Video
 
+if TYPE_CHECKING:
+    from annotator.results.detection import evaluating, priority, storing, training
+else:
+    evaluating = Unloaded("annotator.results.detection.evaluating")
+    priority = Unloaded("annotator.results.detection.priority")
+    storing = Unloaded("annotator.results.detection.storing")
+    training = Unloaded("annotator.results.detection.training")
+
 # One function under three titles. They share a key, so a model never has two jobs running.
-TRAIN = Kind("annotator.results.detection.training:complete_model", "Training", Lane.LONG)
+TRAIN = Kind(training.complete_model, "Training", Lane.LONG)
 PREDICT = Kind(TRAIN.function, "Predicting", Lane.LONG)
 READ_PICTURES = Kind(TRAIN.function, "Reading the pictures", Lane.LONG, Urgency.BULK)
-EVALUATE = Kind("annotator.results.detection.evaluating:run_evaluation", "Evaluating", Lane.LONG)
-RANK_CHUNKS = Kind("annotator.results.detection.priority:rank_chunks", "Ordering the chunks")
-SEPARATE = Kind(
-    "annotator.results.detection.storing:separate_groups", "Fitting predictions to the scheme", Lane.LONG
-)
+EVALUATE = Kind(evaluating.run_evaluation, "Evaluating", Lane.LONG)
+RANK_CHUNKS = Kind(priority.rank_chunks, "Ordering the chunks")
+SEPARATE = Kind(storing.separate_groups, "Fitting predictions to the scheme", Lane.LONG)
 
 
 def request_predictions(model: TrainedModel) -> None:
@@ -53,9 +61,7 @@ def on_label_merged(label: Label) -> None:
 
 def on_deleting_video(video: Video) -> None:
     """A failure may have named it."""
-    failures = Job.objects.filter(
-        function__in=(TRAIN.function, EVALUATE.function), error__contains=video.name
-    )
+    failures = Job.objects.filter(function__in=(TRAIN.path, EVALUATE.path), error__contains=video.name)
     failures.filter(study_id=video.study_id).update(
         error="A video that has since been deleted could not be used."
     )

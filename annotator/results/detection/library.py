@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from annotator.jobs.events import Event, announce
 from annotator.jobs.models import Job
 from annotator.results.detection.jobs import EVALUATE, PREDICT, TRAIN, request_predictions, request_ranking
 from annotator.results.detection.models import Choice, Evaluation, TrainedModel
 from annotator.results.detection.queries import choice_of
 from annotator.results.uploads import stored_upload
 from annotator.storage import media
+from annotator.studies import events
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
 from annotator.studies.videos.files import discard
@@ -97,7 +97,7 @@ def delete_model(model: TrainedModel) -> None:
     TRAIN.jobs(model_id=model.pk).delete()
     model.refresh_from_db()  # its job may have stored a file just now
     discard(model.file_key)
-    announce(Event.PREDICTED, model.study)
+    events.PREDICTED.announce(model.study)
     heir = model.study.trained_models.filter(ready=True).exclude(pk=model.pk).first()
     if Choice.objects.filter(model=model).update(model=heir, by_hand=False) and heir:
         request_predictions(heir)

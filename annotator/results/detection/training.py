@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotator.jobs.attempt import Attempt
-from annotator.jobs.events import Event, announce
 from annotator.results.detection.corpus import StoredFootage, corpus_of, footage_of
 from annotator.results.detection.jobs import READ_PICTURES
 from annotator.results.detection.library import offer_as_choice, take_over
@@ -18,6 +17,7 @@ from annotator.results.detection.queries import labels_stamp
 from annotator.results.detection.storing import store_predictions
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
+from annotator.studies import events
 from annotator.studies.locking import commit_in_turn
 from annotator.studies.models import Video
 from annotator.studies.videos.files import discard, provisional_folder
@@ -48,7 +48,7 @@ def complete_model(attempt: Attempt, model_id: int) -> None:
     with commit_in_turn(attempt, row.study_id):
         if finished and row.by_checking:
             take_over(row)
-        announce(Event.PREDICTED, row.study)
+        events.PREDICTED.announce(row.study)
         if row.wants_pictures or not finished:
             READ_PICTURES.request(row.study_id, subject=row.title, model_id=row.pk)
     if problems:

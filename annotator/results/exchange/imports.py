@@ -15,7 +15,6 @@ from django.db.models.functions import Length
 from django.utils import timezone
 
 from annotator.jobs.attempt import Attempt
-from annotator.jobs.events import Event, announce
 from annotator.jobs.models import Job
 from annotator.results.exchange.inserting import NewAssignments
 from annotator.results.exchange.jobs import READ, STORE, jobs_of
@@ -28,6 +27,7 @@ from annotator.results.exchange.reading import Reading, limit_unpacked, read_upl
 from annotator.results.exchange.uploads import as_upload, keep_files, kept_files
 from annotator.results.truth.editing import remove_reference, save_correction, save_reference
 from annotator.results.truth.models import Correction
+from annotator.studies import events
 from annotator.studies.design.labels import add_labels, save_scheme
 from annotator.studies.design.revising import Wish
 from annotator.studies.locking import lock_study
@@ -189,7 +189,7 @@ def undo(batch: Import) -> None:
     batch.save(update_fields=["state", "file_names"])
     work_changed(batch.study, video_ids)
     if awaited_deleted:
-        announce(Event.STUDY_CHANGED, batch.study)
+        events.STUDY_CHANGED.announce(batch.study)
 
 
 def _spans(marks: list[dict[str, int]]) -> list[tuple[int, int]]:

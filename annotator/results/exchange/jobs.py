@@ -1,14 +1,20 @@
 """The background work of a large import."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from django.db.models import QuerySet
 
 from annotator.jobs.models import Job, Lane, Urgency
-from annotator.jobs.queue import Kind
+from annotator.jobs.queue import Kind, Unloaded
 
-READ = Kind("annotator.results.exchange.imports:read_job", "Reading an import", Lane.LONG, Urgency.AWAITED)
-STORE = Kind("annotator.results.exchange.imports:store_job", "Importing", Lane.LONG, Urgency.AWAITED)
+if TYPE_CHECKING:
+    from annotator.results.exchange import imports
+else:
+    imports = Unloaded("annotator.results.exchange.imports")
+
+READ = Kind(imports.read_job, "Reading an import", Lane.LONG, Urgency.AWAITED)
+STORE = Kind(imports.store_job, "Importing", Lane.LONG, Urgency.AWAITED)
 
 
 def jobs_of(import_ids: Iterable[int]) -> QuerySet[Job]:

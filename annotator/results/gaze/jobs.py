@@ -1,17 +1,24 @@
 """Asking for gaze, and what makes it out of date."""
 
+from typing import TYPE_CHECKING
+
 from django.db import transaction
 
 from annotator.jobs.models import Job, Lane
-from annotator.jobs.queue import Kind, cancel
+from annotator.jobs.queue import Kind, Unloaded, cancel
 from annotator.results.gaze.models import GazeRun, GazeSecond
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Video
 from engine.errors import InputError
 from engine.saliency.methods import DEFAULT_METHOD
 
-PREDICT = Kind("annotator.results.gaze.predicting:predict", "Predicting gaze", Lane.LONG)
-READ_TRUTH = Kind("annotator.results.gaze.predicting:read_truth", "Reading true gaze", Lane.LONG)
+if TYPE_CHECKING:
+    from annotator.results.gaze import predicting
+else:
+    predicting = Unloaded("annotator.results.gaze.predicting")
+
+PREDICT = Kind(predicting.predict, "Predicting gaze", Lane.LONG)
+READ_TRUTH = Kind(predicting.read_truth, "Reading true gaze", Lane.LONG)
 
 
 def require_ready(video: Video) -> None:

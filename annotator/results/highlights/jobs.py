@@ -1,9 +1,12 @@
 """Asking for a film, and taking one back."""
 
+from typing import TYPE_CHECKING
+
 from django.db import transaction
 
 from annotator.jobs import queue
 from annotator.jobs.models import Job, Lane
+from annotator.jobs.queue import Unloaded
 from annotator.results.highlights.models import Highlights, Selection
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Audience, Video
@@ -14,7 +17,12 @@ from engine.errors import InputError
 from engine.intervals import Intervals
 from engine.video.recipe import HIGHLIGHTS_SIDE, Recipe
 
-MAKE_FILM = queue.Kind("annotator.results.highlights.making:make_film", "Highlights", Lane.LONG)
+if TYPE_CHECKING:
+    from annotator.results.highlights import making
+else:
+    making = Unloaded("annotator.results.highlights.making")
+
+MAKE_FILM = queue.Kind(making.make_film, "Highlights", Lane.LONG)
 
 
 @transaction.atomic

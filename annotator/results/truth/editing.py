@@ -8,9 +8,9 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from annotator.jobs.events import Event, announce
 from annotator.results.truth.models import Correction, VideoConsensus
 from annotator.results.truth.places import reset_places
+from annotator.studies import events
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Chunk, Label, Video
 from annotator.studies.models.label import Scheme
@@ -58,7 +58,7 @@ def save_correction(
         )
     scheme.use(overruled)
     _store(correction, overruled, kept, decided)
-    announce(Event.CORRECTED, video)
+    events.CORRECTED.announce(video)
     return correction
 
 
@@ -112,7 +112,7 @@ def _follow_reference(chunk: Chunk) -> None:
     references.rescore(submitted(chunk.assignments.all()))
     entry.readmit(chunk.video.study)
     reset_places(chunk.video.study, Chunk.objects.filter(pk=chunk.pk))
-    announce(Event.MARKS_CHANGED, chunk.video)
+    events.MARKS_CHANGED.announce(chunk.video)
 
 
 def _spans_within(time: Mapping[str, Intervals], overruled: Mapping[str, Intervals]) -> Spans:

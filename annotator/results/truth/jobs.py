@@ -1,18 +1,23 @@
 """A change brings its own video up to date at once, and the whole study a little later."""
 
+from typing import TYPE_CHECKING
+
 from django.db.models import F, QuerySet
 
 from annotator.jobs.models import Lane, Urgency
-from annotator.jobs.queue import Kind
+from annotator.jobs.queue import Kind, Unloaded
 from annotator.results.truth.models import Analysis, VideoConsensus
 from annotator.results.truth.places import reset_places
 from annotator.storage.prepared import Change, prepared, prepared_update
 from annotator.studies.models import Chunk, Study, Video
 
-UPDATE_VIDEO = Kind("annotator.results.truth.updating:update_video", "Consensus")
-UPDATE_STUDY = Kind(
-    "annotator.results.truth.updating:update_study", "Weights and agreement", Lane.LONG, Urgency.AWAITED
-)
+if TYPE_CHECKING:
+    from annotator.results.truth import updating
+else:
+    updating = Unloaded("annotator.results.truth.updating")
+
+UPDATE_VIDEO = Kind(updating.update_video, "Consensus")
+UPDATE_STUDY = Kind(updating.update_study, "Weights and agreement", Lane.LONG, Urgency.AWAITED)
 
 
 def on_marks_changed(video: Video) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.utils import timezone
 
-from annotator.jobs.events import Event, announce
+from annotator.studies import events
 from annotator.studies.design.labels import store_scheme
 from annotator.studies.design.revising import Wish
 from annotator.studies.locking import lock_study
@@ -27,5 +27,5 @@ def save_design(study: Study, wishes: Sequence[Wish] | None = None) -> int:
     kept = sum(not recut(video, study) for video in ready.prefetch_related("chunks"))
     for video in ready.prefetch_related("chunks", "examples", "films"):
         films.refresh(video)
-    announce(Event.STUDY_CHANGED, study)
+    events.STUDY_CHANGED.announce(study)
     return kept

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from django.db import transaction
 
-from annotator.jobs.events import Event, announce
+from annotator.studies import events
 from annotator.studies.design.fitting import fitted
 from annotator.studies.design.revising import Wish, revise
 from annotator.studies.locking import lock_study
@@ -18,7 +18,7 @@ def save_scheme(study: Study, wishes: Sequence[Wish]) -> list[Label]:
     """A label that is left out is deleted or, if it may have marks, retired."""
     lock_study(study.pk)
     labels = store_scheme(study, wishes)
-    announce(Event.STUDY_CHANGED, study)
+    events.STUDY_CHANGED.announce(study)
     return labels
 
 
@@ -48,5 +48,5 @@ def store_scheme(study: Study, wishes: Sequence[Wish]) -> list[Label]:
     study.forget_scheme()
     for source, _ in revision.merges:
         source.study = study
-        announce(Event.LABEL_MERGED, source)
+        events.LABEL_MERGED.announce(source)
     return revision.labels

@@ -1,12 +1,18 @@
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from annotator.jobs.models import Job, Lane, Urgency
-from annotator.jobs.queue import Kind
+from annotator.jobs.queue import Kind, Unloaded
 from annotator.studies.models import Video
 from annotator.studies.videos.covering import search_of, unsearched
 from annotator.studies.videos.jobs import open_jobs
 
-SEARCH = Kind("annotator.studies.faces.searching:search_video", "Finding faces", Lane.LONG, Urgency.BULK)
+if TYPE_CHECKING:
+    from annotator.studies.faces import searching
+else:
+    searching = Unloaded("annotator.studies.faces.searching")
+
+SEARCH = Kind(searching.search_video, "Finding faces", Lane.LONG, Urgency.BULK)
 FOLLOW = Kind(SEARCH.function, SEARCH.title, Lane.LONG, Urgency.AWAITED)
 
 

@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from annotator.jobs.events import Event, announce
+from annotator.studies import events
 from annotator.studies.locking import lock_study
 from annotator.studies.members.joining import open_invitations
 from annotator.studies.models import Invitation, Member
@@ -37,4 +37,4 @@ def _shut_out(owner: Member, replace_links: bool) -> None:
     renew_tokens(seen)
     seen.update(made_by=None)
     if replace_links:
-        announce(Event.REPLACING_LINKS, owner.study)
+        events.REPLACING_LINKS.announce(owner.study)

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
-from annotator.jobs.events import Event, announce
 from annotator.storage.prepared import prepared
+from annotator.studies import events
 from annotator.studies.models import Audience, Film, Video
 from annotator.studies.videos.files import discard
 from annotator.studies.videos.jobs import WITHDRAW, request_preparing
@@ -55,7 +55,7 @@ def refresh(video: Video, awaited: bool = False) -> None:
     _flag_chunks(video, shown)
     if lacking(video) or video.black != video.private:
         request_preparing(video, awaited)
-    announce(Event.RECIPE_CHANGED, video)
+    events.RECIPE_CHANGED.announce(video)
 
 
 def remove_replaced(video: Video) -> None:

@@ -1,15 +1,23 @@
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from annotator.jobs.models import Job, Lane, Urgency
-from annotator.jobs.queue import Kind
+from annotator.jobs.queue import Kind, Unloaded
 from annotator.studies.models import Study, Video
 from engine.errors import InputError
 
-PREPARE = Kind("annotator.studies.videos.preparing:prepare", "Preparing", Lane.LONG, Urgency.BULK)
+if TYPE_CHECKING:
+    from annotator.studies.videos import files, preparing, uploads
+else:
+    files = Unloaded("annotator.studies.videos.files")
+    preparing = Unloaded("annotator.studies.videos.preparing")
+    uploads = Unloaded("annotator.studies.videos.uploads")
+
+PREPARE = Kind(preparing.prepare, "Preparing", Lane.LONG, Urgency.BULK)
 REMAKE = Kind(PREPARE.function, PREPARE.title, Lane.LONG, Urgency.AWAITED)
-WITHDRAW = Kind("annotator.studies.videos.files:withdraw", "Withdrawing a film", urgency=Urgency.AWAITED)
-JOIN_UPLOAD = Kind("annotator.studies.videos.uploads:join", "Checking an upload", Lane.LONG, Urgency.AWAITED)
-EXPIRE_UPLOADS = Kind("annotator.studies.videos.uploads:expire", "Clearing old uploads")
+WITHDRAW = Kind(files.withdraw, "Withdrawing a film", urgency=Urgency.AWAITED)
+JOIN_UPLOAD = Kind(uploads.join, "Checking an upload", Lane.LONG, Urgency.AWAITED)
+EXPIRE_UPLOADS = Kind(uploads.expire, "Clearing old uploads")
 
 
 def request_preparing(video: Video, awaited: bool = False) -> Job:

@@ -12,11 +12,11 @@ from typing import NamedTuple
 from django.db import transaction
 from django.db.models import Q
 
-from annotator.jobs.events import Event, announce
 from annotator.jobs.models import Job
 from annotator.jobs.upkeep import DELETE_FILES
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
+from annotator.studies import events
 from annotator.studies.faces.guards import require_blurred
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Chapter, Chunk, Study, Video
@@ -135,7 +135,7 @@ def set_length(video: Video, length_ms: int) -> None:
     """For a video that has marks, and no film yet. The caller holds the study locked."""
     video.duration_ms = length_ms
     video.save(update_fields=["duration_ms"])
-    announce(Event.LENGTH_CHANGED, video)
+    events.LENGTH_CHANGED.announce(video)
 
 
 def tidy_name(name: str) -> str:
@@ -172,7 +172,7 @@ def edit_video(video: Video, columns: Mapping[str, str] | None = None, **changes
     Video.objects.filter(pk=video.pk).update(**changes)
     video.refresh_from_db()
     if regrouped:
-        announce(Event.STUDY_CHANGED, video.study)
+        events.STUDY_CHANGED.announce(video.study)
 
 
 def _name_recorder(video: Video, name: str) -> None:
@@ -181,7 +181,7 @@ def _name_recorder(video: Video, name: str) -> None:
     old = videos.values_list("recorder", flat=True).get(pk=video.pk)
     is_respelt = name_key(name) == name_key(old)
     video.recorder = name if is_respelt else _known_spelling(video.study, name)
-    announce(Event.RENAMING_RECORDER, video)
+    events.RENAMING_RECORDER.announce(video)
     videos.filter(Q(recorder=old) if is_respelt else Q(pk=video.pk)).update(recorder=video.recorder)
 
 
@@ -206,7 +206,7 @@ def recut(video: Video, study: Study) -> bool:
         Chunk(video=video, **interval._asdict(), wanted=study.annotators_per_chunk, withdrawn=True)
         for interval in plan
     )
-    announce(Event.VIDEO_RECUT, video)
+    events.VIDEO_RECUT.announce(video)
     return True
 
 
@@ -214,7 +214,7 @@ def recut(video: Video, study: Study) -> bool:
 def delete_video(video: Video, keep_source: bool = False) -> None:
     """Deletes the video, all marks on it and every file made from it."""
     lock_study(video.study_id)
-    announce(Event.DELETING_VIDEO, video)
+    events.DELETING_VIDEO.announce(video)
     upload_ids = list(video.uploads.values_list("pk", flat=True))
     about_it = Q(arguments__video_id=video.pk) | Q(arguments__upload_id__in=upload_ids)
     jobs = Job.objects.filter(about_it, study_id=video.study_id)
@@ -225,4 +225,4 @@ def delete_video(video: Video, keep_source: bool = False) -> None:
         discard(*(file.key for file in video.source_files))
     study = video.study
     video.delete()
-    announce(Event.STUDY_CHANGED, study)
+    events.STUDY_CHANGED.announce(study)

@@ -7,8 +7,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from annotator.jobs.attempt import Attempt
-from annotator.jobs.events import Event, announce
 from annotator.storage import media
+from annotator.studies import events
 from annotator.studies.locking import commit_in_turn
 from annotator.studies.models import Audience, Chunk, Film, Video
 from annotator.studies.videos import films
@@ -156,7 +156,7 @@ def _publish(video: Video, earlier: Video, made: list[Film], first_chunks: list[
     films.refresh(video)
     if first_chunks:
         if earlier.duration_ms:  # its marks came before it
-            announce(Event.LENGTH_CHANGED, video)
-        announce(Event.VIDEO_READY, video)
+            events.LENGTH_CHANGED.announce(video)
+        events.VIDEO_READY.announce(video)
     elif earlier.blacked_out != video.blacked_out:
-        announce(Event.BLACKED_OUT, video)
+        events.BLACKED_OUT.announce(video)

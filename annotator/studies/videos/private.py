@@ -5,7 +5,7 @@ from math import ceil
 
 from django.db import transaction
 
-from annotator.jobs.events import Event, announce
+from annotator.studies import events
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Video
 from annotator.studies.videos import films
@@ -33,11 +33,11 @@ def change_private(video: Video, add: Stretches = (), remove: Stretches = ()) ->
     if private == video.private:
         return
     if video.private - private:
-        announce(Event.MADE_PUBLIC, video)
+        events.MADE_PUBLIC.announce(video)
     video.private_stretches = [list(stretch) for stretch in private]
     video.save(update_fields=["private_stretches"])
     films.refresh(video)
-    announce(Event.PRIVATE_CHANGED, video)
+    events.PRIVATE_CHANGED.announce(video)
 
 
 def _whole_seconds(stretches: Stretches, video: Video) -> Intervals:

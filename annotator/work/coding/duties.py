@@ -8,7 +8,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery
 
-from annotator.jobs.events import Event, announce
+from annotator.studies import events
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Chunk, Member, Study, Video
 from annotator.work import counting, handout, places
@@ -134,7 +134,7 @@ def _note_shown_names(study: Study) -> None:
 
 def _count_again(study: Study, video_ids: Iterable[int]) -> None:
     places.recount_chunks(Chunk.objects.filter(video__in=video_ids))
-    announce(Event.STUDY_CHANGED, study)
+    events.STUDY_CHANGED.announce(study)
 
 
 def own_duties(coder: Annotator) -> QuerySet[Duty]:

@@ -5,8 +5,8 @@ from annotator.dashboard.jobs import INDEX_STUDY
 from annotator.dashboard.lanes import lanes_of
 from annotator.dashboard.strips import Strip
 from annotator.jobs.attempt import Attempt
-from annotator.jobs.events import Event, announce
 from annotator.results.truth.editing import save_correction
+from annotator.studies import events
 from annotator.studies.models import Label, Video
 from annotator.studies.videos.private import change_private
 from annotator.web.wording import NOT_OFFERED
@@ -78,7 +78,7 @@ def test_search_forgets_work_that_no_longer_counts(listed, study):
     run_jobs()
     assert not moments(listed(q="собака"))
     study.annotators.update(excluded=False)
-    announce(Event.STUDY_CHANGED, study)
+    events.STUDY_CHANGED.announce(study)
     run_jobs()
     assert moments(listed(q="собака"))
 
@@ -86,7 +86,7 @@ def test_search_forgets_work_that_no_longer_counts(listed, study):
 def test_search_never_shows_what_was_written_about_private_time(listed, study):
     change_private(study.videos.get(name="kitchen"), add=[(15_000, 18_000)])
     assert names(listed(q="kettle")) == ["shop"]
-    announce(Event.STUDY_CHANGED, study)
+    events.STUDY_CHANGED.announce(study)
     Attempt.start(INDEX_STUDY.jobs(study=study.pk).first().pk).run()
     assert names(listed(q="kettle")) == ["shop"]
     assert names(listed(q="menu")) == ["kitchen"]

@@ -10,11 +10,10 @@ from annotator.jobs.models import Job
 from annotator.jobs.queue import Kind
 from annotator.jobs.upkeep import tidy
 from annotator.jobs.worker import Worker, background_worker
+from tests.annotator.jobs import samples
 from tests.support.services import wait_for
 
-NOTE, REFUSE, STUMBLE = (
-    Kind(f"tests.annotator.jobs.samples:{name}", name) for name in ("note", "refuse", "stumble")
-)
+NOTE, REFUSE, STUMBLE = (Kind(getattr(samples, name), name) for name in ("note", "refuse", "stumble"))
 
 
 @pytest.fixture

@@ -13,8 +13,9 @@ from tests.support.services import wait_for
 
 REQUEST = """
 from annotator.jobs.queue import Kind
+from tests.annotator.jobs.samples import note
 for lane, path, seconds in {jobs}:
-    Kind("tests.annotator.jobs.samples:note", path, lane).request(1, path=path, seconds=seconds)
+    Kind(note, path, lane).request(1, path=path, seconds=seconds)
 """
 
 

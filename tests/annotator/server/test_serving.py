@@ -88,7 +88,8 @@ def test_logs_hold_no_tokens():
 
 def test_the_web_process_loads_no_video_or_learning_library(tmp_path):
     script = (
-        "import sys; from annotator.server import serve; serve.web_server(); import annotator.urls; "
+        "import sys; from annotator.server import serve; serve.web_server(); "
+        "import annotator.urls, annotator.pipeline; "
         "print(*{'av', 'cv2', 'onnxruntime', 'scipy', 'sklearn'} & sys.modules.keys())"
     )
     assert Installation(tmp_path).run("manage", "shell", "--no-imports", "-c", script).stdout.split() == []

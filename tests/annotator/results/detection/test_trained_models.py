@@ -2,13 +2,13 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from annotator.jobs.events import Event, announce
 from annotator.results.detection import queries
 from annotator.results.detection.corpus import footage_of
 from annotator.results.detection.library import request_evaluation, request_training
 from annotator.results.detection.predictions import chosen_predictions, predicted_viewings, video_predictions
 from annotator.results.truth.editing import save_correction
 from annotator.storage import media
+from annotator.studies import events
 from annotator.studies.lifecycle import create_study, delete_study
 from annotator.studies.models import Chunk
 from annotator.studies.videos.library import delete_video
@@ -102,7 +102,7 @@ def test_the_chosen_model_predicts_videos_as_they_arrive(owner, study, add_walk,
     first, other = trained(study), trained(study, "always")
     unusable = add_walk("blink", labelled=False, seconds=0.1)
     late = add_walk("late", labelled=False)
-    announce(Event.VIDEO_READY, late)
+    events.VIDEO_READY.announce(late)
     run_jobs()
     assert [each.row.model for each in video_predictions(late)] == [first]
     assert f"{unusable.name} has a single frame" in page(owner, study)
@@ -159,7 +159,7 @@ def test_the_app_retrains_its_own_model_after_a_change_of_format(study, add_walk
     old_key = model.file_key
     monkeypatch.setattr(model_file, "FORMAT_VERSION", model_file.FORMAT_VERSION + 1)
     late = add_walk("late", labelled=False)
-    announce(Event.VIDEO_READY, late)
+    events.VIDEO_READY.announce(late)
     run_jobs()
     assert video_predictions(late)[0].row.model.file_key != old_key
     assert not media.exists(old_key)

@@ -5,13 +5,13 @@ import pytest
 from django.urls import reverse
 
 from annotator.jobs.attempt import Attempt
-from annotator.jobs.events import Event, announce
 from annotator.results.truth import merging, queries
 from annotator.results.truth.jobs import UPDATE_STUDY, UPDATE_VIDEO
 from annotator.results.truth.models import VideoConsensus
 from annotator.results.truth.places import savings
 from annotator.results.truth.queries import current_truth, is_current, stored_agreement, stored_truth
 from annotator.results.truth.viewings import submitted_viewings
+from annotator.studies import events
 from annotator.work import people
 from benchmarks.support.crowds import CROWDS, simulate
 from engine.formats import write_labels
@@ -36,7 +36,7 @@ def change(study, **settings):
     for name, value in settings.items():
         setattr(study, name, value)
     study.save()
-    announce(Event.STUDY_CHANGED, study)
+    events.STUDY_CHANGED.announce(study)
 
 
 @pytest.fixture
@@ -102,7 +102,7 @@ def test_private_time_is_unseen_and_wants_nobody(video, chunk):
     submit(chunk, "ana", (130, 150))
     video.private_stretches = [[140_000, 300_000]]
     video.save()
-    announce(Event.PRIVATE_CHANGED, video)
+    events.PRIVATE_CHANGED.announce(video)
     run_jobs()
     track = stored_truth([video])[video.pk]["engaged"].track
     assert (seconds(track.marked), seconds(track.seen), wanted(video)) == ([(130, 140)], [(0, 140)], [3, 0])
@@ -176,7 +176,7 @@ def test_stopping_early_asks_for_more_only_where_people_disagree(owner, study, v
 def test_a_new_video_starts_with_three_places_when_stopping_early(study):
     change(study, stop_early=True)
     video = video_rows(study)
-    announce(Event.VIDEO_READY, video)
+    events.VIDEO_READY.announce(video)
     assert wanted(video) == [3, 3]
 
 
