@@ -65,7 +65,7 @@ def _rows(study: Study, video: Video) -> dict:
         video=video,
         asked=recipe,
         made=recipe,
-        made_by=film_recipe(video, Intervals([(5000, 9000)])).as_json(),
+        made_by=film_recipe(video, recipe, Intervals([(5000, 9000)])).as_json(),
         key=video.proxy_key,
         stretches=[[5000, 9000]],
         duration_ms=4000,
@@ -75,6 +75,7 @@ def _rows(study: Study, video: Video) -> dict:
     example = study.examples.create(video=video, **span, caption="A look")
     made_by = recipe_for(video, example.interval, Audience.CROWD).as_json()
     video.films.create(**span, audience=Audience.CROWD, made_by=made_by, key=video.proxy_key)
+    view = {"time_ms": 5000, "box": [0, 0, 0.1, 0.1]}
     return {
         "study": study,
         "other_study": create_study("Uploads", User.objects.get()),
@@ -82,6 +83,8 @@ def _rows(study: Study, video: Video) -> dict:
         "chunk": chunk,
         "annotator": chunk.assignments.first().annotator,
         "example": example,
+        "found": video.found_boxes.create(**span, sample=view, doubtful=True, blurred=False),
+        "drawn": video.drawn_boxes.create(**span, keyframes=[view], follows=False),
         "link": study.open_links.create(),
         "job": Job.objects.filter(study_id=study.pk).last(),
         "member": study.members.get(),

@@ -47,7 +47,8 @@ def shows_face(rgb, width=64):
     """Whether the face of a head that wide is anywhere in the picture. It asks no face detector."""
     grey, face = (cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in (rgb, _scaled(_FACE, width)))
     detail, sought = (each - cv2.blur(each.astype(np.float32), (7, 7)) for each in (grey, face))
-    return (
-        cv2.matchTemplate(detail, sought[2:-2, 2:-2], cv2.TM_CCORR).max()
-        > 0.45 * (sought[2:-2, 2:-2] ** 2).sum()
-    )
+    sought = sought[2:-2, 2:-2]
+    is_alike = cv2.matchTemplate(detail, sought, cv2.TM_CCOEFF_NORMED) > 0.55
+    # Where the picture is flat, that is rounding error.
+    is_strong = cv2.matchTemplate(detail, sought, cv2.TM_CCORR) > 0.3 * (sought**2).sum()
+    return bool((is_alike & is_strong).any())

@@ -19,6 +19,7 @@ from annotator.results.highlights.jobs import request_film
 from annotator.studies.videos.private import change_private
 from annotator.work.models import Ticket
 from engine.video import WAVEFORM_MS
+from engine.video.thumbnails import TILE_SIDE
 from tests.support import furnished
 from tests.support.cast import run_jobs
 from tests.support.faces import SIZE, scene, shows_face
@@ -48,10 +49,10 @@ def planted(path):
 
 
 def in_picture(rgb):
-    """A sheet of thumbnails, or a still, shows the head smaller."""
-    is_green = (np.abs(rgb.astype(int) - (0, 255, 0)).max(axis=2) < 50).sum() > 100
-    widths = [HEAD_PX * picture_width / SIZE[0] for picture_width in (SIZE[0], 160, 112)]
-    has_face = min(rgb.shape[:2]) > 60 and any(shows_face(rgb, width) for width in widths)
+    """A sheet of thumbnails shows the head smaller."""
+    is_green = cv2.inRange(rgb, (0, 200, 0), (50, 255, 50)).sum() > 100 * 255
+    scale = 1 if rgb.shape[1] == SIZE[0] else TILE_SIDE / SIZE[0]
+    has_face = len(rgb) > 60 and shows_face(rgb, HEAD_PX * scale)
     return {name for name, found in (("face", has_face), ("private picture", is_green)) if found}
 
 
