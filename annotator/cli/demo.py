@@ -30,7 +30,7 @@ def demo(data: Path | None, port: int) -> None:
     looking = LookingOnly(not all(map(is_built, studies)))
     with server.until_stopped(), server.serving_beside(listener, server.web_server(looking.guard)) as serving:
         if looking.is_on:
-            click.echo("Open this link now, and watch the study fill in. It takes about a minute.", err=True)
+            click.echo("Open this link now, and watch the study fill in. It takes a few minutes.", err=True)
         click.echo(f"Researcher: {url}{researcher_path(studies.engagement)}")
         fill(studies, progress_bar)
         looking.is_on = False
