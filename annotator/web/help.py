@@ -25,7 +25,7 @@ ROUTES_BY_SECTION = {
     "quality.md#correcting-by-hand": ["correct"],
     "reliability.md": ["agreement", "moments"],
     "reliability.md#reconciling": ["reconcile"],
-    "reliability.md#analysing": ["analyse"],
+    "analysis.md": ["analyse"],
     "results.md#overview": ["overview"],
     "results.md#all-videos": ["timelines"],
     "results.md#a-videos-timeline": ["timeline"],
