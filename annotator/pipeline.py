@@ -2,7 +2,7 @@
 
 from django.db.models import Model
 
-from annotator.crowd import erasure, guards, submissions
+from annotator.crowd import deletions, submissions
 from annotator.crowd import jobs as crowd_jobs
 from annotator.crowd.models import Entry, Recruitment
 from annotator.dashboard import jobs as dashboard_jobs
@@ -66,8 +66,8 @@ events.LABEL_MERGED.calls(
     editing.on_label_merged,
 )
 erasing.IDENTITY_ERASED.calls(
-    guards.refuse_erasure,
-    erasure.forget_id,
+    deletions.refuse_erasure,
+    deletions.forget_id,
     imports.on_identity_erased,
 )
 events.RENAMING_RECORDER.calls(recorders.follow_name)
@@ -77,7 +77,7 @@ events.DELETING_VIDEO.calls(
     detection_jobs.on_deleting_video,
     checking_jobs.on_video_changed,
 )
-events.DELETING_STUDY.calls(guards.refuse_deletion)
+events.DELETING_STUDY.calls(deletions.refuse_deletion)
 
 # The fields into which a name may have been typed, for `work.erasing`.
 # Each tuple has the lookup that leads to the row's study, and then the fields.

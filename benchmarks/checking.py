@@ -14,7 +14,7 @@ from benchmarks.real_video import SETS, exclusive_corpus
 from benchmarks.support.harness import Figure
 from engine.checking import planning
 from engine.checking.coverage import Coverage
-from engine.checking.estimate import Observation, estimate, fair_sample, wrong_time
+from engine.checking.estimate import BlindStretch, estimate, fair_sample, wrong_time
 from engine.detection.corpus import Corpus
 from engine.detection.describing import describe
 from engine.detection.evaluation import Evaluation, evaluate
@@ -146,7 +146,7 @@ class Session:
         ]
         place = {coverage.number: index for index, coverage in enumerate(covered)}
         sample = [
-            Observation(time, self.videos[place[number]].truth, tracks[place[number]])
+            BlindStretch(time, self.videos[place[number]].truth, tracks[place[number]])
             for number, time in fair_sample(covered)
         ]
         remainder = [coverage.remainder for coverage in covered]

@@ -19,7 +19,7 @@ from benchmarks.support.harness import LINGER, Cost, Figure, command_cost, outsi
 from engine.faces.boxes import overlap
 from engine.faces.cached import blur_for
 from engine.faces.reel import Reel
-from engine.faces.yunet import Detector
+from engine.faces.yunet import FaceDetector
 from engine.intervals import frame_to_ms, ms_to_frame
 from engine.video.cache import cache_folder
 from engine.video.decode import duration_ms, read_frames
@@ -71,7 +71,7 @@ def coverage(name: str, film: Path, faces: list[Face]) -> Figure:
 
 def still_found(film: Path, faces: list[Face]) -> Figure:
     """A check on the pixels, since all else here is measured on boxes."""
-    detector, counts = Detector(), []
+    detector, counts = FaceDetector(), []
     for path in (film, film.with_suffix(".blurred.mp4")):
         frames = enumerate(read_frames(path, pixel_format="bgr24"))
         seen = {number: detector.scan(picture) for number, picture in frames if number % 3 == 0}

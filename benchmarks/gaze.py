@@ -15,8 +15,8 @@ from benchmarks.support.harness import LINGER, Figure, command_cost, cpu_seconds
 from engine.formats.gaze import Gaze, read_gaze
 from engine.gaze.adaptation import MAX_FRAMES, adapt, examples_of
 from engine.gaze.analysis import analyse
-from engine.gaze.film import Film
-from engine.gaze.scoring import Scores
+from engine.gaze.film import GazeFilm
+from engine.gaze.scoring import GazeScores
 from engine.pictures.weights import DINOV2
 from engine.saliency.dictionary import SMOOTHING, background_errors
 from engine.saliency.fused import Fused, head_prior
@@ -29,7 +29,7 @@ from engine.saliency.scene import SCENE_SIZE, Scene
 LEAD_GAINS = (0, 0.5, 1, 1.5)
 
 
-class Unsquashed(Film):
+class Unsquashed(GazeFilm):
     """The GTEA frames were squashed from 4:3 to a square, which would distort angles."""
 
     def pictures(self, *options):
@@ -41,17 +41,17 @@ def errors_alone(scene: Scene, shuffle: np.random.Generator | None = None) -> np
     return blurred(scene.superpixels.painted(shuffle.permutation(errors) if shuffle else errors), SMOOTHING)
 
 
-def truth_of(film: Film) -> Gaze:
+def truth_of(film: GazeFilm) -> Gaze:
     return read_gaze(film.path.with_suffix(".gaze.csv"))
 
 
-def scored(film: Film, extra: dict) -> dict[str, Scores]:
+def scored(film: GazeFilm, extra: dict) -> dict[str, GazeScores]:
     methods = {name: make_method(name) for name in METHODS} | extra
     return analyse(film, methods, truth_of(film)).scores
 
 
-def pooled(actions: list[dict[str, Scores]], name: object) -> Scores:
-    return Scores.pooled(action[name] for action in actions)
+def pooled(actions: list[dict[str, GazeScores]], name: object) -> GazeScores:
+    return GazeScores.pooled(action[name] for action in actions)
 
 
 def gtea(folder: Path) -> Iterator[Figure]:
@@ -78,7 +78,7 @@ def gtea(folder: Path) -> Iterator[Figure]:
         others = [other for other in actions if other is not action]
         held_out.append(action[max(LEAD_GAINS, key=lambda gain: pooled(others, gain).auc)])
     name = "GTEA, AUC of fused, its lead chosen without the scored action"
-    yield Figure(name, Scores.pooled(held_out).auc, at_least=centre + 0.04, beside=f"centre {centre:.3f}")
+    yield Figure(name, GazeScores.pooled(held_out).auc, at_least=centre + 0.04, beside=f"centre {centre:.3f}")
     margins = [scores.auc - action["centre"].auc for scores, action in zip(held_out, actions, strict=True)]
     beside = "by " + ", ".join(f"{margin:+.3f}" for margin in margins)
     yield Figure(
@@ -87,7 +87,7 @@ def gtea(folder: Path) -> Iterator[Figure]:
     yield from adapted(films, pooled(actions, "learned").auc)
 
 
-def adapted(films: list[Film], shipped_auc: float) -> Iterator[Figure]:
+def adapted(films: list[GazeFilm], shipped_auc: float) -> Iterator[Figure]:
     most = MAX_FRAMES // len(films)
     adaptation = adapt({film.name: examples_of(film, film.fps, truth_of(film), most) for film in films})
     runs = [
@@ -102,12 +102,12 @@ def adapted(films: list[Film], shipped_auc: float) -> Iterator[Figure]:
 
 
 def other_data(folder: Path) -> Iterator[Figure]:
-    osie = scored(Film(folder / "osie"), {})
+    osie = scored(GazeFilm(folder / "osie"), {})
     targets = {"learned": 0.87, "gpsc": osie["centre"].auc, "itti": 0.7, "gbvs": 0.7, "wscf": 0.7}
     for name, scores in osie.items():
         yield Figure(f"OSIE, AUC of {name}", scores.auc, at_least=targets.get(name))
     for clip in ("neon_window", "museum_painting"):
-        scores = scored(Film(folder / f"{clip}.mp4"), {})
+        scores = scored(GazeFilm(folder / f"{clip}.mp4"), {})
         beside = ", ".join(f"{name} {each.auc:.3f}" for name, each in scores.items() if name != "learned")
         learned, centre = scores["learned"], scores["centre"]
         yield Figure(
@@ -138,7 +138,7 @@ def against_plain(video: Path) -> Figure:
         return Figure.lacking(title, "scikit-image")
     from benchmarks.support.plain_gpsc import plain_gpsc
 
-    pictures = [picture for _, picture in islice(Film(video).pictures(), 0, None, 18)]
+    pictures = [picture for _, picture in islice(GazeFilm(video).pictures(), 0, None, 18)]
     ours = cpu_seconds(lambda: [make_method("gpsc")(Scene(picture)) for picture in pictures], 3) / len(
         pictures
     )

@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.support.crowds import CROWDS, Simulated, coded_scheme, marked_walks, simulate, spam
 from benchmarks.support.harness import LINGER, Figure, command_cost, cpu_seconds, outside_data
 from engine.chunks import plan_chunks
-from engine.formats import read_corpus, read_videos, write_labels
+from engine.formats import load_labels, read_videos, write_labels
 from engine.intervals import Interval, Intervals
 from engine.labels.ballots import by_label
 from engine.labels.merging import merge
@@ -88,7 +88,7 @@ def tracks_of(viewings: list[Viewing], durations: dict[str, int], rule: str = "w
 
 def _read(folder: Path) -> Labelled:
     files = [folder / "annotations.csv"], [folder / "reference.csv"]
-    corpus = read_corpus(*files, videos=read_videos(folder / "videos.csv"))
+    corpus = load_labels(*files, videos=read_videos(folder / "videos.csv"))
     truth = true_tracks(corpus.labels[1], corpus.durations_ms)
     return Labelled(
         corpus.viewings, {video: by_label[""] for video, by_label in truth.items()}, corpus.durations_ms
@@ -145,7 +145,7 @@ def _two_coders(name: str, viewings: list[Viewing], durations: dict[str, int]) -
 
 
 def _trained_coders(folder: Path) -> Iterator[Figure]:
-    corpus = read_corpus([folder / "labels.csv"], videos=read_videos(folder / "videos.csv"))
+    corpus = load_labels([folder / "labels.csv"], videos=read_videos(folder / "videos.csv"))
     for label, viewings in by_label(corpus.viewings).items():
         if sum(len(viewing.marks) for viewing in viewings) < 100:
             continue

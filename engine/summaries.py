@@ -21,7 +21,7 @@ Table = tuple[list[str], list[list[object]]]
 """A header and rows, as `write_table` takes them."""
 
 
-class Budget(NamedTuple):
+class TimeBudget(NamedTuple):
     """One label's marks in one `window` of a video: the whole of it, or a time bin.
 
     A mark is counted, and its length is averaged, in the window where it begins. Its time is shared among
@@ -78,7 +78,7 @@ def time_budgets(
     bin_ms: int | None = None,
     point_labels: Iterable[str] = (),
     by: Sequence[str] = (),
-) -> list[Budget]:
+) -> list[TimeBudget]:
     """For every video, person and label that was seen, and for each answer given to the questions `by`.
 
     `point_labels` names any points that nobody has marked.
@@ -109,7 +109,7 @@ def time_budgets(
             events[_answers(event, by)].append(event.interval)
         for answers in splits[key[2]]:
             rows = _measure(sorted(events[answers]), ballot.track.seen, bin_ms, is_point=key[2] in points)
-            budgets += [Budget(*key, answers, *row) for row in rows]
+            budgets += [TimeBudget(*key, answers, *row) for row in rows]
     return budgets
 
 
@@ -129,7 +129,7 @@ def _ballots(viewings: Iterable[Viewing], durations: Durations | None) -> dict[t
 def _measure(
     events: Sequence[Interval], all_seen: Intervals, bin_ms: int | None, is_point: bool
 ) -> Iterator[tuple[Any, ...]]:
-    """For each window, the last fields of a `Budget`."""
+    """For each window, the last fields of a `TimeBudget`."""
     marked = Intervals(events)
     for window in _windows(all_seen, bin_ms):
         seen = all_seen & Intervals([window])
@@ -190,7 +190,10 @@ def transitions(
 
 
 def budget_table(
-    budgets: Iterable[Budget], videos: Mapping[str, VideoInfo], binned: bool = False, by: Sequence[str] = ()
+    budgets: Iterable[TimeBudget],
+    videos: Mapping[str, VideoInfo],
+    binned: bool = False,
+    by: Sequence[str] = (),
 ) -> Table:
     fixed = [*(("bin_start_s", "bin_end_s") if binned else ()), *BUDGET_COLUMNS]
     questions = (f"answer_{question}" if question in fixed else question for question in by)

@@ -18,7 +18,7 @@ from scipy.io import loadmat
 from engine.gaze.film import read_image
 from engine.pictures.dinov2 import WIDTH, load_network
 from engine.saliency.maps import MAP_SIZE
-from engine.saliency.readout import PLACE_TERMS, SHIPPED_FILE, Example, Readout, patch_tokens
+from engine.saliency.readout import PLACE_TERMS, SHIPPED_FILE, Readout, TrainingFrame, patch_tokens
 
 FITTED = slice(40, 400)
 PHOTOGRAPH_SIZE = (800, 600)
@@ -30,13 +30,15 @@ CREDIT = (
 )
 
 
-def examples(osie: Path) -> Iterator[Example]:
+def examples(osie: Path) -> Iterator[TrainingFrame]:
     network = load_network()
     for photograph in loadmat(osie / "data/eye/fixations.mat", simplify_cells=True)["fixations"][FITTED]:
         # A viewer's first fixation is where the eyes already were.
         pixels = [np.column_stack([each["fix_x"], each["fix_y"]])[1:] for each in photograph["subjects"]]
         tokens = patch_tokens(network, read_image(osie / "data/stimuli" / photograph["img"]))
-        yield Example(tokens, np.vstack(pixels) / PHOTOGRAPH_SIZE, np.zeros(2), np.zeros(MAP_SIZE[::-1]))
+        yield TrainingFrame(
+            tokens, np.vstack(pixels) / PHOTOGRAPH_SIZE, np.zeros(2), np.zeros(MAP_SIZE[::-1])
+        )
 
 
 if __name__ == "__main__":

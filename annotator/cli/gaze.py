@@ -27,8 +27,8 @@ from engine.saliency.methods import (
 )
 
 if TYPE_CHECKING:
-    from engine.gaze.analysis import Analysis
-    from engine.gaze.comparison import Comparison
+    from engine.gaze.analysis import GazeAnalysis
+    from engine.gaze.comparison import GazeComparison
 
 FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
 
@@ -91,8 +91,8 @@ def gaze(
     Prints frame,x,y. With --truth it prints each method's scores instead.
     """
     from engine.gaze.analysis import analyse
-    from engine.gaze.comparison import SWEEP, Comparison, ScoredVideo
-    from engine.gaze.film import Film
+    from engine.gaze.comparison import SWEEP, GazeComparison, ScoredVideo
+    from engine.gaze.film import GazeFilm
     from engine.gaze.overlay import overlay_writer
     from engine.gaze.recordings import gaze_files, read_recordings
 
@@ -104,7 +104,7 @@ def gaze(
         raise click.UsageError("--overlay shows one video. Run the command once for each.")
     if output and overlay and output.resolve() == overlay.resolve():
         raise click.UsageError("-o and --overlay name the same file. Give each its own.")
-    films = [Film(source, fps) for source in dict.fromkeys(sources)]
+    films = [GazeFilm(source, fps) for source in dict.fromkeys(sources)]
     truths = gaze_files(films, truths)
     for destination in (output, overlay):
         check_output(destination, *sources, *truths, videos, actions)
@@ -128,13 +128,12 @@ def gaze(
     if output or not truths:
         _write_points(analyses, methods, output)
     if truths:
-        _report(Comparison(scored), plots, as_json, note)
+        _report(GazeComparison(scored), plots, as_json, note)
 
 
 def _lack_of_weights() -> str | None:
     """Fetches what `learned` needs. If that fails, it warns, and gives the warning."""
-    from engine.operations.downloads import fetch_picture_weights
-    from engine.pictures.weights import NoWeightsError
+    from engine.pictures.weights import NoWeightsError, fetch_picture_weights
 
     try:
         fetch_picture_weights(progress_bar)
@@ -145,7 +144,7 @@ def _lack_of_weights() -> str | None:
     return None
 
 
-def _write_points(analyses: Mapping[str, Analysis], methods: Sequence[str], output: Path | None) -> None:
+def _write_points(analyses: Mapping[str, GazeAnalysis], methods: Sequence[str], output: Path | None) -> None:
     """The columns `video` and `method` appear only if there are several."""
     from itertools import compress
 
@@ -161,7 +160,7 @@ def _write_points(analyses: Mapping[str, Analysis], methods: Sequence[str], outp
     write_table(list(compress(("frame", "x", "y", "method", "video"), shown)), rows, output)
 
 
-def _report(comparison: Comparison, plots: Path | None, as_json: bool, note: str | None) -> None:
+def _report(comparison: GazeComparison, plots: Path | None, as_json: bool, note: str | None) -> None:
     if plots:
         for stem, plot in comparison.plots().items():
             plot.save(plots / f"{stem}.png")

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from annotator.crowd.budget import places_in
 from annotator.crowd.models import Recruitment, Submission
-from annotator.crowd.platforms.base import Attempt, Phase, PlatformError, RefusedError, Status
+from annotator.crowd.platforms.base import Participation, Phase, PlatformError, RefusedError, Status
 from annotator.crowd.submissions import find_or_make, is_done, read_reports, rows_for
 from annotator.studies.locking import lock_study
 from annotator.web.links import new_token
@@ -32,7 +32,7 @@ class UnknownToPlatformError(RefusedError):
     """Finding this out took a call to the platform."""
 
 
-def arrive(recruitment: Recruitment, attempt: Attempt, tokens: Collection[str]) -> Submission:
+def arrive(recruitment: Recruitment, attempt: Participation, tokens: Collection[str]) -> Submission:
     """Their submission, which is either done or has work. `tokens` are the tickets that they can show."""
     known = rows_for(recruitment, attempt).first()
     if known and is_done(known):  # nothing that has happened since keeps them from their pay
@@ -56,7 +56,7 @@ def way_back_in(recruitment: Recruitment, participant_id: str) -> str:
     return f"{recruitment.entry_url}?{urlencode(query)}"
 
 
-def _first_arrival(recruitment: Recruitment, attempt: Attempt) -> Submission:
+def _first_arrival(recruitment: Recruitment, attempt: Participation) -> Submission:
     if recruitment.terms.confirms_arrivals:
         report = recruitment.platform.report(recruitment.offer, attempt)
         if report is None or report.status != Status.WORKING:
@@ -74,7 +74,7 @@ def _first_arrival(recruitment: Recruitment, attempt: Attempt) -> Submission:
 
 
 @transaction.atomic
-def _arrive_by_link(recruitment: Recruitment, attempt: Attempt, tokens: Collection[str]) -> Submission:
+def _arrive_by_link(recruitment: Recruitment, attempt: Participation, tokens: Collection[str]) -> Submission:
     """Here Linger keeps the places. A refusal undoes all of this, so that it takes none."""
     lock_study(recruitment.study_id)
     _shut_out_others(recruitment, attempt, tokens)
@@ -90,7 +90,7 @@ def _arrive_by_link(recruitment: Recruitment, attempt: Attempt, tokens: Collecti
     return submission
 
 
-def _shut_out_others(recruitment: Recruitment, attempt: Attempt, tokens: Collection[str]) -> None:
+def _shut_out_others(recruitment: Recruitment, attempt: Participation, tokens: Collection[str]) -> None:
     """Anyone can type an id into a link, so an id alone must not lead to the work that was done under it.
 
     Any ticket of a person resumes their draft. So work in hand stays with the browser that began it,

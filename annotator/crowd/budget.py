@@ -60,7 +60,7 @@ def entries_of(study: Study) -> QuerySet[Entry]:
 
 
 @dataclass(frozen=True)
-class Places:
+class RecruitmentPlaces:
     """How a recruitment's places are used."""
 
     recruitment: Recruitment
@@ -81,16 +81,16 @@ class Places:
         return (self.held + self.free) * self.recruitment.place_cents
 
 
-def places_of(study: Study, **filters: object) -> list[Places]:
+def places_of(study: Study, **filters: object) -> list[RecruitmentPlaces]:
     rows = study.recruitments.filter(**filters).annotate(
         working=Count("submissions", filter=Q(submissions__status=Status.WORKING)),
         held=Count("submissions", filter=Q(submissions__status__in=HOLDING_A_PLACE)),
         rejected=Count("submissions", filter=Q(submissions__status=Status.REJECTED)),
     )
-    return [Places(row, row.working, row.held, row.rejected) for row in rows.order_by("-pk")]
+    return [RecruitmentPlaces(row, row.working, row.held, row.rejected) for row in rows.order_by("-pk")]
 
 
-def places_in(recruitment: Recruitment) -> Places:
+def places_in(recruitment: Recruitment) -> RecruitmentPlaces:
     return places_of(recruitment.study, pk=recruitment.pk)[0]
 
 

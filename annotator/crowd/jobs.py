@@ -1,15 +1,15 @@
 from typing import TYPE_CHECKING
 
 from annotator.crowd.models import Recruitment
-from annotator.jobs.queue import Kind, Unloaded
+from annotator.jobs.queue import JobKind, Unloaded
 
 if TYPE_CHECKING:
     from annotator.crowd import sync
 else:
     sync = Unloaded("annotator.crowd.sync")
 
-POLL = Kind(sync.poll, "Looking for recruitments to check")
-SYNC = Kind(sync.sync, "Checking a recruitment")
+POLL = JobKind(sync.poll, "Looking for recruitments to check")
+SYNC = JobKind(sync.sync, "Checking a recruitment")
 
 
 def request_sync(recruitment: Recruitment, delay_s: float = 0) -> None:

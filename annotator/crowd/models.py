@@ -1,6 +1,6 @@
 """Calls for people, what each person handed in, and the ledger.
 
-A platform's id for a person has one field, `Annotator.identity`; `erasure` takes it out of free text.
+A platform's id for a person has one field, `Annotator.identity`; `deletions` takes it out of free text.
 """
 
 import hashlib
@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.crowd.platforms import platform_named
-from annotator.crowd.platforms.base import Attempt, Offer, Phase, Platform, Status, Terms
+from annotator.crowd.platforms.base import Offer, Participation, Phase, Platform, Status, Terms
 from annotator.studies.models import Study
 from annotator.web.links import new_token
 from annotator.work.models import Annotator, Assignment, Ticket
@@ -33,7 +33,7 @@ def participant_id(annotator: Annotator) -> str:
     return annotator.identity.partition(":")[2]
 
 
-def digest_of(attempt: Attempt) -> str:
+def digest_of(attempt: Participation) -> str:
     return hashlib.sha256(f"{attempt.submission_id} {attempt.participant_id}".encode()).hexdigest()
 
 
@@ -158,8 +158,8 @@ class Submission(models.Model):
         return f"s{self.pk}"
 
     @property
-    def attempt(self) -> Attempt:
-        return Attempt(self.remote_id, participant_id(self.ticket.annotator))
+    def attempt(self) -> Participation:
+        return Participation(self.remote_id, participant_id(self.ticket.annotator))
 
     @property
     def is_gone(self) -> bool:

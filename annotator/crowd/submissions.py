@@ -10,7 +10,7 @@ from django.utils import timezone
 from annotator.crowd.budget import places_in
 from annotator.crowd.jobs import request_sync
 from annotator.crowd.models import GONE, Entry, Recruitment, Submission, digest_of
-from annotator.crowd.platforms.base import Attempt, Report, Status
+from annotator.crowd.platforms.base import Participation, Report, Status
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Video
 from annotator.work import handout, people
@@ -43,7 +43,7 @@ def finish(submission: Submission) -> bool:
         submission.status = Status.SUBMITTED
     submission.save()
     # Clips that turn up later are not part of what is being paid for.
-    Ticket.objects.filter(pk=ticket.pk).update(quota=handout.progress(ticket).done)
+    Ticket.objects.filter(pk=ticket.pk).update(quota=handout.ticket_counts(ticket).done)
     request_sync(recruitment, delay_s=10)
     return True
 
@@ -66,7 +66,7 @@ def read_reports(recruitment: Recruitment) -> None:
     for report in recruitment.platform.reports(recruitment.offer):
         submission = known.get(report.attempt)
         # Those who were erased in release 0.1.0 left only the submission's id to make a digest from.
-        digests = map(digest_of, (report.attempt, Attempt(report.attempt.submission_id, "")))
+        digests = map(digest_of, (report.attempt, Participation(report.attempt.submission_id, "")))
         if submission is None and erased.intersection(digests):
             continue
         if submission is None and report.status not in (Status.WORKING, *GONE):
@@ -156,7 +156,7 @@ def _locked(submission: Submission) -> Submission:
     return Submission.objects.get(pk=submission.pk)
 
 
-def rows_for(recruitment: Recruitment, attempt: Attempt) -> QuerySet[Submission]:
+def rows_for(recruitment: Recruitment, attempt: Participation) -> QuerySet[Submission]:
     identity = recruitment.identity(attempt.participant_id)
     return recruitment.submissions.filter(
         remote_id=attempt.submission_id, ticket__annotator__identity=identity
@@ -164,7 +164,7 @@ def rows_for(recruitment: Recruitment, attempt: Attempt) -> QuerySet[Submission]
 
 
 @transaction.atomic
-def find_or_make(recruitment: Recruitment, attempt: Attempt) -> Submission:
+def find_or_make(recruitment: Recruitment, attempt: Participation) -> Submission:
     lock_study(recruitment.study_id)
     if found := rows_for(recruitment, attempt).first():
         return found

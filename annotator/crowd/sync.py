@@ -7,11 +7,11 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotator.crowd.jobs import request_sync
+from annotator.crowd.ledger_sync import keeps_trying, note_outage, send_entries
 from annotator.crowd.models import Entry, Recruitment, Submission, participant_id
 from annotator.crowd.money import shown
 from annotator.crowd.platforms.base import Phase, RefusedError, Status, UnavailableError
 from annotator.crowd.recruiting import add_needed_places, demand
-from annotator.crowd.sending import keeps_trying, note_outage, send_entries
 from annotator.crowd.submissions import free_overdue_places, read_reports
 from annotator.jobs.attempt import Attempt
 from annotator.work.models import Annotator
@@ -119,25 +119,25 @@ def _stop(recruitment: Recruitment) -> dict[str, object]:
 def _call_off(recruitment: Recruitment) -> dict[str, object]:
     """A launch that got no answer may have gone through. If so it is stopped; if not, it is a draft again."""
     recruitment.remote_id = recruitment.remote_id or recruitment.platform.find(recruitment.offer)
-    standing = recruitment.platform.standing(recruitment.offer) if recruitment.remote_id else None
-    if standing is None or standing.phase == Phase.DRAFT:
+    state = recruitment.platform.offer_state(recruitment.offer) if recruitment.remote_id else None
+    if state is None or state.phase == Phase.DRAFT:
         return {"launched_at": None}
-    recruitment.places_sent = standing.places
-    return _stop(recruitment) | {"remote_id": recruitment.remote_id, "places_sent": standing.places}
+    recruitment.places_sent = state.places
+    return _stop(recruitment) | {"remote_id": recruitment.remote_id, "places_sent": state.places}
 
 
 def _read(recruitment: Recruitment) -> None:
-    if recruitment.remote_id and (standing := recruitment.platform.standing(recruitment.offer)):
-        if standing.phase == Phase.DRAFT:
+    if recruitment.remote_id and (state := recruitment.platform.offer_state(recruitment.offer)):
+        if state.phase == Phase.DRAFT:
             _return_to_draft(recruitment)
             return
         read_reports(recruitment)
         row = _row(recruitment)  # the researcher may have published it, or added places, on the platform
-        row.filter(launched_at=None).update(launched_at=timezone.now(), places=standing.places)
-        row.filter(places__lt=standing.places).update(places=standing.places)
-        row.update(places_sent=standing.places)
-        row.filter(stopped_at=None).update(phase=standing.phase)
-        if (recruitment.phase, standing.phase) == (Phase.CLOSED, Phase.PAUSED):
+        row.filter(launched_at=None).update(launched_at=timezone.now(), places=state.places)
+        row.filter(places__lt=state.places).update(places=state.places)
+        row.update(places_sent=state.places)
+        row.filter(stopped_at=None).update(phase=state.phase)
+        if (recruitment.phase, state.phase) == (Phase.CLOSED, Phase.PAUSED):
             _refill(recruitment)
     free_overdue_places(recruitment)
 

@@ -1,6 +1,6 @@
 from typing import TYPE_CHECKING
 
-from annotator.jobs.queue import Kind, Unloaded
+from annotator.jobs.queue import JobKind, Unloaded
 from annotator.studies.models import Study, Video
 
 if TYPE_CHECKING:
@@ -9,9 +9,9 @@ else:
     motion = Unloaded("annotator.dashboard.motion")
     search = Unloaded("annotator.dashboard.search")
 
-MEASURE_MOTION = Kind(motion.measure, "Drawing the motion")
-INDEX_VIDEO = Kind(search.index_video, "Indexing descriptions")
-INDEX_STUDY = Kind(search.index_study, "Indexing descriptions")
+MEASURE_MOTION = JobKind(motion.measure, "Drawing the motion")
+INDEX_VIDEO = JobKind(search.index_video, "Indexing descriptions")
+INDEX_STUDY = JobKind(search.index_study, "Indexing descriptions")
 INDEX_DELAY_S = 2  # changes that arrive together share one run
 
 

@@ -6,18 +6,19 @@ from typing import NamedTuple
 from annotator.studies.models import Label
 
 
-class Lane(NamedTuple):
+class TimelineLane(NamedTuple):
     """An exclusive group, whose marks never overlap, or a label by itself."""
 
     name: str
     labels: list[Label]
 
 
-def lanes_of(labels: Iterable[Label]) -> list[Lane]:
+def lanes_of(labels: Iterable[Label]) -> list[TimelineLane]:
     """A group stands where its first label does."""
     members: dict[tuple[str, str], list[Label]] = {}
     for label in labels:
         members.setdefault((label.group, "" if label.group else label.key), []).append(label)
     return [
-        Lane(labels[0].group if len(labels) > 1 else labels[0].name, labels) for labels in members.values()
+        TimelineLane(labels[0].group if len(labels) > 1 else labels[0].name, labels)
+        for labels in members.values()
     ]

@@ -7,8 +7,8 @@ from statistics import fmean
 from typing import Any, NamedTuple, TypeVar
 
 from annotator.dashboard.figures import Match, match_of, mean_match, share_of
-from annotator.dashboard.lanes import Lane, lanes_of
-from annotator.dashboard.search import Moment
+from annotator.dashboard.lanes import TimelineLane, lanes_of
+from annotator.dashboard.search import SearchHit
 from annotator.dashboard.strips import Strip
 from annotator.results.detection.predictions import Predicted, chosen_predictions, trivial_warning
 from annotator.results.truth.queries import Result, stored_truth
@@ -40,10 +40,10 @@ class Line:
     """One video, as far as the labels in `lanes` go. Over several labels, a figure is their mean."""
 
     video: Video
-    lanes: Sequence[Lane]
+    lanes: Sequence[TimelineLane]
     results: Mapping[str, Result]
     predictions: Mapping[str, Predicted]
-    moments: Sequence[Moment] = ()
+    moments: Sequence[SearchHit] = ()
 
     @property
     def facts(self) -> list[str]:
@@ -104,7 +104,7 @@ class Line:
         return {key: prediction.track for key, prediction in self.predictions.items()}
 
 
-class Order(NamedTuple):
+class SortOrder(NamedTuple):
     """Videos for which `key` is None or empty come last."""
 
     title: str
@@ -113,13 +113,13 @@ class Order(NamedTuple):
 
 
 ORDERS = {
-    "name": Order("Name", lambda line: line.video.name.casefold()),
-    "recorder": Order("Recorder", lambda line: line.video.recorder.casefold()),
-    "scenario": Order("Scenario", lambda line: line.video.scenario.casefold()),
-    "agreement": Order("Lowest agreement", lambda line: line.agreement),
-    "-agreement": Order("Highest agreement", lambda line: line.agreement, descending=True),
-    "-error": Order("Largest model error", lambda line: line.model_f1),
-    "error": Order("Smallest model error", lambda line: line.model_f1, descending=True),
+    "name": SortOrder("Name", lambda line: line.video.name.casefold()),
+    "recorder": SortOrder("Recorder", lambda line: line.video.recorder.casefold()),
+    "scenario": SortOrder("Scenario", lambda line: line.video.scenario.casefold()),
+    "agreement": SortOrder("Lowest agreement", lambda line: line.agreement),
+    "-agreement": SortOrder("Highest agreement", lambda line: line.agreement, descending=True),
+    "-error": SortOrder("Largest model error", lambda line: line.model_f1),
+    "error": SortOrder("Smallest model error", lambda line: line.model_f1, descending=True),
 }
 
 
@@ -139,7 +139,7 @@ def lines_of(videos: Sequence[Video], labels: Sequence[Label]) -> list[Line]:
     ]
 
 
-def in_order(lines: Sequence[Line], order: Order) -> list[Line]:
+def in_order(lines: Sequence[Line], order: SortOrder) -> list[Line]:
     known = [line for line in lines if order.key(line) not in (None, "")]
     unknown = [line for line in lines if order.key(line) in (None, "")]
     return sorted(known, key=order.key, reverse=order.descending) + unknown

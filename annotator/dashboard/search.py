@@ -15,7 +15,7 @@ from engine.marks import Mark, Role
 MAX_WORDS = 20
 
 
-class Moment(NamedTuple):
+class SearchHit(NamedTuple):
     """Matching marks of one label that overlap each other, and their different texts."""
 
     interval: Interval
@@ -84,12 +84,12 @@ class Search:
         found -= {pk for pk, moments in doubtful.items() if not moments}
         return [video for video in videos if video.pk in found]
 
-    def moments(self, videos: list[Video]) -> dict[int, list[Moment]]:
+    def moments(self, videos: list[Video]) -> dict[int, list[SearchHit]]:
         private = {video.pk: video.private for video in videos}
         rows = self._rows.filter(video__in=videos) if self.words else []
         return {row.pk: self._moments(row, private[row.pk]) for row in rows}
 
-    def _moments(self, row: Descriptions, private: Intervals) -> list[Moment]:
+    def _moments(self, row: Descriptions, private: Intervals) -> list[SearchHit]:
         """Time that became private a moment ago is still in the row."""
         by_label = defaultdict(list)
         for (start_ms, end_ms, text, key), line in zip(row.entries, row.folded.split("\n"), strict=False):
@@ -102,9 +102,9 @@ class Search:
         return all(word in line for word in self.words)
 
 
-def _gather(entries: Collection[tuple[int, int, str]], label: Label) -> list[Moment]:
+def _gather(entries: Collection[tuple[int, int, str]], label: Label) -> list[SearchHit]:
     united = Intervals((start_ms, end_ms) for start_ms, end_ms, _ in entries)
     texts: dict[Interval, dict[str, None]] = {interval: {} for interval in united}
     for start_ms, end_ms, text in entries:
         texts[united.overlapping(Interval(start_ms, end_ms))[0]][text] = None
-    return [Moment(interval, list(descriptions), label) for interval, descriptions in texts.items()]
+    return [SearchHit(interval, list(descriptions), label) for interval, descriptions in texts.items()]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
-from annotator.dashboard.lanes import Lane
+from annotator.dashboard.lanes import TimelineLane
 from annotator.studies.models import Video
 from engine.intervals import Intervals
 from engine.marks import Track
@@ -23,7 +23,7 @@ class Strip:
     """In each lane the truth as a band, and the prediction below it. Above them all, what a search found."""
 
     video: Video
-    lanes: Sequence[Lane]
+    lanes: Sequence[TimelineLane]
     truth: Mapping[str, Track]
     predicted: Mapping[str, Track]
     found: Intervals
@@ -43,7 +43,7 @@ class Strip:
             f'preserveAspectRatio="none" aria-hidden="true">{"".join(shapes)}</svg>'
         )
 
-    def _lane(self, lane: Lane, top: int, above: int, below: int, gap: int) -> Iterator[str]:
+    def _lane(self, lane: TimelineLane, top: int, above: int, below: int, gap: int) -> Iterator[str]:
         known = [self.truth[label.key] for label in lane.labels if label.key in self.truth]
         yield self._shape('class="unseen"', [(0, self.video.duration_ms)], top, above)
         yield self._shape('class="seen"', (part for track in known for part in track.seen), top, above)

@@ -76,7 +76,7 @@ def timeline(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
     clip, truth = video_clip(video, Audience.MEMBERS), stored_truth([video]).get(video.pk)
     best = truth or chosen_predictions([video]).get(video.pk, {})
     marked = Intervals(part for prediction in best.values() for part in prediction.track.marked)
-    consensus = VideoConsensus.objects.filter(video=video).defer("standings", "labels").first()
+    consensus = VideoConsensus.objects.filter(video=video).defer("peer_comparisons", "labels").first()
     training = queue.needing_attention(study.pk).filter(function=TRAIN.path).exclude(state="failed")[:1]
     others = study.videos.filter(state=Video.State.READY).only("study", "name")
     context = {

@@ -34,7 +34,7 @@ else:
     filming = Unloaded("annotator.demo.filming")
 
 EMAIL = "demo@linger.invalid"
-FILM = queue.Kind(filming.film_shot, "Filming", Lane.LONG)
+FILM = queue.JobKind(filming.film_shot, "Filming", Lane.LONG)
 VISITORS = 100
 
 Stage = Callable[[str], AbstractContextManager[Progress]]

@@ -25,7 +25,7 @@ class Unloaded:
         else:
             preparing = Unloaded("annotator.studies.videos.preparing")
 
-        PREPARE = Kind(preparing.prepare, "Preparing")
+        PREPARE = JobKind(preparing.prepare, "Preparing")
     """
 
     def __init__(self, module: str) -> None:
@@ -40,7 +40,7 @@ class Unloaded:
 
 
 @dataclass(frozen=True)
-class Kind:
+class JobKind:
     """A kind of job. It runs as `function(attempt, **arguments)`, and must be safe to run twice."""
 
     function: Callable[Concatenate[Attempt, ...], None]

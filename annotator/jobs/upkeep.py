@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotator.jobs.attempt import Attempt
 from annotator.jobs.models import Job, Lane
-from annotator.jobs.queue import Kind, retry
+from annotator.jobs.queue import JobKind, retry
 from annotator.storage import media
 from annotator.storage.reserve import keep_reserve
 
@@ -30,5 +30,5 @@ def delete_files(attempt: Attempt, folder: str) -> None:
     media.delete_folder(folder)
 
 
-TIDY = Kind(tidy, "Tidying up")
-DELETE_FILES = Kind(delete_files, "Deleting files")
+TIDY = JobKind(tidy, "Tidying up")
+DELETE_FILES = JobKind(delete_files, "Deleting files")

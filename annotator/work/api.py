@@ -137,7 +137,7 @@ def _next_task(ticket: Ticket) -> Answer | None:
     """None sends the person to their link's page, which says why."""
     if ticket.annotator.has_list or people.owes_consent(ticket.annotator):
         return None
-    so_far = handout.progress(ticket)
+    so_far = handout.ticket_counts(ticket)
     try:
         assignment = arrivals.take(ticket, so_far)
     except arrivals.NoRoomError:

@@ -47,7 +47,7 @@ def arrive(link: OpenLink, address: str) -> Ticket:
 
 
 @transaction.atomic
-def take(ticket: Ticket, so_far: handout.Progress | None = None) -> Assignment | None:
+def take(ticket: Ticket, so_far: handout.TicketCounts | None = None) -> Assignment | None:
     """`handout.take`, for which a newcomer who lost their place has to find room like anyone new."""
     if ticket.newcomer and ticket.open_link:
         lock_study(ticket.open_link.study_id)

@@ -1,11 +1,13 @@
 """What annotators are told before they begin."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
+
+from django.utils.safestring import SafeString, mark_safe
 
 from annotator.storage import media
 from annotator.studies.design.examples import shown_examples
-from annotator.studies.design.text import markdown
 from annotator.studies.models import Audience, Study
 from annotator.studies.models.study import Example
 from annotator.studies.videos.recipes import may_hear
@@ -40,3 +42,12 @@ def briefing(
         "has_groups": any(label.group for label in labels),
         "has_questions": any(label.questions for label in labels),
     }
+
+
+@lru_cache(maxsize=64)
+def markdown(text: str) -> SafeString:
+    """Markup in the text stays text. Links open apart from the task, and pictures are not loaded."""
+    from markdown_it import MarkdownIt  # only annotators' pages pay for the import
+
+    parser = MarkdownIt("js-default").disable("image")
+    return mark_safe(parser.render(text).replace("<a href=", '<a target="_blank" rel="noreferrer" href='))

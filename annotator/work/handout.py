@@ -20,7 +20,7 @@ PAID = (Purpose.LABEL, Purpose.CHECK)
 
 
 @dataclass(frozen=True)
-class Progress:
+class TicketCounts:
     """How far a ticket has got."""
 
     done: int  # chunks that count toward its quota
@@ -28,12 +28,12 @@ class Progress:
     skipped: int
 
 
-def progress(ticket: Ticket) -> Progress:
+def ticket_counts(ticket: Ticket) -> TicketCounts:
     rows = _counts_of_work(ticket.pk)
     submitted = {purpose: count for state, purpose, count in rows if state == State.SUBMITTED}
     done = sum(submitted.get(purpose, 0) for purpose in PAID)
     skipped = sum(count for state, _, count in rows if state == State.SKIPPED)
-    return Progress(done, sum(submitted.values()) - done, skipped)
+    return TicketCounts(done, sum(submitted.values()) - done, skipped)
 
 
 @prepared
@@ -41,7 +41,7 @@ def _counts_of_work(ticket_id: int) -> "QuerySet[Assignment, Any]":
     return Assignment.objects.filter(ticket=ticket_id).values_list("state", "purpose").annotate(Count("pk"))
 
 
-def may_continue(ticket: Ticket, so_far: Progress) -> bool:
+def may_continue(ticket: Ticket, so_far: TicketCounts) -> bool:
     barred = ticket.annotator.excluded or ticket.annotator.failed_test
     quota_met = ticket.quota is not None and so_far.done >= ticket.quota
     return not (barred or quota_met or so_far.skipped > MAX_SKIPS + so_far.done)
@@ -50,7 +50,7 @@ def may_continue(ticket: Ticket, so_far: Progress) -> bool:
 def has_work(ticket: Ticket) -> bool:
     """Whether `take` would give this ticket something."""
     annotator = ticket.annotator
-    if not may_continue(ticket, progress(ticket)):
+    if not may_continue(ticket, ticket_counts(ticket)):
         return False
     if _has_chunk(annotator):  # the usual case, which needs no lock
         return True
@@ -78,11 +78,11 @@ def current(ticket: Ticket) -> Assignment | None:
 
 
 @transaction.atomic(savepoint=False)
-def take(ticket: Ticket, so_far: Progress | None = None) -> Assignment | None:
+def take(ticket: Ticket, so_far: TicketCounts | None = None) -> Assignment | None:
     """The person's unfinished chunk, or else a new one. Asking twice gives the same."""
     lock_study(ticket.annotator.study_id)
     places.free_idle(ticket.annotator.study_id)
-    so_far = so_far or progress(ticket)
+    so_far = so_far or ticket_counts(ticket)
     if not may_continue(ticket, so_far):
         return None
     return _resume(ticket) or _start(ticket, so_far)
@@ -141,7 +141,7 @@ def _resume(ticket: Ticket) -> Assignment | None:
     return assignment
 
 
-def _start(ticket: Ticket, so_far: Progress) -> Assignment | None:
+def _start(ticket: Ticket, so_far: TicketCounts) -> Assignment | None:
     annotator = ticket.annotator
     while chunk := _next_chunk(annotator):
         if known := _due_reference(annotator, so_far):
@@ -186,7 +186,7 @@ def _most_urgent(study_id: int, annotator_id: int, but_ids: tuple[int, ...]) -> 
     )
 
 
-def _due_reference(annotator: Annotator, so_far: Progress) -> Chunk | None:
+def _due_reference(annotator: Annotator, so_far: TicketCounts) -> Chunk | None:
     uses = WARM_UPS
     if (so_far.done + annotator.pk) % CHECK_EVERY == 0:  # at another point for each person
         uses += (Purpose.CHECK,)

@@ -39,7 +39,7 @@ def claim(chunk_id: int) -> Change:
 
 
 @prepared_update
-def count_submission(chunk_id: int) -> Change:
+def count_submitted(chunk_id: int) -> Change:
     """Of someone who held a place."""
     return Chunk.objects.filter(pk=chunk_id), {"submitted": F("submitted") + 1}
 

@@ -110,7 +110,7 @@ def finish(assignment: Assignment) -> None:
     save_fields(assignment, [*DRAFT_FIELDS, "labels", "state", "ticket", "submitted_at", "score"])
     entry.judge(assignment)
     if held_place and assignment.chunk_id and assignment.purpose == Purpose.LABEL:
-        places.count_submission(assignment.chunk_id)
+        places.count_submitted(assignment.chunk_id)
     elif assignment.duty_id:
         places.recount_chunks(assignment.video.chunks.all())
     else:

@@ -10,7 +10,7 @@ from annotator.studies.videos.clips import Clip, chunk_clip, video_clip
 from annotator.work import recorders
 from annotator.work.coding.duties import own_duties
 from annotator.work.coding.own_list import title_of
-from annotator.work.handout import PAID, Progress
+from annotator.work.handout import PAID, TicketCounts
 from annotator.work.models import Annotator, Assignment, CodingPlan, Purpose, Ticket
 from annotator.work.privacy import public_marks
 from annotator.work.spans import to_spans
@@ -35,7 +35,7 @@ def clip_of(assignment: Assignment) -> Clip | None:
     return video_clip(assignment.video, audience) if is_own else None
 
 
-def describe_task(assignment: Assignment, ticket: Ticket, so_far: Progress) -> dict[str, Any] | None:
+def describe_task(assignment: Assignment, ticket: Ticket, so_far: TicketCounts) -> dict[str, Any] | None:
     clip = clip_of(assignment)
     if clip is None:
         return None
@@ -67,7 +67,7 @@ def describe_draft(assignment: Assignment) -> dict[str, Any]:
     }
 
 
-def _title(assignment: Assignment, ticket: Ticket, so_far: Progress) -> str:
+def _title(assignment: Assignment, ticket: Ticket, so_far: TicketCounts) -> str:
     if assignment.duty:
         return title_of(assignment.duty, CodingPlan.of(ticket.annotator.study).hide_names)
     if assignment.chunk is None:

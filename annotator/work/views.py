@@ -204,7 +204,7 @@ def _practice_before_reload(request: HttpRequest, ticket: Ticket) -> tuple[Assig
 def _editor(
     request: HttpRequest, ticket: Ticket, assignment: Assignment, feedback: object = None
 ) -> HttpResponse:
-    task = tasks.describe_task(assignment, ticket, handout.progress(ticket))
+    task = tasks.describe_task(assignment, ticket, handout.ticket_counts(ticket))
     if task is None:
         return _message(request, "One moment", NOT_READY, back=ticket_path(ticket))
     study = ticket.annotator.study
@@ -227,7 +227,7 @@ def _own_videos(request: HttpRequest, ticket: Ticket) -> HttpResponse:
 def _closing(request: HttpRequest, ticket: Ticket) -> HttpResponse:
     if ticket.finish_route:
         return redirect(ticket.finish_route, ticket.token)
-    so_far = handout.progress(ticket)
+    so_far = handout.ticket_counts(ticket)
     if ticket.annotator.failed_test:
         text = entry.why_stopped(ticket.annotator)
     elif so_far.done:

@@ -15,14 +15,14 @@ from engine.detection.scoring import Tested, pooled_scores
 from engine.detection.seconds import inside, middles_ms
 from engine.detection.splits import folds_for
 from engine.detection.verdict import results_in
-from engine.formats import read_corpus, read_videos
+from engine.formats import load_labels, read_videos
 from engine.intervals import Intervals
 
 CURVE_FOLDS = 3
 
 
 def read_labelled(folder: Path, labels: str) -> Corpus:
-    read = read_corpus([folder / labels], videos=read_videos(folder / "videos.csv"))
+    read = load_labels([folder / labels], videos=read_videos(folder / "videos.csv"))
     videos = read.videos.values()
     return Corpus(
         [Footage(v.name, v.path, v.duration_ms, v.recorder, v.scenario) for v in videos], read.viewings

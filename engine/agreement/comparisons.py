@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from engine.agreement.guessing import Guesser
-from engine.labels.bias import Lean, bias
-from engine.labels.merging import Consensus
+from engine.labels.merging import Consensus, Lean, bias
 from engine.marks import Track
 from engine.metrics import Overlap, Scores, count_agreement, mean_scores, overlap
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.agreement.estimates import ratio
-from engine.labels.votes import Spans, Votes, edges_of
+from engine.labels.votes import SegmentRanges, Votes, edges_of
 
 WINDOW_SEGMENTS = 2000
 """So that a long video with many people needs no table of everyone at every instant."""
@@ -63,13 +63,13 @@ def state_sums(group: Sequence[Votes], block_ms: int) -> tuple[PairRows, np.ndar
     return PairRows(names, *map(np.concatenate, zip(*parts, strict=True))), confusion_ms
 
 
-def _restated(votes: Votes, names: Sequence[str], edges_ms: np.ndarray) -> Sequence[Spans]:
+def _restated(votes: Votes, names: Sequence[str], edges_ms: np.ndarray) -> Sequence[SegmentRanges]:
     """What was marked and what was seen, in the group's numbering of people and segments."""
     if edges_ms is votes.edges_ms:
         return votes.marked, votes.seen
     people, segments = np.searchsorted(names, list(votes.numbers)), edges_ms.searchsorted(votes.edges_ms)
     return [
-        Spans(people[spans.person], segments[spans.first], segments[spans.stop], len(edges_ms) - 1)
+        SegmentRanges(people[spans.person], segments[spans.first], segments[spans.stop], len(edges_ms) - 1)
         for spans in (votes.marked, votes.seen)
     ]
 
@@ -80,7 +80,7 @@ def _windows(blocks: np.ndarray) -> Iterator[tuple[int, int]]:
     return pairwise(sorted({*changes.tolist(), *range(0, len(blocks), WINDOW_SEGMENTS), len(blocks)}))
 
 
-def _table(spans: Spans, people: np.ndarray, everyone: int) -> np.ndarray:
+def _table(spans: SegmentRanges, people: np.ndarray, everyone: int) -> np.ndarray:
     """By person and segment, 1 where they have a span."""
     steps = np.zeros((everyone, spans.segment_count + 1), np.int8)
     steps[spans.person, spans.first] = 1

@@ -38,14 +38,14 @@ class LabelAccuracy(NamedTuple):
     trivial: float
 
 
-class Estimate(NamedTuple):
+class AccuracyEstimate(NamedTuple):
     """`overall` counts a moment as right only if every label is."""
 
     overall: Accuracy
     labels: dict[str, LabelAccuracy]
 
 
-class Observation(NamedTuple):
+class BlindStretch(NamedTuple):
     """One blind stretch, with what the person and the model say of its video."""
 
     time: Intervals
@@ -66,7 +66,9 @@ def fair_sample(videos: Sequence[Coverage]) -> Iterator[tuple[int, Intervals]]:
                 yield video.number, time
 
 
-def estimate(sample: Sequence[Observation], labels: Iterable[str], remainder_ms: int) -> Estimate | None:
+def estimate(
+    sample: Sequence[BlindStretch], labels: Iterable[str], remainder_ms: int
+) -> AccuracyEstimate | None:
     """A label that the model lacks is never marked by it. None if the sample is empty."""
     by_label, wrong_in = {}, [Intervals()] * len(sample)
     for label in labels:
@@ -84,7 +86,7 @@ def estimate(sample: Sequence[Observation], labels: Iterable[str], remainder_ms:
     if not by_label:
         return None
     totals = ([observation.time.total_ms for observation in sample], [wrong.total_ms for wrong in wrong_in])
-    return Estimate(_accuracy(np.array(totals[0]), np.array(totals[1]), remainder_ms), by_label)
+    return AccuracyEstimate(_accuracy(np.array(totals[0]), np.array(totals[1]), remainder_ms), by_label)
 
 
 def wrong_time(predicted: Track, truth: Track, stretch: Intervals) -> Intervals:

@@ -1,18 +1,18 @@
 """A detector of one label, trained and run for each label in turn."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from engine.detection.detector import Detector, Layout, Parameters, Prediction, Sample
-from engine.detection.exclusion import exclusive
 from engine.detection.footage import Footage
 from engine.detection.label_set import LabelSet
 from engine.detection.learner import Course, Described, Learner
 from engine.detection.seconds import second_labels
 from engine.intervals import NO_TIME
-from engine.marks import Track
+from engine.marks import Mark, Track
 from engine.progress import Progress, part_of
 
 TRIAL_TREES = 100
@@ -69,3 +69,21 @@ class EachLabel(Learner):
 
 def sample_of(video: Described, label: str) -> Sample:
     return Sample(video.footage, video.features, video.truth.get(label, UNSEEN), video.moves)
+
+
+def exclusive(by_label: Mapping[str, Sequence[Mark]]) -> dict[str, tuple[Mark, ...]]:
+    """Where marks overlap, the one with the higher score keeps the time."""
+    ranked = sorted(
+        ((mark, label) for label in by_label for mark in by_label[label]), key=lambda pair: pair[0].score or 0
+    )
+    edges_ms = np.unique([edge_ms for mark, _ in ranked for edge_ms in mark.interval]).tolist()
+    owners = np.full(len(edges_ms), -1)  # of the time from each edge to the next
+    for rank, (mark, _) in enumerate(ranked):
+        owners[slice(*np.searchsorted(edges_ms, mark.interval))] = rank
+    kept: dict[str, list[Mark]] = {label: [] for label in by_label}
+    changes = np.flatnonzero(np.diff(owners, prepend=-1))
+    for first, stop in pairwise(changes):
+        if owners[first] >= 0:
+            mark, label = ranked[owners[first]]
+            kept[label].append(Mark(edges_ms[first], edges_ms[stop], mark.score))
+    return {label: tuple(marks) for label, marks in kept.items()}

@@ -202,7 +202,7 @@ def predict(model: Model | None, footage: Footage, progress: Progress = silent) 
     return model.predict(video)
 
 
-def stream(model: Model | None, grids: Iterable[np.ndarray]) -> Iterator[streaming.Event]:
+def stream(model: Model | None, grids: Iterable[np.ndarray]) -> Iterator[streaming.StreamEvent]:
     """Onsets and ends, each as soon as the flow grids that decide it have arrived."""
     if model is None:
         return streaming.events(once_moved(stillness.stream_untrained, grids))

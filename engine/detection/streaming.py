@@ -21,7 +21,7 @@ ONSET_SCORE, END_SCORE = 0.7, 0.25
 SHORTEST_FRAMES = MOTION_FPS
 
 
-class Event(NamedTuple):
+class StreamEvent(NamedTuple):
     kind: Literal["onset", "end"]
     time_ms: int
     score: float
@@ -45,7 +45,7 @@ def moments(per_frame: Iterable[np.ndarray], history: int) -> Iterator[tuple[int
             yield late, np.array(recent)[max(0, now - history) :], min(now, history)
 
 
-def events(scores: Iterable[tuple[int, float]]) -> Iterator[Event]:
+def events(scores: Iterable[tuple[int, float]]) -> Iterator[StreamEvent]:
     """Onsets and ends in turn, from (frame, score) pairs. An open interval ends with the video."""
     engaged = False
     settled_until = 0
@@ -53,6 +53,6 @@ def events(scores: Iterable[tuple[int, float]]) -> Iterator[Event]:
         if frame >= settled_until and (score < END_SCORE if engaged else score > ONSET_SCORE):
             engaged = not engaged
             settled_until = frame + SHORTEST_FRAMES
-            yield Event("onset" if engaged else "end", frame_to_ms(frame, MOTION_FPS), score)
+            yield StreamEvent("onset" if engaged else "end", frame_to_ms(frame, MOTION_FPS), score)
     if engaged:
-        yield Event("end", frame_to_ms(frame + 1, MOTION_FPS), score)
+        yield StreamEvent("end", frame_to_ms(frame + 1, MOTION_FPS), score)

@@ -10,7 +10,7 @@ import numpy as np
 from engine.faces.covering import Blur
 from engine.faces.reel import Reel
 from engine.faces.search import PIECE_S, search
-from engine.faces.tracks import Track
+from engine.faces.tracks import BoxTrack
 from engine.files import written_whole
 from engine.intervals import Interval
 from engine.progress import Progress, part_of, silent
@@ -43,10 +43,10 @@ def blur_for(reel: Reel, progress: Progress = silent) -> Blur:
             with written_whole(file_of(piece.stretch.start_ms)) as aside:
                 aside.write_text(json.dumps(faces))
 
-    def tracks_in(stretch: Interval) -> Iterator[Track]:
+    def tracks_in(stretch: Interval) -> Iterator[BoxTrack]:
         for start_ms in starts_ms:
             if stretch.overlap_ms(Interval(start_ms, start_ms + _PIECE_MS)):
                 stored = json.loads(file_of(start_ms).read_text())
-                yield from (Track(first_frame, np.array(boxes)) for first_frame, boxes in stored)
+                yield from (BoxTrack(first_frame, np.array(boxes)) for first_frame, boxes in stored)
 
     return Blur(tracks_in, reel.fps)

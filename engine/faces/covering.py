@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from engine.faces.boxes import hull
-from engine.faces.tracks import Track
+from engine.faces.tracks import BoxTrack
 from engine.intervals import Interval, frame_to_ms, ms_to_frame
 from engine.threads import one_thread
 
@@ -21,10 +21,10 @@ _HELD_MS = 30_000
 class Blur:
     """A `Cover` that holds only the tracks of the present half minute, and asks `tracks_in` for the next."""
 
-    def __init__(self, tracks_in: Callable[[Interval], Iterable[Track]], fps: int) -> None:
+    def __init__(self, tracks_in: Callable[[Interval], Iterable[BoxTrack]], fps: int) -> None:
         self._tracks_in, self._fps = tracks_in, fps
         self._held = Interval(0, 0)
-        self._tracks: list[Track] = []
+        self._tracks: list[BoxTrack] = []
 
     def __call__(self, frame: av.VideoFrame, time_ms: int) -> av.VideoFrame:
         boxes = self.boxes_at(time_ms)

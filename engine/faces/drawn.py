@@ -8,7 +8,7 @@ import numpy as np
 from engine.faces.boxes import around, centre, extent, moved
 from engine.faces.following import View, match, step
 from engine.faces.reel import Reel
-from engine.faces.tracks import Track, through_keyframes
+from engine.faces.tracks import BoxTrack, through_keyframes
 from engine.threads import one_thread
 
 _BACKWARD_S = 4  # video is decoded forwards, so this much is held to go through it backwards
@@ -17,7 +17,7 @@ _GROWTH = 1.2  # since following is never exact
 
 
 @one_thread()
-def follow(reel: Reel, frames: range, keyframes: Mapping[int, Sequence[float]]) -> Track:
+def follow(reel: Reel, frames: range, keyframes: Mapping[int, Sequence[float]]) -> BoxTrack:
     """Where what it shows is lost, the box moves with the camera. It never ends early.
 
     Its size, and whatever the following gets wrong, are spread evenly between the keyframes.
@@ -31,7 +31,7 @@ def follow(reel: Reel, frames: range, keyframes: Mapping[int, Sequence[float]]) 
         if last in keyframes:  # the straight line already brings it there
             shifts -= np.linspace(0, shifts[-1], len(shifts))
         boxes[start - frames.start :][: len(shifts)] += np.tile(shifts, 2)
-    return Track(frames.start, around(centre(boxes), _GROWTH * extent(boxes)).clip(0, 1))
+    return BoxTrack(frames.start, around(centre(boxes), _GROWTH * extent(boxes)).clip(0, 1))
 
 
 def _backwards(reel: Reel, frames: range) -> Iterator[np.ndarray]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.faces.boxes import side
 from engine.faces.following import View
-from engine.faces.yunet import Detector, Sighting
+from engine.faces.yunet import FaceDetector, Sighting
 
 SURE = 0.0
 LIKELY = -0.12
@@ -16,7 +16,7 @@ _GREY_FROM_PX, _GREY_BAR = 24, 0.74
 _EDGE_PX, _CUT_OFF_BAR = 4, 0.86
 
 
-def lead(detector: Detector, view: View, sighting: Sighting) -> float:
+def lead(detector: FaceDetector, view: View, sighting: Sighting) -> float:
     """By how much it clears the bar for a face of its size; below zero if it does not."""
     box = sighting.box
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from engine.faces.reel import Reel
 from engine.faces.tracking import LOOK_BACK_S, Tracker
-from engine.faces.tracks import Track
-from engine.faces.yunet import Detector
+from engine.faces.tracks import BoxTrack
+from engine.faces.yunet import FaceDetector
 from engine.intervals import Interval, frame_to_ms, ms_to_frame
 from engine.progress import Progress, silent
 from engine.threads import one_thread
@@ -15,17 +15,17 @@ PIECE_S = 30
 
 
 @dataclass(frozen=True)
-class Piece:
+class SearchedPiece:
     stretch: Interval
-    tracks: list[Track]
+    tracks: list[BoxTrack]
 
 
-def search(reel: Reel, stretch: Interval, progress: Progress = silent) -> Iterator[Piece]:
+def search(reel: Reel, stretch: Interval, progress: Progress = silent) -> Iterator[SearchedPiece]:
     """The pieces of `stretch` in order. To resume, search from the end of the last one that was stored.
 
     It reads a little to either side, to learn of faces that are clear only there.
     """
-    fps, detector = reel.fps, Detector()
+    fps, detector = reel.fps, FaceDetector()
     first, end = (ms_to_frame(time_ms, fps) for time_ms in stretch)
     margin, length = LOOK_BACK_S * fps, PIECE_S * fps
     read = range(max(0, first - margin), end + margin)
@@ -39,4 +39,4 @@ def search(reel: Reel, stretch: Interval, progress: Progress = silent) -> Iterat
                 if tracker.next_frame == stop + margin:
                     break
         end_ms = stretch.end_ms if stop == end else frame_to_ms(stop, fps)
-        yield Piece(Interval(frame_to_ms(start, fps), end_ms), tracker.take(range(start, stop)))
+        yield SearchedPiece(Interval(frame_to_ms(start, fps), end_ms), tracker.take(range(start, stop)))

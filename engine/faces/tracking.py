@@ -17,8 +17,8 @@ import numpy as np
 from engine.faces.boxes import around, centre, extent, moved, overlap, side
 from engine.faces.following import View, step
 from engine.faces.judging import LIKELY, SURE, lead
-from engine.faces.tracks import Track
-from engine.faces.yunet import Detector, Sighting
+from engine.faces.tracks import BoxTrack
+from engine.faces.yunet import FaceDetector, Sighting
 
 LOOK_BACK_S = 2
 
@@ -69,7 +69,7 @@ class _Trail:
 class Tracker:
     """Takes a film's BGR frames in order, from `first_frame` on."""
 
-    def __init__(self, detector: Detector, fps: int, first_frame: int = 0) -> None:
+    def __init__(self, detector: FaceDetector, fps: int, first_frame: int = 0) -> None:
         self.next_frame = first_frame
         self._detector, self._fps = detector, fps
         self._views: deque[View] = deque(maxlen=LOOK_BACK_S * fps + 1)
@@ -92,7 +92,7 @@ class Tracker:
         self._judge()
         self.next_frame += 1
 
-    def take(self, frames: range) -> list[Track]:
+    def take(self, frames: range) -> list[BoxTrack]:
         """What these frames hold. Call it `LOOK_BACK_S` after them: it forgets all up to their end."""
         tracks = []
         for trail in self._ended + self._going:
@@ -100,7 +100,9 @@ class Tracker:
             if trail.is_kept and (places := trail.places[start:stop]):
                 boxes = np.array([place.padded for place in places]) / np.tile(self._views[-1].size, 2)
                 clearest = trail.best_frame if trail.best_frame in frames else None
-                tracks.append(Track(trail.first_frame + start, boxes.clip(0, 1), not trail.is_face, clearest))
+                tracks.append(
+                    BoxTrack(trail.first_frame + start, boxes.clip(0, 1), not trail.is_face, clearest)
+                )
             forgotten = min(stop, len(trail.places) - 1)  # a trail goes on from its last place
             trail.first_frame, trail.places = trail.first_frame + forgotten, trail.places[forgotten:]
         self._ended = [trail for trail in self._ended if trail.first_frame >= frames.stop]

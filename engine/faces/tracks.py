@@ -9,7 +9,7 @@ from engine.intervals import Interval, frame_to_ms
 
 
 @dataclass(frozen=True)
-class Track:
+class BoxTrack:
     first_frame: int
     boxes: np.ndarray
     """What to cover in each frame from the first on, in fractions of the picture's width and height."""
@@ -32,8 +32,8 @@ class Track:
         return self.boxes.round(4).tolist()
 
 
-def through_keyframes(frames: range, keyframes: Mapping[int, Sequence[float]]) -> Track:
+def through_keyframes(frames: range, keyframes: Mapping[int, Sequence[float]]) -> BoxTrack:
     """Straight from each keyframe to the next, and still before the first and after the last."""
     numbers = sorted(keyframes)
     edges = np.array([keyframes[number] for number in numbers]).T
-    return Track(frames.start, np.column_stack([np.interp(frames, numbers, edge) for edge in edges]))
+    return BoxTrack(frames.start, np.column_stack([np.interp(frames, numbers, edge) for edge in edges]))

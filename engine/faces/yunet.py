@@ -26,7 +26,7 @@ class Sighting:
     score: float
 
 
-class Detector:
+class FaceDetector:
     """Takes BGR or grey pictures of any size. Raises `NoWeightsError` if its weights cannot be had."""
 
     def __init__(self) -> None:

@@ -1,15 +1,15 @@
 """The files that people bring and take away: labels in every format, and tables of videos and gaze."""
 
-from engine.formats.corpus import Corpus, read_corpus, read_labels
+from engine.formats.corpus import LoadedLabels, load_labels, read_labels
 from engine.formats.names import match_names
 from engine.formats.registry import write_labels
 from engine.formats.table import write_table
 from engine.formats.videos import read_videos, write_videos
 
 __all__ = [
-    "Corpus",
+    "LoadedLabels",
+    "load_labels",
     "match_names",
-    "read_corpus",
     "read_labels",
     "read_videos",
     "write_labels",

@@ -11,7 +11,7 @@ from engine.formats.values import MAX_TIME_MS, listed, quoted
 from engine.marks import Mark
 
 
-class Recording(NamedTuple):
+class CameraFile(NamedTuple):
     """A video, with the time on the tool's clock at which it starts."""
 
     video: str
@@ -19,7 +19,7 @@ class Recording(NamedTuple):
     duration_ms: int | None = None
 
 
-Camera = Sequence[Recording]
+Camera = Sequence[CameraFile]
 """Recordings in the order of their start."""
 
 

@@ -23,7 +23,7 @@ END_TOLERANCE_MS = 1000
 
 
 @dataclass(frozen=True)
-class Corpus:
+class LoadedLabels:
     """`labels` has a list of viewings for each set of files, and `label_names` all their labels.
 
     `videos` and `durations_ms` cover every video of the table and the labels, by the name that the
@@ -74,13 +74,13 @@ def read_labels(paths: File | Iterable[File], **options: Any) -> list[Viewing]:
 
 
 @collector_paused()
-def read_corpus(
+def load_labels(
     *sets: Sequence[File],
     videos: Sequence[VideoInfo] = (),
     subset: str | None = None,
     only_marked: bool = False,
     **options: Any,
-) -> Corpus:
+) -> LoadedLabels:
     """Reads sets of files, such as predictions and truth, and cuts each mark to the time that was seen.
 
     A duration comes from `videos`, else from the video's file, else from the labels.
@@ -105,7 +105,7 @@ def read_corpus(
     stated_ms = reading.durations_ms
     known_ms = {name: _duration_ms(info) or stated_ms.get(name) for name, info in table.items()}
     durations_ms = {name: known_ms[name] or last_ms.get(name, 0) for name in table}
-    return Corpus(
+    return LoadedLabels(
         labels=[cut_to_seen(viewings, durations_ms, warnings) for viewings in labels],
         videos={name: replace(info, duration_ms=durations_ms[name]) for name, info in table.items()},
         durations_ms=durations_ms,

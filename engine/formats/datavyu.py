@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from engine.formats.cameras import Camera, Recording, choose_camera, place
+from engine.formats.cameras import Camera, CameraFile, choose_camera, place
 from engine.formats.found import Found, in_order
 from engine.formats.options import Options
 from engine.formats.source import Source
@@ -53,7 +53,7 @@ def read(source: Source, options: Options) -> Found | None:
         cells = _exported_cells(table)
     else:
         return None
-    _add(found, cells, choose_camera(cameras or [[Recording("")]], options, found))
+    _add(found, cells, choose_camera(cameras or [[CameraFile("")]], options, found))
     return found
 
 
@@ -144,7 +144,7 @@ def _cameras(parts: dict[str, Source]) -> Iterator[Camera]:
         if settings_part := parts.get(settings.get("settingsId", "")):
             settings |= _settings(settings_part.text, "=")
         if video := settings.get("feed"):
-            yield [Recording(tidy(video), int(settings.get("offset") or 0))]
+            yield [CameraFile(tidy(video), int(settings.get("offset") or 0))]
 
 
 def _settings(text: str, separator: str) -> dict[str, str]:

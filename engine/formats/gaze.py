@@ -56,7 +56,7 @@ NOT_SCENE_GAZE = {
 }
 
 
-class Scene(NamedTuple):
+class ViewedVideo(NamedTuple):
     """The video that was looked at. `edges_ms` has each frame's start, and then the last one's end."""
 
     edges_ms: NDArray[np.float64]
@@ -93,7 +93,7 @@ class _Samples(NamedTuple):
     rows: int
 
 
-def read_gaze(path: Source | Path | str, scene: Callable[[], Scene] | None = None) -> Gaze:
+def read_gaze(path: Source | Path | str, scene: Callable[[], ViewedVideo] | None = None) -> Gaze:
     """Leaves out gaze that was lost, unsure or outside the picture.
 
     `scene` is called only for exports that count time or pixels.
@@ -179,7 +179,7 @@ def _number(cell: str) -> float | None:
     return _WORDS[word] if (word := cell.lower()) in _WORDS else parse_number(cell)
 
 
-def _frames_at(times_ms: NDArray[np.float64], video: Scene) -> NDArray[np.float64]:
+def _frames_at(times_ms: NDArray[np.float64], video: ViewedVideo) -> NDArray[np.float64]:
     """Exports round their times, so one that is under a millisecond early belongs to the next frame."""
     return video.edges_ms.searchsorted(times_ms + 1).astype(float) - 1
 
@@ -192,7 +192,9 @@ def _tobii_unit_ms(table: Table, samples: _Samples) -> float:
     return 0.001 if header_key(header) != "recording timestamp" or samples.step >= LEAST_STEP_US else 1
 
 
-def _neon_frames(samples: _Samples, video: Scene, source: Source, path: Path | None) -> NDArray[np.float64]:
+def _neon_frames(
+    samples: _Samples, video: ViewedVideo, source: Source, path: Path | None
+) -> NDArray[np.float64]:
     """Neon's timestamps are dates. The export has those of the scene's frames in a file of their own."""
     beside = path and path.with_name("world_timestamps.csv")
     if not beside or not beside.is_file():

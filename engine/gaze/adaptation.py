@@ -7,14 +7,14 @@ from math import ceil
 import numpy as np
 
 from engine.formats.gaze import Gaze
-from engine.gaze.film import Film
+from engine.gaze.film import GazeFilm
 from engine.gaze.scoring import ranks
 from engine.intervals import Intervals, frame_to_ms
 from engine.pictures.dinov2 import load_network
 from engine.progress import Progress, silent
 from engine.saliency.fused import head_prior
 from engine.saliency.learned import LOOK_S, gaze_map
-from engine.saliency.readout import Example, Readout, patch_tokens
+from engine.saliency.readout import Readout, TrainingFrame, patch_tokens
 from engine.saliency.scene import LEAD_S, scenes
 
 MAX_FRAMES = 600
@@ -36,7 +36,9 @@ class Adaptation:
     is_better: bool
 
 
-def examples_of(film: Film, fps: float, truth: Gaze, most: int, progress: Progress = silent) -> list[Example]:
+def examples_of(
+    film: GazeFilm, fps: float, truth: Gaze, most: int, progress: Progress = silent
+) -> list[TrainingFrame]:
     """Frames with true gaze, evenly spread and a look apart. The film must be steady at `fps`."""
     _, firsts = np.unique(truth.frames // ceil(LOOK_S * fps), return_index=True)
     frames = set(truth.frames[firsts[np.linspace(0, len(firsts) - 1, most).round().astype(int)]].tolist())
@@ -44,7 +46,7 @@ def examples_of(film: Film, fps: float, truth: Gaze, most: int, progress: Progre
     wanted = Intervals((frame_to_ms(frame, fps), frame_to_ms(frame + lead + 1, fps)) for frame in frames)
     network = load_network()
     return [
-        Example(
+        TrainingFrame(
             patch_tokens(network, scene.picture).astype(np.float16),
             truth.at(frame),
             scene.coming_turn,
@@ -55,7 +57,7 @@ def examples_of(film: Film, fps: float, truth: Gaze, most: int, progress: Progre
     ]
 
 
-def adapt(examples: Mapping[str, Sequence[Example]]) -> Adaptation:
+def adapt(examples: Mapping[str, Sequence[TrainingFrame]]) -> Adaptation:
     """From the examples of at least two videos, by name. A gain that chance could give is not better."""
     shipped, names = Readout.shipped(), list(examples)
 
@@ -77,6 +79,6 @@ def adapt(examples: Mapping[str, Sequence[Example]]) -> Adaptation:
     )
 
 
-def _auc(readout: Readout, example: Example) -> float:
+def _auc(readout: Readout, example: TrainingFrame) -> float:
     saliency = gaze_map(readout, readout.of_content(example.tokens), example.coming_turn)
     return float(ranks(saliency, example.points).mean())

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.formats.gaze import Gaze
-from engine.gaze.film import Film
-from engine.gaze.scoring import FIELD_OF_VIEW_DEGREES, Scores, angles_degrees, ranks
+from engine.gaze.film import GazeFilm
+from engine.gaze.scoring import FIELD_OF_VIEW_DEGREES, GazeScores, angles_degrees, ranks
 from engine.gaze.truth import within_video
 from engine.progress import Progress, silent
 from engine.saliency.maps import peak
@@ -29,22 +29,22 @@ class Glance:
 
 
 @dataclass(frozen=True)
-class Analysis:
+class GazeAnalysis:
     """By method: `points[frame, (x, y)]`, and scores, which are empty without true gaze."""
 
     points: dict[str, np.ndarray]
-    scores: dict[str, Scores]
+    scores: dict[str, GazeScores]
 
 
 def analyse(
-    film: Film,
+    film: GazeFilm,
     methods: Mapping[str, Saliency],
     truth: Gaze | None = None,
     *,
     field_of_view_degrees: float = FIELD_OF_VIEW_DEGREES,
     watch: Callable[[Glance], None] | None = None,
     progress: Progress = silent,
-) -> Analysis:
+) -> GazeAnalysis:
     """Keeps no picture and no map: only two numbers a frame and three a true point."""
     points = {name: array("f") for name in methods}
     rows = {name: array("d") for name in methods}
@@ -60,9 +60,9 @@ def analyse(
             watch(glances[0])
     if truth:
         within_video(truth, frame + 1, str(film.path))
-    return Analysis(
+    return GazeAnalysis(
         {name: np.reshape(values, (-1, 2)) for name, values in points.items()},
-        {name: Scores(np.reshape(values, (-1, 3))) for name, values in rows.items()},
+        {name: GazeScores(np.reshape(values, (-1, 3))) for name, values in rows.items()},
     )
 
 

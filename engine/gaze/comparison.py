@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from engine.gaze.scoring import Scores
+from engine.gaze.scoring import GazeScores
 from engine.intervals import Intervals
 from engine.plots import Plot
 from engine.saliency.methods import MAX_SPARSITY
@@ -13,7 +13,7 @@ from engine.saliency.methods import MAX_SPARSITY
 SWEEP = {f"gpsc {sparsity}": sparsity for sparsity in range(1, MAX_SPARSITY + 1)}
 """The names under which the sweep's runs of gpsc are scored."""
 
-ByMethod = Mapping[str, Scores]
+ByMethod = Mapping[str, GazeScores]
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class ScoredVideo:
     actions: Mapping[str, Intervals] = field(default_factory=dict)
 
 
-class Comparison:
+class GazeComparison:
     """Every true gaze point counts once, in each group that it belongs to."""
 
     def __init__(self, videos: Sequence[ScoredVideo]) -> None:
@@ -62,13 +62,13 @@ class Comparison:
         return plots
 
 
-def roc_plot(title: str, scores: Mapping[str, Scores]) -> Plot:
+def roc_plot(title: str, scores: Mapping[str, GazeScores]) -> Plot:
     curves = {f"{name} ({each.auc:.3f})": each.roc() for name, each in scores.items()}
     return Plot(title, "Share of the frame, most salient first", "Share of true gaze in it", curves)
 
 
 def _pooled(parts: Sequence[ByMethod]) -> ByMethod:
-    return {method: Scores.pooled(part[method] for part in parts) for method in parts[0]}
+    return {method: GazeScores.pooled(part[method] for part in parts) for method in parts[0]}
 
 
 def _grouped(parts: Iterable[tuple[str, ByMethod]]) -> dict[str, ByMethod]:

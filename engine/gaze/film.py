@@ -21,7 +21,7 @@ LONGEST_SIDE = 640
 
 
 @dataclass(frozen=True)
-class Film:
+class GazeFilm:
     """`folder_fps` is the rate at which a folder's images were taken. A video is black while `hidden`."""
 
     path: Path

@@ -10,7 +10,7 @@ from engine.errors import InputError
 from engine.formats import match_names, read_labels, read_videos
 from engine.formats.corpus import log_warnings
 from engine.formats.gaze import Gaze
-from engine.gaze.film import Film
+from engine.gaze.film import GazeFilm
 from engine.gaze.scene import read_gaze_of
 from engine.intervals import Intervals
 from engine.marks import Role
@@ -20,13 +20,13 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Recording:
-    film: Film
+    film: GazeFilm
     truth: Gaze | None
     person: str
     actions: dict[str, Intervals]
 
 
-def gaze_files(films: Sequence[Film], truths: Sequence[Path]) -> list[Path]:
+def gaze_files(films: Sequence[GazeFilm], truths: Sequence[Path]) -> list[Path]:
     """`truths` is a file for each film, or one folder that has NAME.gaze.csv for each."""
     if len(truths) == 1 and truths[0].is_dir():
         truths = [truths[0] / f"{film.name}.gaze.csv" for film in films]
@@ -41,7 +41,7 @@ def gaze_files(films: Sequence[Film], truths: Sequence[Path]) -> list[Path]:
 
 
 def read_recordings(
-    films: Sequence[Film], truths: Sequence[Path], videos: Path | None, actions: Path | None
+    films: Sequence[GazeFilm], truths: Sequence[Path], videos: Path | None, actions: Path | None
 ) -> list[Recording]:
     """`videos` names the wearers. In `actions`, an interval's label is its action."""
     names = [str(film.path) for film in films]
@@ -54,7 +54,7 @@ def read_recordings(
     ]
 
 
-def _gaze(film: Film, path: Path) -> Gaze:
+def _gaze(film: GazeFilm, path: Path) -> Gaze:
     gaze = read_gaze_of(film.path, path)
     log_warnings(gaze.warnings)
     return gaze

@@ -31,22 +31,22 @@ def angles_degrees(
 
 
 @dataclass(frozen=True)
-class Scores:
+class GazeScores:
     """One method's record: a row (time in ms, rank, angle in degrees) for each true gaze point."""
 
     rows: np.ndarray
 
     @classmethod
-    def pooled(cls, parts: Iterable[Scores]) -> Scores:
+    def pooled(cls, parts: Iterable[GazeScores]) -> GazeScores:
         return cls(np.concatenate([part.rows for part in parts]))
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def during(self, start_ms: int, end_ms: int) -> Scores:
+    def during(self, start_ms: int, end_ms: int) -> GazeScores:
         """Of one video, whose rows are in the order of time."""
         first, last = self.rows[:, 0].searchsorted([start_ms, end_ms])
-        return Scores(self.rows[first:last])
+        return GazeScores(self.rows[first:last])
 
     @property
     def auc(self) -> float:

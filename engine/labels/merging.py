@@ -9,21 +9,21 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.intervals import Interval, Intervals
 from engine.labels.ballots import Durations, by_label, with_all_durations
-from engine.labels.bias import Lean
 from engine.labels.changes import split_at_changes
 from engine.labels.crowds import is_crowd, leave_each_out
 from engine.labels.groups import one_at_a_time
 from engine.labels.joint import decide_jointly
 from engine.labels.majority import decide_by_majority
 from engine.labels.points import Candidate, candidates, decide_points
-from engine.labels.reliability import Reliability, Sample, fit_reliability, fit_samples
+from engine.labels.reliability import Reliability, VoteSample, fit_reliability, fit_samples
 from engine.labels.rule import DEFAULT_RULE, Rule
-from engine.labels.support import Agreed, describe, describe_point
+from engine.labels.support import ConsensusMark, describe, describe_point
 from engine.labels.votes import Votes, collect_votes
 from engine.labels.weighted import decide_by_weight, heeded_voters
 from engine.marks import Track, Viewing
@@ -31,6 +31,14 @@ from engine.marks import Track, Viewing
 _TIMES = itemgetter(0, 1)
 FEW_EDGES = 3000
 """Decoding so many costs little more than decoding a handful."""
+
+
+class Lean(NamedTuple):
+    """Of the `shared_ms` that others saw too: what a person marked, and what the others did on average."""
+
+    own_ms: float
+    others_ms: float
+    shared_ms: float
 
 
 @dataclass(frozen=True)
@@ -58,13 +66,13 @@ class Consensus:
         return candidates(self.votes, self.votes.everyone, self.rule.tolerance_ms)
 
     @cached_property
-    def agreed(self) -> list[Agreed]:
+    def agreed(self) -> list[ConsensusMark]:
         """The intervals and points in order of time. Intervals touch where the answers change."""
         points = map(describe_point, self._kept(self.candidates))
         return sorted([*describe(self._pieces, self.votes), *points], key=_TIMES)
 
     @property
-    def finely_cut(self) -> list[Agreed]:
+    def finely_cut(self) -> list[ConsensusMark]:
         """As `agreed`, but with a boundary wherever even one person's answers change."""
         pieces = split_at_changes(
             self.track.marked, self.votes.ballots, self.rule.tolerance_ms, least_share=0
@@ -180,11 +188,11 @@ def fit_reliabilities(
     batches: Iterable[Iterable[Viewing]], durations: Durations, rule: Rule = DEFAULT_RULE
 ) -> dict[str, Reliability]:
     """What `merge` would fit, for a study too large to hold at once. A batch holds whole videos."""
-    samples: dict[str, dict[str, Sample]] = defaultdict(dict)
+    samples: dict[str, dict[str, VoteSample]] = defaultdict(dict)
     for batch in batches:
         for label, label_viewings in by_label(one_at_a_time(batch, rule.groups)).items():
             samples[label] |= {
-                video: Sample.of(v) for video, v in collect_votes(label_viewings, durations).items()
+                video: VoteSample.of(v) for video, v in collect_votes(label_viewings, durations).items()
             }
     return {
         label: fit_samples([of_video[video] for video in sorted(of_video)])
@@ -218,3 +226,9 @@ def _allot(members: Mapping[str, Consensus], rule: Rule) -> dict[str, Consensus]
         label: replace(result, allotted=share.at_least(rule.min_length_ms))
         for (label, result), share in zip(running.items(), shares, strict=True)
     }
+
+
+def bias(leans: Iterable[Lean]) -> float | None:
+    """The share of time that the person marked, less the mean share of the others. None if nobody did."""
+    own_ms, others_ms, shared_ms = map(sum, zip(Lean(0, 0, 0), *leans, strict=True))
+    return (own_ms - others_ms) / shared_ms if own_ms or others_ms else None

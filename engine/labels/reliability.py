@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.evidence import probability
-from engine.labels.votes import Spans, Votes
+from engine.labels.votes import SegmentRanges, Votes
 
 ROUNDS = 15
 PERSON_PRIOR = 16.0
@@ -75,31 +75,31 @@ def assumed_log_odds(marked: np.ndarray, seen: np.ndarray) -> np.ndarray:
     return marked * for_marking + seen * for_seeing
 
 
-class Sample(NamedTuple):
+class VoteSample(NamedTuple):
     """All that the fit needs of one video's votes, which is far less than the marks behind them."""
 
     names: list[str]
-    marked: Spans
-    seen: Spans
+    marked: SegmentRanges
+    seen: SegmentRanges
     decisions: np.ndarray
 
     @classmethod
-    def of(cls, votes: Votes) -> "Sample":
+    def of(cls, votes: Votes) -> "VoteSample":
         return cls(list(votes.numbers), votes.marked, votes.seen, _decisions(votes))
 
 
 def fit_reliability(videos: Iterable[Votes]) -> Reliability:
-    return fit_samples([Sample.of(votes) for votes in videos])
+    return fit_samples([VoteSample.of(votes) for votes in videos])
 
 
-def fit_samples(videos: Sequence[Sample]) -> Reliability:
+def fit_samples(videos: Sequence[VoteSample]) -> Reliability:
     names = sorted({name for video in videos for name in video.names})
     if len(names) < 2:
         return Reliability()
     number = {name: index for index, name in enumerate(names)}
     numbers = [np.array([number[name] for name in video.names]) for video in videos]
-    marked = Spans.end_to_end([video.marked for video in videos], numbers)
-    seen = Spans.end_to_end([video.seen for video in videos], numbers)
+    marked = SegmentRanges.end_to_end([video.marked for video in videos], numbers)
+    seen = SegmentRanges.end_to_end([video.seen for video in videos], numbers)
 
     marked_count, seen_count = (spans.per_segment(np.ones(len(names))) for spans in (marked, seen))
     # What only one person saw says nothing about them.
@@ -189,7 +189,9 @@ def _weights(hit: np.ndarray, false_alarm: np.ndarray) -> np.ndarray:
     return np.round(np.array((np.log(hit / false_alarm) - left, left)) * 2**16) / 2**16
 
 
-def _log_odds(marked: Spans, seen: Spans, weights: np.ndarray, prevalence: float) -> np.ndarray:
+def _log_odds(
+    marked: SegmentRanges, seen: SegmentRanges, weights: np.ndarray, prevalence: float
+) -> np.ndarray:
     return (
         marked.per_segment(weights[0]) + seen.per_segment(weights[1]) + np.log(prevalence / (1 - prevalence))
     )

@@ -17,7 +17,7 @@ from engine.marks import MAX_CHOICES, Mark, Viewing
 SPREAD_COLUMNS = ("start_spread", "end_spread")
 
 
-class Agreed(NamedTuple):
+class ConsensusMark(NamedTuple):
     """An interval of the consensus or, with equal times, a point, and what stands behind it.
 
     `support` is the share of those who saw it that marked it, averaged over its time. A spread is the
@@ -45,7 +45,7 @@ class Agreed(NamedTuple):
         return Mark(self.start_ms, self.end_ms, self.support, answers)
 
 
-def describe(agreed: Sequence[Interval], votes: Votes) -> list[Agreed]:
+def describe(agreed: Sequence[Interval], votes: Votes) -> list[ConsensusMark]:
     marked, seen = votes.count()
     supported_ms = votes.integrate(marked / np.maximum(seen, 1), agreed)
     supporters = _supporters(agreed, votes.ballots)
@@ -55,7 +55,7 @@ def describe(agreed: Sequence[Interval], votes: Votes) -> list[Agreed]:
     ]
 
 
-def describe_point(event: Candidate) -> Agreed:
+def describe_point(event: Candidate) -> ConsensusMark:
     supporters = [Supporter(point.time_ms, point.time_ms, 0, point.answers) for point in event.points]
     support = round(len(event.points) / event.voters, 3)
     return _describe_one(Interval(event.time_ms, event.time_ms), support, supporters)
@@ -108,13 +108,13 @@ def _supporters(agreed: Sequence[Interval], ballots: Iterable[Ballot]) -> dict[I
     return supporters
 
 
-def _describe_one(interval: Interval, support: float, supporters: list[Supporter]) -> Agreed:
+def _describe_one(interval: Interval, support: float, supporters: list[Supporter]) -> ConsensusMark:
     given: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for supporter in supporters:
         for question, answer in supporter.answers.items():
             if answer and question not in SPREAD_COLUMNS:
                 given[question][answer].append(supporter.shared_ms)
-    return Agreed(
+    return ConsensusMark(
         *interval,
         support,
         len(supporters),

@@ -19,7 +19,7 @@ from engine.labels.ballots import (
 from engine.labels.groups import one_at_a_time
 from engine.labels.merging import Consensus, merge
 from engine.labels.rule import DEFAULT_RULE, Rule
-from engine.labels.support import Agreed, free_text_questions
+from engine.labels.support import ConsensusMark, free_text_questions
 from engine.marks import CHECKING_ROLES, Group, Mark, Point, Role, Track, Viewing
 
 
@@ -34,7 +34,7 @@ class Truth:
     @classmethod
     def of(
         cls,
-        agreed: Iterable[Agreed],
+        agreed: Iterable[ConsensusMark],
         seen: Intervals,
         free_text: Collection[str] = (),
         with_spread: bool = False,

@@ -14,7 +14,7 @@ from engine.marks import Viewing
 
 
 @dataclass(frozen=True, slots=True)
-class Spans:
+class SegmentRanges:
     """People's intervals: the i-th is `person[i]`'s, and covers the segments `first[i]` to `stop[i] - 1`."""
 
     person: np.ndarray
@@ -23,7 +23,9 @@ class Spans:
     segment_count: int
 
     @classmethod
-    def end_to_end(cls, parts: Sequence["Spans"], numbers: Sequence[np.ndarray], gap: int = 0) -> "Spans":
+    def end_to_end(
+        cls, parts: Sequence["SegmentRanges"], numbers: Sequence[np.ndarray], gap: int = 0
+    ) -> "SegmentRanges":
         """On one timeline, where a few array operations serve all. `numbers` renumbers each one's people."""
         offsets = np.cumsum([0, *(spans.segment_count + gap for spans in parts)])
         rows = [
@@ -38,13 +40,13 @@ class Spans:
         steps, size = weights[self.person], self.segment_count + 1
         return (np.bincount(self.first, steps, size) - np.bincount(self.stop, steps, size)).cumsum()[:-1]
 
-    def between(self, low: int, high: int) -> "Spans":
+    def between(self, low: int, high: int) -> "SegmentRanges":
         """The parts in the segments `low` to `high - 1`, which are numbered anew."""
         if high - low == self.segment_count:
             return self
         inside = np.flatnonzero((self.first < high) & (self.stop > low))
         first, stop = np.maximum(self.first[inside], low), np.minimum(self.stop[inside], high)
-        return Spans(self.person[inside], first - low, stop - low, high - low)
+        return SegmentRanges(self.person[inside], first - low, stop - low, high - low)
 
     def per_person(self, values: np.ndarray, people: int) -> np.ndarray:
         """For each person, the sum of the values of the segments that they cover."""
@@ -59,8 +61,8 @@ class Votes:
     ballots: Sequence[Ballot]
     duration_ms: int
     edges_ms: np.ndarray
-    marked: Spans
-    seen: Spans
+    marked: SegmentRanges
+    seen: SegmentRanges
 
     @classmethod
     def of(cls, ballots: Sequence[Ballot], duration_ms: int) -> "Votes":
@@ -68,9 +70,9 @@ class Votes:
         seen_by, seen_ms = _flatten([ballot.track.seen for ballot in ballots])
         edges_ms = edges_of(marked_ms, seen_ms, np.array([0, duration_ms]))
 
-        def spans(person: np.ndarray, times_ms: np.ndarray) -> Spans:
+        def spans(person: np.ndarray, times_ms: np.ndarray) -> SegmentRanges:
             first, stop = edges_ms.searchsorted(times_ms.T)
-            return Spans(person, first, stop, len(edges_ms) - 1)
+            return SegmentRanges(person, first, stop, len(edges_ms) - 1)
 
         return cls(ballots, duration_ms, edges_ms, spans(marked_by, marked_ms), spans(seen_by, seen_ms))
 
@@ -83,8 +85,8 @@ class Votes:
             [ballot for part in parts for ballot in part.ballots],
             len(parts) * step_ms,
             np.concatenate([part.edges_ms + number * step_ms for number, part in enumerate(parts)]),
-            Spans.end_to_end([part.marked for part in parts], numbers, gap=1),
-            Spans.end_to_end([part.seen for part in parts], numbers, gap=1),
+            SegmentRanges.end_to_end([part.marked for part in parts], numbers, gap=1),
+            SegmentRanges.end_to_end([part.seen for part in parts], numbers, gap=1),
         )
 
     @cached_property
@@ -132,7 +134,7 @@ class Votes:
             self.duration_ms,
             self.edges_ms[low : high + 1],
             *(
-                Spans(present.searchsorted(spans.person), spans.first, spans.stop, high - low)
+                SegmentRanges(present.searchsorted(spans.person), spans.first, spans.stop, high - low)
                 for spans in (marked, seen)
             ),
         )

@@ -15,9 +15,8 @@ from engine.errors import InputError
 from engine.formats.bundle import Bundle
 from engine.formats.reading import File
 from engine.marks import Viewing
-from engine.operations.downloads import fetch_picture_weights
 from engine.operations.inputs import Videos, load, name_of, rule_for, video_rows
-from engine.pictures.weights import NoWeightsError
+from engine.pictures.weights import NoWeightsError, fetch_picture_weights
 from engine.progress import Bars, part_of
 
 FEW_INTERVALS = 20

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from engine.formats import Corpus, read_corpus, read_videos
+from engine.formats import LoadedLabels, load_labels, read_videos
 from engine.formats.corpus import log_warnings
 from engine.formats.reading import File
 from engine.formats.source import Source
@@ -19,15 +19,15 @@ def video_rows(videos: Videos) -> Sequence[VideoInfo]:
     return read_videos(videos) if isinstance(videos, Path) else videos or ()
 
 
-def load(*sets: Sequence[File], videos: Videos = None, **reading: Any) -> Corpus:
+def load(*sets: Sequence[File], videos: Videos = None, **reading: Any) -> LoadedLabels:
     """Reads each set of label files, and the table of videos, with one name and duration for each video."""
-    corpus = read_corpus(*sets, videos=video_rows(videos), **reading)
-    log_warnings(corpus.warnings)
-    return corpus
+    loaded = load_labels(*sets, videos=video_rows(videos), **reading)
+    log_warnings(loaded.warnings)
+    return loaded
 
 
-def rule_for(corpus: Corpus, exclusive: Sequence[str], **choices: Any) -> Rule:
-    viewings = (viewing for of_set in corpus.labels for viewing in of_set)
+def rule_for(loaded: LoadedLabels, exclusive: Sequence[str], **choices: Any) -> Rule:
+    viewings = (viewing for of_set in loaded.labels for viewing in of_set)
     return Rule(groups=parse_groups(exclusive, viewings), **choices)
 
 

@@ -11,7 +11,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from engine.errors import InputError
-from engine.formats import Corpus
+from engine.formats import LoadedLabels
 from engine.formats.bundle import Bundle
 from engine.formats.corpus import known_videos, log_warnings
 from engine.formats.notices import FileError, Notice
@@ -48,16 +48,16 @@ def consensus(
 ) -> Bundle:
     from engine.labels.truth import consensus_viewings
 
-    corpus = load(labels, videos=videos, **reading)
-    crowd = _crowd(corpus, labels)
+    loaded = load(labels, videos=videos, **reading)
+    crowd = _crowd(loaded, labels)
     if rule == "weighted" and _has_company(crowd):
-        corpus.warn_of_guesses()
+        loaded.warn_of_guesses()
     chosen = rule_for(
-        corpus, exclusive, name=rule, tolerance_ms=tolerance_ms, min_length_ms=min_length_ms or 0
+        loaded, exclusive, name=rule, tolerance_ms=tolerance_ms, min_length_ms=min_length_ms or 0
     )
-    known_ms = corpus.known_durations_ms
-    merged = consensus_viewings(crowd, corpus.durations_ms, chosen, known=known_ms)
-    return Bundle.of(merged, known_ms, corpus.definitions)
+    known_ms = loaded.known_durations_ms
+    merged = consensus_viewings(crowd, loaded.durations_ms, chosen, known=known_ms)
+    return Bundle.of(merged, known_ms, loaded.definitions)
 
 
 @collector_paused()
@@ -73,17 +73,17 @@ def agreement(
     from engine.agreement.figures import agreement_of
     from engine.labels.truth import true_tracks
 
-    corpus = load(labels, *([reference] if reference else []), videos=videos, **reading)
-    crowd = _crowd(corpus, labels, in_company=not reference)
-    corpus.warn_of_guesses()
-    chosen = rule_for(corpus, exclusive, name=rule, tolerance_ms=tolerance_ms)
-    true = true_tracks(corpus.labels[1], corpus.durations_ms, chosen) if reference else {}
+    loaded = load(labels, *([reference] if reference else []), videos=videos, **reading)
+    crowd = _crowd(loaded, labels, in_company=not reference)
+    loaded.warn_of_guesses()
+    chosen = rule_for(loaded, exclusive, name=rule, tolerance_ms=tolerance_ms)
+    true = true_tracks(loaded.labels[1], loaded.durations_ms, chosen) if reference else {}
     if reference and not any(viewing.label in true.get(viewing.video, ()) for viewing in crowd):
         raise InputError(
             f"{name_of(reference)} covers nothing that the annotators saw. Check its videos and labels."
         )
-    scenarios = {name: video.scenario for name, video in corpus.videos.items()}
-    return agreement_of(corpus.viewings, corpus.durations_ms, chosen, reference=true, scenarios=scenarios)
+    scenarios = {name: video.scenario for name, video in loaded.videos.items()}
+    return agreement_of(loaded.viewings, loaded.durations_ms, chosen, reference=true, scenarios=scenarios)
 
 
 @collector_paused()
@@ -93,12 +93,12 @@ def report(
     """The page, and the figures on it."""
     from engine.report.page import reliability_report
 
-    corpus = load(labels, videos=videos, **reading)
-    crowd = _crowd(corpus, labels, in_company=True)
-    corpus.warn_of_guesses()
-    rule = rule_for(corpus, exclusive, tolerance_ms=tolerance_ms)
+    loaded = load(labels, videos=videos, **reading)
+    crowd = _crowd(loaded, labels, in_company=True)
+    loaded.warn_of_guesses()
+    rule = rule_for(loaded, exclusive, tolerance_ms=tolerance_ms)
     sources = [PurePath(name_of([file])).name for file in labels]
-    return reliability_report(crowd, corpus.durations_ms, rule, sources, guessed=corpus.guessed)
+    return reliability_report(crowd, loaded.durations_ms, rule, sources, guessed=loaded.guessed)
 
 
 @collector_paused()
@@ -118,16 +118,16 @@ def summary(
         raise FileError(Notice("A bin cannot be empty.", "Give {bin} a number of seconds above 0."))
     if transitions and (bin_ms or by or not exclusive):
         raise FileError(Notice("", "{transitions} needs {exclusive}, and takes neither {bin} nor {by}."))
-    corpus = load(labels, videos=videos, **reading)
-    groups = rule_for(corpus, exclusive).groups
+    loaded = load(labels, videos=videos, **reading)
+    groups = rule_for(loaded, exclusive).groups
     if transitions:
-        found = summaries.transitions(corpus.viewings, corpus.durations_ms, groups)
-        return summaries.transition_table(found, corpus.videos)
-    corpus.warn_of_guesses()
-    points = (label.name for label in corpus.definitions if label.kind == "point")
-    viewings = one_at_a_time(corpus.viewings, groups)
-    budgets = summaries.time_budgets(viewings, corpus.durations_ms, bin_ms, points, by)
-    return summaries.budget_table(budgets, corpus.videos, bool(bin_ms), by)
+        found = summaries.transitions(loaded.viewings, loaded.durations_ms, groups)
+        return summaries.transition_table(found, loaded.videos)
+    loaded.warn_of_guesses()
+    points = (label.name for label in loaded.definitions if label.kind == "point")
+    viewings = one_at_a_time(loaded.viewings, groups)
+    budgets = summaries.time_budgets(viewings, loaded.durations_ms, bin_ms, points, by)
+    return summaries.budget_table(budgets, loaded.videos, bool(bin_ms), by)
 
 
 @collector_paused()
@@ -141,13 +141,13 @@ def score(
 ) -> Figures:
     from engine.scoring import score_figures
 
-    corpus = load(predicted, truth, videos=videos, only_marked=True, **reading)
-    if not corpus.labels[1]:
+    loaded = load(predicted, truth, videos=videos, only_marked=True, **reading)
+    if not loaded.labels[1]:
         raise InputError(f"{name_of(truth)} names no video, so there is nothing to score against.")
-    if any(map(_has_company, corpus.labels)):
-        corpus.warn_of_guesses()
-    rule = rule_for(corpus, exclusive, tolerance_ms=tolerance_ms)
-    return score_figures(corpus.labels[0], corpus.labels[1], corpus.durations_ms, rule)
+    if any(map(_has_company, loaded.labels)):
+        loaded.warn_of_guesses()
+    rule = rule_for(loaded, exclusive, tolerance_ms=tolerance_ms)
+    return score_figures(loaded.labels[0], loaded.labels[1], loaded.durations_ms, rule)
 
 
 @collector_paused()
@@ -157,12 +157,12 @@ def timeline(
     """As SVG."""
     from engine.report.timeline import timeline_svg
 
-    corpus = load(labels, videos=videos, **reading)
-    return timeline_svg(corpus.viewings, corpus.durations_ms, start_ms, end_ms)
+    loaded = load(labels, videos=videos, **reading)
+    return timeline_svg(loaded.viewings, loaded.durations_ms, start_ms, end_ms)
 
 
-def _crowd(corpus: Corpus, labels: Sequence[File], in_company: bool = False) -> list[Viewing]:
-    crowd = [viewing for viewing in corpus.viewings if viewing.role == "crowd"]
+def _crowd(loaded: LoadedLabels, labels: Sequence[File], in_company: bool = False) -> list[Viewing]:
+    crowd = [viewing for viewing in loaded.viewings if viewing.role == "crowd"]
     if not crowd:
         raise InputError(
             f"{name_of(labels)}: there is nobody to count. Only rows whose role is crowd, or empty, vote."

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from huggingface_hub.utils import httpx, tqdm
 
 from engine.errors import InputError
 from engine.files import content_hash
-from engine.progress import Progress, silent
+from engine.progress import Bars, Progress, silent
 
 SETTING = "LINGER_MODELS"
 FILE = "model.safetensors"
@@ -131,3 +132,11 @@ def _missing(repository: str, file: str, cause: str) -> NoWeightsError:
         f"The weights {repository} are not in {weights_folder()}, and {cause}. Try again later, or "
         f"put their {file} into a folder and set {SETTING} to it."
     )
+
+
+def fetch_picture_weights(bars: Bars) -> None:
+    """With a bar, if they have to be downloaded. Raises NoWeightsError."""
+    title = f"Downloading {DINOV2.repository}, {DINOV2.size / 1e6:.0f} MB"
+    with ExitStack() as stack:
+        bar = cache(lambda: stack.enter_context(bars(title)))  # it appears with the first bytes
+        DINOV2.fetch(lambda share: bar()(share))

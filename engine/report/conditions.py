@@ -10,7 +10,7 @@ from engine.marks import Group
 from engine.report.charts import shaded_matrix
 from engine.report.markup import Html
 from engine.report.plots import Scale, dot_plot, line_plot, number
-from engine.summaries import Budget, Spread, Transition
+from engine.summaries import Spread, TimeBudget, Transition
 
 
 class Measure(NamedTuple):
@@ -18,7 +18,7 @@ class Measure(NamedTuple):
     field: str
     scale: int = 1
 
-    def of(self, budget: Budget) -> float | None:
+    def of(self, budget: TimeBudget) -> float | None:
         value: float | None = getattr(budget, self.field)
         return value and value * self.scale
 
@@ -39,15 +39,15 @@ class Conditions(NamedTuple):
     values: Sequence[str]
     of_video: Mapping[str, str]
 
-    def split(self, budgets: Iterable[Budget]) -> dict[str, list[Budget]]:
+    def split(self, budgets: Iterable[TimeBudget]) -> dict[str, list[TimeBudget]]:
         """Every condition is there, so that it has the same colour and place in every plot."""
-        found: dict[str, list[Budget]] = {value: [] for value in self.values}
+        found: dict[str, list[TimeBudget]] = {value: [] for value in self.values}
         for budget in budgets:
             found[self.of_video[budget.video]].append(budget)
         return found
 
 
-def whole_plot(budgets: Sequence[Budget], conditions: Conditions, measure: Measure) -> Html | None:
+def whole_plot(budgets: Sequence[TimeBudget], conditions: Conditions, measure: Measure) -> Html | None:
     """Of one label."""
     values = {
         name: _values(of_condition, measure) for name, of_condition in conditions.split(budgets).items()
@@ -56,7 +56,7 @@ def whole_plot(budgets: Sequence[Budget], conditions: Conditions, measure: Measu
 
 
 def binned_plot(
-    budgets: Sequence[Budget], conditions: Conditions, measure: Measure, bin_ms: int
+    budgets: Sequence[TimeBudget], conditions: Conditions, measure: Measure, bin_ms: int
 ) -> Html | None:
     """Of one label, the mean of each time bin. A video's last bin is left out if it is mostly missing."""
     unit, unit_ms = ("min", 60_000) if bin_ms >= 30_000 else ("s", 1000)
@@ -74,8 +74,8 @@ def binned_plot(
     return line_plot(series, {tick: f"{tick:g}" for tick in ticks}, titles)
 
 
-def means_table(by_label: Mapping[str, Sequence[Budget]], conditions: Conditions) -> Table:
-    def cell(budgets: Sequence[Budget], measure: Measure) -> str:
+def means_table(by_label: Mapping[str, Sequence[TimeBudget]], conditions: Conditions) -> Table:
+    def cell(budgets: Sequence[TimeBudget], measure: Measure) -> str:
         if not (spread := Spread.of(_values(budgets, measure).values())):
             return "–"
         deviation = "" if spread.deviation is None else f" ± {number(spread.deviation)}"
@@ -91,7 +91,7 @@ def means_table(by_label: Mapping[str, Sequence[Budget]], conditions: Conditions
     return Table("Mean ± standard deviation", header, rows, labels=2)
 
 
-def videos_table(budgets: Iterable[Budget], conditions: Conditions) -> Table:
+def videos_table(budgets: Iterable[TimeBudget], conditions: Conditions) -> Table:
     rows = [
         [
             *(budget.video, conditions.of_video[budget.video], budget.label),
@@ -121,5 +121,5 @@ def transition_matrices(found: Iterable[Transition], group: Group, conditions: C
     }
 
 
-def _values(budgets: Iterable[Budget], measure: Measure) -> dict[str, float]:
+def _values(budgets: Iterable[TimeBudget], measure: Measure) -> dict[str, float]:
     return {budget.video: value for budget in budgets if (value := measure.of(budget)) is not None}

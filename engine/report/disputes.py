@@ -19,7 +19,7 @@ MOST_CONFUSIONS = 12
 WINDOW_MS = 120_000
 
 
-class Disputes:
+class DisputeLists:
     """Of one label or group. `anchor` begins the ids of its lists, to which the cells of a matrix link."""
 
     def __init__(self, merged: Merged, labels: Group, rule: Rule, anchor: str) -> None:

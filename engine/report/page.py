@@ -13,7 +13,7 @@ from engine.labels.rule import Rule
 from engine.labels.support import free_text_questions
 from engine.marks import Viewing
 from engine.report.charts import coder_matrix, confusion_matrix, reliability_chart
-from engine.report.disputes import Disputes
+from engine.report.disputes import DisputeLists
 from engine.report.markup import Content, Html, table_of, tag
 
 MOST_SOURCES_NAMED = 6
@@ -75,12 +75,12 @@ def _details(merged: Merged, figures: Figures, rule: Rule) -> Iterator[Content]:
     paired = {
         name: label_figures for name, label_figures in figures["labels"].items() if label_figures["pairs"]
     }
-    disputes = {name: Disputes(merged, (name,), rule, f"label{n}") for n, name in enumerate(paired)}
+    disputes = {name: DisputeLists(merged, (name,), rule, f"label{n}") for n, name in enumerate(paired)}
     if any(len(label_figures["pairs"]) > 1 for label_figures in paired.values()):
         yield _matrices(paired, disputes)
     for number, group in enumerate(figures["groups"]):
         if group["confusion"]:
-            of_group = Disputes(merged if paired else {}, tuple(group["labels"]), rule, f"group{number}")
+            of_group = DisputeLists(merged if paired else {}, tuple(group["labels"]), rule, f"group{number}")
             yield _confusion(group, of_group)
     if disputed := [name for name in paired if disputes[name].moments]:
         yield tag("h2", "Where they differ")
@@ -89,7 +89,7 @@ def _details(merged: Merged, figures: Figures, rule: Rule) -> Iterator[Content]:
             yield disputes[name].worst_stretch(), disputes[name].by_pair()
 
 
-def _matrices(labels: Mapping[str, Figures], disputes: Mapping[str, Disputes]) -> Iterator[Content]:
+def _matrices(labels: Mapping[str, Figures], disputes: Mapping[str, DisputeLists]) -> Iterator[Content]:
     yield tag("h2", "Coder against coder")
     yield tag(
         "p.muted",
@@ -105,7 +105,7 @@ def _matrices(labels: Mapping[str, Figures], disputes: Mapping[str, Disputes]) -
     )
 
 
-def _confusion(group: Figures, disputes: Disputes) -> Iterator[Content]:
+def _confusion(group: Figures, disputes: DisputeLists) -> Iterator[Content]:
     yield tag("h2", "What is confused with what")
     yield tag("p", f"Over this exclusive group, kappa is {estimate_text(group, 'kappa')}.")
     yield confusion_matrix(group, disputes.confusion_link)

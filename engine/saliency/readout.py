@@ -35,7 +35,7 @@ def patch_tokens(network: Network, picture: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Example:
+class TrainingFrame:
     """A frame with true gaze. `log_prior`, a map, is whatever else will be added to the readout's."""
 
     tokens: np.ndarray
@@ -61,7 +61,7 @@ class Readout:
     def of_place(self, coming_turn: np.ndarray) -> np.ndarray:
         return _place_terms(MAP_SIZE, coming_turn) @ self.weights[WIDTH:].astype(np.float32)
 
-    def fitted(self, examples: Sequence[Example], penalty: float) -> Readout:
+    def fitted(self, examples: Sequence[TrainingFrame], penalty: float) -> Readout:
         """The most likely readout, less `penalty` times half its squared distance from this one.
 
         Each example counts once, however many points it has.
@@ -84,7 +84,7 @@ class Readout:
         )
 
 
-def _by_patch(example: Example) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _by_patch(example: TrainingFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each patch's terms, its log prior, and its share of the example's points."""
     rows, columns, _ = example.tokens.shape
     terms = np.dstack([example.tokens, _place_terms((columns, rows), example.coming_turn)])

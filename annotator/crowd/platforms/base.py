@@ -138,13 +138,13 @@ class Quote:
 
 
 @dataclass(frozen=True)
-class Standing:
+class OfferState:
     phase: Phase
     places: int
 
 
 @dataclass(frozen=True)
-class Attempt:
+class Participation:
     """One person in one place. Neither id will do alone: MTurk hands a leaver's id to the next worker."""
 
     submission_id: str  # empty where a platform has none
@@ -153,7 +153,7 @@ class Attempt:
 
 @dataclass(frozen=True)
 class Report:
-    attempt: Attempt
+    attempt: Participation
     status: Status
     approves_itself_at: datetime | None = None
 
@@ -197,32 +197,32 @@ class Platform(Protocol):
     def set_places(self, offer: Offer) -> None:
         """Raises the places to `offer.places` in all."""
 
-    def standing(self, offer: Offer) -> Standing | None:
+    def offer_state(self, offer: Offer) -> OfferState | None:
         """None if the platform cannot say."""
 
-    def read_arrival(self, offer: Offer, query: Mapping[str, str]) -> Attempt | None:
+    def read_arrival(self, offer: Offer, query: Mapping[str, str]) -> Participation | None:
         """Who an entry address says has come, unconfirmed. None for a preview."""
 
-    def farewell(self, offer: Offer, attempt: Attempt) -> Farewell: ...
+    def farewell(self, offer: Offer, attempt: Participation) -> Farewell: ...
 
     def reports(self, offer: Offer) -> Iterator[Report]: ...
 
-    def report(self, offer: Offer, attempt: Attempt) -> Report | None:
+    def report(self, offer: Offer, attempt: Participation) -> Report | None:
         """None if the platform does not know of this person in this place."""
 
-    def approve(self, attempt: Attempt) -> None: ...
+    def approve(self, attempt: Participation) -> None: ...
 
-    def reject(self, attempt: Attempt, ground: Ground, message: str) -> None: ...
+    def reject(self, attempt: Participation, ground: Ground, message: str) -> None: ...
 
-    def ask_to_return(self, attempt: Attempt, message: str) -> None: ...
+    def ask_to_return(self, attempt: Participation, message: str) -> None: ...
 
     def set_excluded(self, offer: Offer, participant_id: str, excluded: bool) -> None:
         """Hides a running offer from someone, where the platform can."""
 
-    def bonuses_cents(self, attempt: Attempt) -> list[int]:
+    def bonuses_cents(self, attempt: Participation) -> list[int]:
         """The bonuses that have reached this attempt."""
 
-    def send_bonus(self, offer: Offer, attempt: Attempt, cents: int, message: str, key: str) -> None:
+    def send_bonus(self, offer: Offer, attempt: Participation, cents: int, message: str, key: str) -> None:
         """Asks for the payment at most once. Only this call raises `UnclearError`."""
 
 

@@ -9,10 +9,10 @@ from urllib.parse import quote
 
 from annotator.crowd.money import divided_up
 from annotator.crowd.platforms.base import (
-    Attempt,
     Farewell,
     Ground,
     Offer,
+    Participation,
     Quote,
     RefusedError,
     Report,
@@ -55,10 +55,10 @@ class Link:
     def bonus_fee_cents(self, offer: Offer, bonus_cents: int) -> int:
         return divided_up(bonus_cents * (offer.settings.get("fee_percent") or 0), 100)
 
-    def read_arrival(self, offer: Offer, query: Mapping[str, str]) -> Attempt:
-        return Attempt("", id_in(query, offer.settings["id_parameter"]))
+    def read_arrival(self, offer: Offer, query: Mapping[str, str]) -> Participation:
+        return Participation("", id_in(query, offer.settings["id_parameter"]))
 
-    def farewell(self, offer: Offer, attempt: Attempt) -> Farewell:
+    def farewell(self, offer: Offer, attempt: Participation) -> Farewell:
         if url := offer.settings.get("redirect_url"):
             return Farewell(url=url.replace("{id}", quote(attempt.participant_id, safe="")))
         return Farewell(code=offer.settings.get("code") or offer.completion_code)
@@ -78,7 +78,7 @@ class Link:
     def reports(self, offer: Offer) -> Iterator[Report]:
         return iter(())
 
-    def bonuses_cents(self, attempt: Attempt) -> list[int]:
+    def bonuses_cents(self, attempt: Participation) -> list[int]:
         return []
 
     def pause(self, offer: Offer) -> None: ...
@@ -87,17 +87,17 @@ class Link:
 
     def set_places(self, offer: Offer) -> None: ...
 
-    def standing(self, offer: Offer) -> None: ...
+    def offer_state(self, offer: Offer) -> None: ...
 
-    def report(self, offer: Offer, attempt: Attempt) -> None: ...
+    def report(self, offer: Offer, attempt: Participation) -> None: ...
 
-    def approve(self, attempt: Attempt) -> None: ...
+    def approve(self, attempt: Participation) -> None: ...
 
-    def reject(self, attempt: Attempt, ground: Ground, message: str) -> None: ...
+    def reject(self, attempt: Participation, ground: Ground, message: str) -> None: ...
 
-    def ask_to_return(self, attempt: Attempt, message: str) -> None: ...
+    def ask_to_return(self, attempt: Participation, message: str) -> None: ...
 
     def set_excluded(self, offer: Offer, participant_id: str, excluded: bool) -> None: ...
 
-    def send_bonus(self, offer: Offer, attempt: Attempt, cents: int, message: str, key: str) -> None:
+    def send_bonus(self, offer: Offer, attempt: Participation, cents: int, message: str, key: str) -> None:
         raise RefusedError("Linger cannot pay people who came by a link. Pay them where you found them.")

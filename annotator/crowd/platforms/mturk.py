@@ -11,16 +11,16 @@ from xml.sax.saxutils import escape
 from annotator.crowd.money import decimal_text, divided_up, to_cents
 from annotator.crowd.platforms.base import (
     TIMEOUT_S,
-    Attempt,
     Farewell,
     Ground,
     Offer,
+    OfferState,
+    Participation,
     Phase,
     Quote,
     RefusedError,
     Report,
     Setting,
-    Standing,
     Status,
     Terms,
     UnavailableError,
@@ -106,7 +106,7 @@ class MTurk:
     stop = pause
 
     def set_places(self, offer: Offer) -> None:
-        if (more := offer.places - self.standing(offer).places) > 0:
+        if (more := offer.places - self.offer_state(offer).places) > 0:
             _call(
                 "create_additional_assignments_for_hit",
                 retry=False,
@@ -115,19 +115,19 @@ class MTurk:
                 UniqueRequestToken=f"{offer.key}-{offer.places}",
             )
 
-    def standing(self, offer: Offer) -> Standing:
+    def offer_state(self, offer: Offer) -> OfferState:
         hit = _call("get_hit", HITId=offer.remote_id)["HIT"]
         expired = hit["Expiration"] <= datetime.now(UTC)
-        return Standing(Phase.PAUSED if expired else Phase.OPEN, hit["MaxAssignments"])
+        return OfferState(Phase.PAUSED if expired else Phase.OPEN, hit["MaxAssignments"])
 
-    def read_arrival(self, offer: Offer, query: Mapping[str, str]) -> Attempt | None:
+    def read_arrival(self, offer: Offer, query: Mapping[str, str]) -> Participation | None:
         if query.get("assignmentId") == PREVIEW:
             return None
         if (query.get("hitId"), query.get("turkSubmitTo", "").rstrip("/")) != (offer.remote_id, _site()):
             raise RefusedError("This address does not belong to the HIT. Open it from your list of HITs.")
-        return Attempt(id_in(query, "assignmentId"), id_in(query, "workerId"))
+        return Participation(id_in(query, "assignmentId"), id_in(query, "workerId"))
 
-    def farewell(self, offer: Offer, attempt: Attempt) -> Farewell:
+    def farewell(self, offer: Offer, attempt: Participation) -> Farewell:
         # MTurk drops a form that holds the assignment's id and nothing else.
         fields = {"assignmentId": attempt.submission_id, "finished": "yes"}
         return Farewell(url=f"{_site()}/mturk/externalSubmit", fields=fields)
@@ -135,20 +135,20 @@ class MTurk:
     def reports(self, offer: Offer) -> Iterator[Report]:
         return map(_report, _pages("list_assignments_for_hit", "Assignments", HITId=offer.remote_id))
 
-    def report(self, offer: Offer, attempt: Attempt) -> Report | None:
+    def report(self, offer: Offer, attempt: Participation) -> Report | None:
         try:
             report = _report(_call("get_assignment", AssignmentId=attempt.submission_id)["Assignment"])
         except RefusedError:  # MTurk tells of an assignment only once it is submitted
             return None
         return report if report.attempt == attempt else None
 
-    def approve(self, attempt: Attempt) -> None:
+    def approve(self, attempt: Participation) -> None:
         _call("approve_assignment", retry=False, AssignmentId=attempt.submission_id)
 
-    def reject(self, attempt: Attempt, ground: Ground, message: str) -> None:
+    def reject(self, attempt: Participation, ground: Ground, message: str) -> None:
         _call("reject_assignment", retry=False, AssignmentId=attempt.submission_id, RequesterFeedback=message)
 
-    def ask_to_return(self, attempt: Attempt, message: str) -> None:
+    def ask_to_return(self, attempt: Participation, message: str) -> None:
         raise RefusedError("A HIT cannot be returned once it is submitted.")
 
     def set_excluded(self, offer: Offer, participant_id: str, excluded: bool) -> None:
@@ -159,11 +159,11 @@ class MTurk:
         if not excluded:
             _call("disassociate_qualification_from_worker", retry=False, **holder)
 
-    def bonuses_cents(self, attempt: Attempt) -> list[int]:
+    def bonuses_cents(self, attempt: Participation) -> list[int]:
         bonuses = _pages("list_bonus_payments", "BonusPayments", AssignmentId=attempt.submission_id)
         return [to_cents(row["BonusAmount"]) for row in bonuses if row["WorkerId"] == attempt.participant_id]
 
-    def send_bonus(self, offer: Offer, attempt: Attempt, cents: int, message: str, key: str) -> None:
+    def send_bonus(self, offer: Offer, attempt: Participation, cents: int, message: str, key: str) -> None:
         try:
             _call(
                 "send_bonus",
@@ -240,7 +240,7 @@ def _expire(offer: Offer, moment: datetime) -> None:
 def _report(row: Mapping[str, Any]) -> Report:
     status = STATUSES.get(row["AssignmentStatus"], Status.UNKNOWN)
     approves_itself_at = row.get("AutoApprovalTime") if status == Status.SUBMITTED else None
-    return Report(Attempt(row["AssignmentId"], row["WorkerId"]), status, approves_itself_at)
+    return Report(Participation(row["AssignmentId"], row["WorkerId"]), status, approves_itself_at)
 
 
 def _pages(operation: str, items: str, **request: Any) -> Iterator[dict[str, Any]]:

@@ -10,16 +10,16 @@ from urllib.parse import quote, urljoin
 from annotator.crowd.money import decimal_text, divided_up
 from annotator.crowd.platforms import prolific_api as api
 from annotator.crowd.platforms.base import (
-    Attempt,
     Farewell,
     Ground,
     Offer,
+    OfferState,
+    Participation,
     Phase,
     Quote,
     RefusedError,
     Report,
     Setting,
-    Standing,
     Status,
     Terms,
     UnavailableError,
@@ -141,19 +141,19 @@ class Prolific:
             api.call_once("POST", f"studies/{offer.remote_id}/transition/", json={"action": action})
 
     def set_places(self, offer: Offer) -> None:
-        if self.standing(offer).places < offer.places:
+        if self.offer_state(offer).places < offer.places:
             api.call_once(
                 "PATCH", f"studies/{offer.remote_id}/", json={"total_available_places": offer.places}
             )
 
-    def standing(self, offer: Offer) -> Standing:
+    def offer_state(self, offer: Offer) -> OfferState:
         study = _remote_study(offer)
-        return Standing(PHASES.get(study["status"], Phase.OPEN), study["total_available_places"])
+        return OfferState(PHASES.get(study["status"], Phase.OPEN), study["total_available_places"])
 
-    def read_arrival(self, offer: Offer, query: Mapping[str, str]) -> Attempt:
-        return Attempt(id_in(query, "SESSION_ID"), id_in(query, "PROLIFIC_PID"))
+    def read_arrival(self, offer: Offer, query: Mapping[str, str]) -> Participation:
+        return Participation(id_in(query, "SESSION_ID"), id_in(query, "PROLIFIC_PID"))
 
-    def farewell(self, offer: Offer, attempt: Attempt) -> Farewell:
+    def farewell(self, offer: Offer, attempt: Participation) -> Farewell:
         site = LIVE_SITE if api.base_url() == api.LIVE_URL else api.base_url()
         code = offer.completion_code
         return Farewell(code=code, url=urljoin(site, f"/submissions/complete?cc={code}"))
@@ -162,7 +162,7 @@ class Prolific:
         for row in api.results("submissions/", study=offer.remote_id):
             yield _report(row, row["participant_id"])
 
-    def report(self, offer: Offer, attempt: Attempt) -> Report | None:
+    def report(self, offer: Offer, attempt: Participation) -> Report | None:
         try:
             row = api.call("GET", _submission_path(attempt))
         except api.NotFoundError:
@@ -171,14 +171,14 @@ class Prolific:
             return None
         return _report(row, row["participant"])
 
-    def approve(self, attempt: Attempt) -> None:
+    def approve(self, attempt: Participation) -> None:
         api.call("POST", f"{_submission_path(attempt)}transition/", json={"action": "APPROVE"})
 
-    def reject(self, attempt: Attempt, ground: Ground, message: str) -> None:
+    def reject(self, attempt: Participation, ground: Ground, message: str) -> None:
         rejection = {"action": "REJECT", "message": message, "rejection_category": CATEGORIES[ground]}
         api.call("POST", f"{_submission_path(attempt)}transition/", json=rejection)
 
-    def ask_to_return(self, attempt: Attempt, message: str) -> None:
+    def ask_to_return(self, attempt: Participation, message: str) -> None:
         path = _submission_path(attempt)
         if not api.call("GET", path).get("return_requested"):
             api.call_once("POST", f"{path}request-return/", json={"request_return_reasons": [message]})
@@ -186,11 +186,11 @@ class Prolific:
     def set_excluded(self, offer: Offer, participant_id: str, excluded: bool) -> None:
         """Publishing freezes a study's filters. Linger turns the person away itself."""
 
-    def bonuses_cents(self, attempt: Attempt) -> list[int]:
+    def bonuses_cents(self, attempt: Participation) -> list[int]:
         paid = api.call("GET", _submission_path(attempt)).get("bonus_payments") or []
         return [round(cents) for cents in paid]
 
-    def send_bonus(self, offer: Offer, attempt: Attempt, cents: int, message: str, key: str) -> None:
+    def send_bonus(self, offer: Offer, attempt: Participation, cents: int, message: str, key: str) -> None:
         # This is the one place where Prolific takes pounds or dollars, not cents.
         order = {"study_id": offer.remote_id, "csv_bonuses": f"{attempt.submission_id},{decimal_text(cents)}"}
         batch = api.call("POST", "submissions/bonus-payments/", json=order)
@@ -205,7 +205,7 @@ def _project_path(offer: Offer) -> str:
     return f"projects/{quote(offer.settings['project'], safe='')}"
 
 
-def _submission_path(attempt: Attempt) -> str:
+def _submission_path(attempt: Participation) -> str:
     return f"submissions/{attempt.submission_id}/"
 
 
@@ -261,7 +261,7 @@ def _choice_ids(filter_id: str, names: list[str]) -> list[str]:
 
 
 def _report(row: Mapping[str, Any], participant_id: str) -> Report:
-    attempt, status = Attempt(row["id"], participant_id), STATUSES.get(row["status"], Status.UNKNOWN)
+    attempt, status = Participation(row["id"], participant_id), STATUSES.get(row["status"], Status.UNKNOWN)
     if status != Status.SUBMITTED or not row.get("completed_at"):
         return Report(attempt, status)
     completed_at = datetime.fromisoformat(row["completed_at"])

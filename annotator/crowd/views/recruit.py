@@ -12,7 +12,7 @@ from annotator.crowd.models import Budget, Recruitment
 from annotator.crowd.money import divided_up
 from annotator.crowd.pay_rate import pace, rate_of
 from annotator.crowd.platforms import PLATFORMS, platform_named
-from annotator.crowd.platforms.base import Attempt
+from annotator.crowd.platforms.base import Participation
 from annotator.crowd.queue import waiting_submissions
 from annotator.crowd.views import acting, refusal_shown
 from annotator.studies.access import owner
@@ -172,7 +172,7 @@ def _progress(recruitment: Recruitment) -> dict[str, object]:
         "places": budget.places_in(recruitment),
         "waiting": waiting_submissions(recruitment.study).filter(recruitment=recruitment).count(),
         "farewell": not recruitment.terms.has_api
-        and recruitment.platform.farewell(recruitment.offer, Attempt("", "")),
+        and recruitment.platform.farewell(recruitment.offer, Participation("", "")),
         "lacking": recruiting.places_lacking(recruitment),
         "address_changed": recruiting.address_changed(recruitment),
         "pay_list": not recruitment.terms.has_api and by_hand.pay_list(recruitment),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from django.db.models import QuerySet
 
 from annotator.jobs.models import Job, Urgency
-from annotator.jobs.queue import Kind, Unloaded
+from annotator.jobs.queue import JobKind, Unloaded
 from annotator.results.checking.models import Checking
 from annotator.storage.prepared import prepared
 from annotator.studies.models import Study, Video
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 else:
     updating = Unloaded("annotator.results.checking.updating")
 
-UPDATE = Kind(updating.update, "Choosing what to check", urgency=Urgency.AWAITED)
+UPDATE = JobKind(updating.update, "Choosing what to check", urgency=Urgency.AWAITED)
 LEAST_DELAY_S = 2
 REST = 4
 """A large study waits so many times as long as its last update took, so that updates never fill a worker."""

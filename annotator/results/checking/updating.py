@@ -26,7 +26,7 @@ from annotator.work.counting import answered
 from annotator.work.models import SpotCheck
 from engine.checking import planning
 from engine.checking.coverage import Coverage
-from engine.checking.estimate import Observation, estimate, fair_sample
+from engine.checking.estimate import BlindStretch, estimate, fair_sample
 from engine.detection.label_set import LabelSet
 from engine.intervals import NO_TIME, Intervals
 from engine.marks import Role
@@ -147,7 +147,7 @@ def _milestone(
         number: [{key: truth.track for key, truth in side[number].items()} for side in (truths, predicted)]
         for number in sampled
     }
-    observed = [Observation(stretch, *tracks[number]) for number, stretch in sample]
+    observed = [BlindStretch(stretch, *tracks[number]) for number, stretch in sample]
     if found := estimate(observed, [label.key for label in study.scheme.active], remainder_ms):
         milestone.overall = found.overall._asdict()
         milestone.labels = {

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from annotator.jobs.models import Job, Lane, Urgency
-from annotator.jobs.queue import Kind, Unloaded
+from annotator.jobs.queue import JobKind, Unloaded
 from annotator.results.detection.models import Choice, Prediction, TrainedModel
 from annotator.studies.models import Label, Study, Video
 
@@ -16,12 +16,12 @@ else:
     training = Unloaded("annotator.results.detection.training")
 
 # One function under three titles. They share a key, so a model never has two jobs running.
-TRAIN = Kind(training.complete_model, "Training", Lane.LONG)
-PREDICT = Kind(TRAIN.function, "Predicting", Lane.LONG)
-READ_PICTURES = Kind(TRAIN.function, "Reading the pictures", Lane.LONG, Urgency.BULK)
-EVALUATE = Kind(evaluating.run_evaluation, "Evaluating", Lane.LONG)
-RANK_CHUNKS = Kind(priority.rank_chunks, "Ordering the chunks")
-SEPARATE = Kind(storing.separate_groups, "Fitting predictions to the scheme", Lane.LONG)
+TRAIN = JobKind(training.complete_model, "Training", Lane.LONG)
+PREDICT = JobKind(TRAIN.function, "Predicting", Lane.LONG)
+READ_PICTURES = JobKind(TRAIN.function, "Reading the pictures", Lane.LONG, Urgency.BULK)
+EVALUATE = JobKind(evaluating.run_evaluation, "Evaluating", Lane.LONG)
+RANK_CHUNKS = JobKind(priority.rank_chunks, "Ordering the chunks")
+SEPARATE = JobKind(storing.separate_groups, "Fitting predictions to the scheme", Lane.LONG)
 
 
 def request_predictions(model: TrainedModel) -> None:

@@ -10,7 +10,7 @@ from annotator.results.detection.models import Prediction, TrainedModel
 from annotator.studies.locking import commit_in_turn
 from annotator.studies.models import Study, Video
 from engine.detection import detector
-from engine.detection.exclusion import exclusive
+from engine.detection.each_label import exclusive
 from engine.marks import Mark
 
 

@@ -27,10 +27,11 @@ from engine.formats.source import Source
 
 
 class Marks(StudyAPIView):
-    serializer_class = serializers.SubmissionSerializer
+    serializer_class = serializers.SubmittedMarksSerializer
 
     @extend_schema(
-        parameters=[serializers.MarksQuerySerializer], responses=serializers.SubmissionSerializer(many=True)
+        parameters=[serializers.MarksQuerySerializer],
+        responses=serializers.SubmittedMarksSerializer(many=True),
     )
     def get(self, request: Request, study_id: int) -> Response:
         """What people have submitted, oldest first, under their pseudonyms."""

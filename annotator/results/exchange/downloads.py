@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.utils.text import slugify
 
 from annotator.results.downloads import SMALL_VIDEO_MS, Download, are_few
-from annotator.results.exchange.exports import Selection, export_bytes, extension_of
+from annotator.results.exchange.exports import ExportScope, export_bytes, extension_of
 from annotator.studies.access import is_owner
 from annotator.studies.models import Study
 from annotator.web.errors import GoneError
@@ -32,7 +32,7 @@ def export_response(
         raise PermissionDenied("Only the study's owners can see who the annotators are.")
     chosen: dict[str, Any] = {"video_id": video_id, "model_id": model_id, "identities": identities}
     chosen["label_key"] = study.scheme.pick(label).key if label else None
-    selection = Selection(study, **chosen)
+    selection = ExportScope(study, **chosen)
     if video_id and not selection.videos:
         raise GoneError("This study has no such video. It may have been deleted.")
     extension = extension_of(selection, what, to)
@@ -45,5 +45,5 @@ def export_response(
 
 
 def _content(study: Study, what: str, to: str, marks_encoding: bool, **chosen: Any) -> bytes:
-    data = export_bytes(Selection(study, **chosen), what, to)
+    data = export_bytes(ExportScope(study, **chosen), what, to)
     return BOM_UTF8 + data if marks_encoding and not data.isascii() else data  # or Excel garbles accents

@@ -31,7 +31,7 @@ AnyMark = TypeVar("AnyMark", Mark, Point)
 
 
 @dataclass(frozen=True)
-class Selection:
+class ExportScope:
     """The part of a study that was asked for. Each content is a method that gives its viewings."""
 
     study: Study
@@ -137,45 +137,45 @@ def _in_order(marks: Iterable[AnyMark]) -> Iterator[AnyMark]:
 class Content(NamedTuple):
     title: str
     description: str
-    viewings: Callable[[Selection], list[Viewing]]
+    viewings: Callable[[ExportScope], list[Viewing]]
     formats: tuple[str, ...] = tuple(WRITERS)
 
 
 CONTENTS = {
-    "marks": Content("Marks", "Everyone's marks and answers, and the stretches they saw.", Selection.marks),
-    "consensus": Content("Consensus", "The annotators' marks, merged.", Selection.consensus),
+    "marks": Content("Marks", "Everyone's marks and answers, and the stretches they saw.", ExportScope.marks),
+    "consensus": Content("Consensus", "The annotators' marks, merged.", ExportScope.consensus),
     "corrected": Content(
         "Corrected consensus",
         "With your corrections, references and checks. Models train on this.",
-        Selection.corrected,
+        ExportScope.corrected,
     ),
     "final": Content(
         "Final",
         "The same, with the chosen model wherever nobody has looked. Each mark says who made it.",
-        Selection.final,
+        ExportScope.final,
     ),
     "predictions": Content(
         "Predictions",
         "What the chosen model found. On a video that it learned from, "
         "this is what it found when trained without that video, where that could be done.",
-        Selection.predictions,
+        ExportScope.predictions,
     ),
     "everything": Content(
         "Side by side",
         "Tiers for each annotator, the consensus and each model.",
-        Selection.everything,
+        ExportScope.everything,
         ("elan",),
     ),
 }
 
 
-class Offer(NamedTuple):
+class ExportChoice(NamedTuple):
     what: str
     content: Content
     available: bool
 
 
-def offers(study: Study) -> list[Offer]:
+def offers(study: Study) -> list[ExportChoice]:
     """What the page lists, and whether there is anything in it yet."""
     work = Assignment.objects.filter(video__study=study)
     marked = submitted(work).exists()
@@ -193,10 +193,10 @@ def offers(study: Study) -> list[Offer]:
         "predictions": predicted,
         "everything": marked or corrected or predicted,
     }
-    return [Offer(what, content, available[what]) for what, content in CONTENTS.items()]
+    return [ExportChoice(what, content, available[what]) for what, content in CONTENTS.items()]
 
 
-def extension_of(selection: Selection, what: str, to: str) -> str:
+def extension_of(selection: ExportScope, what: str, to: str) -> str:
     """Refuses what cannot be exported."""
     if what not in (*CONTENTS, "videos"):
         raise GoneError(f"Choose from: {', '.join(CONTENTS)}, videos.")
@@ -206,7 +206,7 @@ def extension_of(selection: Selection, what: str, to: str) -> str:
     return ".zip" if WRITERS[to].holds_one_video and not selection.video_id else WRITERS[to].extension
 
 
-def export_bytes(selection: Selection, what: str, to: str) -> bytes:
+def export_bytes(selection: ExportScope, what: str, to: str) -> bytes:
     if what == "videos":
         return videos_bytes(video_infos(selection.study, selection.videos))
     write = archive_bytes if extension_of(selection, what, to) == ".zip" else labels_bytes

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 from django.db.models import QuerySet
 
 from annotator.jobs.models import Job, Lane, Urgency
-from annotator.jobs.queue import Kind, Unloaded
+from annotator.jobs.queue import JobKind, Unloaded
 
 if TYPE_CHECKING:
     from annotator.results.exchange import imports
 else:
     imports = Unloaded("annotator.results.exchange.imports")
 
-READ = Kind(imports.read_job, "Reading an import", Lane.LONG, Urgency.AWAITED)
-STORE = Kind(imports.store_job, "Importing", Lane.LONG, Urgency.AWAITED)
+READ = JobKind(imports.read_job, "Reading an import", Lane.LONG, Urgency.AWAITED)
+STORE = JobKind(imports.store_job, "Importing", Lane.LONG, Urgency.AWAITED)
 
 
 def jobs_of(import_ids: Iterable[int]) -> QuerySet[Job]:

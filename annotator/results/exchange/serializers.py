@@ -141,7 +141,7 @@ class NewMarksSerializer(serializers.Serializer[Any]):
     viewings = ViewingSerializer(many=True, allow_empty=False)
 
 
-class SubmissionSerializer(serializers.Serializer[Any]):
+class SubmittedMarksSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     video_id = serializers.IntegerField()
     chunk_id = serializers.IntegerField(allow_null=True)

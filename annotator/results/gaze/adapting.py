@@ -10,7 +10,7 @@ from annotator.studies.locking import commit_in_turn
 from annotator.studies.models import Video
 from engine.formats.gaze import Gaze, read_gaze
 from engine.gaze.adaptation import MAX_FRAMES, adapt, examples_of
-from engine.gaze.film import Film
+from engine.gaze.film import GazeFilm
 from engine.gaze.truth import outside
 from engine.progress import Progress, part_of
 from engine.saliency.readout import Readout
@@ -31,7 +31,7 @@ def updated_adaptation(study_id: int, attempt: Attempt, progress: Progress) -> G
         video, part = truth.video, part_of(progress, number / len(truths), (number + 1) / len(truths))
         if gaze := public_gaze(truth):
             with media.fetched(video.proxy_key) as path:
-                film = Film(path, hidden=video.private)
+                film = GazeFilm(path, hidden=video.private)
                 examples[str(video.pk)] = examples_of(film, video.fps, gaze, MAX_FRAMES // len(truths), part)
     if len(examples) < 2:
         return None

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from django.db import transaction
 
 from annotator.jobs.models import Job, Lane
-from annotator.jobs.queue import Kind, Unloaded, cancel
+from annotator.jobs.queue import JobKind, Unloaded, cancel
 from annotator.results.gaze.models import GazeRun, GazeSecond
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Video
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 else:
     predicting = Unloaded("annotator.results.gaze.predicting")
 
-PREDICT = Kind(predicting.predict, "Predicting gaze", Lane.LONG)
-READ_TRUTH = Kind(predicting.read_truth, "Reading true gaze", Lane.LONG)
+PREDICT = JobKind(predicting.predict, "Predicting gaze", Lane.LONG)
+READ_TRUTH = JobKind(predicting.read_truth, "Reading true gaze", Lane.LONG)
 
 
 def require_ready(video: Video) -> None:

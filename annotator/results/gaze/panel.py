@@ -15,7 +15,7 @@ from engine.saliency.methods import DEFAULT_METHOD, METHODS
 
 
 @dataclass(frozen=True)
-class Upload:
+class UploadCard:
     truth: TrueGaze
     job: Job | None
     in_use: bool
@@ -34,7 +34,7 @@ class GazePanel:
     video: Video
     run: GazeRun | None
     job: Job | None
-    uploads: list[Upload]
+    uploads: list[UploadCard]
     stills: list[Still]
     adaptation: GazeAdaptation | None
     methods = METHODS
@@ -62,7 +62,7 @@ def gaze_panel(video: Video, engaged: Iterable[Interval] = ()) -> GazePanel:
         video,
         video.gaze_runs.filter(finished=True).first(),
         PREDICT.jobs(video_id=video.pk).first(),
-        [Upload(truth, jobs.get(key), truth is in_use) for key, truth in truths.items()],
+        [UploadCard(truth, jobs.get(key), truth is in_use) for key, truth in truths.items()],
         _stills(video, list(engaged)),
         current_adaptation(video.study_id),
     )

@@ -21,7 +21,7 @@ from engine.formats.notices import Notice
 from engine.formats.source import Source
 from engine.gaze.analysis import analyse
 from engine.gaze.digest import Digest, Digester
-from engine.gaze.film import Film
+from engine.gaze.film import GazeFilm
 from engine.gaze.scene import read_gaze_of
 from engine.gaze.truth import write_at_steady_rate
 from engine.intervals import Interval
@@ -91,7 +91,7 @@ def _fill(run: GazeRun, attempt: Attempt) -> None:
     method, truth = _prepared_method(run, attempt), true_gaze_in_use(video)
     methods = {run.method: method} | {"centre": make_method("centre")}
     with media.fetched(video.proxy_key) as path, Digester(keep) as watch:
-        film, gaze = Film(path, hidden=private), public_gaze(truth) if truth else None
+        film, gaze = GazeFilm(path, hidden=private), public_gaze(truth) if truth else None
         analysis = analyse(film, methods, gaze, watch=watch, progress=part_of(attempt.progress, ADAPTED, 1))
     store()
     with attempt.commit():

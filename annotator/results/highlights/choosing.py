@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from annotator.results.detection.predictions import video_predictions, warnings_of
-from annotator.results.highlights.models import Basis, Selection
+from annotator.results.highlights.models import Basis, FilmRequest
 from annotator.results.truth.queries import Results, current_truth
 from annotator.studies.models import Label, Video
 from engine.highlights import choose
@@ -12,30 +12,30 @@ from engine.intervals import Intervals
 from engine.marks import Mark
 
 
-class Source(NamedTuple):
+class Candidates(NamedTuple):
     marks: list[Mark]
     warnings: list[str]
 
 
-def label_of(video: Video, selection: Selection) -> Label | None:
+def label_of(video: Video, selection: FilmRequest) -> Label | None:
     """It may since have been merged into another."""
     scheme = video.study.scheme
     return scheme.get(scheme.merges.get(selection["label"], selection["label"]))
 
 
-def source_of(
-    video: Video, selection: Selection, truth_of: Callable[[Iterable[Video]], Results] = current_truth
-) -> Source:
+def candidates_of(
+    video: Video, selection: FilmRequest, truth_of: Callable[[Iterable[Video]], Results] = current_truth
+) -> Candidates:
     label = label_of(video, selection)
     keys = [label.key] if label else [] if selection["label"] else video.study.scheme.keys
     if selection["basis"] == Basis.PREDICTION:
         shown = video_predictions(video)
         of_model = [each for each in shown if each.row.model == shown[0].row.model and each.row.label in keys]
-        return Source([mark for each in of_model for mark in each.events], warnings_of(of_model))
+        return Candidates([mark for each in of_model for mark in each.events], warnings_of(of_model))
     results = truth_of([video]).get(video.pk, {})
-    return Source([mark for key in keys if key in results for mark in results[key].events], [])
+    return Candidates([mark for key in keys if key in results for mark in results[key].events], [])
 
 
-def stretches_of(video: Video, selection: Selection, marks: Iterable[Mark]) -> Intervals:
+def stretches_of(video: Video, selection: FilmRequest, marks: Iterable[Mark]) -> Intervals:
     seconds = selection["max_seconds"]
     return choose(marks, seconds and 1000 * seconds, video.private, video.duration_ms)

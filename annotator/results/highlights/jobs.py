@@ -7,7 +7,7 @@ from django.db import transaction
 from annotator.jobs import queue
 from annotator.jobs.models import Job, Lane
 from annotator.jobs.queue import Unloaded
-from annotator.results.highlights.models import Highlights, Selection
+from annotator.results.highlights.models import FilmRequest, Highlights
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Audience, Video
 from annotator.studies.videos.covering import cover_version
@@ -18,11 +18,11 @@ from engine.intervals import Intervals
 from engine.video.recipe import HIGHLIGHTS_SIDE, Recipe
 
 if TYPE_CHECKING:
-    from annotator.results.highlights import making
+    from annotator.results.highlights import film_cutting
 else:
-    making = Unloaded("annotator.results.highlights.making")
+    film_cutting = Unloaded("annotator.results.highlights.film_cutting")
 
-MAKE_FILM = queue.Kind(making.make_film, "Highlights", Lane.LONG)
+MAKE_FILM = queue.JobKind(film_cutting.make_film, "Highlights", Lane.LONG)
 
 
 @transaction.atomic
@@ -35,12 +35,12 @@ def request_film(
     if video.state != Video.State.READY:
         raise InputError(f"{video.name} is still being prepared. Ask again when it is ready.")
     queue.cancel(MAKE_FILM.jobs(video_id=video.pk))
-    asked = Selection(basis=basis, label=label, max_seconds=max_seconds, show_faces=show_faces)
+    asked = FilmRequest(basis=basis, label=label, max_seconds=max_seconds, show_faces=show_faces)
     Highlights.objects.update_or_create(video=video, defaults={"asked": asked})
     MAKE_FILM.request(video.study_id, subject=video.name, video_id=video.pk)
 
 
-def film_recipe(video: Video, selection: Selection, shown: Intervals) -> Recipe | None:
+def film_recipe(video: Video, selection: FilmRequest, shown: Intervals) -> Recipe | None:
     """Members hear it, but they may pass it on, so faces are as annotators see them. None until those are."""
     for_members = recipe_for(video, video.interval, Audience.MEMBERS)
     faces = "" if selection.get("show_faces") else cover_version(video)

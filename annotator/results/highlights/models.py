@@ -11,7 +11,7 @@ class Basis(models.TextChoices):
     PREDICTION = "prediction", "The model's prediction"
 
 
-class Selection(TypedDict):
+class FilmRequest(TypedDict):
     """What a film is cut from."""
 
     basis: str
@@ -24,10 +24,10 @@ class Highlights(models.Model):
     """The film that was last asked for of a video, and the one that was last made."""
 
     video = models.OneToOneField(Video, models.CASCADE, primary_key=True, related_name="highlights")
-    asked = models.JSONField(default=dict)  # a `Selection`
+    asked = models.JSONField(default=dict)  # a `FilmRequest`
 
     # These are empty until a film is made, and change only when the next one is.
-    made = models.JSONField(default=dict)  # its `Selection`
+    made = models.JSONField(default=dict)  # its `FilmRequest`
     made_by = models.JSONField(default=dict)  # its `Recipe`
     key = models.CharField(max_length=500, blank=True)
     stretches = models.JSONField(default=list)  # [start_ms, end_ms] pairs of the video, as the film has them

@@ -22,7 +22,7 @@ FEW_ROWS, MOST_ROWS = 20_000, 200_000
 
 
 def summary_table(selection: Selection) -> summaries.Table:
-    budgets: list[summaries.Budget] = []
+    budgets: list[summaries.TimeBudget] = []
     _require_room(selection.binned_rows)
     for viewings in _in_batches(selection):
         budgets += selection.budgets(viewings, selection.bin_ms)

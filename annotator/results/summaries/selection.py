@@ -99,7 +99,7 @@ class Selection:
         names = {label.key: label.name for label in self.study.scheme if label.name in wanted}
         return one_at_a_time((replace(v, label=names[v.label]) for v in found if v.label in names), groups)
 
-    def budgets(self, viewings: Sequence[Viewing], bin_ms: int | None) -> list[summaries.Budget]:
+    def budgets(self, viewings: Sequence[Viewing], bin_ms: int | None) -> list[summaries.TimeBudget]:
         names = {label.name for label in self.labels}
         return summaries.time_budgets(
             (viewing for viewing in viewings if viewing.label in names),

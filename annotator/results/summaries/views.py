@@ -22,7 +22,7 @@ from engine.marks import Viewing
 from engine.report import conditions as compared
 from engine.report.markup import table_of
 from engine.report.plots import MOST_SERIES
-from engine.summaries import Budget
+from engine.summaries import TimeBudget
 
 ROWS_PER_PAGE = 50
 MOST_PLOTTED_BINS = 5000
@@ -107,8 +107,8 @@ def _figures(
     }
 
 
-def _by_label(selection: Selection, budgets: Iterable[Budget]) -> dict[str, list[Budget]]:
-    found: dict[str, list[Budget]] = {label.name: [] for label in selection.labels}
+def _by_label(selection: Selection, budgets: Iterable[TimeBudget]) -> dict[str, list[TimeBudget]]:
+    found: dict[str, list[TimeBudget]] = {label.name: [] for label in selection.labels}
     for budget in budgets:
         found[budget.label].append(budget)
     return found

@@ -9,7 +9,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from annotator.results.truth.models import Correction, VideoConsensus
-from annotator.results.truth.places import reset_places
+from annotator.results.truth.places import reset_wanted
 from annotator.studies import events
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Chunk, Label, Video
@@ -23,7 +23,7 @@ from annotator.work.privacy import extent, keep_hidden
 from annotator.work.spans import time_by_label, to_labelled_spans
 from engine.errors import InputError
 from engine.intervals import Interval, Intervals
-from engine.labels.support import Agreed
+from engine.labels.support import ConsensusMark
 
 Spans = Sequence[Mapping[str, Any]]
 
@@ -111,7 +111,7 @@ def remove_reference(chunk: Chunk) -> None:
 def _follow_reference(chunk: Chunk) -> None:
     references.rescore(submitted(chunk.assignments.all()))
     entry.readmit(chunk.video.study)
-    reset_places(chunk.video.study, Chunk.objects.filter(pk=chunk.pk))
+    reset_wanted(chunk.video.study, Chunk.objects.filter(pk=chunk.pk))
     events.MARKS_CHANGED.announce(chunk.video)
 
 
@@ -157,7 +157,7 @@ def _consensus_within(video_id: int, label: Label, time: Intervals) -> list[Stor
     rows = VideoConsensus.objects.filter(pk=video_id).values_list("labels", flat=True).first() or {}
     found = []
     for stored in rows[label.key]["agreed"] if label.key in rows else ():
-        start_ms, end_ms, _, answers = Agreed(*stored).as_mark(label.free_text)
+        start_ms, end_ms, _, answers = ConsensusMark(*stored).as_mark(label.free_text)
         mark = StoredMark(label=label.key, start_ms=start_ms, end_ms=end_ms, answers=dict(answers))
         for piece in Intervals([extent(mark)]) & time:
             found.append(mark | {"start_ms": piece.start_ms, "end_ms": min(piece.end_ms, end_ms)})

@@ -10,7 +10,7 @@ from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
 from annotator.results.truth.models import Profile
-from annotator.results.truth.standing import Standing, standings_of
+from annotator.results.truth.peers import PeerComparison, stored_comparisons
 from annotator.studies.models import Study
 from annotator.work.models import Assignment, Purpose
 
@@ -33,11 +33,11 @@ class Flag(NamedTuple):
     title: str = ""
 
 
-def chunk_flags(study: Study, assignment: Assignment, standing: Standing | None) -> list[Flag]:
+def chunk_flags(study: Study, assignment: Assignment, comparison: PeerComparison | None) -> list[Flag]:
     """Drafts, practice clips and entry tests raise none."""
     if not _is_judged(assignment):
         return []
-    return [*_effort_flags(*effort([assignment])), *_standing_flags(study, standing)]
+    return [*_effort_flags(*effort([assignment])), *_peer_flags(study, comparison)]
 
 
 def review_flags(study: Study, lots: Sequence[Sequence[Assignment]]) -> list[list[Flag]]:
@@ -45,13 +45,13 @@ def review_flags(study: Study, lots: Sequence[Sequence[Assignment]]) -> list[lis
 
     Chunks are numbered by their place in the lot.
     """
-    standings = standings_of(assignment for lot in lots for assignment in lot)
+    comparisons = stored_comparisons(assignment for lot in lots for assignment in lot)
     habits = _habits(study, {lot[0].annotator_id for lot in lots if lot})
     found = []
     for lot in lots:
         by_title: dict[str, dict[int, Flag]] = defaultdict(dict)
         for number, assignment in enumerate(lot, 1):
-            for flag in chunk_flags(study, assignment, standings.get(assignment.pk)):
+            for flag in chunk_flags(study, assignment, comparisons.get(assignment.pk)):
                 by_title[flag.title][number] = flag
         merged_flags = [_as_one(alike, numbered=len(lot) > 1) for alike in by_title.values()]
         found.append(merged_flags + habits[lot[0].annotator_id] if any(map(_is_judged, lot)) else [])
@@ -158,22 +158,22 @@ def _bias_flags(study: Study, profile: Profile, typical: Mapping[str, float]) ->
         yield Flag(reason, True, title="Marks much" if bias > 0 else "Marks little")
 
 
-def _standing_flags(study: Study, standing: Standing | None) -> Iterator[Flag]:
-    if not standing or standing.company < MIN_COMPANY or standing.disputed_share < MIN_DISPUTED_SHARE:
+def _peer_flags(study: Study, comparison: PeerComparison | None) -> Iterator[Flag]:
+    if not comparison or comparison.company < MIN_COMPANY or comparison.disputed_share < MIN_DISPUTED_SHARE:
         return
     shares = {
-        key: (overlap.ours / standing.shared_ms, overlap.theirs / standing.shared_ms)
-        for key, overlap in standing.labels.items()
+        key: (overlap.ours / comparison.shared_ms, overlap.theirs / comparison.shared_ms)
+        for key, overlap in comparison.labels.items()
     }
     key = max(shares, key=lambda key: abs(shares[key][0] - shares[key][1]))
     theirs, others = shares[key]
-    if not standing.overall.ours:
+    if not comparison.overall.ours:
         reason = f"Marked nothing, where the others marked {others:.0%}{_as(study, key)}."
         yield Flag(reason, True, title="Marked nothing")
     elif theirs > NEARLY_ALL and theirs - others > MAX_BIAS:
         reason = f"Marked {theirs:.0%} of the chunk{_as(study, key)}, where the others marked {others:.0%}."
         yield Flag(reason, True, title="Marked nearly all")
-    elif (f1 := standing.overall.f1) is not None and f1 < MIN_AGREEMENT:
+    elif (f1 := comparison.overall.f1) is not None and f1 < MIN_AGREEMENT:
         yield Flag(f"Agrees only {f1:.2f} with the others.", True, title="Disagrees")
 
 

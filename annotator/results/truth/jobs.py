@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from django.db.models import F, QuerySet
 
 from annotator.jobs.models import Lane, Urgency
-from annotator.jobs.queue import Kind, Unloaded
+from annotator.jobs.queue import JobKind, Unloaded
 from annotator.results.truth.models import Analysis, VideoConsensus
-from annotator.results.truth.places import reset_places
+from annotator.results.truth.places import reset_wanted
 from annotator.storage.prepared import Change, prepared, prepared_update
 from annotator.studies.models import Chunk, Study, Video
 
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 else:
     updating = Unloaded("annotator.results.truth.updating")
 
-UPDATE_VIDEO = Kind(updating.update_video, "Consensus")
-UPDATE_STUDY = Kind(updating.update_study, "Weights and agreement", Lane.LONG, Urgency.AWAITED)
+UPDATE_VIDEO = JobKind(updating.update_video, "Consensus")
+UPDATE_STUDY = JobKind(updating.update_study, "Weights and agreement", Lane.LONG, Urgency.AWAITED)
 
 
 def on_marks_changed(video: Video) -> None:
@@ -28,13 +28,13 @@ def on_marks_changed(video: Video) -> None:
 
 
 def on_study_changed(study: Study) -> None:
-    reset_places(study, Chunk.objects.filter(video__study=study))
+    reset_wanted(study, Chunk.objects.filter(video__study=study))
     Analysis.objects.filter(pk=study.pk).update(all_changed_at=_count_change(study.pk))
     request_study_update(study.pk)
 
 
 def on_video_ready(video: Video) -> None:
-    reset_places(video.study, video.chunks.all())
+    reset_wanted(video.study, video.chunks.all())
 
 
 def request_study_update(study: int, delay_s: float = 0) -> None:

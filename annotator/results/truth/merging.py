@@ -18,7 +18,7 @@ Reliabilities = Mapping[str, Reliability]
 class StoredConsensus(TypedDict):
     """One label's, in one video. The last two are there once a job has compared the people."""
 
-    agreed: list[Any]  # `Agreed`s, as lists
+    agreed: list[Any]  # `ConsensusMark`s, as lists
     seen: list[Any]  # [[start_ms, end_ms]]
     agreement: NotRequired[float | None]  # the mean F1 of each person against the others
     compared_ms: NotRequired[int]  # the time that two or more saw

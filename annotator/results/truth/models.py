@@ -40,7 +40,7 @@ class VideoConsensus(models.Model):
     people = models.PositiveIntegerField(default=0)
     provisional = models.BooleanField(default=True)  # some chunk still wants people
     lacks_labels = models.BooleanField(default=False)  # some people did not look for all of today's labels
-    standings = models.JSONField(default=dict)  # `Standing`s by assignment id
+    peer_comparisons = models.JSONField(default=dict)  # `PeerComparison`s by assignment id
 
     changed_at = models.PositiveBigIntegerField(default=0)  # the last change to this video's marks
     made_from = models.PositiveBigIntegerField(default=0)

@@ -22,7 +22,7 @@ def bounds(study: Study) -> tuple[int, int]:
     return min(FEWEST_WHEN_STOPPING, most) if study.stop_early else most, most
 
 
-def reset_places(study: Study, chunks: QuerySet[Chunk]) -> None:
+def reset_wanted(study: Study, chunks: QuerySet[Chunk]) -> None:
     """Bring chunks within the study's bounds at once, before a job looks at their marks."""
     fewest, most = bounds(study)
     chunks.filter(reference__use__in=WARM_UPS).update(wanted=0)

@@ -13,14 +13,13 @@ from typing import Any, NamedTuple
 
 from annotator.results.truth.flags import effort, flag_profiles
 from annotator.results.truth.models import Profile
-from annotator.results.truth.standing import beside_others
+from annotator.results.truth.peers import beside_others
 from annotator.studies.models import Study
 from annotator.work import entry
 from annotator.work.counting import submitted
 from annotator.work.models import Assignment, Purpose
 from engine.labels.ballots import by_label
-from engine.labels.bias import bias
-from engine.labels.merging import Consensus
+from engine.labels.merging import Consensus, bias
 from engine.marks import Role, Viewing
 from engine.metrics import overlap
 

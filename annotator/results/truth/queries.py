@@ -24,7 +24,7 @@ from annotator.work.models import Assignment
 from annotator.work.privacy import public_marks
 from engine.intervals import NO_TIME, Interval, Intervals
 from engine.labels.reliability import Reliability
-from engine.labels.support import Agreed
+from engine.labels.support import ConsensusMark
 from engine.labels.truth import Truth, find_truth
 from engine.marks import CHECKING_ROLES, Mark, Role, Track, Viewing
 
@@ -39,7 +39,7 @@ class Result:
 
     video: Video
     label: Label
-    agreed: list[Agreed]
+    agreed: list[ConsensusMark]
     seen_by_crowd: Intervals
     agreement: float | None = None  # the mean F1 of each person against the others,
     compared_ms: int = 0  # over the time that two or more saw
@@ -204,14 +204,14 @@ def _results(videos: list[Video], stored: Mapping[int, Mapping[str, StoredConsen
 
 
 def _of_crowd(video: Video, label: Label, row: StoredConsensus) -> Result:
-    agreed, seen = [Agreed(*fields) for fields in row["agreed"]], Intervals(row["seen"])
+    agreed, seen = [ConsensusMark(*fields) for fields in row["agreed"]], Intervals(row["seen"])
     if video.private_stretches and video.private & seen:  # it became private after the row was stored
         agreed = [piece for mark in agreed for piece in _public(mark, video)]
         seen -= video.private
     return Result(video, label, agreed, seen, row.get("agreement"), row.get("compared_ms", 0))
 
 
-def _public(agreed: Agreed, video: Video) -> Iterator[Agreed]:
+def _public(agreed: ConsensusMark, video: Video) -> Iterator[ConsensusMark]:
     """It is cut as a person's mark is, and then loses its answers too."""
     whole = StoredMark(label="", start_ms=agreed.start_ms, end_ms=agreed.end_ms, answers={})
     for piece in public_marks([whole], video):

@@ -13,9 +13,9 @@ from annotator.jobs.attempt import Attempt
 from annotator.results.truth import merging, profiles
 from annotator.results.truth.jobs import request_study_update
 from annotator.results.truth.models import Analysis, Profile, VideoConsensus
+from annotator.results.truth.peers import compare_with_peers, mean_agreement
 from annotator.results.truth.places import count_wanted, labelled_chunks
 from annotator.results.truth.queries import stored_reliabilities
-from annotator.results.truth.standing import mean_agreement, work_out_standings
 from annotator.results.truth.viewings import (
     reference_viewings,
     rule_of,
@@ -166,7 +166,7 @@ class Update:
             "people": len({ballot.annotator for own in results.values() for ballot in own.votes.ballots}),
             "provisional": any(chunk.submitted < wanted[chunk.pk] for chunk in chunks),
             "lacks_labels": lacks_labels,
-            "standings": work_out_standings(work, results),
+            "peer_comparisons": compare_with_peers(work, results),
         }, wanted
 
     def _store(self, rows: Mapping[int, dict[str, Any]], wanted: Mapping[int, dict[int, int]]) -> None:

@@ -11,7 +11,7 @@ from annotator.results.truth import queries
 from annotator.results.truth.flags import chunk_flags
 from annotator.results.truth.jobs import UPDATE_STUDY
 from annotator.results.truth.models import Profile
-from annotator.results.truth.standing import standings_of
+from annotator.results.truth.peers import stored_comparisons
 from annotator.studies.access import member
 from annotator.studies.models import Study
 from annotator.work import people
@@ -49,7 +49,7 @@ def annotator(request: HttpRequest, study: Study, annotator_id: int) -> HttpResp
         return redirect(request.path)
     work = submitted(person.assignments.all()).select_related("video")
     page = Paginator(work.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page"))
-    standings, profile = standings_of(page), getattr(person, "profile", None)
+    standings, profile = stored_comparisons(page), getattr(person, "profile", None)
     rows = [
         {
             "assignment": assignment,

@@ -2,7 +2,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from annotator.jobs.models import Job, Lane, Urgency
-from annotator.jobs.queue import Kind, Unloaded
+from annotator.jobs.queue import JobKind, Unloaded
 from annotator.studies.models import Video
 from annotator.studies.videos.covering import search_of, unsearched
 from annotator.studies.videos.jobs import open_jobs
@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 else:
     searching = Unloaded("annotator.studies.faces.searching")
 
-SEARCH = Kind(searching.search_video, "Finding faces", Lane.LONG, Urgency.BULK)
-FOLLOW = Kind(SEARCH.function, SEARCH.title, Lane.LONG, Urgency.AWAITED)
+SEARCH = JobKind(searching.search_video, "Finding faces", Lane.LONG, Urgency.BULK)
+FOLLOW = JobKind(SEARCH.function, SEARCH.title, Lane.LONG, Urgency.AWAITED)
 
 
 def request_search(video: Video) -> None:

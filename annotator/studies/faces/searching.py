@@ -8,8 +8,8 @@ from annotator.studies.videos.covering import unsearched
 from annotator.studies.videos.files import fetched_proxy
 from engine.faces.drawn import follow
 from engine.faces.reel import Reel
-from engine.faces.search import Piece, search
-from engine.faces.tracks import Track
+from engine.faces.search import SearchedPiece, search
+from engine.faces.tracks import BoxTrack
 from engine.intervals import Intervals, frame_to_ms
 from engine.progress import part_of
 
@@ -36,7 +36,7 @@ def search_video(attempt: Attempt, video_id: int) -> None:
             note_change(video_id, blurs_anew=False)
 
 
-def _store(video: Video, piece: Piece) -> None:
+def _store(video: Video, piece: SearchedPiece) -> None:
     FoundBox.objects.bulk_create(_found(video, track) for track in piece.tracks)
     state, _ = FaceSearch.objects.get_or_create(video_id=video.pk)
     state.searched_stretches = [list(each) for each in state.searched | Intervals([piece.stretch])]
@@ -44,7 +44,7 @@ def _store(video: Video, piece: Piece) -> None:
     state.save()
 
 
-def _found(video: Video, track: Track) -> FoundBox:
+def _found(video: Video, track: BoxTrack) -> FoundBox:
     path = track.rounded_boxes()
     index = len(path) // 2 if track.clearest_frame is None else track.clearest_frame - track.first_frame
     return FoundBox(

@@ -62,7 +62,7 @@ def default_condition(study: Study, videos: Sequence[Video]) -> str:
     return next(named, "") or next(grouping, "")
 
 
-class Choice(NamedTuple):
+class FilterChoice(NamedTuple):
     name: str
     values: list[str]
     chosen: str
@@ -85,7 +85,7 @@ class Filter:
         ]
         self.facets = _values_in_use(details, everything)
         self.choices = [
-            Choice(name, values, self.chosen.get(name, ""))
+            FilterChoice(name, values, self.chosen.get(name, ""))
             for name, values in self.facets.items()
             if len(values) > 1 or name in self.chosen
         ]

@@ -34,10 +34,10 @@ def load_cover(video: Video) -> Cover:
     import numpy as np
 
     from engine.faces.covering import Blur  # the web process never loads a decoder
-    from engine.faces.tracks import Track
+    from engine.faces.tracks import BoxTrack
 
-    def tracks_in(stretch: Interval) -> Iterator[Track]:
+    def tracks_in(stretch: Interval) -> Iterator[BoxTrack]:
         for box in boxes_in(video, stretch, blurred=True):
-            yield Track(box.frames(video.fps).start, np.array(box.path))
+            yield BoxTrack(box.frames(video.fps).start, np.array(box.path))
 
     return Blur(tracks_in, video.fps)

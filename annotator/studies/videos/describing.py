@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from annotator.studies.locking import lock_study
@@ -10,14 +11,15 @@ from annotator.studies.models import Study, Video
 from annotator.studies.videos.columns import ensure_columns
 from annotator.studies.videos.library import edit_video, set_length
 from engine.errors import InputError
-from engine.formats import match_names
+from engine.formats import match_names, read_videos
+from engine.formats.source import MB, Source
 from engine.formats.values import listed
 from engine.marks import VideoInfo
 
 MAX_DETAIL = 100
 
 
-class Described(NamedTuple):
+class TableOutcome(NamedTuple):
     videos: int
     unknown: list[str]  # the rows that name no video of the study
 
@@ -30,7 +32,7 @@ def check_row(row: VideoInfo) -> None:
 
 
 @transaction.atomic
-def apply_table(study: Study, table: Sequence[VideoInfo]) -> Described:
+def apply_table(study: Study, table: Sequence[VideoInfo]) -> TableOutcome:
     """What the table says replaces what was there. An empty cell changes nothing."""
     lock_study(study.pk)
     videos = {video.name: video for video in study.videos.all()}
@@ -56,7 +58,7 @@ def apply_table(study: Study, table: Sequence[VideoInfo]) -> Described:
             set_length(video, row.duration_ms)
         if changes or new_values:
             edit_video(video, columns=new_values, **changes)
-    return Described(len(rows), [row.name for row in table if names[row.name] not in videos])
+    return TableOutcome(len(rows), [row.name for row in table if names[row.name] not in videos])
 
 
 @transaction.atomic
@@ -71,3 +73,12 @@ def remove_column(study: Study, name: str) -> None:
     study.columns.filter(name=name).delete()
     videos = [video for video in study.videos.only("study", "columns") if video.columns.pop(name, None)]
     Video.objects.bulk_update(videos, ["columns"])
+
+
+MAX_TABLE_BYTES = 10 * MB
+
+
+def apply_file(study: Study, file: UploadedFile) -> TableOutcome:
+    source = Source(file.name or "table", file.read(MAX_TABLE_BYTES + 1))
+    source.limit_size(MAX_TABLE_BYTES)
+    return apply_table(study, read_videos(source))

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from annotator.studies.access import StudyAPIView
 from annotator.studies.models import Chunk
-from annotator.studies.videos import describing, table_file
+from annotator.studies.videos import describing
 from annotator.web.api_docs import described
 
 
@@ -67,7 +67,7 @@ class VideoTable(StudyAPIView):
     @extend_schema(responses=DescribedSerializer)
     def post(self, request: Request, **ids: int) -> Response:
         """Describe many videos from a table. An empty cell changes nothing."""
-        return Response(table_file.apply_file(self.study, self.sent()["table"])._asdict())
+        return Response(describing.apply_file(self.study, self.sent()["table"])._asdict())
 
 
 class ChunkList(StudyAPIView, generics.ListAPIView[Chunk]):

@@ -13,7 +13,7 @@ from annotator.studies import events
 from annotator.studies.models import Audience, Film, Video
 from annotator.studies.videos.files import discard
 from annotator.studies.videos.jobs import WITHDRAW, request_preparing
-from annotator.studies.videos.recipes import Order, orders, recipe_for
+from annotator.studies.videos.recipes import FilmOrder, orders, recipe_for
 from engine.intervals import Interval
 
 
@@ -29,13 +29,13 @@ def _films_of(video_id: int, start_ms: int, end_ms: int, audience: int) -> Query
     return Film.objects.filter(video=video_id, start_ms=start_ms, end_ms=end_ms, audience__gte=audience)
 
 
-def lacking(video: Video, chunks: list[Interval] | None = None) -> list[Order]:
+def lacking(video: Video, chunks: list[Interval] | None = None) -> list[FilmOrder]:
     made = set(map(_order_of, video.films.all()))
     return [order for order in orders(video, chunks) if order not in made]
 
 
-def _order_of(film: Film) -> Order:
-    return Order(film.interval, film.recipe, Audience(film.audience))
+def _order_of(film: Film) -> FilmOrder:
+    return FilmOrder(film.interval, film.recipe, Audience(film.audience))
 
 
 def lacks_proxy(video: Video) -> bool:

@@ -2,7 +2,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from annotator.jobs.models import Job, Lane, Urgency
-from annotator.jobs.queue import Kind, Unloaded
+from annotator.jobs.queue import JobKind, Unloaded
 from annotator.studies.models import Study, Video
 from engine.errors import InputError
 
@@ -13,11 +13,11 @@ else:
     preparing = Unloaded("annotator.studies.videos.preparing")
     uploads = Unloaded("annotator.studies.videos.uploads")
 
-PREPARE = Kind(preparing.prepare, "Preparing", Lane.LONG, Urgency.BULK)
-REMAKE = Kind(PREPARE.function, PREPARE.title, Lane.LONG, Urgency.AWAITED)
-WITHDRAW = Kind(files.withdraw, "Withdrawing a film", urgency=Urgency.AWAITED)
-JOIN_UPLOAD = Kind(uploads.join, "Checking an upload", Lane.LONG, Urgency.AWAITED)
-EXPIRE_UPLOADS = Kind(uploads.expire, "Clearing old uploads")
+PREPARE = JobKind(preparing.prepare, "Preparing", Lane.LONG, Urgency.BULK)
+REMAKE = JobKind(PREPARE.function, PREPARE.title, Lane.LONG, Urgency.AWAITED)
+WITHDRAW = JobKind(files.withdraw, "Withdrawing a film", urgency=Urgency.AWAITED)
+JOIN_UPLOAD = JobKind(uploads.join, "Checking an upload", Lane.LONG, Urgency.AWAITED)
+EXPIRE_UPLOADS = JobKind(uploads.expire, "Clearing old uploads")
 
 
 def request_preparing(video: Video, awaited: bool = False) -> Job:
@@ -29,7 +29,7 @@ def request_preparing(video: Video, awaited: bool = False) -> Job:
     return kind.request(video.study_id, subject=video.name, video_id=video.pk)
 
 
-def open_jobs(kind: Kind, argument: str, ids: Iterable[int]) -> dict[int, Job]:
+def open_jobs(kind: JobKind, argument: str, ids: Iterable[int]) -> dict[int, Job]:
     """For each id its latest job, unless that is done. A running one stands for the one queued behind it."""
     keys = [kind.key(**{argument: each}) for each in ids]
     latest: dict[int, Job] = {}

@@ -14,7 +14,7 @@ from annotator.studies.models import Audience, Chunk, Film, Video
 from annotator.studies.videos import films
 from annotator.studies.videos.files import discard, fetched_proxy, provisional_folder
 from annotator.studies.videos.library import recut
-from annotator.studies.videos.recipes import Order, may_hear
+from annotator.studies.videos.recipes import FilmOrder, may_hear
 from annotator.studies.videos.rendering import Renderer, rendering
 from engine.chunks import plan_chunks
 from engine.intervals import Interval, Intervals
@@ -104,7 +104,7 @@ def _store_sound(renderer: Renderer, folder: str, progress: Progress) -> None:
     video.sound_key = _stored(path, f"{folder}/sound") if found.has_sound else ""
 
 
-def _make_all(renderer: Renderer, wanted: list[Order], folder: str, progress: Progress) -> list[Film]:
+def _make_all(renderer: Renderer, wanted: list[FilmOrder], folder: str, progress: Progress) -> list[Film]:
     total_ms, done_ms, made = sum(order.stretch.length_ms for order in wanted), 0, []
     for number, order in enumerate(wanted):
         film_progress = part_of(
@@ -115,7 +115,7 @@ def _make_all(renderer: Renderer, wanted: list[Order], folder: str, progress: Pr
     return made
 
 
-def _make(renderer: Renderer, order: Order, folder: str, progress: Progress) -> Film:
+def _make(renderer: Renderer, order: FilmOrder, folder: str, progress: Progress) -> Film:
     video, (stretch, recipe, audience) = renderer.video, order
     film = Film(video=video, **stretch._asdict(), audience=audience, made_by=recipe.as_json())
     path = renderer.scratch / "film.mp4"

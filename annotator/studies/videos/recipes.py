@@ -14,7 +14,7 @@ _LISTENERS: dict[str, list[Audience]] = {
 }
 
 
-class Order(NamedTuple):
+class FilmOrder(NamedTuple):
     """A film that a video should have."""
 
     stretch: Interval
@@ -35,7 +35,7 @@ def recipe_for(video: Video, stretch: Interval, audience: Audience) -> Recipe | 
     return Recipe(video.private & Intervals([stretch]), faces, sound)
 
 
-def orders(video: Video, chunks: list[Interval] | None = None) -> list[Order]:
+def orders(video: Video, chunks: list[Interval] | None = None) -> list[FilmOrder]:
     """Audiences with the same recipe share a film. `chunks` stands in for those that are not stored yet."""
     private = video.private
     chunks = [chunk.interval for chunk in video.chunks.all()] if chunks is None else chunks
@@ -48,4 +48,4 @@ def orders(video: Video, chunks: list[Interval] | None = None) -> list[Order]:
         for stretch, audience in showings
         if (recipe := recipe_for(video, stretch, audience))
     }
-    return [Order(stretch, recipe, audience) for (stretch, recipe), audience in least_trusted.items()]
+    return [FilmOrder(stretch, recipe, audience) for (stretch, recipe), audience in least_trusted.items()]

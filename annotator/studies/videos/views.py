@@ -14,7 +14,7 @@ from annotator.studies.access import member, owner
 from annotator.studies.faces.jobs import search_jobs
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Audience, Study, Video
-from annotator.studies.videos import describing, table_file
+from annotator.studies.videos import describing
 from annotator.studies.videos.clips import video_clip
 from annotator.studies.videos.columns import MAX_NAME_CHARACTERS, Filter
 from annotator.studies.videos.jobs import JOIN_UPLOAD, open_jobs, preparing_jobs
@@ -83,7 +83,7 @@ def _release(request: HttpRequest, study: Study) -> None:
 
 
 def _read_table(request: HttpRequest, study: Study, file: UploadedFile) -> None:
-    count, unknown = table_file.apply_file(study, file)
+    count, unknown = describing.apply_file(study, file)
     messages.success(request, f"The table describes {count} of the videos.")
     if unknown:
         messages.warning(request, f"The study has no video {listed(unknown)}, so that was left out.")

@@ -18,7 +18,7 @@ from engine.detection.temporal import decoding
 from engine.detection.temporal.inputs import PARTS, SCALING, Inputs, fit_scaling, scaled
 from engine.detection.temporal.judging import judge, judging_layout, weigh
 from engine.detection.temporal.kernel import fit_kernel, kernel_layout
-from engine.detection.temporal.learning import Reel, learn, usable_views
+from engine.detection.temporal.learning import TrainingReel, learn, usable_views
 from engine.detection.temporal.network import Network
 from engine.detection.temporal.states import States
 from engine.detection.trees import Trees
@@ -55,7 +55,7 @@ class Temporal(Learner):
     def fit(self, course: Course, progress: Progress) -> Parameters:
         states, videos = States(course.labels), course.videos
         parameters = fit_scaling([video.features for video in videos]) | _counted(videos, states)
-        reel = Reel.of(
+        reel = TrainingReel.of(
             [scaled(video.features, parameters).astype(np.float16) for video in videos],
             [states.targets(video.truth, len(video.features.shown)) for video in videos],
         )

@@ -9,7 +9,7 @@ from engine.detection.temporal import decoding
 from engine.detection.temporal.blending import blended, fit_blend
 from engine.detection.temporal.inputs import PARTS
 from engine.detection.temporal.kernel import kernel_opinion
-from engine.detection.temporal.learning import VIEW_MASKS, VIEW_ODDS, Reel
+from engine.detection.temporal.learning import VIEW_MASKS, VIEW_ODDS, TrainingReel
 from engine.detection.temporal.network import REACH_ROWS, Network
 from engine.detection.temporal.states import States
 
@@ -39,7 +39,11 @@ def weigh(parameters: Parameters, rows: np.ndarray, states: States) -> tuple[np.
 
 
 def judge(
-    blind: Sequence[Parameters], held: Sequence[np.ndarray], reel: Reel, views: np.ndarray, states: States
+    blind: Sequence[Parameters],
+    held: Sequence[np.ndarray],
+    reel: TrainingReel,
+    views: np.ndarray,
+    states: States,
 ) -> Parameters:
     """The parameters of `judging_layout`, from each fold's rows and the parameters that are blind to them."""
     opinions, truths = [], []
@@ -94,7 +98,7 @@ def _answers(opinions: np.ndarray, views: np.ndarray, parameters: Parameters, st
     )
 
 
-def _stretches(held: np.ndarray, reel: Reel) -> list[tuple[slice, slice]]:
+def _stretches(held: np.ndarray, reel: TrainingReel) -> list[tuple[slice, slice]]:
     """For each video of a fold: rows of the reel, and which of those are judged. The others are context."""
     videos = np.unique(np.searchsorted(reel.edges, np.flatnonzero(held), "right"))
     videos = videos[:: 1 + len(videos) // JUDGED_VIDEOS]

@@ -11,7 +11,7 @@ from scipy.linalg import cholesky, solve, solve_triangular
 
 from engine.detection.detector import Layout, Parameters
 from engine.detection.temporal.inputs import PARTS
-from engine.detection.temporal.learning import Reel
+from engine.detection.temporal.learning import TrainingReel
 from engine.detection.temporal.states import States
 
 LANDMARKS = 1024
@@ -30,7 +30,9 @@ def kernel_layout(states: States) -> Layout:
     return {"landmarks": (LANDMARKS, _WIDTH), "kernel_weights": (LANDMARKS + 1, states.count)}
 
 
-def fit_kernel(reel: Reel, held: Sequence[np.ndarray], states: States) -> tuple[Parameters, list[np.ndarray]]:
+def fit_kernel(
+    reel: TrainingReel, held: Sequence[np.ndarray], states: States
+) -> tuple[Parameters, list[np.ndarray]]:
     """Its parameters, and for each fold the `kernel_weights` that are blind to the rows `held` out."""
     labelled = np.flatnonzero(reel.targets.shares.any(axis=1))
     labelled = labelled[:: 1 + len(labelled) // MOST_ROWS]

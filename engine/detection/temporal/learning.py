@@ -37,7 +37,7 @@ STRETCH, SHIFT = 0.25, 0.5
 
 
 @dataclass(frozen=True)
-class Reel:
+class TrainingReel:
     """The training videos end to end. Video n runs from row `edges[n]`; a blank row follows the last."""
 
     rows: np.ndarray
@@ -45,7 +45,7 @@ class Reel:
     edges: np.ndarray
 
     @classmethod
-    def of(cls, rows: Sequence[np.ndarray], targets: Sequence[Targets]) -> "Reel":
+    def of(cls, rows: Sequence[np.ndarray], targets: Sequence[Targets]) -> "TrainingReel":
         def joined(arrays: Sequence[np.ndarray]) -> np.ndarray:
             return np.vstack([*arrays, np.zeros_like(arrays[0][:1])])
 
@@ -65,7 +65,7 @@ def usable_views(pictures: bool) -> np.ndarray:
 
 
 def learn(
-    reel: Reel, allowed: np.ndarray, states: States, views: np.ndarray, seed: int, progress: Progress
+    reel: TrainingReel, allowed: np.ndarray, states: States, views: np.ndarray, seed: int, progress: Progress
 ) -> Network:
     """Learns the targets of the `allowed` rows, by AdamW."""
     random = np.random.default_rng(seed)
@@ -93,7 +93,11 @@ def learn(
 
 
 def _clips(
-    reel: Reel, allowed: np.ndarray, middles: np.ndarray, views: np.ndarray, random: np.random.Generator
+    reel: TrainingReel,
+    allowed: np.ndarray,
+    middles: np.ndarray,
+    views: np.ndarray,
+    random: np.random.Generator,
 ) -> tuple[np.ndarray, Targets]:
     """`[time, clip, input]`, and their targets in the order of the network's outputs."""
     pace = np.exp(random.uniform(-STRETCH, STRETCH, CLIPS))

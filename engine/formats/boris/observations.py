@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
-from engine.formats.cameras import Camera, Recording, choose_camera, place
+from engine.formats.cameras import Camera, CameraFile, choose_camera, place
 from engine.formats.found import Found, in_order, parse_role
 from engine.formats.names import match_names, without_video
 from engine.formats.options import Options
@@ -86,7 +86,7 @@ def chained(videos: Sequence[str], durations_ms: Sequence[int | None], start_ms:
     if not all(durations_ms[:-1]):
         return None
     starts_ms = accumulate(filter(None, durations_ms[:-1]), initial=start_ms)
-    return [Recording(*fields) for fields in zip(videos, starts_ms, durations_ms, strict=True)]
+    return [CameraFile(*fields) for fields in zip(videos, starts_ms, durations_ms, strict=True)]
 
 
 def as_one_recording(observation: Observation, videos: Sequence[str], start_ms: int, found: Found) -> Camera:
@@ -95,7 +95,7 @@ def as_one_recording(observation: Observation, videos: Sequence[str], start_ms: 
         "lengths the file does not give. They are read as one video, named after the observation.",
         "To have times within each, export from BORIS 8 or later, or give the project file.",
     )
-    return [Recording(observation.id, start_ms)]
+    return [CameraFile(observation.id, start_ms)]
 
 
 def add_observations(found: Found, observations: Sequence[Observation], options: Options) -> None:

@@ -13,7 +13,7 @@ from engine.formats.boris.observations import (
     chained,
     modifier_question,
 )
-from engine.formats.cameras import Camera, Recording
+from engine.formats.cameras import Camera, CameraFile
 from engine.formats.found import Found
 from engine.formats.options import Options
 from engine.formats.source import Source
@@ -129,7 +129,7 @@ def _observation(name: str, entry: Json, found: Found) -> Observation:
     variables = {key: str(value) for key, value in (entry.get("independent_variables") or {}).items()}
     observation, offset_ms = Observation(tidy(name), variables=variables), _ms(entry.get("time offset"))
     observation.cameras = list(_cameras(observation, entry, offset_ms, found))
-    observation.cameras = observation.cameras or [[Recording(observation.id, offset_ms)]]
+    observation.cameras = observation.cameras or [[CameraFile(observation.id, offset_ms)]]
     start_ms, end_ms = map(_ms, entry.get("observation time interval") or (0, 0))
     if start_ms < end_ms:
         observation.seen = Interval(offset_ms + start_ms, offset_ms + end_ms)
@@ -167,7 +167,7 @@ def _cameras(observation: Observation, entry: Json, offset_ms: int, found: Found
         if entry.get("media_creation_date_as_offset"):
             starts_ms = [start_ms + _ms(media["media_creation_time"][path]) for path in paths]
             yield sorted(
-                map(Recording, videos, starts_ms, durations_ms), key=lambda recording: recording.start_ms
+                map(CameraFile, videos, starts_ms, durations_ms), key=lambda recording: recording.start_ms
             )
         else:
             yield chained(videos, durations_ms, start_ms) or as_one_recording(

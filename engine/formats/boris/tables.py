@@ -16,7 +16,7 @@ from engine.formats.boris.observations import (
     chained,
     modifier_question,
 )
-from engine.formats.cameras import Camera, Recording
+from engine.formats.cameras import Camera, CameraFile
 from engine.formats.found import Found, in_order, seen_stretch
 from engine.formats.options import Options
 from engine.formats.source import Source
@@ -159,7 +159,7 @@ class _Export:
         total_ms = _length_ms(self.table.text(cells, "durations") or self.table.text(cells, "total"))
         if len(videos) < 2:
             return [
-                Recording(videos[0], start_ms, total_ms) if videos else Recording(observation.id, start_ms)
+                CameraFile(videos[0], start_ms, total_ms) if videos else CameraFile(observation.id, start_ms)
             ]
         known_ms = sum(self.options.videos.duration_ms(video) or 0 for video in videos)
         if total_ms and abs(known_ms - total_ms) <= _LENGTH_TOLERANCE_MS:

@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from engine.formats.cameras import Recording, choose_camera, place
+from engine.formats.cameras import CameraFile, choose_camera, place
 from engine.formats.elan.tiers import Tier, add_tiers, subject_of
 from engine.formats.found import Found, in_order, parse_role, seen_stretch
 from engine.formats.options import Options
@@ -92,19 +92,19 @@ def read(source: Source, options: Options) -> Found | None:
     return found
 
 
-def _recordings(document: Element) -> list[Recording]:
+def _recordings(document: Element) -> list[CameraFile]:
     """The videos or, without any, the sound. A time origin is the time in it at which ELAN's clock starts."""
     media = document.findall("HEADER/MEDIA_DESCRIPTOR")
     films = [item for item in media if not item.get("MIME_TYPE", "").startswith("audio")]
     return [
-        Recording(
+        CameraFile(
             tidy(
                 unquote(item.get("MEDIA_URL") or item.get("RELATIVE_MEDIA_URL", "")).removeprefix("file://")
             ),
             -_whole_number(item.get("TIME_ORIGIN") or "0", "a video's time origin"),
         )
         for item in films or media
-    ] or [Recording("")]
+    ] or [CameraFile("")]
 
 
 def _whole_number(text: str, what: str) -> int:
@@ -131,7 +131,7 @@ def _slots_ms(document: Element) -> dict[str, int | None]:
 
 
 def _tiers(
-    document: Element, recording: Recording, questions: dict[str, str], found: Found
+    document: Element, recording: CameraFile, questions: dict[str, str], found: Found
 ) -> Iterator[Tier]:
     """The time-aligned tiers, with the values of their symbolic children as answers."""
     slots_ms, words = _slots_ms(document), vocabularies(document)

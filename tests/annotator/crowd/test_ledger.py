@@ -6,7 +6,7 @@ import pytest
 from django.urls import reverse
 
 from annotator.crowd.budget import spending
-from annotator.crowd.guards import refuse_erasure
+from annotator.crowd.deletions import refuse_erasure
 from annotator.crowd.ledger import doubt_open_payments
 from annotator.crowd.models import Entry
 from annotator.crowd.platforms.prolific import Prolific

@@ -8,13 +8,13 @@ import pytest
 
 from annotator.crowd.platforms import platform_named
 from annotator.crowd.platforms.base import (
-    Attempt,
     Ground,
     Offer,
+    OfferState,
+    Participation,
     Phase,
     Quote,
     RefusedError,
-    Standing,
     Status,
     UnavailableError,
     UnclearError,
@@ -57,7 +57,7 @@ class Route:
     def submit(self, participant):
         submission_id, _ = self.fake.accept(participant)
         self.fake.complete(submission_id)
-        return Attempt(submission_id, participant)
+        return Participation(submission_id, participant)
 
 
 @pytest.fixture(params=["prolific", "mturk"])
@@ -77,7 +77,7 @@ def test_an_offer_is_published_paused_resumed_and_stopped(route):
     offer, phases = route.publish(), []
     for step in ("pause", "pause", "publish", "publish", "stop", "stop"):
         getattr(route.platform, step)(offer)
-        phases.append(route.platform.standing(offer).phase)
+        phases.append(route.platform.offer_state(offer).phase)
     assert phases[:4] == [Phase.PAUSED, Phase.PAUSED, Phase.OPEN, Phase.OPEN]
     assert Phase.OPEN not in phases[4:]
 
@@ -87,7 +87,7 @@ def test_a_lost_answer_makes_no_second_offer_even_days_later(route):
     with pytest.raises(UnavailableError):
         route.publish()
     route.fake.advance(days=2)
-    assert route.platform.standing(route.publish()) == Standing(Phase.OPEN, 3)
+    assert route.platform.offer_state(route.publish()) == OfferState(Phase.OPEN, 3)
     assert route.fake.count(route.calls["create"]) == 1
 
 
@@ -97,7 +97,7 @@ def test_a_lost_answer_adds_places_once(route):
     with pytest.raises(UnavailableError):
         route.platform.set_places(offer)
     route.platform.set_places(offer)
-    assert route.platform.standing(offer).places == 5
+    assert route.platform.offer_state(offer).places == 5
 
 
 def test_decisions_show_in_the_reports(route):
@@ -150,8 +150,10 @@ def test_too_little_money_is_a_refusal_that_says_so(route):
 def test_an_arrival_names_the_person_and_the_place(route):
     offer = route.publish()
     submission_id, url = route.fake.accept("ann")
-    assert route.platform.read_arrival(offer, query_of(url)) == Attempt(submission_id, "ann")
-    assert route.platform.farewell(offer, Attempt(submission_id, "ann")).url.startswith(route.fake.origin)
+    assert route.platform.read_arrival(offer, query_of(url)) == Participation(submission_id, "ann")
+    assert route.platform.farewell(offer, Participation(submission_id, "ann")).url.startswith(
+        route.fake.origin
+    )
 
 
 @pytest.mark.parametrize("secret", ["wrong-secret", "wrong\nsecret", "wrong-sécret"])

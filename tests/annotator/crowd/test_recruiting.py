@@ -3,7 +3,7 @@ from django.core import serializers
 from django.urls import reverse
 
 from annotator.crowd.budget import spending
-from annotator.crowd.guards import refuse_deletion
+from annotator.crowd.deletions import refuse_deletion
 from annotator.crowd.jobs import POLL, SYNC
 from annotator.crowd.models import Recruitment
 from annotator.jobs.models import Job

@@ -7,13 +7,13 @@ from django.utils import timezone
 from annotator.jobs import queue
 from annotator.jobs.attempt import MAX_ATTEMPTS, UNEXPECTED, Attempt, ClaimLostError
 from annotator.jobs.models import Job
-from annotator.jobs.queue import Kind
+from annotator.jobs.queue import JobKind
 from annotator.jobs.upkeep import tidy
 from annotator.jobs.worker import Worker, background_worker
 from tests.annotator.jobs import samples
 from tests.support.services import wait_for
 
-NOTE, REFUSE, STUMBLE = (Kind(getattr(samples, name), name) for name in ("note", "refuse", "stumble"))
+NOTE, REFUSE, STUMBLE = (JobKind(getattr(samples, name), name) for name in ("note", "refuse", "stumble"))
 
 
 @pytest.fixture

@@ -5,12 +5,12 @@ from django.utils import timezone
 
 from annotator.jobs.attempt import Attempt
 from annotator.jobs.models import Job, Lane, Urgency
-from annotator.jobs.queue import Kind, retry
+from annotator.jobs.queue import JobKind, retry
 from annotator.jobs.turns import Slots, in_turn
 from tests.annotator.jobs import samples
 
 pytestmark = pytest.mark.django_db
-AWAITED, ASKED, BULK = (Kind(samples.note, each.label, Lane.LONG, each) for each in Urgency)
+AWAITED, ASKED, BULK = (JobKind(samples.note, each.label, Lane.LONG, each) for each in Urgency)
 
 
 def queued(kind, study_id, count=1):

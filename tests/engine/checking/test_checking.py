@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from engine.checking import planning
 from engine.checking.coverage import BLIND_MS, Coverage
-from engine.checking.estimate import Observation, estimate, fair_sample
+from engine.checking.estimate import BlindStretch, estimate, fair_sample
 from engine.checking.final import join
 from engine.detection.corpus import Corpus
 from engine.intervals import NO_TIME, Intervals
@@ -89,7 +89,7 @@ def test_the_interval_holds_the_truth_of_the_remainder_although_its_worst_parts_
         )
         video = Coverage(seed, video.unlabelled - checked, blind, passed)
         sides = {"a": Track(NO_TIME, time((0, 1200)))}, {"a": Track(wrong, NO_TIME)}
-        sample = [Observation(stretch, *sides) for _, stretch in fair_sample([video])]
+        sample = [BlindStretch(stretch, *sides) for _, stretch in fair_sample([video])]
         found = estimate(sample, ["a"], video.remainder.total_ms).overall
         true = 1 - (wrong & video.remainder).total_ms / video.remainder.total_ms
         held += found.low <= true <= found.high
@@ -99,7 +99,7 @@ def test_the_interval_holds_the_truth_of_the_remainder_although_its_worst_parts_
 
 
 def test_a_faultless_sample_has_the_exact_binomial_interval_unless_little_remains():
-    sample = [Observation(time((0, BLIND_MS / 1000)), {"a": Track(NO_TIME, MINUTE)}, {})] * 10
+    sample = [BlindStretch(time((0, BLIND_MS / 1000)), {"a": Track(NO_TIME, MINUTE)}, {})] * 10
     assert estimate(sample, ["a"], 10**9).overall[:3] == pytest.approx((1, 0.025 ** (1 / 10), 1), abs=0.02)
     assert estimate(sample, ["a"], BLIND_MS).overall.low < 0.1
     assert estimate([], ["a"], 10**9) is None
@@ -108,7 +108,7 @@ def test_a_faultless_sample_has_the_exact_binomial_interval_unless_little_remain
 def test_labels_are_judged_apart_and_together_and_points_within_a_second():
     truth = {"a": Track(time((0, 3)), MINUTE), "tap": Track(NO_TIME, MINUTE, (3900, 11_000))}
     predicted = {"a": Track(time((0, 2)), MINUTE), "tap": Track(NO_TIME, MINUTE, (4500,))}
-    sample = [Observation(time(stretch), truth, predicted) for stretch in ((0, 4), (10, 14))]
+    sample = [BlindStretch(time(stretch), truth, predicted) for stretch in ((0, 4), (10, 14))]
     found = estimate(sample, ["a", "tap", "added later"], 10**9)
     assert {label: (scores.accuracy.value, scores.trivial) for label, scores in found.labels.items()} == {
         "a": (7 / 8, 5 / 8),

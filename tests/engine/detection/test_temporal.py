@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.detection.exclusion import exclusive
+from engine.detection.each_label import exclusive
 from engine.detection.label_set import LabelSet
 from engine.detection.model import predict, stream, train
 from engine.detection.model_file import load_model, save_model

@@ -7,8 +7,8 @@ from engine.faces import cached, search
 from engine.faces.covering import Blur
 from engine.faces.drawn import follow
 from engine.faces.reel import Reel
-from engine.faces.tracks import Track, through_keyframes
-from engine.faces.yunet import Detector
+from engine.faces.tracks import BoxTrack, through_keyframes
+from engine.faces.yunet import FaceDetector
 from engine.intervals import Interval, frame_to_ms
 from engine.pictures.weights import YUNET
 from engine.video.decode import read_frames
@@ -35,7 +35,7 @@ def test_the_detector_agrees_with_opencvs_reading_of_the_same_network():
     [[x, y, width, height, *_, score]] = cv2.FaceDetectorYN.create(YUNET.fetch(), "", (256, 160)).detect(
         picture
     )[1]
-    ours = Detector().scan(picture)[0]
+    ours = FaceDetector().scan(picture)[0]
     assert [*ours.box, ours.score] == pytest.approx([x, y, x + width, y + height, score], abs=0.01)
 
 
@@ -49,7 +49,7 @@ def test_a_face_is_covered_from_its_first_sliver_and_through_frames_that_hide_it
         picture = scene(left(frame), width=width)
         return cv2.blur(picture, (width // 3,) * 2) if 22 <= frame < 26 else picture
 
-    assert not [each for each in Detector().scan(draw(23)[..., ::-1]) if each.score > 0.7]
+    assert not [each for each in FaceDetector().scan(draw(23)[..., ::-1]) if each.score > 0.7]
     blur = cached.blur_for(reel_of(tmp_path, draw, 5))
     boxes = [blur.boxes_at(frame_to_ms(frame, FPS)) for frame in range(50)]
     faces = {frame: face_box(left(frame), width=width) for frame in range(36)}
@@ -83,7 +83,7 @@ def test_a_blur_keeps_nothing_but_mean_colours_and_leaves_the_frame_it_was_given
             np.vstack([light, np.full((12, 24), 128)]).astype(np.uint8), "yuv420p"
         )
         before = frame.to_ndarray().copy()
-        after = Blur(lambda _: [Track(0, np.array([[0, 0, 1, 1.0]]))], FPS)(frame, 0).to_ndarray()
+        after = Blur(lambda _: [BoxTrack(0, np.array([[0, 0, 1, 1.0]]))], FPS)(frame, 0).to_ndarray()
         assert (frame.to_ndarray() == before).all()
         return after
 

@@ -1,7 +1,7 @@
 import pytest
 
 from engine.errors import InputError
-from engine.formats import read_corpus, read_labels
+from engine.formats import load_labels, read_labels
 from engine.formats.bundle import Bundle
 from engine.formats.registry import labels_bytes
 from engine.formats.schemes import read_scheme
@@ -41,11 +41,11 @@ def test_times_that_are_dates_are_refused():
 
 
 def test_an_old_export_of_chapters_needs_their_lengths():
-    corpus = read_corpus([source(OLD)])
+    corpus = load_labels([source(OLD)])
     assert marked(corpus.viewings) == [("day", 1, 2), ("day", 70, 80)]
     assert "read as one video" in corpus.warnings[0].finding
     videos = [VideoInfo("a.mp4", None, 60_000), VideoInfo("b.mp4", None, 40_000)]
-    assert marked(read_corpus([source(OLD)], videos=videos).viewings) == [("a.mp4", 1, 2), ("b.mp4", 10, 20)]
+    assert marked(load_labels([source(OLD)], videos=videos).viewings) == [("a.mp4", 1, 2), ("b.mp4", 10, 20)]
 
 
 def test_coders_come_from_a_variable_or_from_the_names_of_observations():

@@ -1,7 +1,7 @@
 import pytest
 
 from engine.errors import InputError
-from engine.formats import match_names, read_corpus, read_labels, read_videos
+from engine.formats import load_labels, match_names, read_labels, read_videos
 from engine.formats.videos import videos_bytes
 from engine.marks import VideoInfo
 from tests.support.label_files import brief, read, source
@@ -52,7 +52,7 @@ def test_whoever_looked_and_has_no_row_for_a_label_found_none_of_it():
 
 
 def test_a_point_at_the_very_end_stays_in_the_video():
-    corpus = read_corpus([source("video,start,end\na,10,10")], videos=[VideoInfo("a", None, 10_000)])
+    corpus = load_labels([source("video,start,end\na,10,10")], videos=[VideoInfo("a", None, 10_000)])
     assert brief(corpus.viewings) == [("a", "labels", "", [(9999, 9999)])]
     assert not corpus.warnings
 
@@ -78,7 +78,7 @@ def test_labels_are_picked_by_name():
 
 
 def test_a_file_without_labels_fits_any():
-    corpus = read_corpus([source("video,start,end\nwalk,5,6")], [source(TWO_LABELS)], label="look")
+    corpus = load_labels([source("video,start,end\nwalk,5,6")], [source(TWO_LABELS)], label="look")
     assert brief(corpus.viewings) == [("walk", "labels", "look", [(5000, 6000)])]
 
 
@@ -90,7 +90,7 @@ def test_one_file_for_each_coder_works_even_under_one_name():
 def test_several_files_that_name_nothing_need_a_video_or_an_annotator():
     files = [source("start,end\n1,2", name) for name in ("a.csv", "b.csv")]
     with pytest.raises(InputError, match="--video if"):
-        read_corpus(files[:1], files[1:])
+        load_labels(files[:1], files[1:])
     assert [(v.video, v.annotator) for v in read_labels(files, video="x")] == [("x", "a"), ("x", "b")]
     assert [(v.video, v.annotator) for v in read_labels(files, annotator="x")] == [("a", "x"), ("b", "x")]
 
@@ -111,7 +111,7 @@ def test_durations_come_from_the_table_then_the_file_then_the_marks(tmp_path, ca
     videos = read_videos(tmp_path / "videos.csv")
     assert videos[1] == VideoInfo("b", tmp_path / "b.mp4", scenario="Mall")
     sets = [source("video,start,end\na,0,1\nb.mp4,0,1\nc,0,7")], [source("video,start,end\nc.mov,0,9")]
-    corpus = read_corpus(*sets, videos=videos)
+    corpus = load_labels(*sets, videos=videos)
     assert corpus.durations_ms == {"a.mp4": 60_500, "b": 2000, "c": 9000}
     assert not caplog.text
     corpus.warn_of_guesses()
@@ -119,7 +119,7 @@ def test_durations_come_from_the_table_then_the_file_then_the_marks(tmp_path, ca
 
 
 def test_marks_past_the_end_are_cut_with_a_warning():
-    corpus = read_corpus([source("video,start,end\na,1,20\na,30,40")], videos=[VideoInfo("a", None, 10_000)])
+    corpus = load_labels([source("video,start,end\na,1,20\na,30,40")], videos=[VideoInfo("a", None, 10_000)])
     assert brief(corpus.viewings) == [("a", "labels", "", [(1000, 10_000)])]
     assert corpus.viewings[0].seen is None
     assert "cut off" in corpus.warnings[0].finding

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engine.errors import InputError
-from engine.formats.gaze import Scene, read_gaze
+from engine.formats.gaze import ViewedVideo, read_gaze
 from tests.support.label_files import REPORTS, source
 
 
@@ -39,7 +39,7 @@ def test_gaze_in_other_units_is_refused(gaze, rows, message):
 
 def scene():
     """Two seconds at 30 frames a second."""
-    return Scene(np.arange(61) * 1000 / 30, 160, 120)
+    return ViewedVideo(np.arange(61) * 1000 / 30, 160, 120)
 
 
 def test_ego4d_is_placed_by_its_canonical_time_and_not_its_index():

@@ -5,7 +5,7 @@ import io
 import pytest
 
 from engine.errors import InputError
-from engine.formats import read_corpus, read_labels
+from engine.formats import load_labels, read_labels
 from engine.formats.bundle import Bundle
 from engine.formats.registry import labels_bytes
 from engine.formats.table import table_bytes
@@ -165,9 +165,9 @@ def test_a_unit_that_cannot_be_told_is_refused_and_the_option_named(content, opt
 
 def test_a_known_duration_settles_whether_whole_numbers_can_be_seconds():
     day = [VideoInfo("a", None, 86_400_000)]
-    assert read_corpus([source("video,start,end\na,10200,15400")], videos=day).viewings[0].marks
+    assert load_labels([source("video,start,end\na,10200,15400")], videos=day).viewings[0].marks
     with pytest.raises(InputError, match="--time-unit"):
-        read_corpus([source("video,start,end\na,1500,1600")], videos=[VideoInfo("a", None, 60_000)])
+        load_labels([source("video,start,end\na,1500,1600")], videos=[VideoInfo("a", None, 60_000)])
 
 
 def test_a_label_is_not_picked_from_a_table_that_has_no_label_column():

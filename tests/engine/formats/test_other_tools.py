@@ -3,7 +3,7 @@ import json
 import pytest
 
 from engine.errors import InputError
-from engine.formats import read_corpus, read_labels
+from engine.formats import load_labels, read_labels
 from engine.formats.schemes import read_scheme
 from engine.marks import VideoInfo
 from tests.support import label_files as files
@@ -59,7 +59,7 @@ def test_tiers_are_people_only_where_that_is_plain(tiers, value, expected):
 
 
 def test_boris_gives_states_points_subjects_and_durations():
-    corpus = read_corpus([source(files.BORIS, "ann.csv")])
+    corpus = load_labels([source(files.BORIS, "ann.csv")])
     assert brief(corpus.viewings) == [
         ("walk.mp4", "ann", "look", [(1800, 8125)]),
         ("walk.mp4", "ann", "blink", [(9000, 9000)]),
@@ -100,7 +100,7 @@ def test_label_studio_takes_its_rate_from_the_config_or_asks():
 
 def test_activitynet_truth_and_predictions():
     predictions = {"results": {"walk": [{"segment": [-0.1, 2], "label": "look", "score": 0.9}]}}
-    corpus = read_corpus([source(predictions, "model.json")], [source(files.ACTIVITYNET, "truth.json")])
+    corpus = load_labels([source(predictions, "model.json")], [source(files.ACTIVITYNET, "truth.json")])
     assert brief(corpus.labels[0]) == [("walk", "model", "look", [(0, 2000)])]
     assert corpus.labels[0][0].marks[0].score == 0.9
     assert brief(corpus.labels[1]) == [("walk", "truth", "look", [(1500, 3000)])]
@@ -132,8 +132,8 @@ def test_real_files(outside_data, name, count, total_ms):
 def test_each_elan_camera_has_its_own_origin():
     path = REPORTS / "elan_two_cameras.eaf"
     assert marked(read_labels(path, video="head.mp4")) == [("head.mp4", 17.5, 27.5)]
-    assert marked(read_corpus([path], videos=[VideoInfo("head")]).viewings) == [("head", 17.5, 27.5)]
-    assert read_corpus([path]).warnings[0].options == ["video"]
+    assert marked(load_labels([path], videos=[VideoInfo("head")]).viewings) == [("head", 17.5, 27.5)]
+    assert load_labels([path]).warnings[0].options == ["video"]
     with pytest.raises(InputError, match="start at different times"):
         read_labels(path, video="other.mp4")
 
@@ -200,11 +200,11 @@ def test_a_subset_keeps_its_videos_on_both_sides():
     segments = [{"segment": [1, 2], "label": "look"}]
     truth = {"database": {name: {"subset": name, "annotations": segments} for name in ("training", "test")}}
     sets = [source({"results": {"training": segments, "test": segments}})], [source(truth)]
-    assert [[viewing.video for viewing in side] for side in read_corpus(*sets, subset="Test").labels] == [
+    assert [[viewing.video for viewing in side] for side in load_labels(*sets, subset="Test").labels] == [
         ["test"]
     ] * 2
     with pytest.raises(InputError, match="Pick from 'test', 'training'"):
-        read_corpus(*sets, subset="val")
+        load_labels(*sets, subset="val")
 
 
 def test_a_coder_who_used_only_one_of_the_tiers_has_the_same_labels():

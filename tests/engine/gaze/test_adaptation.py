@@ -3,10 +3,10 @@ import pytest
 
 from engine.formats.gaze import Gaze
 from engine.gaze.adaptation import adapt, examples_of
-from engine.gaze.film import Film
+from engine.gaze.film import GazeFilm
 from engine.pictures.dinov2 import WIDTH
 from engine.saliency.fused import head_prior
-from engine.saliency.readout import Example
+from engine.saliency.readout import TrainingFrame
 from engine.saliency.scene import scenes
 from tests.support.stimuli import wall
 from tests.support.videos import write_video
@@ -19,7 +19,7 @@ def examples(seed, liked, grid=(6, 8)):
         tokens, (row, column) = random.normal(size=(*grid, WIDTH)).astype(np.float16), random.integers(grid)
         tokens[row, column, liked] += 12
         point = np.array([[(column + 0.5) / grid[1], (row + 0.5) / grid[0]]])
-        yield Example(tokens, point, np.zeros(2), np.log(head_prior(np.zeros(2))))
+        yield TrainingFrame(tokens, point, np.zeros(2), np.log(head_prior(np.zeros(2))))
 
 
 def test_a_taste_that_the_videos_share_is_learned_whatever_their_shapes():
@@ -44,7 +44,7 @@ def test_a_video_is_scored_by_a_readout_that_never_saw_it():
 def test_videos_that_disagree_leave_the_readout_as_it_was():
     left, right = (
         [
-            Example(each.tokens, np.array([[x, 0.5]]), each.coming_turn, each.log_prior)
+            TrainingFrame(each.tokens, np.array([[x, 0.5]]), each.coming_turn, each.log_prior)
             for each in examples(0, 0)
         ]
         for x in (0.3, 0.7)
@@ -54,7 +54,7 @@ def test_videos_that_disagree_leave_the_readout_as_it_was():
 
 def test_examples_have_the_head_turn_that_a_whole_pass_finds(picture_weights, tmp_path):
     room = wall(size=(800, 160))
-    film = Film(
+    film = GazeFilm(
         write_video(tmp_path / "a.mp4", 8, 15, (224, 160), draw=lambda n: room[:, n * n // 30 :][:, :224])
     )
     frames = np.arange(120)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from engine.gaze.scoring import Scores, angles_degrees, ranks
+from engine.gaze.scoring import GazeScores, angles_degrees, ranks
 from engine.saliency.maps import cells_at
 
 
@@ -26,6 +26,6 @@ def test_angles_follow_the_field_of_view_and_the_shape_of_the_frame():
 
 
 def test_the_area_under_the_curve_is_the_auc():
-    scores = Scores(np.random.default_rng(0).beta(4, 1, (300, 3)))
+    scores = GazeScores(np.random.default_rng(0).beta(4, 1, (300, 3)))
     taken, caught = scores.roc()
     assert np.trapezoid(caught, taken) == pytest.approx(scores.auc, abs=0.003)

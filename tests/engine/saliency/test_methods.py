@@ -56,9 +56,9 @@ def test_coding_errors_alone_find_the_object(sparsity):
 
 
 def test_the_highest_sparsity_still_leaves_errors(outside_data):
-    from engine.gaze.film import Film
+    from engine.gaze.film import GazeFilm
 
-    superpixels = Scene(next(Film(outside_data / "gaze/osie").pictures())[1]).superpixels
+    superpixels = Scene(next(GazeFilm(outside_data / "gaze/osie").pictures())[1]).superpixels
     assert background_errors(superpixels, pursuit(superpixels, MAX_SPARSITY)).std() > 0.01
 
 

@@ -10,7 +10,7 @@ from django.urls import reverse
 import annotator
 from annotator.results.detection.corpus import corpus_of
 from annotator.results.detection.queries import labels_stamp
-from annotator.results.highlights.choosing import source_of
+from annotator.results.highlights.choosing import candidates_of
 from annotator.results.truth.editing import save_correction, save_reference
 from annotator.work import people
 from annotator.work.places import work_changed
@@ -33,7 +33,7 @@ def readings(client, video):
         "api": in_seconds(client.get(reverse("api_consensus", args=ids)).json()["truth"]),
         "timeline": in_seconds(client.get(reverse("api_timeline", args=ids)).json()["layers"][0]["marks"]),
         "correct": in_seconds(client.get(reverse("correct", args=ids)).context["task"]["marks"]),
-        "highlights": seconds(source_of(video, {"basis": "consensus", "label": ""}).marks),
+        "highlights": seconds(candidates_of(video, {"basis": "consensus", "label": ""}).marks),
         "training": seconds(corpus_of(study).truth[video.name]["engaged"].marked),
     }
 

@@ -15,7 +15,7 @@ from engine.metrics import TOLERANCE_MS, Overlap, overlap
 POINT_MS = TOLERANCE_MS  # what a point weighs beside the marked time of states
 
 
-class Standing(NamedTuple):
+class PeerComparison(NamedTuple):
     """One assignment, over the `shared_ms` that others saw too.
 
     `company` is the most others who saw any one instant. `labels` leaves out those that neither side marked.
@@ -36,9 +36,9 @@ class Standing(NamedTuple):
         return (own_ms + others_ms - 2 * both_ms) / self.shared_ms
 
 
-def work_out_standings(
+def compare_with_peers(
     work: Mapping[int, list[Viewing]], merged: Mapping[str, Consensus]
-) -> dict[int, Standing]:
+) -> dict[int, PeerComparison]:
     """For each assignment on one video that others have company on, whether it votes or not."""
     people = {key: consensus.votes.count()[1] for key, consensus in merged.items()}
     found = {}
@@ -57,7 +57,7 @@ def work_out_standings(
                 weight = POINT_MS if track.points_ms or others.points_ms else 1
                 labels[key] = Overlap(*(weight * each for each in times))
         if shared_ms:
-            found[pk] = Standing(company, shared_ms, labels)
+            found[pk] = PeerComparison(company, shared_ms, labels)
     return found
 
 
@@ -80,12 +80,14 @@ def mean_agreement(consensus: Consensus) -> float | None:
     return fmean(known) if (known := [f1 for f1 in f1s if f1 is not None]) else None
 
 
-def standings_of(assignments: Iterable[Assignment]) -> dict[int, Standing]:
+def stored_comparisons(assignments: Iterable[Assignment]) -> dict[int, PeerComparison]:
     """By assignment id, for those whose stretch someone else has marked too. One query."""
     videos = {assignment.pk: assignment.video_id for assignment in assignments}
-    rows = VideoConsensus.objects.filter(video__in=set(videos.values())).values_list("standings", flat=True)
+    rows = VideoConsensus.objects.filter(video__in=set(videos.values())).values_list(
+        "peer_comparisons", flat=True
+    )
     return {
-        int(pk): Standing(company, shared_ms, {key: Overlap(*times) for key, times in labels.items()})
+        int(pk): PeerComparison(company, shared_ms, {key: Overlap(*times) for key, times in labels.items()})
         for stored in rows
         for pk, (company, shared_ms, labels) in stored.items()
         if int(pk) in videos

@@ -1,12 +1,13 @@
-"""Deletions that would leave someone at work, or unpaid, with no record of it."""
+"""What deleting a study or erasing a person means for recruited people and their pay."""
 
 from django.db.models import Q, QuerySet
 
 from annotator.crowd.budget import entries_of
-from annotator.crowd.models import Entry, Submission
+from annotator.crowd.models import Entry, Submission, digest_of, participant_id
 from annotator.crowd.platforms.base import Status
 from annotator.crowd.queue import submissions_of, waiting_submissions
 from annotator.studies.models import Study
+from annotator.work.erasing import forget_names
 from annotator.work.models import Annotator
 from engine.errors import InputError
 
@@ -30,3 +31,14 @@ def _unsettled(study: Study) -> QuerySet[Submission]:
     return submissions_of(study).filter(
         Q(status=Status.WORKING) | Q(pk__in=waiting_submissions(study)) | Q(pk__in=owed)
     )
+
+
+def forget_id(annotator: Annotator) -> None:
+    """Erase the platform's submission ids, which identify a person too. Their `identity` must be set."""
+    if not participant_id(annotator):
+        return
+    submissions = Submission.objects.filter(ticket__annotator=annotator).exclude(remote_id="")
+    forget_names(annotator, {each.remote_id for each in submissions})
+    for each in submissions:
+        each.remote_id, each.erased_digest = "", digest_of(each.attempt)
+        each.save(update_fields=["remote_id", "erased_digest"])

@@ -1,7 +1,7 @@
 """The job that cuts a film from the source."""
 
 from annotator.jobs.attempt import Attempt
-from annotator.results.highlights.choosing import label_of, source_of, stretches_of
+from annotator.results.highlights.choosing import candidates_of, label_of, stretches_of
 from annotator.results.highlights.jobs import MAKE_FILM, film_recipe
 from annotator.results.highlights.models import Highlights
 from annotator.storage import media
@@ -18,7 +18,7 @@ def make_film(attempt: Attempt, video_id: int) -> None:
     if highlights is None:
         return
     video, asked = highlights.video, highlights.asked
-    marks, warnings = source_of(video, asked)
+    marks, warnings = candidates_of(video, asked)
     if not (stretches := stretches_of(video, asked, marks)):
         nothing = f"no “{label.name}”" if (label := label_of(video, asked)) else "nothing"
         raise InputError(
