@@ -65,7 +65,8 @@ def public_url() -> str:
 
 def allowed_hosts() -> list[str]:
     public = urlsplit(public_url()).hostname
-    if not public and os.environ.get("LINGER_ON_NETWORK"):  # set by `serve --host`: its names are unknown
+    # Set by `serve --host`, where we cannot know the host names.
+    if not public and os.environ.get("LINGER_ON_NETWORK"):
         return ["*"]
     return ["localhost", "127.0.0.1", "[::1]", *filter(None, [public])]
 
@@ -79,7 +80,8 @@ def database(folder: Path) -> dict[str, Any]:
         "NAME": folder / "linger.sqlite3",
         "CONN_MAX_AGE": None,
         "OPTIONS": {
-            # A transaction that starts by reading cannot wait for the write lock later; it would fail.
+            # Take the write lock at the start. SQLite fails, and does not wait, when a reading transaction
+            # tries to write.
             "transaction_mode": "IMMEDIATE",
             "timeout": 30,
             # FULL puts each commit on disk before it is acknowledged; secure_delete makes erasing real.

@@ -50,7 +50,7 @@ def kept_alive(module: str, *arguments: str, share: Sequence[int] = ()) -> Itera
 
 
 def end_with_parent() -> None:
-    """The parent holds our standard input open: its end means that the parent has gone, however it died."""
+    """Exit when the parent does. It holds our standard input open, so end-of-file means that it has gone."""
 
     def watch() -> None:
         os.read(sys.stdin.fileno(), 1)

@@ -94,7 +94,7 @@ def count_agreement(predicted: Track, truth: Track) -> np.ndarray:
 
 
 def _most_matches(pairs: Iterable[tuple[Interval, Interval]]) -> int:
-    """Pairs in order of time never cross, so taking each that is still free is the best one can do."""
+    """Count one-to-one matches. Intervals are in order and never cross, so matching greedily is optimal."""
     count, last_a, last_b = 0, None, None
     for a, b in pairs:
         if a != last_a and b != last_b:
@@ -191,7 +191,7 @@ def onset_curve(
 
 def _onset_scores(predicted: Track, truth: Track, tolerances_ms: Sequence[int]) -> list[Score]:
     shared = predicted.seen & truth.seen
-    # What is under way when a seen stretch opens in mid-video did not begin there.
+    # A mark that starts where a seen stretch starts, in mid-video, is not an onset.
     cuts_ms = {stretch.start_ms for stretch in shared} - {0}
     ours, theirs = (
         [start_ms for start_ms, _ in track.marked & shared if start_ms not in cuts_ms]

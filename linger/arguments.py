@@ -26,7 +26,7 @@ Exclusive = str | Sequence[str] | Sequence[Sequence[str]]
 
 
 class Reading(TypedDict, total=False):
-    """What the files do not say themselves."""
+    """Options for reading label files, for whatever the files do not say themselves."""
 
     label: str | Sequence[str]
     label_column: str

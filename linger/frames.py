@@ -54,7 +54,7 @@ def records_frame(records: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
 
 
 def with_numbers(frame: pd.DataFrame) -> pd.DataFrame:
-    """Linger's own columns are numbers even if they are empty. Names stay text, though they be 007 or NA."""
+    """Make Linger's numeric columns numbers, even if they are empty. Names such as 007 or NA stay text."""
     for name in frame.columns:
         if name in _DECIMALS or name == "count":
             with suppress(ValueError):  # a user's own column may be called "share"
@@ -80,7 +80,7 @@ def labels_source(frame: pd.DataFrame, name: str, in_seconds: bool) -> Source:
     frame, durations = _flat(frame), frame.attrs.get(DURATIONS, {})
     videos = set(frame["video"].unique()) if "video" in frame else set()
     durations_ms = {video: round(1000 * seconds) for video, seconds in durations.items() if video in videos}
-    if in_seconds:  # a header that says so spares large whole numbers the doubt that a file's would meet
+    if in_seconds:  # name the unit, so that large whole numbers are not suspected of being ms
         frame = frame.rename(columns={time: f"{time} (s)" for time in _TIMES})
     return Source(name, _csv(frame), durations_ms=durations_ms)
 

@@ -5,7 +5,10 @@ from pathlib import Path
 
 
 def require_ours(package: str) -> None:
-    """It imports nothing, so the user's file does not run."""
+    """Refuse to go on if a user's module hides ours.
+
+    This imports nothing, so the user's file does not run.
+    """
     spec, ours = find_spec(package), Path(__file__).parents[1] / package / "__init__.py"
     if spec and spec.origin and Path(spec.origin).resolve() != ours.resolve():
         theirs = Path(spec.origin).parent if spec.submodule_search_locations else spec.origin

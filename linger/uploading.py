@@ -8,7 +8,7 @@ from engine.progress import Progress
 from linger.connection import Connection, ServerError
 
 SMALLEST_PIECE_BYTES, LARGEST_PIECE_BYTES = 2**20, 2**26
-PIECE_S = 5  # the most sending that a dropped connection should undo
+PIECE_S = 5  # a dropped connection loses at most this much sending
 
 
 def send_file(connection: Connection, uploads: str, path: Path, fingerprint: str, progress: Progress) -> int:
@@ -37,5 +37,6 @@ def _send_piece(
     except ServerError as error:
         if error.status != 409:
             raise
-        answer = connection.send("GET", f"{uploads}{upload['id']}/")  # it had arrived, but not its answer
+        # The piece arrived, but the response was lost.
+        answer = connection.send("GET", f"{uploads}{upload['id']}/")
     return answer.json()["received"]

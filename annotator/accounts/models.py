@@ -20,7 +20,8 @@ class User(AbstractBaseUser):
         default=False, help_text="May pay a crowd from this installation's accounts."
     )
     token_hash = models.CharField(max_length=64, blank=True, db_index=True)
-    token_suspended = models.BooleanField(default=False)  # it came from a backup, and may have been replaced
+    # Restored from a backup, so it may have been replaced since.
+    token_suspended = models.BooleanField(default=False)
 
     objects = UserManager()
 

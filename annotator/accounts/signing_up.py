@@ -23,5 +23,5 @@ class SignUpForm(BaseUserCreationForm):
 
 
 def sign_in(request: HttpRequest, user: User) -> None:
-    """For someone who has just proved who they are by a link."""
+    """Sign in a user who has just proved who they are by opening a link."""
     login(request, user, backend="django.contrib.auth.backends.ModelBackend")

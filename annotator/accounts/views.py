@@ -19,7 +19,7 @@ from annotator.web.shown import require_shown
 
 
 def researcher(request: HttpRequest) -> User:
-    """The user of a request that an access rule has let through."""
+    """The signed-in user. Call this only in a view whose access rule requires one."""
     return cast(User, request.user)
 
 
@@ -58,7 +58,7 @@ def account(request: HttpRequest) -> HttpResponse:
 
 
 def _new_token(request: HttpRequest) -> str:
-    """It follows from the form as sent, so a double click or a reload shows the same token again."""
+    """The token is derived from the submitted form, so a double click or a reload shows the same one."""
     user, key = researcher(request), sending_key(request)
     token = salted_hmac("API token", f"{user.pk} {key}", algorithm="sha256").hexdigest() if key else ""
     if not user.has_token(token):

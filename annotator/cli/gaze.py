@@ -132,7 +132,7 @@ def gaze(
 
 
 def _lack_of_weights() -> str | None:
-    """Fetches what `learned` needs. If that fails, it warns, and gives the warning."""
+    """Download the weights for `learned`. If that fails, print a warning and return it."""
     from engine.pictures.weights import NoWeightsError, fetch_picture_weights
 
     try:

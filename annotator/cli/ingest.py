@@ -64,7 +64,10 @@ def ingest(
 
 
 def _accepted_chapters(study: Study, files: Files) -> list[list[Path]]:
-    """At a terminal each recording is offered; in a script it is joined."""
+    """The chapters to join.
+
+    At a terminal the user is asked about each recording; in a script all are joined.
+    """
     from annotator.studies.videos.batch import find_chapters
 
     accepted = []
@@ -113,7 +116,7 @@ def _copy(study: Study, groups: list[Files], release: bool, may_split: bool) -> 
 
 
 def _wait_for(videos: list[Video]) -> list[str]:
-    """Returns why some did not become ready."""
+    """Wait for the videos to be prepared, and return the reasons why any were not."""
     from annotator.studies.videos.jobs import preparing_jobs
 
     with progress_bar("Preparing") as progress:

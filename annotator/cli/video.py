@@ -118,7 +118,7 @@ def highlights(
 
 
 def _marks_on(path: Path, intervals: Path, reading: dict[str, Any]) -> list[Mark]:
-    """What a file of labels holds to be true of a video."""
+    """The true marks on one video, according to a label file."""
     from engine.formats import match_names, read_labels
     from engine.formats.corpus import cut_to_seen, log_warnings
     from engine.formats.names import KnownVideos
@@ -133,7 +133,8 @@ def _marks_on(path: Path, intervals: Path, reading: dict[str, Any]) -> list[Mark
     names = sorted({viewing.video for viewing in viewings})
     [name] = match_names([str(path.absolute())], names).values()
     if names and name not in names:
-        if not reading["video"] and names != [intervals.stem]:  # which stands in where a file names no video
+        # A file that names no video is known by its own name.
+        if not reading["video"] and names != [intervals.stem]:
             raise click.ClickException(
                 f"{intervals} is about {listed(names, most=3)}, not {path.name}. "
                 "If one of these is the same video, give its name with --video."

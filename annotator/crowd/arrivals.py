@@ -33,9 +33,12 @@ class UnknownToPlatformError(RefusedError):
 
 
 def arrive(recruitment: Recruitment, attempt: Participation, tokens: Collection[str]) -> Submission:
-    """Their submission, which is either done or has work. `tokens` are the tickets that they can show."""
+    """Find or create the visitor's submission, which is either finished or has work to do.
+
+    `tokens` are the tickets that their browser already holds.
+    """
     known = rows_for(recruitment, attempt).first()
-    if known and is_done(known):  # nothing that has happened since keeps them from their pay
+    if known and is_done(known):  # someone who has finished can always reach their pay
         return known
     identity = recruitment.identity(attempt.participant_id)
     if recruitment.study.annotators.filter(identity=identity, excluded=True).exists():
@@ -48,7 +51,7 @@ def arrive(recruitment: Recruitment, attempt: Participation, tokens: Collection[
 
 
 def way_back_in(recruitment: Recruitment, participant_id: str) -> str:
-    """For the researcher to send to someone who began by a link, and has lost that browser."""
+    """A link that the researcher can send to someone who has lost the browser in which they began."""
     ticket = _tickets_in_use(recruitment, participant_id).filter(assignments__isnull=False).last()
     if ticket is None:
         raise InputError("Nobody has unfinished work under that id, so the usual link will let them in.")
@@ -75,7 +78,10 @@ def _first_arrival(recruitment: Recruitment, attempt: Participation) -> Submissi
 
 @transaction.atomic
 def _arrive_by_link(recruitment: Recruitment, attempt: Participation, tokens: Collection[str]) -> Submission:
-    """Here Linger keeps the places. A refusal undoes all of this, so that it takes none."""
+    """Admit someone from a site with no API, where Linger counts the places.
+
+    A refusal rolls everything back, so it uses up no place.
+    """
     lock_study(recruitment.study_id)
     _shut_out_others(recruitment, attempt, tokens)
     rows = rows_for(recruitment, attempt)
@@ -91,10 +97,10 @@ def _arrive_by_link(recruitment: Recruitment, attempt: Participation, tokens: Co
 
 
 def _shut_out_others(recruitment: Recruitment, attempt: Participation, tokens: Collection[str]) -> None:
-    """Anyone can type an id into a link, so an id alone must not lead to the work that was done under it.
+    """Stop one person from reaching another's work by typing their id into the link.
 
-    Any ticket of a person resumes their draft. So work in hand stays with the browser that began it,
-    and until there is some, only the latest browser to come has a ticket that works.
+    Any of a person's tickets would resume their draft. So once work has begun, only the browser that began it
+    keeps a working ticket. Before that, only the latest browser does.
     """
     tickets = _tickets_in_use(recruitment, attempt.participant_id)
     if set(tokens) & set(tickets.values_list("token", flat=True)):
@@ -106,7 +112,7 @@ def _shut_out_others(recruitment: Recruitment, attempt: Participation, tokens: C
 
 
 def _tickets_in_use(recruitment: Recruitment, participant_id: str) -> QuerySet[Ticket]:
-    """In any of the study's recruitments."""
+    """This person's tickets that are in use, in any of the study's recruitments."""
     identity = recruitment.identity(participant_id)
     drafts = Assignment.objects.filter(state__in=[Assignment.State.WORKING, Assignment.State.RELEASED])
     has_draft = Exists(drafts.filter(ticket=OuterRef("pk")))
@@ -124,7 +130,8 @@ def _require_room(recruitment: Recruitment) -> None:
         return
     places = places_in(recruitment)
     if recruitment.terms.has_api:
-        # The platform keeps the places but is silent on leavers, so only a flood of forged ids is stopped.
+        # The platform limits the places but does not report who left, so we can only stop a flood of forged
+        # ids.
         since = timezone.now() - timedelta(minutes=recruitment.offer.allowed_minutes)
         is_over = recruitment.stopped_at and recruitment.stopped_at < since
         has_room = not is_over and places.working < 2 * recruitment.places

@@ -33,7 +33,7 @@ class Spending:
 
     @property
     def over_cents(self) -> int:
-        """Only what was done on a platform's own site can make this more than nothing."""
+        """How far spending exceeds the cap. Only changes made on the platform's own site can cause this."""
         return max(0, -self.left_cents)
 
 
@@ -104,7 +104,7 @@ def require_spender(user: User | None, study: Study) -> None:
 
 @contextmanager
 def within_cap(study: Study) -> Iterator[None]:
-    """A transaction that is undone if it commits more money and ends above the cap."""
+    """A transaction that is rolled back if it commits more money and the total ends above the cap."""
     with transaction.atomic():
         lock_study(study.pk)
         before = spending(study)
@@ -115,7 +115,10 @@ def within_cap(study: Study) -> Iterator[None]:
 
 
 def require_payable(study: Study, cents: int) -> None:
-    """For rewards. They were committed with their places, but the budget may since have been overdrawn."""
+    """Refuse to pay rewards from an overdrawn budget.
+
+    They were set aside with their places, but more may have been spent since.
+    """
     budget = Budget.objects.get(study=study)
     written = entries_of(study).exclude(state=Entry.State.CANCELLED)
     total_cents = cents + written.aggregate(cents=Sum(F("cents") + F("fee_cents"), default=0))["cents"]

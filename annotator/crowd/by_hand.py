@@ -25,7 +25,7 @@ State = Entry.State
 
 @dataclass(frozen=True)
 class PayList:
-    """The open list or, if there is none, what a download would put on one."""
+    """The list that is being paid or, if there is none, the entries that the next download would list."""
 
     entry_ids: list[int]
     cents: int
@@ -59,13 +59,13 @@ def close_list(recruitment: Recruitment, user: User) -> None:
 
 
 def withdraw_list(recruitment: Recruitment, user: User) -> None:
-    """None of it was paid: its rows go on the next list, with whatever has come since."""
+    """Cancel a list of which nothing was paid. Its rows will be on the next list."""
     with _changing(recruitment, user):
         due_entries(recruitment).update(listed_at=None)
 
 
 def reopen(entry: Entry, user: User) -> None:
-    """It was marked as done by mistake."""
+    """Reopen an entry that was marked as done by mistake."""
     with _changing(entry.submission.recruitment, user):
         if not entry.submission.attempt.participant_id:
             raise InputError("This person's id has been erased, so they cannot be listed for pay again.")

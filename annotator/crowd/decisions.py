@@ -19,7 +19,7 @@ from annotator.studies.locking import lock_study
 from annotator.work.models import Assignment
 from engine.errors import InputError
 
-UNDO_S = 30  # a platform takes nothing back, and a key is easily hit
+UNDO_S = 30  # a platform cannot undo a decision, and it is easy to press the wrong key
 SHARE_MESSAGE = "Pay for your work on our study. Thank you."
 SENT = "This decision has been sent, and cannot be taken back."
 LISTED = (
@@ -72,7 +72,7 @@ def reject(submission: Submission, user: User, ground: Ground, message: str) -> 
 
 
 def ask_to_return(submission: Submission, user: User, message: str) -> None:
-    """It only asks: the submission stays in the queue until they do, or it is decided."""
+    """Ask the person to return the submission. It stays in the queue until they do, or it is decided."""
     terms = submission.recruitment.terms
     if not terms.takes_return_requests:
         raise InputError(f"{terms.title} has no way to ask for a return.")
@@ -90,7 +90,7 @@ def give_bonus(submission: Submission, user: User, cents: int, message: str, key
 
 
 def undo(submission: Submission, user: User) -> None:
-    """Back to the queue or, where the platform has decided otherwise meanwhile, to its decision."""
+    """Put the submission back in the queue. If the platform has decided it meanwhile, adopt that decision."""
     with within_cap(submission.recruitment.study), _deciding(submission, user):
         if obstacle := obstacle_to_undoing(submission):
             raise InputError(obstacle)
@@ -147,5 +147,5 @@ def _is_new(submission: Submission, decision: Review) -> bool:
 
 def _decide(submission: Submission, decision: Review, status: Status | None = None, reason: str = "") -> None:
     if status and not submission.recruitment.terms.has_api and not submission.is_gone:
-        submission.status = status  # there is no platform to say so
+        submission.status = status  # no platform will report the new status, so we set it
     set_decision(submission, decision, reason)

@@ -37,7 +37,7 @@ def decisions_csv(submissions: QuerySet[Submission], with_ids: bool, listed_only
 
 
 def _rows(submissions: QuerySet[Submission], entries: QuerySet[Entry]) -> Iterator[list[object]]:
-    """From plain values: making a model of each row took most of the time."""
+    """Read plain values, because creating a model object for each row took most of the time."""
     done = Q(ticket__assignments__state=Assignment.State.SUBMITTED, ticket__assignments__purpose__in=PAID)
     count = Count("ticket__assignments", filter=done) + F("deleted_clips")
     clips = dict(submissions.values_list("pk").annotate(clips=count))
@@ -60,7 +60,10 @@ def _rows(submissions: QuerySet[Submission], entries: QuerySet[Entry]) -> Iterat
 
 
 def _cents(entries: QuerySet[Entry]) -> Counter[tuple[int, str]]:
-    """By submission and column. What is unclear is neither paid nor owed, so that nobody pays it twice."""
+    """Amounts by submission and column.
+
+    An unclear payment counts as neither paid nor owed, so that nobody pays it twice.
+    """
     totals: Counter[tuple[int, str]] = Counter()
     for pk, kind, state, cents in entries.values_list("submission", "kind", "state", "cents"):
         column = "reward" if kind == Entry.Kind.REWARD else "bonus"

@@ -50,7 +50,7 @@ AnyForm = TypeVar("AnyForm", bound=forms.Form)
 
 
 def posted(form_class: type[AnyForm], request: HttpRequest) -> dict[str, Any]:
-    """The values of a small form whose page has already checked them."""
+    """The cleaned values of a small form that the browser has already validated."""
     form = form_class(request.POST)
     if not form.is_valid():
         raise InputError(" ".join(f"{form[name].label}: {errors[0]}" for name, errors in form.errors.items()))

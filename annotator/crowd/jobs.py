@@ -13,8 +13,10 @@ SYNC = JobKind(sync.sync, "Checking a recruitment")
 
 
 def request_sync(recruitment: Recruitment, delay_s: float = 0) -> None:
-    """One such job runs at a time, so a recruitment's calls never overtake each other.
+    """Ask for a sync.
 
-    It is filed under no study: it runs every minute, and tells of trouble on the recruitment itself.
+    Only one runs at a time for a recruitment, so its calls to the platform stay in order. The job belongs to
+    no study, as it runs every minute and would clutter the study's list. It reports its errors on the
+    recruitment instead.
     """
     SYNC.request(None, delay_s=delay_s, recruitment_id=recruitment.pk)

@@ -1,4 +1,4 @@
-"""The researcher's say over the ledger: settling what is in doubt, and calling things off."""
+"""What the researcher can do to ledger entries: settle unclear ones, and cancel others."""
 
 from collections import Counter
 from datetime import timedelta
@@ -28,18 +28,19 @@ def open_entries(recruitment: Recruitment) -> QuerySet[Entry]:
 
 
 def due_entries(recruitment: Recruitment) -> QuerySet[Entry]:
-    """Those that have certainly not been paid."""
+    """The entries that have certainly not been paid."""
     return open_entries(recruitment).filter(state=State.DUE)
 
 
 def doubt_open_payments() -> None:
-    """After a restore: what was waiting when the backup was made may have been paid since.
+    """After a restore, mark waiting payments as unclear: they may have been paid since the backup.
 
-    Rewards on a platform need no doubt, since the platform is always asked about them first.
+    Rewards on a platform are left alone, because the platform is always asked before one is sent.
     """
     payments = Entry.objects.filter(cents__gt=0).select_related("submission__recruitment")
     paid = payments.filter(kind__in=Entry.BONUSES, state=State.DONE)
-    ahead = Counter(paid.values_list("submission", "cents"))  # equal bonuses are told apart by their turn
+    # Bonuses of equal size are told apart by their order.
+    ahead = Counter(paid.values_list("submission", "cents"))
     for entry in payments.exclude(state__in=Entry.CLOSED):
         if entry.kind == Kind.REWARD and entry.submission.recruitment.terms.has_api:
             continue
@@ -72,7 +73,7 @@ def send_again(entry: Entry, user: User) -> None:
 
 
 def cancel(entry: Entry, user: User) -> None:
-    """Calling off a decision undoes it, so that work is not left unpaid, or left out, unnoticed."""
+    """Cancel an entry. Cancelling a decision also undoes it, so that the work returns to the queue."""
     if entry.listed_at:
         raise InputError(LISTED)
     if entry.kind in Entry.DECISIONS and entry.state not in Entry.CLOSED:
@@ -82,7 +83,7 @@ def cancel(entry: Entry, user: User) -> None:
 
 
 def keep_out(entry: Entry, user: User) -> None:
-    """The platform paid before a rejection reached it, and the marks are still not wanted."""
+    """Keep marks out of the results although the platform paid for them before our rejection arrived."""
     if entry.kind != Kind.REJECTION or entry.submission.platforms_decision != Status.APPROVED:
         raise InputError(CHANGED)
     _resolve(entry, user, (State.FAILED,), State.CANCELLED, f"Too late. {user.email} kept the marks out.")

@@ -1,7 +1,7 @@
-"""Sending what the ledger holds, and finding out what became of it.
+"""Sending the ledger's entries to the platform, and finding out what became of them.
 
-Nobody is paid twice, because a decision is sent only after asking the platform how things stand, and a
-bonus leaves `due` before it is sent and returns there only if it cannot have been paid.
+Nobody is paid twice. A decision is sent only after asking the platform whether it has one already. A bonus
+leaves the state `due` before it is sent, and returns to it only if it cannot have been paid.
 """
 
 from collections import Counter
@@ -23,7 +23,10 @@ State = Entry.State
 
 
 def send_entries(recruitment: Recruitment) -> None:
-    """An entry that gets no answer waits for the next run, behind the others, and holds none of them up."""
+    """Send the due entries.
+
+    One that gets no response moves to the back for the next run, so it blocks no others.
+    """
     if not recruitment.terms.has_api:
         return
     entries = open_entries(recruitment).select_related("submission__ticket__annotator")
@@ -45,7 +48,7 @@ def send_entries(recruitment: Recruitment) -> None:
 
 
 def note_outage(recruitment: Recruitment, error: UnavailableError) -> None:
-    """Nothing could be sent, as the platform could not even be read."""
+    """Record that nothing could be sent, because the platform could not be reached."""
     _ready(open_entries(recruitment)).update(note=keeps_trying(error), failures=F("failures") + 1)
 
 
@@ -59,7 +62,7 @@ def _ready(entries: QuerySet[Entry]) -> QuerySet[Entry]:
 
 
 def _send_decision(recruitment: Recruitment, entry: Entry) -> None:
-    """Only the platform's own record closes a reward or a rejection."""
+    """Send an approval or a rejection. The entry is closed only once the platform's records show it."""
     title, submission = recruitment.terms.title, entry.submission
     is_known = _look_up(recruitment, submission)
     entry.refresh_from_db(fields=["state"])
@@ -85,7 +88,7 @@ def _send_decision(recruitment: Recruitment, entry: Entry) -> None:
     try:
         _deliver(recruitment, entry)
     except UnavailableError:
-        # If it arrived after all, this closes it. If not, it is unsent, and so can be undone.
+        # Ask whether it arrived after all. If so the entry is closed; if not, it can still be undone.
         _look_up(recruitment, submission)
         if entry.move(State.DUE):
             raise
@@ -109,7 +112,8 @@ def _deliver(recruitment: Recruitment, entry: Entry) -> None:
 def _send_bonus(recruitment: Recruitment, entry: Entry) -> None:
     title, submission = recruitment.terms.title, entry.submission
     if submission.entries.filter(kind__in=Entry.BONUSES, state__in=Entry.IN_FLIGHT).exists():
-        entry.move(State.DUE, "Waits for an earlier bonus to this person.")  # or the two look alike
+        # Otherwise we could not tell which of the two had arrived.
+        entry.move(State.DUE, "Waits for an earlier bonus to this person.")
         return
     if entry.kind == Kind.SHARE and _look_up(recruitment, submission) and not submission.is_gone:
         raise RefusedError(f"{title} now has this submission as {submission.status}. Cancel this pay.")
@@ -130,7 +134,7 @@ def _send_bonus(recruitment: Recruitment, entry: Entry) -> None:
 
 
 def _may_repeat(entry: Entry, arrived: Counter[int]) -> bool:
-    """Whether it may have been paid already: on the platform's site, or after a backup that was restored."""
+    """Whether this bonus may have been paid already: on the platform's site, or since a restored backup."""
     paid = entry.submission.entries.filter(kind__in=Entry.BONUSES, state=State.DONE)
     unknown = arrived - Counter(paid.values_list("cents", flat=True))
     return bool(unknown) if entry.kind == Kind.SHARE else entry.cents in unknown
@@ -159,7 +163,7 @@ def _pay_bonus(recruitment: Recruitment, entry: Entry, alike: int) -> None:
 def _reconcile(recruitment: Recruitment, entry: Entry) -> None:
     try:
         alike = recruitment.platform.bonuses_cents(entry.submission.attempt).count(entry.cents)
-    except RefusedError as error:  # says nothing of the payment itself
+    except RefusedError as error:  # only the look-up was refused, so the payment is still unknown
         entry.move(State.UNCLEAR, str(error))
         return
     if alike > (entry.alike_before or 0):

@@ -78,14 +78,15 @@ class Recruitment(models.Model):
     remote_id = models.CharField(max_length=128, blank=True)
     phase = models.CharField(max_length=10, default=Phase.DRAFT.value)
     request = models.CharField(max_length=10, choices=Request, blank=True)  # not yet carried out
-    excluded_sent = models.JSONField(default=list)  # the annotators that the platform was told of
+    # The excluded annotators that the platform has been told of.
+    excluded_sent = models.JSONField(default=list)
     launched_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     launched_at = models.DateTimeField(null=True)
     stopped_at = models.DateTimeField(null=True)
 
     synced_at = models.DateTimeField(null=True)
-    trouble = models.TextField(blank=True)  # of the last sync
-    refusal = models.TextField(blank=True)  # of the last request; stays until the next
+    trouble = models.TextField(blank=True)  # the error of the last sync, if any
+    refusal = models.TextField(blank=True)  # why the last request was refused; kept until the next request
 
     class Meta:
         ordering = ["-pk"]
@@ -133,15 +134,21 @@ class Recruitment(models.Model):
 
 
 class Submission(models.Model):
-    """One person in one place. `status` is the platform's word; `decision` is the researcher's."""
+    """One recruited person's stay in one place, as the platform counts and pays it.
+
+    It may cover several assignments. `status` is what the platform reports, and `decision` is what the
+    researcher decided.
+    """
 
     recruitment = models.ForeignKey(Recruitment, models.CASCADE, related_name="submissions")
     ticket = models.OneToOneField(Ticket, models.RESTRICT, related_name="submission")
     remote_id = models.CharField(max_length=128, blank=True)
-    erased_digest = models.CharField(max_length=64, blank=True)  # so that an erased person is not made anew
+    # Recognises an erased person, so that no new row is made for them.
+    erased_digest = models.CharField(max_length=64, blank=True)
     status = models.CharField(max_length=10, default=Status.WORKING.value)
     arrived_at = models.DateTimeField(default=timezone.now)
-    finished_at = models.DateTimeField(null=True)  # here, whatever the platform knows
+    # When they finished in Linger, even if the platform does not know.
+    finished_at = models.DateTimeField(null=True)
     approves_itself_at = models.DateTimeField(null=True)
     decision = models.CharField(max_length=10, choices=Assignment.Review, default=Assignment.Review.PENDING)
     decided_at = models.DateTimeField(null=True)
@@ -171,7 +178,7 @@ class Submission(models.Model):
 
     @property
     def platforms_decision(self) -> str | None:
-        """What the platform has settled, and nothing here can change."""
+        """The decision that the platform has made final, if any."""
         return self.status if self.recruitment.terms.has_api and self.status in FINAL else None
 
 
@@ -209,7 +216,8 @@ class Entry(models.Model):
 
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="entries")
     kind = models.CharField(max_length=10, choices=Kind)
-    key = models.CharField(max_length=40, unique=True, default=new_token)  # a form sent twice has one key
+    # Makes a form that is sent twice add one entry.
+    key = models.CharField(max_length=40, unique=True, default=new_token)
     cents = models.PositiveIntegerField(default=0)
     fee_cents = models.PositiveIntegerField(default=0)
     ground = models.CharField(max_length=20, blank=True)
@@ -218,7 +226,8 @@ class Entry(models.Model):
 
     state = models.CharField(max_length=10, choices=State, default=State.DUE, db_index=True)
     note = models.TextField(blank=True)  # to the researcher
-    alike_before = models.PositiveIntegerField(null=True)  # bonuses of this size that had arrived before it
+    # How many bonuses of this size had arrived before this one was sent.
+    alike_before = models.PositiveIntegerField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
     due_at = models.DateTimeField(default=timezone.now)
     sent_at = models.DateTimeField(null=True)

@@ -27,7 +27,7 @@ def divided_up(dividend: int, divisor: int) -> int:
 
 
 def hourly_cents(reward_cents: int, seconds: int) -> int:
-    """Rounded down, so that pay a hair under a minimum never passes for it."""
+    """Rounded down, so that pay just under a minimum never appears to reach it."""
     return reward_cents * 3600 // max(seconds, 1)
 
 

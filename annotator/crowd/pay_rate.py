@@ -36,7 +36,7 @@ def pace(study: Study) -> Pace:
 
 
 def expected_minutes(study: Study, clips: int, reading_minutes: int) -> int:
-    """For a newcomer, who also does the practice clips and the entry test."""
+    """The time that a newcomer needs, including the practice clips and the entry test."""
     length = F("end_ms") - F("start_ms")
     chunks = available_chunks(study.pk)
     clip_ms = chunks.aggregate(mean=Avg(length))["mean"] or study.chunk_s * 1000
@@ -84,7 +84,7 @@ class Rate:
 
 
 def rate_of(recruitment: Recruitment) -> Rate:
-    """By the median time from arriving to finishing, as platforms judge it, once enough have finished."""
+    """The hourly pay. Once enough people have finished, it uses their median time, as platforms do."""
     finished = recruitment.submissions.filter(finished_at__isnull=False).order_by("-pk")
     times = finished.values_list("arrived_at", "finished_at")[:MOST_TIMES]
     seconds = [(end - start).total_seconds() for start, end in times if end]

@@ -13,7 +13,7 @@ from engine.scheme import LabelSpec
 
 
 def labels_of(assignment: Assignment) -> dict[str, LabelSpec]:
-    """Those that the person was asked for, as they are called now. A draft may hold one since merged away."""
+    """The labels that the person was asked for, with their present names. A draft may have a merged label."""
     now = {label.key: label.spec for label in assignment.video.study.scheme}
     known = now | {spec.key: spec for spec in assignment.scheme if spec.key not in now}
     return {key: spec for key, spec in known.items() if key in assignment.labels}

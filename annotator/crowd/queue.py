@@ -52,7 +52,7 @@ class Item:
 
     @property
     def version(self) -> list[object]:
-        """What a decision rests on, and must not have changed since it was shown."""
+        """The facts that the reviewer saw. A decision is refused if they have changed since."""
         return [self.decision, self.clips_done, bool(self.submission and self.submission.is_gone)]
 
     @property
@@ -70,7 +70,7 @@ class Item:
 
     @property
     def is_plain(self) -> bool:
-        """Whether it can be approved unseen."""
+        """Whether it can be approved without being looked at."""
         return not self.flags and (not self.submission or self.submission.status == Status.SUBMITTED)
 
 
@@ -79,7 +79,10 @@ def submissions_of(study: Study) -> QuerySet[Submission]:
 
 
 def loose_clips(study: Study) -> QuerySet[Assignment]:
-    """Recorders' and imported marks have no chunk, and are nobody's to review."""
+    """The clips that came by plain links.
+
+    Recorders' and imported marks have no chunk, and are not reviewed.
+    """
     unpaid = Ticket.objects.filter(annotator__study=study, submission=None)
     # By ids, so that the database need not walk through all the work that came from platforms.
     loose = Assignment.objects.filter(Q(ticket=None) | Q(ticket__in=unpaid)).values("pk")
@@ -126,7 +129,7 @@ def items_named(study: Study, keys: Iterable[str]) -> list[Item]:
 
 
 def neighbour(study: Study, key: str, backward: bool = False) -> str | None:
-    """The key that waits next after this one, going round at the end."""
+    """The key of the next waiting item. After the last comes the first."""
     lanes = {"s": waiting_submissions(study), "a": waiting_clips(study)}
     if backward:
         lanes = {letter: rows.reverse() for letter, rows in lanes.items()}
@@ -140,7 +143,7 @@ def neighbour(study: Study, key: str, backward: bool = False) -> str | None:
 
 
 def plain_waiting(study: Study) -> list[Item]:
-    """The first that can be approved unseen, however many flagged ones stand before them."""
+    """The first items that can be approved without a look, skipping any flagged ones."""
     limit = MAX_AT_ONCE
     while True:
         items = waiting(study, limit)
@@ -151,12 +154,12 @@ def plain_waiting(study: Study) -> list[Item]:
 
 
 def approve_plain(items: Iterable[Item], user: User) -> int:
-    """Leaves out whatever has been flagged or decided since the list was shown.
+    """Approve the listed items, except any that were flagged or decided since the list was shown.
 
-    Each submission has its own transaction, so that people at work can go on saving meanwhile.
+    Each submission has its own transaction, so that annotators can go on saving meanwhile.
     """
     plain = [item for item in items if item.is_plain and item.decision == Review.PENDING]
-    if cents := cost_cents(plain):  # first, so as not to stop halfway
+    if cents := cost_cents(plain):  # check the total first, so as not to stop halfway
         require_payable(plain[0].annotator.study, cents)
     for item in plain:
         if item.submission:

@@ -1,4 +1,4 @@
-"""What a researcher can do with a recruitment. Each wish is stored, and `sync` carries it out."""
+"""What a researcher can do with a recruitment. Each request is stored, and `sync` carries it out."""
 
 from dataclasses import dataclass
 
@@ -97,7 +97,7 @@ def pause(recruitment: Recruitment) -> None:
 
 
 def stop(recruitment: Recruitment) -> None:
-    """Also calls off a launch that has not gone through yet."""
+    """Stop recruiting, and cancel a launch that has not gone through yet."""
     if not recruitment.launched_at or recruitment.stopped_at:
         raise InputError("This recruitment is not running.")
     _ask(recruitment, Request.STOP)
@@ -115,14 +115,14 @@ def discard(recruitment: Recruitment) -> None:
 
 
 def require_more_places(recruitment: Recruitment, places: int) -> None:
-    """Refuses, before a cost is quoted, a total that could not be had."""
+    """Refuse an impossible number of places before its cost is quoted."""
     _require_running(recruitment)
     recruitment.terms.require_growth(recruitment.places, places)
     rate_of(recruitment).require_minimum()
 
 
 def raise_places(recruitment: Recruitment, user: User | None, places: int) -> None:
-    """To a total, not by a number, so that asking twice adds them once."""
+    """Raise the places to a total. Taking a total makes a repeated request harmless."""
     require_rights(user, recruitment)
     require_more_places(recruitment, places)
     with within_cap(recruitment.study):
@@ -160,7 +160,10 @@ def places_lacking(recruitment: Recruitment) -> int:
 
 
 def add_needed_places(recruitment: Recruitment) -> None:
-    """Never past the number that was confirmed, or the budget, or while the pay is too low."""
+    """Add the places that the chunks need, within the confirmed maximum and the budget.
+
+    None are added while the pay is too low.
+    """
     if recruitment.places >= recruitment.most_places or recruitment.refusal or not _is_growing(recruitment):
         return
     more = min(places_lacking(recruitment), recruitment.most_places - recruitment.places)
@@ -179,7 +182,8 @@ def add_needed_places(recruitment: Recruitment) -> None:
 def _is_growing(recruitment: Recruitment) -> bool:
     if recruitment.stopped_at or recruitment.request:
         return False
-    # New places reopen a closed study: right if it filled up, wrong if it was stopped on the platform.
+    # Adding places reopens a closed study. We want that if it filled up, but not if it was stopped on the
+    # platform.
     is_full = recruitment.phase == Phase.CLOSED and not places_in(recruitment).free
     return recruitment.phase == Phase.OPEN or is_full
 

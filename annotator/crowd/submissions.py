@@ -1,4 +1,4 @@
-"""People finishing, and what the platform says of them."""
+"""Recording that recruited people have finished, and what the platform reports about them."""
 
 from datetime import timedelta
 
@@ -30,7 +30,10 @@ def is_done(submission: Submission) -> bool:
 
 @transaction.atomic
 def finish(submission: Submission) -> bool:
-    """Whether the work is done, and the way back may be shown. Only the platform can say that it arrived."""
+    """Record that the person has finished, if they have.
+
+    Returns whether to show them the way back to the platform.
+    """
     submission = _locked(submission)
     if submission.finished_at:
         return True
@@ -38,18 +41,22 @@ def finish(submission: Submission) -> bool:
         return False
     recruitment, ticket = submission.recruitment, submission.ticket
     submission.finished_at = timezone.now()
-    # Someone whose place has gone to another stays without one: paying them takes more of the budget.
+    # Someone whose place has gone to another does not get it back, as paying both would exceed what was
+    # budgeted.
     if not recruitment.terms.has_api and (not submission.is_gone or places_in(recruitment).free):
         submission.status = Status.SUBMITTED
     submission.save()
-    # Clips that turn up later are not part of what is being paid for.
+    # Freeze the quota, so that clips which become available later are not added to this submission.
     Ticket.objects.filter(pk=ticket.pk).update(quota=handout.ticket_counts(ticket).done)
     request_sync(recruitment, delay_s=10)
     return True
 
 
 def on_deleting_video(video: Video) -> None:
-    """The marks go with the video. What their makers have earned, and what is left to do, stays."""
+    """The video's marks are deleted with it.
+
+    Remember what people earned by them, and how much they have left to do.
+    """
     paid = Q(state=Assignment.State.SUBMITTED, purpose__in=handout.PAID)
     work = video.assignments.filter(ticket__submission__isnull=False).values_list("ticket")
     for ticket_id, clips, active_ms in work.annotate(clips=Count("pk", filter=paid), ms=Sum("active_ms")):
@@ -65,19 +72,19 @@ def read_reports(recruitment: Recruitment) -> None:
     erased = {row.erased_digest for row in rows}
     for report in recruitment.platform.reports(recruitment.offer):
         submission = known.get(report.attempt)
-        # Those who were erased in release 0.1.0 left only the submission's id to make a digest from.
+        # Release 0.1.0 made an erased person's digest from the submission id alone, so try that form too.
         digests = map(digest_of, (report.attempt, Participation(report.attempt.submission_id, "")))
         if submission is None and erased.intersection(digests):
             continue
         if submission is None and report.status not in (Status.WORKING, *GONE):
-            # They handed in without ever coming here, and still expect pay.
+            # They submitted on the platform without ever coming to Linger, and still expect to be paid.
             submission = find_or_make(recruitment, report.attempt)
         if submission and submission.status != report.status:
             record(submission, report)
 
 
 def free_overdue_places(recruitment: Recruitment) -> None:
-    """Where the platform does not tell of people who leave, the clock does."""
+    """Free the places of people who are out of time, on platforms that do not report who has left."""
     if recruitment.terms.confirms_arrivals:
         return
     now = timezone.now()
@@ -98,9 +105,9 @@ def free_overdue_places(recruitment: Recruitment) -> None:
 
 @transaction.atomic
 def record(submission: Submission, report: Report) -> None:
-    """Take the platform's word, also for a decision that was made there and not here."""
+    """Store the status that the platform reports, including a decision that was made on its site."""
     current = _locked(submission)
-    if current.status != Status.APPROVED:  # which is final, while a list can be stale
+    if current.status != Status.APPROVED:  # an approval is final, and the report may be out of date
         is_back = current.is_gone and report.status == Status.SUBMITTED
         current.status, current.approves_itself_at = report.status, report.approves_itself_at
         if report.status in GONE:
@@ -118,7 +125,10 @@ def record(submission: Submission, report: Report) -> None:
 
 
 def set_decision(submission: Submission, decision: Review, reason: str = "") -> None:
-    """With the study locked. A decision also ends unfinished work, or more might be done for nothing."""
+    """Store a decision, and end any unfinished work, which would not be paid.
+
+    The caller holds the study's lock.
+    """
     ticket = Ticket.objects.filter(pk=submission.ticket_id)
     if decision == Review.PENDING:
         ticket.filter(revoked_at=submission.decided_at).update(revoked_at=None)
@@ -134,7 +144,11 @@ def set_decision(submission: Submission, decision: Review, reason: str = "") -> 
 
 
 def _record_decision(submission: Submission, decision: Review, kind: Entry.Kind, **amounts: int) -> None:
-    """Ours gives way, except a rejection that came too late: marks return only by the researcher's hand."""
+    """Adopt the platform's decision over ours.
+
+    The exception is our rejection of work that the platform had already paid for: those marks stay out until
+    the researcher lets them in.
+    """
     title, entries = submission.recruitment.terms.title, _decisions(submission)
     if not entries.filter(kind=kind).update(state=Entry.State.DONE, note=""):
         note = f"Decided on {title}, by a person or by its deadline."
@@ -168,7 +182,7 @@ def find_or_make(recruitment: Recruitment, attempt: Participation) -> Submission
     lock_study(recruitment.study_id)
     if found := rows_for(recruitment, attempt).first():
         return found
-    if attempt.submission_id:  # it passes to the next person when its holder leaves
+    if attempt.submission_id:  # the platform may give this id to the next person once its holder leaves
         for leaver in recruitment.submissions.filter(remote_id=attempt.submission_id, status=Status.WORKING):
             record(leaver, Report(leaver.attempt, Status.RETURNED))
     ticket = people.admit(

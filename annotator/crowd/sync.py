@@ -23,7 +23,7 @@ Request = Recruitment.Request
 
 
 def poll(attempt: Attempt) -> None:
-    """Each minute where something is going on, and now and then where something could start."""
+    """Sync active recruitments each minute, and less often those that could become active."""
     now = timezone.now()
     waiting = Submission.objects.filter(
         recruitment=OuterRef("pk"), status__in=[Status.WORKING, Status.SUBMITTED]
@@ -39,7 +39,10 @@ def poll(attempt: Attempt) -> None:
 
 
 def sync(attempt: Attempt, recruitment_id: int) -> None:
-    """A step that fails holds up no other, except that nothing is sent while the platform cannot be read."""
+    """Run each step even if an earlier one failed.
+
+    Only sending is skipped when the platform cannot be read.
+    """
     troubles = []
     for step in (_carry_out_request, _read, send_entries, _send_exclusions, add_needed_places, _send_places):
         recruitment = Recruitment.objects.filter(pk=recruitment_id).first()  # a page may have changed it
@@ -75,7 +78,7 @@ def _carry_out_request(recruitment: Recruitment) -> None:
 
 
 def _perform(recruitment: Recruitment) -> dict[str, object]:
-    """Gives the fields that have changed by it."""
+    """Carry out the researcher's request on the platform, and return the fields that changed."""
     platform = recruitment.platform
     if recruitment.request == Request.PAUSE:
         platform.pause(recruitment.offer)
@@ -98,7 +101,7 @@ def _perform(recruitment: Recruitment) -> dict[str, object]:
 
 
 def _take_true_fee(recruitment: Recruitment) -> None:
-    """A higher fee than was shown takes back the confirmation."""
+    """Store the platform's actual fee. If it is higher than was shown, the researcher must confirm again."""
     fee_cents = recruitment.platform.drafted_fee_cents(recruitment.offer)
     if fee_cents <= recruitment.fee_cents:
         _row(recruitment).update(fee_cents=fee_cents)
@@ -117,7 +120,7 @@ def _stop(recruitment: Recruitment) -> dict[str, object]:
 
 
 def _call_off(recruitment: Recruitment) -> dict[str, object]:
-    """A launch that got no answer may have gone through. If so it is stopped; if not, it is a draft again."""
+    """Cancel a launch that got no response. If it went through, stop the offer; if not, return to a draft."""
     recruitment.remote_id = recruitment.remote_id or recruitment.platform.find(recruitment.offer)
     state = recruitment.platform.offer_state(recruitment.offer) if recruitment.remote_id else None
     if state is None or state.phase == Phase.DRAFT:
@@ -143,7 +146,7 @@ def _read(recruitment: Recruitment) -> None:
 
 
 def _return_to_draft(recruitment: Recruitment) -> None:
-    """A scheduled opening was cancelled on the platform, or the platform failed to publish."""
+    """Make it a draft again, as its scheduled opening was cancelled or the platform failed to publish it."""
     refusal = (
         f"{recruitment.terms.title} has this as a draft again. It is not open, and nothing is committed."
     )
@@ -152,7 +155,10 @@ def _return_to_draft(recruitment: Recruitment) -> None:
 
 
 def _refill(recruitment: Recruitment) -> None:
-    """Prolific pauses a full study when a rejection or a return frees a place, which is still committed."""
+    """Reopen a study that Prolific paused when a rejection or a return freed a place.
+
+    That place is already in the budget.
+    """
     idle = _row(recruitment).filter(request="", stopped_at=None)
     if demand(recruitment.study).viewings and idle.update(request=Request.PUBLISH):
         request_sync(recruitment)

@@ -1,4 +1,4 @@
-"""A video's own figures. Its timeline, the list and the report all take them from here, so they agree."""
+"""The figures of one video. The timeline, the list and the report all use these, so they always agree."""
 
 from collections.abc import Iterable
 from statistics import fmean

@@ -14,7 +14,7 @@ class TimelineLane(NamedTuple):
 
 
 def lanes_of(labels: Iterable[Label]) -> list[TimelineLane]:
-    """A group stands where its first label does."""
+    """The scheme's lanes in order. A group takes the position of its first label."""
     members: dict[tuple[str, str], list[Label]] = {}
     for label in labels:
         members.setdefault((label.group, "" if label.group else label.key), []).append(label)

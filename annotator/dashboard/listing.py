@@ -30,14 +30,17 @@ def facts(video: Video) -> list[str]:
 
 
 def own_facts(video: Video) -> list[str]:
-    """From the study's own columns. They may describe a participant, so the report leaves them out."""
+    """Facts from the study's custom columns.
+
+    They may describe a participant, so the report leaves them out.
+    """
     short = [f"{name}: {text}" for name, text in sorted(video.columns.items()) if len(text) <= LONGEST_FACT]
     return short[:MOST_COLUMNS_SHOWN]
 
 
 @dataclass(frozen=True)
 class Line:
-    """One video, as far as the labels in `lanes` go. Over several labels, a figure is their mean."""
+    """One video's row, for the labels in `lanes`. With several labels, each figure is their mean."""
 
     video: Video
     lanes: Sequence[TimelineLane]
@@ -47,7 +50,7 @@ class Line:
 
     @property
     def facts(self) -> list[str]:
-        """With what the figures rest on, where that is not the whole video."""
+        """The video's facts, and how much of it the figures cover if that is not all of it."""
         whole_ms = self.video.duration_ms - self.video.private.total_ms - UNSEEN_SLACK_MS
         known_ms = max((result.track.seen.total_ms for result in self.results.values()), default=0)
         twice_ms = max((result.compared_ms for result in self.results.values()), default=0)

@@ -1,4 +1,4 @@
-"""What the pages need at once and could not work out in time. Jobs derive both tables."""
+"""Data that pages need but would be too slow to compute. Jobs fill both tables."""
 
 from django.db import models
 

@@ -20,7 +20,7 @@ def measure(attempt: Attempt, video_id: int) -> None:
     with media.fetched(video.motion_key) as path:
         seconds = motion_blocks(path, MOTION_FPS)
         speeds = np.array([np.hypot(*grids.T).mean() * MOTION_FPS for grids in seconds], float)
-    # The root keeps standing, strolling and walking apart, which lie close together beside a turn.
+    # The square root spreads out the low speeds, so that standing, strolling and walking look different.
     levels = np.sqrt(speeds / FULL_SPEED).clip(max=1).round(2).tolist()
     with attempt.commit():
         if Video.objects.filter(pk=video_id).exists():

@@ -22,7 +22,7 @@ FEWEST_SLOTS = 6  # so that short videos look short
 
 
 class Viewings(NamedTuple):
-    """Each is one person's work on one chunk. Any beyond those wanted are not counted."""
+    """Counts of viewings, each of which is one person's work on one chunk. Surplus ones are not counted."""
 
     done: int = 0
     wanted: int = 0
@@ -52,7 +52,7 @@ class VideoProgress(NamedTuple):
 
 
 def by_video(study: Study, released_only: bool = False) -> dict[int, Viewings]:
-    """Of the videos that are released, or that have been marked all the same."""
+    """The counts for each video that is released or has marks."""
     chunks = Chunk.objects.filter(video__study=study).order_by()
     sums = chunks.values_list("video", "video__released").annotate(
         done=Sum(Least("submitted", "wanted")), all=Sum("wanted")
@@ -69,7 +69,7 @@ def total(viewings: Iterable[Viewings]) -> Viewings:
 
 
 def mark_count(figures: Figures) -> int:
-    """In one label's consensus."""
+    """The number of marks in one label's consensus."""
     return figures["statistics"]["intervals"] + figures["statistics"]["points"]
 
 

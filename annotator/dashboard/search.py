@@ -28,7 +28,10 @@ class SearchHit(NamedTuple):
 
 
 def fold(text: str) -> str:
-    """On one line, with no case or accents. Databases agree on neither, so Python does it."""
+    """The text on one line, without case or accents.
+
+    Python does this, as databases each do it differently.
+    """
     letters = unicodedata.normalize("NFKD", text.casefold())
     return " ".join("".join(c for c in letters if c != "\0" and not unicodedata.combining(c)).split())
 
@@ -71,7 +74,7 @@ class Search:
         self._rows = Descriptions.objects.filter(video__study=study)
 
     def among(self, videos: list[Video]) -> list[Video]:
-        """Those with a match, or all if nothing was asked."""
+        """The videos that have a match, or all of them if the query is empty."""
         if not self.words:
             return videos
         rows = self._rows
@@ -90,7 +93,7 @@ class Search:
         return {row.pk: self._moments(row, private[row.pk]) for row in rows}
 
     def _moments(self, row: Descriptions, private: Intervals) -> list[SearchHit]:
-        """Time that became private a moment ago is still in the row."""
+        """The matches in one video. Private time is removed again, as the stored row may be out of date."""
         by_label = defaultdict(list)
         for (start_ms, end_ms, text, key), line in zip(row.entries, row.folded.split("\n"), strict=False):
             if self._matches(line) and not any(private.overlapping(Interval(start_ms, end_ms))):

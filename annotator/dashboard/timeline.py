@@ -26,7 +26,7 @@ LAYER_NAMES = {Role.CORRECTED: "Corrected", Role.REFERENCE: "With references"}
 
 
 def timeline_of(video: Video, opened: Label | None, model_id: int | None = None) -> Json:
-    """Of the opened label every layer. With none, each label's truth and predictions."""
+    """Every layer of the opened label or, if none is opened, each label's truth and predictions."""
     scheme, truths = video.study.scheme, stored_truth([video]).get(video.pk, {})
     labels = [opened] if opened else list(scheme)
     layers = [
@@ -77,7 +77,10 @@ def _truth_layers(result: Result, with_overruled: bool) -> Iterator[Json]:
 def _final_layers(
     video: Video, labels: Sequence[Label], truths: Mapping[str, Result], predictions: Sequence[Predicted]
 ) -> list[Json]:
-    """Only in a study that checks, and a video in which something is left to the model or was checked."""
+    """The final layers.
+
+    They exist only if the study uses checking and the model or a check adds something.
+    """
     chosen = Choice.objects.filter(study=video.study_id, study__checking__isnull=False)
     model_id = chosen.values_list("model", flat=True).first()
     if not (of_model := [prediction for prediction in predictions if prediction.row.model_id == model_id]):
@@ -102,7 +105,7 @@ def _by_model(predictions: Iterable[Predicted], labels: Sequence[Label]) -> list
 def _model(
     predictions: Sequence[Predicted], truths: Mapping[str, Result], with_scores: bool
 ) -> tuple[Json, list[Json]]:
-    """What is said of one model as a whole, and its layer for each label."""
+    """The model's details, and its layer for each label."""
     model = predictions[0].row.model
     key, layers, matches = f"model-{model.pk}", [], []
     for prediction in predictions:
@@ -142,7 +145,7 @@ def _person_layer(label: Label, kind: str, ballot: Ballot) -> Json:
 
 
 def _apart(marks: Iterable[Mark]) -> Iterator[Mark]:
-    """Imported marks may overlap, and a row's bars may not."""
+    """Remove overlaps: imported marks may have them, but the bars of one row must not."""
     reached_ms = 0
     for mark in marks:
         if mark.end_ms > reached_ms:

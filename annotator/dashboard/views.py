@@ -71,7 +71,10 @@ def timelines(request: HttpRequest, study: Study) -> HttpResponse:
 
 @member
 def timeline(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
-    """The frame around the player. Its script fetches the rows, so that following changes stays cheap."""
+    """The page around the player.
+
+    Its script fetches the rows separately, so that refreshing them is cheap.
+    """
     video = get_object_or_404(study.videos, pk=video_id)
     clip, truth = video_clip(video, Audience.MEMBERS), stored_truth([video]).get(video.pk)
     best = truth or chosen_predictions([video]).get(video.pk, {})

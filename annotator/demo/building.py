@@ -111,7 +111,7 @@ def _build(demo: Demo, stage: Stage) -> None:
 
 
 def _take_up_earlier_jobs(study: Study) -> None:
-    """Under the lock, no running job has a worker. Left alone, each would wait to be found orphaned."""
+    """Requeue the jobs of an interrupted build now, instead of waiting for their heartbeats to time out."""
     for job in queue.needing_attention(study.pk):
         if job.claim:
             Attempt(job.claim).release()
@@ -149,7 +149,7 @@ def _code_and_train(demo: Demo) -> None:
 
 
 def _wait(studies: Sequence[Study], progress: Progress, long_jobs: int) -> None:
-    """Until they have no work left. `long_jobs` is how many to expect, and only scales the progress."""
+    """Wait until no jobs are left. `long_jobs` is how many to expect, and only scales the progress bar."""
     jobs = Job.objects.filter(study_id__in=[study.pk for study in studies])
     since = min(jobs.filter(state__in=Job.UNFINISHED).values_list("pk", flat=True), default=0)
     while left := [job for study in studies for job in queue.needing_attention(study.pk)]:

@@ -17,7 +17,7 @@ def film_shot(attempt: Attempt, study: int, **shot: Any) -> None:
     walk, size = Shot(**shot).walk, (shot["width"], shot["width"] * 3 // 4)
     destination = Study.objects.get(pk=study)
     if destination.videos.filter(name=walk.name).exists():
-        return  # a second take differs in its bytes, so it would count as another video
+        return  # filming it again would give different bytes, and so a second video
     with scratch_folder() as scratch:
         path = scratch / "walk.mp4"
         film(walk, path, size, progress=attempt.progress)

@@ -50,7 +50,8 @@ def _submit(
 ) -> None:
     """Sends what the editor would, after `pace` minutes of work for each minute of video."""
     active_ms = round(pace * assignment.seen.length_ms)
-    assignment.created_at -= timedelta(milliseconds=active_ms)  # only time that has passed is believed
+    # The server refuses more working time than has passed.
+    assignment.created_at -= timedelta(milliseconds=active_ms)
     body = {
         "marks": [{"id": str(number), **span} for number, span in enumerate(marks)],
         "watched": [assignment.seen._asdict()],

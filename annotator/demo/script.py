@@ -132,7 +132,7 @@ class Walk:
         return VideoInfo(self.name, None, self.duration_ms, self.recorder.name, self.scenario)
 
     def dice(self, purpose: str) -> Random:
-        """Chance for one purpose, so that drawing more for one leaves the others as they were."""
+        """A random generator for one purpose, so that drawing more from it does not change the others."""
         return Random(f"{self.seed} {self.name} {purpose}")
 
 

@@ -29,7 +29,7 @@ class ClaimLostError(Exception):
 
 
 class Attempt:
-    """What a job's function is handed."""
+    """One run of a job. The job's function uses it to report progress and to commit its results."""
 
     def __init__(self, claim: UUID) -> None:
         self.claim = claim
@@ -69,7 +69,8 @@ class Attempt:
         with transaction.atomic():
             self._update(heartbeat_at=timezone.now())
             yield
-            self.row.update(heartbeat_at=timezone.now())  # none gets through during a long transaction
+            # Heartbeats are blocked while a long transaction runs.
+            self.row.update(heartbeat_at=timezone.now())
 
     def run(self) -> None:
         job = self.row.first()

@@ -14,7 +14,8 @@ from annotator.jobs.worker import Worker
 
 def run_worker(lanes: Sequence[str]) -> None:
     """Work until SIGTERM or Ctrl-C."""
-    warnings.simplefilter("ignore", SecurityWarning)  # as root, it advises an option that we do not have
+    # Celery warns about root, and suggests an option that Linger lacks.
+    warnings.simplefilter("ignore", SecurityWarning)
     worker = Worker(lanes)
     app = Celery("linger", broker=settings.REDIS_URL or "memory://localhost", fixups=[])
     app.conf.update(

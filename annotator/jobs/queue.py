@@ -59,9 +59,10 @@ class JobKind:
     def request(
         self, study_id: int | None, *, subject: str = "", delay_s: float = 0, **arguments: Any
     ) -> Job:
-        """Make sure that a run starts after the current transaction.
+        """Make sure that the job runs after the current transaction commits.
 
-        Requests share one pending row, which is as early and as urgent as any of them.
+        Repeated requests share one pending row, which takes the earliest time and the highest urgency of them
+        all.
         """
         return _request(
             key=self.key(**arguments),
@@ -92,7 +93,7 @@ def _request(key: str, urgency: int, delay_s: float = 0, **fields: Any) -> Job:
                     job.save(update_fields=["due_at", "urgency"])
                 return job
         except IntegrityError:
-            if not Job.objects.filter(key=key).exists():  # not a lost race
+            if not Job.objects.filter(key=key).exists():  # the error was not caused by a concurrent request
                 raise
 
 
@@ -108,9 +109,9 @@ def retry(job: Job) -> Job:
 
 
 def cancel(jobs: QuerySet[Job]) -> None:
-    """A running job loses its claim: it can no longer commit, and its process is ended.
+    """Cancel jobs.
 
-    A failed one stops asking for attention.
+    A running one can no longer commit, and its process is ended. A failed one is dismissed.
     """
     jobs.filter(state__in=[*Job.UNFINISHED, Job.State.FAILED]).update(
         state=Job.State.CANCELLED, claim=None, finished_at=timezone.now()
@@ -118,13 +119,13 @@ def cancel(jobs: QuerySet[Job]) -> None:
 
 
 def call_off(job: Job) -> bool:
-    """Cancels it at a person's wish, unless it is a short one: those keep results current."""
+    """Cancel a job at a user's request. Short jobs cannot be cancelled, as they keep results up to date."""
     cancel(Job.objects.filter(pk=job.pk, lane=Lane.LONG))
     return job.lane == Lane.LONG
 
 
 def needing_attention(study_id: int) -> QuerySet[Job]:
-    """A study's unfinished jobs, and the failures that no later run has made good."""
+    """A study's unfinished jobs, and its failed ones that have not been run again since."""
     later = Job.objects.filter(key=OuterRef("key"), pk__gt=OuterRef("pk"))
     jobs = Job.objects.filter(study_id=study_id, state__in=[*Job.UNFINISHED, Job.State.FAILED])
     return jobs.exclude(Exists(later), state=Job.State.FAILED).order_by("-state", "pk")

@@ -44,7 +44,7 @@ def due_jobs() -> QuerySet[Job]:
 
 
 def in_turn(lane: str, slots: Slots) -> list[tuple[int, int]]:
-    """Fills the slots, and gives the id and urgency of each job that it put there."""
+    """Fill the free slots, and yield the id and urgency of each job that got one."""
     running_keys = Job.objects.filter(state=Job.State.RUNNING).values("key")
     ready = due_jobs().filter(lane=lane, urgency__in=list(filter(slots.has_room, Urgency.values)))
     place = Window(RowNumber(), partition_by=[F("urgency"), F("study_id")], order_by=["due_at", "pk"])
@@ -58,7 +58,7 @@ def in_turn(lane: str, slots: Slots) -> list[tuple[int, int]]:
 
 
 def _last_served_s(lane: str, study_ids: set[int | None]) -> dict[tuple[int, int | None], float]:
-    """When a job last started, by urgency and study. The jobs of no study take turns as if they had one."""
+    """When a job last started, by urgency and study. Jobs without a study count as one more study."""
     if len(study_ids) < 2:
         return {}
     theirs = Job.objects.filter(Q(study_id__in=study_ids) | Q(study_id=None), lane=lane)

@@ -17,7 +17,8 @@ def tidy(attempt: Attempt) -> None:
     now = timezone.now()
     routine = Q(lane=Lane.SHORT, finished_at__lt=now - timedelta(hours=1))
     Job.objects.filter(routine | Q(finished_at__lt=now - timedelta(days=30)), state=Job.State.DONE).delete()
-    # No page offers to retry a job of no study, and private video must not outlast a storage outage.
+    # Retry failed jobs that have no study, as no page lists them. Some delete private video, and must
+    # succeed.
     for job in Job.objects.filter(study_id=None, state=Job.State.FAILED):
         retry(job)
         job.delete()
@@ -26,7 +27,10 @@ def tidy(attempt: Attempt) -> None:
 
 
 def delete_files(attempt: Attempt, folder: str) -> None:
-    """As a job, this is stored with the deletion of the rows, so no crash can leave their files behind."""
+    """Delete a folder.
+
+    The job is stored in the transaction that deletes the rows, so a crash cannot leave files behind.
+    """
     media.delete_folder(folder)
 
 

@@ -122,7 +122,10 @@ class Worker:
                 Job.objects.filter(pk__in=free).update(heartbeat_at=timezone.now())
 
     def _requeue_orphans(self) -> None:
-        """Our own jobs are alive whatever their rows say, as after a sleep or a database's restart."""
+        """Requeue jobs whose worker has died.
+
+        Skip our own, whose heartbeats can lapse when the computer sleeps.
+        """
         silent_since = timezone.now() - timedelta(seconds=SILENCE_S)
         silent = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=silent_since)
         for claim in silent.exclude(claim__in=self._claims).values_list("claim", flat=True):
@@ -150,7 +153,10 @@ def _add_periodic() -> None:
 
 @contextmanager
 def _surviving_errors() -> Iterator[None]:
-    """The database or the broker may be restarting. The rows keep the work, so it is enough to go on."""
+    """Log an error and carry on.
+
+    The database or the broker may be restarting, and no job is lost meanwhile.
+    """
     try:
         yield
     except Exception as error:

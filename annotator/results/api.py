@@ -21,7 +21,7 @@ class SpanSerializer(serializers.Serializer[Any]):
 
 
 class AnswersField(serializers.DictField):
-    """By question. Merged answers can be much longer than one person's."""
+    """Answers by question. A consensus joins several people's answers, so they may be very long."""
 
     child = serializers.CharField(
         allow_blank=True, trim_whitespace=False, max_length=100 * MAX_ANSWER_CHARACTERS

@@ -38,7 +38,10 @@ _processes = threading.Semaphore(2)
 
 
 class Download(NamedTuple):
-    """The file is `write(study, **arguments)`. That is a module's function, and JSON can hold the rest."""
+    """A file to make by `write(study, **arguments)`.
+
+    A child process may do so, so `write` must be a module-level function and the arguments must be JSON.
+    """
 
     name: str
     write: Callable[..., bytes]
@@ -71,7 +74,7 @@ class Download(NamedTuple):
 
 
 def carry_out_order(folder: Path) -> None:
-    """What the child process does."""
+    """Make the requested file. This runs in the child process."""
     write, study_id, arguments = json.loads((folder / "order").read_text())
     try:
         (folder / "file").write_bytes(resolve_name(write)(Study.objects.get(pk=study_id), **arguments))

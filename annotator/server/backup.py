@@ -35,7 +35,7 @@ def is_unused() -> bool:
 
 
 def back_up(destination: Path, progress: Progress = silent) -> None:
-    """Safe beside a running server. Stored files never change, so only their deletion needs care."""
+    """Write a backup. This is safe while the server runs, as stored files may be deleted but never change."""
     # The rows are copied beside the destination, as the data folder's disk may be full.
     with written_whole(destination) as aside, TemporaryDirectory(dir=aside.parent, prefix=".linger-") as room:
         database = Path(room, DATABASE)
@@ -49,7 +49,10 @@ def back_up(destination: Path, progress: Progress = silent) -> None:
 
 
 def _copy_rows_with_their_media(archive: ZipFile, database: Path) -> set[str]:
-    """Repeat until no file went while the rows were read: a row might have pointed to it."""
+    """Copy the rows and the media.
+
+    Start again if a file was deleted meanwhile, as a copied row may point to it.
+    """
     with sqlite_file(database) as alias:
         for _ in range(MAX_ROUNDS):
             before = set(media.keys())
@@ -61,7 +64,7 @@ def _copy_rows_with_their_media(archive: ZipFile, database: Path) -> set[str]:
 
 
 def _add_media(archive: ZipFile, keys: set[str], progress: Progress = silent) -> bool:
-    """Add those that are not in yet. False if one has gone."""
+    """Add the files that the archive lacks. Returns False if one has been deleted."""
     complete = True
     lacking = sorted({f"media/{key}" for key in keys} - set(archive.namelist()))
     for done, name in enumerate(lacking):

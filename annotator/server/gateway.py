@@ -23,7 +23,10 @@ FILE_THREADS = 4
 
 
 class DjangoGateway:
-    """An ordinary body is read here, in full, first. A form with a large file has threads of its own."""
+    """Reads each body in full before Django gets the request.
+
+    Large uploads use a separate pool of threads.
+    """
 
     def __init__(self) -> None:
         self._django = cast(Any, get_wsgi_application())
@@ -54,7 +57,10 @@ class DjangoGateway:
         await answer(scope, receive, send)
 
     def _answer(self, scope: Any, body: Any) -> Response:
-        """In one visit to a thread. `WSGIMiddleware` changes threads for each part, which costs more."""
+        """Run the whole request in one thread.
+
+        `WSGIMiddleware` switches threads for each part, which is slower.
+        """
         headers: list[tuple[str, str]] = []
         with cleared_if_large():
             made = self._django(build_environ(scope, body), lambda status, own: headers.extend(own))

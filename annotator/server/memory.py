@@ -17,7 +17,10 @@ _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 def share_one_heap() -> None:
-    """Call this before threads start. With a heap each, what one has freed is of no use to the others."""
+    """Make all threads share one heap, so that they reuse each other's freed memory.
+
+    Call it before any start.
+    """
     if _glibc:
         _glibc.mallopt(M_ARENA_MAX, 1)
 

@@ -16,7 +16,7 @@ from annotator.web.models import Receipt
 
 @contextmanager
 def sqlite_file(path: Path) -> Iterator[str]:
-    """The alias of an SQLite file, new or from any earlier release, brought up to this one."""
+    """Open an SQLite file, new or from an earlier release, migrate it, and give its database alias."""
     alias = "file"
     wanted = {DEFAULT_DB_ALIAS: {"ENGINE": "django.db.backends.sqlite3", "NAME": path}}
     connections.settings[alias] = connections.configure_settings(wanted)[DEFAULT_DB_ALIAS]
@@ -31,7 +31,7 @@ def sqlite_file(path: Path) -> Iterator[str]:
 
 
 def copy_rows(source: str, target: str) -> None:
-    """All or nothing, as the source stood at one instant. Sessions and their like stay behind."""
+    """Copy a consistent snapshot of all rows in one transaction. Sessions and similar rows are not copied."""
     models = [
         model
         for model in apps.get_models(True)

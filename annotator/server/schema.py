@@ -38,7 +38,7 @@ def bring_up_to_date(alias: str, missing: set[tuple[str, str]]) -> None:
 
 
 def _create_tables(alias: str, migrations: set[tuple[str, str]]) -> None:
-    """A new database gets today's tables at once. Going through their history takes seconds."""
+    """Create a new database's tables straight from the models. Running every migration would take seconds."""
     record = MigrationRecorder.Migration
     with connections[alias].schema_editor() as editor:
         editor.create_model(record)
@@ -51,7 +51,10 @@ def _create_tables(alias: str, migrations: set[tuple[str, str]]) -> None:
 
 
 def migration_state(alias: str, subject: str) -> tuple[set[tuple[str, str]], set[tuple[str, str]]]:
-    """The migrations that a database has had, and those it lacks. One that we do not know is refused."""
+    """The applied migrations and the missing ones.
+
+    Refuses a database with a migration that we do not know.
+    """
     loader = MigrationLoader(connections[alias])
     applied, known = set(loader.applied_migrations), set(loader.disk_migrations)
     if unknown := applied - known:

@@ -20,7 +20,7 @@ CHILD = "annotator.server.child"
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Bind before anything is announced: a link that is printed works at once."""
+    """Bind the port before printing the address, so that the link works at once."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
@@ -86,7 +86,7 @@ def serving_beside(listener: socket.socket, server: uvicorn.Server) -> Iterator[
 
 def _warmed_up(server: uvicorn.Server) -> uvicorn.Server:
     import_module(settings.ROOT_URLCONF)  # now, and not during the first request
-    # What is loaded by now lives for good. Looking through it for garbage cost large pages a third.
+    # Everything loaded so far stays in use. Scanning it for garbage took a third of a large page's time.
     gc.freeze()
     gc.set_threshold(50_000)
     return server

@@ -31,7 +31,7 @@ KEPT_SHAPES = 32
 
 
 def prepared(build: Callable[[*Arguments], "QuerySet[Any, Row]"]) -> Callable[[*Arguments], list[Row]]:
-    """The function then gives the rows of its queryset, as a list."""
+    """Prepare a query. The decorated function returns the queryset's rows as a list."""
 
     @lru_cache(KEPT_SHAPES)
     def write(vendor: str, shape: Shape) -> tuple["QuerySet[Any, Row]", _Statement]:
@@ -49,7 +49,7 @@ def prepared(build: Callable[[*Arguments], "QuerySet[Any, Row]"]) -> Callable[[*
 
 
 def prepared_update(build: Callable[[*Arguments], Change]) -> Callable[[*Arguments], int]:
-    """The function then makes its change, and gives the number of rows that matched."""
+    """Prepare an update. The decorated function runs it, and returns the number of rows that matched."""
 
     @lru_cache(KEPT_SHAPES)
     def write(vendor: str, shape: Shape) -> _Statement:
@@ -102,7 +102,10 @@ class _Statement:
         return [each.value_in(arguments) if isinstance(each, _StandIn) else each for each in self._parameters]
 
     def compiler_for(self, arguments: Sequence[Any]) -> Any:
-        """Django's own then runs the SQL and reads the rows. It is a copy, as threads share the statement."""
+        """A Django compiler that runs the stored SQL.
+
+        Each call gets a copy, as threads share the statement.
+        """
         compiler: Any = copy(self._compiler)
         compiler.connection = connections[DEFAULT_DB_ALIAS]
         compiler.as_sql = lambda: (self.sql, self.parameters_for(arguments))

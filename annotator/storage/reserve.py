@@ -1,4 +1,4 @@
-"""A little of the data disk is kept back, since deleting a video to free space itself has to write."""
+"""A reserve of disk space. Deleting a video needs to write, so it would fail on a completely full disk."""
 
 import os
 import shutil
@@ -24,11 +24,15 @@ def _sizes() -> tuple[int, int, int]:
 def keep_reserve() -> None:
     wanted, kept, free = _sizes()
     if kept < wanted and free > 2 * wanted:
-        _file().write_bytes(os.urandom(wanted))  # a disk that compresses would keep no room for zeros
+        # Random, as a compressing disk would reserve nothing for zeros.
+        _file().write_bytes(os.urandom(wanted))
 
 
 def make_room() -> None:
-    """On a full disk, give up a part: other writers may take it, and the next attempt needs some too."""
+    """On a full disk, free part of the reserve.
+
+    The rest is kept for a next try, as other writers may fill the gap.
+    """
     wanted, kept, free = _sizes()
     if kept and free < wanted:
         os.truncate(_file(), max(0, kept - wanted // PARTS))

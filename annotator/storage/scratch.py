@@ -1,4 +1,4 @@
-"""Room for files in the making. It is in the data folder, as the system's own is often small."""
+"""Temporary folders. They lie in the data folder, because the system's temporary folder is often small."""
 
 import os
 import shutil

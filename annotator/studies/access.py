@@ -35,7 +35,7 @@ def admit(request: HttpRequest, study_id: int, access: Access) -> Study:
 
 
 def require_running(restored_to: datetime | None) -> None:
-    """For every way into a study other than an owner's password."""
+    """Refuse a restored study that has not been resumed. Only an owner's password gets past this check."""
     if restored_to:
         raise PermissionDenied(
             "This study has been restored from a backup, and is paused until its owner resumes it. "
@@ -59,7 +59,7 @@ def _page_rule(access: Access) -> Callable[[PageView], PageView]:
     return protect
 
 
-# Under these, a view is called with the study in place of the URL's `study_id`.
+# These decorators pass the view the study itself, in place of the URL's `study_id`.
 member = _page_rule(Access.MEMBER)
 owner = _page_rule(Access.OWNER)
 

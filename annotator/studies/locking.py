@@ -1,4 +1,4 @@
-"""The one lock that keeps changes to a study in turn."""
+"""The lock that makes changes to a study happen one at a time."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,7 +21,10 @@ def lock_study(study_id: int) -> None:
 
 @contextmanager
 def commit_in_turn(attempt: Attempt, study_id: int) -> Iterator[None]:
-    """`attempt.commit` under the study's lock, which comes first, as it does for whoever cancels the job."""
+    """`attempt.commit` under the study's lock.
+
+    Cancelling a job also locks the study first, so they cannot deadlock.
+    """
     with transaction.atomic():
         lock_study(study_id)
         with attempt.commit():

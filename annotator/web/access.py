@@ -1,4 +1,4 @@
-"""Every route states who may use it, as its view's `access`. A test holds each route to its word."""
+"""Every route declares who may use it, as its view's `access`. A test checks each declaration."""
 
 from collections.abc import Callable
 from enum import Enum

@@ -28,7 +28,10 @@ class Pages(pagination.PageNumberPagination):
 
 
 def refuse_unknown_fields(serializer: Any, data: object, also: Collection[str] = ()) -> None:
-    """DRF would ignore them, so a slip in a name would pass as done. What a GET gave may be sent back."""
+    """Refuse unknown fields.
+
+    DRF would ignore them, so a misspelt name would seem to work. Fields that a GET returned may be sent back.
+    """
     known = [name for name in serializer.fields if name not in also]
     sent = data.keys() - {"csrfmiddlewaretoken"} if isinstance(data, Mapping) else ()
     if unknown := sorted(name[:100] for name in sent if name not in known):
@@ -37,7 +40,7 @@ def refuse_unknown_fields(serializer: Any, data: object, also: Collection[str] =
 
 
 def refuse_read_only_changes(serializer: Any, data: object) -> None:
-    """A name or a size that is sent back changed would be ignored too."""
+    """Refuse a change to a read-only field, which DRF would silently ignore."""
     present = serializer.to_representation(serializer.instance)
     for name, value in data.items() if isinstance(data, Mapping) else ():
         is_fixed = name in present and serializer.fields[name].read_only and isinstance(value, str | int)
@@ -48,7 +51,7 @@ def refuse_read_only_changes(serializer: Any, data: object) -> None:
 def validated(serializer_class: type[serializers.BaseSerializer[Any]], data: Any) -> Any:
     serializer = serializer_class(data=data)
     is_query = isinstance(data, QueryDict) and all(isinstance(value, str) for value in data.values())
-    if not is_query:  # an address also carries paging, and whatever keeps a browser's cache fresh
+    if not is_query:  # a query string also has paging and cache-busting parameters
         refuse_unknown_fields(serializer, data)
     serializer.is_valid(raise_exception=True)
     return serializer.validated_data
@@ -69,7 +72,8 @@ class JSONParser(parsers.JSONParser):
             raise RequestDataTooBig
         try:
             data = super().parse(BytesIO(body), media_type, parser_context)
-            json.dumps(data, ensure_ascii=False).encode()  # or neither a database nor a reply could hold it
+            # Fails on a lone surrogate, which cannot be stored or sent back.
+            json.dumps(data, ensure_ascii=False).encode()
         except ParseError as error:
             line = getattr(error.__context__, "lineno", None)
             raise InputError(

@@ -7,7 +7,10 @@ from rest_framework import serializers
 
 
 class FormSerializer(serializers.Serializer[Any]):
-    """It has the fields of `form_class`, and checks only their kinds. Leave the rules to `cleaned`."""
+    """A serializer with the fields of `form_class`.
+
+    It checks only their types; `cleaned` applies the form's rules.
+    """
 
     form_class: type[forms.BaseForm]
 

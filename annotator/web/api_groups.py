@@ -19,6 +19,6 @@ TAGS = [{"name": name, "description": purpose} for name, (purpose, _) in GROUPS.
 
 
 def group_of(module: str) -> str:
-    """That of the nearest package around it."""
+    """The group of the closest package that contains the view."""
     homes = {f"annotator.{package}.": name for name, (_, packages) in GROUPS.items() for package in packages}
     return homes[max((home for home in homes if module.startswith(home)), key=len)]

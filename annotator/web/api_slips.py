@@ -1,6 +1,6 @@
-"""Refusing from a script whatever the API's description does not list, so that no slip passes as done.
+"""Refusing fields and parameters that the API does not describe, so that a typo is not silently ignored.
 
-Pages are spared: the editor sends its marks as it holds them, and an address may carry a browser's own parts.
+This applies only to scripts. Linger's own pages send extra fields, and a browser may add to an address.
 """
 
 from collections.abc import Callable, Mapping
@@ -35,7 +35,7 @@ def refuse_slips(request: Request) -> None:
 @cache
 def _description(view: Callable[..., Any], method: str) -> tuple[list[str], Any]:
     """The names of an operation's query, and the serializer of its body."""
-    generator = SchemaGenerator()  # the schema is referred to weakly, and lives only as long as this does
+    generator = SchemaGenerator()  # keep it in a variable: the schema holds only a weak reference to it
     schema, names = generator.create_view(view, method).schema, []
     schema.method = method
     for parameter in schema.get_override_parameters():
@@ -48,7 +48,7 @@ def _description(view: Callable[..., Any], method: str) -> tuple[list[str], Any]
 
 
 def _refuse_within(field: Any, data: object) -> None:
-    """At any depth. What is of the wrong kind is left to the serializer."""
+    """Refuse unknown fields at any depth. Values of the wrong type are left for the serializer to report."""
     parts: list[tuple[Any, Any, object]] = []
     if isinstance(field, serializers.Serializer) and isinstance(data, Mapping):
         refuse_unknown_fields(field, data)

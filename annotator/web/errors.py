@@ -1,4 +1,4 @@
-"""What a person is told when a request fails. No library's own words get past this module."""
+"""The messages that people see when a request fails. A library's own error text is never shown."""
 
 import logging
 import re
@@ -48,7 +48,10 @@ UNKNOWN_HOST = (
 
 
 class GoneError(Http404):
-    """A 404 whose message is for its reader. That of a plain Http404 names models and queries."""
+    """A 404 whose message is meant for the user.
+
+    A plain Http404's is hidden, as it names models and queries.
+    """
 
 
 class BadTokenError(drf.AuthenticationFailed):
@@ -56,7 +59,7 @@ class BadTokenError(drf.AuthenticationFailed):
 
 
 def explain(error: BaseException | None) -> tuple[int, str] | None:
-    """The status and the message, unless the error is a fault of ours."""
+    """The status and the message for an expected error, or None for a bug."""
     match error:
         case ChangedError():
             return HTTPStatus.CONFLICT, str(error)
@@ -130,12 +133,12 @@ def refusal(request: HttpRequest, status: int, message: str, **context: object) 
 
 
 def typed_texts(fields: Iterable[tuple[str, str]]) -> list[str]:
-    """Those of a form's values that someone would be sorry to type again."""
+    """The form's longer texts, which the user would not want to type again."""
     return [value for name, value in fields if PROSE.match(value) and "password" not in name]
 
 
 def answer_page_error(request: HttpRequest, error: Exception) -> HttpResponse | None:
-    """For what a view raises. By then the form has been read, so what was typed can be handed back."""
+    """Answer an error that a view raised. The page shows what the user typed, so that it is not lost."""
     if not (explanation := explain(error)):
         return None
     typed = typed_texts(request.POST.dict().items()) if isinstance(error, InputError | Http404) else []

@@ -1,4 +1,4 @@
-"""A form that arrives after its session has ended is held, and sent on once its sender has signed in."""
+"""A form that arrives after its session has expired is kept, and sent again once the user has signed in."""
 
 from django.contrib.auth.forms import AuthenticationForm
 from django.core import signing
@@ -21,7 +21,10 @@ class HeldForms(Middleware):
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    """For a failed CSRF check. Signing in, in any tab, outdates the forms in all the others."""
+    """Answer a failed CSRF check.
+
+    This is usually harmless: signing in invalidates the forms in other tabs.
+    """
     return _hold(request) if _can_hold(request) else refusal(request, 403, STALE)
 
 
@@ -35,7 +38,7 @@ def offer_again(request: HttpRequest, held: str) -> HttpResponse:
 
 
 def _can_hold(request: HttpRequest) -> bool:
-    """Never another site's form: offering to send that on would finish its forgery."""
+    """Never hold a form from another site. Offering to send it again would complete a CSRF attack."""
     if request.method != "POST" or TOKEN not in request.POST or not request.resolver_match:
         return False
     is_ours = getattr(request, "csrf_processing_done", False) or _is_from_here(request)

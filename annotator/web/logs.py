@@ -1,7 +1,7 @@
 import logging
 import re
 
-# Tokens travel as path segments and query values, and are longer than any word of ours there.
+# Tokens appear as path segments and query values, and are longer than any ordinary word there.
 TOKEN = re.compile(r"(?<=[/=])[\w:%-]{22,}")
 
 

@@ -44,7 +44,7 @@ class BrowserPolicy(Middleware):
 
 
 def frees_space(view: View) -> View:
-    """Marks a view that must work on a full disk, as it is a step toward emptying it."""
+    """Mark a view that must work on a full disk, because it helps to free space."""
     view.frees_space = True  # type: ignore[attr-defined]
     return view
 
@@ -56,13 +56,14 @@ class RoomToDelete(Middleware):
 
 
 class EarlyRefusals(Middleware):
-    """Of requests that would do harm before any view could look at them."""
+    """Refuses requests that would cause harm before they reach a view."""
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         if "\0" in request.COOKIES.get(settings.SESSION_COOKIE_NAME, ""):  # PostgreSQL cannot look it up
             return refusal(request, 400, "Clear this site's cookies, and try again.")
-        # A page's form is read to check it for forgery, so a stranger could fill the disk or hold a thread.
-        # The API asks who is calling first.
+        # The CSRF check reads the whole form, so a stranger's large one could fill the disk or tie up a
+        # thread.
+        # The API is safe, as it authenticates before it reads the body.
         is_large = int(request.META.get("CONTENT_LENGTH") or 0) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if is_large and not is_api(request) and not request.user.is_authenticated:
             return refusal(request, 403, "Sign in, and send this again.")
@@ -76,7 +77,7 @@ class EarlyRefusals(Middleware):
 class ReadableErrors(Middleware):
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         response = self.get_response(request)
-        if isinstance(response, HttpResponseNotAllowed):  # Django's has no words at all
+        if isinstance(response, HttpResponseNotAllowed):  # Django's response has an empty body
             allowed, response = response["Allow"], refusal(request, 405, BY_STATUS[405])
             response["Allow"] = allowed
         return response

@@ -3,7 +3,7 @@ from django.utils import timezone
 
 
 class Receipt(models.Model):
-    """That a form was sent, and how it was answered. It holds none of the form's values."""
+    """Records that a form was sent, and the redirect that answered it. It holds none of the form's values."""
 
     key = models.CharField(max_length=64, primary_key=True)
     sent_at = models.DateTimeField(default=timezone.now, db_index=True)

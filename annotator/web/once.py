@@ -33,10 +33,13 @@ UNFINISHED = "This form was already sent, and has no answer yet. Reload its page
 
 
 def sending_key(request: HttpRequest) -> str | None:
-    """The same for each repeat of a form, and for nothing else. None if no page's form sent the request."""
+    """A key that is the same for every repeat of one form.
+
+    None if the request did not come from a page's form.
+    """
     if request.method != "POST" or is_api(request):
         return None
-    # Django masks the token afresh for each page. A script that sends the cookie's own value has no page.
+    # A page's CSRF token is masked, and differs on each showing. A script sends the unmasked value.
     is_masked = len(request.POST.get("csrfmiddlewaretoken", "")) == CSRF_TOKEN_LENGTH
     if not is_masked and PAGE_ID not in request.POST:
         return None
@@ -48,7 +51,7 @@ def sending_key(request: HttpRequest) -> str | None:
 
 
 def _digest(file: UploadedFile) -> str:
-    """A corrected file often has the same name and size."""
+    """Hash the file's content, because a corrected file often has the same name and size."""
     digest = sha256()
     for block in file.chunks():
         digest.update(block)
@@ -57,7 +60,10 @@ def _digest(file: UploadedFile) -> str:
 
 
 class SentOnce(Middleware):
-    """It stands outside the middleware that sets cookies, so that it sees the whole answer."""
+    """Gives a repeated form the first one's answer.
+
+    It wraps the middleware that sets cookies, to record those too.
+    """
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         response = self.get_response(request)

@@ -1,4 +1,4 @@
-"""Senders that fall silent in mid-request."""
+"""A time limit for clients that stop sending in the middle of a request."""
 
 import asyncio
 
@@ -8,7 +8,7 @@ SILENCE_S = 60
 
 
 def impatient(receive: Receive) -> Receive:
-    """Takes a long silence for a dropped connection."""
+    """Treat a long silence as a dropped connection."""
 
     async def receive_in_time() -> Message:
         try:

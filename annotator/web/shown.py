@@ -53,7 +53,10 @@ def posted_ids(request: HttpRequest, field: str) -> list[int]:
 
 
 def editing_value(request: HttpRequest, stored: Mapping[str, object]) -> str:
-    """A form that comes back with an error still holds what was typed over the first version."""
+    """The version that the form was first filled from.
+
+    It is kept when the form is shown again with errors.
+    """
     versions = {key: fingerprint(value) for key, value in stored.items()}
     first = _carried(request, EDITING) or {}
     told = getattr(request, "conflicts_told", ())
@@ -66,7 +69,7 @@ def own_changes(
     typed: Mapping[str, Any],
     titles: Mapping[str, object] | None = None,
 ) -> dict[str, Any]:
-    """Those of the typed values that this person changed. Refuses to replace another's change unawares."""
+    """The values that this person changed. Refuses to overwrite a change that someone else made meanwhile."""
     now = {key: fingerprint(stored.get(key)) for key in typed}
     was = now | (_carried(request, EDITING) or {})
     changes = {key: value for key, value in typed.items() if fingerprint(value) not in (was[key], now[key])}
@@ -102,7 +105,7 @@ def fingerprint(value: object) -> str:
 
 
 def _plain(value: Any) -> Any:
-    """Equal for values that a person would call the same, whichever way they came."""
+    """Normalise a value, so that stored and submitted versions of it compare as equal."""
     match value:
         case str():
             return normalize_newlines(value).strip()  # as a browser and a form hand text back

@@ -102,7 +102,11 @@ def _own(ticket: Ticket, assignment_id: int, *, locked: bool = False) -> Assignm
 
 
 def _may_reach(ticket: Ticket, assignment: Assignment) -> bool:
-    """A platform's id is enough to get one of its tickets, so such a ticket must not reach earlier work."""
+    """Whether the ticket may open this work.
+
+    Anyone who knows a platform id can get a ticket for it, so such a ticket must not reach work done under an
+    earlier one.
+    """
     is_draft = assignment.state in (Assignment.State.WORKING, Assignment.State.RELEASED)
     return not ticket.finish_route or is_draft or assignment.ticket_id == ticket.pk
 
@@ -134,7 +138,10 @@ def _changing(ticket: Ticket, assignment_id: int) -> Iterator[Assignment]:
 
 
 def _next_task(ticket: Ticket) -> Answer | None:
-    """None sends the person to their link's page, which says why."""
+    """The next task, or None.
+
+    None sends the person to their link's page, which explains why there is no more.
+    """
     if ticket.annotator.has_list or people.owes_consent(ticket.annotator):
         return None
     so_far = handout.ticket_counts(ticket)
@@ -154,7 +161,10 @@ def _already_submitted(assignment: Assignment, draft: validation.Draft) -> str:
 @require_POST
 @endpoint
 def save(ticket: Ticket, body: object, assignment_id: int) -> Answer:
-    """The busiest call. It waits for the study's lock only to take back a place that was freed."""
+    """Save a draft.
+
+    This is the busiest call, so it locks the study only to take back a place that was freed.
+    """
     with transaction.atomic():
         assignment = _own(ticket, assignment_id, locked=True)
         draft = validation.read_draft(body, assignment)
@@ -172,7 +182,7 @@ def save(ticket: Ticket, body: object, assignment_id: int) -> Answer:
 @require_POST
 @endpoint
 def submit(ticket: Ticket, body: object, assignment_id: int) -> Answer:
-    """Sending it again changes nothing, and gets the same answer."""
+    """Submit the work. Repeating the request changes nothing, and gets the same answer."""
     with _changing(ticket, assignment_id) as assignment:
         draft = validation.read_draft(body, assignment)
         where = _already_submitted(assignment, draft)

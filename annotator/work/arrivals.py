@@ -36,7 +36,8 @@ def arrive(link: OpenLink, address: str) -> Ticket:
     places.free_idle(link.study_id)
     _require_room(link, network)
     lately = link.tickets.filter(network=network, created_at__gt=timezone.now() - NEWCOMER_HOLD)
-    if lately.count() >= ARRIVALS_PER_ADMISSION * link.cap:  # or beginning and stopping would have no end
+    # Otherwise one address could begin and stop without limit.
+    if lately.count() >= ARRIVALS_PER_ADMISSION * link.cap:
         raise NoRoomError(BUSY)
     ticket = people.admit(link.study, quota=link.quota)
     ticket.open_link, ticket.newcomer, ticket.network = link, True, network
@@ -48,7 +49,7 @@ def arrive(link: OpenLink, address: str) -> Ticket:
 
 @transaction.atomic
 def take(ticket: Ticket, so_far: handout.TicketCounts | None = None) -> Assignment | None:
-    """`handout.take`, for which a newcomer who lost their place has to find room like anyone new."""
+    """Like `handout.take`, but a newcomer who lost their place must find room again."""
     if ticket.newcomer and ticket.open_link:
         lock_study(ticket.open_link.study_id)
         places.free_idle(ticket.open_link.study_id)
@@ -58,7 +59,7 @@ def take(ticket: Ticket, so_far: handout.TicketCounts | None = None) -> Assignme
 
 
 def settle(ticket: Ticket) -> None:
-    """A newcomer has submitted. If their admission went to someone else meanwhile, that was their last."""
+    """Record a newcomer's first submitted chunk. If the link has filled up meanwhile, they get no more."""
     ticket.newcomer, ticket.network = False, ""
     if ticket.open_link and admitted(ticket.open_link) >= ticket.open_link.cap:
         ticket.quota = 0

@@ -20,7 +20,10 @@ def briefing(
     examples: list[tuple[str, Example]] | None = None,
     labels: Sequence[LabelSpec] | None = None,
 ) -> dict[str, Any]:
-    """What work/briefing.html needs. Examples come with their addresses. Work in hand has its own labels."""
+    """The context of work/briefing.html.
+
+    Work in progress is shown with the labels that it was handed out with.
+    """
     if examples is None:
         examples = [
             (media.signed_url(film.key), each) for each, film in shown_examples(study, audience).items()

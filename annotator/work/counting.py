@@ -20,7 +20,10 @@ def in_role(assignments: QuerySet[Assignment], *roles: Role) -> QuerySet[Assignm
 
 
 def submitted(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
-    """Asked for that state itself, SQLite would go by its index, and so through nearly every row."""
+    """Submitted work.
+
+    Filtering on that state directly would make SQLite use its index, and read nearly every row.
+    """
     return assignments.exclude(state__in=sorted({*Assignment.State} - {Assignment.State.SUBMITTED}))
 
 
@@ -45,7 +48,9 @@ def answered(checks: QuerySet[SpotCheck]) -> QuerySet[SpotCheck]:
 
 
 def shown_suggestions(study: Study) -> set[tuple[int, int]]:
-    """Pairs of a coder's id and a video's. Their own marks there would not be independent of the model's."""
+    """The (coder id, video id) pairs where the coder has seen the model's marks, and so is no longer
+    independent.
+    """
     shown = SpotCheck.objects.filter(video__study=study, role=Role.CHECKED).order_by()
     coder_of = dict(study.annotators.exclude(user=None).values_list("user", "pk"))
     rows = shown.values_list("coder", "user", "video").distinct()

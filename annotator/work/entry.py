@@ -33,7 +33,7 @@ def readmit(study: Study) -> None:
 
 @transaction.atomic
 def let_in(annotator: Annotator) -> None:
-    """For good, whatever their score is or becomes."""
+    """Let the person in for good, whatever their score is or becomes."""
     lock_study(annotator.study_id)
     annotator.test_waived, annotator.failed_test = True, False
     annotator.save(update_fields=["test_waived", "failed_test"])

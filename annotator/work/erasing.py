@@ -33,10 +33,11 @@ def erase_identity(annotator: Annotator) -> None:
     """Their marks stay, under the pseudonym."""
     study = annotator.study
     lock_study(study.pk)
-    IDENTITY_ERASED.announce(annotator)  # first, as a follower may refuse
+    IDENTITY_ERASED.announce(annotator)  # first, as a listener may refuse
     people.revoke(study, annotator.tickets.all())
     annotator.tickets.update(network="")
-    Problem.objects.filter(assignment__annotator=annotator).delete()  # people sign these in many ways
+    # People sign their reports in ways that we cannot recognise.
+    Problem.objects.filter(assignment__annotator=annotator).delete()
     if annotator.recorder:
         study.videos.filter(recorder=annotator.recorder).update(recorder=annotator.name)
     forget_names(annotator, _names_of(annotator))
@@ -67,7 +68,10 @@ def _words(name: str) -> list[str]:
 
 
 def replacing(names: set[str], pseudonym: str, others: set[str]) -> Reword:
-    """Finds "Ann Berg" in ann_berg.mp4 too, but "Ann" neither in "Anna" nor in another's "Ann Lund"."""
+    """A function that replaces names.
+
+    It finds "Ann Berg" in ann_berg.mp4, but not "Ann" in "Anna" or in another person's "Ann Lund".
+    """
     longer = {other for other in others - names if any(name.lower() in other.lower() for name in names)}
     ordered = sorted(names | longer, key=len, reverse=True)
     spellings = "|".join("({})".format(r"[\W_]{0,2}".join(map(re.escape, _words(name)))) for name in ordered)
@@ -113,7 +117,10 @@ def _reword_all(study: Study, reword: Reword) -> None:
 
 
 def _reworded(value: Any, reword: Reword, choices: set[str]) -> Any:
-    """A text, a list of them, or a list of marks. An answer that was picked from the choices stays valid."""
+    """Reword a text, a list of texts or a list of marks.
+
+    Answers that were picked from the choices are left alone.
+    """
     if isinstance(value, list):
         return [_reworded(each, reword, choices) for each in value]
     if isinstance(value, dict) and value.get("answers"):

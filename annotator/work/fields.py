@@ -1,4 +1,4 @@
-"""Reading values out of JSON that nobody vouches for."""
+"""Reading values safely from untrusted JSON."""
 
 from typing import Any, TypeVar
 
@@ -23,7 +23,8 @@ def text(source: object, name: str, most: int) -> str:
     value = field(source, name, str)
     if len(value) > most:
         raise InputError(f"“{name}” may have at most {most} characters.")
-    return value.encode(errors="replace").decode().replace("\0", "")  # databases store neither
+    # Databases cannot store a lone surrogate or a NUL.
+    return value.encode(errors="replace").decode().replace("\0", "")
 
 
 def number(source: object, name: str, default: int | None = None) -> int:

@@ -91,7 +91,7 @@ def take(ticket: Ticket, so_far: TicketCounts | None = None) -> Assignment | Non
 def assign(
     annotator: Annotator, video: Video, chunk: Chunk | None, stretch: Interval | None = None, **fields: Any
 ) -> Assignment:
-    """A new assignment under the study's present rules. It claims no place."""
+    """Create an assignment with the study's present rules. This does not claim a place in the chunk."""
     study = annotator.study
     stretch = chunk.interval if chunk else stretch or Interval(0, video.duration_ms)
     return Assignment.objects.create(
@@ -112,7 +112,10 @@ def _has_chunk(annotator: Annotator) -> bool:
 
 
 def _unfinished(annotator: Annotator) -> list[Assignment]:
-    """Latest first. There are seldom any, so reading their chunks one by one is cheaper than a join."""
+    """The person's unfinished assignments, latest first.
+
+    There are seldom any, so their chunks are not joined in.
+    """
     rows = _drafts(annotator.pk)
     for each in rows:
         each.annotator = annotator
@@ -177,7 +180,9 @@ def _open_chunks(study_id: int, annotator_id: int) -> QuerySet[Chunk]:
 
 @prepared
 def _most_urgent(study_id: int, annotator_id: int, but_ids: tuple[int, ...]) -> QuerySet[Chunk]:
-    """Within the highest priority, the video with the fewest places left goes first."""
+    """The chunks to try first: the highest priority and then, so that videos get finished, the video with the
+    fewest places left.
+    """
     chunks = _open_chunks(study_id, annotator_id).exclude(pk__in=but_ids)
     videos = chunks.values("video").annotate(top=Max("priority"), left=Sum(F("wanted") - F("taken")))
     first_video = videos.order_by("-top", "left", "video_id").values("video")[:1]
@@ -188,9 +193,11 @@ def _most_urgent(study_id: int, annotator_id: int, but_ids: tuple[int, ...]) -> 
 
 def _due_reference(annotator: Annotator, so_far: TicketCounts) -> Chunk | None:
     uses = WARM_UPS
-    if (so_far.done + annotator.pk) % CHECK_EVERY == 0:  # at another point for each person
+    # Adding the id puts the check at a different point for each person.
+    if (so_far.done + annotator.pk) % CHECK_EVERY == 0:
         uses += (Purpose.CHECK,)
-    # Read apart: references are few, but in a join SQLite would walk all of the study's chunks to find them.
+    # Query the references separately. They are few, but in a join SQLite would scan all of the study's
+    # chunks.
     if not (known := _chunks_used_as(uses)):
         return None
     chunks = _unseen_among(annotator.study_id, annotator.pk, tuple(known))

@@ -1,4 +1,4 @@
-"""Marks that were imported before their video, once more is known of how long it is."""
+"""Fitting marks that were imported before their video to its length, once that is known."""
 
 from annotator.studies.models import Video
 from annotator.work import places
@@ -8,7 +8,7 @@ from engine.formats.corpus import END_TOLERANCE_MS
 
 
 def fit_to_length(video: Video) -> None:
-    """As an import would have done with the video at hand: a sliver is cut off, and more is refused."""
+    """Trim marks that end just past the video, and refuse any that go further, as an import does."""
     length_ms = video.duration_ms
     for work in video.assignments.all():
         last_ms = max([work.start_ms, *(mark["end_ms"] for mark in work.marks)])
@@ -24,7 +24,10 @@ def fit_to_length(video: Video) -> None:
 
 
 def _lies_past(mark: StoredMark, length_ms: int) -> bool:
-    """A point never does: one on the last frame, such as "trial ends", is not to be lost."""
+    """Whether the mark lies wholly past the end.
+
+    A point never does, so that one on the last frame is kept.
+    """
     return length_ms <= mark["start_ms"] < mark["end_ms"]
 
 

@@ -120,7 +120,10 @@ def _listing(request: HttpRequest, study: Study) -> dict[str, Any]:
 
 
 def _open_links(study: Study) -> QuerySet[OpenLink]:
-    """A closed one stays listed while the links of those who came by it can still be revoked."""
+    """The open links to list.
+
+    A closed link is listed while the people who came by it can still be revoked.
+    """
     in_use = Exists(Ticket.objects.filter(open_link=OuterRef("pk"), revoked_at=None))
     return study.open_links.filter(Q(revoked_at=None) | in_use).order_by("pk")
 

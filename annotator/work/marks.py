@@ -25,7 +25,10 @@ class StoredMark(TypedDict):
 
 
 class Origin(Enum):
-    """Each keeps the rules of the one before it, and more."""
+    """Where marks come from, which decides how strictly they are checked.
+
+    Each adds rules to the one before.
+    """
 
     FILE = auto()  # marks have a label of the scheme, the shape of its kind, and lie within the stretch
     RESEARCHER = auto()  # they overlap no mark of their label or group
@@ -35,7 +38,10 @@ class Origin(Enum):
 def read_marks(
     sent: Iterable[object], labels: Sequence[LabelSpec], within: Interval, origin: Origin, fps: int = 1000
 ) -> list[StoredMark]:
-    """In order of time. A mark need not name its label if there is only one."""
+    """Validate marks, and return them in order of time.
+
+    A mark need not name its label if there is only one.
+    """
     by_key = {label.key: label for label in labels}
     marks = []
     for source in sent:

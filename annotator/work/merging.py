@@ -9,7 +9,11 @@ from annotator.work.models import Assignment, Reference, SpotCheck
 
 
 def apply_merges(row: Assignment | Reference | SpotCheck, merges: Mapping[str, str]) -> bool:
-    """Whether anything changed. Whoever looked for either label has looked for the merged one."""
+    """Move the row's marks to the labels that they were merged into.
+
+    Returns whether anything changed. Whoever looked for either label counts as having looked for the merged
+    one.
+    """
     merged = [key for key in row.labels if key in merges]
     for key in merged:
         row.marks = relabelled(row.marks, key, merges[key])
@@ -18,7 +22,10 @@ def apply_merges(row: Assignment | Reference | SpotCheck, merges: Mapping[str, s
 
 
 def on_label_merged(label: Label) -> None:
-    """Drafts wait until they are submitted, as a browser may hold changes to them under the old key."""
+    """Relabel stored marks.
+
+    Drafts are relabelled only when submitted, as a browser may still use the old key.
+    """
     merges = label.study.scheme.merges
     submitted = Assignment.objects.filter(video__study=label.study_id, state=Assignment.State.SUBMITTED)
     checks = SpotCheck.objects.filter(video__study=label.study_id)

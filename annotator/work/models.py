@@ -55,7 +55,7 @@ class Annotator(models.Model):
 
 
 class CodingPlan(models.Model):
-    """How a study's coders work, and the terms on which its videos were last shared out."""
+    """How a study's coders work, and the options with which its videos were last shared out."""
 
     class Unit(models.TextChoices):
         VIDEO = "video", "Whole videos"
@@ -64,10 +64,12 @@ class CodingPlan(models.Model):
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="coding_plan")
     hide_names = models.BooleanField(default=True)
     names_shown = models.BooleanField(default=False)  # whether any coder has ever had names on their list
-    crowd_too = models.BooleanField(default=False)  # the coders then only fill some of a chunk's places
+    # If set, coders fill only some of a chunk's places and the crowd the rest.
+    crowd_too = models.BooleanField(default=False)
     unit = models.CharField(max_length=10, choices=Unit, default=Unit.VIDEO)
     double_percent = models.PositiveSmallIntegerField(default=20)
-    condition = models.CharField(max_length=100, blank=True)  # the detail of videos within which it is drawn
+    # The video column within which double coding is drawn.
+    condition = models.CharField(max_length=100, blank=True)
     drawn = models.BooleanField(default=False)  # whether any second coder was drawn at random
 
     @classmethod
@@ -80,10 +82,11 @@ class Duty(models.Model):
 
     coder = models.ForeignKey(Annotator, models.CASCADE, related_name="duties")
     video = models.ForeignKey(Video, models.CASCADE, related_name="duties")
-    chunk = models.ForeignKey(Chunk, models.CASCADE, null=True, related_name="duties")  # or all of it
+    # Null for the whole video.
+    chunk = models.ForeignKey(Chunk, models.CASCADE, null=True, related_name="duties")
     number = (
         models.PositiveIntegerField()
-    )  # in its coder's list. They never see its id, which would tell more
+    )  # the position in the coder's list. Coders never see the id, which would reveal the order of sharing
     locked = models.BooleanField(default=False)
 
     # `coding.duties.with_states` reads these with the row.
@@ -120,7 +123,7 @@ class OpenLink(models.Model):
 
 
 class Ticket(models.Model):
-    """One admission of one person: what a personal link stands for."""
+    """A person's permission to work in a study. A personal link holds its token."""
 
     annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="tickets")
     token = models.CharField(max_length=40, unique=True, default=new_token)
@@ -183,15 +186,18 @@ class Assignment(models.Model):
     annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="assignments")
     ticket = models.ForeignKey(Ticket, models.SET_NULL, null=True, related_name="assignments")
     video = models.ForeignKey(Video, models.CASCADE, related_name="assignments")
-    chunk = models.ForeignKey(Chunk, models.SET_NULL, null=True, related_name="assignments")  # or all of it
-    duty = models.ForeignKey(Duty, models.SET_NULL, null=True, related_name="assignments")  # then no chunk
+    # Null for the whole video.
+    chunk = models.ForeignKey(Chunk, models.SET_NULL, null=True, related_name="assignments")
+    # Set for a coder's work, which then has no `chunk`.
+    duty = models.ForeignKey(Duty, models.SET_NULL, null=True, related_name="assignments")
     ends_with_video = models.BooleanField(default=False)  # imported, by a file that names no stretch
     purpose = models.CharField(max_length=10, choices=Purpose.choices, default=Purpose.LABEL)
 
     start_ms = models.PositiveIntegerField()
     end_ms = models.PositiveIntegerField()
     fps = models.PositiveSmallIntegerField()
-    labels = models.JSONField(default=list)  # the keys of those looked for; all others are unseen here
+    # The keys of the labels that were looked for; all others are unseen.
+    labels = models.JSONField(default=list)
     snapshot = models.ForeignKey(Snapshot, models.RESTRICT, null=True, related_name="+")  # none if imported
     must_watch = models.BooleanField(default=False)
 
@@ -200,8 +206,8 @@ class Assignment(models.Model):
     position_ms = models.PositiveIntegerField(null=True)  # where its playhead was
     watched = models.JSONField(default=list)  # [[start_ms, end_ms]]
     active_ms = models.PositiveIntegerField(default=0)
-    writer = models.CharField(max_length=32, blank=True)  # the browser tab that last saved,
-    sequence = models.PositiveIntegerField(default=0)  # and its count of edits then
+    writer = models.CharField(max_length=32, blank=True)  # the browser tab that saved last
+    sequence = models.PositiveIntegerField(default=0)  # how many edits that tab had made by then
     includes = models.JSONField(default=dict)  # for each tab, how many of its edits the draft holds
 
     state = models.CharField(max_length=10, choices=State, default=State.WORKING)
@@ -224,7 +230,7 @@ class Assignment(models.Model):
 
     @property
     def scheme(self) -> list[LabelSpec]:
-        """The labels as its editor knows them."""
+        """The labels as they were when this was handed out, which is what its editor shows."""
         return self.snapshot.specs if self.snapshot else []
 
     @property

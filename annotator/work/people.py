@@ -21,7 +21,7 @@ Role = Annotator.Role
 def admit(
     study: Study, identity: str = "", *, quota: int | None = None, finish_route: str = "", recorder: str = ""
 ) -> Ticket:
-    """A new ticket for the person with this identity, who is made if they are new or nameless."""
+    """Make a ticket for the person with this identity. A new or empty identity creates a new annotator."""
     lock_study(study.pk)  # two arrivals must not get one name
     role = Role.RECORDER if recorder else Role.CROWD
     known = study.annotators.filter(role=role, recorder=recorder)
@@ -36,7 +36,10 @@ def admit(
 
 @transaction.atomic
 def ensure_links(study: Study, names: Iterable[str] = (), recorder: str = "") -> None:
-    """Naming someone again, in any letter case, leaves their link. After revoking, it gives a new one."""
+    """Make sure that each named person has a link.
+
+    An existing link is kept, and a revoked one is replaced.
+    """
     lock_study(study.pk)
     live = Ticket.objects.filter(annotator__study=study, revoked_at=None)
     known = {name_key(name): name for name in study.annotators.values_list("identity", flat=True)}
@@ -84,7 +87,10 @@ def close_open_link(link: OpenLink, everyone: bool) -> None:
 
 
 def replace_links(study: Study) -> None:
-    """Recruited people keep theirs: nobody could send them another, and they need it to be paid."""
+    """Replace the study's links.
+
+    Recruited people keep theirs, which they need to be paid and cannot be sent again.
+    """
     renew_tokens(Ticket.objects.filter(annotator__study=study, revoked_at=None, finish_route=""))
     renew_tokens(study.open_links.filter(revoked_at=None))
 

@@ -34,18 +34,21 @@ def available_chunks(study_id: int) -> QuerySet[Chunk]:
 
 @prepared_update
 def claim(chunk_id: int) -> Change:
-    """Take a place if one is free. Gives the number taken."""
+    """Take a place in the chunk if one is free. Returns 1 if it did, and otherwise 0."""
     return Chunk.objects.filter(pk=chunk_id, taken__lt=F("wanted")), {"taken": F("taken") + 1}
 
 
 @prepared_update
 def count_submitted(chunk_id: int) -> Change:
-    """Of someone who held a place."""
+    """Count one more submitted assignment, by someone who held a place in the chunk."""
     return Chunk.objects.filter(pk=chunk_id), {"submitted": F("submitted") + 1}
 
 
 def recount(chunk_ids: Iterable[int | None]) -> None:
-    """Call this after any change to these chunks' assignments other than the two above."""
+    """Recompute the chunks' counters.
+
+    Call this after any change that `claim` or `count_submitted` does not cover.
+    """
     if ids := set(filter(None, chunk_ids)):
         recount_chunks(Chunk.objects.filter(pk__in=ids))
 
@@ -75,7 +78,10 @@ def _count_imported(chunks: QuerySet[Chunk], imported: defaultdict[int, set[int]
 
 
 def _count_coders(chunks: QuerySet[Chunk], imported: defaultdict[int, set[int]]) -> None:
-    """`imported` has the coders who have done each chunk, as their work too is tied to no chunk."""
+    """Count the coders of each chunk.
+
+    Their work has no `chunk`, so they are in `imported` like imported people.
+    """
     coders = Annotator.objects.filter(is_coder=True, excluded=False, study__in=chunks.values("video__study"))
     if not (ids := set(coders.exclude(study__coding_plan__crowd_too=True).values_list("pk", flat=True))):
         return
@@ -110,7 +116,7 @@ def imported_people(assignments: QuerySet[Assignment], chunks: QuerySet[Chunk]) 
 
 
 def is_covered(visible: Intervals, seen: Intervals) -> bool:
-    """Whether someone who saw `seen` has done a chunk, of which `visible` is the part that is not private."""
+    """Whether the time `seen` covers a chunk. `visible` is the part of the chunk that is not private."""
     seen_ms = (visible & seen).total_ms
     return seen_ms > 0 and visible.total_ms - seen_ms <= UNSEEN_SLACK_MS
 
@@ -130,7 +136,7 @@ def on_video_recut(video: Video) -> None:
 
 
 def free(assignments: QuerySet[Assignment]) -> None:
-    """Give up the places of those that are being worked on. Their drafts stay."""
+    """Free the places of those assignments that are in progress. Their drafts are kept."""
     working = _holding_places(assignments)
     if held := dict(working.values_list("pk", "chunk")):
         working.filter(pk__in=held).update(state=State.RELEASED)

@@ -14,7 +14,8 @@ from annotator.work.tasks import describe_rules
 @owner
 def preview_design(request: HttpRequest, study: Study) -> HttpResponse:
     chunks = Chunk.objects.filter(video__study=study, withdrawn=False)
-    if (shown := request.GET.get("clip", "")).isdecimal():  # an open preview asks whether it may go on
+    # An open preview checks whether its clip may still be shown.
+    if (shown := request.GET.get("clip", "")).isdecimal():
         return JsonResponse({"clip": chunk_clip(get_object_or_404(chunks, pk=shown), Audience.CROWD)})
     if request.method == "POST":
         design = Settings(request, study)

@@ -35,9 +35,10 @@ def reopen(ticket: Ticket, video: Video) -> None:
 
 
 def follow_name(video: Video) -> None:
-    """Once all of a recorder's videos have been given one new name, it is theirs, with link and marks.
+    """When all of a recorder's videos get the same new name, rename the recorder too, keeping their link and
+    marks.
 
-    A name that was in use before is another person's, so a video that gets it simply changes hands.
+    If the name was already in use, it is another person's, and the videos pass to that person.
     """
     videos, persons = video.study.videos, video.study.annotators
     old, new = videos.values_list("recorder", flat=True).get(pk=video.pk), video.recorder

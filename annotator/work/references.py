@@ -17,9 +17,10 @@ from annotator.work.privacy import keep_hidden, public_marks
 def store(
     chunk: Chunk, use: str, marks: Sequence[Mapping[str, Any]], keys: Sequence[str] | None
 ) -> Reference:
-    """The chunk's answer for these labels, or else for all that are asked for. The study is locked.
+    """Store the chunk's right answer for these labels, or by default for all current ones.
 
-    What it said of any other label stays: one that is retired, or newer than the sender's page.
+    Its marks of other labels, such as retired or newly added ones, are kept. The caller holds the study's
+    lock.
     """
     scheme = chunk.video.study.read_scheme()
     if keys is None:
@@ -40,7 +41,7 @@ def store(
 
 
 def version_of(reference: Reference | None) -> str:
-    """It is of the marks as they are shown, so it changes when private time lets some of them return."""
+    """A fingerprint of the reference's visible marks. It also changes when private time is made public."""
     return fingerprint(
         reference and [reference.use, reference.labels, public_marks(reference.marks, reference.chunk.video)]
     )
@@ -59,7 +60,7 @@ def _reference_of(chunk_id: int) -> QuerySet[Reference]:
 
 
 def rescore(submitted: QuerySet[Assignment]) -> None:
-    """A slip in a reference must not stay on the record of those who were scored against it."""
+    """Score people again after a reference has changed, so that its mistake does not count against them."""
     for assignment in submitted.filter(chunk__reference__isnull=False).select_related("video"):
         if (now := score(assignment)) != assignment.score:
             assignment.score = now

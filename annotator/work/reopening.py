@@ -1,6 +1,7 @@
-"""Making submitted work fit for the editor again.
+"""Making submitted work editable again.
 
-Since it was handed out, labels may have been merged into its own; or it was imported, and kept no rules.
+It may no longer fit its scheme, because labels have been merged since, or because it was imported without the
+editor's rules.
 """
 
 from collections.abc import Sequence
@@ -15,14 +16,17 @@ from engine.scheme import LabelSpec, Question
 
 
 def reopen_as_copy(submitted: Assignment) -> None:
-    """Turns the object into a new draft. What was submitted stays in the results until that is, too."""
+    """Turn the object into a new draft.
+
+    The submitted work stays in the results until the draft is submitted.
+    """
     submitted.pk, submitted.state, submitted.submitted_at = None, Assignment.State.WORKING, None
     make_editable(submitted)
     submitted.save(force_insert=True)
 
 
 def drop_superseded(submitted: Assignment) -> None:
-    """A reopened copy takes the place of what it was copied from."""
+    """Once a reopened copy is submitted, remove the work that it was copied from."""
     of_duty = submitted.annotator.assignments.filter(video=submitted.video_id, duty=submitted.duty_id)
     if original := of_duty.filter(pk__lt=submitted.pk).order_by("pk").last():
         original.problems.update(assignment=submitted)
@@ -30,7 +34,7 @@ def drop_superseded(submitted: Assignment) -> None:
 
 
 def make_editable(assignment: Assignment) -> None:
-    """The rules give way to the marks, not the marks to the rules. It keeps the labels that it looked for."""
+    """Loosen the assignment's rules until its marks satisfy them. Its marks and labels are not changed."""
     snapshot = {label.key: label for label in assignment.scheme}
     scheme = assignment.video.study.read_scheme()
     marks = [_on_frames(mark, assignment) for mark in assignment.marks]

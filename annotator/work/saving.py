@@ -1,6 +1,6 @@
-"""Drafts, submissions and reports of problems.
+"""Saving drafts, submitting work and reporting problems.
 
-Callers hold the assignment's row locked and, for all but a draft, the study before it.
+Callers lock the assignment's row. Except when saving a draft, they lock the study first.
 """
 
 from operator import itemgetter
@@ -41,7 +41,7 @@ def is_stale(assignment: Assignment, draft: Draft) -> bool:
 
 
 def save(assignment: Assignment, draft: Draft, ticket: Ticket) -> None:
-    """Keep a draft, whatever became of its place."""
+    """Save a draft, even if its place in the chunk has been freed."""
     if assignment.writer == draft.version[0] and assignment.sequence > draft.version[1]:
         return  # a slow request, overtaken by a later one
     stored = assignment.marks
@@ -57,7 +57,7 @@ def submit(assignment: Assignment, draft: Draft, ticket: Ticket, nothing_here: b
     """Make a draft final. Work that comes after its place was freed is kept and counts."""
     stored = assignment.marks
     _adopt(assignment, draft)
-    require_complete(assignment, nothing_here)  # of what the person can see
+    require_complete(assignment, nothing_here)  # checks only the marks that the person can see
     _keep_hidden(assignment, stored)
     assignment.ticket = ticket
     finish(assignment)
@@ -81,7 +81,10 @@ def report(assignment: Assignment, text: str, skip: bool) -> None:
 
 
 def on_made_public(video: Video) -> None:
-    """An open editor lacks the marks that return. As after another tab's save, it must take them in first."""
+    """Make open drafts stale.
+
+    Their editors lack the marks that are public again, and must load them before saving.
+    """
     drafts = video.assignments.exclude(state=State.SUBMITTED).exclude(marks=[])
     drafts.update(writer="server", sequence=F("sequence") + 1)
 
@@ -95,7 +98,10 @@ def _adopt(assignment: Assignment, draft: Draft) -> None:
 
 
 def _keep_hidden(assignment: Assignment, stored: list[StoredMark]) -> None:
-    """Most saves only add marks or answers, and need not read the video to see what is private."""
+    """Keep the marks that private time hides from the editor.
+
+    A save that only adds marks or answers skips this.
+    """
     times = itemgetter("label", "start_ms", "end_ms")
     if not set(map(times, stored)) <= set(map(times, assignment.marks)):
         assignment.marks = keep_hidden(assignment.marks, stored, assignment.video, assignment.scheme)

@@ -23,7 +23,7 @@ def audience_of(annotator: Annotator) -> Audience:
 
 
 def clip_of(assignment: Assignment) -> Clip | None:
-    """What its annotator may watch now: nothing once the video is taken back, or is no longer theirs."""
+    """The clip that the annotator may watch, or None if the video was withdrawn or is no longer theirs."""
     audience = audience_of(assignment.annotator)
     if assignment.chunk:
         return chunk_clip(assignment.chunk, audience) if assignment.chunk.video.released else None
@@ -51,7 +51,7 @@ def describe_task(assignment: Assignment, ticket: Ticket, so_far: TicketCounts) 
 
 
 def describe_rules(labels: Sequence[LabelSpec]) -> dict[str, Any]:
-    """What every page with an editor tells it of the scheme, and of how much it may hold."""
+    """The scheme and the size limits, as every page with an editor needs them."""
     return {
         "labels": [label.as_json() for label in labels],
         "max_marks": MAX_MARKS,

@@ -97,7 +97,7 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
 
 @annotator_page
 def stop(request: HttpRequest, token: str) -> HttpResponse:
-    """People bookmark this page's address, so opening it leads back to their work."""
+    """Stop working. A GET leads back to the work instead, because people bookmark this address."""
     ticket = ticket_for(token)
     if request.method != "POST":
         return redirect(ticket_path(ticket))
@@ -108,7 +108,10 @@ def stop(request: HttpRequest, token: str) -> HttpResponse:
 
 @annotator_page
 def example(request: HttpRequest, token: str, example_id: int) -> HttpResponse:
-    """An address that does not expire, for instructions that are opened late in a long sitting."""
+    """Redirect to an example's film.
+
+    Unlike the film's address, this one does not expire during a long sitting.
+    """
     annotator = ticket_for(token).annotator
     for shown, film in shown_examples(annotator.study, tasks.audience_of(annotator)).items():
         if shown.pk == example_id:
@@ -192,7 +195,10 @@ def _welcome(request: HttpRequest, study: Study, ask_consent: bool, open_token: 
 
 
 def _practice_before_reload(request: HttpRequest, ticket: Ticket) -> tuple[Assignment, object] | None:
-    """The practice clip whose feedback the page was showing, and that feedback. `after` is its task's key."""
+    """After a reload, the practice clip whose feedback was on screen, and that feedback.
+
+    `after` is its task's key.
+    """
     number = request.GET.get("after", "").partition("@")[0]
     if not number.isdecimal() or ticket.annotator.excluded:
         return None

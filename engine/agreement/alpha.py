@@ -10,7 +10,10 @@ from engine.labels.votes import Votes
 
 
 def alpha(sums: np.ndarray) -> np.ndarray:
-    """The columns are the marked votes, the unmarked votes, and their coincidences."""
+    """Alpha from rows of sums.
+
+    The columns are the marked votes, the unmarked votes, and their coincidences.
+    """
     marked, unmarked, coincidences = sums.T
     return 1 - ratio((marked + unmarked - 1) * coincidences, marked * unmarked)
 

@@ -39,7 +39,7 @@ class Sums:
 
     @property
     def block_ms(self) -> int:
-        """For the next video."""
+        """The length of the blocks into which the next video is cut."""
         return MINUTE_MS if len(self.videos) < ENOUGH_VIDEOS else WHOLE_VIDEO_MS
 
     def add(self, video: str, rows: PairRows) -> None:
@@ -70,13 +70,15 @@ class Sums:
 
 
 def _narrowed(values: np.ndarray) -> np.ndarray:
-    """In the smallest type that holds them exactly, as a large crowd has millions of rows."""
+    """Convert to the smallest type that holds the values exactly, as a large crowd has millions of rows."""
     narrow = values.astype(np.min_scalar_type(int(values.max())))
     return narrow if (narrow == values).all() else values
 
 
 class Compared(NamedTuple):
-    """What two or more people saw of one video: how long it is, their marks, and the minutes with any."""
+    """The part of one video that two or more people saw: its length, their marks, and the minutes that have
+    any.
+    """
 
     time_ms: int
     marks: int
@@ -149,7 +151,7 @@ class LabelTally:
         return self.figures() | {"pairs": self._pairs(), "questions": questions}
 
     def figures(self, videos: Collection[str] | None = None) -> dict[str, Any]:
-        """Of all videos, or of some."""
+        """The figures of all videos, or only of the given ones."""
         compared = {
             name: pairing for name, pairing in self.compared.items() if videos is None or name in videos
         }
@@ -170,7 +172,7 @@ class LabelTally:
         }
 
     def _pairs(self) -> list[dict[str, Any]]:
-        """Coder against coder. A crowd has too many pairs to read, and gets none."""
+        """The figures for each pair of coders. A crowd has too many pairs to read, and gets none."""
         if len(self.kappas.people) > MOST_PEOPLE_PAIRED:
             return []
         events = self.events.by_pair()
@@ -186,7 +188,7 @@ class GroupTally:
         self.confusion_ms = np.zeros((len(labels) + 1, len(labels) + 1))
 
     def add(self, video: str, votes: Mapping[str, Votes]) -> None:
-        """A label that was added after this video was coded has no time in it."""
+        """Add one video. A label that was added after the video was coded counts as unseen in it."""
         states = [index for index, label in enumerate(self.labels) if label in votes]
         if not states:
             return

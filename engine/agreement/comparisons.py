@@ -23,7 +23,7 @@ KINDS = (
 
 
 class Comparisons:
-    """One person's, of one kind. A large study has half a million, so their counts are packed."""
+    """One person's comparisons of one kind. A large study has half a million, so their counts are packed."""
 
     def __init__(self) -> None:
         self._videos: list[str] = []
@@ -46,7 +46,7 @@ class ByKind:
         self._kinds: dict[str, dict[str, Comparisons]] = defaultdict(lambda: defaultdict(Comparisons))
 
     def compare(self, kind: str, who: str, video: str, ours: Track, sides: Sequence[Track | None]) -> None:
-        """Two sides that marked nothing in the time that both saw have not been compared."""
+        """Add one comparison. It is skipped if neither side marked anything in the time that both saw."""
         for theirs in sides:
             if theirs and (counts := count_agreement(ours, theirs)).any():
                 self._kinds[kind][who].add(video, counts)
@@ -73,7 +73,7 @@ class Person:
 
 
 class ComparisonTally:
-    """Of one label. Add every video, and then ask for figures."""
+    """Collects the comparisons for one label. Add every video, and then ask for the figures."""
 
     def __init__(self) -> None:
         self._tracks: dict[str, Track] = {}
@@ -110,7 +110,7 @@ class ComparisonTally:
         return self._comparisons.means(videos)
 
     def figures(self, videos: Collection[str] | None = None) -> dict[str, Any]:
-        """Of all videos, or of some."""
+        """The figures of all videos, or only of the given ones."""
         scores = self.scores(videos) | self._guesses.means(videos)
         return {
             **_f1s(scores.get("others")),
@@ -119,7 +119,10 @@ class ComparisonTally:
         }
 
     def people(self) -> dict[str, dict[str, Any]]:
-        """Pooled over a person's videos, so that a nearly empty one cannot swing their figures."""
+        """Each person's figures.
+
+        Their videos are pooled, so that a nearly empty one cannot swing the result.
+        """
         pooled = self._comparisons.pooled
         return {
             name: {

@@ -15,7 +15,7 @@ ROWS_AT_ONCE = 100_000
 
 
 class Estimate(NamedTuple):
-    """Any part is None if there is too little to rest it on."""
+    """A figure and its confidence interval. Any part is None if there is too little data for it."""
 
     value: float | None = None
     low: float | None = None
@@ -68,12 +68,12 @@ def mean_over_pairs(
 
 
 def _addends(values: np.ndarray) -> np.ndarray:
-    """What each adds to the sum and to the count of a mean that skips NaN."""
+    """Each value's contribution to the sum and to the count, in a mean that skips NaN."""
     return np.column_stack((np.nan_to_num(values), ~np.isnan(values)))
 
 
 def _around(value: float, error: float, degrees_of_freedom: int) -> Estimate:
-    """On Fisher's z scale, where a figure near 1 has more room below it than above."""
+    """The interval on Fisher's z scale so that a figure near 1 has more room below it than above."""
     from scipy.special import stdtrit
 
     reach = stdtrit(degrees_of_freedom, 0.975) * error / (1 - value**2)

@@ -8,7 +8,7 @@ from engine.labels.votes import Votes, expand_ranges
 
 
 def event_f1(sums: np.ndarray) -> np.ndarray:
-    """The columns are the matches, and both people's events together."""
+    """Event F1 from rows of sums. The columns are the matches, and both people's events together."""
     return ratio(2 * sums[:, 0], sums[:, 1])
 
 
@@ -27,7 +27,7 @@ def event_sums(votes: Votes, tolerance_ms: int, block_ms: int) -> PairRows:
     others = seen.person[span] != owner[event]
     event, witness = event[others], seen.person[span[others]]
 
-    # Each two events within the tolerance whose owners saw each other's time.
+    # Every two events that lie within the tolerance, where each person saw the time of the other's event.
     ours, theirs = expand_ranges(
         times_ms.searchsorted(times_ms - tolerance_ms),
         times_ms.searchsorted(times_ms + tolerance_ms, "right"),
@@ -49,9 +49,10 @@ def event_sums(votes: Votes, tolerance_ms: int, block_ms: int) -> PairRows:
 def _one_to_one(
     ours: np.ndarray, theirs: np.ndarray, owner: np.ndarray, people: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each pair of people, the most of these matches that use no event twice.
+    """For each pair of people, the largest number of matches that use no event twice.
 
-    Taking each in order of time while it is still free is the best one can do. Most have no rival at all.
+    Taking matches greedily in order of time is optimal. Most events have only one possible match, and skip
+    that step.
     """
     keys = ours * people + owner[theirs], theirs * people + owner[ours]
     taken = _occurs_once(keys[0]) & _occurs_once(keys[1])

@@ -29,7 +29,7 @@ def agreement_of(
 
 
 def coder_figures(results: Results, rule: Rule = DEFAULT_RULE, free_text: Collection[str] = ()) -> Figures:
-    """Only those between the people themselves: kappa, event F1, alpha, the ICC and their answers."""
+    """Only the figures between the people themselves: kappa, event F1, alpha, the ICC and their answers."""
     tally = CoderTally(rule, free_text)
     for video, labels in results:
         tally.add(video, labels)

@@ -15,7 +15,10 @@ TWO_WAY, ONE_WAY = "ICC(2,1)", "ICC(1,1)"
 
 
 def icc_form(ratings: Ratings) -> str | None:
-    """Two-way if the same people rated every video. Otherwise their habits cannot be told from the videos."""
+    """Two-way if the same people rated every video.
+
+    Otherwise one-way, as rater and video effects cannot be separated.
+    """
     if sum(any(by_coder.values()) for by_coder in ratings) < FEWEST_VIDEOS:
         return None
     return TWO_WAY if all(by_coder.keys() == ratings[0].keys() for by_coder in ratings) else ONE_WAY

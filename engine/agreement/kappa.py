@@ -29,7 +29,10 @@ class PairRows(NamedTuple):
 
 
 def kappa(sums: np.ndarray) -> np.ndarray:
-    """The columns are the time in the same state, and then each person's time in each state."""
+    """Kappa from rows of sums.
+
+    The columns are the time in the same state, then each person's time in each state.
+    """
     first, second = np.split(sums[:, 1:], 2, axis=1)
     shared, by_chance = first.sum(axis=1), (first * second).sum(axis=1)
     return ratio(shared * sums[:, 0] - by_chance, shared**2 - by_chance)

@@ -73,7 +73,9 @@ def _of_points(moments: Sequence[Moment], tolerance_ms: int) -> list[Interval]:
 
 
 def _by_witnesses(stretches: Sequence[Interval], votes: Mapping[str, Votes]) -> Iterator[Dispute]:
-    """Cut where someone began or stopped looking, so that nobody is taken at their word on unseen time."""
+    """Cut disputes where someone began or stopped looking, so that nobody counts for time that they did not
+    see.
+    """
     seen = {
         name: reduce(and_, (ballot.track.seen for ballot in ballots.values()))
         for name, ballots in ballots_by_person(votes).items()

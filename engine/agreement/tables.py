@@ -37,7 +37,7 @@ class Table(NamedTuple):
 
 
 def agreement_tables(figures: Figures) -> dict[str, Table]:
-    """Of one label, those of the tables that have rows."""
+    """One label's tables, leaving out any that have no rows."""
     groups = [("All", figures), *figures["scenarios"].items()]
     tables = {
         "statistics": _statistics(groups),
@@ -80,7 +80,7 @@ def confusion_table(group: Figures) -> Table:
 
 
 def label_title(name: str) -> str:
-    """Files with one label need not name it."""
+    """A label's name for display. Files with only one label may leave it unnamed."""
     return name or "Marked"
 
 

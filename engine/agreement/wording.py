@@ -40,7 +40,7 @@ ICC_FORMS = {TWO_WAY: "two-way random effects, absolute agreement", ONE_WAY: "on
 
 
 class Grade(Enum):
-    """Each with what is said of one label, and of several."""
+    """How good the agreement is. Each grade has wording for one label and for several."""
 
     GOOD = "is reliable enough to report", "are reliable enough to report"
     TIME_ONLY = "is reliable as time but not as events", "are reliable as time but not as events"
@@ -95,7 +95,7 @@ def _subject(names: Sequence[str], of_all: int) -> str:
 
 
 def basis(figures: Figures) -> str:
-    """What the figures rest on."""
+    """A sentence on how much data the figures come from."""
     coded = f"{count(figures['annotators'], 'coder')} coded {count(figures['coded_videos'], 'video')}"
     coded += f" ({duration_text(figures['coded_s'])})"
     if not figures["double_coded_videos"]:

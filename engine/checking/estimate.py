@@ -54,10 +54,10 @@ class BlindStretch(NamedTuple):
 
 
 def fair_sample(videos: Sequence[Coverage]) -> Iterator[tuple[int, Intervals]]:
-    """The blind stretches that stand for the remainder, with their videos' numbers.
+    """The blind stretches that form a fair sample of the unchecked time, with their videos' numbers.
 
-    One that was marked out of turn waits for those before it. Otherwise the videos that were added last, or
-    that only some people may see, would be missing from the sample.
+    A stretch counts only once all those before it in the random order are marked. Otherwise videos that were
+    added last, or that few people may see, would be missing from the sample.
     """
     lowest_open = min((next(video.by_lot(video.remainder), (1,))[0] for video in videos), default=1)
     for video in videos:
@@ -69,7 +69,10 @@ def fair_sample(videos: Sequence[Coverage]) -> Iterator[tuple[int, Intervals]]:
 def estimate(
     sample: Sequence[BlindStretch], labels: Iterable[str], remainder_ms: int
 ) -> AccuracyEstimate | None:
-    """A label that the model lacks is never marked by it. None if the sample is empty."""
+    """Estimate the accuracy, or return None if the sample is empty.
+
+    A label that the model lacks counts as unmarked.
+    """
     by_label, wrong_in = {}, [Intervals()] * len(sample)
     for label in labels:
         rows = []

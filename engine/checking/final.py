@@ -68,7 +68,10 @@ def join(
 
 
 def _joined_at(by_model: Intervals, truth: Truth) -> Truth:
-    """A model gives no answers, so its part of an event takes those of the person's part."""
+    """Join a model's part of an event to a person's part.
+
+    The model gives no answers, so the person's are used.
+    """
     seams_ms = {edge_ms for stretch in by_model for edge_ms in stretch}
     marks = list(truth.marks)
     for index, mark in enumerate(marks):

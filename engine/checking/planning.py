@@ -23,7 +23,7 @@ LEAST_DOUBT = 1e-4
 
 
 class Pick(NamedTuple):
-    """A stretch to show. With no role it is blind time that the queue passes here, and nobody sees it."""
+    """A stretch to show. One with no role is not shown: it records blind time that the queue has passed."""
 
     video: int
     stretch: Interval
@@ -43,7 +43,7 @@ def is_time_to_train(labelled_ms: int, trained_ms: int) -> bool:
 
 
 def starters(videos: Sequence[Coverage], taken: Mapping[int, Intervals], count: int) -> list[Pick]:
-    """Random stretches, for as long as there is no model to be in doubt."""
+    """Random stretches to mark while there is no model yet."""
     drawn = islice(_drawn(videos, taken, STARTER_MS), count)
     return [Pick(number, stretch, Role.STARTER) for number, time in drawn for stretch in time]
 
@@ -71,7 +71,7 @@ def plan(
         picks.extend(Pick(number, stretch, role) for stretch in stretches)
         return len(stretches)
 
-    # Blind time competes like any other, so that what is left of it resembles what is left of the rest.
+    # Blind time is ranked like any other, so that the blind sample stays like the unchecked time.
     candidates = (
         (
             number,
@@ -93,7 +93,7 @@ def plan(
 def most_doubtful(
     videos: Iterable[tuple[int, np.ndarray, Intervals]], count: int
 ) -> list[tuple[int, Intervals]]:
-    """From each video's number, doubts and time to choose from. Only one video is in memory at once."""
+    """The most doubtful stretches. Takes each video's number, doubts and free time, one video at a time."""
     best: list[tuple[float, int, int, Intervals]] = []
     for number, doubt, time in videos:
         for merit, window in _windows(doubt, time):

@@ -1,4 +1,4 @@
-"""Boosted trees whose probabilities can be taken at their word."""
+"""Boosted trees with calibrated probabilities."""
 
 from math import log
 

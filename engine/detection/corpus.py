@@ -16,7 +16,7 @@ from engine.marks import Role, Track, Viewing
 
 @dataclass(frozen=True)
 class Corpus:
-    """Every viewing is of one of the videos."""
+    """Training data: videos and their viewings. Every viewing belongs to one of the videos."""
 
     videos: Sequence[Footage]
     viewings: Sequence[Viewing]
@@ -42,7 +42,10 @@ class Corpus:
         return [(video, truth) for video, truth in pairs if any(track.seen for track in truth.values())]
 
     def only(self, names: Collection[str]) -> Corpus:
-        """Its consensus is taken afresh, since the weight of a person's vote depends on every video."""
+        """The corpus of some of the videos.
+
+        Its consensus is computed again, as people's weights depend on all videos.
+        """
         return replace(
             self,
             videos=[video for video in self.videos if video.name in names],

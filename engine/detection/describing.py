@@ -1,4 +1,4 @@
-"""From videos to what each method makes of them. All methods share one reading of motion and pictures."""
+"""Computing each method's features of each video. All methods share one reading of motion and pictures."""
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
@@ -53,7 +53,7 @@ def describe(
 def describe_as_far_as_possible(
     corpus: Sequence[Labelled], methods: Sequence[str], pictures: bool, progress: Progress
 ) -> dict[str, list[Described]]:
-    """Without pictures, if the pretrained network cannot be had."""
+    """Like `describe`, but goes on without pictures if the pretrained network is unavailable."""
     try:
         return describe(corpus, methods, pictures, progress)
     except NoWeightsError as error:

@@ -144,7 +144,7 @@ def _rows(figures: Figures) -> dict[str, Figures]:
 
 
 def _first(figures: Figures) -> Figures:
-    """Any method's scores tell what they all rest on."""
+    """The first method's scores. All methods were tested on the same data, so any of them can describe it."""
     return next(iter(figures["methods"].values()))
 
 

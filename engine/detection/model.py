@@ -105,7 +105,10 @@ class Model:
 
 @dataclass(frozen=True)
 class Training:
-    """`held_out` has each training video whose labelled time was predicted blind to its labels."""
+    """The result of training.
+
+    `held_out` has each video's predictions by a model that did not see its labels.
+    """
 
     model: Model
     held_out: Mapping[str, Predictions]
@@ -152,7 +155,9 @@ def train_and_try(
 
 
 def _completed(blind: Predictions, model: Model, video: Described) -> Predictions:
-    """Where nobody has marked the video, the whole model is as blind, and it is the better one."""
+    """Fill in the time that nobody marked with the full model's predictions, which are better and equally
+    unbiased there.
+    """
     unseen = Intervals([(0, video.footage.duration_ms)]) - video.footage.private - video.seen
     if not unseen.at_least(1000):
         return blind
@@ -168,7 +173,7 @@ def _completed(blind: Predictions, model: Model, video: Described) -> Prediction
 
 
 def course_of(videos: Sequence[Described], labels: LabelSet, trees: int) -> tuple[str, Course]:
-    """The split of its folds, and a course of those labels that can be learned."""
+    """The kind of split that the folds use, and the training data for the labels that can be learned."""
     videos = [replace(video, truth=labels.as_states(video.truth)) for video in videos if video.seen]
     course = Course(videos, labels, trees)
     learnable = [name for name in labels.names if not course.lack(name)]
@@ -195,7 +200,7 @@ def fit(method: str, course: Course, progress: Progress = silent) -> Model:
 
 
 def predict(model: Model | None, footage: Footage, progress: Progress = silent) -> Predictions:
-    """With no model, the answer is by stillness against a fixed speed."""
+    """Predict a video's labels. With no model, mark where the camera is still."""
     if model is None:
         return Predictions({"": stillness.predict_untrained(footage, motion_of(footage, progress))})
     (video,) = describe([(footage, {})], [model.method], model.pictures, progress)[model.method]
@@ -219,7 +224,7 @@ def stream(model: Model | None, grids: Iterable[np.ndarray]) -> Iterator[streami
 
 
 def _finished(found: Prediction, as_points: bool, footage: Footage, fps: float) -> Prediction:
-    """With every boundary on one of the video's own frames."""
+    """Move every boundary onto one of the video's frames."""
 
     def on_frame(time_ms: int) -> int:
         nearest_ms = frame_to_ms(ms_to_frame(time_ms, fps), fps)

@@ -1,4 +1,4 @@
-"""A picture that never moves is that of a camera which nobody wears, however much it looks like a stare."""
+"""Telling a camera that was put down from a wearer who stares: only the first never moves at all."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator

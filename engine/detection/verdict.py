@@ -66,7 +66,7 @@ def results_in(scores: Mapping[str, Any]) -> tuple[Result, ...]:
 
 
 class Verdict(NamedTuple):
-    """From training labels that were held out in turn. `split` is a key of HELD_OUT."""
+    """How a model did on training labels that were held out in turn. `split` is a key of HELD_OUT."""
 
     split: str
     results: tuple[Result, ...]

@@ -12,15 +12,16 @@ from engine.faces.tracks import BoxTrack, through_keyframes
 from engine.threads import one_thread
 
 _BACKWARD_S = 4  # video is decoded forwards, so this much is held to go through it backwards
-_AS_DRAWN = 0.8  # the correlation above which a view is taken for the very one that the box was drawn on
+_AS_DRAWN = 0.8  # above this correlation, a frame counts as the one that the box was drawn on
 _GROWTH = 1.2  # since following is never exact
 
 
 @one_thread()
 def follow(reel: Reel, frames: range, keyframes: Mapping[int, Sequence[float]]) -> BoxTrack:
-    """Where what it shows is lost, the box moves with the camera. It never ends early.
+    """Follow the box's content between keyframes.
 
-    Its size, and whatever the following gets wrong, are spread evenly between the keyframes.
+    Where that is lost, the box moves with the camera, so it never ends early. Changes of size and errors in
+    following are spread evenly between the keyframes.
     """
     boxes = through_keyframes(frames, keyframes).boxes
     numbers = sorted(keyframes)

@@ -55,7 +55,7 @@ def step(box: np.ndarray, old: View, new: View, turn: np.ndarray, drift: np.ndar
 
 
 def match(box: np.ndarray, old: View, new: View, guess: np.ndarray) -> tuple[float, np.ndarray]:
-    """The shift near `guess` at which `new` is most like the box in `old`, after its correlation."""
+    """The best correlation of `new` with the box in `old`, and the shift near `guess` at which it occurs."""
     width = min(max(_TEMPLATE_PX, _SURROUNDINGS * float(side(box))), old.size.min() / 2)
     # At the picture's edge, the nearest part that both pictures show stands in for the box.
     least, most = width / 2 + np.maximum(0, -guess), old.size - width / 2 - np.maximum(0, guess)

@@ -1,4 +1,7 @@
-"""Whether a sighting is a face. The bars were set on photographs of people, and on kitchen videos."""
+"""Deciding whether a detection is a face.
+
+The thresholds were set on photographs of people and kitchen videos.
+"""
 
 import numpy as np
 
@@ -10,18 +13,19 @@ SURE = 0.0
 LIKELY = -0.12
 """Enough where another face is in view. Elsewhere it is a doubt, for a person to settle."""
 
-# A tiny face cannot score well, and a large thing that is no face never does. In between, a jar can.
+# Thresholds by size. Tiny faces score low, and so do large things that are not faces. Mid-sized things, such
+# as jars, can score high.
 _SIDES_PX, _BARS = (18, 26, 60, 90), (0.77, 0.87, 0.87, 0.75)
 _GREY_FROM_PX, _GREY_BAR = 24, 0.74
 _EDGE_PX, _CUT_OFF_BAR = 4, 0.86
 
 
 def lead(detector: FaceDetector, view: View, sighting: Sighting) -> float:
-    """By how much it clears the bar for a face of its size; below zero if it does not."""
+    """How far the score exceeds the threshold for a face of this size. Negative if it falls short."""
     box = sighting.box
 
     def score(picture: np.ndarray, **how: float) -> float:
-        """Chance likenesses seldom survive a mirror."""
+        """Score the mirrored picture too, as a chance likeness seldom survives that."""
         looks = (detector.look_closely(picture, box, mirrored=each, **how) for each in (False, True))
         return sum(look.score for look in looks if look) / 2
 

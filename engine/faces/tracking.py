@@ -93,7 +93,10 @@ class Tracker:
         self.next_frame += 1
 
     def take(self, frames: range) -> list[BoxTrack]:
-        """What these frames hold. Call it `LOOK_BACK_S` after them: it forgets all up to their end."""
+        """Return the faces in these frames, and forget everything up to their end.
+
+        Call it `LOOK_BACK_S` after them.
+        """
         tracks = []
         for trail in self._ended + self._going:
             start, stop = (max(0, frame - trail.first_frame) for frame in (frames.start, frames.stop))
@@ -148,7 +151,8 @@ class Tracker:
                 )
         if not self._has_sure_face():
             return
-        # Among people less is enough, and for a tiny face any sighting: so small a blur does little harm.
+        # Lower the threshold among other faces. Accept any sighting of a tiny face, as so small a blur does
+        # little harm.
         for trail in self._going:
             if not trail.is_face and (trail.best_lead >= LIKELY or side(trail.places[0].box) < _TINY_PX):
                 trail.is_face = True

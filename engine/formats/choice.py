@@ -107,7 +107,10 @@ def _own_names(files: Sequence[Found]) -> list[str]:
 
 
 def _choose(file: Found, field: str, chosen: str) -> None:
-    """Picks `chosen` from a file that has it among others; else it replaces whatever the file says."""
+    """If the file has `chosen` among several names, keep only that one.
+
+    Otherwise rename what it has to `chosen`.
+    """
     names = names_in([file], field)
     if len(names) > 1:
         if field == "video":

@@ -24,10 +24,11 @@ END_TOLERANCE_MS = 1000
 
 @dataclass(frozen=True)
 class LoadedLabels:
-    """`labels` has a list of viewings for each set of files, and `label_names` all their labels.
+    """Label files and their videos, read together.
 
-    `videos` and `durations_ms` cover every video of the table and the labels, by the name that the
-    viewings use. The durations of the videos in `guessed` are only the last time mentioned.
+    `labels` has a list of viewings for each set of files, and `label_names` all their labels. `videos` and
+    `durations_ms` cover every video of the table and the labels, by the name that the viewings use. The
+    durations of the videos in `guessed` are only the last time mentioned.
     """
 
     labels: list[list[Viewing]]
@@ -40,12 +41,15 @@ class LoadedLabels:
 
     @property
     def viewings(self) -> list[Viewing]:
-        """The first set's."""
+        """The viewings of the first set of files."""
         return self.labels[0]
 
     @property
     def known_durations_ms(self) -> dict[str, int]:
-        """The only ones to write in a file, where a guess would pass for a fact."""
+        """The durations that were not guessed.
+
+        Write only these to a file, where a guess would look like a fact.
+        """
         guessed = set(self.guessed)
         return {video: ms for video, ms in self.durations_ms.items() if video not in guessed}
 
@@ -178,6 +182,6 @@ def cut_to_seen(
 
 
 def _drawn_in(point: Point, stretch: Interval) -> Point:
-    """A point on the last frame, such as "trial ends", may lie just past the end. It is not to be lost."""
+    """Keep a point just past the end, such as "trial ends", by moving it inside the stretch."""
     is_just_past = 0 <= point.time_ms - stretch.end_ms < END_TOLERANCE_MS
     return point._replace(time_ms=stretch.end_ms - 1) if is_just_past else point

@@ -80,7 +80,10 @@ def qualify_lone_tiers(files: Sequence[Found]) -> None:
 
 
 def settle_lone_label(sets: Sequence[Sequence[Found]], warnings: list[Notice]) -> None:
-    """Where only one thing was marked, files need not name it, and predictions may call it otherwise."""
+    """Give one name to the label of files that have only one.
+
+    They may leave it unnamed, or name it differently.
+    """
     named = [[label for label in labels_in(files) if label] for files in sets]
     if any(len(labels) > 1 for labels in named):
         return

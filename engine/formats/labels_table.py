@@ -42,8 +42,8 @@ HEADERS = {
     "other_labels": ["other labels"],
 }
 UNSEEN = "unseen"
-# Marks that typically last five minutes are rare. Those that also reach into a third hour are rarer than
-# a table in milliseconds, and no video ends at a tenth of its marks.
+# Whole numbers may be milliseconds. We warn if marks typically last five minutes, and refuse the file if
+# they also reach into a third hour, or if they end ten times later than the video does.
 DOUBTFUL_S, IMPLAUSIBLE_S, FAR_PAST_THE_END = 300, 10_000, 10
 _VIEWING_COLUMNS = ("video", "annotator", "seen_start", "seen_end", "role", "label")
 _RESERVED = {key for keys in HEADERS.values() for key in keys}
@@ -80,7 +80,7 @@ def read(source: Source, options: Options) -> Found | None:
 
 
 def _doubt_seconds(table: Table, found: Found, options: Options) -> None:
-    """Large whole numbers under a bare header may as well be milliseconds or frames."""
+    """Warn or refuse if the times look like milliseconds or frames, and the header names no unit."""
     marks = [mark for marks in found.marks.values() for mark in marks]
     latest_s = max(map(itemgetter(1), marks), default=0) // 1000
     if latest_s < DOUBTFUL_S or any(mark.start_ms % 1000 or mark.end_ms % 1000 for mark in marks):

@@ -32,7 +32,10 @@ _NOT_LABELS = {
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Marks form no cycles, yet searching millions of them for some would take a third of the time."""
+    """Pause the garbage collector.
+
+    Marks form no cycles, and scanning millions of them took a third of the time.
+    """
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -56,7 +59,7 @@ class Reading:
 
     @property
     def durations_ms(self) -> dict[str, int]:
-        """Those that the files state."""
+        """The durations that the files state."""
         return {video: ms for file in self.files for video, ms in file.durations_ms.items()}
 
     @property
@@ -81,7 +84,7 @@ class Reading:
         return label_choice.viewings_of(files, self.chosen or label_choice.labels_in(files), marked)
 
     def as_written(self) -> Bundle:
-        """The first set, to be written again without an entry for all that somebody did not mark."""
+        """The first set of files as they were written, with no empty viewings added for unmarked labels."""
         if self.chosen or any(file.others_unseen for file in self.sets[0]):
             return Bundle.of(self.viewings(), self.durations_ms, self.definitions)
         return Bundle(label_choice.viewings_of(self.sets[0]), self.durations_ms, self.definitions)

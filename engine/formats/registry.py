@@ -56,13 +56,13 @@ def _module(name: str) -> ModuleType:
 
 @contextmanager
 def walking(source: Source) -> Iterator[None]:
-    """Names the file in whatever goes wrong while it is read."""
+    """Add the file's name to any error that is raised while it is read."""
     try:
         yield
     except ValueError as error:
         raise source.error(str(error)) from error
     except (LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-        # Documents are walked as their format lays them out, so these mean that this one departs from it.
+        # Readers assume the format's structure, so these errors mean that the file does not follow it.
         part = f"its part {error}" if isinstance(error, KeyError) else "a part of it"
         raise source.error(f"{part} is missing or of the wrong kind. Export it again.") from error
 

@@ -65,7 +65,10 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        """The first that fits. Ranked by likeness to prose, a short table in UTF-8 can lose to cp1252."""
+        """The first encoding that decodes the file.
+
+        A statistical guess can mistake a short UTF-8 table for cp1252.
+        """
         encodings = ["utf_8", "utf_16", "cp1252"]
         matches = from_bytes(self.data, threshold=100, cp_isolation=encodings, preemptive_behaviour=False)
         match = min(matches, key=lambda match: encodings.index(match.encoding), default=None)
@@ -89,7 +92,10 @@ class Source:
         return self.head.lstrip().startswith(openings)
 
     def limit_tree(self, openers: str) -> None:
-        """JSON and XML are held whole in memory, where each of their `openers` costs 100 bytes or more."""
+        """Refuse a JSON or XML document that is too large for memory.
+
+        Each of its `openers` costs 100 bytes or more.
+        """
         self.limit_size(MAX_TREE_BYTES)
         if sum(map(self.text.count, openers)) > MAX_TREE_NODES:
             raise self.error(f"it has over {MAX_TREE_NODES:,} parts, the limit for such a file. Split it up.")
@@ -100,7 +106,7 @@ class Source:
 
     @property
     def unpacked_bytes(self) -> int:
-        """Known without unpacking anything."""
+        """The size when unpacked, read from the archive's directory."""
         if not self.is_zip:
             return len(self.data)
         with self._archive() as archive:
@@ -116,7 +122,7 @@ class Source:
         """Unpacks them one at a time."""
         with self._archive() as archive:
             for entry in _visible(archive):
-                # Asking for the stated size keeps an entry that understates it from unpacking further.
+                # Read only the stated size, so that an entry which lies about it cannot fill the memory.
                 yield Source(f"{self.name}/{entry.filename}", archive.open(entry).read(entry.file_size))
 
     @cached_property

@@ -289,13 +289,14 @@ def unguard(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def clean(cell: str) -> str:
-    """A name as it was meant."""
+    """A name without its guarding apostrophe or odd characters."""
     return unguard(tidy(cell))
 
 
 def table_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     """CSV in UTF-8. None gives an empty cell, and text stays text in a spreadsheet."""
-    # Scripts join on video ids, and YouTube's may begin with a hyphen. Such an id can run nothing.
+    # Leave a leading hyphen in a video id unguarded. YouTube ids have them, scripts join on them, and they
+    # are harmless.
     guards = [_guard_video if name == "video" else guard for name in header]
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")

@@ -90,7 +90,8 @@ def parse_time(text: str, unit_ms: float = 1000, is_shifted: bool = False) -> in
         hours, minutes, seconds = clock.groups("0")
         return to_ms(3600 * int(hours) + 60 * int(minutes) + float(seconds.replace(",", ".")))
     if unit_ms == 1 and "," in text and _THOUSANDS_OR_DECIMALS.fullmatch(text.strip()):
-        text = text.replace(",", "")  # nobody times a video to the microsecond
+        # The commas must separate thousands, as no video is timed to the microsecond.
+        text = text.replace(",", "")
     try:
         number = parse_number(text.removesuffix("s") if unit_ms == 1000 and text[1:] else text)
     except ValueError:
@@ -143,7 +144,7 @@ class Clock:
 
 
 def doubtful_number(texts: Collection[str]) -> str | None:
-    """One such as 1,234 or 1.234, if some of the texts have a decimal point and others a comma."""
+    """An ambiguous number such as 1,234 or 1.234, if the texts mix decimal points and decimal commas."""
     signs = Counter(max(".,", key=text.rfind) for text in texts if "." in text or "," in text)
     if len(signs) < 2:
         return None

@@ -32,7 +32,10 @@ def read_videos(path: Source | Path | str, folder: Path | None = None) -> list[V
     videos: dict[str, VideoInfo] = {}
 
     def group(cells: list[str], column: str) -> str:
-        """Mall and mall are one scenario: told apart, they would leak across an evaluation's split."""
+        """Unify the spellings of a group.
+
+        If Mall and mall were two scenarios, one place would be on both sides of a split.
+        """
         text = table.text(cells, column)
         return spellings.setdefault((column, name_key(text)), text)
 

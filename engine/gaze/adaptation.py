@@ -58,7 +58,10 @@ def examples_of(
 
 
 def adapt(examples: Mapping[str, Sequence[TrainingFrame]]) -> Adaptation:
-    """From the examples of at least two videos, by name. A gain that chance could give is not better."""
+    """Fit a readout to the examples of at least two videos, by name.
+
+    A gain within chance does not count as better.
+    """
     shipped, names = Readout.shipped(), list(examples)
 
     def fitted_without(left_out: Sequence[str]) -> Readout:

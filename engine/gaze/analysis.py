@@ -45,7 +45,7 @@ def analyse(
     watch: Callable[[Glance], None] | None = None,
     progress: Progress = silent,
 ) -> GazeAnalysis:
-    """Keeps no picture and no map: only two numbers a frame and three a true point."""
+    """Run the methods over a film. It keeps only points and scores, so memory stays small."""
     points = {name: array("f") for name in methods}
     rows = {name: array("d") for name in methods}
     for frame, scene in enumerate(scenes(film.pictures(progress))):

@@ -40,12 +40,12 @@ class Ballot:
 
     @property
     def all_events(self) -> list[Mark]:
-        """With the points, as marks that end where they start."""
+        """The events, and the points as marks that end where they start."""
         return [*self.events, *(Mark(point.time_ms, *point) for point in self.points)]
 
     @cached_property
     def onsets_ms(self) -> list[int]:
-        """When events began. What was under way when the person began to look did not begin there."""
+        """When events began. A mark that starts where the person began to look is not an onset."""
         openings_ms = {stretch.start_ms for stretch in self.track.seen} - {0}
         starts_ms = (mark.start_ms for mark in self.events if mark.start_ms not in openings_ms)
         return sorted((*starts_ms, *self.track.points_ms))
@@ -153,7 +153,10 @@ def _of_one_label(viewings: Sequence[Viewing]) -> Sequence[Viewing]:
 
 
 def _shares(stretches: Iterable[Interval]) -> list[tuple[Interval, tuple[int, int]]]:
-    """Each stretch, with the part of it that lies further from an edge there than in any other."""
+    """Each stretch with the part of it that counts.
+
+    Where two stretches overlap, they are split in the middle.
+    """
     outer: list[Interval] = []
     for stretch in sorted(stretches, key=lambda s: (s.start_ms, -s.end_ms)):
         if not outer or stretch.end_ms > outer[-1].end_ms:

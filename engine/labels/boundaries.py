@@ -1,4 +1,4 @@
-"""Where an event begins and ends is for those who marked it to say. Whoever missed it has no opinion."""
+"""Placing an event's start and end. Only the people who marked the event have a say."""
 
 import numpy as np
 

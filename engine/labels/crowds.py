@@ -26,7 +26,7 @@ class _Part(NamedTuple):
 
 
 def is_crowd(votes: Votes, reliability: Reliability) -> bool:
-    """Whether, without any one person, whatever was seen was still seen by more than a panel."""
+    """Whether so many people saw every instant that more than a panel remains when any one is left out."""
     seen = votes.count()[1]
     return not ((seen > 0) & (seen - 1 <= largest_panel(reliability))).any()
 

@@ -66,9 +66,9 @@ class _Contest:
             self._give(slice(segment, segment + 1), running[ranks.index(max(ranks))])
 
     def keep_ties_whole(self) -> None:
-        """An event to which people gave different labels is still one event.
+        """Keep an event whole when people tie on its label.
 
-        Only a tie that lies between two agreed states is shared, as it is about their boundary.
+        A tie between two agreed states is split instead, as it is about their boundary.
         """
         tied = self.busy & (self.leading.sum(axis=0) > 1) & (self.states != NOTHING)
         same_rivals = tied[1:] & tied[:-1] & (self.leading[:, 1:] == self.leading[:, :-1]).all(axis=0)
@@ -82,7 +82,7 @@ class _Contest:
                 self._give(tie, labels[self.owed_ms[labels].argmax()])
 
     def absorb_scraps(self, label: int) -> None:
-        """When a mark loses its time to another label, the end that sticks out is no event."""
+        """Remove the scrap of a mark that is left over when another label wins most of its time."""
         won, marked = runs(self.states == label), runs((self.ayes[label] > 0) | (self.states == label))
         around = marked[marked[:, 0].searchsorted(won[:, 0], "right") - 1]
         small = np.diff(self.edges_ms[won]) < SCRAP_SHARE * np.diff(self.edges_ms[around])

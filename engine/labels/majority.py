@@ -39,7 +39,7 @@ def decide_by_majority(votes: Votes, voting: np.ndarray, min_length_ms: int) -> 
 
 
 def _replacement(run: Interval, mark: Interval, cuts_ms: frozenset[int]) -> Interval:
-    """Where a chunk's edge cut the mark, it has no boundary to offer."""
+    """The mark's interval as a replacement for the run. An end that a chunk's edge made is not used."""
     return Interval(
         run.start_ms if mark.start_ms in cuts_ms else mark.start_ms,
         run.end_ms if mark.end_ms in cuts_ms else mark.end_ms,

@@ -113,14 +113,14 @@ class Consensus:
         }
 
     def lean(self, annotator: str, track: Track) -> Lean:
-        """How much `own` marks beside the mean of everyone but `annotator`, who need not be a voter."""
+        """How much `track` marks, beside the mean of everyone but `annotator`, who need not be a voter."""
         marked, seen = self.votes.count(self.votes.all_but(annotator))
         own_ms, shared_ms = (sum(self.votes.integrate(seen > 0, time)) for time in (track.marked, track.seen))
         return Lean(own_ms, sum(self.votes.integrate(marked / np.maximum(seen, 1), track.seen)), shared_ms)
 
     @property
     def leans(self) -> list[Lean]:
-        """The `lean` of every ballot, at the cost of one."""
+        """The `lean` of every ballot, all computed in one pass."""
         votes, (marked, seen) = self.votes, self.votes.count()
         shared_ms, people = votes.lengths_ms * (seen > 1), len(votes.ballots)
         a_vote_ms = shared_ms / np.maximum(seen - 1, 1)

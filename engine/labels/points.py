@@ -57,7 +57,10 @@ def candidates(votes: Votes, voting: np.ndarray, tolerance_ms: int) -> list[Cand
 
 
 def decide_points(found: Sequence[Candidate], share_ties: bool) -> list[Candidate]:
-    """What most people marked and, to keep the count near their mean, every second tie."""
+    """Keep the points that most people marked.
+
+    Every second tie is kept too, so that the count stays near the mean.
+    """
     ties = [event for event in found if 2 * len(event.points) == event.voters]
     kept = [event for event in found if 2 * len(event.points) > event.voters]
     return sorted(kept + ties[1::2], key=lambda event: event.time_ms) if share_ties else kept

@@ -54,7 +54,7 @@ class Reliability:
         return self.people.get(annotator, self.typical)
 
     def weights(self, votes: Votes) -> np.ndarray:
-        """By ballot, what it adds to the log odds that they marked an instant, and that they saw it."""
+        """For each ballot, what marking an instant adds to its log odds, and what merely seeing it adds."""
         rates = chain.from_iterable(self.of(ballot.annotator) for ballot in votes.ballots)
         return _weights(*np.fromiter(rates, float).reshape(-1, 2).T)
 
@@ -70,7 +70,7 @@ class Reliability:
 
 
 def assumed_log_odds(marked: np.ndarray, seen: np.ndarray) -> np.ndarray:
-    """That an event is true if `marked` of `seen` people marked it, and nothing is known of them."""
+    """The log odds that an event is true if `marked` of `seen` people of unknown reliability marked it."""
     for_marking, for_seeing = _weights(*np.array(ASSUMED_RATES))
     return marked * for_marking + seen * for_seeing
 
@@ -102,7 +102,7 @@ def fit_samples(videos: Sequence[VoteSample]) -> Reliability:
     seen = SegmentRanges.end_to_end([video.seen for video in videos], numbers)
 
     marked_count, seen_count = (spans.per_segment(np.ones(len(names))) for spans in (marked, seen))
-    # What only one person saw says nothing about them.
+    # Time that only one person saw tells nothing about their reliability.
     evidence = np.concatenate([video.decisions for video in videos]) * (seen_count > 1)
     chance = marked_count / np.maximum(seen_count, 1)
     overall = Counts(marked.per_person(evidence, len(names)), seen.per_person(evidence, len(names)))
@@ -125,9 +125,10 @@ def fit_samples(videos: Sequence[VoteSample]) -> Reliability:
 
 
 def _least_prevalence(marked_share: float) -> float:
-    """Where people barely agree, the fit would call almost nothing true and all their marks false alarms.
+    """A lower bound on the share of time that is true.
 
-    That is believable only if they mark little, so the bound falls away faster than their share does.
+    Where people barely agree, the fit would call nearly all their marks false alarms. That is plausible only
+    if they mark little, so the bound falls faster than their share.
     """
     return min(marked_share, 4 * marked_share**2, Reliability.prevalence)
 

@@ -25,7 +25,7 @@ from engine.marks import CHECKING_ROLES, Group, Mark, Point, Role, Track, Viewin
 
 @dataclass(frozen=True)
 class Truth:
-    """What is held to be so of one label in one video. Marks touch where their answers change."""
+    """The accepted marks of one label in one video. Marks touch where their answers change."""
 
     seen: Intervals
     marks: tuple[Mark, ...] = ()
@@ -39,7 +39,7 @@ class Truth:
         free_text: Collection[str] = (),
         with_spread: bool = False,
     ) -> "Truth":
-        """A consensus, with its support as the score."""
+        """A consensus as the truth, with its support as the score."""
         marks = [mark.as_mark(free_text, with_spread) for mark in agreed]
         points = (Point(*mark[1:]) for mark in marks if mark.start_ms == mark.end_ms)
         return cls(seen, tuple(mark for mark in marks if mark.start_ms < mark.end_ms), tuple(points))
@@ -69,7 +69,7 @@ class Truth:
         return Truth(self.seen, tuple(marks), tuple(points))
 
     def under(self, above: "Truth") -> "Truth":
-        """This, overruled wherever `above` looked."""
+        """This truth, replaced by `above` wherever `above` looked."""
         below = self.outside(above.seen)
         marks = sorted(below.marks + above.marks, key=lambda mark: mark[:2])
         points = sorted(below.points + above.points, key=lambda point: point.time_ms)

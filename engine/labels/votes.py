@@ -1,4 +1,7 @@
-"""A video's ballots as arrays over its breakpoints, so that cost follows marks and not duration."""
+"""A video's ballots as arrays.
+
+Time is cut at every boundary, so the cost depends on the marks and not the duration.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -26,7 +29,10 @@ class SegmentRanges:
     def end_to_end(
         cls, parts: Sequence["SegmentRanges"], numbers: Sequence[np.ndarray], gap: int = 0
     ) -> "SegmentRanges":
-        """On one timeline, where a few array operations serve all. `numbers` renumbers each one's people."""
+        """Join several onto one timeline, to process them in one go.
+
+        `numbers` renumbers the people of each.
+        """
         offsets = np.cumsum([0, *(spans.segment_count + gap for spans in parts)])
         rows = [
             (number[spans.person], spans.first + offset, spans.stop + offset)
@@ -56,7 +62,10 @@ class SegmentRanges:
 
 @dataclass(frozen=True)
 class Votes:
-    """Between two neighbouring `edges_ms` lies a segment, in which nobody's vote changes."""
+    """All ballots on one label in one video, as arrays for counting.
+
+    Between two neighbouring `edges_ms` lies a segment, in which nobody's vote changes.
+    """
 
     ballots: Sequence[Ballot]
     duration_ms: int
@@ -91,7 +100,7 @@ class Votes:
 
     @cached_property
     def numbers(self) -> dict[str, int]:
-        """Where each person's ballot stands."""
+        """The index of each person's ballot."""
         return {ballot.annotator: number for number, ballot in enumerate(self.ballots)}
 
     @property
@@ -119,11 +128,14 @@ class Votes:
         return self.marked.per_segment(self.everyone), self.seen.per_segment(self.everyone)
 
     def segments(self, start_ms: int, end_ms: int) -> slice:
-        """Those that share time with a stretch."""
+        """The segments that overlap a stretch."""
         return slice(self.edges_ms.searchsorted(start_ms, "right") - 1, self.edges_ms.searchsorted(end_ms))
 
     def around(self, stretch: Interval) -> "Votes":
-        """The votes on a stretch and out to the nearest time that nobody marked, which no rule sees past."""
+        """The votes on a stretch, extended on both sides to time that nobody marked.
+
+        No rule looks further than that.
+        """
         inside, quiet = self.segments(*stretch), self._quiet_segments
         low = quiet[quiet.searchsorted(inside.start, "right") - 1]
         high = quiet[quiet.searchsorted(inside.stop - 1)] + 1
@@ -141,7 +153,7 @@ class Votes:
 
     @cached_property
     def _quiet_segments(self) -> np.ndarray:
-        """Those that nobody marked, and the first and the last."""
+        """The segments that nobody marked, plus the first and the last."""
         quiet = self.count()[0] == 0
         quiet[[0, -1]] = True
         return np.flatnonzero(quiet)

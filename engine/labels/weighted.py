@@ -84,7 +84,7 @@ def _vote(
 
 
 def heeded_voters(votes: Votes, voting: np.ndarray, reliability: Reliability) -> np.ndarray:
-    """Those `voting` whose marks say something about the video, or all of them if nobody's do."""
+    """The voters whose marks carry information about the video, or all of `voting` if nobody's do."""
     people, (marked, seen) = len(voting), votes.count(voting)
     own_marked_ms, own_seen_ms = (
         spans.per_person(votes.lengths_ms, people) for spans in (votes.marked, votes.seen)
@@ -102,7 +102,10 @@ def heeded_voters(votes: Votes, voting: np.ndarray, reliability: Reliability) ->
 
 
 def _settle_gaps(marked: Intervals, gaps_ms: list[list[int]]) -> Intervals:
-    """One of two people saw a pause. The shorter pauses close, up to half of the time."""
+    """Decide the pauses that only one of two people saw.
+
+    The shorter ones are closed, up to half of their total time.
+    """
     gaps = Intervals(gap for gap in map(Interval._make, gaps_ms) if Intervals([gap]) - marked)
     closed, skipped, left_ms = _afford(sorted(gaps, key=lambda gap: gap.length_ms), gaps.total_ms // 2)
     if skipped:
@@ -121,7 +124,10 @@ def _settle_events(events: list[Interval], cores: Intervals, spare_ms: int) -> I
 
 
 def _afford(wishes: Iterable[Interval], budget_ms: int) -> tuple[list[Interval], list[Interval], int]:
-    """Those that fit the budget when their turn comes, those that do not, and what is left of it."""
+    """Take items in turn while they fit the budget.
+
+    Returns those taken, those left, and the remaining budget.
+    """
     taken, skipped = [], []
     for wish in wishes:
         if wish.length_ms <= budget_ms:

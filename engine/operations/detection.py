@@ -64,7 +64,7 @@ def train(corpus: Corpus, method: str, trees: int, pictures: bool, bars: Bars, w
 
 
 def predict(model: Model | None, videos: Sequence[Path], bars: Bars, warn: Warn) -> Bundle:
-    """With no model, the answer is by stillness alone."""
+    """Mark videos with a model. With no model, mark where the camera is still."""
     warn_of(model, warn)
     download_for([model.method] if model and model.pictures else [], bars)
     paths, method = list(dict.fromkeys(videos)), model.method if model else "stillness"
@@ -101,7 +101,10 @@ def held_out_results(model: Model) -> list[str]:
 
 
 def download_for(methods: Sequence[str], bars: Bars) -> None:
-    """Ahead of the work, so that it has a bar of its own. The work deals with a failure, if it matters."""
+    """Download weights before the work, with a progress bar of their own.
+
+    A failure is left for the work to handle.
+    """
     if any(registry.METHODS[method].reads_pictures for method in methods):
         with suppress(NoWeightsError):
             fetch_picture_weights(bars)

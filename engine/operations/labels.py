@@ -175,5 +175,8 @@ def _crowd(loaded: LoadedLabels, labels: Sequence[File], in_company: bool = Fals
 
 
 def _has_company(viewings: list[Viewing]) -> bool:
-    """Whether any video has two annotators. Their weights depend on how much they left unmarked."""
+    """Whether any video has two annotators.
+
+    If so, its duration matters, as unmarked time affects their weights.
+    """
     return len({(v.video, v.annotator) for v in viewings}) > len({v.video for v in viewings})

@@ -40,7 +40,10 @@ class Conditions(NamedTuple):
     of_video: Mapping[str, str]
 
     def split(self, budgets: Iterable[TimeBudget]) -> dict[str, list[TimeBudget]]:
-        """Every condition is there, so that it has the same colour and place in every plot."""
+        """Group by condition.
+
+        Empty conditions are included, so that each keeps its colour and position in every plot.
+        """
         found: dict[str, list[TimeBudget]] = {value: [] for value in self.values}
         for budget in budgets:
             found[self.of_video[budget.video]].append(budget)
@@ -48,7 +51,7 @@ class Conditions(NamedTuple):
 
 
 def whole_plot(budgets: Sequence[TimeBudget], conditions: Conditions, measure: Measure) -> Html | None:
-    """Of one label."""
+    """A dot plot of one label's measure over whole videos."""
     values = {
         name: _values(of_condition, measure) for name, of_condition in conditions.split(budgets).items()
     }

@@ -1,4 +1,4 @@
-"""HTML in which text stays text."""
+"""Building HTML with all text escaped."""
 
 from collections.abc import Iterable, Mapping
 from html import escape

@@ -1,4 +1,4 @@
-"""A frame as the methods see it. What one of them computes of it, the others find ready."""
+"""A frame as the saliency methods see it. Whatever one method computes from it is cached for the others."""
 
 from __future__ import annotations
 

@@ -9,7 +9,7 @@ from platformdirs import user_cache_path
 
 from engine.files import content_hash, written_whole
 
-_SETTLED_S = 2  # a file changed more lately could change again within one tick of a coarse clock
+_SETTLED_S = 2  # a file changed more recently might change again without a new timestamp
 
 
 def cache_folder(video: Path) -> Path:

@@ -24,7 +24,7 @@ class Part(NamedTuple):
 
 class _Naming(NamedTuple):
     pattern: str  # all but `number` and `time` is the same throughout a recording
-    is_telling: bool = True  # or the next recording would have the same name as the next chapter
+    is_telling: bool = True  # false if a new recording's name looks just like a next chapter's
 
 
 _NAMINGS = (
@@ -88,5 +88,6 @@ def _continues(earlier: Part, later: Part, names_tell: bool) -> bool:
     apart_s = (later.began_at - earlier.began_at).total_seconds()
     if not names_tell:
         return abs(apart_s - earlier.length_s) <= _SEAM_S
-    # Some models give every chapter the time of the first. This only keeps other cameras' namesakes out.
+    # Some cameras give every chapter the first one's time, so this check only rules out files from other
+    # cameras.
     return -_SLACK_S <= apart_s <= max(earlier.length_s, later.length_s) + _SLACK_S

@@ -108,7 +108,7 @@ def stated_start(container: InputContainer) -> datetime | None:
 
 
 def promised_s(container: InputContainer, stream: av.VideoStream) -> float | None:
-    """How long the header says that the picture lasts. Good for progress and warnings, and no more."""
+    """The duration that the header states. It may be wrong, so use it only for progress and warnings."""
     tick_s = float(stream.time_base or 0)
     if container.format.name == "avi" and stream.frames:
         return stream.frames * tick_s  # its duration is scaled down to what is left of a cut-off file

@@ -50,7 +50,7 @@ class Chapters:
     ) -> Iterator[Picture]:
         pictures = chain.from_iterable(self._read(*each, rates, within, progress) for each in self._chapters)
         shown = next(pictures)
-        for picture in pictures:  # at a seam, neither knows of the other
+        for picture in pictures:  # at a seam, neither chapter knows the other's picture times
             yield replace(shown, end_s=picture.start_s)
             shown = replace(picture, before_s=shown.start_s)
         yield shown
@@ -75,7 +75,7 @@ class Chapters:
 
 
 def _untagged(upright: av.VideoFrame) -> av.VideoFrame:
-    """It still carries the camera's note on how to turn it, and would be turned again."""
+    """Remove the frame's rotation tag, or the picture would be rotated a second time."""
     frame = av.VideoFrame.from_ndarray(upright.to_ndarray(), "yuv420p")
     frame.colorspace, frame.color_range = upright.colorspace, upright.color_range
     return frame

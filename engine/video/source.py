@@ -181,7 +181,7 @@ class Source:
         return Survey(self.name, self.nominal_fps, Geometry.of(first, self.pixel_aspect), runs)
 
     def _first(self, frames: Iterator[tuple[int, av.VideoFrame]]) -> av.VideoFrame:
-        """Starts the clock."""
+        """Decode the first picture, whose time becomes zero."""
         first = next(frames, None)
         if first is None:
             raise InputError(
@@ -260,7 +260,10 @@ class Source:
         yield from order.flush()
 
     def _is_spare(self, pts: int, recent: Sequence[int], rates: Sequence[float]) -> bool:
-        """A picture that no frame will show need be decoded only if others are built on it."""
+        """Whether no output frame shows this picture.
+
+        If so, it is decoded only if other pictures depend on it.
+        """
         if self._origin is None or pts >= max(recent):
             return False
         return not is_needed(self._seconds(pts), [self._seconds(other) for other in recent], rates)

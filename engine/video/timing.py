@@ -119,7 +119,7 @@ def find_runs(
 def run_at(runs: list[Run], stamp_s: float, position: int) -> Run:
     """The run that a packet of sound belongs to.
 
-    Where the clock starts again, several have pictures with its stamp. Its own are stored beside it.
+    If the clock restarts, several runs have its timestamp, so the one that lies nearest in the file is taken.
     """
 
     def remoteness(run: Run) -> tuple[bool, float]:

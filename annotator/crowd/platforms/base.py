@@ -28,7 +28,7 @@ class UnavailableError(PlatformError):
 
 
 class UnclearError(PlatformError):
-    """There was no proper answer, and money may have moved. Never ask again without looking."""
+    """There was no proper answer, and money may have moved. Check with the platform before asking again."""
 
 
 class Phase(StrEnum):
@@ -75,12 +75,12 @@ class Setting:
 
 @dataclass(frozen=True)
 class Terms:
-    """How a platform works, as far as the rules above it need to know."""
+    """The facts about a platform that the rest of Linger needs to know."""
 
     title: str
     summary: str
     settings: tuple[Setting, ...]
-    variables: tuple[str, ...] = ()  # of the environment, needed to reach it
+    variables: tuple[str, ...] = ()  # the environment variables that are needed to reach it
     warning: str = ""
     currencies: tuple[str, ...] = ("USD", "GBP", "EUR")
     has_api: bool = True  # if not, Linger keeps the places and the researcher pays by hand
@@ -110,7 +110,7 @@ class Terms:
 class Offer:
     """One call for people: a study on Prolific, a HIT on MTurk."""
 
-    key: str  # ours; lets a platform's copy be found again after a lost answer
+    key: str  # our id, by which the offer can be found on the platform after a lost response
     title: str
     description: str
     entry_url: str
@@ -145,7 +145,10 @@ class OfferState:
 
 @dataclass(frozen=True)
 class Participation:
-    """One person in one place. Neither id will do alone: MTurk hands a leaver's id to the next worker."""
+    """One person in one place.
+
+    It takes both ids, as MTurk gives a leaver's submission id to the next worker.
+    """
 
     submission_id: str  # empty where a platform has none
     participant_id: str
@@ -168,7 +171,7 @@ class Farewell:
 
 
 class Platform(Protocol):
-    """Every call but `send_bonus` may be repeated: after a lost answer, it finds what was done."""
+    """A crowd platform. Every call except `send_bonus` is safe to repeat after a lost response."""
 
     terms: Terms
 
@@ -184,7 +187,7 @@ class Platform(Protocol):
         """The fee for one place if the draft were published now, which may not be what was quoted."""
 
     def find(self, offer: Offer) -> str:
-        """The remote id of whatever a `publish` without an answer may have opened; else empty."""
+        """The remote id of an offer that a `publish` with a lost response may have opened, or else ""."""
 
     def publish(self, offer: Offer) -> str:
         """Opens the offer, for the first time or again. Gives its remote id."""
@@ -198,10 +201,10 @@ class Platform(Protocol):
         """Raises the places to `offer.places` in all."""
 
     def offer_state(self, offer: Offer) -> OfferState | None:
-        """None if the platform cannot say."""
+        """The offer's phase and places on the platform, or None if the platform cannot say."""
 
     def read_arrival(self, offer: Offer, query: Mapping[str, str]) -> Participation | None:
-        """Who an entry address says has come, unconfirmed. None for a preview."""
+        """Who the entry address says has arrived, not yet confirmed by the platform. None for a preview."""
 
     def farewell(self, offer: Offer, attempt: Participation) -> Farewell: ...
 
@@ -220,14 +223,17 @@ class Platform(Protocol):
         """Hides a running offer from someone, where the platform can."""
 
     def bonuses_cents(self, attempt: Participation) -> list[int]:
-        """The bonuses that have reached this attempt."""
+        """The bonuses that this person has received for this place."""
 
     def send_bonus(self, offer: Offer, attempt: Participation, cents: int, message: str, key: str) -> None:
         """Asks for the payment at most once. Only this call raises `UnclearError`."""
 
 
 def credential(name: str) -> str:
-    """Read at each use and stored nowhere, so that no page, export or backup can hold it."""
+    """Read a credential from the environment.
+
+    It is never stored, so no page, export or backup can leak it.
+    """
     value = os.environ.get(name, "").strip()
     if not re.fullmatch(r"[!-~]+", value):  # an HTTP library would quote a malformed one in its error
         raise UnavailableError(f"{name} is missing or malformed. Set it where Linger runs, and restart.")
@@ -235,7 +241,7 @@ def credential(name: str) -> str:
 
 
 def refusal_text(platform: str, reason: str) -> str:
-    """For the researcher. A platform's own words are quoted only if they are words, and not a code."""
+    """An error message for the researcher. It quotes the platform's message unless that is only a code."""
     if re.search(r"insufficient ?(funds|balance)|not (have )?enough (funds|money)", reason, re.IGNORECASE):
         return f"Insufficient funds: your {platform} account cannot cover this. Add funds, then try again."
     if " " not in reason.strip():

@@ -90,7 +90,7 @@ class MTurk:
         return offer.fee_cents
 
     def find(self, offer: Offer) -> str:
-        """The request token guards against a second HIT for 24 hours only; the annotation lasts."""
+        """Search by our annotation, because MTurk's request token prevents a second HIT for only 24 hours."""
         ours = (hit for hit in _pages("list_hits", "HITs") if hit.get("RequesterAnnotation") == offer.key)
         return next((hit["HITId"] for hit in ours), "")
 
@@ -152,9 +152,10 @@ class MTurk:
         raise RefusedError("A HIT cannot be returned once it is submitted.")
 
     def set_excluded(self, offer: Offer, participant_id: str, excluded: bool) -> None:
-        """By a qualification, since a block can cost a worker their account."""
+        """Exclude by a qualification, because blocking a worker can cost them their account."""
         holder: dict[str, Any] = {"QualificationTypeId": _exclusion_type(offer), "WorkerId": participant_id}
-        # Granting first lets a removal be repeated: MTurk refuses to take what is not held.
+        # MTurk refuses to remove a qualification that is not held, so grant it first to make a removal
+        # repeatable.
         _call("associate_qualification_with_worker", **holder, IntegerValue=1, SendNotification=False)
         if not excluded:
             _call("disassociate_qualification_from_worker", retry=False, **holder)
@@ -183,7 +184,7 @@ def _fee_cents(cents: int, percent: int) -> int:
 
 
 def _site() -> str:
-    """The one origin that work is handed back to. Another service than Amazon's is its own."""
+    """The only origin to which work is handed back. With a custom endpoint, that is the endpoint itself."""
     endpoint = credential("MTURK_ENDPOINT_URL").rstrip("/")
     return WORKER_SITES.get(endpoint, endpoint)
 

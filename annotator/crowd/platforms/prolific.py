@@ -136,7 +136,8 @@ class Prolific:
     def _transition(self, offer: Offer, actions: Mapping[Phase, str]) -> None:
         status = _remote_study(offer)["status"]
         if action := actions.get(PHASES.get(status, Phase.OPEN)):
-            if status in IN_TRANSITION:  # it would refuse now, and then open all the same
+            # Prolific would refuse the request now, and then open the study anyway.
+            if status in IN_TRANSITION:
                 raise UnavailableError("Prolific is still opening the study.")
             api.call_once("POST", f"studies/{offer.remote_id}/transition/", json={"action": action})
 
@@ -184,7 +185,7 @@ class Prolific:
             api.call_once("POST", f"{path}request-return/", json={"request_return_reasons": [message]})
 
     def set_excluded(self, offer: Offer, participant_id: str, excluded: bool) -> None:
-        """Publishing freezes a study's filters. Linger turns the person away itself."""
+        """Do nothing: a published study's filters cannot change, so Linger turns the person away itself."""
 
     def bonuses_cents(self, attempt: Participation) -> list[int]:
         paid = api.call("GET", _submission_path(attempt)).get("bonus_payments") or []

@@ -67,7 +67,7 @@ def call_once(method: str, path: str, **request: Any) -> Any:
 
 
 def pay_once(path: str) -> None:
-    """Prolific pays again each time it is asked, so no failure here invites another try."""
+    """Send a payment once and never retry, because Prolific pays again each time it is asked."""
     response = _send("POST", path)
     if response is not None and response.is_client_error:
         raise _refusal(response, path)

@@ -13,18 +13,18 @@ from engine.errors import InputError
 
 @contextmanager
 def refusal_shown(request: HttpRequest) -> Iterator[None]:
-    """Tell of a refusal on the next page, instead of on a page of its own."""
+    """Show a refusal as a message on the next page, instead of on an error page."""
     try:
         yield
     except ChangedError:
-        raise  # every form's answer to this is the same
+        raise  # handled in one place for all forms
     except InputError as error:
         messages.error(request, str(error))
 
 
 @contextmanager
 def acting(request: HttpRequest, study: Study) -> Iterator[None]:
-    """Nothing changes between checking what a form showed and acting on it. A refusal undoes it all."""
+    """Lock the study while a form is checked and carried out. A refusal rolls everything back."""
     with refusal_shown(request), transaction.atomic():
         lock_study(study.pk)
         yield

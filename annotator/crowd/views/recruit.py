@@ -137,7 +137,7 @@ def _cap_cents(study: Study) -> int | None:
 
 
 def _launch_terms(recruitment: Recruitment) -> list[object]:
-    """Those parts of the confirmation that can change under it."""
+    """The terms on the confirmation page that could change before the researcher confirms."""
     return [recruitment.fee_cents, _cap_cents(recruitment.study)]
 
 

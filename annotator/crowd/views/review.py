@@ -91,7 +91,7 @@ def assignment(request: HttpRequest, study: Study, assignment_id: int) -> HttpRe
 
 @owner
 def clip(request: HttpRequest, study: Study, assignment_id: int) -> HttpResponse:
-    """Fresh addresses, for a player whose own have expired."""
+    """New video addresses, for a player whose addresses have expired."""
     assignment = get_object_or_404(Assignment, pk=assignment_id, video__study=study)
     if not (fresh := _clip_of(assignment)):
         raise Http404

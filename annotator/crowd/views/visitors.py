@@ -42,7 +42,8 @@ def _admit(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
     attempt = recruitment.platform.read_arrival(recruitment.offer, request.GET.dict())
     if attempt is None:
         return preview(request, recruitment.study)
-    # Only strangers cost a call to the platform. Those with a place may share their address, as in a lab.
+    # Limit only unknown arrivals, which each cost a call to the platform. Known people may share an address,
+    # as in a lab.
     counter = f"unknown-arrivals:{request.META.get('REMOTE_ADDR')}"
     unknown = cache.get(counter, 0)
     if unknown >= MAX_UNKNOWN_A_MINUTE and not submissions.rows_for(recruitment, attempt).exists():
@@ -56,7 +57,8 @@ def _admit(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
         cache.set(counter, unknown + 1, 60)
         raise
     if submissions.finish(submission):
-        return _farewell(request, submission)  # not by its own address, which holds the ticket
+        # Shown here, as a redirect would put their ticket in the address bar.
+        return _farewell(request, submission)
     response = redirect(ticket_path(submission.ticket))
     if not recruitment.terms.has_api:
         response.set_cookie(

@@ -20,7 +20,10 @@ FINAL = "final"
 def final_of(
     video: Video, results: Mapping[str, Result], predictions: Iterable[Predicted]
 ) -> dict[str, Final]:
-    """By label key. A label that the model lacks stays unseen wherever people did not look."""
+    """The final layer by label key.
+
+    A label that the model lacks stays unseen wherever people did not look.
+    """
     return join(
         {key: result.truth for key, result in results.items()},
         {key: result.decided_by(Role.CHECKED) for key, result in results.items()},
@@ -30,7 +33,7 @@ def final_of(
 
 
 def final_viewings(videos: Sequence[Video], truths: Results, attributed: bool) -> list[Viewing]:
-    """With the chosen model's predictions. `attributed` has each mark say who made it."""
+    """The final layer, with the chosen model's predictions. With `attributed`, each mark says who made it."""
     predicted, viewings = chosen_predictions(videos), []
     for video in videos:
         for key, final in final_of(
@@ -42,7 +45,7 @@ def final_viewings(videos: Sequence[Video], truths: Results, attributed: bool) -
 
 
 def require_complete(study: Study) -> None:
-    """A file that was made halfway through predicting would silently lack videos."""
+    """Refuse an export while the model is still predicting, as the file would silently lack videos."""
     model = choice_of(study).model
     if model is None:
         raise InputError("The final layer needs a model. Train one, or begin to check.")

@@ -59,14 +59,17 @@ class Checker:
         return ready.filter(released=True) if self.coder else ready
 
     def own_videos(self) -> set[int]:
-        """The ids of those that they mark by themselves, where a suggestion would sway them."""
+        """The ids of the videos that this person codes. They must not see the model's suggestions there."""
         selves = self.study.annotators.filter(Q(pk=self.coder.pk) if self.coder else Q(user=self.user))
         drafts = Assignment.objects.filter(annotator__in=selves).exclude(state=Assignment.State.SUBMITTED)
         rows = (Duty.objects.filter(coder__in=selves), drafts)
         return {video_id for queryset in rows for video_id in queryset.values_list("video", flat=True)}
 
     def require_allowed(self) -> None:
-        """Stopping ends the handing out, and not this, so that an answer on its way is not lost."""
+        """Refuse someone who may not check.
+
+        An answer is still accepted after checking has stopped, so none is lost.
+        """
         if not (coder := self.coder):
             return
         is_invited = coder.is_coder and Checking.objects.filter(pk=self.study.pk, coders_too=True).exists()
@@ -75,7 +78,7 @@ class Checker:
 
 
 def held(checks: QuerySet[SpotCheck]) -> QuerySet[SpotCheck]:
-    """Those that someone has in hand. One that is answered later still counts, unless another overlaps it."""
+    """The checks that someone is working on. A late answer still counts, unless another check overlaps it."""
     return checks.filter(version=0, taken_at__gt=timezone.now() - HOLD)
 
 
@@ -91,7 +94,7 @@ def change_checking(study: Study, **changes: bool) -> Checking:
 
 @transaction.atomic
 def take(checker: Checker) -> list[SpotCheck]:
-    """What the person has in hand, topped up from the queue. Asking again gives the same."""
+    """The person's unanswered checks, topped up from the queue. Asking again gives the same ones."""
     lock_study(checker.study.pk)
     if not Checking.of(checker.study).running:
         return []
@@ -139,7 +142,7 @@ def answer(
     kept = keep_hidden(read_marks(marks, specs, check.stretch, Origin.RESEARCHER), check.marks, check.video)
     keys = [spec.key for spec in specs]
     if check.version and (check.labels, check.marks) == (keys, kept):
-        return check  # perhaps a request that was sent again, as its answer was lost
+        return check  # probably a repeat of a request whose response was lost
     if version != check.version:
         raise ChangedError(
             "You have answered this stretch differently in another tab, and that answer stands."

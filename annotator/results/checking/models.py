@@ -12,8 +12,9 @@ class Checking(models.Model):
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="checking")
     running = models.BooleanField(default=False)
     coders_too = models.BooleanField(default=True)
-    trained_at_ms = models.PositiveBigIntegerField(default=0)  # the labelled time when it last began a model
-    took_s = models.FloatField(default=0)  # the last update
+    # How much time was labelled when the last training began.
+    trained_at_ms = models.PositiveBigIntegerField(default=0)
+    took_s = models.FloatField(default=0)  # how long the last update took
 
     @classmethod
     def of(cls, study: Study) -> "Checking":
@@ -21,7 +22,10 @@ class Checking(models.Model):
 
 
 class Queued(models.Model):
-    """A `Pick` of the engine. They go out in order of id, and each update replaces those that wait."""
+    """A stretch that waits to be checked.
+
+    They are handed out in order of id, and each update replaces them.
+    """
 
     video = models.ForeignKey(Video, models.CASCADE, related_name="+")
     start_ms = models.PositiveIntegerField()
@@ -35,7 +39,10 @@ class Queued(models.Model):
 
 
 class Milestone(models.Model):
-    """How checking stood after so much work. The newest is kept up to date, and the others are history."""
+    """The state of checking after some amount of work.
+
+    The newest row is kept current, and older ones are history.
+    """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="milestones")
     model_title = models.CharField(max_length=60, blank=True)

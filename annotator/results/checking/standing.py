@@ -1,4 +1,4 @@
-"""How checking stands, in words and charts: for its page, and for the methods paragraph."""
+"""The state of checking, in words and charts, for its page and for the methods paragraph."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate

@@ -24,7 +24,7 @@ def next_stretches(checker: Checker, url_of: Callable[[int], str]) -> dict[str, 
     """`url_of` gives a check's address by its id."""
     checker.require_allowed()
     study = checker.study
-    updating = is_updating(study)  # asked first, or a queue that fills meanwhile would seem empty for good
+    updating = is_updating(study)  # read this first, or a queue that fills meanwhile would look finished
     checks = handout.take(checker)
     predicted = chosen_predictions({check.video for check in checks if check.role == Role.CHECKED})
     stretches = [
@@ -55,7 +55,7 @@ def fresh_clip(checker: Checker, check_id: int) -> dict[str, Any]:
 
 def save_answer(checker: Checker, check_id: int, sent: object) -> dict[str, Any]:
     checker.require_allowed()
-    handout.own_check(checker, check_id)  # someone else's is refused as absent, whatever was sent
+    handout.own_check(checker, check_id)  # someone else's check gives a 404 before the body is validated
     return {"version": handout.answer(checker, check_id, **validated(CheckAnswerSerializer, sent)).version}
 
 
@@ -64,7 +64,10 @@ def _clip(checker: Checker, check: SpotCheck) -> Clip | None:
 
 
 def _suggestion(check: SpotCheck, predicted: dict[str, Predicted]) -> list[StoredMark]:
-    """Nothing outside the stretch is sent, since its neighbour may be marked blind later."""
+    """The model's marks within the stretch.
+
+    None outside it are sent, as that time may be marked blind later.
+    """
     active = check.video.study.scheme.active if check.role == Role.CHECKED else ()
     stretch = Intervals([check.stretch])
     return in_order(

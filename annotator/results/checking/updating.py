@@ -32,7 +32,7 @@ from engine.intervals import NO_TIME, Intervals
 from engine.marks import Role
 
 QUEUE_LENGTH = 100
-FEWEST_BLIND = 5  # with fewer stretches, an interval holds nearly everything
+FEWEST_BLIND = 5  # with fewer stretches, the confidence interval is too wide to be useful
 MILESTONE_GROWTH, LEAST_MILESTONE_MS = 1.05, 20_000
 
 
@@ -45,7 +45,8 @@ def update(attempt: Attempt, study: int) -> None:
     predicted = ready.filter(pk__in=Prediction.objects.filter(model=choice.model_id).values("video"))
     videos = list(predicted if choice.model else ready)
     checks = SpotCheck.objects.filter(video__study=study)
-    taken = _time_by_video(held(checks))  # before the truth, so that an answer is in one of the two
+    # Read before the truth, so an answer that arrives meanwhile is in one of them.
+    taken = _time_by_video(held(checks))
     truths = current_truth(videos)
     passed = _time_by_video(Queued.objects.filter(video__study=study, passed=True))
     covered = [_coverage(video, truths.get(video.pk, {}), taken, passed) for video in videos]
@@ -157,7 +158,10 @@ def _milestone(
 
 
 def _record(milestone: Milestone) -> None:
-    """It takes the newest one's place, unless that lies far enough from the one before to be history."""
+    """Store a milestone.
+
+    It replaces the newest one, unless that is far enough from its predecessor to keep.
+    """
     newest = list(milestone.study.milestones.order_by("-pk")[:2])
     before_ms = newest[1].spent_ms if len(newest) > 1 else 0
     if newest and newest[0].spent_ms < max(MILESTONE_GROWTH * before_ms, before_ms + LEAST_MILESTONE_MS):
@@ -166,7 +170,10 @@ def _record(milestone: Milestone) -> None:
 
 
 def _train_if_grown(checking: Checking, labelled_ms: int) -> None:
-    """A model that an owner chose by hand stays, and so does one that knows more than the study does."""
+    """Train again once enough has been labelled.
+
+    A model that an owner chose, or that learned from more, is kept.
+    """
     choice = choice_of(checking.study)
     trained_ms = max(checking.trained_at_ms, choice.model.labelled_ms) if choice.model else 0
     others = checking.study.trained_models.exclude(pk__in=Choice.objects.exclude(model=None).values("model"))

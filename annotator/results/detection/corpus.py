@@ -86,13 +86,13 @@ def footage_of(video: Video) -> StoredFootage:
 
 
 def corpus_of(study: Study) -> Corpus:
-    """From the marks themselves and not the stored consensus, which may lag behind them."""
+    """The study as training data. It is built from the marks, as the stored consensus may be out of date."""
     videos = list(study.videos.filter(state=Video.State.READY))
     return Corpus(list(map(footage_of, videos)), truth_viewings(videos), rule_of(study))
 
 
 def named_corpus(study: Study) -> Corpus:
-    """With labels under their names, as files and other studies know them, in place of their keys."""
+    """The same, but with label names in place of keys, as files and other studies need them."""
     corpus, names = corpus_of(study), {label.key: label.name for label in study.scheme}
     groups = tuple(tuple(names[key] for key in group) for group in corpus.rule.groups)
     viewings = [replace(viewing, label=names[viewing.label]) for viewing in corpus.viewings]

@@ -43,7 +43,10 @@ def on_video_ready(video: Video) -> None:
 
 
 def on_blacked_out(video: Video) -> None:
-    """What is private bears on the predictions around it. Held-out ones wait for the next training."""
+    """Predict the video again, as private time affects the predictions around it.
+
+    Held-out ones wait for the next training.
+    """
     outdated = video.predictions.exclude(basis=Prediction.Basis.HELD_OUT)
     for model in TrainedModel.objects.filter(pk__in=outdated.values("model")):
         request_predictions(model)
@@ -60,7 +63,7 @@ def on_label_merged(label: Label) -> None:
 
 
 def on_deleting_video(video: Video) -> None:
-    """A failure may have named it."""
+    """Remove the video's name from the error messages of failed jobs."""
     failures = Job.objects.filter(function__in=(TRAIN.path, EVALUATE.path), error__contains=video.name)
     failures.filter(study_id=video.study_id).update(
         error="A video that has since been deleted could not be used."

@@ -30,7 +30,7 @@ def request_training(
     pictures: bool = True,
     by_checking: bool = False,
 ) -> TrainedModel:
-    """A second request, made before the first has begun, is the same request."""
+    """Request a new model. A repeated request is merged with one that has not started yet."""
     lock_study(study.pk)
     asked = {"method": method, "trees": trees, "wants_pictures": pictures and METHODS[method].reads_pictures}
     for model in study.trained_models.filter(ready=False, **asked):
@@ -65,7 +65,10 @@ def choose(model: TrainedModel) -> None:
 
 
 def offer_as_choice(model: TrainedModel) -> None:
-    """The first model is chosen. Until someone picks one, so is a newer one of its or the default method."""
+    """Choose this model if it is the first.
+
+    Until a person chooses, a newer model of the same or the default method takes over.
+    """
     choice, _ = Choice.objects.select_for_update().get_or_create(study_id=model.study_id)
     renews = choice.model and not model.uploaded_as and model.method in (choice.model.method, DEFAULT_METHOD)
     if not choice.model or (renews and not choice.by_hand):
@@ -74,7 +77,10 @@ def offer_as_choice(model: TrainedModel) -> None:
 
 
 def take_over(model: TrainedModel) -> None:
-    """For a model that checking trained, once it has predicted every video, so that no gap ever shows."""
+    """Choose a model that checking trained.
+
+    Call this once it has predicted every video, so that no video lacks marks.
+    """
     models = model.study.trained_models
     if not models.filter(pk__gt=model.pk, ready=True).exists():
         offer_as_choice(model)

@@ -17,16 +17,18 @@ class TrainedModel(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="trained_models")
     method = models.CharField(max_length=40, blank=True)  # an upload's is unknown until it has been read
     trees = models.PositiveIntegerField(default=registry.DEFAULT_TREES, validators=FOREST_SIZES)
-    wants_pictures = models.BooleanField(default=False)  # until it has them, or they prove out of reach
+    # True until the pictures are read, or prove unavailable.
+    wants_pictures = models.BooleanField(default=False)
     uploaded_as = models.CharField(max_length=255, blank=True)
-    by_checking = models.BooleanField(default=False)  # nobody asked for it, and a newer one replaces it
+    # Trained automatically by checking, and replaced by the next.
+    by_checking = models.BooleanField(default=False)
     file_key = models.CharField(max_length=500, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     ready = models.BooleanField(default=False)
     video_count = models.PositiveIntegerField(default=0)
     labelled_ms = models.PositiveBigIntegerField(default=0)
-    video_ids = models.JSONField(default=list)  # an upload does not tell them
+    video_ids = models.JSONField(default=list)  # the training videos; empty for an uploaded model
     label_keys = models.JSONField(default=dict)  # by the names that the labels have in the model's file
     pictures = models.BooleanField(default=False)
     no_pictures_because = models.TextField(blank=True)
@@ -46,7 +48,7 @@ class TrainedModel(models.Model):
 
     @property
     def learns_from(self) -> str:
-        """Empty for a method that has no choice."""
+        """What the model learned from, in words. Empty for a method that always uses the same input."""
         if not (self.ready and registry.METHODS[self.method].reads_pictures):
             return ""
         return "motion and pictures" if self.pictures else "motion alone"
@@ -62,7 +64,10 @@ class Choice(models.Model):
 
 
 class Prediction(models.Model):
-    """Of one label. `queries` hides private time, also any that was added after it was made."""
+    """A model's output for one label in one video.
+
+    Read it through `predictions.py`, which hides private time.
+    """
 
     class Basis(models.TextChoices):
         UNSEEN = "unseen", "This model did not train on this video."
@@ -79,7 +84,8 @@ class Prediction(models.Model):
     model = models.ForeignKey(TrainedModel, models.CASCADE, related_name="predictions")
     video = models.ForeignKey(Video, models.CASCADE, related_name="predictions")
     label = models.CharField(max_length=70)  # its key
-    pictures = models.BooleanField(default=False)  # it can lag behind its model's
+    # Whether pictures were used; an old prediction may differ from its model.
+    pictures = models.BooleanField(default=False)
     unfamiliar = models.BooleanField(default=False)
     basis = models.CharField(max_length=10, choices=Basis)
     marks = models.JSONField()  # [[start_ms, end_ms, score]]; a point ends where it starts

@@ -75,7 +75,7 @@ class Predicted:
 
     @property
     def truth(self) -> Truth:
-        """In the form of the truth, for files and for the final layer."""
+        """The prediction as a `Truth`, for files and for the final layer."""
         return Truth(self.track.seen, tuple(self.marks), tuple(self.points))
 
     @property
@@ -94,7 +94,7 @@ class Predicted:
 
 
 def warnings_of(predictions: Sequence[Predicted]) -> list[str]:
-    """To be shown wherever these predictions, of one model on one video, are."""
+    """The warnings to show beside these predictions, which are of one model on one video."""
     if not predictions:
         return []
     model, scheme = predictions[0].row.model, predictions[0].video.study.scheme

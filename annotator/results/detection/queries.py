@@ -116,7 +116,7 @@ def split_names(study: Study) -> list[str]:
 
 
 def possible_splits(study: Study) -> list[str]:
-    """Those for which enough different videos are labelled."""
+    """The splits for which enough different videos are labelled."""
     labelled = (
         Q(pk__in=voting(Assignment.objects.filter(video__study=study)).values("video"))
         | Q(pk__in=Correction.objects.exclude(stretches=[]).values("video"))
@@ -155,7 +155,10 @@ def latest_evaluations(study: Study) -> list[EvaluationCard]:
 
 
 def studies_to_test_on(study: Study, user: User) -> QuerySet[Study]:
-    """Only those that the user owns, since the results name their videos to this study's members."""
+    """Other studies to test on.
+
+    The user must own them, as the results show their video names to this study's members.
+    """
     owned = Study.objects.filter(members__user=user, members__role=Member.Role.OWNER)
     return owned.exclude(pk=study.pk).order_by("name")
 
@@ -180,7 +183,7 @@ def _taught_checks(study: Study) -> QuerySet[SpotCheck]:
 
 
 def _latest_jobs(keys: Sequence[str]) -> list[Job | None]:
-    """For each key its running job, else its newest; None if that is done, or long tidied away."""
+    """For each key its running job, or else its newest. None if that job is done or has been deleted."""
     later = Job.objects.filter(key=OuterRef("key"), pk__gt=OuterRef("pk"))
     current = Job.objects.filter(key__in=keys).exclude(state=Job.State.DONE).alias(replaced=Exists(later))
     current = current.filter(replaced=False) | current.filter(state=Job.State.RUNNING)

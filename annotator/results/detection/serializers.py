@@ -16,7 +16,7 @@ class OptionsSerializer(serializers.Serializer[Any]):
     )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        """A form that leaves a flag out would otherwise be taken to say no."""
+        """Treat a flag that a form leaves out as not given. DRF would treat it as false."""
         return attrs | {"pictures": attrs.get("pictures") is not False}
 
 

@@ -17,7 +17,10 @@ from engine.marks import Mark
 def store_predictions(
     model: TrainedModel, video: Video, by_key: Mapping[str, detector.Prediction], basis: str, unfamiliar: bool
 ) -> None:
-    """In the place of the model's earlier ones for the video. Call it with the study locked."""
+    """Store a model's predictions for a video, replacing its earlier ones.
+
+    The caller holds the study's lock.
+    """
     study = Study.objects.get(pk=model.study_id)  # the scheme may have changed while the model ran
     rows = [
         Prediction(
@@ -42,7 +45,7 @@ def store_predictions(
 
 
 def separate_groups(attempt: Attempt, study: int) -> None:
-    """Labels that were grouped after a model learned them may overlap in its predictions."""
+    """Remove overlaps between predicted labels that were put into a group after the model was trained."""
     for video_id in Video.objects.filter(study=study).values_list("pk", flat=True):
         with commit_in_turn(attempt, study):
             by_model = defaultdict(list)

@@ -56,7 +56,7 @@ def complete_model(attempt: Attempt, model_id: int) -> None:
 
 
 def _stored_model(row: TrainedModel) -> Model | None:
-    """None if it must be trained: for the first time, or because Linger has changed since."""
+    """The saved model, or None if it must be trained because it is new or its format is outdated."""
     if not row.file_key:
         return None
     try:
@@ -74,7 +74,7 @@ def _labelled(corpus: Corpus) -> list[StoredFootage]:
 
 
 def _read_pictures(attempt: Attempt, row: TrainedModel, turn_ends: float, progress: Progress) -> bool:
-    """Whether those of all labelled videos are now stored."""
+    """Compute picture features for a while. Returns whether all labelled videos now have them."""
     unread = [video for video in _labelled(corpus_of(row.study)) if not video.has_pictures]
     try:
         if unread and not DINOV2.are_here():
@@ -124,7 +124,7 @@ def _train(attempt: Attempt, row: TrainedModel, progress: Progress) -> Model:
 
 
 def _adopt(attempt: Attempt, row: TrainedModel, model: Model) -> None:
-    """An uploaded model's labels are the study's labels of the same names."""
+    """Match an uploaded model's labels to the study's labels by name."""
     scheme, names = row.study.scheme, model.labels.names
     given = scheme.get(row.label_keys.get("", "")) or scheme.only
     labels = {names[0]: given} if given and len(names) == 1 else {name: scheme.named(name) for name in names}
@@ -168,7 +168,10 @@ def _update(row: TrainedModel, **fields: Any) -> None:
 def _predict_the_rest(
     attempt: Attempt, row: TrainedModel, model: Model, turn_ends: float, progress: Progress
 ) -> tuple[bool, Sequence[InputError]]:
-    """Whether it got through all videos. One that cannot be predicted does not hold up the others."""
+    """Predict the remaining videos, and return whether all were reached.
+
+    A video that fails does not stop the others.
+    """
     done = row.predictions.filter(pictures=row.pictures).values("video")
     videos = list(row.study.videos.filter(state=Video.State.READY).exclude(pk__in=done))
     problems: list[InputError] = []

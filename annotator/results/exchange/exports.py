@@ -32,7 +32,7 @@ AnyMark = TypeVar("AnyMark", Mark, Point)
 
 @dataclass(frozen=True)
 class ExportScope:
-    """The part of a study that was asked for. Each content is a method that gives its viewings."""
+    """The part of a study to export. Each kind of content is a method that gives its viewings."""
 
     study: Study
     video_id: int | None = None
@@ -54,7 +54,7 @@ class ExportScope:
         return work + unvoted_viewings(self.videos)
 
     def consensus(self) -> list[Viewing]:
-        """The crowd's alone: what `linger consensus` makes of `marks`."""
+        """The consensus without corrections, as `linger consensus` would compute it from `marks`."""
         return self._merged(
             lambda result: Truth.of(
                 result.agreed, result.seen_by_crowd, result.label.free_text, with_spread=True
@@ -77,7 +77,10 @@ class ExportScope:
         return predicted_viewings(model, self.videos)
 
     def everything(self) -> list[Viewing]:
-        """For looking at side by side. Results are references here, so that they never vote."""
+        """All layers in one file.
+
+        Results get the role "reference", so that they do not vote if the file is read again.
+        """
         models = self.study.trained_models.order_by("pk")
         results = self.consensus() + [
             viewing for model in models for viewing in predicted_viewings(model, self.videos)
@@ -95,7 +98,10 @@ class ExportScope:
         ]
 
     def _identities(self) -> dict[str, str]:
-        """By pseudonym. Namesakes keep theirs too, or they would be one person to whoever reads the file."""
+        """Real names by pseudonym.
+
+        People with the same name also keep their pseudonym, so that they stay apart.
+        """
         people = self.study.annotators.values_list("name", "identity", "recorder")
         names = {name: identity or recorder or name for name, identity, recorder in people}
         uses = Counter(map(name_key, names.values()))
@@ -127,7 +133,10 @@ class ExportScope:
 
 
 def _in_order(marks: Iterable[AnyMark]) -> Iterator[AnyMark]:
-    """PostgreSQL does not keep the order of a mark's answers, so no database's order is used."""
+    """Sort each mark's answers.
+
+    PostgreSQL does not keep their order, and the file must not depend on the database.
+    """
     return (
         mark._replace(answers=dict(sorted(mark.answers.items()))) if len(mark.answers) > 1 else mark
         for mark in marks

@@ -88,7 +88,10 @@ def read_again(batch: Import, options: Options) -> None:
 
 
 def read_job(attempt: Attempt, import_id: int) -> None:
-    """New options delete this job, so it cannot store a preview of the old ones."""
+    """Read the files and store the preview.
+
+    Changing the options deletes this job, so no outdated preview is stored.
+    """
     if batch := Import.objects.filter(pk=import_id, state=Import.State.PREVIEW).first():
         preview = preview_of(_plan(batch, _read(batch, part_of(attempt.progress, 0, 0.8)))[0])
         with attempt.commit():
@@ -117,7 +120,7 @@ def store_job(attempt: Attempt, import_id: int) -> None:
 
 
 def _check_and_store(batch: Import, commit: Commit, progress: Progress = silent) -> None:
-    # All that takes long comes before the transaction, which holds up the annotators.
+    # Do the slow work before the transaction, because annotators must wait while it is open.
     reading, basis = _read(batch, part_of(progress, 0, 0.5)), planning_basis(batch.study)
     plan, own_layers = _plan(batch, reading)
     preview = preview_of(plan)
@@ -151,7 +154,7 @@ def import_at_once(study: Study, file: Source) -> Import:
 
 
 def discard(batch: Import) -> bool:
-    """Whether there was a preview to discard."""
+    """Discard the preview, and return whether there was one."""
     return _delete_previews(Import.objects.filter(pk=batch.pk))
 
 
@@ -193,7 +196,7 @@ def undo(batch: Import) -> None:
 
 
 def _spans(marks: list[dict[str, int]]) -> list[tuple[int, int]]:
-    """Without their labels, which a merge may have changed."""
+    """The marks' times without their labels, which a merge may have changed."""
     return [(mark["start_ms"], mark["end_ms"]) for mark in marks]
 
 
@@ -215,7 +218,7 @@ def _remove_unused_labels(batch: Import) -> None:
 
 
 def on_identity_erased(annotator: Annotator) -> None:
-    """Files are often named after their coder, and any preview may name anyone."""
+    """Clear file names and previews, as either may hold the erased person's name."""
     _delete_previews(annotator.study.imports.all())
     annotator.study.imports.filter(assignments__annotator=annotator).update(file_names=[])
 

@@ -1,7 +1,7 @@
-"""Storing many assignments in a moment.
+"""Inserting many assignments quickly.
 
-`bulk_create` spends its time in Python, converting values. Inside a transaction that holds up every
-annotator's save, so here the values are converted beforehand.
+`bulk_create` spends most of its time converting values, and would do so inside a transaction that blocks
+every annotator. So the values are converted before the transaction begins.
 """
 
 import json
@@ -22,13 +22,13 @@ _FIELDS = [
 
 
 def _prepared(field: "Field[Any, Any]", value: Any, connection: Any) -> Any:
-    """For PostgreSQL, Django would leave the writing of JSON until the row is inserted."""
+    """Convert a value now. For PostgreSQL, Django would put off serialising JSON until the insert."""
     return json.dumps(value) if isinstance(field, JSONField) else field.get_db_prep_save(value, connection)
 
 
 class NewAssignments:
     def __init__(self, assignments: Iterable[Assignment], submitted_at: datetime) -> None:
-        """Only the values are kept, as the marks of millions take far less memory as text."""
+        """Keep only the converted values: millions of marks take far less memory as JSON text."""
         connection = connections[DEFAULT_DB_ALIAS]
         self._owners, self._values = [], []
         for row in assignments:
@@ -39,7 +39,10 @@ class NewAssignments:
             )
 
     def insert(self, batch: Import) -> None:
-        """The caller holds the study's lock, so the study's newest assignments are these."""
+        """Insert the rows.
+
+        The caller holds the study's lock, so the newest assignments afterwards are these.
+        """
         last = Assignment.objects.aggregate(last=Max("pk", default=0))["last"]
         rows = (
             [person.pk, video.pk, *values]

@@ -45,7 +45,7 @@ class _Use:
 
 
 class Labelling:
-    """By default a label stands for its namesake in the scheme, and any other is added."""
+    """Maps the files' labels to the study's. By default they are matched by name, and the rest are added."""
 
     def __init__(
         self, scheme: Scheme, reading: Reading, viewings: Sequence[Viewing], options: Options
@@ -143,7 +143,10 @@ class Labelling:
         return replace(spec, name=name, group=storable(spec.group), questions=list(map(_storable, questions)))
 
     def _preset_is_idle(self) -> bool:
-        """Left in a study that an import gives its scheme, the preset would have every chunk handed out."""
+        """Whether the preset label is unused.
+
+        If it stayed beside the imported labels, every chunk would be handed out for it.
+        """
         only = self.scheme.only
         if not only or only.used or only in self.targets.values() or only.examples.exists():
             return False
@@ -232,7 +235,7 @@ def _likeness(question: str) -> str:
 
 
 def _choices(answers: Counter[str]) -> list[str]:
-    """Only answers that recur. Anything else is somebody's own words, which the scheme must not show."""
+    """The answers that recur. A one-off answer is somebody's own words, which must not become a choice."""
     are_choices = 1 < len(answers) <= MAX_CHOICES and min(answers.values()) > 1
     return sorted(answers) if are_choices else []
 

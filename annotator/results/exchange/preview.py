@@ -11,7 +11,7 @@ MOST_NAMES_OFFERED = 200
 MOST_FILES_OFFERED = 50
 FIRST_MARKS = 5
 
-# What stays of a preview once names and answers are in rows that can be erased and deleted.
+# A finished import's preview has these parts emptied, so that erasing names and answers misses no copy.
 EMPTIED: dict[str, list[object]] = {
     key: []
     for key in ("warnings", "people", "first_marks", "files", "unknown_videos", "label_uses", "labels")

@@ -1,4 +1,4 @@
-"""An import's files, read as the commands read them, with all that is said worded for the page."""
+"""Reading an import's files as the commands do, with messages worded for the page."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -52,7 +52,7 @@ class Reading:
 def read_uploads(
     study: Study, uploads: Iterable[Source], options: Options, total_bytes: int, progress: Progress = silent
 ) -> Reading:
-    """One file's problem does not hide another's. `total_bytes` is the size of the uploads."""
+    """Read every file, even if an earlier one has a problem. `total_bytes` is the size of the uploads."""
     reading, found, by_file = Reading(), [], {}
     rows = study.videos.values_list("name", "state", "duration_ms")
     videos = KnownVideos({name: ms if state == Video.State.READY else None for name, state, ms in rows})

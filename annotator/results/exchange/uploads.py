@@ -17,7 +17,7 @@ PIECE_BYTES = 4 * MB
 
 
 def keep_files(batch: Import, files: Sequence[File]) -> None:
-    """A few megabytes to a transaction, so that neither memory nor the annotators' saves suffer."""
+    """Store the files a few megabytes per transaction, to save memory and not to block annotators."""
     pieces: list[PendingFile] = []
     for file in files:
         while data := file.read(PIECE_BYTES):
@@ -29,7 +29,7 @@ def keep_files(batch: Import, files: Sequence[File]) -> None:
 
 
 def kept_files(batch: Import) -> Iterator[Source]:
-    """One at a time."""
+    """Yield the stored files one at a time, to save memory."""
     for name, pieces in groupby(list(batch.files.values_list("name", "pk")), itemgetter(0)):
         rows = PendingFile.objects.values_list("data", flat=True)
         yield Source(name, b"".join(data for _, pk in pieces for data in rows.filter(pk=pk)))

@@ -54,6 +54,9 @@ def updated_adaptation(study_id: int, attempt: Attempt, progress: Progress) -> G
 
 
 def readout_for(video: Video, adaptation: GazeAdaptation) -> Readout:
-    """Never one that was fitted to this video, whose scores would flatter."""
+    """The readout for a video.
+
+    It is never one that was fitted to this video, as that would inflate its scores.
+    """
     weights = adaptation.weights
     return Readout(np.array(weights.get(str(video.pk), weights[GazeAdaptation.OTHER_VIDEOS])))

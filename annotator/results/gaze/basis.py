@@ -1,4 +1,7 @@
-"""What a study's adaptation rests on. One that rests on anything else is neither used nor shown."""
+"""Which true gaze a study's adaptation was fitted to.
+
+An adaptation that is out of date is not used or shown.
+"""
 
 from collections.abc import Iterable
 from typing import Any
@@ -11,7 +14,7 @@ MAX_VIDEOS = 30
 
 
 def teaching_truths(study_id: int) -> list[TrueGaze]:
-    """The newest files in use, but for videos whose film is being made again."""
+    """The newest true-gaze files in use, except those of videos whose film is being made again."""
     readable = TrueGaze.objects.filter(video__study_id=study_id).exclude(proxy_frames_key="")
     in_use = readable.order_by().values("video").annotate(newest=Max("pk")).values("newest")
     truths = TrueGaze.objects.filter(pk__in=in_use).exclude(video__proxy_key="")

@@ -12,7 +12,7 @@ class TrueGaze(models.Model):
     proxy_frames_key = models.CharField(max_length=500, blank=True)  # the same, in the proxy's frames
     rows = models.PositiveIntegerField(null=True)  # in the file; with `points`, unknown until it is read
     points = models.PositiveIntegerField(null=True)  # the rows that could be used
-    notes = models.JSONField(default=list)  # what reading it had to say
+    notes = models.JSONField(default=list)  # warnings from reading the file
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -44,7 +44,7 @@ class GazeRun(models.Model):
 
     video = models.ForeignKey(Video, models.CASCADE, related_name="gaze_runs")
     method = models.CharField(max_length=30)
-    stood_in = models.BooleanField(default=False)  # `learned` was asked for, and had no weights
+    stood_in = models.BooleanField(default=False)  # another method was used, as `learned` had no weights
     adapted_to = models.JSONField(default=list)  # the basis of the adaptation that it used, if any
     finished = models.BooleanField(default=False)
     scores = models.JSONField(default=dict)  # by method, against true gaze
@@ -58,7 +58,7 @@ class GazeRun(models.Model):
 
 
 class GazeSecond(models.Model):
-    """Private stretches are whole seconds too, so the transaction that marks one can delete its pictures."""
+    """One second of gaze. Private time is whole seconds too, so its rows can be deleted at once."""
 
     run = models.ForeignKey(GazeRun, models.CASCADE, related_name="seconds", db_index=False)
     second = models.PositiveIntegerField()

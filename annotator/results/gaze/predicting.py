@@ -104,7 +104,7 @@ def _fill(run: GazeRun, attempt: Attempt) -> None:
 
 
 def _prepared_method(run: GazeRun, attempt: Attempt) -> Saliency:
-    """Notes on the run what stood in for its method, or what that was adapted to."""
+    """Load the method, and record on the run any fallback or adaptation that was used."""
     if run.method != DEFAULT_METHOD:
         return make_method(run.method)
     try:
@@ -123,7 +123,7 @@ def _prepared_method(run: GazeRun, attempt: Attempt) -> Saliency:
 
 
 def _wait_for(preparing: Job, video: Video, attempt: Attempt) -> None:
-    """After a change of private time, the proxy is withdrawn or still black where it should not be."""
+    """Put the job off while the proxy is being made again after a change of private time."""
     if preparing.state not in Job.UNFINISHED:
         raise InputError(f"Preparing {video.name} did not finish. Retry that on the Videos page, then this.")
     with attempt.commit():

@@ -18,7 +18,7 @@ class Candidates(NamedTuple):
 
 
 def label_of(video: Video, selection: FilmRequest) -> Label | None:
-    """It may since have been merged into another."""
+    """The requested label or, if it has been merged since, the label that it went into."""
     scheme = video.study.scheme
     return scheme.get(scheme.merges.get(selection["label"], selection["label"]))
 

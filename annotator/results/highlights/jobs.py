@@ -29,7 +29,7 @@ MAKE_FILM = queue.JobKind(film_cutting.make_film, "Highlights", Lane.LONG)
 def request_film(
     video: Video, basis: str, max_seconds: int | None = None, label: str = "", show_faces: bool = False
 ) -> None:
-    """In place of one that is being made. The video's last film stays until this one is ready."""
+    """Request a film, replacing any request in progress. The last film stays until the new one is ready."""
     lock_study(video.study_id)
     video.refresh_from_db()
     if video.state != Video.State.READY:
@@ -41,7 +41,10 @@ def request_film(
 
 
 def film_recipe(video: Video, selection: FilmRequest, shown: Intervals) -> Recipe | None:
-    """Members hear it, but they may pass it on, so faces are as annotators see them. None until those are."""
+    """The film has sound as members hear it, and faces as annotators see them, since it may be passed on.
+
+    Returns None until the faces have been found.
+    """
     for_members = recipe_for(video, video.interval, Audience.MEMBERS)
     faces = "" if selection.get("show_faces") else cover_version(video)
     if for_members is None or faces is None:

@@ -12,7 +12,7 @@ class Basis(models.TextChoices):
 
 
 class FilmRequest(TypedDict):
-    """What a film is cut from."""
+    """What the user asked a highlights film to show."""
 
     basis: str
     label: str  # its key, or empty for all labels

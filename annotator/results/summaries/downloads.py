@@ -56,7 +56,10 @@ def _csv_bytes(study: Study, what: str, query: str, for_spreadsheets: bool) -> b
 
 
 def _in_batches(selection: Selection) -> Iterator[list[Viewing]]:
-    """The truth is read once, as that may fit everyone's weights. People's own marks are far more."""
+    """Yield viewings a few videos at a time, to save memory.
+
+    The truth is read only once, as that may refit the weights.
+    """
     if selection.final:
         require_complete(selection.study)
     videos = selection.filter.videos

@@ -14,7 +14,7 @@ from engine.labels.votes import Votes
 
 
 def work_of(study: Study, people: Sequence[str] = ()) -> QuerySet[Assignment]:
-    """What counts: everyone's, or that of the people with these pseudonyms."""
+    """The work that counts, of everyone or of the people with these pseudonyms."""
     work = voting(Assignment.objects.filter(annotator__study=study))
     return work.filter(annotator__name__in=people) if people else work
 
@@ -29,7 +29,10 @@ def shared_videos(study: Study, work: QuerySet[Assignment], most_people: int) ->
 def votes_of(
     study: Study, videos: Sequence[Video], work: QuerySet[Assignment], keys: Collection[str]
 ) -> dict[Video, dict[str, Votes]]:
-    """On the labels with these keys. The others of their groups are read too, as their marks can cut in."""
+    """The votes on these labels.
+
+    The other labels of their groups are read too, as their marks can cut into these.
+    """
     groups = [group for group in rule_of(study).groups if not set(group).isdisjoint(keys)]
     needed = set(keys).union(*groups)
     viewings = one_at_a_time(

@@ -51,7 +51,7 @@ def save_correction(
     )
     stored = correction.time_by_label, correction.marks, correction.settled
     if stored == (overruled, kept, _spans_within(decided, overruled)):
-        return correction  # perhaps a request that was sent again, as its answer was lost
+        return correction  # probably a repeat of a request whose response was lost
     if version not in (None, correction.version):
         raise ChangedError(
             "This video's corrected marks have changed since the page showed them. Reload the page."
@@ -63,7 +63,10 @@ def save_correction(
 
 
 def on_made_public(video: Video) -> None:
-    """An open page lacks the marks that return, and would save over them."""
+    """Make open correction pages stale.
+
+    They lack the marks that are public again, and would overwrite them.
+    """
     Correction.objects.filter(video=video).update(version=F("version") + 1)
 
 

@@ -28,7 +28,8 @@ def correct(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
     video = get_object_or_404(study.videos, pk=video_id)
     if "clip" in request.GET:  # an open page asks often, as addresses expire and time can become private
         return JsonResponse({"clip": video_clip(video, Audience.MEMBERS)})
-    # Read before the truth: if a save comes between the two, this page is the one that is stale.
+    # Read the correction before the truth. If a save comes in between, this page counts as stale and loses
+    # nothing.
     correction = Correction.objects.filter(video=video).first() or Correction()
     results = queries.stored_truth([video]).get(video.pk, {})
     overruled, marks = correction.time_by_label, public_marks(correction.marks, video)

@@ -34,7 +34,7 @@ class Flag(NamedTuple):
 
 
 def chunk_flags(study: Study, assignment: Assignment, comparison: PeerComparison | None) -> list[Flag]:
-    """Drafts, practice clips and entry tests raise none."""
+    """The flags on one chunk. Drafts, practice clips and entry tests never have any."""
     if not _is_judged(assignment):
         return []
     return [*_effort_flags(*effort([assignment])), *_peer_flags(study, comparison)]
@@ -102,7 +102,7 @@ def _is_judged(assignment: Assignment) -> bool:
 
 
 def _as_one(by_number: dict[int, Flag], numbered: bool) -> Flag:
-    """The first chunk's reason stands for all."""
+    """Merge flags of one kind into one, with the first chunk's reason."""
     (first, flag), *others = by_number.items()
     if not numbered:
         return flag
@@ -111,7 +111,7 @@ def _as_one(by_number: dict[int, Flag], numbered: bool) -> Flag:
 
 
 def _habits(study: Study, people: set[int]) -> dict[int, list[Flag]]:
-    """What all of a person's work shows. Someone who marks at random can do well on one chunk by luck."""
+    """Flags from all of a person's work, as someone who marks at random can do well on one chunk by luck."""
     checks = Assignment.objects.filter(annotator__in=people, purpose=Purpose.CHECK).values("annotator")
     check_scores = dict(checks.annotate(mean=Avg("score")).values_list("annotator", "mean"))
     habits = {pk: list(_check_flags(study, check_scores.get(pk))) for pk in people}
@@ -145,7 +145,10 @@ def _agreement_flags(agreement: float | None, chunks: int, typical: float) -> It
 
 
 def _bias_flags(study: Study, profile: Profile, typical: Mapping[str, float]) -> Iterator[Flag]:
-    """One person who marks everything gives all the others a bias, so it must also stand out from theirs."""
+    """Flag a bias only if it also stands out from other people's.
+
+    One person who marks everything shifts all the rest.
+    """
     biases = {
         key: bias
         for key, label_profile in profile.labels.items()
@@ -178,6 +181,6 @@ def _peer_flags(study: Study, comparison: PeerComparison | None) -> Iterator[Fla
 
 
 def _as(study: Study, key: str) -> str:
-    """A study of one label need not name it."""
+    """The words that name a label in a flag. They are left out if the study has only one label."""
     label = study.scheme.get(key)
     return f" as “{label.name}”" if label and not study.scheme.only else ""

@@ -16,7 +16,10 @@ Reliabilities = Mapping[str, Reliability]
 
 
 class StoredConsensus(TypedDict):
-    """One label's, in one video. The last two are there once a job has compared the people."""
+    """The consensus on one label in one video.
+
+    The last two keys are added once a job has compared the people.
+    """
 
     agreed: list[Any]  # `ConsensusMark`s, as lists
     seen: list[Any]  # [[start_ms, end_ms]]
@@ -29,7 +32,7 @@ def as_stored(consensus: Consensus) -> StoredConsensus:
 
 
 def prepared_videos(study: Study) -> list[Video]:
-    """In Python's order of names, which is the commands' too. Databases each have their own."""
+    """The ready videos, sorted by name in Python as the commands do. Databases each sort differently."""
     return sorted(study.videos.filter(duration_ms__gt=0), key=lambda video: video.name)
 
 

@@ -18,7 +18,8 @@ class Analysis(models.Model):
 
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="analysis")
     changes = models.PositiveBigIntegerField(default=0)
-    all_changed_at = models.PositiveBigIntegerField(default=0)  # the last change that concerned every video
+    # The value of `changes` at the last change that affected every video.
+    all_changed_at = models.PositiveBigIntegerField(default=0)
 
     reliabilities = models.JSONField(default=dict)  # a `Reliability` for each label
     fitted_from = models.PositiveBigIntegerField(default=0)
@@ -42,7 +43,8 @@ class VideoConsensus(models.Model):
     lacks_labels = models.BooleanField(default=False)  # some people did not look for all of today's labels
     peer_comparisons = models.JSONField(default=dict)  # `PeerComparison`s by assignment id
 
-    changed_at = models.PositiveBigIntegerField(default=0)  # the last change to this video's marks
+    # The value of `Analysis.changes` when its marks last changed.
+    changed_at = models.PositiveBigIntegerField(default=0)
     made_from = models.PositiveBigIntegerField(default=0)
     fitted_from = models.PositiveBigIntegerField(default=0)
 

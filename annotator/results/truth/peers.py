@@ -1,4 +1,4 @@
-"""Someone's marks beside the consensus of everyone else."""
+"""Comparing one person's marks with the consensus of everyone else."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
@@ -16,9 +16,10 @@ POINT_MS = TOLERANCE_MS  # what a point weighs beside the marked time of states
 
 
 class PeerComparison(NamedTuple):
-    """One assignment, over the `shared_ms` that others saw too.
+    """One assignment compared with the others' consensus, over the `shared_ms` that they saw too.
 
-    `company` is the most others who saw any one instant. `labels` leaves out those that neither side marked.
+    `company` is the largest number of others who saw any one instant. `labels` leaves out labels that neither
+    side marked.
     """
 
     company: int
@@ -39,7 +40,10 @@ class PeerComparison(NamedTuple):
 def compare_with_peers(
     work: Mapping[int, list[Viewing]], merged: Mapping[str, Consensus]
 ) -> dict[int, PeerComparison]:
-    """For each assignment on one video that others have company on, whether it votes or not."""
+    """Compare each assignment on one video with the others, if anyone else saw its time.
+
+    It need not be a voter.
+    """
     people = {key: consensus.votes.count()[1] for key, consensus in merged.items()}
     found = {}
     for pk, viewings in work.items():
@@ -81,7 +85,10 @@ def mean_agreement(consensus: Consensus) -> float | None:
 
 
 def stored_comparisons(assignments: Iterable[Assignment]) -> dict[int, PeerComparison]:
-    """By assignment id, for those whose stretch someone else has marked too. One query."""
+    """The stored comparisons by assignment id, in one query.
+
+    An assignment that nobody else overlaps has none.
+    """
     videos = {assignment.pk: assignment.video_id for assignment in assignments}
     rows = VideoConsensus.objects.filter(video__in=set(videos.values())).values_list(
         "peer_comparisons", flat=True

@@ -1,4 +1,4 @@
-"""How many people each chunk is given."""
+"""How many people each chunk wants."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -29,7 +29,7 @@ def reset_wanted(study: Study, chunks: QuerySet[Chunk]) -> None:
     labelled_chunks(chunks).filter(coders__gt=0).update(wanted=F("coders"))
     chunks = chunks.filter(coders=0)
     labelled_chunks(chunks).filter(wanted__lt=fewest).update(wanted=fewest)
-    # Where a label is new, the people who came before it make a chunk want more than the most.
+    # Skip chunks whose earlier annotators missed a newer label, as those may want more than the maximum.
     plain = labelled_chunks(chunks).exclude(video__consensus__lacks_labels=True)
     plain.update(wanted=Greatest(fewest, Least(F("wanted"), F("submitted") + 1, most)))
 
@@ -37,7 +37,10 @@ def reset_wanted(study: Study, chunks: QuerySet[Chunk]) -> None:
 def count_wanted(
     study: Study, video: Video, chunks: Sequence[Chunk], merged: Mapping[str, Consensus]
 ) -> tuple[dict[int, int], bool]:
-    """By chunk id, the people that its least certain label wants. Also whether anyone missed a label."""
+    """By chunk id, the people that its least certain label wants.
+
+    Also returns whether anyone missed a label.
+    """
     fewest, most = bounds(study)
     visible = {chunk: Intervals([chunk.interval]) - video.private for chunk in chunks}
     wanted = {chunk.pk: (chunk.coders or fewest) if visible[chunk] else 0 for chunk in chunks}
@@ -69,7 +72,10 @@ def _people_on(visible: Intervals, merged: Sequence[Consensus]) -> int:
 
 
 def labelled_chunks(chunks: QuerySet[Chunk]) -> QuerySet[Chunk]:
-    """Everyone gets the practice clips and entry tests, so nobody is left to label them."""
+    """The chunks that are handed out for labelling.
+
+    Practice clips and entry tests are not, as everyone has seen them.
+    """
     return chunks.exclude(reference__use__in=WARM_UPS)
 
 

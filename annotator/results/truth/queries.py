@@ -49,13 +49,13 @@ class Result:
     overruled: Truth | None = None
 
     def decided_by(self, role: Role) -> Intervals:
-        """The time in which the checks of this role are the truth, as nothing overrules them there."""
+        """The time in which checks of this role are the truth, because nothing overrules them there."""
         others = (part for other, time in self.layers.items() if other not in CHECKING_ROLES for part in time)
         return self.layers.get(role, NO_TIME) - self.seen_by_crowd - Intervals(others)
 
     @cached_property
     def consensus(self) -> Truth:
-        """The crowd's alone."""
+        """The consensus without corrections."""
         return Truth.of(self.agreed, self.seen_by_crowd, self.label.free_text)
 
     @property
@@ -73,14 +73,17 @@ class Result:
 
     @cached_property
     def track(self) -> Track:
-        """The truth's times. A list of many videos needs no more, and is spared the work on the answers."""
+        """Only the truth's times, which is quicker than `truth` because it skips the answers."""
         if self.overruled or self.label.is_point:
             return self.truth.track
         return Track(Intervals(agreed[:2] for agreed in self.agreed), self.seen_by_crowd)
 
     @property
     def speaks_for_video(self) -> bool:
-        """Whether enough is known to give a share or a score for the video. One corrected mark is not."""
+        """Whether enough of the video is known to give it a share or a score.
+
+        One corrected mark is not enough.
+        """
         public_ms = self.video.duration_ms - self.video.private.total_ms
         return self.track.seen.total_ms >= min(FAIR_SAMPLE_MS, public_ms / 2)
 
@@ -91,7 +94,7 @@ def events_of(truth: Truth) -> list[Mark]:
 
 
 def stored_marks(key: str, truth: Truth) -> list[StoredMark]:
-    """As an editor takes them."""
+    """The truth as marks for an editor."""
     return [
         StoredMark(label=key, start_ms=start_ms, end_ms=end_ms, answers=dict(answers))
         for start_ms, end_ms, _, answers in events_of(truth)
@@ -103,7 +106,10 @@ Results = dict[int, dict[str, Result]]
 
 
 def stored_truth(videos: Iterable[Video]) -> Results:
-    """For videos of one study, in four queries. It may lag a moment behind the newest submission."""
+    """The stored truth of some videos of one study, in four queries.
+
+    It may lag a moment behind the newest work.
+    """
     videos = list(videos)
     return _results(videos, dict(VideoConsensus.objects.filter(video__in=videos).values_list("pk", "labels")))
 
@@ -146,7 +152,7 @@ def others_consensus(assignment: Assignment) -> dict[str, Track]:
 
 
 def is_current(study: Study) -> bool:
-    """Whether all that is stored takes in every mark."""
+    """Whether the stored results include every mark."""
     analysis = Analysis.objects.only("changes", "finished_from").filter(study=study).first()
     return analysis is None or analysis.current
 
@@ -212,7 +218,7 @@ def _of_crowd(video: Video, label: Label, row: StoredConsensus) -> Result:
 
 
 def _public(agreed: ConsensusMark, video: Video) -> Iterator[ConsensusMark]:
-    """It is cut as a person's mark is, and then loses its answers too."""
+    """Cut private time out of a consensus mark. A mark that is cut loses its answers, as a person's would."""
     whole = StoredMark(label="", start_ms=agreed.start_ms, end_ms=agreed.end_ms, answers={})
     for piece in public_marks([whole], video):
         answers = agreed.answers if piece == whole else {}
@@ -222,7 +228,10 @@ def _public(agreed: ConsensusMark, video: Video) -> Iterator[ConsensusMark]:
 def _overrule(
     study: Study, video: Video, results: Mapping[str, Result], overruling: list[Viewing]
 ) -> dict[str, Result]:
-    """The engine lays the layers over each other, as it does for training. It takes a lone voter as is."""
+    """Lay corrections, references and checks over the consensus, by the same engine code as training uses.
+
+    The consensus is passed as a single voter, whom the engine leaves unchanged.
+    """
     crowd = [
         viewing
         for key, result in results.items()

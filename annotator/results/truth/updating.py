@@ -43,7 +43,8 @@ Work = dict[int, list[Viewing]]
 
 def update_video(attempt: Attempt, video_id: int) -> None:
     """Merge one video again, with the reliabilities that are stored."""
-    # The count of changes is read before the marks, so a result never claims a change that it lacks.
+    # Read the change counter before the marks. If marks arrive in between, the result counts as outdated and
+    # is made again.
     analysis = Analysis.objects.defer("figures").filter(study__videos=video_id).first()
     video = Video.objects.select_related("study").filter(pk=video_id).first()
     if not analysis or not video:
@@ -81,7 +82,7 @@ def update_study(attempt: Attempt, study: int) -> None:
 
 @dataclass
 class Update:
-    """Merges videos and stores the results. It gathers on the way what the study's figures need."""
+    """Merges videos and stores the results, collecting the study's figures as it goes."""
 
     attempt: Attempt
     study: Study
@@ -92,7 +93,7 @@ class Update:
     free_text: set[str] = field(default_factory=set)  # questions that came in files, and read as free text
 
     def merge_all(self) -> dict[str, Any] | None:
-        """Gives the study's agreement, if anyone has voted."""
+        """Merge every video. Returns the study's agreement figures, or None if nobody has voted."""
         videos, scheme = merging.prepared_videos(self.study), self.study.scheme
         choices = {question["key"] for label in scheme for question in label.questions if question["choices"]}
         figures = agreement_figures(
@@ -110,7 +111,8 @@ class Update:
         return figures if figures["labels"] else None
 
     def merge(self, videos: Sequence[Video]) -> dict[Video, dict[str, Consensus]]:
-        # Chunks are read before marks. A submission between the two can then not make a chunk want too many.
+        # Read the chunks before the marks. Otherwise work submitted in between could make a chunk want too
+        # many people.
         chunks = self._labelled_chunks(videos)
         work: dict[str, Work] = defaultdict(dict)
         for pk, viewings in viewings_by_assignment(videos).items():
@@ -142,7 +144,9 @@ class Update:
             yield from ((video.name, results) for video, results in self.merge(batch).items() if results)
 
     def _labelled_chunks(self, videos: Sequence[Video]) -> Mapping[int, list[Chunk]]:
-        """Imported people are counted again first, as new chunks or private time change what they cover."""
+        """The videos' chunks, recounted first, as new chunks or private time change what imported work
+        covers.
+        """
         imported = voting(Assignment.objects.filter(video__in=videos, chunk=None))
         if video_ids := set(imported.values_list("video", flat=True)):
             with commit_in_turn(self.attempt, self.study.pk):

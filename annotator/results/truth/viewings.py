@@ -19,7 +19,10 @@ from engine.marks import Mark, Point, Role, Viewing
 
 
 def rule_of(study: Study) -> Rule:
-    """It has no shortest length, so raising a label's in mid-study drops none of the earlier marks."""
+    """The study's consensus rule.
+
+    It has no minimum length, so raising a label's minimum drops no earlier marks.
+    """
     groups = tuple(tuple(label.key for label in group) for group in study.scheme.groups.values())
     return Rule(study.consensus_rule, groups)
 
@@ -89,7 +92,7 @@ def unvoted_viewings(videos: Iterable[Video]) -> list[Viewing]:
 
 
 def truth_viewings(videos: Iterable[Video]) -> list[Viewing]:
-    """All that the truth is made from, for those who must work it out for only some of a study's videos."""
+    """Every viewing that the truth is made from, for callers that compute it for only some videos."""
     videos = list(videos)
     return voting_viewings(videos) + unvoted_viewings(videos)
 

@@ -10,7 +10,7 @@ from annotator.studies.videos import films
 
 
 def film_of(example: Example, audience: Audience) -> Film | None:
-    """None until it is cut, and while any of it is private."""
+    """The example's film, or None if it has not been cut yet or any of it is private."""
     return None if example.is_private else films.film_for(example.video, example.interval, audience)
 
 

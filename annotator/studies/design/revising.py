@@ -1,4 +1,4 @@
-"""From a scheme as it is and as someone wants it, the rows that it should have. Nothing here writes."""
+"""Working out a scheme's new rows from the stored labels and the requested ones. Nothing here writes."""
 
 from collections.abc import Collection, Sequence
 from copy import copy
@@ -12,7 +12,7 @@ from engine.scheme import LabelSpec, Question
 
 @dataclass(frozen=True)
 class Wish:
-    """One label as it should be. It means the label with its key or, if it has none, with its name."""
+    """One label as the user wants it. It refers to a stored label by key or, without a key, by name."""
 
     spec: LabelSpec
     retired: bool = False
@@ -92,7 +92,10 @@ def _revised(before: Label, wish: Wish, others: Sequence[LabelSpec]) -> Label:
 
 
 def _with_column(question: Question, earlier: Sequence[Question], wish: Wish) -> Question:
-    """A column holds the answers to one question, so other words typed over that one get a new column."""
+    """Choose the question's column.
+
+    A question whose text was replaced gets a new one, so that answers do not mix.
+    """
     same = [each["key"] for each in earlier if _words(each) == _words(question)]
     key = question["key"]
     is_anothers = key not in same and any(each["key"] == key for each in earlier)

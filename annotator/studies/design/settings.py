@@ -102,7 +102,7 @@ class Settings:
         return with_settings(self.study, changed), self._merged_wishes(changes)
 
     def _merged_wishes(self, changes: dict[str, Any]) -> list[Wish]:
-        """The typed labels, except where only someone else changed one. Then those that others added."""
+        """The submitted labels, merged with what others have changed or added since the page was shown."""
         stored = {label.key: Wish.of(label) for label in self.study.scheme}
         wishes = []
         for wish in self.wishes:
@@ -115,7 +115,10 @@ class Settings:
 
 
 def with_settings(study: Study, changes: dict[str, Any]) -> Study:
-    """A copy, for `save_design`. Rules between two settings are checked here, on what will be stored."""
+    """A copy of the study with these settings, for `save_design`.
+
+    Rules that span two settings are checked here.
+    """
     study = copy(study)
     for name, value in changes.items():
         setattr(study, name, value)

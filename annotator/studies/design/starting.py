@@ -36,7 +36,7 @@ def starts_for(user: User, besides: Study | None = None) -> list[tuple[str, str]
 
 
 def read_start(user: User, start: str, file: UploadedFile | None = None) -> Start:
-    """A file, if there is one, comes before the menu's choice."""
+    """The labels to start from. An uploaded file takes precedence over the menu."""
     if file:
         return _from_file(Source(file.name or "The file", file.read(MAX_TREE_BYTES + 1)))
     if start not in dict(starts_for(user)):

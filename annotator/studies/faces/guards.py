@@ -1,4 +1,4 @@
-"""What must wait for the owner's choice, or for the blurring."""
+"""Checks that hold things up until an owner has chosen whether to blur faces, or the blurring is done."""
 
 from annotator.studies.faces.jobs import search_jobs
 from annotator.studies.models import Study, Video
@@ -10,7 +10,7 @@ UNCHOSEN = "Strangers will see these videos, so first choose whether to blur fac
 
 
 def require_choice(study: Study) -> None:
-    """Before any way in is opened to people whom the study does not know."""
+    """Call this before opening the study to people whom it does not know."""
     if study.blur_faces is None:
         raise InputError(UNCHOSEN)
 

@@ -17,7 +17,7 @@ FOLLOW = JobKind(SEARCH.function, SEARCH.title, Lane.LONG, Urgency.AWAITED)
 
 
 def request_search(video: Video) -> None:
-    """If there is anything to do. Time that was private must first be back in the proxy."""
+    """Request a search if one is needed. It waits until newly public time is back in the proxy."""
     if not video.study.blur_faces or video.state != Video.State.READY:
         return
     to_search = unsearched(video) - video.black

@@ -18,7 +18,10 @@ MAX_DRAWN_MINUTES = 10
 
 
 def note_change(video_id: int, blurs_anew: bool = True) -> None:
-    """Call this under the study's lock. Without `blurs_anew`, the films that there are stay valid."""
+    """Record a change to the boxes, under the study's lock.
+
+    Without `blurs_anew`, existing films stay valid.
+    """
     search, _ = FaceSearch.objects.get_or_create(video_id=video_id)
     search.is_following = DrawnBox.objects.filter(video=video_id, path__isnull=True).exists()
     search.version += blurs_anew
@@ -36,7 +39,7 @@ def set_blurred(box: FoundBox, blurred: bool) -> None:
 
 @transaction.atomic
 def add_drawn(video: Video, **drawing: Any) -> DrawnBox:
-    """The same drawing again gives the same box."""
+    """Add a drawn box. Sending the same drawing twice adds it once."""
     lock_study(video.study_id)
     if video.state != Video.State.READY or not video.study.blur_faces:
         raise InputError("Boxes can be drawn once the video is ready and the study's settings blur faces.")
@@ -72,13 +75,13 @@ def delete_drawn(box: DrawnBox) -> None:
 
 
 def follow_again(video: Video) -> None:
-    """Other pictures are black now, and a box that was followed through the black went astray."""
+    """Follow the drawn boxes again after private time has changed, as following gets lost in black frames."""
     if video.drawn_boxes.filter(follows=True).update(path=None, version=F("version") + 1):
         note_change(video.pk)
 
 
 def _lay_path(box: DrawnBox) -> None:
-    """Following takes the pictures, so it is left to the job."""
+    """Work out the box's path. Following the picture needs the video's frames, so that is left to the job."""
     fps = box.video.fps
     box.path = (
         None if box.follows else through_keyframes(box.frames(fps), box.boxes_by_frame(fps)).rounded_boxes()

@@ -37,7 +37,10 @@ def review(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
 @owner
 @require_POST
 def choose(request: HttpRequest, study: Study) -> HttpResponse:
-    """The first choice only, so that a stale page cannot turn blurring off."""
+    """Store the owner's first choice.
+
+    Later ones are ignored, so that a stale page cannot turn blurring off.
+    """
     with transaction.atomic():
         lock_study(study.pk)
         study.refresh_from_db()

@@ -26,7 +26,7 @@ def first_account_path() -> str | None:
 
 @transaction.atomic
 def create_first_account(user: User) -> None:
-    """It runs the installation, and owns the studies that commands made before it."""
+    """Create the administrator. They become the owner of any studies that commands made earlier."""
     user.is_admin = True
     user.save()
     for study in Study.objects.filter(members=None):
@@ -50,7 +50,10 @@ def has_no_need(user: User, invitation: Invitation) -> bool:
 
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> None:
-    """Stores the user too, if new. Someone who has no need of an invitation leaves it for its guest."""
+    """Accept an invitation, and save the user if they are new.
+
+    If it would give them nothing, it stays unused.
+    """
     lock_study(invitation.study_id)
     if has_no_need(user, invitation):
         return

@@ -32,7 +32,7 @@ def change_role(member: Member, role: str | None, replace_links: bool = False) -
 
 
 def _shut_out(owner: Member, replace_links: bool) -> None:
-    """The invitations that they could come back by stay open, under new links that any owner can send."""
+    """Give new links to the invitations that this former owner has seen, so that they cannot rejoin."""
     seen = invitations_seen_by(owner)
     renew_tokens(seen)
     seen.update(made_by=None)

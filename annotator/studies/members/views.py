@@ -86,7 +86,7 @@ def _member(study: Study, member_id: int) -> Member:
 
 
 def _change_role(request: HttpRequest, member: Member, role: str | None) -> HttpResponse:
-    """A GET asks what becomes of the links that an owner has seen."""
+    """A GET shows a confirmation, which asks whether to replace the links that the owner has seen."""
     study, invitations = member.study, roles.invitations_seen_by(member).count()
     was_owner = member.role == Member.Role.OWNER
     if request.method != "POST":

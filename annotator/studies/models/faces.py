@@ -37,7 +37,7 @@ class FoundBox(MovingBox):
     """What the detector took for a face."""
 
     video = models.ForeignKey(Video, models.CASCADE, related_name="found_boxes")
-    doubtful = models.BooleanField()  # the detector's view, which `blurred` starts from
+    doubtful = models.BooleanField()  # the detector's opinion, which sets the first value of `blurred`
     blurred = models.BooleanField()
     sample = models.JSONField()  # its clearest view, as {"time_ms", "box"}
 
@@ -47,7 +47,7 @@ class FoundBox(MovingBox):
 
 
 class DrawnBox(MovingBox):
-    """An owner's own."""
+    """A box that an owner drew by hand."""
 
     video = models.ForeignKey(Video, models.CASCADE, related_name="drawn_boxes")
     keyframes = models.JSONField()  # {"time_ms", "box"}, in order

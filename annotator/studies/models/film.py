@@ -19,7 +19,8 @@ class Film(models.Model):
     video = models.ForeignKey(Video, models.CASCADE, related_name="films")
     start_ms = models.PositiveIntegerField()
     end_ms = models.PositiveIntegerField()
-    audience = models.PositiveSmallIntegerField(choices=Audience)  # the least trusted that is given it
+    # The least trusted audience that may see it.
+    audience = models.PositiveSmallIntegerField(choices=Audience)
     made_by = models.JSONField()  # a `Recipe`
     key = models.CharField(max_length=500)  # the video's `proxy_key`, if the recipe adds nothing to that
     thumbnails = models.JSONField(default=dict)

@@ -156,12 +156,15 @@ class Scheme:
         raise InputError(f"{problem}. Its labels are: {', '.join(self.keys)}.")
 
     def use(self, keys: Iterable[str]) -> None:
-        """Note that marks of these labels are being stored. The caller holds the study's lock."""
+        """Mark these labels as used, because marks of them are being stored.
+
+        The caller holds the study's lock.
+        """
         if unused := [self[key] for key in keys if not self[key].used]:
             Label.objects.filter(pk__in=[label.pk for label in unused]).update(used=True)
 
     def for_assignment(self) -> dict[str, Any]:
-        """The fields by which an assignment keeps the scheme as it is now."""
+        """The fields in which a new assignment records the present scheme."""
         keys = [label.key for label in self.active]
         self.use(keys)
         return {"labels": keys, "snapshot": Snapshot.of(self.study_id, self.specs)}

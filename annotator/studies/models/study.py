@@ -87,7 +87,7 @@ class Study(models.Model):
         return self.read_scheme()
 
     def read_scheme(self) -> Scheme:
-        """As it is now, for whoever has just taken the study's lock."""
+        """Read the scheme afresh. Use this after taking the study's lock."""
         return Scheme(self.pk, labels_of(self.pk))
 
     def forget_scheme(self) -> None:
@@ -105,7 +105,8 @@ class Example(models.Model):
     video = models.ForeignKey("studies.Video", models.CASCADE, related_name="examples")
     start_ms = models.PositiveIntegerField()
     end_ms = models.PositiveIntegerField()
-    label = models.ForeignKey(Label, models.SET_NULL, null=True, related_name="examples")  # or of them all
+    # Null if it illustrates the whole scheme.
+    label = models.ForeignKey(Label, models.SET_NULL, null=True, related_name="examples")
     caption = models.CharField(max_length=300)
 
     class Meta:

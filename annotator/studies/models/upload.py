@@ -12,7 +12,7 @@ class Upload(models.Model):
     token = models.CharField(max_length=32, unique=True, default=new_token)
     name = models.CharField(max_length=255)
     size = models.PositiveBigIntegerField()
-    fingerprint = models.CharField(max_length=100, blank=True)  # by which the sender knows the file again
+    fingerprint = models.CharField(max_length=100, blank=True)  # lets the sender resume the same file
 
     received = models.PositiveBigIntegerField(default=0)
     pieces = models.JSONField(default=list)  # names in the folder, in order

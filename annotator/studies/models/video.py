@@ -36,7 +36,8 @@ class Video(models.Model):
     content_hash = models.CharField(max_length=64)
     source_key = models.CharField(max_length=500)  # if it has chapters, the first
     began_at = models.DateTimeField(null=True)  # by the camera's clock
-    stands_alone = models.BooleanField(default=False)  # an owner said that it is no chapter of another
+    # An owner said that it is not a chapter of another video.
+    stands_alone = models.BooleanField(default=False)
 
     state = models.CharField(max_length=10, choices=State, default=State.PREPARING)
     duration_ms = models.PositiveIntegerField(default=0)
@@ -46,7 +47,7 @@ class Video(models.Model):
     proxy_key = models.CharField(max_length=500, blank=True)  # silent, unblurred, and black where private
     motion_key = models.CharField(max_length=500, blank=True)
     has_sound = models.BooleanField(null=True)  # unknown until the study first wants it
-    sound_key = models.CharField(max_length=500, blank=True)  # all of it, like the source: never served
+    sound_key = models.CharField(max_length=500, blank=True)  # includes private time, so it is never served
     warnings = models.JSONField(default=list)
 
     blacked_out = models.JSONField(default=list)  # the private stretches that the stored proxy hides
@@ -111,8 +112,9 @@ class Chunk(models.Model):
     wanted = models.PositiveSmallIntegerField()  # people in all
     priority = models.FloatField(default=0)  # higher goes out first
 
-    # `work` keeps these three.
-    coders = models.PositiveSmallIntegerField(default=0)  # if it is the coders', all the people that it wants
+    # `work` maintains these three.
+    # If it was given to coders, the number of people that it wants.
+    coders = models.PositiveSmallIntegerField(default=0)
     taken = models.PositiveSmallIntegerField(default=0)
     submitted = models.PositiveSmallIntegerField(default=0)
 

@@ -1,1 +1,4 @@
-"""A restored study waits for an owner, as its backup knows nothing of what was revoked or hidden since."""
+"""A restored study is suspended until an owner resumes it.
+
+Its backup may have links that were since revoked, or time that was since made private.
+"""

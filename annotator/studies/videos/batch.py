@@ -68,7 +68,7 @@ def find_chapters(study: Study, files: dict[Path, VideoInfo]) -> list[list[Path]
     """The files that continue one recording, unless the study or the table treats them as several videos."""
     parts = {}
     for file, info in files.items():
-        with suppress(InputError, OSError):  # it is reported when its turn comes
+        with suppress(InputError, OSError):  # the error is reported when the file is ingested
             parts[file] = read_part(file, info.name)
     known = list(study.videos.values_list("name", flat=True))
 
@@ -89,7 +89,10 @@ def _details(info: VideoInfo) -> dict[str, str]:
 
 
 def ingest_files(study: Study, chapters: dict[Path, VideoInfo], release: bool) -> Added:
-    """For a video that is there already, this only fills what is blank and resumes what was stopped."""
+    """Add the files to the study.
+
+    For a video that it has already, only fill in blank details and resume its jobs.
+    """
     info, named = next(iter(chapters.values())), {file: chapter.name for file, chapter in chapters.items()}
     details = {"recorder": info.recorder, "scenario": info.scenario}
     video, is_new = added = add_video(study, named, released=release and not study.blur_faces, **details)  # type: ignore[arg-type]

@@ -1,4 +1,4 @@
-"""What a player is given. Addresses expire, so ask again rather than keep them."""
+"""The addresses and details that a player needs. The addresses expire, so do not store them."""
 
 from hashlib import sha256
 from typing import Any

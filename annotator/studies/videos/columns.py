@@ -92,7 +92,10 @@ class Filter:
 
 
 def ensure_columns(study: Study, names: Iterable[str]) -> dict[str, str]:
-    """Adds those that the locked study lacks. Gives the study's spelling of each name."""
+    """Add any missing columns, and return the study's spelling of each name.
+
+    The caller holds the study's lock.
+    """
     known = {name_key(name): name for name in study.video_columns}
     spellings = {}
     for typed in names:

@@ -8,7 +8,7 @@ from engine.video.recipe import Cover
 
 
 def search_of(video: Video) -> FaceSearch:
-    """Unsaved, if it has not begun."""
+    """The video's search, or an unsaved one if none has begun."""
     return getattr(video, "face_search", None) or FaceSearch(video_id=video.pk)
 
 
@@ -25,7 +25,7 @@ def cover_version(video: Video) -> str | None:
 
 
 def boxes_in(video: Video, stretch: Interval, **of_found: bool) -> list[FoundBox | DrawnBox]:
-    """Those that have a path."""
+    """The boxes in a stretch whose path has been worked out."""
     overlapping = {"start_ms__lt": stretch.end_ms, "end_ms__gt": stretch.start_ms, "path__isnull": False}
     return [*video.found_boxes.filter(**overlapping, **of_found), *video.drawn_boxes.filter(**overlapping)]
 

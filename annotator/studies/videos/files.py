@@ -44,7 +44,7 @@ def discard(*keys: str) -> None:
 
 
 def put_away(key: str) -> str:
-    """Moves a film to the key beside it for which no address is ever signed, and gives that key."""
+    """Move a film to a key that is never served, and return that key."""
     new_key = f"{posixpath.dirname(key)}/withdrawn.mp4"
     media.move(key, new_key)
     return new_key
@@ -56,7 +56,10 @@ def withdraw(attempt: Attempt, proxy_key: str) -> None:
 
 @contextmanager
 def fetched_source(video: Video) -> Iterator[list[Path]]:
-    """Its chapters in order, or its one file. They hold everything, so films come from `rendering` alone."""
+    """The original files, in order.
+
+    They include private time, so only `rendering` may make films from them.
+    """
     with ExitStack() as stack:
         yield [stack.enter_context(media.fetched(file.key)) for file in video.source_files]
 

@@ -18,7 +18,7 @@ from engine.intervals import Interval
 
 
 def film_for(video: Video, stretch: Interval, audience: Audience) -> Film | None:
-    """Of the films that they may be given, the one that hides least."""
+    """Of the films that this audience may see, the one that hides least."""
     return next(
         (film for film in _films_of(video.pk, *stretch, audience) if _may_be_shown(film, video)), None
     )
@@ -59,14 +59,14 @@ def refresh(video: Video, awaited: bool = False) -> None:
 
 
 def remove_replaced(video: Video) -> None:
-    """Those that hid more than they need, now that their stretch has all the films that it should."""
+    """Remove films that hide more than is needed, once their replacements are ready."""
     wanted, waiting = set(orders(video)), {order.stretch for order in lacking(video)}
     unwanted = (film for film in video.films.all() if _order_of(film) not in wanted)
     _remove(video, [film for film in unwanted if film.interval not in waiting])
 
 
 def _remove(video: Video, films: Iterable[Film]) -> None:
-    """Deletes them and their files, which ends their addresses. The proxy is left to the video."""
+    """Delete films and their files, so that their addresses stop working. The proxy's file is kept."""
     for film in films:
         discard(*{film.key, film.waveform_key, *film.sheets} - {video.proxy_key})
         film.delete()
@@ -78,7 +78,7 @@ def _may_be_shown(film: Film, video: Video) -> bool:
 
 
 def _withdraw_proxy(video: Video) -> None:
-    """It is kept, out of reach, until the next has been made from it."""
+    """Stop serving the proxy. Its file is kept until the next proxy has been made from it."""
     if video.proxy_key:
         WITHDRAW.request(None, proxy_key=video.proxy_key)  # a short job: the long one may have to queue
         video.withdrawn_key, video.proxy_key = video.proxy_key, ""
@@ -87,7 +87,7 @@ def _withdraw_proxy(video: Video) -> None:
 
 
 def _flag_chunks(video: Video, shown: list[Film]) -> None:
-    """So that handing out need not look at films."""
+    """Record on each chunk whether its film is ready, so that handing out need not query the films."""
     filmed = {film.interval for film in shown if film.audience == Audience.CROWD}
     for chunk in video.chunks.all():
         if chunk.withdrawn == (chunk.interval in filmed):

@@ -21,7 +21,10 @@ EXPIRE_UPLOADS = JobKind(uploads.expire, "Clearing old uploads")
 
 
 def request_preparing(video: Video, awaited: bool = False) -> Job:
-    """When its private time has changed, people who were watching the video are waiting for it."""
+    """Request the video's films.
+
+    After a change of private time this is urgent, as people are waiting to watch.
+    """
     if video.state == Video.State.AWAITED:
         raise InputError(f"The study has only marks for {video.name}. Add the video's file first.")
     awaited = awaited or bool(video.withdrawn_key) or video.blacked_out != video.private_stretches
@@ -30,7 +33,7 @@ def request_preparing(video: Video, awaited: bool = False) -> Job:
 
 
 def open_jobs(kind: JobKind, argument: str, ids: Iterable[int]) -> dict[int, Job]:
-    """For each id its latest job, unless that is done. A running one stands for the one queued behind it."""
+    """For each id its latest job, unless that is done. A running job is preferred to one queued behind it."""
     keys = [kind.key(**{argument: each}) for each in ids]
     latest: dict[int, Job] = {}
     for job in Job.objects.filter(key__in=keys).order_by("pk"):

@@ -71,7 +71,7 @@ def add_video(
             chapter.key = f"{folder}/source{number or ''}{suffix_of(chapter.name)}"
             media.put(path if move else Path(shutil.copyfile(path, scratch / "source")), chapter.key)
         with transaction.atomic():
-            lock_study(study.pk)  # names and contents are taken in turn
+            lock_study(study.pk)  # so that two uploads cannot take the same name or content
             if twin := _twin(study, hashes):
                 return Added(twin, False)
             fields["recorder"] = _known_spelling(study, str(fields.get("recorder", "")))
@@ -106,7 +106,10 @@ def joined_hash(hashes: Sequence[str]) -> str:
 
 
 def _twin(study: Study, hashes: Sequence[str]) -> Video | None:
-    """The video that has all of these files already. It is an error if the study has only some."""
+    """The video that already has all of these files, if any.
+
+    It is an error if the study has only some of them.
+    """
     holders = list(study.videos.filter(Q(content_hash__in=hashes) | Q(chapters__content_hash__in=hashes)))
     if holders and not {file.content_hash for file in holders[0].source_files} >= set(hashes):
         raise PartlyKnownError(
@@ -122,7 +125,10 @@ def _awaited_as(study: Study, name: str) -> Video | None:
 
 
 def _fill_in(video: Video, name: str, length_ms: int, fields: dict[str, object]) -> Video:
-    """`length_ms` is what the file says of itself, which is enough to tell a wrong video."""
+    """Attach the file to a video that so far has only marks.
+
+    `length_ms`, from its header, catches a wrong file.
+    """
     name = name if name.casefold() == video.name.casefold() else free_name(video.study, name)
     given = {field: value for field, value in fields.items() if not getattr(video, field)}
     Video.objects.filter(pk=video.pk).update(name=name, state=Video.State.PREPARING, **given)
@@ -146,13 +152,13 @@ def tidy_name(name: str) -> str:
 
 
 def suffix_of(name: str) -> str:
-    """Bare streams are recognised partly by their extension."""
+    """The file's extension. It is kept because FFmpeg needs it to recognise bare streams."""
     suffix = PurePosixPath(name).suffix.lower()
     return suffix if re.fullmatch(r"\.[a-z0-9]{1,5}", suffix) else ""
 
 
 def free_name(study: Study, name: str) -> str:
-    """Every camera calls its first film the same."""
+    """A name that no other video has. Different cameras often give their files the same name."""
     stem, suffix = name[: len(name) - len(suffix_of(name))], name[len(name) - len(suffix_of(name)) :]
     candidates = (name if number == 1 else f"{stem} ({number}){suffix}" for number in count(1))
     return next(each for each in candidates if not study.videos.filter(name__iexact=each).exists())
@@ -192,9 +198,10 @@ def _known_spelling(study: Study, recorder: str) -> str:
 
 
 def recut(video: Video, study: Study) -> bool:
-    """Give the video the chunks that the locked study asks for. False if work on its own has begun.
+    """Cut the video into chunks by the study's settings.
 
-    They have no films until `films.refresh` is called.
+    Returns False, and changes nothing, if work on it has begun. The caller holds the study's lock, and calls
+    `films.refresh` to get films for the new chunks.
     """
     plan = plan_chunks(video.duration_ms, study.chunk_s, study.overlap_s)
     if plan == [chunk.interval for chunk in video.chunks.all()]:

@@ -53,7 +53,7 @@ def prepare(attempt: Attempt, video_id: int) -> None:
             media.put(renderer.new_proxy, video.proxy_key)
         with commit_in_turn(attempt, video.study_id):
             current = Video.objects.filter(pk=video.pk).first()
-            # A change of either has asked for another run.
+            # If either has changed, another run has been requested, so this result can be dropped.
             if current and (current.private, current.proxy_key) == at_start:
                 _publish(video, current, made, chunks)
                 keep()
@@ -97,7 +97,7 @@ def _hide(renderer: Renderer, progress: Progress) -> None:
 
 
 def _store_sound(renderer: Renderer, folder: str, progress: Progress) -> None:
-    """It is kept, so that later films need not read the source."""
+    """Store the soundtrack, so that later films need not read the source."""
     video, path = renderer.video, renderer.scratch / "sound.pcm"
     found = extract_sound(renderer.source, path, name=video.name, progress=progress)
     video.has_sound, video.warnings = found.has_sound, [*video.warnings, *found.warnings]
@@ -139,7 +139,10 @@ def _stored(path: Path, folder: str) -> str:
 
 
 def _publish(video: Video, earlier: Video, made: list[Film], first_chunks: list[Interval] | None) -> None:
-    """People often change the settings while their videos are prepared, so the films are checked again."""
+    """Record the new films.
+
+    They are checked again, as the settings may have changed while they were being made.
+    """
     video.state = Video.State.READY
     video.save(update_fields=_MADE)
     if video.proxy_key != earlier.proxy_key:
@@ -155,7 +158,7 @@ def _publish(video: Video, earlier: Video, made: list[Film], first_chunks: list[
     films.remove_replaced(video)
     films.refresh(video)
     if first_chunks:
-        if earlier.duration_ms:  # its marks came before it
+        if earlier.duration_ms:  # its marks were imported before its file
             events.LENGTH_CHANGED.announce(video)
         events.VIDEO_READY.announce(video)
     elif earlier.blacked_out != video.blacked_out:

@@ -27,7 +27,7 @@ def may_hear(study: Study, audience: Audience) -> bool:
 
 
 def recipe_for(video: Video, stretch: Interval, audience: Audience) -> Recipe | None:
-    """None if they may see nothing yet, as the faces to hide from them are still being looked for."""
+    """The recipe for an audience, or None while the faces to hide from it are still being looked for."""
     faces = "" if audience == Audience.MEMBERS else cover_version(video)
     if faces is None:
         return None

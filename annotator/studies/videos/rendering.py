@@ -1,4 +1,4 @@
-"""The one way from a recipe to a film. Nothing that is served reads the source by another."""
+"""Making a film from a recipe. Every film that is served is made here."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -78,7 +78,7 @@ class Renderer:
         return self.new_proxy or self._stack.enter_context(fetched_proxy(self.video))
 
     def _covered_proxy(self, faces: str, progress: Progress) -> Path:
-        """A whole film that is blurred already will do, so that a new example needs no encoding."""
+        """The blurred proxy. An existing blurred film is reused, so that a new example needs no encoding."""
         video, path = self.video, self.scratch / "covered.mp4"
         for film in video.films.filter(**video.interval._asdict()):
             if (film.recipe.faces, film.recipe.private) == (faces, video.private):

@@ -56,7 +56,7 @@ async def _in_thread(work: Callable[[], Result]) -> Result:
         try:
             return work()
         finally:
-            connection.close()  # no request of Django's will
+            connection.close()  # this runs outside Django's request cycle, which would close it
 
     return await run_in_threadpool(run)
 

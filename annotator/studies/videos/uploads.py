@@ -43,15 +43,15 @@ def begin(study: Study, name: str, size: int, fingerprint: str = "") -> Upload:
 
 
 def check_again(upload: Upload) -> None:
-    """Its check may have failed or been cancelled."""
+    """Request the upload's check again, after it failed or was cancelled."""
     if upload.complete:
         JOIN_UPLOAD.request(upload.study_id, subject=upload.name, upload_id=upload.pk)
 
 
 def add_piece(upload: Upload, piece: Path) -> Upload | None:
-    """Appends a piece to the upload as it stood when it was read, unless another sender was first.
+    """Append a piece, unless another request has added one since `upload` was read.
 
-    Returns the upload as it stands now; None if it has been removed.
+    Returns the upload as it is now, or None if it has been removed.
     """
     name, received = secrets.token_hex(6), upload.received + piece.stat().st_size
     media.put(piece, f"{upload.folder}/{name}")

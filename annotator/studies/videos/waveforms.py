@@ -1,4 +1,4 @@
-"""Waveforms pass through the server, as a page may play a file from a bucket but not read one."""
+"""Serving waveforms. They pass through the server, as a page's script may not read files from a bucket."""
 
 from django.core import signing
 from django.http import Http404, HttpRequest, HttpResponse

@@ -24,7 +24,7 @@ from engine.errors import InputError
 
 
 def chosen(rows: QuerySet[Any], ids: list[int] | None, what: str) -> list[Any]:
-    """All of them if no ids are given."""
+    """The rows with these ids, or all of them if no ids are given."""
     found = {row.pk: row for row in rows}
     if missing := [each for each in ids or () if each not in found]:
         raise InputError(f"There is no {what} with the id {missing[0]} to choose here.")

@@ -1,4 +1,4 @@
-"""Giving a coder a video or a chunk, and all that can then happen to it."""
+"""Giving a coder a video or a chunk, and opening, locking and taking back that duty."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -57,7 +57,7 @@ def other_work(study: Study) -> QuerySet[Assignment]:
 
 @transaction.atomic
 def give(coder: Annotator, piece: Piece) -> Duty:
-    """Giving it again changes nothing."""
+    """Give a coder a video or a chunk. Giving it again changes nothing."""
     lock_study(coder.study_id)
     video, duties = piece.video, coder.duties.filter(video=piece.video)
     if same := duties.filter(chunk=piece.chunk).first():
@@ -93,7 +93,7 @@ def store(study: Study, given: Sequence[tuple[Annotator, Piece]]) -> list[Duty]:
 
 @transaction.atomic
 def take_back(study: Study, duties: QuerySet[Duty]) -> int:
-    """Their drafts go with them. Gives how many there were."""
+    """Take duties back and delete their drafts. Returns how many were taken back."""
     lock_study(study.pk)
     work = Assignment.objects.filter(duty__in=duties)
     if counting.submitted(work).exists():
@@ -127,7 +127,7 @@ def change_plan(study: Study, **changes: object) -> None:
 
 
 def _note_shown_names(study: Study) -> None:
-    """Hiding them later does not make the coding blind, and the methods paragraph must know."""
+    """Record that coders have seen video names. The methods paragraph must not call such coding blind."""
     if duties_of(study).exists():
         CodingPlan.objects.filter(study=study, hide_names=False).update(names_shown=True)
 
@@ -138,7 +138,10 @@ def _count_again(study: Study, video_ids: Iterable[int]) -> None:
 
 
 def own_duties(coder: Annotator) -> QuerySet[Duty]:
-    """What the coder may see now. Owners can watch any video, so they need not release their own."""
+    """The duties that the coder may open now.
+
+    An owner's videos need not be released, as owners can watch any.
+    """
     if coder.excluded:
         return Duty.objects.none()
     is_owner = (
@@ -154,7 +157,10 @@ def require_unlocked(assignment: Assignment) -> None:
 
 @transaction.atomic
 def open_duty(ticket: Ticket, number: int, reopen: bool = False) -> Assignment | None:
-    """The coder's latest work on it, unless it is closed to them. Reopening adds the labels that are new."""
+    """The coder's latest assignment for this duty, unless it is closed to them.
+
+    Reopening adds any new labels.
+    """
     coder = ticket.annotator
     lock_study(coder.study_id)
     duty = own_duties(coder).filter(number=number, locked=False).first()

@@ -24,7 +24,7 @@ def coders_of(study: Study) -> QuerySet[Annotator]:
 
 @transaction.atomic
 def add_coders(study: Study, names: Sequence[str]) -> list[Annotator]:
-    """Someone whom the study knows by that name, from a link or an import, stays the same person."""
+    """Add coders by name. A name that the study knows from a link or an import stays the same person."""
     people.ensure_links(study, names)
     wanted = set(map(name_key, names))
     named = [each for each in study.annotators.exclude(identity="") if name_key(each.identity) in wanted]
@@ -40,7 +40,7 @@ def add_coders(study: Study, names: Sequence[str]) -> list[Annotator]:
 
 @transaction.atomic
 def own_ticket(study: Study, user: User) -> Ticket:
-    """An owner's way to their own list. It makes them a coder, if they are none yet."""
+    """An owner's ticket to their own list. This makes them a coder if they are not one yet."""
     lock_study(study.pk)
     coder = coders_of(study).filter(user=user).first() or add_coders(study, [user.email])[0]
     study.annotators.filter(pk=coder.pk).update(user=user)

@@ -28,7 +28,10 @@ class Shared(NamedTuple):
 
 
 def holders_of(study: Study, videos: Sequence[Video], unit: str) -> Holders:
-    """A video that was begun in chunks goes on in chunks. One with coders' imported marks is left alone."""
+    """The coders who hold each piece.
+
+    A video that was begun in chunks stays in chunks. A video with coders' imported marks is left out.
+    """
     done_elsewhere = set(duties.other_work(study).values_list("video", flat=True))
     chunks, given = defaultdict(list), defaultdict[tuple[int, int | None], list[int]](list)
     for chunk in Chunk.objects.filter(video__study=study):
@@ -61,7 +64,7 @@ def share_out(
     rng: Random | None = None,
     **terms: object,
 ) -> Shared:
-    """Gives out what nobody has, and moves nothing. `terms` are fields of the plan, which keeps them."""
+    """Share out the pieces that nobody has, and move none. `terms` are saved in the study's `CodingPlan`."""
     lock_study(study.pk)
     duties.change_plan(study, **terms)
     plan, rng = CodingPlan.of(study), rng or SystemRandom()
@@ -72,7 +75,7 @@ def share_out(
     holders = holders_of(study, videos, plan.unit)
     doubled = set(_draw_doubles(holders, plan, rng))
     given = list(_deal(holders, doubled, coders, plan.condition, shown_suggestions(study), rng))
-    rng.shuffle(given)  # or a list's order would tell its conditions, and what was drawn
+    rng.shuffle(given)  # otherwise the order would reveal conditions and double coding
     duties.store(study, given)
     if doubled:
         duties.change_plan(study, drawn=True)
@@ -80,7 +83,10 @@ def share_out(
 
 
 def _draw_doubles(holders: Holders, plan: CodingPlan, rng: Random) -> Iterator[Piece]:
-    """Enough to bring each condition up to its share. Earlier pieces are drawn if new ones are too few."""
+    """Draw pieces for a second coder until each condition has its share.
+
+    If new pieces are too few, draw from earlier ones.
+    """
     by_condition = defaultdict(list)
     for piece in holders:
         by_condition[piece.video.detail(plan.condition)].append(piece)
@@ -99,7 +105,9 @@ def _deal(
     influenced: set[tuple[int, int]],
     rng: Random,
 ) -> Iterator[tuple[Annotator, Piece]]:
-    """Each piece goes to whoever has least, in all and of its condition, so no condition is one coder's."""
+    """Give each piece to the coder who has least, overall and of its condition, so that conditions are spread
+    evenly.
+    """
     in_all, in_condition = Counter[int](), Counter[tuple[int, str]]()
 
     def count(coder_id: int, piece: Piece) -> None:

@@ -123,7 +123,7 @@ def code_myself(request: HttpRequest, study: Study) -> HttpResponse:
 @owner
 @require_POST
 def change_duties(request: HttpRequest, study: Study) -> HttpResponse:
-    """Each button names what it does, and its value is the ids that it does it to."""
+    """Apply one button. Its name is the action, and its value holds the ids to act on."""
 
     def posted(field: str) -> QuerySet[Duty]:
         return duties.duties_of(study).filter(pk__in=posted_ids(request, field))

@@ -45,7 +45,7 @@ def smoothed(believed: np.ndarray, transitions: np.ndarray, shares: np.ndarray, 
     transitions, rivals = transitions.astype(np.float32), np.tile(states.rivals, (PHASES, PHASES))
 
     def carried(rows: np.ndarray, step: np.ndarray) -> np.ndarray:
-        """What the rows before each one say of it."""
+        """For each row, the state probabilities given only the rows before it."""
         expected, belief = np.empty_like(rows), np.ones_like(rows[0])
         for index, row in enumerate(rows):
             expected[index] = belief

@@ -48,7 +48,7 @@ def judge(
     """The parameters of `judging_layout`, from each fold's rows and the parameters that are blind to them."""
     opinions, truths = [], []
     for parameters, rows in zip(blind, held, strict=True):
-        # What was never taught says nothing of a model that was taught it.
+        # Leave out outcomes that this fold never trained on, as they say nothing about the full model.
         taught = states.by_outcome(reel.targets.shares[~rows].sum(axis=0, dtype=np.float32)) > 0
         fair = taught & (states.totals(taught.astype(np.float32)) > 1)
         for shown, judged in _stretches(rows, reel):
@@ -62,8 +62,8 @@ def judge(
     belief = np.append(0.8 * VIEW_ODDS[views] / VIEW_ODDS[views].sum(), KERNEL_BELIEF)
     outcomes = np.hstack([states.by_outcome(opinion) for _, opinion in opinions])
     fitted, offsets = fit_blend(outcomes, truth, belief, events, states)
-    # One blind network is worse than all together, so the fit underrates them. Its total is kept, but its
-    # proportions go only half of the way.
+    # A single fold's network is worse than all of them together, so the fit underrates the networks.
+    # Keep the fitted total weight, but move its proportions only halfway from the prior belief.
     weights = np.zeros((len(VIEW_MASKS) + 1, states.outcomes))
     weights[np.append(views, -1)] = (fitted + np.outer(belief / belief.sum(), fitted.sum(axis=0))) / 2
     learned = {"opinion_weights": weights, "opinion_offsets": offsets / 2}

@@ -131,7 +131,10 @@ def _looks(observation: Observation, camera: Camera, coder: str, found: Found) -
 
 
 def _coders(observations: Sequence[Observation], cameras: Sequence[Camera], found: Found) -> list[str]:
-    """An observation stands for a coder only where it must: where several are of one video."""
+    """Each observation's coder.
+
+    Its id is used as a coder's name only where one video has several observations.
+    """
     named = [observation.variable(CODER_VARIABLES) for observation in observations]
     same = match_names(camera[0].video for camera in cameras)
     videos = [same[camera[0].video] for camera in cameras]

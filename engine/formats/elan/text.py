@@ -112,7 +112,10 @@ def _tiers_of_bare_rows(table: Table, layout: _Layout) -> list[Tier]:
 
 
 def _find_layout(rows: list[list[str]]) -> _Layout | None:
-    """The layout under which most rows agree with themselves. Values may be numbers, so counting fails."""
+    """The layout that fits the most rows.
+
+    Counting numeric columns would fail, as values may be numbers too.
+    """
     layouts = [
         _Layout(has_duration, formats, first, _unit_ms(rows, first, formats))
         for has_duration, formats, first in product((True, False), range(TIME_FORMATS, 0, -1), (1, 2))
