@@ -13,7 +13,7 @@ import { forget, holds, keep, kept } from "./shelf.js";
  *   The work at one moment. `includes` names the last step of each writer that is in it.
  */
 
-/** The server keeps no more. A writer is forgotten only after this many later ones have made edits. */
+/** The server's limit. A tab is forgotten only after this many later tabs have made edits. */
 const MAX_WRITERS = 100;
 
 /**
@@ -71,7 +71,7 @@ export class Draft {
     return keep(this.#key, { log: this.#log, progress: this.#effort.progress });
   }
 
-  /** Takes up what other tabs, open or closed, have left on the shelf. Says whether the marks changed. */
+  /** Applies the steps that other tabs, open or closed, have stored. Returns whether the marks changed. */
   gather() {
     const others = kept(`${this.#task.key} `).filter(([key]) => key !== this.#key);
     const shelved = others.map(([, value]) => (value.log ? value : this.#fromSnapshots(value)));
@@ -129,7 +129,7 @@ export class Draft {
   }
 
   /**
-   * Shows a state with those of the entries that it lacks, and says whether that is any different.
+   * Shows a state plus the log entries that it lacks. Returns whether the marks changed.
    * @param {State} state
    * @param {Entry[]} entries
    */
@@ -153,7 +153,7 @@ export class Draft {
       marks: marks.map((mark) => ({ ...mark, label })),
       open: open_ms === null ? {} : { [label]: open_ms },
     });
-    // A save that arrived though its answer did not is an ancestor too, and a nearer one.
+    // A save whose response was lost may still have arrived. If so, it is the nearer base.
     const step = stepBetween(
       latest.writer === this.#base.writer ? this.#base : labelled(base),
       labelled(latest),

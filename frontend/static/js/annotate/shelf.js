@@ -1,4 +1,4 @@
-/** The browser's own storage. A cross-site frame may have none, and then the server's copy has to do. */
+/** The shelf is localStorage. A cross-site frame may have none, and then only the server keeps the work. */
 
 /**
  * @template T

@@ -17,11 +17,11 @@ import { isPassing } from "../lib/api.js";
 const MOST_REMEMBERED = 50;
 
 export class Queue {
-  /** The first is on screen. @type {Stretch[]} */
+  /** The stretches still to check. The first is on screen. @type {Stretch[]} */
   ahead = [];
   /** Those that were answered on this page, oldest first. @type {Stretch[]} */
   behind = [];
-  /** What the server said last. @type {Batch | undefined} */
+  /** The server's latest response. @type {Batch | undefined} */
   batch;
   /** @type {{stretch: Stretch, answer: Answer}[]} */
   #unsent = [];
@@ -66,7 +66,7 @@ export class Queue {
     }
     /** @type {Batch} */
     const batch = await this.#call(this.#nextUrl, {});
-    // What was fetched ahead may have been withdrawn since, or have a newer model's suggestion.
+    // Replace the prefetched stretches: they may have been withdrawn, or have a newer suggestion.
     const kept = this.ahead.filter((stretch, place) => !place || stretch.version);
     const known = new Set([...kept, ...this.behind].map(({ id }) => id));
     [this.batch, this.ahead] = [batch, [...kept, ...batch.stretches.filter(({ id }) => !known.has(id))]];

@@ -34,7 +34,7 @@ export class Autosave {
   changed({ quietly = false } = {}) {
     this.#dirty = true;
     if (!quietly && !this.#failures) this.#show("saving", "Saving…");
-    // Not put off by further changes, or steady typing would never be saved.
+    // Further changes do not restart the timer, or steady typing would never be saved.
     this.#timer ||= setTimeout(() => this.flush(), DELAY_MS);
   }
 

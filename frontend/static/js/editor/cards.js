@@ -8,12 +8,12 @@ import { answersOf, isPoint, unanswered } from "./marks.js";
 /** More cards than this would slow down every key press. */
 const SHOWN = 40;
 
-/** A card for each of the marks around the chosen one, whose card holds the form. */
+/** A card for each mark near the chosen one. The chosen mark's card holds the form. */
 export class Cards {
   /** @type {Map<string, HTMLElement>} */
   #cards = new Map();
   #editor;
-  /** Where the first mark that has a card stands among the marks. */
+  /** The index of the first mark that has a card. */
   #first = 0;
 
   /** @param {import("./editor.js").Editor} editor */

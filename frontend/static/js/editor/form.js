@@ -4,7 +4,7 @@ import { isPoint, isShared, unanswered } from "./marks.js";
 
 /** @typedef {import("./scheme.js").Label} Label */
 
-/** Handed to a label's choices in order. No command uses these letters. */
+/** The keys for a label's choices, in order. No command uses these letters. */
 const ANSWER_KEYS = [..."1234567890qwyioab"];
 
 /** The chosen mark's label, edges, questions and tools. There is one form, which moves from card to card. */
@@ -34,12 +34,12 @@ export class Form {
       if (event.isComposing || event.ctrlKey || event.metaKey) return;
       const leaving = ["Enter", "Escape"].includes(event.key);
       if (leaving) event.preventDefault();
-      // No answer begins with a space, so that one is meant for the video.
+      // No answer begins with a space, so Space in an empty field plays the video.
       const playing = event.key === " " && input.type === "text" && !input.value;
       if (playing) (event.preventDefault(), editor.player.toggle());
       if (leaving || playing) input.blur();
     });
-    // Whoever picks a choice by mouse types the words next, and those must not act as shortcuts.
+    // After a choice is clicked, people type their text at once. It must not act as shortcuts.
     questions.addEventListener("pointerup", ({ target, pointerType }) => {
       if (pointerType !== "mouse" || !(/** @type {Element} */ (target).closest(".card-choice"))) return;
       if (editor.player.playing && !editor.model.scheme.single) return; // the next key is a label's

@@ -19,7 +19,7 @@ const bytes = (marks) => new TextEncoder().encode(JSON.stringify(marks)).length;
 
 /**
  * The marks being edited, the person's own steps, and the chosen mark.
- * Fires `change` for each of those steps, and `render` for any news.
+ * Fires `change` for each of those steps, and `render` whenever anything needs redrawing.
  */
 export class Model extends EventTarget {
   scheme = new Scheme([]);
@@ -68,7 +68,7 @@ export class Model extends EventTarget {
   }
 
   /**
-   * Shows what came from elsewhere. It is no step of the person's, so Undo never takes it back.
+   * Shows changes that came from another tab or the server. Undo never takes them back.
    * @param {State} state
    */
   receive({ marks, open }) {

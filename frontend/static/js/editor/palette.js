@@ -92,7 +92,7 @@ export class Palette {
     this.#editor.say("Press the chosen mark’s new label, or Esc.");
   }
 
-  /** Ends that offer, and says whether there was one. */
+  /** Stops waiting for a label for that mark. Returns whether it was waiting. */
   withdraw() {
     if (!this.#relabelling) return false;
     this.#relabelling = "";

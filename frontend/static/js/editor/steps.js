@@ -1,4 +1,4 @@
-/** A step is what one edit changed. It can be taken back, or made again on marks that have changed since. */
+/** A step is what one edit changed. It can be undone, or replayed on marks that have changed since. */
 
 import { paint } from "./marks.js";
 
@@ -57,7 +57,7 @@ const isSameStep = (a, b) => isSameState(a.before, b.before) && isSameState(a.af
 export const reversed = ({ before, after }) => ({ before: after, after: before, undoing: true });
 
 /**
- * Makes steps on a state that another tab may have changed, keeping the changes of both.
+ * Applies steps to a state that another tab may have changed, keeping the changes of both.
  *
  * Where both changed the same thing, the step wins, and a change outweighs a deletion. But undoing never
  * touches the other tab's work: if it would, it does nothing.

@@ -76,7 +76,7 @@ export class FaceReview {
     return Boolean(this.#drawing && this.#drawing !== this.#items.get(keyOf(this.#drawing)));
   }
 
-  /** Where its path has been worked out and still holds, that is shown in place of the straight line. */
+  /** Shows the followed path where it is up to date, and otherwise a straight line between keyframes. */
   get #drawnBox() {
     const drawing = this.#drawing;
     if (!drawing) return undefined;
@@ -126,7 +126,7 @@ export class FaceReview {
     else if (this.#open(item)) this.player.seekMs(item.keyframes[0].time_ms);
   }
 
-  /** A click finds the smallest box there in the gallery. @param {number[]} point */
+  /** A click on the picture shows the smallest box under it in the gallery. @param {number[]} point */
   #pick([x, y]) {
     const [hit] = this.#boxes
       .filter(({ box: [left, top, right, bottom] }) => left <= x && x <= right && top <= y && y <= bottom)

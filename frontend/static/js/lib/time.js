@@ -25,7 +25,7 @@ export function clock(ms, decimals = 0) {
 }
 
 /**
- * Where the first span that ends after `ms` stands in a sorted list.
+ * The index of the first span that ends after `ms`, in a sorted list.
  * @param {readonly Span[]} spans
  * @param {number} ms
  */

@@ -52,7 +52,7 @@ checked.addEventListener("change", () => {
 });
 model.addEventListener("change", edited);
 
-/** A change to one label of a group takes that time over for all of them, so that they cannot overlap. */
+/** Correcting one label of a group corrects that time for all of them, so that they cannot overlap. */
 function edited() {
   const held = [...task.stretches, ...reconciler.settled];
   const stretches = scheme.lanes.flatMap((lane) => {

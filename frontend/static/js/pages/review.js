@@ -37,7 +37,7 @@ function showWork() {
   return { ...playerCommands(player), ...timelineCommands(timeline) };
 }
 
-/** Choosing a ground offers its wording, but never over something that was typed. */
+/** Choosing a reason fills in its standard message, unless something has been typed. */
 function offerReasons() {
   const grounds = all("[name=ground]");
   const offered = ["", ...grounds.map((ground) => ground.dataset.message)];

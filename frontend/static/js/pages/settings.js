@@ -13,7 +13,7 @@ file.addEventListener("change", () => file.files?.[0] && load("file", file.files
 start.addEventListener("change", () => start.value && load("start", start.value));
 
 const instructions = find("[name=instructions]", HTMLTextAreaElement);
-/** Instructions that came with a scheme go with it. Those that someone wrote stay. */
+/** A new scheme replaces instructions that came with the old one, but not ones that someone wrote. */
 let borrowed = data.preset_instructions.trim();
 
 /** @param {string} name @param {File | string} source */

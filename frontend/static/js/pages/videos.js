@@ -14,7 +14,7 @@ chooser.addEventListener("change", () => {
   chooser.value = "";
 });
 
-// The whole page takes files: a near miss would otherwise have the browser leave it to play one.
+// Files can be dropped anywhere. Otherwise a near miss would make the browser open the file.
 for (const name of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
   document.addEventListener(name, (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;

@@ -4,7 +4,7 @@ import { spanAt, unite } from "../lib/time.js";
 import { COLOURS } from "../timeline/colours.js";
 import { describeSpan, eachBar } from "../timeline/rows.js";
 
-/** A later one is painted over an earlier, so time that is the model's for any label shows as the model's. */
+/** Later makers are painted over earlier ones, so time left to the model in any label shows as such. */
 const MAKERS = {
   person: { title: "A person marked this", colour: COLOURS.blue },
   checked: { title: "A person checked the model here", colour: COLOURS.sky },

@@ -108,7 +108,7 @@ export class ResultsView {
 
   /** @param {string} name */
   saveSvg(name) {
-    // A page may show pictures from a bucket at another address, but not copy them.
+    // A page may display pictures from a bucket on another origin, but may not read their pixels.
     const [sheet = ""] = this.player.clip.thumbnails?.sheets ?? [];
     const [pictures = { hidden: true }] = this.timeline.rows;
     const { hidden } = pictures;

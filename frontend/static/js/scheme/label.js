@@ -135,7 +135,7 @@ export class LabelFields {
   /** @param {string} name @param {string} text none hides the part */
   #say(name, text) {
     const node = this.part(name);
-    // Replacing the text under a pointer that is down would lose its click.
+    // Replacing the text while the mouse button is down would lose the click.
     if (node.textContent !== text) node.textContent = text;
     node.hidden = !text;
   }

@@ -45,7 +45,7 @@ export class QuestionFields {
     };
   }
 
-  /** Other words are another question, with a column of its own, unless their writer says otherwise. */
+  /** New wording makes a new question with its own column, unless the user says that it means the same. */
   #followText() {
     if (!this.stored) return;
     const retyped = this.text.value.trim() !== this.stored.text;

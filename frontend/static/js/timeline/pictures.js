@@ -21,7 +21,7 @@ export function picturesRow(timeline) {
       renewable = true;
       timeline.redraw();
     });
-    // The address has probably expired. One try is enough to tell that from a sheet that is gone.
+    // The address has probably expired. Renew it once; if that fails too, the sheet is gone.
     sheet.addEventListener("error", async () => {
       if (!renewable) return;
       renewable = false;

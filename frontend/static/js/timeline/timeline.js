@@ -146,7 +146,7 @@ export class Timeline extends EventTarget {
   }
 
   /**
-   * The view stands still meanwhile: turning the page under the pointer would make the drag run away.
+   * The view does not scroll during a drag, as that would move the time under the pointer.
    * @param {import("./rows.js").Drag} dragged
    * @param {number} ms
    */
@@ -201,7 +201,7 @@ export class Timeline extends EventTarget {
     this.dispatchEvent(new Event("view"));
   }
 
-  /** Turns the page when the playhead leaves the view, unless the view was panned away during play. */
+  /** Scrolls on when the playhead leaves the view, unless the user panned away during play. */
   #follow() {
     const { view, player } = this;
     const outside = player.endMs <= view.start_ms || player.ms > view.end_ms;

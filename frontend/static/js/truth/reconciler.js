@@ -136,7 +136,7 @@ export class Reconciler {
     choices.append(...takes, both, ...rest);
   }
 
-  /** The first that remains after the one on show, or else after the playhead. It goes round at the end. */
+  /** The next unsettled disagreement after the one on show or the playhead, wrapping round at the end. */
   #next() {
     const { disputes } = this.#task;
     const [current, remaining] = [this.#current, this.remaining];

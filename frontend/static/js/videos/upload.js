@@ -46,7 +46,7 @@ export async function upload(file, url, listener, signal) {
  * @returns {Promise<number>} how much the server now has
  */
 async function sendPiece(file, url, offset, size, signal) {
-  await sample(file, offset, 1); // else a card that was pulled out would look like a lost connection
+  await sample(file, offset, 1); // or an unplugged memory card would look like a lost connection
   const body = file.slice(offset, offset + size);
   const response = await fetch(`${url}?offset=${offset}`, { method: "PUT", body, signal });
   const answer = await response.json().catch(() => null);
