@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.support.crowds import marked_walks
 from benchmarks.support.harness import Figure, command_cost, cpu_seconds
 from engine.formats import write_labels
-from engine.formats.source import MAX_TREE_NODES, MAX_UNPACKED_BYTES
+from engine.formats.input_file import MAX_TREE_NODES, MAX_UNPACKED_BYTES
 
 MEMORY_CAP_BYTES = 2_000_000_000
 READ = "import sys, engine.formats as f; f.read_corpus([sys.argv[1]])"

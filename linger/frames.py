@@ -11,7 +11,7 @@ import pandas as pd
 
 from engine.formats import labels_table
 from engine.formats.bundle import Bundle
-from engine.formats.source import Source
+from engine.formats.input_file import InputFile
 from engine.formats.table import unguard
 from engine.summaries import BUDGET_COLUMNS
 
@@ -72,17 +72,17 @@ def with_durations(frame: pd.DataFrame, durations_ms: Mapping[str, int]) -> pd.D
     return frame
 
 
-def table_source(frame: pd.DataFrame, name: str) -> Source:
-    return Source(name, _csv(_flat(frame)))
+def table_source(frame: pd.DataFrame, name: str) -> InputFile:
+    return InputFile(name, _csv(_flat(frame)))
 
 
-def labels_source(frame: pd.DataFrame, name: str, in_seconds: bool) -> Source:
+def labels_source(frame: pd.DataFrame, name: str, in_seconds: bool) -> InputFile:
     frame, durations = _flat(frame), frame.attrs.get(DURATIONS, {})
     videos = set(frame["video"].unique()) if "video" in frame else set()
     durations_ms = {video: round(1000 * seconds) for video, seconds in durations.items() if video in videos}
     if in_seconds:  # name the unit, so that large whole numbers are not suspected of being ms
         frame = frame.rename(columns={time: f"{time} (s)" for time in _TIMES})
-    return Source(name, _csv(frame), durations_ms=durations_ms)
+    return InputFile(name, _csv(frame), durations_ms=durations_ms)
 
 
 def _flat(frame: pd.DataFrame) -> pd.DataFrame:

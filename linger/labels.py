@@ -8,8 +8,8 @@ import pandas as pd
 
 from engine.errors import InputError
 from engine.files import check_output
+from engine.formats.input_file import deliver
 from engine.formats.registry import write_bundle
-from engine.formats.source import deliver
 from engine.operations import labels as operations
 from linger.arguments import (
     Exclusive,

@@ -14,7 +14,7 @@ import pandas as pd
 
 from engine.errors import InputError
 from engine.files import check_output, content_hash
-from engine.formats.source import Source, deliver
+from engine.formats.input_file import InputFile, deliver
 from engine.progress import part_of
 from linger.arguments import FilePath, Labels, Table, as_list, as_path, as_paths, bars_for, label_files
 from linger.connection import Connection, ServerError
@@ -267,9 +267,11 @@ def _video_row(video: Record) -> Record:
     return row | {f"video_{name}" if name in row else name: text for name, text in video["columns"].items()}
 
 
-def _attached(file: Source | Path | str) -> tuple[str, bytes]:
+def _attached(file: InputFile | Path | str) -> tuple[str, bytes]:
     return (
-        (file.name, file.data) if isinstance(file, Source) else (PurePath(file).name, Path(file).read_bytes())
+        (file.name, file.data)
+        if isinstance(file, InputFile)
+        else (PurePath(file).name, Path(file).read_bytes())
     )
 
 

@@ -21,7 +21,7 @@ from annotator.storage.scratch import scratch_folder
 from annotator.studies.models import Study, Video
 from annotator.work.models import Assignment
 from engine.errors import InputError
-from engine.formats.source import MB
+from engine.formats.input_file import MB
 
 SMALL_MARKS_BYTES = MB
 SMALL_VIDEO_MS = 20 * 3_600_000

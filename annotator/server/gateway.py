@@ -63,7 +63,7 @@ class DjangoGateway:
         """
         headers: list[tuple[str, str]] = []
         with cleared_if_large():
-            made = self._django(build_environ(scope, body), lambda status, own: headers.extend(own))
+            made = self._django(build_environ(scope, body), lambda status, given: headers.extend(given))
         answer: Response
         if made.streaming:
             afterwards = BackgroundTasks([BackgroundTask(made.close), BackgroundTask(clear_soon)])

@@ -17,7 +17,7 @@ from annotator.studies.videos.recipes import recipe_for
 from annotator.studies.videos.waveforms import waveform_token
 from annotator.work import arrivals, people, recorders
 from benchmarks.support.study import NAME, add_gaze, derive
-from engine.formats.source import Source
+from engine.formats.input_file import InputFile
 from engine.formats.table import table_bytes
 from engine.intervals import Intervals
 from tests.support.routes import all_routes
@@ -71,7 +71,7 @@ def _rows(study: Study, video: Video) -> dict:
         duration_ms=4000,
     )
     labels = [[video.name, "coder", start_s, start_s + 20] for start_s in range(0, 1800, 45)]
-    table = Source("coder.csv", table_bytes(["video", "annotator", "start", "end"], labels))
+    table = InputFile("coder.csv", table_bytes(["video", "annotator", "start", "end"], labels))
     example = study.examples.create(video=video, **span, caption="A look")
     made_by = recipe_for(video, example.interval, Audience.CROWD).as_json()
     video.films.create(**span, audience=Audience.CROWD, made_by=made_by, key=video.proxy_key)

@@ -10,8 +10,8 @@ from typing import Any
 
 from engine.formats.bundle import DEFAULT_LABEL, Bundle, entries
 from engine.formats.found import Found, parse_role, seen_stretch
+from engine.formats.input_file import InputFile
 from engine.formats.options import Options
-from engine.formats.source import Source
 from engine.formats.values import json_seconds, parse_number, seconds, tidy, to_ms
 from engine.marks import Mark, Role, Viewing, last_times_ms
 
@@ -20,7 +20,7 @@ Json = dict[str, Any]
 VERSION = "VERSION 1.3"
 
 
-def read(source: Source, options: Options) -> Found | None:
+def read(source: InputFile, options: Options) -> Found | None:
     document = source.json
     if not isinstance(document, dict) or not {"database", "results"} & document.keys():
         return None

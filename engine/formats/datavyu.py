@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from engine.formats.cameras import Camera, CameraFile, choose_camera, place
 from engine.formats.found import Found, in_order
+from engine.formats.input_file import InputFile
 from engine.formats.options import Options
-from engine.formats.source import Source
 from engine.formats.table import Table, clean, sheets
 from engine.formats.values import parse_time, quoted, tidy, ungrouped
 from engine.marks import Mark, Viewing
@@ -32,15 +32,15 @@ class _Cell(NamedTuple):
     codes: tuple[tuple[str, str], ...]
 
 
-def is_spreadsheet(source: Source) -> bool:
+def is_spreadsheet(source: InputFile) -> bool:
     return source.is_zip and {"db", "project"} <= set(source.member_names)
 
 
-def _parts(source: Source) -> dict[str, Source]:
+def _parts(source: InputFile) -> dict[str, InputFile]:
     return {member.name.removeprefix(f"{source.name}/"): member for member in source.members}
 
 
-def read(source: Source, options: Options) -> Found | None:
+def read(source: InputFile, options: Options) -> Found | None:
     found, cameras = Found(source.name), []
     if is_spreadsheet(source):
         parts = _parts(source)
@@ -73,7 +73,7 @@ def _add(found: Found, cells: Iterable[_Cell], camera: Camera) -> None:
             found.add(Viewing(video, "", label=tidy(cell.column)), mark)
 
 
-def _find_export(source: Source) -> Table | None:
+def _find_export(source: InputFile) -> Table | None:
     for sheet, first_rows in sheets(source):
         for row, cells in enumerate(first_rows, 1):
             if _export_columns(cells):
@@ -137,7 +137,7 @@ def _saved_cells(text: str) -> Iterator[_Cell]:
             raise ValueError(f"{quoted(line)} is neither a column nor a cell. Save it again in Datavyu.")
 
 
-def _cameras(parts: dict[str, Source]) -> Iterator[Camera]:
+def _cameras(parts: dict[str, InputFile]) -> Iterator[Camera]:
     """The project lists its videos in YAML. A video's offset is there, or in a part of its own."""
     for entry in re.split(r"^- !vs\b", parts["project"].text, flags=re.MULTILINE)[1:]:
         settings = _settings(entry, ":")

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.formats.input_file import InputFile
 from engine.formats.notices import Notice
-from engine.formats.source import Source
 from engine.formats.table import (
     Table,
     beginning,
@@ -93,12 +93,12 @@ class _Samples(NamedTuple):
     rows: int
 
 
-def read_gaze(path: Source | Path | str, scene: Callable[[], ViewedVideo] | None = None) -> Gaze:
+def read_gaze(path: InputFile | Path | str, scene: Callable[[], ViewedVideo] | None = None) -> Gaze:
     """Leaves out gaze that was lost, unsure or outside the picture.
 
     `scene` is called only for exports that count time or pixels.
     """
-    source = Source.of(path)
+    source = InputFile.of(path)
     headers, table = _find(source)
     samples = _samples(table, counts_frames=headers in (PLAIN, PUPIL_CORE), is_whole=headers is TOBII)
     frames, points = samples.when, samples.points
@@ -109,7 +109,7 @@ def read_gaze(path: Source | Path | str, scene: Callable[[], ViewedVideo] | None
             raise source.error("it counts time, and this needs a table of `frame,x,y`.")
         video = scene()
         if headers is NEON:
-            frames = _neon_frames(samples, video, source, None if isinstance(path, Source) else Path(path))
+            frames = _neon_frames(samples, video, source, None if isinstance(path, InputFile) else Path(path))
         else:
             frames = _frames_at(
                 samples.when * (1000 if headers is EGO4D else _tobii_unit_ms(table, samples)), video
@@ -129,7 +129,7 @@ def read_gaze(path: Source | Path | str, scene: Callable[[], ViewedVideo] | None
     return Gaze(frames[kept].astype(np.int64), points[kept], samples.rows, tuple(source.warnings))
 
 
-def _find(source: Source) -> tuple[dict[str, list[str]], Table]:
+def _find(source: InputFile) -> tuple[dict[str, list[str]], Table]:
     for column, content in NOT_SCENE_GAZE.items():
         if find_table(source, {column: [column]}, [column]):
             raise source.error(
@@ -193,7 +193,7 @@ def _tobii_unit_ms(table: Table, samples: _Samples) -> float:
 
 
 def _neon_frames(
-    samples: _Samples, video: ViewedVideo, source: Source, path: Path | None
+    samples: _Samples, video: ViewedVideo, source: InputFile, path: Path | None
 ) -> NDArray[np.float64]:
     """Neon's timestamps are dates. The export has those of the scene's frames in a file of their own."""
     beside = path and path.with_name("world_timestamps.csv")
@@ -203,7 +203,7 @@ def _neon_frames(
             "exactly if the export's world_timestamps.csv is in the same folder."
         )
         return _frames_at((samples.when - samples.first) / 1e6, video)
-    table = require_table(Source.of(beside), {"timestamp [ns]": NEON["when"]}, ["timestamp [ns]"])
+    table = require_table(InputFile.of(beside), {"timestamp [ns]": NEON["when"]}, ["timestamp [ns]"])
     with table.reading() as rows:
         starts_ns = np.array([parse_number(table.text(cells, "timestamp [ns]")) for cells in rows], float)
     if not len(starts_ns) or samples.first > starts_ns[-1] or samples.when.max() < starts_ns[0]:

@@ -11,10 +11,10 @@ from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
 from engine.formats.found import Found
+from engine.formats.input_file import InputFile
 from engine.formats.names import bare_name
 from engine.formats.notices import FileError, Notice
 from engine.formats.options import Options
-from engine.formats.source import Source
 from engine.formats.table import words_of
 from engine.formats.values import quoted, tidy, to_ms
 from engine.marks import Mark, Viewing
@@ -31,7 +31,7 @@ _FRAME_RATE = re.compile(r"""framerate\s*=\s*["']([^"']*)""", re.IGNORECASE)
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 
 
-def read(source: Source, options: Options) -> Found | None:
+def read(source: InputFile, options: Options) -> Found | None:
     tasks = _tasks(source.json)
     if not tasks:
         return None

@@ -8,8 +8,8 @@ from statistics import median
 
 from engine.formats.bundle import Bundle, entries
 from engine.formats.found import Found, in_order, parse_role, seen_stretch
+from engine.formats.input_file import InputFile
 from engine.formats.options import Options
-from engine.formats.source import Source
 from engine.formats.table import Table, clean, find_table, header_key, table_bytes, unguard
 from engine.formats.values import folded, parse_number, seconds
 from engine.formats.videos import VIDEO_HEADERS
@@ -51,7 +51,7 @@ _RESERVED = {key for keys in HEADERS.values() for key in keys}
 _QUESTION_PREFIX = "answer:"
 
 
-def read(source: Source, options: Options) -> Found | None:
+def read(source: InputFile, options: Options) -> Found | None:
     table = find_table(source, HEADERS, ["start", "end"]) or find_table(source, HEADERS, ["start", "length"])
     if table is None:
         return None

@@ -10,17 +10,17 @@ from engine.formats import choice, label_choice
 from engine.formats.bundle import Bundle
 from engine.formats.datavyu import is_spreadsheet
 from engine.formats.found import Found
+from engine.formats.input_file import MAX_UNPACKED_BYTES, MB, InputFile
 from engine.formats.names import match_names
 from engine.formats.notices import Notice
 from engine.formats.options import Options
 from engine.formats.registry import read_file
-from engine.formats.source import MAX_UNPACKED_BYTES, MB, Source
 from engine.formats.values import listed, name_key, tidy
 from engine.marks import Viewing
 from engine.scheme import LabelSpec
 from engine.video import VIDEO_SUFFIXES
 
-File = Source | Path | str
+File = InputFile | Path | str
 
 # What lies beside the labels in a lab's folders. ELAN keeps its settings in .pfsx and its backups in .001.
 _NOT_LABELS = {
@@ -96,7 +96,7 @@ def read_sets(sets: Sequence[Sequence[File]], options: Options, keep_spellings: 
     warnings = []
     for files in sets:
         found.append([])
-        for upload in map(Source.of, files):
+        for upload in map(InputFile.of, files):
             found[-1] += [read_file(source, options) for source in unpacked(upload)]
             warnings += upload.warnings
     reading = settle(found, options, keep_spellings=keep_spellings)
@@ -145,7 +145,7 @@ def settle(
     return Reading(sets, chosen, list(dict.fromkeys(notices + warnings)))
 
 
-def unpacked(source: Source) -> Iterator[Source]:
+def unpacked(source: InputFile) -> Iterator[InputFile]:
     """The file itself or, if it is an archive of files, each of them that can hold labels."""
     if not _is_archive(source):
         yield source
@@ -167,7 +167,7 @@ def unpacked(source: Source) -> Iterator[Source]:
         source.warn(f"{listed(passed_over, most=3)} cannot hold labels, and were passed over.")
 
 
-def _is_archive(source: Source) -> bool:
+def _is_archive(source: InputFile) -> bool:
     if not source.is_zip:
         return False
     from engine.formats.workbook import is_workbook

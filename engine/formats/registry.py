@@ -16,10 +16,10 @@ from engine.errors import InputError
 from engine.formats import labels_table
 from engine.formats.bundle import Bundle
 from engine.formats.found import Found
+from engine.formats.input_file import InputFile, deliver
 from engine.formats.names import bare_name
 from engine.formats.notices import FileError, Notice
 from engine.formats.options import Options
-from engine.formats.source import Source, deliver
 from engine.formats.table import beginning, refuse_header_past_limits
 from engine.marks import Viewing
 from engine.scheme import LabelSpec
@@ -55,7 +55,7 @@ def _module(name: str) -> ModuleType:
 
 
 @contextmanager
-def walking(source: Source) -> Iterator[None]:
+def walking(source: InputFile) -> Iterator[None]:
     """Add the file's name to any error that is raised while it is read."""
     try:
         yield
@@ -67,7 +67,7 @@ def walking(source: Source) -> Iterator[None]:
         raise source.error(f"{part} is missing or of the wrong kind. Export it again.") from error
 
 
-def read_file(source: Source, options: Options) -> Found:
+def read_file(source: InputFile, options: Options) -> Found:
     """Tells the format by content, as extensions say little: five of them are `.json`."""
     source = replace(source, warnings=[])  # its text and warnings last for this reading only
     with walking(source):

@@ -2,12 +2,12 @@
 
 from engine.formats.boris import project
 from engine.formats.elan import template
+from engine.formats.input_file import InputFile
 from engine.formats.registry import walking
-from engine.formats.source import Source
 from engine.scheme import LabelSpec
 
 
-def read_scheme(source: Source) -> list[LabelSpec] | None:
+def read_scheme(source: InputFile) -> list[LabelSpec] | None:
     """None for a file of neither tool. Keys, colours and texts are as the file has them."""
     with walking(source):
         labels = project.read_scheme(source)

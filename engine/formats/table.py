@@ -12,7 +12,7 @@ from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
-from engine.formats.source import Source, deliver
+from engine.formats.input_file import InputFile, deliver
 from engine.formats.values import (
     Clock,
     NoFrameRateError,
@@ -67,7 +67,7 @@ def stated_unit(header: str) -> str | None:
 class Table:
     """The rows under a header. `columns` gives the place of each wanted column that is there."""
 
-    source: Source
+    source: InputFile
     sheet: Sheet
     header: list[str]
     header_row: int
@@ -176,7 +176,7 @@ class Table:
         return cells[:width] + [""] * (width - len(cells))
 
 
-def find_tables(source: Source, headers: Headers, required: Collection[str]) -> list[Table]:
+def find_tables(source: InputFile, headers: Headers, required: Collection[str]) -> list[Table]:
     """The table whose header has the `required` columns, whatever its separator and title rows.
 
     A workbook may have one on each sheet.
@@ -197,14 +197,14 @@ def find_tables(source: Source, headers: Headers, required: Collection[str]) -> 
     return found
 
 
-def find_table(source: Source, headers: Headers, required: Collection[str]) -> Table | None:
+def find_table(source: InputFile, headers: Headers, required: Collection[str]) -> Table | None:
     found = find_tables(source, headers, required)
     if len(found) > 1:
         source.warn(f"only one of its {len(found)} sheets was read. Save each as a file.")
     return found[0] if found else None
 
 
-def require_table(source: Source, headers: Headers, required: Collection[str]) -> Table:
+def require_table(source: InputFile, headers: Headers, required: Collection[str]) -> Table:
     table = find_table(source, headers, required)
     if table is None:
         refuse_header_past_limits(source, headers, required)
@@ -212,7 +212,7 @@ def require_table(source: Source, headers: Headers, required: Collection[str]) -
     return table
 
 
-def refuse_header_past_limits(source: Source, headers: Headers, required: Collection[str]) -> None:
+def refuse_header_past_limits(source: InputFile, headers: Headers, required: Collection[str]) -> None:
     """A header that is there, but too wide or too far down, must not be reported as missing."""
     for _, rows in sheets(source, 25 * HEADER_SEARCH_ROWS):
         for row, cells in enumerate(rows, 1):
@@ -227,7 +227,7 @@ def refuse_header_past_limits(source: Source, headers: Headers, required: Collec
             )
 
 
-def beginning(source: Source) -> str:
+def beginning(source: InputFile) -> str:
     """What a file holds in place of the header that was looked for."""
     rows = (cells for _, first_rows in sheets(source) for cells in first_rows if "".join(cells).strip())
     first = next(rows, None)
@@ -238,11 +238,11 @@ def _split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
 
 
-def _all_rows(source: Source, delimiter: str) -> Iterator[list[str]]:
+def _all_rows(source: InputFile, delimiter: str) -> Iterator[list[str]]:
     return _split(_lines(source), delimiter)
 
 
-def _lines(source: Source) -> Iterator[str]:
+def _lines(source: InputFile) -> Iterator[str]:
     for line in source.open_text():
         if len(line) > MAX_LINE_CHARACTERS:
             raise source.error(
@@ -251,7 +251,7 @@ def _lines(source: Source) -> Iterator[str]:
         yield line
 
 
-def sheets(source: Source, count: int = HEADER_SEARCH_ROWS) -> Iterator[tuple[Sheet, list[list[str]]]]:
+def sheets(source: InputFile, count: int = HEADER_SEARCH_ROWS) -> Iterator[tuple[Sheet, list[list[str]]]]:
     """Each way to cut the file into cells, with the first rows that it gives."""
     if source.is_zip:
         for rows in source.workbook_sheets:

@@ -6,8 +6,8 @@ import re
 from typing import Any
 
 from engine.formats.found import Found
+from engine.formats.input_file import InputFile
 from engine.formats.options import Options
-from engine.formats.source import Source
 from engine.formats.table import Table, find_table
 from engine.formats.values import json_seconds, tidy, to_ms
 from engine.marks import Mark, Viewing
@@ -25,13 +25,13 @@ _COMMENT = re.compile(r"(?<![^\r\n])# (?!CSV_HEADER)[^\r\n]*")
 _ATTRIBUTES_LINE = re.compile(r"(?<![^\r\n])# ATTRIBUTES? = (\{[^\r\n]*\})")
 
 
-def read(source: Source, options: Options) -> Found | None:
+def read(source: InputFile, options: Options) -> Found | None:
     project = source.json
     if isinstance(project, dict) and {"metadata", "file"} <= project.keys():
         return _read_project(Found(source.name), project)
     # The comments above the header hold JSON, whose quotation marks are not CSV's.
     commented = source.begins_with("# Exported using VGG")
-    rows = Source(source.name, _COMMENT.sub("", source.text).encode()) if commented else source
+    rows = InputFile(source.name, _COMMENT.sub("", source.text).encode()) if commented else source
     table = find_table(rows, HEADERS, ["files", "values"])
     return _read_export(source, table) if table else None
 
@@ -44,7 +44,7 @@ def _read_project(found: Found, project: dict[str, Any]) -> Found:
     return found
 
 
-def _read_export(source: Source, table: Table) -> Found:
+def _read_export(source: InputFile, table: Table) -> Found:
     found = Found(source.name)
     line = _ATTRIBUTES_LINE.search(source.head)
     attributes = json.loads(line[1]) if line else {}

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from engine.formats.input_file import InputFile, deliver
 from engine.formats.names import bare_name
-from engine.formats.source import Source, deliver
 from engine.formats.table import clean, require_table, table_bytes
 from engine.formats.values import folded, listed, name_key, quoted, seconds
 from engine.marks import VideoInfo
@@ -22,10 +22,10 @@ HEADERS = {
 }
 
 
-def read_videos(path: Source | Path | str, folder: Path | None = None) -> list[VideoInfo]:
+def read_videos(path: InputFile | Path | str, folder: Path | None = None) -> list[VideoInfo]:
     """Each video's `path` is its file, found from `folder` or else the table's, or None if there is none."""
-    table = require_table(Source.of(path), HEADERS, ["video"])
-    folder = folder or (None if isinstance(path, Source) else Path(path).parent)
+    table = require_table(InputFile.of(path), HEADERS, ["video"])
+    folder = folder or (None if isinstance(path, InputFile) else Path(path).parent)
     find_file = _FileFinder(folder) if folder else lambda name: None
     further = table.other_columns()
     spellings: dict[tuple[str, str], str] = {}

@@ -7,7 +7,7 @@ from functools import reduce
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from engine.formats.source import MB, Source
+from engine.formats.input_file import MB, InputFile
 
 MAX_CELLS = 10_000_000
 MAX_TEXT_BYTES = 500 * MB
@@ -21,11 +21,11 @@ _SHARED_END = re.compile(rb"</(?:\w+:)?si\s*>")
 _DAY_ZERO = datetime.datetime(1899, 12, 31)
 
 
-def is_workbook(source: Source) -> bool:
+def is_workbook(source: InputFile) -> bool:
     return source.is_zip and "xl/workbook.xml" in source.member_names
 
 
-def read_sheets(source: Source) -> list[list[list[str]]]:
+def read_sheets(source: InputFile) -> list[list[list[str]]]:
     """The visible sheets."""
     if not is_workbook(source):
         raise source.error("it is not an Excel workbook. Save it as .xlsx or CSV.")
@@ -61,7 +61,7 @@ def _cells(sheet: CalamineSheet) -> list[list[str]]:
     return rows
 
 
-def _cells_spanned(part: Source) -> int:
+def _cells_spanned(part: InputFile) -> int:
     """Calamine fills the whole rectangle, so one far-off cell in a tiny file could take all memory."""
     columns, height = set(), 0
     for address in _ADDRESS.finditer(part.data):
@@ -76,7 +76,7 @@ def _cells_spanned(part: Source) -> int:
     return height * width
 
 
-def _text_copied(parts: list[Source]) -> int:
+def _text_copied(parts: list[InputFile]) -> int:
     """At most how many bytes the cells hold: any may be a copy of the longest shared text."""
     shared = (part.data for part in parts if part.name.lower().endswith("sharedstrings.xml"))
     longest = max((len(text) for data in shared for text in _SHARED_END.split(data)), default=0)

@@ -6,12 +6,12 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.formats.gaze import Gaze, ViewedVideo, read_gaze
-from engine.formats.source import Source as File
+from engine.formats.input_file import InputFile
 from engine.video.recording import Files, open_recording
 from engine.video.shape import Geometry
 
 
-def read_gaze_of(video: Files, gaze: File | Path) -> Gaze:
+def read_gaze_of(video: Files, gaze: InputFile | Path) -> Gaze:
     return read_gaze(gaze, lambda: _scene(video))
 
 

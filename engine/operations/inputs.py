@@ -6,8 +6,8 @@ from typing import Any
 
 from engine.formats import LoadedLabels, load_labels, read_videos
 from engine.formats.corpus import log_warnings
+from engine.formats.input_file import InputFile
 from engine.formats.reading import File
-from engine.formats.source import Source
 from engine.labels.rule import Rule, parse_groups
 from engine.marks import VideoInfo
 
@@ -33,4 +33,4 @@ def rule_for(loaded: LoadedLabels, exclusive: Sequence[str], **choices: Any) -> 
 
 def name_of(files: Sequence[File]) -> str:
     """What a message calls a set of files."""
-    return files[0].name if isinstance(files[0], Source) else str(files[0])
+    return files[0].name if isinstance(files[0], InputFile) else str(files[0])

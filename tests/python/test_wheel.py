@@ -79,7 +79,7 @@ def server(tmp_path, monkeypatch):
 
 
 def test_a_whole_study_from_python_and_its_time_budget_from_r(folder, server, program):
-    scripts = [own for own in examples("python") if "Client(" in own]
+    scripts = [example for example in examples("python") if "Client(" in example]
     printed = server.script(server.python, "-c", "\n".join([*scripts, ENDING]))
     assert len(re.findall(rf"{server.url}/(a|invitation)/", printed)) == 3
     assert "Walks" in Path("report.html").read_text()

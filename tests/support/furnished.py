@@ -27,7 +27,7 @@ from annotator.studies.videos.private import change_private
 from annotator.work import people
 from annotator.work.coding import duties, roster
 from annotator.work.tokens import open_link_path, ticket_path
-from engine.formats.source import Source
+from engine.formats.input_file import InputFile
 from engine.formats.table import table_bytes
 from engine.marks import Mark
 from engine.scheme import Question
@@ -161,7 +161,7 @@ def _imports(made):
     def labels(video):
         rows = [[video.name, hostile(IMPORTED), 2, 6.5, hostile(OTHERS_WORDS)]]
         table = table_bytes(["video", "annotator", "start", "end", "note"], rows)
-        return Source(hostile_file(f"{IMPORTED}.csv"), table)
+        return InputFile(hostile_file(f"{IMPORTED}.csv"), table)
 
     made.imported = imports.import_at_once(made.study, labels(made.video))
     made.preview = imports.start_import(made.study, [as_upload(labels(made.other_video))], {})

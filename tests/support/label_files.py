@@ -9,7 +9,7 @@ import openpyxl
 
 from engine.formats import read_labels
 from engine.formats.bundle import entries
-from engine.formats.source import Source
+from engine.formats.input_file import InputFile
 
 # Small files of the kinds that people have reported trouble with in other tools.
 REPORTS = Path(__file__).parents[1] / "engine/formats/reports"
@@ -137,7 +137,7 @@ def boris_project():
 def source(content, name="labels.csv"):
     """A file from bytes, text or a JSON document."""
     text = content if isinstance(content, str | bytes) else json.dumps(content)
-    return Source(name, text if isinstance(text, bytes) else text.encode())
+    return InputFile(name, text if isinstance(text, bytes) else text.encode())
 
 
 def read(content, name="labels.csv", **options):

@@ -22,8 +22,8 @@ from annotator.work.counting import submitted
 from annotator.work.models import Assignment
 from engine.errors import InputError
 from engine.formats.bundle import Bundle
+from engine.formats.input_file import InputFile
 from engine.formats.registry import labels_bytes
-from engine.formats.source import Source
 
 
 class Marks(StudyAPIView):
@@ -52,7 +52,7 @@ class Marks(StudyAPIView):
         """Add marks, all or nothing. They become an import, which can be undone."""
         looks = validated(serializers.NewMarksSerializer, request.data)["viewings"]
         table = labels_bytes(Bundle.of(as_viewings(looks, self.study.scheme)), "csv")
-        batch = imports.import_at_once(self.study, Source("Sent by a script", table))
+        batch = imports.import_at_once(self.study, InputFile("Sent by a script", table))
         return Response(serializers.ImportSerializer(batch).data, status.HTTP_201_CREATED)
 
 

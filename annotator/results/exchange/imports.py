@@ -37,7 +37,7 @@ from annotator.studies.videos.library import set_length
 from annotator.work.models import Annotator, Assignment, Reference, SpotCheck
 from annotator.work.places import work_changed
 from engine.errors import InputError
-from engine.formats.source import MB, Source
+from engine.formats.input_file import MB, InputFile
 from engine.formats.values import quoted
 from engine.progress import Progress, part_of, silent
 
@@ -144,7 +144,7 @@ def _check_and_store(batch: Import, commit: Commit, progress: Progress = silent)
     raise InputError(" ".join(preview["problems"]) or "The study has changed. Check the new preview.")
 
 
-def import_at_once(study: Study, file: Source) -> Import:
+def import_at_once(study: Study, file: InputFile) -> Import:
     batch = start_import(study, [as_upload(file)], {})
     try:
         confirm(batch)

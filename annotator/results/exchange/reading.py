@@ -9,11 +9,11 @@ from annotator.studies.models import Study, Video
 from engine.errors import InputError
 from engine.formats import options as engine_options
 from engine.formats.found import Found
+from engine.formats.input_file import MAX_UNPACKED_BYTES, MB, InputFile
 from engine.formats.names import KnownVideos
 from engine.formats.notices import FileError, Notice
 from engine.formats.reading import collector_paused, settle, unpacked
 from engine.formats.registry import read_file
-from engine.formats.source import MAX_UNPACKED_BYTES, MB, Source
 from engine.marks import Viewing
 from engine.progress import Progress, silent
 from engine.scheme import LabelSpec
@@ -50,7 +50,11 @@ class Reading:
 
 @collector_paused()
 def read_uploads(
-    study: Study, uploads: Iterable[Source], options: Options, total_bytes: int, progress: Progress = silent
+    study: Study,
+    uploads: Iterable[InputFile],
+    options: Options,
+    total_bytes: int,
+    progress: Progress = silent,
 ) -> Reading:
     """Read every file, even if an earlier one has a problem. `total_bytes` is the size of the uploads."""
     reading, found, by_file = Reading(), [], {}
@@ -78,8 +82,8 @@ def read_uploads(
 
 
 def _sources(
-    uploads: Iterable[Source], total_bytes: int, progress: Progress, reading: Reading
-) -> Iterator[Source]:
+    uploads: Iterable[InputFile], total_bytes: int, progress: Progress, reading: Reading
+) -> Iterator[InputFile]:
     done_bytes = unpacked_bytes = 0
     for upload in uploads:
         size, read_bytes = max(1, upload.unpacked_bytes), 0
@@ -103,7 +107,7 @@ def _engine_options(file_options: Mapping[str, Any], videos: KnownVideos) -> eng
     return engine_options.Options(videos=videos, **{name: file_options.get(name) or None for name in TITLES})
 
 
-def _read(source: Source, options: engine_options.Options, skip: bool, reading: Reading) -> Found | None:
+def _read(source: InputFile, options: engine_options.Options, skip: bool, reading: Reading) -> Found | None:
     summary = FileSummary(name=storable(source.name), marks=0, videos=0, needs_attention=False)
     reading.files.append(summary)
     if skip:

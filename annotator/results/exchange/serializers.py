@@ -11,8 +11,8 @@ from annotator.results.api import SpanSerializer
 from annotator.results.exchange.jobs import open_jobs
 from annotator.results.exchange.models import Import
 from annotator.results.exchange.uploads import MAX_IMPORT_BYTES, MAX_IMPORT_FILES
+from engine.formats.input_file import MB
 from engine.formats.registry import WRITERS
-from engine.formats.source import MB
 from engine.marks import Role
 
 

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.files import File
 
 from annotator.results.exchange.models import Import, PendingFile
-from engine.formats.source import MB, Source
+from engine.formats.input_file import MB, InputFile
 
 MAX_IMPORT_BYTES = 320 * MB
 MAX_IMPORT_FILES = settings.DATA_UPLOAD_MAX_NUMBER_FILES
@@ -28,12 +28,12 @@ def keep_files(batch: Import, files: Sequence[File]) -> None:
     PendingFile.objects.bulk_create(pieces)
 
 
-def kept_files(batch: Import) -> Iterator[Source]:
+def kept_files(batch: Import) -> Iterator[InputFile]:
     """Yield the stored files one at a time, to save memory."""
     for name, pieces in groupby(list(batch.files.values_list("name", "pk")), itemgetter(0)):
         rows = PendingFile.objects.values_list("data", flat=True)
-        yield Source(name, b"".join(data for _, pk in pieces for data in rows.filter(pk=pk)))
+        yield InputFile(name, b"".join(data for _, pk in pieces for data in rows.filter(pk=pk)))
 
 
-def as_upload(source: Source) -> File:
+def as_upload(source: InputFile) -> File:
     return File(io.BytesIO(source.data), source.name)

@@ -21,8 +21,8 @@ from annotator.web.api import validated
 from annotator.web.errors import GoneError, explain
 from annotator.web.shown import require_shown
 from engine.errors import InputError
+from engine.formats.input_file import MB
 from engine.formats.registry import WRITERS
-from engine.formats.source import MB
 
 IMPORTS_A_PAGE = 20
 

@@ -17,8 +17,8 @@ from annotator.studies.models import Video
 from annotator.studies.videos.files import fetched_source
 from annotator.studies.videos.jobs import preparing_jobs
 from engine.errors import InputError
+from engine.formats.input_file import InputFile
 from engine.formats.notices import Notice
-from engine.formats.source import Source
 from engine.gaze.analysis import analyse
 from engine.gaze.digest import Digest, Digester
 from engine.gaze.film import GazeFilm
@@ -44,7 +44,7 @@ def read_truth(attempt: Attempt, video_id: int, truth_id: int) -> None:
         return
     video, key = truth.video, f"{truth.key}-in-proxy-frames.csv"
     with media.fetched(truth.key) as path:
-        upload = Source(truth.name, path.read_bytes())
+        upload = InputFile(truth.name, path.read_bytes())
     with fetched_source(video) as source, scratch_folder() as folder:
         gaze = read_gaze_of(source, upload)
         points = write_at_steady_rate(gaze, source, video.name, video.fps, folder / "gaze.csv")

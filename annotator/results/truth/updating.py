@@ -68,7 +68,8 @@ def update_study(attempt: Attempt, study: int) -> None:
     reliabilities = merging.fit_study(row)
     with attempt.commit():
         analysis.update(
-            reliabilities={key: asdict(own) for key, own in reliabilities.items()}, fitted_from=changes
+            reliabilities={key: asdict(reliability) for key, reliability in reliabilities.items()},
+            fitted_from=changes,
         )
     update = Update(attempt, row, reliabilities, changes, changes)
     figures = update.merge_all()
@@ -105,9 +106,9 @@ class Update:
             free_text={key for label in scheme for key in label.free_text} - choices,
             coded_on=self._last_days(),
         )
-        for key, own in figures["labels"].items():
+        for key, label_figures in figures["labels"].items():
             for question in scheme[key].free_text | (self.free_text - choices):
-                own["questions"].pop(question, None)
+                label_figures["questions"].pop(question, None)
         return figures if figures["labels"] else None
 
     def merge(self, videos: Sequence[Video]) -> dict[Video, dict[str, Consensus]]:
@@ -118,7 +119,12 @@ class Update:
         for pk, viewings in viewings_by_assignment(videos).items():
             if known := [viewing for viewing in viewings if self.study.scheme.get(viewing.label)]:
                 work[known[0].video][pk] = known
-        everything = [viewing for own in work.values() for viewings in own.values() for viewing in viewings]
+        everything = [
+            viewing
+            for by_assignment in work.values()
+            for viewings in by_assignment.values()
+            for viewing in viewings
+        ]
         merged = merging.merge_videos(self.study, videos, everything, self.reliabilities)
         self.free_text |= free_text_questions(everything)
         rows, wanted = {}, {}
@@ -167,7 +173,9 @@ class Update:
             labels[key]["compared_ms"] = consensus.votes.where(consensus.votes.count()[1] > 1).total_ms
         return {
             "labels": labels,
-            "people": len({ballot.annotator for own in results.values() for ballot in own.votes.ballots}),
+            "people": len(
+                {ballot.annotator for result in results.values() for ballot in result.votes.ballots}
+            ),
             "provisional": any(chunk.submitted < wanted[chunk.pk] for chunk in chunks),
             "lacks_labels": lacks_labels,
             "peer_comparisons": compare_with_peers(work, results),

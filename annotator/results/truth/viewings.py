@@ -47,7 +47,9 @@ def submitted_viewings(
     videos: Iterable[Video], assignments: QuerySet[Assignment] | None = None
 ) -> list[Viewing]:
     """Under pseudonyms. Each viewing's role says whether it counts."""
-    return [viewing for own in viewings_by_assignment(videos, assignments).values() for viewing in own]
+    return [
+        viewing for viewings in viewings_by_assignment(videos, assignments).values() for viewing in viewings
+    ]
 
 
 def voting_viewings(videos: Iterable[Video]) -> list[Viewing]:

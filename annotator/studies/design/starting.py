@@ -12,8 +12,8 @@ from annotator.studies.design.serializers import FILE_FORMAT, read_wishes
 from annotator.studies.models import Scheme, Study
 from annotator.studies.models.study import ENGAGEMENT, ENGAGEMENT_INSTRUCTIONS
 from engine.errors import InputError
+from engine.formats.input_file import MAX_TREE_BYTES, InputFile
 from engine.formats.schemes import read_scheme
-from engine.formats.source import MAX_TREE_BYTES, Source
 from engine.scheme import LabelSpec
 
 PRESET, EMPTY = "engagement", "empty"
@@ -38,7 +38,7 @@ def starts_for(user: User, besides: Study | None = None) -> list[tuple[str, str]
 def read_start(user: User, start: str, file: UploadedFile | None = None) -> Start:
     """The labels to start from. An uploaded file takes precedence over the menu."""
     if file:
-        return _from_file(Source(file.name or "The file", file.read(MAX_TREE_BYTES + 1)))
+        return _from_file(InputFile(file.name or "The file", file.read(MAX_TREE_BYTES + 1)))
     if start not in dict(starts_for(user)):
         raise InputError(f"Start from a file, “{PRESET}”, “{EMPTY}” or the id of one of your studies.")
     if start in (PRESET, EMPTY):
@@ -53,7 +53,7 @@ def scheme_file(scheme: Scheme) -> str:
     return json.dumps({"format": FILE_FORMAT, "labels": labels}, indent=2, ensure_ascii=False) + "\n"
 
 
-def _from_file(source: Source) -> Start:
+def _from_file(source: InputFile) -> Start:
     source.limit_size(MAX_TREE_BYTES)
     found = _own_file(source) if FILE_FORMAT in source.head else read_scheme(source)
     if found is None:
@@ -67,7 +67,7 @@ def _from_file(source: Source) -> Start:
     return Start(labels, notes=[*(notice.worded() for notice in source.warnings), *foldings, *notes])
 
 
-def _own_file(source: Source) -> list[LabelSpec]:
+def _own_file(source: InputFile) -> list[LabelSpec]:
     if (data := source.json) is None:
         raise source.error("it must begin with {. Remove what stands before that.")
     try:

@@ -12,7 +12,7 @@ from annotator.studies.videos.columns import ensure_columns
 from annotator.studies.videos.library import edit_video, set_length
 from engine.errors import InputError
 from engine.formats import match_names, read_videos
-from engine.formats.source import MB, Source
+from engine.formats.input_file import MB, InputFile
 from engine.formats.values import listed
 from engine.marks import VideoInfo
 
@@ -79,6 +79,6 @@ MAX_TABLE_BYTES = 10 * MB
 
 
 def apply_file(study: Study, file: UploadedFile) -> TableOutcome:
-    source = Source(file.name or "table", file.read(MAX_TABLE_BYTES + 1))
+    source = InputFile(file.name or "table", file.read(MAX_TABLE_BYTES + 1))
     source.limit_size(MAX_TABLE_BYTES)
     return apply_table(study, read_videos(source))

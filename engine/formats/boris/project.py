@@ -15,8 +15,8 @@ from engine.formats.boris.observations import (
 )
 from engine.formats.cameras import Camera, CameraFile
 from engine.formats.found import Found
+from engine.formats.input_file import InputFile
 from engine.formats.options import Options
-from engine.formats.source import Source
 from engine.formats.values import listed, parse_time, quoted, tidy, to_ms
 from engine.intervals import Interval
 from engine.marks import Mark
@@ -29,12 +29,12 @@ SINGLE_SELECTION = 0
 _SHORTCUT = re.compile(r"\s*\([^()]{1,3}\)$")  # a modifier's value is followed by its key, as in "left (l)"
 
 
-def _project(source: Source) -> Json | None:
+def _project(source: InputFile) -> Json | None:
     project = source.json
     return project if isinstance(project, dict) and "behaviors_conf" in project else None
 
 
-def read_scheme(source: Source) -> list[LabelSpec] | None:
+def read_scheme(source: InputFile) -> list[LabelSpec] | None:
     project = _project(source)
     return None if project is None else _scheme(project)
 
@@ -104,7 +104,7 @@ def _groups(states: list[Json]) -> dict[str, str]:
     return names
 
 
-def read(source: Source, options: Options) -> Found | None:
+def read(source: InputFile, options: Options) -> Found | None:
     if (project := _project(source)) is None:
         return None
     found = Found(source.name, definitions={label.name: label for label in _scheme(project)})

@@ -18,8 +18,8 @@ from engine.formats.boris.observations import (
 )
 from engine.formats.cameras import Camera, CameraFile
 from engine.formats.found import Found, in_order, seen_stretch
+from engine.formats.input_file import InputFile
 from engine.formats.options import Options
-from engine.formats.source import Source
 from engine.formats.table import Table, clean, find_tables, header_key
 from engine.formats.values import parse_time, quoted
 from engine.marks import Mark
@@ -50,7 +50,7 @@ _PLAYER = re.compile(r"\|?\s*player #\d+:\s*", re.IGNORECASE)
 _LENGTH_TOLERANCE_MS = 1000
 
 
-def read(source: Source, options: Options) -> Found | None:
+def read(source: InputFile, options: Options) -> Found | None:
     tables = find_tables(source, AGGREGATED, ["start", "end", "label", "kind"])
     tables = tables or find_tables(source, TABULAR, ["start", "label", "kind"])
     if not tables:

@@ -15,8 +15,8 @@ from defusedxml.ElementTree import fromstring
 from engine.formats.cameras import CameraFile, choose_camera, place
 from engine.formats.elan.tiers import Tier, add_tiers, subject_of
 from engine.formats.found import Found, in_order, parse_role, seen_stretch
+from engine.formats.input_file import InputFile
 from engine.formats.options import Options
-from engine.formats.source import Source
 from engine.formats.values import parse_number, quoted, tidy, to_ms
 from engine.intervals import Interval
 from engine.marks import Mark, Viewing
@@ -27,7 +27,7 @@ NOTES_PROPERTY = "linger"
 UNITS_MS = {"milliseconds": 1, "PAL-frames": 40, "NTSC-frames": 1001 / 30}
 
 
-def parse(source: Source) -> Element | None:
+def parse(source: InputFile) -> Element | None:
     if not source.begins_with("<") or "<ANNOTATION_DOCUMENT" not in source.head:
         return None
     source.limit_tree("<")
@@ -69,7 +69,7 @@ def vocabularies(document: Element) -> dict[str, dict[str, str]]:
     }
 
 
-def read(source: Source, options: Options) -> Found | None:
+def read(source: InputFile, options: Options) -> Found | None:
     if (document := parse(source)) is None:
         return None
     found, notes = Found(source.name), notes_of(document)

@@ -7,14 +7,14 @@ from xml.etree.ElementTree import Element
 
 from engine.formats.elan.document import aligned_tiers, notes_of, parse, vocabularies
 from engine.formats.elan.tiers import subject_of
+from engine.formats.input_file import InputFile
 from engine.formats.label_choice import TEXT_QUESTION
-from engine.formats.source import Source
 from engine.formats.values import name_key, tidy
 from engine.marks import MAX_CHOICES
 from engine.scheme import Kind, LabelSpec, Question
 
 
-def read_scheme(source: Source) -> list[LabelSpec] | None:
+def read_scheme(source: InputFile) -> list[LabelSpec] | None:
     """A tier with a vocabulary is a group of labels, and any other is one label.
 
     The symbolic tiers below it are its questions.

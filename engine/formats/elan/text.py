@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 from engine.formats.elan.tiers import Tier, add_tiers
 from engine.formats.found import Found
+from engine.formats.input_file import InputFile
 from engine.formats.options import Options
-from engine.formats.source import Source
 from engine.formats.table import Table, find_table, sheets
 from engine.formats.values import parse_time, tidy
 from engine.marks import Mark
@@ -44,7 +44,7 @@ class _Layout(NamedTuple):
         return [parse_time(cells[place], self.unit_ms) for place in places]
 
 
-def read(source: Source, options: Options) -> Found | None:
+def read(source: InputFile, options: Options) -> Found | None:
     table = find_table(source, HEADERS, ["start", "end"])
     if table and _TIME_HEADER.match(table.header[table.place("start")].strip()):
         table.fps = options.fps
@@ -57,7 +57,7 @@ def read(source: Source, options: Options) -> Found | None:
     return None
 
 
-def _found(source: Source, tiers: list[Tier]) -> Found:
+def _found(source: InputFile, tiers: list[Tier]) -> Found:
     media = _MEDIA_LINE.search(source.head[:2000])
     for tier in tiers:
         tier.video = tier.video or (tidy(unquote(media[1])) if media else "")

@@ -86,7 +86,9 @@ def filled_in(form):
 
 
 def stored():
-    return {table: own for table, own in rows().items() if table not in ("Receipt", "AccessAttempt")}
+    return {
+        table: table_rows for table, table_rows in rows().items() if table not in ("Receipt", "AccessAttempt")
+    }
 
 
 def faults_of(form):
@@ -119,7 +121,7 @@ def test_every_form_is_safe_to_send_twice_and_carries_the_version_that_its_view_
         for form in forms_in(client, path, page.text) if is_page else ():
             if (form.action, form.button) not in faults:
                 faults[form.action, form.button] = list(faults_of(form))
-    assert {form: own for form, own in faults.items() if own} == {}
+    assert {form: fault for form, fault in faults.items() if fault} == {}
     assert len(faults) > 50
     # Train posts to the Models page's view, and the held form has tests of its own below.
     assert set(form_templates()) - rendered <= {"dashboard/train.html", "held.html"}

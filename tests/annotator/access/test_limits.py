@@ -23,7 +23,7 @@ from annotator.work import people
 from annotator.work.tokens import open_link_path, ticket_path
 from engine.detection.model_file import MAX_ARRAYS, load_model
 from engine.errors import InputError
-from engine.formats.source import MB
+from engine.formats.input_file import MB
 from tests.support.cast import signed_in, video_rows
 from tests.support.editor import Tab
 from tests.support.installation import ROOT

@@ -19,7 +19,7 @@ from annotator.work.marks import in_order
 from annotator.work.models import Assignment
 from annotator.work.privacy import extent, keep_hidden, public_marks
 from annotator.work.tokens import ticket_path
-from engine.formats.source import Source
+from engine.formats.input_file import InputFile
 from engine.formats.table import table_bytes
 from engine.intervals import Intervals
 from engine.marks import Mark
@@ -50,7 +50,7 @@ def plant(made):
         record(people.admit(study, name).annotator, video.chunks.last(), [reaching, inside])
     rows = [[video.name, "imported", 14, 16.5, IN_PRIVATE], [video.name, "imported", 17.5, 18.5, IN_PRIVATE]]
     imports.import_at_once(
-        study, Source("marks.csv", table_bytes(["video", "annotator", "start", "end", "note"], rows))
+        study, InputFile("marks.csv", table_bytes(["video", "annotator", "start", "end", "note"], rows))
     )
     save_reference(video.chunks.last(), "", spans((17.5, 18.5)))
     add_example(study.examples.create(video=video, start_ms=15_000, end_ms=17_000, caption=IN_PRIVATE))

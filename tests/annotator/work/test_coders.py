@@ -24,7 +24,7 @@ from annotator.work.coding.duties import Piece
 from annotator.work.coding.sharing import share_out
 from annotator.work.models import Assignment, Duty
 from annotator.work.tokens import ticket_path
-from engine.formats.source import Source
+from engine.formats.input_file import InputFile
 from engine.scheme import LabelSpec
 from tests.support.cast import run_jobs, video_rows
 from tests.support.editor import Tab, mark, page_data
@@ -218,7 +218,7 @@ def test_an_excluded_coders_videos_are_shared_out_again(study, team, video):
 
 
 def test_what_a_coder_marked_in_another_tool_is_not_given_out_again(study, video):
-    import_at_once(study, Source("ann.csv", b"video,annotator,start,end\nwalk,Ann,1,5\n"))
+    import_at_once(study, InputFile("ann.csv", b"video,annotator,start,end\nwalk,Ann,1,5\n"))
     team = roster.add_coders(study, ["ann", "Ben"])
     assert (study.annotators.count(), share_out(study, team, [video])) == (2, (0, 0))
     assert places(video) == [(1, 1), (1, 1)]

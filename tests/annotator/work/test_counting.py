@@ -4,7 +4,7 @@ from django.urls import reverse
 from annotator.crowd.recruiting import demand
 from annotator.results.exchange import imports
 from annotator.work import handout, people
-from engine.formats.source import Source
+from engine.formats.input_file import InputFile
 from engine.formats.table import table_bytes
 from tests.support.cast import run_jobs, video_rows
 from tests.support.marking import submit
@@ -21,7 +21,7 @@ def walk(study):
 def import_people(study, *names, seen=(0, 300)):
     rows = [["walk", name, 10, 20, *seen] for name in names]
     table = table_bytes(["video", "annotator", "start", "end", "seen_start", "seen_end"], rows)
-    return imports.import_at_once(study, Source("marks.csv", table))
+    return imports.import_at_once(study, InputFile("marks.csv", table))
 
 
 def done(video):

@@ -7,7 +7,7 @@ import random
 import pytest
 
 from engine.errors import InputError
-from engine.formats import source as limits
+from engine.formats import input_file as limits
 from engine.formats import table
 from engine.formats.bundle import Bundle
 from engine.formats.registry import WRITERS, archive_bytes

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from engine.formats import read_labels, write_labels
 from engine.formats.bundle import Bundle
+from engine.formats.input_file import InputFile
 from engine.formats.options import Options
 from engine.formats.reading import read_sets
 from engine.formats.registry import archive_bytes, labels_bytes, write_bundle
 from engine.formats.schemes import read_scheme
-from engine.formats.source import Source
 from engine.formats.values import folded, tidy
 from engine.intervals import Interval
 from engine.marks import Mark, Point, Role, Viewing
@@ -133,7 +133,7 @@ def test_elan_has_a_tier_for_each_person_and_group_or_lone_label(tmp_path):
     document = pympi.Eaf(str(tmp_path / "out.eaf"), suppress_version_warning=True)
     assert [entry[0][0][0] for entry in document.get_cv_entries("posture").values()] == ["sit", "walk"]
     assert sorted(read_labels(tmp_path / "out.eaf"), key=key) == sorted(written, key=key)
-    assert read_scheme(Source.of(tmp_path / "out.eaf")) == scheme
+    assert read_scheme(InputFile.of(tmp_path / "out.eaf")) == scheme
 
 
 @pytest.mark.parametrize("name", ["P45_annotation.eaf", "P102.eaf"])

@@ -10,13 +10,13 @@ from annotator.studies.videos.describing import apply_table
 from annotator.studies.videos.library import add_video
 from annotator.work.models import Assignment
 from engine.errors import InputError
-from engine.formats.source import Source
+from engine.formats.input_file import InputFile
 from engine.marks import VideoInfo
 from tests.support.cast import run_jobs, video_rows
 from tests.support.routes import all_routes
 from tests.support.videos import write_video
 
-MARKS = Source("marks.csv", b"video,annotator,start,end\nwalk,ann,1,3\nwalk,ben,1,4\n")
+MARKS = InputFile("marks.csv", b"video,annotator,start,end\nwalk,ann,1,3\nwalk,ben,1,4\n")
 
 
 def kappa(study):
@@ -43,7 +43,7 @@ def test_they_count_at_once_and_attach_to_the_video_when_it_arrives(study, tmp_p
 def test_a_later_import_can_show_that_the_video_is_longer_but_a_stated_stretch_stays(study):
     imports.import_at_once(study, MARKS)
     part = b"video,annotator,start,end,seen_start,seen_end\nwalk.mp4,cy,5,6,0,7\n"
-    imports.import_at_once(study, Source("more.csv", part))
+    imports.import_at_once(study, InputFile("more.csv", part))
     apply_table(study, [VideoInfo("walk", duration_ms=9000)])
     assert sorted(Assignment.objects.values_list("end_ms", flat=True)) == [7000, 9000, 9000]
 

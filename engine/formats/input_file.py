@@ -30,7 +30,7 @@ HEAD_CHARACTERS = 200_000
 
 
 @dataclass(frozen=True)
-class Source:
+class InputFile:
     """A file from a disk, an upload or an archive. `name` is what messages call it.
 
     `durations_ms` has what its maker knows about its videos, and the file cannot say.
@@ -42,8 +42,8 @@ class Source:
     durations_ms: dict[str, int] = field(default_factory=dict, compare=False)
 
     @classmethod
-    def of(cls, file: Source | Path | str) -> Source:
-        if isinstance(file, Source):
+    def of(cls, file: InputFile | Path | str) -> InputFile:
+        if isinstance(file, InputFile):
             return file
         with Path(file).open("rb") as stream:
             size = Path(file).stat().st_size or MAX_FILE_BYTES  # a pipe states none
@@ -118,15 +118,15 @@ class Source:
         with self._archive() as archive:
             return [entry.filename for entry in _visible(archive)]
 
-    def each_member(self) -> Iterator[Source]:
+    def each_member(self) -> Iterator[InputFile]:
         """Unpacks them one at a time."""
         with self._archive() as archive:
             for entry in _visible(archive):
                 # Read only the stated size, so that an entry which lies about it cannot fill the memory.
-                yield Source(f"{self.name}/{entry.filename}", archive.open(entry).read(entry.file_size))
+                yield InputFile(f"{self.name}/{entry.filename}", archive.open(entry).read(entry.file_size))
 
     @cached_property
-    def members(self) -> list[Source]:
+    def members(self) -> list[InputFile]:
         """All the parts of one document, such as a workbook."""
         if self.unpacked_bytes > MAX_DOCUMENT_BYTES:
             raise self.error(f"it unpacks to over {MAX_DOCUMENT_BYTES // MB} MB. Save it as CSV.")
