@@ -20,7 +20,7 @@ from engine.detection.describing import describe
 from engine.detection.evaluation import Evaluation, evaluate
 from engine.detection.label_set import LabelSet
 from engine.detection.learner import Described
-from engine.detection.model import Predictions, course_of, fit
+from engine.detection.model import VideoPrediction, course_of, fit
 from engine.detection.registry import DEFAULT_METHOD, DEFAULT_TREES
 from engine.intervals import NO_TIME, Interval, Intervals
 from engine.marks import Role, Track
@@ -39,7 +39,7 @@ def run() -> Iterator[Figure]:
         yield from from_no_labels(name, corpus, 0.9 if name == "knot" else None)
 
 
-def wrong(found: Predictions, truth: Mapping[str, Track], time: Intervals) -> Intervals:
+def wrong(found: VideoPrediction, truth: Mapping[str, Track], time: Intervals) -> Intervals:
     nothing = Track(NO_TIME, time)
     tracks = {label: prediction.track(time) for label, prediction in found.labels.items()}
     return Intervals(
@@ -51,7 +51,7 @@ def seen(truth: Mapping[str, Track]) -> Intervals:
     return Intervals(part for track in truth.values() for part in track.seen)
 
 
-def doubt_of(found: Predictions, labels: LabelSet) -> np.ndarray:
+def doubt_of(found: VideoPrediction, labels: LabelSet) -> np.ndarray:
     return planning.doubts(
         {label: prediction.scores for label, prediction in found.labels.items()}, labels.choices
     )
@@ -78,7 +78,7 @@ class Session:
         self.videos, self.labels, self.at_random = videos, labels, at_random
         self.covered = [Coverage(number, video.seen) for number, video in enumerate(videos)]
         self.total_ms = sum(video.seen.total_ms for video in videos)
-        self.found: list[Predictions] = []
+        self.found: list[VideoPrediction] = []
         self.shown = dict.fromkeys((Role.STARTER, Role.CHECKED, Role.BLIND), 0)
         self.watched_ms = self.trained_ms = 0
 

@@ -32,20 +32,20 @@ class UnknownToPlatformError(RefusedError):
     """Finding this out took a call to the platform."""
 
 
-def arrive(recruitment: Recruitment, attempt: Participation, tokens: Collection[str]) -> Submission:
+def arrive(recruitment: Recruitment, participation: Participation, tokens: Collection[str]) -> Submission:
     """Find or create the visitor's submission, which is either finished or has work to do.
 
     `tokens` are the tickets that their browser already holds.
     """
-    known = rows_for(recruitment, attempt).first()
+    known = rows_for(recruitment, participation).first()
     if known and is_done(known):  # someone who has finished can always reach their pay
         return known
-    identity = recruitment.identity(attempt.participant_id)
+    identity = recruitment.identity(participation.participant_id)
     if recruitment.study.annotators.filter(identity=identity, excluded=True).exists():
         raise RefusedError(EXCLUDED)
     if not recruitment.terms.has_api:
-        return _arrive_by_link(recruitment, attempt, tokens)
-    submission = known or _first_arrival(recruitment, attempt)
+        return _arrive_by_link(recruitment, participation, tokens)
+    submission = known or _first_arrival(recruitment, participation)
     _require_work(submission)
     return submission
 
@@ -59,9 +59,9 @@ def way_back_in(recruitment: Recruitment, participant_id: str) -> str:
     return f"{recruitment.entry_url}?{urlencode(query)}"
 
 
-def _first_arrival(recruitment: Recruitment, attempt: Participation) -> Submission:
+def _first_arrival(recruitment: Recruitment, participation: Participation) -> Submission:
     if recruitment.terms.confirms_arrivals:
-        report = recruitment.platform.report(recruitment.offer, attempt)
+        report = recruitment.platform.report(recruitment.offer, participation)
         if report is None or report.status != Status.WORKING:
             raise UnknownToPlatformError(
                 f"{recruitment.terms.title} does not have you down as working on this study."
@@ -69,7 +69,7 @@ def _first_arrival(recruitment: Recruitment, attempt: Participation) -> Submissi
     with transaction.atomic():
         lock_study(recruitment.study_id)
         _require_room(recruitment)
-        submission = find_or_make(recruitment, attempt)
+        submission = find_or_make(recruitment, participation)
     if not handout.has_work(submission.ticket):
         with suppress(PlatformError):
             read_reports(recruitment)  # the last clip may be held by someone who has just left
@@ -77,32 +77,34 @@ def _first_arrival(recruitment: Recruitment, attempt: Participation) -> Submissi
 
 
 @transaction.atomic
-def _arrive_by_link(recruitment: Recruitment, attempt: Participation, tokens: Collection[str]) -> Submission:
+def _arrive_by_link(
+    recruitment: Recruitment, participation: Participation, tokens: Collection[str]
+) -> Submission:
     """Admit someone from a site with no API, where Linger counts the places.
 
     A refusal rolls everything back, so it uses up no place.
     """
     lock_study(recruitment.study_id)
-    _shut_out_others(recruitment, attempt, tokens)
-    rows = rows_for(recruitment, attempt)
+    _shut_out_others(recruitment, participation, tokens)
+    rows = rows_for(recruitment, participation)
     if not rows.exists():
         _require_room(recruitment)
     elif rows.filter(status=Status.TIMED_OUT, decision=Assignment.Review.PENDING, ticket__assignments=None):
         _require_room(recruitment)
         Ticket.objects.filter(submission__in=rows).update(revoked_at=None)
         rows.update(status=Status.WORKING, arrived_at=timezone.now())
-    submission = find_or_make(recruitment, attempt)
+    submission = find_or_make(recruitment, participation)
     _require_work(submission)
     return submission
 
 
-def _shut_out_others(recruitment: Recruitment, attempt: Participation, tokens: Collection[str]) -> None:
+def _shut_out_others(recruitment: Recruitment, participation: Participation, tokens: Collection[str]) -> None:
     """Stop one person from reaching another's work by typing their id into the link.
 
     Any of a person's tickets would resume their draft. So once work has begun, only the browser that began it
     keeps a working ticket. Before that, only the latest browser does.
     """
-    tickets = _tickets_in_use(recruitment, attempt.participant_id)
+    tickets = _tickets_in_use(recruitment, participation.participant_id)
     if set(tokens) & set(tickets.values_list("token", flat=True)):
         return
     if tickets.filter(assignments__isnull=False).exists():

@@ -67,7 +67,7 @@ def withdraw_list(recruitment: Recruitment, user: User) -> None:
 def reopen(entry: Entry, user: User) -> None:
     """Reopen an entry that was marked as done by mistake."""
     with _changing(entry.submission.recruitment, user):
-        if not entry.submission.attempt.participant_id:
+        if not entry.submission.participation.participant_id:
             raise InputError("This person's id has been erased, so they cannot be listed for pay again.")
         if entry.state != State.DONE or not entry.move(State.DUE, f"Reopened by {user.email}.", sent_at=None):
             raise InputError(CHANGED)

@@ -113,7 +113,7 @@ def obstacle_to_undoing(submission: Submission) -> str:
 
 
 def write(submission: Submission, user: User, kind: Kind, **fields: Any) -> None:
-    if not submission.attempt.participant_id:
+    if not submission.participation.participant_id:
         raise InputError("This person's id has been erased, so nothing can be sent to them.")
     due_at = timezone.now() + timedelta(seconds=UNDO_S)
     submission.entries.create(kind=kind, author=user, due_at=due_at, **fields)

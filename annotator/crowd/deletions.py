@@ -40,5 +40,5 @@ def forget_id(annotator: Annotator) -> None:
     submissions = Submission.objects.filter(ticket__annotator=annotator).exclude(remote_id="")
     forget_names(annotator, {each.remote_id for each in submissions})
     for each in submissions:
-        each.remote_id, each.erased_digest = "", digest_of(each.attempt)
+        each.remote_id, each.erased_digest = "", digest_of(each.participation)
         each.save(update_fields=["remote_id", "erased_digest"])

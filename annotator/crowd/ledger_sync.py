@@ -100,13 +100,13 @@ def _send_decision(recruitment: Recruitment, entry: Entry) -> None:
 
 
 def _deliver(recruitment: Recruitment, entry: Entry) -> None:
-    platform, attempt = recruitment.platform, entry.submission.attempt
+    platform, participation = recruitment.platform, entry.submission.participation
     if entry.kind == Kind.RETURN:
-        platform.ask_to_return(attempt, entry.message)
+        platform.ask_to_return(participation, entry.message)
     elif entry.kind == Kind.REWARD:
-        platform.approve(attempt)
+        platform.approve(participation)
     else:
-        platform.reject(attempt, Ground(entry.ground), entry.message)
+        platform.reject(participation, Ground(entry.ground), entry.message)
 
 
 def _send_bonus(recruitment: Recruitment, entry: Entry) -> None:
@@ -122,7 +122,7 @@ def _send_bonus(recruitment: Recruitment, entry: Entry) -> None:
         return
     if not submission.can_be_paid:
         raise RefusedError(f"{title} cannot pay someone who never handed in their work.")
-    arrived = Counter(recruitment.platform.bonuses_cents(submission.attempt))
+    arrived = Counter(recruitment.platform.bonuses_cents(submission.participation))
     alike = arrived[entry.cents]
     if entry.alike_before is None and _may_repeat(entry, arrived):
         note = f"{recruitment.terms.title} shows a bonus to this person that the ledger lacks. Was it this?"
@@ -144,9 +144,11 @@ def _pay_bonus(recruitment: Recruitment, entry: Entry, alike: int) -> None:
     before_first_try = entry.alike_before
     if not entry.move(State.SENDING, alike_before=alike, sent_at=timezone.now()):
         return
-    attempt = entry.submission.attempt
+    participation = entry.submission.participation
     try:
-        recruitment.platform.send_bonus(recruitment.offer, attempt, entry.cents, entry.message, entry.key)
+        recruitment.platform.send_bonus(
+            recruitment.offer, participation, entry.cents, entry.message, entry.key
+        )
     except UnavailableError:
         entry.move(State.DUE, alike_before=before_first_try)
         raise
@@ -162,7 +164,7 @@ def _pay_bonus(recruitment: Recruitment, entry: Entry, alike: int) -> None:
 
 def _reconcile(recruitment: Recruitment, entry: Entry) -> None:
     try:
-        alike = recruitment.platform.bonuses_cents(entry.submission.attempt).count(entry.cents)
+        alike = recruitment.platform.bonuses_cents(entry.submission.participation).count(entry.cents)
     except RefusedError as error:  # only the look-up was refused, so the payment is still unknown
         entry.move(State.UNCLEAR, str(error))
         return
@@ -175,7 +177,7 @@ def _reconcile(recruitment: Recruitment, entry: Entry) -> None:
 
 
 def _look_up(recruitment: Recruitment, submission: Submission) -> bool:
-    report = recruitment.platform.report(recruitment.offer, submission.attempt)
+    report = recruitment.platform.report(recruitment.offer, submission.participation)
     if report:
         record(submission, report)
     return report is not None

@@ -33,8 +33,10 @@ def participant_id(annotator: Annotator) -> str:
     return annotator.identity.partition(":")[2]
 
 
-def digest_of(attempt: Participation) -> str:
-    return hashlib.sha256(f"{attempt.submission_id} {attempt.participant_id}".encode()).hexdigest()
+def digest_of(participation: Participation) -> str:
+    return hashlib.sha256(
+        f"{participation.submission_id} {participation.participant_id}".encode()
+    ).hexdigest()
 
 
 class Budget(models.Model):
@@ -165,7 +167,7 @@ class Submission(models.Model):
         return f"s{self.pk}"
 
     @property
-    def attempt(self) -> Participation:
+    def participation(self) -> Participation:
         return Participation(self.remote_id, participant_id(self.ticket.annotator))
 
     @property

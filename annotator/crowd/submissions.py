@@ -68,17 +68,19 @@ def on_deleting_video(video: Video) -> None:
 
 def read_reports(recruitment: Recruitment) -> None:
     rows = recruitment.submissions.select_related("ticket__annotator")
-    known = {row.attempt: row for row in rows}
+    known = {row.participation: row for row in rows}
     erased = {row.erased_digest for row in rows}
     for report in recruitment.platform.reports(recruitment.offer):
-        submission = known.get(report.attempt)
+        submission = known.get(report.participation)
         # Release 0.1.0 made an erased person's digest from the submission id alone, so try that form too.
-        digests = map(digest_of, (report.attempt, Participation(report.attempt.submission_id, "")))
+        digests = map(
+            digest_of, (report.participation, Participation(report.participation.submission_id, ""))
+        )
         if submission is None and erased.intersection(digests):
             continue
         if submission is None and report.status not in (Status.WORKING, *GONE):
             # They submitted on the platform without ever coming to Linger, and still expect to be paid.
-            submission = find_or_make(recruitment, report.attempt)
+            submission = find_or_make(recruitment, report.participation)
         if submission and submission.status != report.status:
             record(submission, report)
 
@@ -170,25 +172,27 @@ def _locked(submission: Submission) -> Submission:
     return Submission.objects.get(pk=submission.pk)
 
 
-def rows_for(recruitment: Recruitment, attempt: Participation) -> QuerySet[Submission]:
-    identity = recruitment.identity(attempt.participant_id)
+def rows_for(recruitment: Recruitment, participation: Participation) -> QuerySet[Submission]:
+    identity = recruitment.identity(participation.participant_id)
     return recruitment.submissions.filter(
-        remote_id=attempt.submission_id, ticket__annotator__identity=identity
+        remote_id=participation.submission_id, ticket__annotator__identity=identity
     )
 
 
 @transaction.atomic
-def find_or_make(recruitment: Recruitment, attempt: Participation) -> Submission:
+def find_or_make(recruitment: Recruitment, participation: Participation) -> Submission:
     lock_study(recruitment.study_id)
-    if found := rows_for(recruitment, attempt).first():
+    if found := rows_for(recruitment, participation).first():
         return found
-    if attempt.submission_id:  # the platform may give this id to the next person once its holder leaves
-        for leaver in recruitment.submissions.filter(remote_id=attempt.submission_id, status=Status.WORKING):
-            record(leaver, Report(leaver.attempt, Status.RETURNED))
+    if participation.submission_id:  # the platform may give this id to the next person once its holder leaves
+        for leaver in recruitment.submissions.filter(
+            remote_id=participation.submission_id, status=Status.WORKING
+        ):
+            record(leaver, Report(leaver.participation, Status.RETURNED))
     ticket = people.admit(
         recruitment.study,
-        identity=recruitment.identity(attempt.participant_id),
+        identity=recruitment.identity(participation.participant_id),
         quota=recruitment.clips,
         finish_route="crowd:finish",
     )
-    return recruitment.submissions.create(ticket=ticket, remote_id=attempt.submission_id)
+    return recruitment.submissions.create(ticket=ticket, remote_id=participation.submission_id)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from statistics import fmean
 from typing import NamedTuple
 
-from annotator.results.truth.queries import Result
+from annotator.results.truth.queries import LabelResult
 from engine.detection.label_set import marking_everything
 from engine.marks import Track
 from engine.metrics import overlap
@@ -23,7 +23,7 @@ class Match(NamedTuple):
         return self.f1 > self.trivial_f1
 
 
-def match_of(track: Track, truth: Result | None) -> Match | None:
+def match_of(track: Track, truth: LabelResult | None) -> Match | None:
     """None if too little of the video is known, or neither side marked anything."""
     if truth is None or not truth.speaks_for_video or (f1 := overlap(track, truth.track).f1) is None:
         return None
@@ -39,7 +39,7 @@ def mean_match(matches: Iterable[Match | None]) -> Match | None:
     return Match(fmean(f1s), fmean(trivial_f1s), max(times_ms), len(known))
 
 
-def share_of(truth: Result | None) -> float | None:
+def share_of(truth: LabelResult | None) -> float | None:
     """Of the time seen, the part that a state covers."""
     if truth is None or truth.label.is_point or not truth.speaks_for_video:
         return None

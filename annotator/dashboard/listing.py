@@ -10,8 +10,8 @@ from annotator.dashboard.figures import Match, match_of, mean_match, share_of
 from annotator.dashboard.lanes import TimelineLane, lanes_of
 from annotator.dashboard.search import SearchHit
 from annotator.dashboard.strips import Strip
-from annotator.results.detection.predictions import Predicted, chosen_predictions, trivial_warning
-from annotator.results.truth.queries import Result, stored_truth
+from annotator.results.detection.predictions import VisiblePrediction, chosen_predictions, trivial_warning
+from annotator.results.truth.queries import LabelResult, stored_truth
 from annotator.studies.models import Label, Study, Video
 from annotator.web.tags import clock
 from annotator.work.places import UNSEEN_SLACK_MS
@@ -44,8 +44,8 @@ class Line:
 
     video: Video
     lanes: Sequence[TimelineLane]
-    results: Mapping[str, Result]
-    predictions: Mapping[str, Predicted]
+    results: Mapping[str, LabelResult]
+    predictions: Mapping[str, VisiblePrediction]
     moments: Sequence[SearchHit] = ()
 
     @property

@@ -37,7 +37,7 @@ class Viewings(NamedTuple):
         return 100 * self.done // self.wanted / 100 if self.wanted else None
 
 
-class Cell(NamedTuple):
+class ChunkCell(NamedTuple):
     start_ms: int
     end_ms: int
     wanted: int
@@ -76,14 +76,14 @@ def mark_count(figures: Figures) -> int:
 def with_chunks(videos: Iterable[Video], viewings: dict[int, Viewings]) -> list[VideoProgress]:
     cells = defaultdict(list)
     chunks = Chunk.objects.filter(video__in=videos)
-    for video_id, *cell in chunks.values_list("video", *Cell._fields):
-        cells[video_id].append(Cell(*cell))
+    for video_id, *cell in chunks.values_list("video", *ChunkCell._fields):
+        cells[video_id].append(ChunkCell(*cell))
     return [
         VideoProgress(video, viewings.get(video.pk, Viewings()), _drawn(cells[video.pk])) for video in videos
     ]
 
 
-def _drawn(cells: list[Cell]) -> SafeString:
+def _drawn(cells: list[ChunkCell]) -> SafeString:
     """A box for each chunk, filled from the left. A template would be slow over thousands of them."""
     slots = max(len(cells), FEWEST_SLOTS)
     boxes = submitted = taken = ""

@@ -9,8 +9,8 @@ from annotator.dashboard.lanes import lanes_of
 from annotator.dashboard.motion import motion_levels
 from annotator.results.checking.final import FINAL, final_of
 from annotator.results.detection.models import Choice
-from annotator.results.detection.predictions import Predicted, video_predictions, warnings_of
-from annotator.results.truth.queries import Result, events_of, stored_truth
+from annotator.results.detection.predictions import VisiblePrediction, video_predictions, warnings_of
+from annotator.results.truth.queries import LabelResult, events_of, stored_truth
 from annotator.results.truth.viewings import submitted_viewings
 from annotator.studies.models import Label, Video
 from annotator.work.spans import to_scored_spans, to_spans
@@ -56,7 +56,7 @@ def timeline_of(video: Video, opened: Label | None, model_id: int | None = None)
     }
 
 
-def _label(label: Label, truth: Result | None) -> Json:
+def _label(label: Label, truth: LabelResult | None) -> Json:
     return {field: getattr(label, field) for field in ("key", "name", "kind", "colour")} | {
         "open_questions": sorted(label.free_text),
         "share": share_of(truth),
@@ -64,7 +64,7 @@ def _label(label: Label, truth: Result | None) -> Json:
     }
 
 
-def _truth_layers(result: Result, with_overruled: bool) -> Iterator[Json]:
+def _truth_layers(result: LabelResult, with_overruled: bool) -> Iterator[Json]:
     key = result.label.key
     if result.layers:
         name = next((name for role, name in LAYER_NAMES.items() if role in result.layers), "With checks")
@@ -75,7 +75,10 @@ def _truth_layers(result: Result, with_overruled: bool) -> Iterator[Json]:
 
 
 def _final_layers(
-    video: Video, labels: Sequence[Label], truths: Mapping[str, Result], predictions: Sequence[Predicted]
+    video: Video,
+    labels: Sequence[Label],
+    truths: Mapping[str, LabelResult],
+    predictions: Sequence[VisiblePrediction],
 ) -> list[Json]:
     """The final layers.
 
@@ -94,7 +97,9 @@ def _final_layers(
     ]
 
 
-def _by_model(predictions: Iterable[Predicted], labels: Sequence[Label]) -> list[list[Predicted]]:
+def _by_model(
+    predictions: Iterable[VisiblePrediction], labels: Sequence[Label]
+) -> list[list[VisiblePrediction]]:
     keys, by_model = {label.key for label in labels}, defaultdict(list)
     for prediction in predictions:
         if prediction.row.label in keys:
@@ -103,7 +108,7 @@ def _by_model(predictions: Iterable[Predicted], labels: Sequence[Label]) -> list
 
 
 def _model(
-    predictions: Sequence[Predicted], truths: Mapping[str, Result], with_scores: bool
+    predictions: Sequence[VisiblePrediction], truths: Mapping[str, LabelResult], with_scores: bool
 ) -> tuple[Json, list[Json]]:
     """The model's details, and its layer for each label."""
     model = predictions[0].row.model
@@ -123,7 +128,7 @@ def _model(
     return said | {"mean": mean and mean._asdict()}, layers
 
 
-def _people(video: Video, label: Label, truth: Result | None) -> tuple[list[Json], Json]:
+def _people(video: Video, label: Label, truth: LabelResult | None) -> tuple[list[Json], Json]:
     """Each person's layer, and the votes. Points take no time, so they have no votes to draw."""
     viewings = [viewing for viewing in submitted_viewings([video]) if viewing.label == label.key]
     crowd, recorders = (
@@ -159,7 +164,7 @@ def _layer(label: str, key: str, kind: str, name: str, marks: Iterable[Mark], se
     return names | {"marks": to_scored_spans(marks), "seen": to_spans(seen)} | plain
 
 
-def _comparison(track: Track, truth: Result | None, match: Match | None) -> Json | None:
+def _comparison(track: Track, truth: LabelResult | None, match: Match | None) -> Json | None:
     if truth is None or not (shared := track.seen & truth.track.seen):
         return None
     figures = dict.fromkeys(("frame_f1", "event_f1", "trivial_f1", "boundary_f1", "trivial_boundary_f1"))

@@ -25,9 +25,8 @@ class Annotator(models.Model):
     recorder = models.CharField(max_length=200, blank=True)  # a recorder's name on their videos
     next_recorder = models.CharField(max_length=200, blank=True)  # what that name is being corrected to
     is_coder = models.BooleanField(default=False)  # has a list of duties, and is handed no chunks
-    user = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
-    )  # an owner
+    # Set if this annotator is an owner who codes.
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     excluded = models.BooleanField(default=False)
     failed_test = models.BooleanField(default=False)
     test_waived = models.BooleanField(default=False)  # an owner let them in, whatever their score
@@ -84,9 +83,8 @@ class Duty(models.Model):
     video = models.ForeignKey(Video, models.CASCADE, related_name="duties")
     # Null for the whole video.
     chunk = models.ForeignKey(Chunk, models.CASCADE, null=True, related_name="duties")
-    number = (
-        models.PositiveIntegerField()
-    )  # the position in the coder's list. Coders never see the id, which would reveal the order of sharing
+    # The position in the coder's list. Coders never see the id, which would reveal the order of sharing.
+    number = models.PositiveIntegerField()
     locked = models.BooleanField(default=False)
 
     # `coding.duties.with_states` reads these with the row.

@@ -65,7 +65,7 @@ class ByKind:
 
 
 @dataclass
-class Person:
+class PersonTotals:
     videos: int = 0
     seen_ms: int = 0
     lean: Lean = field(default_factory=lambda: Lean(0, 0, 0))
@@ -79,7 +79,7 @@ class ComparisonTally:
         self._tracks: dict[str, Track] = {}
         self._recorders: dict[str, Sequence[Track]] = {}
         self._comparisons = ByKind()
-        self._people: dict[str, Person] = defaultdict(Person)
+        self._people: dict[str, PersonTotals] = defaultdict(PersonTotals)
 
     def add(
         self, video: str, result: Consensus, recorders: Sequence[Track] = (), reference: Track | None = None

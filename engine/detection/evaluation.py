@@ -13,7 +13,7 @@ from engine.detection.describing import describe_as_far_as_possible
 from engine.detection.detector import Prediction
 from engine.detection.label_set import LabelSet, Truths
 from engine.detection.learner import Described
-from engine.detection.model import Predictions, course_of, fit
+from engine.detection.model import VideoPrediction, course_of, fit
 from engine.detection.registry import DEFAULT_COMPARISON, DEFAULT_TREES
 from engine.detection.scoring import SCORE_KEYS, Tested, end_to_end, mean_figures, pooled_scores
 from engine.detection.seconds import flagged_time
@@ -38,7 +38,7 @@ class Evaluation:
     pictures: bool
     tested: Corpus
     folds: Sequence[Fold]
-    predictions: Mapping[str, Mapping[str, Predictions]]
+    predictions: Mapping[str, Mapping[str, VideoPrediction]]
     notes: Sequence[str]
 
     def figures(self) -> dict[str, Any]:
@@ -114,7 +114,7 @@ def evaluate(
         folds = folds_for(videos, split, most_folds)
     described = describe_as_far_as_possible(labelled, methods, pictures, part_of(progress, 0, 0.4))
 
-    predictions: dict[str, dict[str, Predictions]] = {method: {} for method in described}
+    predictions: dict[str, dict[str, VideoPrediction]] = {method: {} for method in described}
     done, used_pictures = [], False
     for index, fold in enumerate(folds):
         truth = corpus.only(fold.train).truth if fold.train else {}

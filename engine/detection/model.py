@@ -33,7 +33,7 @@ from engine.progress import Progress, part_of, silent
 
 
 @dataclass(frozen=True)
-class Predictions:
+class VideoPrediction:
     """What a model finds in one video. `marks`, `marked` and `scores` are those of its only label."""
 
     labels: Mapping[str, Prediction]
@@ -88,13 +88,13 @@ class Model:
         verdict = self.verdict.renamed(new) if self.verdict else None
         return replace(self, labels=self.labels.renamed(new), verdict=verdict)
 
-    def predict(self, video: Described) -> Predictions:
+    def predict(self, video: Described) -> VideoPrediction:
         shown = replace(
             video, truth=self.labels.as_states(video.truth) if METHODS[self.method].oracle else {}
         )
         found = learner_named(self.method).predict(self.parameters, self.labels, shown)
         fps = video.footage.frame_rate()
-        return Predictions(
+        return VideoPrediction(
             {
                 name: _finished(found[name], name in self.labels.points, video.footage, fps)
                 for name in self.labels.names
@@ -111,7 +111,7 @@ class Training:
     """
 
     model: Model
-    held_out: Mapping[str, Predictions]
+    held_out: Mapping[str, VideoPrediction]
     left_out: tuple[str, ...]
     """The labels that could not be learned, as they mark no time or all of it."""
 
@@ -154,7 +154,7 @@ def train_and_try(
     return Training(model, held_out, tuple(name for name in labels.names if name not in model.labels.names))
 
 
-def _completed(blind: Predictions, model: Model, video: Described) -> Predictions:
+def _completed(blind: VideoPrediction, model: Model, video: Described) -> VideoPrediction:
     """Fill in the time that nobody marked with the full model's predictions, which are better and equally
     unbiased there.
     """
@@ -199,10 +199,10 @@ def fit(method: str, course: Course, progress: Progress = silent) -> Model:
     )
 
 
-def predict(model: Model | None, footage: Footage, progress: Progress = silent) -> Predictions:
+def predict(model: Model | None, footage: Footage, progress: Progress = silent) -> VideoPrediction:
     """Predict a video's labels. With no model, mark where the camera is still."""
     if model is None:
-        return Predictions({"": stillness.predict_untrained(footage, motion_of(footage, progress))})
+        return VideoPrediction({"": stillness.predict_untrained(footage, motion_of(footage, progress))})
     (video,) = describe([(footage, {})], [model.method], model.pictures, progress)[model.method]
     return model.predict(video)
 

@@ -41,17 +41,17 @@ class View:
 
 
 @dataclass(frozen=True)
-class Step:
+class Move:
     shift: np.ndarray
     matched: bool
     """If not, the shift is only a guess."""
 
 
-def step(box: np.ndarray, old: View, new: View, turn: np.ndarray, drift: np.ndarray) -> Step:
+def step(box: np.ndarray, old: View, new: View, turn: np.ndarray, drift: np.ndarray) -> Move:
     """Looks for `box` where the camera's `turn` would take it, and where it would `drift` by itself."""
     guesses = [turn] if np.abs(turn - drift).max() < 4 else [turn, drift]
     likeness, shift = max((match(box, old, new, guess) for guess in guesses), key=lambda found: found[0])
-    return Step(shift, True) if likeness >= _ALIKE else Step(turn, False)
+    return Move(shift, True) if likeness >= _ALIKE else Move(turn, False)
 
 
 def match(box: np.ndarray, old: View, new: View, guess: np.ndarray) -> tuple[float, np.ndarray]:

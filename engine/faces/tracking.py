@@ -174,9 +174,8 @@ class Tracker:
         self, last: _Place, old: View, new: View, turn: np.ndarray, sightings: list[Sighting]
     ) -> _Place:
         """One frame on, in either direction."""
-        if expected := _nearest(
-            sightings, moved(last.box, turn), _PLAINLY_SAME_OVERLAP
-        ):  # the cheap, usual case
+        # Usually the detector finds the face where we expect it, which is cheap.
+        if expected := _nearest(sightings, moved(last.box, turn), _PLAINLY_SAME_OVERLAP):
             return _Place(expected.box, expected.score, centre(expected.box) - centre(last.box))
         move = step(last.box, old, new, turn, last.drift)
         box = moved(last.box, move.shift)

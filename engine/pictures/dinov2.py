@@ -28,7 +28,7 @@ class Tokens(NamedTuple):
     patches: np.ndarray
 
 
-class Network:
+class PictureNetwork:
     """Takes one picture at a time: rounding in a batch would make each result depend on the others."""
 
     def __init__(self, weights_file: Path) -> None:
@@ -55,7 +55,7 @@ class Network:
         return (across @ np.tensordot(down, self._trained_positions, 1)).reshape(1, -1, WIDTH)
 
 
-def load_network() -> Network:
+def load_network() -> PictureNetwork:
     """Raises NoWeightsError. To show the progress of a download, call `DINOV2.fetch` first."""
     if not DINOV2.are_here():
         DINOV2.fetch()
@@ -63,8 +63,8 @@ def load_network() -> Network:
 
 
 @cache
-def _loaded() -> Network:
-    return Network(DINOV2.fetch())
+def _loaded() -> PictureNetwork:
+    return PictureNetwork(DINOV2.fetch())
 
 
 def fitting_size(aspect: float, patches: int) -> Size:

@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from engine.pictures.dinov2 import WIDTH, Network, fitting_size
+from engine.pictures.dinov2 import WIDTH, PictureNetwork, fitting_size
 from engine.saliency.fused import MAX_LEAD
 from engine.saliency.maps import MAP_SIZE, blurred, cell_centres, cells_at, resized
 
@@ -30,7 +30,7 @@ PLACE_SCALE = 100
 PLACE_TERMS = 5
 
 
-def patch_tokens(network: Network, picture: np.ndarray) -> np.ndarray:
+def patch_tokens(network: PictureNetwork, picture: np.ndarray) -> np.ndarray:
     return network(resized(picture, fitting_size(picture.shape[1] / picture.shape[0], PATCHES))).patches
 
 

@@ -156,7 +156,7 @@ class Participation:
 
 @dataclass(frozen=True)
 class Report:
-    attempt: Participation
+    participation: Participation
     status: Status
     approves_itself_at: datetime | None = None
 
@@ -206,26 +206,28 @@ class Platform(Protocol):
     def read_arrival(self, offer: Offer, query: Mapping[str, str]) -> Participation | None:
         """Who the entry address says has arrived, not yet confirmed by the platform. None for a preview."""
 
-    def farewell(self, offer: Offer, attempt: Participation) -> Farewell: ...
+    def farewell(self, offer: Offer, participation: Participation) -> Farewell: ...
 
     def reports(self, offer: Offer) -> Iterator[Report]: ...
 
-    def report(self, offer: Offer, attempt: Participation) -> Report | None:
+    def report(self, offer: Offer, participation: Participation) -> Report | None:
         """None if the platform does not know of this person in this place."""
 
-    def approve(self, attempt: Participation) -> None: ...
+    def approve(self, participation: Participation) -> None: ...
 
-    def reject(self, attempt: Participation, ground: Ground, message: str) -> None: ...
+    def reject(self, participation: Participation, ground: Ground, message: str) -> None: ...
 
-    def ask_to_return(self, attempt: Participation, message: str) -> None: ...
+    def ask_to_return(self, participation: Participation, message: str) -> None: ...
 
     def set_excluded(self, offer: Offer, participant_id: str, excluded: bool) -> None:
         """Hides a running offer from someone, where the platform can."""
 
-    def bonuses_cents(self, attempt: Participation) -> list[int]:
+    def bonuses_cents(self, participation: Participation) -> list[int]:
         """The bonuses that this person has received for this place."""
 
-    def send_bonus(self, offer: Offer, attempt: Participation, cents: int, message: str, key: str) -> None:
+    def send_bonus(
+        self, offer: Offer, participation: Participation, cents: int, message: str, key: str
+    ) -> None:
         """Asks for the payment at most once. Only this call raises `UnclearError`."""
 
 

@@ -58,9 +58,9 @@ class Link:
     def read_arrival(self, offer: Offer, query: Mapping[str, str]) -> Participation:
         return Participation("", id_in(query, offer.settings["id_parameter"]))
 
-    def farewell(self, offer: Offer, attempt: Participation) -> Farewell:
+    def farewell(self, offer: Offer, participation: Participation) -> Farewell:
         if url := offer.settings.get("redirect_url"):
-            return Farewell(url=url.replace("{id}", quote(attempt.participant_id, safe="")))
+            return Farewell(url=url.replace("{id}", quote(participation.participant_id, safe="")))
         return Farewell(code=offer.settings.get("code") or offer.completion_code)
 
     def draft(self, offer: Offer) -> str:
@@ -78,7 +78,7 @@ class Link:
     def reports(self, offer: Offer) -> Iterator[Report]:
         return iter(())
 
-    def bonuses_cents(self, attempt: Participation) -> list[int]:
+    def bonuses_cents(self, participation: Participation) -> list[int]:
         return []
 
     def pause(self, offer: Offer) -> None: ...
@@ -89,15 +89,17 @@ class Link:
 
     def offer_state(self, offer: Offer) -> None: ...
 
-    def report(self, offer: Offer, attempt: Participation) -> None: ...
+    def report(self, offer: Offer, participation: Participation) -> None: ...
 
-    def approve(self, attempt: Participation) -> None: ...
+    def approve(self, participation: Participation) -> None: ...
 
-    def reject(self, attempt: Participation, ground: Ground, message: str) -> None: ...
+    def reject(self, participation: Participation, ground: Ground, message: str) -> None: ...
 
-    def ask_to_return(self, attempt: Participation, message: str) -> None: ...
+    def ask_to_return(self, participation: Participation, message: str) -> None: ...
 
     def set_excluded(self, offer: Offer, participant_id: str, excluded: bool) -> None: ...
 
-    def send_bonus(self, offer: Offer, attempt: Participation, cents: int, message: str, key: str) -> None:
+    def send_bonus(
+        self, offer: Offer, participation: Participation, cents: int, message: str, key: str
+    ) -> None:
         raise RefusedError("Linger cannot pay people who came by a link. Pay them where you found them.")

@@ -127,28 +127,33 @@ class MTurk:
             raise RefusedError("This address does not belong to the HIT. Open it from your list of HITs.")
         return Participation(id_in(query, "assignmentId"), id_in(query, "workerId"))
 
-    def farewell(self, offer: Offer, attempt: Participation) -> Farewell:
+    def farewell(self, offer: Offer, participation: Participation) -> Farewell:
         # MTurk drops a form that holds the assignment's id and nothing else.
-        fields = {"assignmentId": attempt.submission_id, "finished": "yes"}
+        fields = {"assignmentId": participation.submission_id, "finished": "yes"}
         return Farewell(url=f"{_site()}/mturk/externalSubmit", fields=fields)
 
     def reports(self, offer: Offer) -> Iterator[Report]:
         return map(_report, _pages("list_assignments_for_hit", "Assignments", HITId=offer.remote_id))
 
-    def report(self, offer: Offer, attempt: Participation) -> Report | None:
+    def report(self, offer: Offer, participation: Participation) -> Report | None:
         try:
-            report = _report(_call("get_assignment", AssignmentId=attempt.submission_id)["Assignment"])
+            report = _report(_call("get_assignment", AssignmentId=participation.submission_id)["Assignment"])
         except RefusedError:  # MTurk tells of an assignment only once it is submitted
             return None
-        return report if report.attempt == attempt else None
+        return report if report.participation == participation else None
 
-    def approve(self, attempt: Participation) -> None:
-        _call("approve_assignment", retry=False, AssignmentId=attempt.submission_id)
+    def approve(self, participation: Participation) -> None:
+        _call("approve_assignment", retry=False, AssignmentId=participation.submission_id)
 
-    def reject(self, attempt: Participation, ground: Ground, message: str) -> None:
-        _call("reject_assignment", retry=False, AssignmentId=attempt.submission_id, RequesterFeedback=message)
+    def reject(self, participation: Participation, ground: Ground, message: str) -> None:
+        _call(
+            "reject_assignment",
+            retry=False,
+            AssignmentId=participation.submission_id,
+            RequesterFeedback=message,
+        )
 
-    def ask_to_return(self, attempt: Participation, message: str) -> None:
+    def ask_to_return(self, participation: Participation, message: str) -> None:
         raise RefusedError("A HIT cannot be returned once it is submitted.")
 
     def set_excluded(self, offer: Offer, participant_id: str, excluded: bool) -> None:
@@ -160,17 +165,21 @@ class MTurk:
         if not excluded:
             _call("disassociate_qualification_from_worker", retry=False, **holder)
 
-    def bonuses_cents(self, attempt: Participation) -> list[int]:
-        bonuses = _pages("list_bonus_payments", "BonusPayments", AssignmentId=attempt.submission_id)
-        return [to_cents(row["BonusAmount"]) for row in bonuses if row["WorkerId"] == attempt.participant_id]
+    def bonuses_cents(self, participation: Participation) -> list[int]:
+        bonuses = _pages("list_bonus_payments", "BonusPayments", AssignmentId=participation.submission_id)
+        return [
+            to_cents(row["BonusAmount"]) for row in bonuses if row["WorkerId"] == participation.participant_id
+        ]
 
-    def send_bonus(self, offer: Offer, attempt: Participation, cents: int, message: str, key: str) -> None:
+    def send_bonus(
+        self, offer: Offer, participation: Participation, cents: int, message: str, key: str
+    ) -> None:
         try:
             _call(
                 "send_bonus",
                 retry=False,
-                WorkerId=attempt.participant_id,
-                AssignmentId=attempt.submission_id,
+                WorkerId=participation.participant_id,
+                AssignmentId=participation.submission_id,
                 BonusAmount=decimal_text(cents),
                 Reason=message,
                 UniqueRequestToken=key,

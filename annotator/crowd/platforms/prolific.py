@@ -154,7 +154,7 @@ class Prolific:
     def read_arrival(self, offer: Offer, query: Mapping[str, str]) -> Participation:
         return Participation(id_in(query, "SESSION_ID"), id_in(query, "PROLIFIC_PID"))
 
-    def farewell(self, offer: Offer, attempt: Participation) -> Farewell:
+    def farewell(self, offer: Offer, participation: Participation) -> Farewell:
         site = LIVE_SITE if api.base_url() == api.LIVE_URL else api.base_url()
         code = offer.completion_code
         return Farewell(code=code, url=urljoin(site, f"/submissions/complete?cc={code}"))
@@ -163,37 +163,42 @@ class Prolific:
         for row in api.results("submissions/", study=offer.remote_id):
             yield _report(row, row["participant_id"])
 
-    def report(self, offer: Offer, attempt: Participation) -> Report | None:
+    def report(self, offer: Offer, participation: Participation) -> Report | None:
         try:
-            row = api.call("GET", _submission_path(attempt))
+            row = api.call("GET", _submission_path(participation))
         except api.NotFoundError:
             return None
-        if (row["study_id"], row["participant"]) != (offer.remote_id, attempt.participant_id):
+        if (row["study_id"], row["participant"]) != (offer.remote_id, participation.participant_id):
             return None
         return _report(row, row["participant"])
 
-    def approve(self, attempt: Participation) -> None:
-        api.call("POST", f"{_submission_path(attempt)}transition/", json={"action": "APPROVE"})
+    def approve(self, participation: Participation) -> None:
+        api.call("POST", f"{_submission_path(participation)}transition/", json={"action": "APPROVE"})
 
-    def reject(self, attempt: Participation, ground: Ground, message: str) -> None:
+    def reject(self, participation: Participation, ground: Ground, message: str) -> None:
         rejection = {"action": "REJECT", "message": message, "rejection_category": CATEGORIES[ground]}
-        api.call("POST", f"{_submission_path(attempt)}transition/", json=rejection)
+        api.call("POST", f"{_submission_path(participation)}transition/", json=rejection)
 
-    def ask_to_return(self, attempt: Participation, message: str) -> None:
-        path = _submission_path(attempt)
+    def ask_to_return(self, participation: Participation, message: str) -> None:
+        path = _submission_path(participation)
         if not api.call("GET", path).get("return_requested"):
             api.call_once("POST", f"{path}request-return/", json={"request_return_reasons": [message]})
 
     def set_excluded(self, offer: Offer, participant_id: str, excluded: bool) -> None:
         """Do nothing: a published study's filters cannot change, so Linger turns the person away itself."""
 
-    def bonuses_cents(self, attempt: Participation) -> list[int]:
-        paid = api.call("GET", _submission_path(attempt)).get("bonus_payments") or []
+    def bonuses_cents(self, participation: Participation) -> list[int]:
+        paid = api.call("GET", _submission_path(participation)).get("bonus_payments") or []
         return [round(cents) for cents in paid]
 
-    def send_bonus(self, offer: Offer, attempt: Participation, cents: int, message: str, key: str) -> None:
+    def send_bonus(
+        self, offer: Offer, participation: Participation, cents: int, message: str, key: str
+    ) -> None:
         # This is the one place where Prolific takes pounds or dollars, not cents.
-        order = {"study_id": offer.remote_id, "csv_bonuses": f"{attempt.submission_id},{decimal_text(cents)}"}
+        order = {
+            "study_id": offer.remote_id,
+            "csv_bonuses": f"{participation.submission_id},{decimal_text(cents)}",
+        }
         batch = api.call("POST", "submissions/bonus-payments/", json=order)
         api.pay_once(f"bulk-bonus-payments/{batch['id']}/pay/")
 
@@ -206,8 +211,8 @@ def _project_path(offer: Offer) -> str:
     return f"projects/{quote(offer.settings['project'], safe='')}"
 
 
-def _submission_path(attempt: Participation) -> str:
-    return f"submissions/{attempt.submission_id}/"
+def _submission_path(participation: Participation) -> str:
+    return f"submissions/{participation.submission_id}/"
 
 
 def _study(offer: Offer) -> dict[str, Any]:
@@ -262,10 +267,13 @@ def _choice_ids(filter_id: str, names: list[str]) -> list[str]:
 
 
 def _report(row: Mapping[str, Any], participant_id: str) -> Report:
-    attempt, status = Participation(row["id"], participant_id), STATUSES.get(row["status"], Status.UNKNOWN)
+    participation, status = (
+        Participation(row["id"], participant_id),
+        STATUSES.get(row["status"], Status.UNKNOWN),
+    )
     if status != Status.SUBMITTED or not row.get("completed_at"):
-        return Report(attempt, status)
+        return Report(participation, status)
     completed_at = datetime.fromisoformat(row["completed_at"])
     return Report(
-        attempt, status, completed_at.replace(tzinfo=completed_at.tzinfo or UTC) + APPROVES_ITSELF_AFTER
+        participation, status, completed_at.replace(tzinfo=completed_at.tzinfo or UTC) + APPROVES_ITSELF_AFTER
     )

@@ -39,20 +39,20 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 def _admit(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
     if not recruitment.launched_at and not recruitment.remote_id:
         raise RefusedError("This study has not opened yet.")
-    attempt = recruitment.platform.read_arrival(recruitment.offer, request.GET.dict())
-    if attempt is None:
+    participation = recruitment.platform.read_arrival(recruitment.offer, request.GET.dict())
+    if participation is None:
         return preview(request, recruitment.study)
     # Limit only unknown arrivals, which each cost a call to the platform. Known people may share an address,
     # as in a lab.
     counter = f"unknown-arrivals:{request.META.get('REMOTE_ADDR')}"
     unknown = cache.get(counter, 0)
-    if unknown >= MAX_UNKNOWN_A_MINUTE and not submissions.rows_for(recruitment, attempt).exists():
+    if unknown >= MAX_UNKNOWN_A_MINUTE and not submissions.rows_for(recruitment, participation).exists():
         return _notice(request, "Too many tries. Wait a minute, then reload.", HTTPStatus.TOO_MANY_REQUESTS)
-    if not recruitment.launched_at and not recruitment.platform.report(recruitment.offer, attempt):
+    if not recruitment.launched_at and not recruitment.platform.report(recruitment.offer, participation):
         return preview(request, recruitment.study)  # the researcher, trying out a draft
     tokens = [*request.COOKIES.values(), *request.GET.getlist(arrivals.PASS)]
     try:
-        submission = arrivals.arrive(recruitment, attempt, tokens)
+        submission = arrivals.arrive(recruitment, participation, tokens)
     except arrivals.UnknownToPlatformError:
         cache.set(counter, unknown + 1, 60)
         raise
@@ -89,7 +89,7 @@ def finish(request: HttpRequest, token: str) -> HttpResponse:
 def _farewell(request: HttpRequest, submission: Submission) -> HttpResponse:
     submission.refresh_from_db()
     recruitment = submission.recruitment
-    farewell = recruitment.platform.farewell(recruitment.offer, submission.attempt)
+    farewell = recruitment.platform.farewell(recruitment.offer, submission.participation)
     is_received = recruitment.terms.has_api and submission.status in (Status.SUBMITTED, Status.APPROVED)
     context = {"submission": submission, "farewell": farewell, "is_received": is_received}
     response = render(request, "crowd/finish.html", context)

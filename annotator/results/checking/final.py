@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from annotator.jobs.models import Job
 from annotator.results.detection.jobs import TRAIN
-from annotator.results.detection.predictions import Predicted, chosen_predictions
+from annotator.results.detection.predictions import VisiblePrediction, chosen_predictions
 from annotator.results.detection.queries import choice_of
-from annotator.results.truth.queries import Result, Results
+from annotator.results.truth.queries import LabelResult, Results
 from annotator.results.truth.viewings import rule_of
 from annotator.studies.models import Study, Video
 from engine.checking.final import Final, join
@@ -18,7 +18,7 @@ FINAL = "final"
 
 
 def final_of(
-    video: Video, results: Mapping[str, Result], predictions: Iterable[Predicted]
+    video: Video, results: Mapping[str, LabelResult], predictions: Iterable[VisiblePrediction]
 ) -> dict[str, Final]:
     """The final layer by label key.
 

@@ -8,7 +8,7 @@ from annotator.results.checking.handout import Checker
 from annotator.results.checking.jobs import is_updating
 from annotator.results.checking.models import Checking
 from annotator.results.checking.serializers import CheckAnswerSerializer
-from annotator.results.detection.predictions import Predicted, chosen_predictions
+from annotator.results.detection.predictions import VisiblePrediction, chosen_predictions
 from annotator.results.truth.queries import stored_marks
 from annotator.studies.videos.clips import Clip, video_clip
 from annotator.web.api import validated
@@ -63,7 +63,7 @@ def _clip(checker: Checker, check: SpotCheck) -> Clip | None:
     return video_clip(check.video, checker.audience)
 
 
-def _suggestion(check: SpotCheck, predicted: dict[str, Predicted]) -> list[StoredMark]:
+def _suggestion(check: SpotCheck, predicted: dict[str, VisiblePrediction]) -> list[StoredMark]:
     """The model's marks within the stretch.
 
     None outside it are sent, as that time may be marked blind later.

@@ -18,7 +18,7 @@ from annotator.results.detection.jobs import TRAIN
 from annotator.results.detection.models import Choice, Prediction, TrainedModel
 from annotator.results.detection.predictions import chosen_predictions
 from annotator.results.detection.queries import choice_of
-from annotator.results.truth.queries import Result, Results, current_truth
+from annotator.results.truth.queries import LabelResult, Results, current_truth
 from annotator.results.truth.viewings import rule_of
 from annotator.studies.locking import commit_in_turn
 from annotator.studies.models import Study, Video
@@ -83,7 +83,7 @@ def _united(times: Iterable[Intervals]) -> Intervals:
 
 def _coverage(
     video: Video,
-    results: Mapping[str, Result],
+    results: Mapping[str, LabelResult],
     taken: Mapping[int, Intervals],
     passed: Mapping[int, Intervals],
 ) -> Coverage:

@@ -13,7 +13,7 @@ from annotator.accounts.views import researcher
 from annotator.results.api import attachment
 from annotator.results.detection import library, queries, serializers
 from annotator.results.detection.models import Evaluation, TrainedModel
-from annotator.results.detection.predictions import Predicted, video_predictions
+from annotator.results.detection.predictions import VisiblePrediction, video_predictions
 from annotator.studies.access import StudyAPIView
 from annotator.web.api import validated
 from engine.detection.figures import LONG_HEADER, long_rows
@@ -86,7 +86,7 @@ class ModelPredictions(ModelView):
         """A model's intervals, for each video and label."""
         rows = self.model().predictions.select_related("video").defer("scores").order_by("video__name", "pk")
         rows = rows.prefetch_related("video__study")
-        page = [Predicted(row, row.video) for row in self.paginate_queryset(rows) or []]
+        page = [VisiblePrediction(row, row.video) for row in self.paginate_queryset(rows) or []]
         return self.get_paginated_response(self.get_serializer(page, many=True).data)
 
 

@@ -19,7 +19,7 @@ _SCORES = [round(level / 255, 3) for level in range(256)]
 
 
 @dataclass(frozen=True)
-class Predicted:
+class VisiblePrediction:
     """A prediction as it may be shown: with nothing in private time."""
 
     row: Prediction
@@ -93,7 +93,7 @@ class Predicted:
         return [_SCORES[level] for level in self.scores]
 
 
-def warnings_of(predictions: Sequence[Predicted]) -> list[str]:
+def warnings_of(predictions: Sequence[VisiblePrediction]) -> list[str]:
     """The warnings to show beside these predictions, which are of one model on one video."""
     if not predictions:
         return []
@@ -113,7 +113,7 @@ def trivial_warning(model: TrainedModel, labels: Iterable[Label], scheme: Scheme
     return warning and f"{warning} That was measured on {verdict.held_out}."
 
 
-def video_predictions(video: Video, first_model_id: int | None = None) -> list[Predicted]:
+def video_predictions(video: Video, first_model_id: int | None = None) -> list[VisiblePrediction]:
     """For each label: the chosen model's first, then those of the newest other models. One query."""
 
     def rank(model: str) -> Case:
@@ -125,16 +125,16 @@ def video_predictions(video: Video, first_model_id: int | None = None) -> list[P
     )
     shown = models.order_by(rank("pk"), "-pk").values("pk")[:MAX_MODELS_SHOWN]
     rows = video.predictions.filter(model__in=shown).select_related("model").defer("model__video_ids")
-    return [Predicted(row, video) for row in rows.order_by(rank("model"), "-model_id", "pk")]
+    return [VisiblePrediction(row, video) for row in rows.order_by(rank("model"), "-model_id", "pk")]
 
 
-def chosen_predictions(videos: Iterable[Video]) -> dict[int, dict[str, Predicted]]:
+def chosen_predictions(videos: Iterable[Video]) -> dict[int, dict[str, VisiblePrediction]]:
     """The chosen model's, by video id and label key. It leaves out the scores."""
     by_id = {video.pk: video for video in videos}
     rows = Prediction.objects.filter(video__in=by_id, model__in=Choice.objects.values("model"))
-    found: dict[int, dict[str, Predicted]] = {}
+    found: dict[int, dict[str, VisiblePrediction]] = {}
     for row in rows.defer("scores").prefetch_related("model"):
-        found.setdefault(row.video_id, {})[row.label] = Predicted(row, by_id[row.video_id])
+        found.setdefault(row.video_id, {})[row.label] = VisiblePrediction(row, by_id[row.video_id])
     return found
 
 
@@ -143,7 +143,7 @@ def predicted_viewings(model: TrainedModel, videos: Iterable[Video]) -> list[Vie
     by_id = {video.pk: video for video in videos}
     viewings = []
     for row in model.predictions.filter(video__in=by_id).defer("scores").order_by("pk"):
-        prediction = Predicted(row, by_id[row.video_id])
+        prediction = VisiblePrediction(row, by_id[row.video_id])
         viewings += prediction.truth.viewings(
             prediction.video.name, row.label, model.title, prediction.video.duration_ms
         )

@@ -12,7 +12,7 @@ from annotator.results.detection.models import Prediction
 from annotator.results.detection.predictions import predicted_viewings
 from annotator.results.detection.queries import choice_of
 from annotator.results.truth.models import Correction
-from annotator.results.truth.queries import Result, current_truth
+from annotator.results.truth.queries import LabelResult, current_truth
 from annotator.results.truth.viewings import submitted_viewings, unvoted_viewings
 from annotator.studies.models import Study, Video
 from annotator.studies.videos.columns import video_infos
@@ -87,7 +87,7 @@ class ExportScope:
         ]
         return self.marks() + [replace(viewing, role=Role.REFERENCE) for viewing in results]
 
-    def _merged(self, truth_of: Callable[[Result], Truth]) -> list[Viewing]:
+    def _merged(self, truth_of: Callable[[LabelResult], Truth]) -> list[Viewing]:
         return [
             viewing
             for results in current_truth(self.videos).values()

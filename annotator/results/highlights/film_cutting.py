@@ -33,9 +33,8 @@ def make_film(attempt: Attempt, video_id: int) -> None:
         duration_ms = renderer.render(recipe, stretches, film, attempt.progress)
         media.put(film, key)
         with commit_in_turn(attempt, video.study_id):
-            if (
-                film_recipe(Video.objects.get(pk=video_id), asked, stretches) != recipe
-            ):  # it changed meanwhile
+            # What the film must hide may have changed while it was being cut.
+            if film_recipe(Video.objects.get(pk=video_id), asked, stretches) != recipe:
                 MAKE_FILM.request(video.study_id, subject=video.name, video_id=video_id)
                 return
             discard(row.get().key)

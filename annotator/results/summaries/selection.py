@@ -114,7 +114,7 @@ class Selection:
         return summaries.transitions(viewings, merging.durations_of(self.filter.videos), groups)
 
 
-def _of_truth(results: dict[str, queries.Result]) -> Iterator[Viewing]:
+def _of_truth(results: dict[str, queries.LabelResult]) -> Iterator[Viewing]:
     for key, result in results.items():
         if result.overruled or result.label.is_point:
             truth = result.truth

@@ -47,7 +47,7 @@ class ConsensusView(StudyAPIView):
         return described
 
 
-def _describe_label(result: queries.Result | None) -> dict[str, Any]:
+def _describe_label(result: queries.LabelResult | None) -> dict[str, Any]:
     if result is None:
         return {"agreement": None, "compared_ms": 0, "consensus": [], "truth": [], "seen": []}
     return {

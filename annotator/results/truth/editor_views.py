@@ -93,7 +93,7 @@ def _editor(
     template: str,
     task: dict[str, Any],
     video: Video,
-    results: Mapping[str, queries.Result],
+    results: Mapping[str, queries.LabelResult],
     **context: Any,
 ) -> HttpResponse:
     """The page, with the crowd's consensus to show under the researcher's marks."""

@@ -34,7 +34,7 @@ FAIR_SAMPLE_MS = 60_000
 
 
 @dataclass(frozen=True)
-class Result:
+class LabelResult:
     """What is known of one label in one video: the crowd's consensus, and what the researcher made of it."""
 
     video: Video
@@ -43,9 +43,8 @@ class Result:
     seen_by_crowd: Intervals
     agreement: float | None = None  # the mean F1 of each person against the others,
     compared_ms: int = 0  # over the time that two or more saw
-    layers: Mapping[Role, Intervals] = field(
-        default_factory=dict
-    )  # the time of corrections, checks and so on
+    # The time that corrections, references and checks each cover.
+    layers: Mapping[Role, Intervals] = field(default_factory=dict)
     overruled: Truth | None = None
 
     def decided_by(self, role: Role) -> Intervals:
@@ -101,7 +100,7 @@ def stored_marks(key: str, truth: Truth) -> list[StoredMark]:
     ]
 
 
-Results = dict[int, dict[str, Result]]
+Results = dict[int, dict[str, LabelResult]]
 """By video id and label key, in the scheme's order. What nobody has looked for is absent."""
 
 
@@ -209,12 +208,12 @@ def _results(videos: list[Video], stored: Mapping[int, Mapping[str, StoredConsen
     return found
 
 
-def _of_crowd(video: Video, label: Label, row: StoredConsensus) -> Result:
+def _of_crowd(video: Video, label: Label, row: StoredConsensus) -> LabelResult:
     agreed, seen = [ConsensusMark(*fields) for fields in row["agreed"]], Intervals(row["seen"])
     if video.private_stretches and video.private & seen:  # it became private after the row was stored
         agreed = [piece for mark in agreed for piece in _public(mark, video)]
         seen -= video.private
-    return Result(video, label, agreed, seen, row.get("agreement"), row.get("compared_ms", 0))
+    return LabelResult(video, label, agreed, seen, row.get("agreement"), row.get("compared_ms", 0))
 
 
 def _public(agreed: ConsensusMark, video: Video) -> Iterator[ConsensusMark]:
@@ -226,8 +225,8 @@ def _public(agreed: ConsensusMark, video: Video) -> Iterator[ConsensusMark]:
 
 
 def _overrule(
-    study: Study, video: Video, results: Mapping[str, Result], overruling: list[Viewing]
-) -> dict[str, Result]:
+    study: Study, video: Video, results: Mapping[str, LabelResult], overruling: list[Viewing]
+) -> dict[str, LabelResult]:
     """Lay corrections, references and checks over the consensus, by the same engine code as training uses.
 
     The consensus is passed as a single voter, whom the engine leaves unchanged.
@@ -243,7 +242,7 @@ def _overrule(
         seen[viewing.label][viewing.role].append(viewing.seen or Interval(0, video.duration_ms))
     return {
         label.key: replace(
-            results.get(label.key) or Result(video, label, [], Intervals()),
+            results.get(label.key) or LabelResult(video, label, [], Intervals()),
             layers={role: Intervals(stretches) for role, stretches in seen[label.key].items()},
             overruled=truths[label.key],
         )

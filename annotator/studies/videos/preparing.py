@@ -15,7 +15,7 @@ from annotator.studies.videos import films
 from annotator.studies.videos.files import discard, fetched_proxy, provisional_folder
 from annotator.studies.videos.library import recut
 from annotator.studies.videos.recipes import FilmOrder, may_hear
-from annotator.studies.videos.rendering import Renderer, rendering
+from annotator.studies.videos.rendering import FilmRenderer, rendering
 from engine.chunks import plan_chunks
 from engine.intervals import Interval, Intervals
 from engine.progress import Progress, part_of
@@ -59,7 +59,7 @@ def prepare(attempt: Attempt, video_id: int) -> None:
                 keep()
 
 
-def _decode(renderer: Renderer, folder: str, progress: Progress) -> None:
+def _decode(renderer: FilmRenderer, folder: str, progress: Progress) -> None:
     video, motion = renderer.video, renderer.scratch / "motion.npy"
     renderer.new_proxy = renderer.scratch / "proxy.mp4"
     made = make_proxy(
@@ -79,7 +79,7 @@ def _decode(renderer: Renderer, folder: str, progress: Progress) -> None:
     video.blacked_out = video.private_stretches = [list(stretch) for stretch in private]
 
 
-def _hide(renderer: Renderer, progress: Progress) -> None:
+def _hide(renderer: FilmRenderer, progress: Progress) -> None:
     """Writes the proxy with the private time black."""
     video = renderer.video
     renderer.new_proxy = proxy = renderer.scratch / "proxy.mp4"
@@ -96,7 +96,7 @@ def _hide(renderer: Renderer, progress: Progress) -> None:
     video.blacked_out = video.private_stretches
 
 
-def _store_sound(renderer: Renderer, folder: str, progress: Progress) -> None:
+def _store_sound(renderer: FilmRenderer, folder: str, progress: Progress) -> None:
     """Store the soundtrack, so that later films need not read the source."""
     video, path = renderer.video, renderer.scratch / "sound.pcm"
     found = extract_sound(renderer.source, path, name=video.name, progress=progress)
@@ -104,7 +104,7 @@ def _store_sound(renderer: Renderer, folder: str, progress: Progress) -> None:
     video.sound_key = _stored(path, f"{folder}/sound") if found.has_sound else ""
 
 
-def _make_all(renderer: Renderer, wanted: list[FilmOrder], folder: str, progress: Progress) -> list[Film]:
+def _make_all(renderer: FilmRenderer, wanted: list[FilmOrder], folder: str, progress: Progress) -> list[Film]:
     total_ms, done_ms, made = sum(order.stretch.length_ms for order in wanted), 0, []
     for number, order in enumerate(wanted):
         film_progress = part_of(
@@ -115,7 +115,7 @@ def _make_all(renderer: Renderer, wanted: list[FilmOrder], folder: str, progress
     return made
 
 
-def _make(renderer: Renderer, order: FilmOrder, folder: str, progress: Progress) -> Film:
+def _make(renderer: FilmRenderer, order: FilmOrder, folder: str, progress: Progress) -> Film:
     video, (stretch, recipe, audience) = renderer.video, order
     film = Film(video=video, **stretch._asdict(), audience=audience, made_by=recipe.as_json())
     path = renderer.scratch / "film.mp4"

@@ -20,7 +20,7 @@ from engine.video.recipe import Recipe
 from engine.video.sound import extract_sound
 
 
-class Renderer:
+class FilmRenderer:
     """Makes films of one video. What they share is fetched or made once, when the first one needs it."""
 
     def __init__(self, video: Video, stack: ExitStack) -> None:
@@ -89,6 +89,6 @@ class Renderer:
 
 
 @contextmanager
-def rendering(video: Video) -> Iterator[Renderer]:
+def rendering(video: Video) -> Iterator[FilmRenderer]:
     with ExitStack() as stack:
-        yield Renderer(video, stack)
+        yield FilmRenderer(video, stack)

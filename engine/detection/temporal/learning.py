@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from engine.detection.temporal.inputs import PARTS
-from engine.detection.temporal.network import Dropout, Network, Step
+from engine.detection.temporal.network import Dropout, LayerTrace, Network
 from engine.detection.temporal.states import States, Targets
 from engine.progress import Progress
 
@@ -80,7 +80,7 @@ def learn(
     for step in range(1, steps + 1):
         rows, targets = _clips(reel, allowed, random.choice(labelled, CLIPS), views, random)
         rows *= drop_inputs(rows.shape)
-        taken: list[Step] = []
+        taken: list[LayerTrace] = []
         logits = network.forward(rows, drop_hidden, taken)
         network.backward(states.gradient(logits, targets) / len(logits), taken, CLIPS, gradient)
         mean += 0.1 * (gradient.weights - mean)

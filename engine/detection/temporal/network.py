@@ -24,7 +24,7 @@ class Layer(NamedTuple):
     bias: np.ndarray
 
 
-class Step(NamedTuple):
+class LayerTrace(NamedTuple):
     """What a layer was given, and by what its outputs were multiplied, which `backward` needs."""
 
     given: np.ndarray
@@ -48,7 +48,7 @@ class Network:
             kernel[:] = random.standard_normal(kernel.shape) * 0.5 / np.sqrt(len(kernel))
 
     def forward(
-        self, rows: np.ndarray, dropout: Dropout | None = None, steps: list[Step] | None = None
+        self, rows: np.ndarray, dropout: Dropout | None = None, steps: list[LayerTrace] | None = None
     ) -> np.ndarray:
         """From `[time, clip, input]` to `[time * clip, output]`. In training, it adds to `steps`."""
 
@@ -57,7 +57,7 @@ class Network:
             raw += layer.bias
             if dropout is None or steps is None:
                 return np.maximum(raw, 0, out=raw)
-            steps.append(Step(given, dropout(raw.shape) * (raw > 0)))
+            steps.append(LayerTrace(given, dropout(raw.shape) * (raw > 0)))
             return np.multiply(raw, steps[-1].gate, out=raw)
 
         first, *middle, last = self.layers
@@ -68,10 +68,12 @@ class Network:
             around[shift:, 0], around[:, 1], around[:-shift, 2] = hidden[:-shift], hidden, hidden[shift:]
             hidden += rectified(around.reshape(len(hidden), -1), layer)
         if steps is not None:
-            steps.append(Step(hidden, np.ones(1, np.float32)))
+            steps.append(LayerTrace(hidden, np.ones(1, np.float32)))
         return hidden @ last.kernel + last.bias
 
-    def backward(self, by_logits: np.ndarray, steps: list[Step], clips: int, gradient: "Network") -> None:
+    def backward(
+        self, by_logits: np.ndarray, steps: list[LayerTrace], clips: int, gradient: "Network"
+    ) -> None:
         """Fills `gradient` with the loss's derivative by each weight, from that by each logit."""
 
         def through(index: int, by_output: np.ndarray) -> np.ndarray:

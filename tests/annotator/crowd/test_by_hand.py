@@ -33,7 +33,7 @@ def approved(owner, link, name):
 
 
 def paid():
-    return [entry.submission.attempt.participant_id for entry in Entry.objects.filter(state="done")]
+    return [entry.submission.participation.participant_id for entry in Entry.objects.filter(state="done")]
 
 
 def test_a_list_never_holds_an_amount_twice(owner, study, link):

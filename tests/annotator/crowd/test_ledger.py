@@ -244,7 +244,7 @@ def test_a_refused_bonus_says_why_and_can_be_tried_again(owner, study, ann, fake
 def test_after_a_restore_waiting_bonuses_are_reconciled_and_not_sent(owner, ann, fake):
     for key in "ab":
         give_bonus(owner, ann, key=key * 32)
-    Prolific().send_bonus(ann.recruitment.offer, ann.submission.attempt, 50, "", "")  # after the backup
+    Prolific().send_bonus(ann.recruitment.offer, ann.submission.participation, 50, "", "")  # after the backup
     judge(owner, ann, "approve")
     doubt_open_payments()
     sync(sync(ann.recruitment))
@@ -264,7 +264,7 @@ def test_after_a_restore_a_link_does_not_list_again_what_may_have_been_paid(owne
 
 @only_prolific
 def test_a_bonus_like_one_that_the_ledger_lacks_is_put_before_the_researcher(owner, study, ann, fake):
-    Prolific().send_bonus(ann.recruitment.offer, ann.submission.attempt, 50, "", "")
+    Prolific().send_bonus(ann.recruitment.offer, ann.submission.participation, 50, "", "")
     give_bonus(owner, ann)
     sync(ann.recruitment)
     assert (len(fake.ledger), spending(study).troubled) == (1, 1)
@@ -293,7 +293,9 @@ def test_under_random_faults_nobody_is_paid_twice_or_left_out_unnoticed(owner, s
         sync(recruitment)
     assert max(Counter(prolific.ledger).values()) == 1
     for entry in Entry.objects.all():
-        was_paid = Paid(entry.submission.attempt.participant_id, entry.kind, entry.cents) in prolific.ledger
+        was_paid = (
+            Paid(entry.submission.participation.participant_id, entry.kind, entry.cents) in prolific.ledger
+        )
         assert entry.state in (["done"] if was_paid else Entry.TROUBLED)
     assert Entry.objects.filter(kind="reward", state="done").count() == 8
 

@@ -105,40 +105,40 @@ def test_decisions_show_in_the_reports(route):
     good, bad, waiting = map(route.submit, ["good", "bad", "waiting"])
     route.platform.approve(good)
     route.platform.reject(bad, Ground.TOO_FAST, "x" * 100)
-    reports = {report.attempt: report for report in route.platform.reports(offer)}
+    reports = {report.participation: report for report in route.platform.reports(offer)}
     assert [reports[a].status for a in (good, bad, waiting)] == ["approved", "rejected", "submitted"]
     assert reports[waiting].approves_itself_at > route.fake.now + timedelta(days=6)
     assert route.fake.ledger == [Paid("good", "reward", 300)]
 
 
 def test_nobody_is_reported_in_another_persons_place(route):
-    offer, attempt = route.publish(), route.submit("ann")
-    assert route.platform.report(offer, attempt).status == Status.SUBMITTED
-    assert route.platform.report(offer, replace(attempt, participant_id="bob")) is None
-    assert route.platform.report(offer, replace(attempt, submission_id="nothing")) is None
+    offer, participation = route.publish(), route.submit("ann")
+    assert route.platform.report(offer, participation).status == Status.SUBMITTED
+    assert route.platform.report(offer, replace(participation, participant_id="bob")) is None
+    assert route.platform.report(offer, replace(participation, submission_id="nothing")) is None
 
 
 def test_a_bonus_of_30_cents_is_not_30_dollars(route):
-    offer, attempt = route.publish(), route.submit("ann")
-    route.platform.send_bonus(offer, attempt, 30, "Thanks", "bonus1")
+    offer, participation = route.publish(), route.submit("ann")
+    route.platform.send_bonus(offer, participation, 30, "Thanks", "bonus1")
     assert route.fake.ledger == [Paid("ann", "bonus", 30)]
-    assert route.platform.bonuses_cents(attempt) == [30]
+    assert route.platform.bonuses_cents(participation) == [30]
 
 
 @pytest.mark.parametrize("fault", [LOST, 503])
 def test_a_bonus_without_an_answer_is_unclear_and_not_sent_again(route, fault):
-    offer, attempt = route.publish(), route.submit("ann")
+    offer, participation = route.publish(), route.submit("ann")
     route.fake.fail(route.calls["bonus"], fault)
     with pytest.raises(UnclearError):
-        route.platform.send_bonus(offer, attempt, 30, "Thanks", "bonus1")
+        route.platform.send_bonus(offer, participation, 30, "Thanks", "bonus1")
     assert route.fake.count(route.calls["bonus"]) == 1
 
 
 @pytest.mark.parametrize("fault", [429, 502])
 def test_reading_is_tried_again(route, fault):
-    offer, attempt = route.publish(), route.submit("ann")
+    offer, participation = route.publish(), route.submit("ann")
     route.fake.fail(route.calls["list"], fault)
-    assert [report.attempt for report in route.platform.reports(offer)] == [attempt]
+    assert [report.participation for report in route.platform.reports(offer)] == [participation]
 
 
 def test_too_little_money_is_a_refusal_that_says_so(route):
@@ -194,9 +194,9 @@ def test_prolific_errors_by_field_are_readable(route):
 
 @only("prolific")
 def test_a_status_that_prolific_invents_is_tolerated(route):
-    offer, attempt = route.publish(), route.submit("ann")
-    route.fake.submissions[attempt.submission_id]["status"] = "SOMETHING NEW"
-    assert route.platform.report(offer, attempt).status == Status.UNKNOWN
+    offer, participation = route.publish(), route.submit("ann")
+    route.fake.submissions[participation.submission_id]["status"] = "SOMETHING NEW"
+    assert route.platform.report(offer, participation).status == Status.UNKNOWN
 
 
 @only("mturk")
@@ -212,7 +212,7 @@ def test_mturk_is_read_across_empty_and_full_pages(route):
     offer = route.publish(replace(OFFER, places=101))
     attempts = [route.submit(f"W{n}") for n in range(101)]
     route.fake.sends_empty_pages = True
-    assert [report.attempt for report in route.platform.reports(offer)] == attempts
+    assert [report.participation for report in route.platform.reports(offer)] == attempts
 
 
 @only("mturk")
@@ -237,10 +237,10 @@ def test_mturk_hands_back_only_to_its_own_site(route):
 
 def test_a_link_ends_in_a_code_or_a_redirect_with_the_id():
     link, offer = platform_named("link"), replace(OFFER, settings={"id_parameter": "id"})
-    attempt = link.read_arrival(offer, {"id": " a+b@lab.test "})
-    assert link.farewell(offer, attempt).code == "C0DE"
+    participation = link.read_arrival(offer, {"id": " a+b@lab.test "})
+    assert link.farewell(offer, participation).code == "C0DE"
     onward = replace(offer, settings={"redirect_url": "https://sona.test/credit?survey_code={id}"})
-    assert link.farewell(onward, attempt).url == "https://sona.test/credit?survey_code=a%2Bb%40lab.test"
+    assert link.farewell(onward, participation).url == "https://sona.test/credit?survey_code=a%2Bb%40lab.test"
 
 
 @pytest.mark.parametrize("given", ["", "%SURVEY_CODE%", "{{%PROLIFIC_PID%}}", "=1+1", "../x", "x" * 129])

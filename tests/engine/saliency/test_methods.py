@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.pictures.dinov2 import Network
+from engine.pictures.dinov2 import PictureNetwork
 from engine.saliency import gbvs
 from engine.saliency.dictionary import background_errors
 from engine.saliency.gpsc import pursuit
@@ -97,8 +97,8 @@ def test_gpsc_averages_adjacent_frames_but_not_across_a_cut():
 @pytest.fixture
 def looks(picture_weights, monkeypatch):
     """The pictures that the network is shown."""
-    shown, run = [], Network.__call__
-    monkeypatch.setattr(Network, "__call__", lambda self, rgb: shown.append(rgb) or run(self, rgb))
+    shown, run = [], PictureNetwork.__call__
+    monkeypatch.setattr(PictureNetwork, "__call__", lambda self, rgb: shown.append(rgb) or run(self, rgb))
     return shown
 
 

@@ -7,9 +7,9 @@ import { forget, holds, keep, kept } from "./shelf.js";
  * @typedef {import("../editor/steps.js").State} State
  * @typedef {{writer: string, sequence: number}} Version `writer` is a browser tab, which counts as it goes.
  * @typedef {import("../editor/steps.js").Step & Version} Entry
- * @typedef {import("./effort.js").Progress} Progress
+ * @typedef {import("./effort.js").EffortSoFar} EffortSoFar
  *
- * @typedef {State & Version & Progress & {includes: Record<string, number>}} Snapshot
+ * @typedef {State & Version & EffortSoFar & {includes: Record<string, number>}} Snapshot
  *   The work at one moment. `includes` names the last step of each writer that is in it.
  */
 
@@ -39,7 +39,7 @@ export class Draft {
   /**
    * @param {{url: string, key: string, draft: Snapshot}} task
    * @param {import("../editor/model.js").Model} model
-   * @param {{progress: Progress, include: (more: Progress) => void}} effort
+   * @param {{progress: EffortSoFar, include: (more: EffortSoFar) => void}} effort
    */
   constructor(task, model, effort) {
     this.#task = task;

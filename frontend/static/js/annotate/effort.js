@@ -2,7 +2,7 @@ import { gaps, totalMs, unite } from "../lib/time.js";
 
 /**
  * @typedef {import("../lib/time.js").Span} Span
- * @typedef {{watched: Span[], active_ms: number, position_ms?: number | null}} Progress
+ * @typedef {{watched: Span[], active_ms: number, position_ms?: number | null}} EffortSoFar
  */
 
 const FASTEST_WATCHING = 2;
@@ -45,7 +45,7 @@ export class Effort extends EventTarget {
     return gaps(this.watched, this.#player.clip);
   }
 
-  /** @returns {Progress} */
+  /** @returns {EffortSoFar} */
   get progress() {
     return { watched: this.watched, active_ms: this.active_ms, position_ms: this.#player.ms };
   }
@@ -54,7 +54,7 @@ export class Effort extends EventTarget {
     [this.watched, this.active_ms, this.leftAt_ms] = [[], 0, 0];
   }
 
-  /** @param {Progress} more from playing, another tab or an earlier sitting */
+  /** @param {EffortSoFar} more from playing, another tab or an earlier sitting */
   include({ watched, active_ms, position_ms }) {
     if (active_ms >= this.active_ms) this.leftAt_ms = position_ms ?? this.leftAt_ms;
     this.watched = unite([...this.watched, ...watched]);
