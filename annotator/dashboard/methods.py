@@ -129,7 +129,7 @@ def _task(scheme: Scheme, in_linger: Work) -> Iterator[str]:
     states = [spec for spec in versions[-1] if spec.kind == "state"]
     if any(shortest_s := [spec.shortest_ms / 1000 for spec in states]):
         by_label = ", depending on the label" * (len(set(shortest_s)) > 1)
-        yield f"Intervals had to last at least {_range(min(shortest_s), max(shortest_s))} s{by_label}."
+        yield f"Marks had to last at least {_range(min(shortest_s), max(shortest_s))} s{by_label}."
     asked = list(dict.fromkeys(each["text"] for spec in versions[-1] for each in spec.questions))
     if asked:
         named = f" ({_quoted(asked)})" * (len(asked) <= MOST_QUESTIONS_NAMED)
@@ -156,7 +156,7 @@ def _chunking(study: Study, on_chunks: Work) -> Iterator[str]:
             f"For this, the videos were cut into {len(times):,} chunks of at most {longest_s} s, which "
             f"overlapped by {_range(min(overlaps_s), max(overlaps_s))} s."
         )
-    yield f"There, {count(_people(on_chunks), 'annotator')} made {count(viewings, 'viewing')} of chunks."
+    yield f"There, {count(_people(on_chunks), 'annotator')} submitted {count(viewings, 'chunk')} in all."
     got = labelled_chunks(chunks).filter(wanted__gt=0).aggregate(low=Min("submitted"), high=Max("submitted"))
     if got["high"]:
         rule = ", more being asked only while the consensus was uncertain" if study.stop_early else ""

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from django.core.paginator import Paginator
 from django.utils import timezone
+from django.utils.text import capfirst
 
 from annotator.crowd.budget import spending
 from annotator.crowd.queue import waiting_submissions
@@ -103,37 +104,39 @@ def overview_context(study: Study, page_number: str | None) -> dict[str, Any]:
 
 
 def _agreement(figures: Figures | None) -> Headline:
+    """The figure by which the Agreement page judges a label, so that the two pages say the same."""
     if not figures or not figures["double_coded_videos"]:
-        return Headline("Needs two people on a chunk")
-    basis, labels = f"on {duration_text(figures['double_coded_s'])} seen twice", figures["labels"].values()
+        return Headline("This appears once two people have marked the same chunk.")
+    labels = figures["labels"].values()
     if not any(label_figures["compared_marks"] for label_figures in labels):
-        return Headline("Nothing is marked where two people looked")
+        return Headline("Nothing is marked in the video that two people saw.")
+    basis = f"It rests on {duration_text(figures['double_coded_s'])} that two or more people saw."
     if len(labels) > 1:
         good = sum(grade(label_figures) is Grade.GOOD for label_figures in labels)
-        return Headline(f"Labels reliable enough to report, {basis}", f"{good} of {len(labels)}")
+        return Headline(f"labels are reliable enough to report. {basis}", f"{good} of {len(labels)}")
     [label_figures] = labels
     if label_figures["kind"] == "point":
-        return Headline(f"Event F1, {basis}", figure(label_figures["event_f1"]))
+        return Headline(f"Event F1, where 1 is full agreement. {basis}", figure(label_figures["event_f1"]))
     return Headline(
-        f"Frame F1; alpha {figure(label_figures['alpha'])}, {basis}", figure(label_figures["frame_f1"])
+        f"Kappa, where 1 is full agreement and 0 is chance. {basis}", figure(label_figures["kappa"])
     )
 
 
 def _model(study: Study, card: ModelCard | None) -> Headline:
     if card is None:
-        return Headline("None is chosen" if study.trained_models.filter(ready=True) else "None trained yet")
+        is_trained = study.trained_models.filter(ready=True).exists()
+        return Headline("No model is chosen." if is_trained else "No model has been trained yet.")
     if not (card.verdict and (results := card.verdict.results)):
-        return Headline("Not tested on unseen video")
-    held_out = "held-out time" if card.verdict.split == "time" else "unseen video"
+        return Headline("It has not been tested on video that it did not learn from.")
+    held_out = f"on {'stretches' if card.verdict.split == 'time' else 'videos'} that it did not learn from"
     if len(results) > 1:
         beaten = sum(result.beats_trivial for result in results)
-        note = f"Labels or groups on which it beats the trivial answer, on {held_out}"
+        note = f"labels or groups are marked better than by a trivial guess, {held_out}."
         return Headline(note, f"{beaten} of {len(results)}")
     [result] = results
-    measure = result.measure_name[0].upper() + result.measure_name[1:]
-    return Headline(
-        f"{measure} on {held_out}; {figure(result.trivial)} for {result.trivial_name}", figure(result.score)
-    )
+    measure, trivial = capfirst(result.measure_name), capfirst(result.trivial_name)
+    note = f"{measure} {held_out}, where 1 is perfect. {trivial} scores {figure(result.trivial)}."
+    return Headline(note, figure(result.score))
 
 
 def _label_lines(study: Study, figures: Figures) -> list[LabelLine]:

@@ -72,7 +72,7 @@ def _cautions(study: Study) -> Iterator[str]:
         yield "Simulated data: these figures say nothing about real video or real annotators."
     viewings = progress.total(progress.by_video(study, released_only=True).values())
     if viewings.done and viewings.left:
-        yield f"Provisional: {viewings.done:,} of the {viewings.wanted:,} viewings wanted are in."
+        yield f"Provisional: only {viewings.done:,} of the {viewings.wanted:,} tasks are submitted."
     if not is_current(study):
         yield "The newest marks are not in these figures yet. Ask for the report again in a moment."
 

@@ -68,12 +68,12 @@ def first_steps(study: Standing) -> list[Step]:
             "Add videos",
             "They are being prepared. You can go on meanwhile."
             if preparing
-            else "Upload recordings as the camera made them. Linger cuts light copies into chunks.",
+            else "Upload the recordings as the camera made them. Linger cuts them into short chunks.",
             *("Upload videos", "videos", study.videos > 0),
         ),
         Step(
-            "Check the question",
-            "The preset asks when the wearer is engaged with something. You can ask anything else.",
+            "Say what to mark",
+            "Name your labels and write instructions. The preset has one label, for engagement.",
             *("Open the settings", "settings", study.has_question or study.released > 0),
         )
         if study.has_labels
@@ -87,7 +87,7 @@ def first_steps(study: Standing) -> list[Step]:
         if study.has_coders
         else Step(
             "Send a link",
-            "A link leads anyone to their first chunk, with no account. For lab members, open Coders.",
+            "People mark in their browser, with no account. For your own lab, open Coders instead.",
             *("Make a link", "links", study.has_link),
         ),
     ]
@@ -119,7 +119,7 @@ def _open_steps(study: Standing) -> Iterator[Step]:
     if study.not_given:
         yield SHARE_OUT
     if count := study.with_coders:
-        text = f"Their lists hold {count:,} more to submit. Marks appear here as they do."
+        text = f"The coders have {count:,} more to submit. Their marks appear here when they do."
         yield Step("Wait for the coders", text, "Open the coders", "coders")
     if study.has_coders and study.has_marks and not (study.viewings.left or study.has_model):
         text = "The coding is finished. See how far the coders agree, reconcile them, and then open Analyse."
@@ -133,8 +133,8 @@ def _open_steps(study: Standing) -> Iterator[Step]:
     if not study.has_model and (study.viewings.share or 0) >= ENOUGH_TO_TRAIN:
         yield TRAIN
     if count := study.viewings.left:
-        text = f"{count:,} viewing{pluralize(count)} to go. A viewing is one person's work on one chunk."
-        yield Step("Collect the remaining viewings", text, "Open the links", "links")
+        text = f"{count:,} task{pluralize(count, ' is,s are')} left. A task is one person marking one chunk."
+        yield Step("Collect the remaining marks", text, "Open the links", "links")
     if not study.has_model:
         yield TRAIN
     if study.model_is_behind:
@@ -143,7 +143,7 @@ def _open_steps(study: Standing) -> Iterator[Step]:
         text = f"Annotators cannot see {count} video{pluralize(count)} yet."
         yield Step("Release more videos", text, "Choose videos", "videos")
     if not study.evaluated and study.ready > 1:
-        text = "Compare methods on videos that they did not train on, and with the trivial answer."
-        yield Step("Evaluate the detector", text, "Open the evaluation", "evaluation")
-    text = "One file with the statistics, agreement, evaluation and a methods paragraph for your paper."
-    yield Step("Take the report", text, "Open the report", "report")
+        text = "Find out how well a model marks videos that it did not learn from."
+        yield Step("Evaluate the model", text, "Open the evaluation", "evaluation")
+    text = "The report is one file that holds the figures and a methods paragraph for your paper."
+    yield Step("Download the report", text, "Open the report", "report")

@@ -6,7 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import Count, Sum
+from django.db.models import Count, Min, Q, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -18,7 +18,7 @@ from annotator.studies.access import member, owner
 from annotator.studies.design.starting import PRESET, read_start, starts_for
 from annotator.studies.lifecycle import create_study, delete_study
 from annotator.studies.locking import lock_study
-from annotator.studies.models import Study
+from annotator.studies.models import Study, Video
 from annotator.web.access import signed_in
 from annotator.web.middleware import frees_space
 from annotator.web.shown import require_shown
@@ -29,7 +29,9 @@ MOST_NOTES = 8
 
 class NewStudyForm(forms.Form):
     name = forms.CharField(label="Name of a new study", max_length=200)
-    start = forms.ChoiceField(label="Start from", required=False, help_text="Settings can change the labels.")
+    start = forms.ChoiceField(
+        label="Start from", required=False, help_text="You can change the labels later, under Settings."
+    )
     file = forms.FileField(
         label="Or from a file",
         required=False,
@@ -48,7 +50,11 @@ def studies(request: HttpRequest) -> HttpResponse:
         except InputError as error:
             form.add_error("file", str(error))
     mine = Study.objects.filter(members__user=researcher(request)).order_by("-created_at")
-    totals = mine.annotate(video_count=Count("videos"), duration_ms=Sum("videos__duration_ms", default=0))
+    totals = mine.annotate(
+        video_count=Count("videos"),
+        duration_ms=Sum("videos__duration_ms", default=0),
+        first_video_id=Min("videos", filter=Q(videos__state=Video.State.READY)),
+    )
     return render(request, "studies/list.html", {"form": form, "studies": totals})
 
 

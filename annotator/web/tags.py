@@ -37,15 +37,6 @@ def percent(share: object) -> str:
     return f"{share:.0%}" if isinstance(share, int | float) else UNKNOWN
 
 
-@register.simple_tag(takes_context=True)
-def section_link(context: dict[str, Any], name: str, title: str) -> str:
-    """A link in the study's menu. It is current on its own page and on those below it."""
-    url = reverse(name, args=[context["study"].pk])
-    path = context["request"].path
-    current = path == url or (path.startswith(url) and name != "overview")
-    return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if current else "false", title)
-
-
 register.simple_tag(manual_url)
 
 

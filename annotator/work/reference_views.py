@@ -17,7 +17,7 @@ MOST_PEOPLE_SHOWN = 200
 
 @owner
 def references(request: HttpRequest, study: Study) -> HttpResponse:
-    videos = study.videos.filter(state=Video.State.READY).only("name", "study")
+    videos = study.videos.filter(state=Video.State.READY).only("name", "study", "state")
     chosen = next((video for video in videos if str(video.pk) == request.GET.get("video")), None)
     rows = Reference.objects.filter(chunk__video__study=study).select_related("chunk__video").defer("marks")
     scored = Count("chunk__assignments", filter=Q(chunk__assignments__score__isnull=False))

@@ -41,7 +41,7 @@ class Comparison:
             return f"{found} and marked {given - hits} too many."
         hits = sum(any(marked.overlapping(interval)) for interval in expected)
         return (
-            f"found {hits} of {len(expected)} interval{pluralize(len(expected))}, "
+            f"found {hits} of {len(expected)} mark{pluralize(len(expected))}, "
             f"left out {(expected - marked).total_ms / 1000:.1f} s "
             f"and marked {(marked - expected).total_ms / 1000:.1f} s too much."
         )

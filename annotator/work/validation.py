@@ -59,7 +59,7 @@ def may_skip_ms(assignment: Assignment) -> int | None:
 def require_complete(assignment: Assignment, nothing_here: bool) -> None:
     labels = {label.key: label for label in assignment.scheme}
     for key in assignment.open:
-        raise InputError(f"An interval of “{labels[key].name}” has a start but no end.")
+        raise InputError(f"A mark of “{labels[key].name}” has a start but no end.")
     if not assignment.marks and not nothing_here:
         raise InputError("Mark something, or confirm that there is nothing to mark.")
     for number, mark in enumerate(assignment.marks, 1):

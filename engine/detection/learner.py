@@ -60,11 +60,11 @@ class Course:
         """Why this label cannot be learned, if it cannot."""
         tracks = [video.truth[label] for video in self.videos if label in video.truth]
         if not any(track.seen for track in tracks):
-            return "nothing is labelled. Add labels for more videos."
+            return "nobody has marked a video yet. Mark some first."
         if not any(track.marked for track in tracks):
-            return "the labels mark no time. Add a video in which something is marked."
+            return "no time is marked. Add a video in which something is marked."
         if not any(track.seen - track.marked for track in tracks):
-            return "the labels mark all the time that was seen. Add some in which nothing is marked."
+            return "all the time that was seen is marked. Add some in which nothing is marked."
         return None
 
 

@@ -39,7 +39,7 @@ def folds_for(videos: Sequence[Footage | VideoInfo], split: str, most: int = MAX
         if a.test & b.test
     ]
     if not any(fold.train for fold in folds):
-        raise InputError("No two labelled videos differ in both recorder and scenario. Add one that does.")
+        raise InputError("No two marked videos differ in both recorder and scenario. Add one that does.")
     return folds
 
 
@@ -77,7 +77,7 @@ def _leave_out(videos: Sequence[Footage | VideoInfo], kind: str, most: int) -> l
     kinds = f"{kind}s" if kind in SPLITS else f"values of {quoted(kind)}"
     if blank := [name for name, group in group_of.items() if not group]:
         raise InputError(
-            f"Testing across {kinds} needs every labelled video's {kind}, and it is missing for "
+            f"Testing across {kinds} needs every marked video's {kind}, and it is missing for "
             f"{len(blank)} of {len(videos)}. Fill it in, or test across videos."
         )
     groups = sorted(set(group_of.values()))

@@ -17,7 +17,7 @@ def test_an_import_and_an_export_on_a_phone(live, new_page, study, owner):
     video_rows(study, "walk.mp4"), video_rows(study, "mall.mp4")
     page = new_page(owner, viewport=PHONE)
     page.goto(f"{live}/studies/{study.pk}/files/")
-    page.get_by_label("Label files").set_input_files(
+    page.get_by_label("Files of marks").set_input_files(
         {"name": "lab.csv", "mimeType": "text/csv", "buffer": TABLE}
     )
     page.get_by_role("button", name="Preview").click()

@@ -78,7 +78,7 @@ def test_a_researcher_explores_the_timeline(results, url):
             *("recorder-001", "ann", "bob", "cy", "Motion"),
         ]
     )
-    expect(results.part("figures").locator("dd").first).to_have_text("0.750 trivial 0.500")
+    expect(results.part("figures").locator("dd").first).to_have_text("0.750 Marking everything: 0.500")
     expect(page).to_have_url(re.compile(r"compare=model-\d+$"))
 
     results.point_at("bob", 35.1 / 60)

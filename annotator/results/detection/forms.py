@@ -44,9 +44,7 @@ class UploadForm(forms.Form):
 class EvaluationForm(OptionsForm):
     split = forms.ChoiceField(
         label="Test",
-        error_messages={
-            "invalid_choice": "Too few different videos are labelled for that test. Pick another."
-        },
+        error_messages={"invalid_choice": "Too few different videos are marked for that test. Pick another."},
     )
     methods = forms.MultipleChoiceField(
         choices=_described(list(registry.METHODS)),

@@ -219,7 +219,7 @@ class Plan:
                 if before and 2 * (Intervals(before) & Intervals([look.seen])).total_ms > look.seen.length_ms:
                     repeats[look.annotator][look.video.name] = None
         self.problems += [
-            f"{quoted(name)} has already labelled {listed(videos, most=3)} in this study. "
+            f"{quoted(name)} has already marked {listed(videos, most=3)} in this study. "
             "Undo the earlier import or, if this is someone else, use another name."
             for name, videos in repeats.items()
         ]

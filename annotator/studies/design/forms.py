@@ -25,7 +25,7 @@ def _markdown(label: str, rows: int, help_text: str) -> forms.CharField:
 
 class StudyForm(forms.ModelForm):
     instructions = _markdown(
-        "Instructions", 10, "Markdown. Linger adds the labels, and how to use the editor."
+        "Instructions", 10, "You can use Markdown. Linger adds a list of the labels, and explains the editor."
     )
     consent = _markdown("Consent", 3, "If you write any, people must agree to it before they begin.")
     chunk_s = _whole("Chunk length, in seconds", 5, 3600, "The most that one person gets at a time.")
@@ -63,7 +63,8 @@ class StudyForm(forms.ModelForm):
             "name": "Annotators do not see it.",
             "sound": "Voices can tell who people are. Anyone else gets files with no sound in them. "
             "A change also applies to the videos that you have.",
-            "consensus_rule": "Weighted trusts reliable people more. Majority counts everyone alike.",
+            "consensus_rule": "This is how people’s marks are merged. Weighted trusts reliable people more, "
+            "and majority counts everyone alike.",
         }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -37,7 +37,7 @@ def store_scheme(study: Study, wishes: Sequence[Wish]) -> list[Label]:
     revision = revise(scheme, wishes)
     for label in revision.labels:
         if not label.retired and 2 * label.shortest_ms > 1000 * study.chunk_s:
-            raise InputError(f"“{label.name}”: The shortest interval can be at most half a chunk.")
+            raise InputError(f"“{label.name}”: The shortest mark can be at most half a chunk.")
     Label.objects.filter(pk__in=[label.pk for label in revision.deleted]).delete()
     changeable = [field.name for field in Label._meta.concrete_fields if not field.primary_key]
     Label.objects.bulk_update([label for label in revision.labels if label.pk], changeable)

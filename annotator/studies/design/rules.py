@@ -93,7 +93,7 @@ def _problem(spec: LabelSpec) -> str | None:
     if spec.kind == Kind.POINT and (spec.group or spec.shortest_ms):
         return "A point has no length, so it has no shortest one and is in no exclusive group."
     if not 0 <= spec.shortest_ms <= MAX_SHORTEST_MS:
-        return f"The shortest interval is from 0 to {MAX_SHORTEST_MS // 1000} seconds."
+        return f"The shortest mark is from 0 to {MAX_SHORTEST_MS // 1000} seconds."
     if not COLOUR.fullmatch(spec.colour):
         return "Write a colour as in #0072b2."
     if spec.hotkey and not is_hotkey(spec.hotkey):

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotator.studies.videos import api, views, waveforms
+from annotator.studies.videos import api, thumbnails, views, waveforms
 
 PAGE = "studies/<int:study_id>/videos/"
 API = "api/studies/<int:study_id>/"
@@ -10,6 +10,7 @@ urlpatterns = [
     path(f"{PAGE}join/", views.join, name="join_videos"),
     path(f"{PAGE}<int:video_id>/private/", views.private, name="video_private"),
     path(f"{PAGE}<int:video_id>/delete/", views.delete, name="video_delete"),
+    path(f"{PAGE}<int:video_id>/thumbnail/", thumbnails.thumbnail, name="video_thumbnail"),
     path("waveforms/<token>/", waveforms.waveform, name="waveform"),
     path(f"{API}videos/", api.VideoList.as_view(), name="api_videos"),
     path(f"{API}videos/<int:video_id>/", api.VideoDetail.as_view(), name="api_video"),

@@ -38,7 +38,7 @@ def test_the_next_step_leads_from_an_empty_study_to_the_report(overview, study):
     study.save()
     assert step() == "Add videos"
     video = video_rows(study, duration_ms=60_000, released=False)
-    assert step() == "Check the question"
+    assert step() == "Say what to mark"
     study.instructions = "Mark each dog."
     study.save()
     assert step() == "Release the videos"
@@ -48,7 +48,7 @@ def test_the_next_step_leads_from_an_empty_study_to_the_report(overview, study):
     assert step() == "Wait for the first marks"
     submit(video.chunks.get(), "ann", (1, 5))
     run_jobs()
-    assert step() == "Collect the remaining viewings"
+    assert step() == "Collect the remaining marks"
     submit(video.chunks.get(), "bob", (1, 5))
     assert step() == "Train a model"
     request_training(study)
@@ -56,12 +56,12 @@ def test_the_next_step_leads_from_an_empty_study_to_the_report(overview, study):
     Job.objects.all().delete()
     predict(video, (1, 5))
     submit(video.chunks.get(), "cy", (1, 5))
-    assert step() == "Take the report"
+    assert step() == "Download the report"
     second = video_rows(study, "second", 60_000, released=False)
     assert step() == "Release more videos"
     mark_up(second)
     study.videos.update(released=True)
-    assert step() == "Evaluate the detector"
+    assert step() == "Evaluate the model"
     study.trained_models.update(labels_stamp="earlier")
     assert step() == "Train again"
 
@@ -113,7 +113,7 @@ def test_imported_people_count_as_progress(overview, study):
     response = overview()
     assert response.context["viewings"] == Viewings(done=6, wanted=6)
     assert response.context["next_step"].title == "Train a model"
-    assert "on 5.0 min seen twice" in response.context["agreement"].note
+    assert "on 5.0 min that two or more" in response.context["agreement"].note
 
 
 def test_someone_who_could_not_take_the_entry_test_is_the_next_step(overview, study):

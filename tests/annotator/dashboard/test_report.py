@@ -62,7 +62,7 @@ def test_the_methods_follow_the_settings_and_the_work(report, study):
         "1 label: “petting”, marked as intervals",
         "had to last at least 0.5 s",
         "Each mark came with 3 questions",
-        "3 annotators made 3 viewings",
+        "3 annotators submitted 3 chunks",
         "3 to 7 per chunk, more being asked only while",
         "chunks have received 0 to 3",
         "leave out 1 rejected submission",
@@ -114,7 +114,7 @@ def test_the_report_says_what_weakens_it(report, study):
     video = mark_up(video_rows(study, duration_ms=60_000))
     submit(video.chunks.get(), "dee")
     text = report().text
-    for caution in ("Simulated data", "4 of the 10 viewings", "not in these figures yet"):
+    for caution in ("Simulated data", "4 of the 10 tasks", "not in these figures yet"):
         assert caution in text
 
 
@@ -124,7 +124,7 @@ def test_there_is_a_report_at_every_stage(report, study):
     assert "no agreement to report" in report().text
     submit(video.chunks.first(), "ann")
     run_jobs()
-    assert "1 annotator made 1 viewing" in report().text
+    assert "1 annotator submitted 1 chunk" in report().text
 
 
 def test_the_methods_say_how_named_coders_worked(report, study):

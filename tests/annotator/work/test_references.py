@@ -36,7 +36,7 @@ def test_practice_comes_first_and_shows_the_answer_only_afterwards(study, video,
     feedback = tab.finish([mark(12_000, 23_000)])["feedback"]
     assert feedback["marks"] == [{"label": "engaged", "start_ms": 10_000, "end_ms": 21_000}]
     assert "82%" in feedback["text"]
-    assert "1 of 1 interval, left out 2.0 s and marked 2.0 s too much" in feedback["text"]
+    assert "1 of 1 mark, left out 2.0 s and marked 2.0 s too much" in feedback["text"]
     assert tab.task["title"] == "Entry test"
 
 
@@ -79,7 +79,7 @@ def test_private_time_is_in_neither_the_score_nor_its_words(study, video, person
     feedback = person().finish([mark(10_000, 20_000)])["feedback"]
 
     assert "agree 100%" in feedback["text"]
-    assert "found 1 of 1 interval, left out 0.0 s" in feedback["text"]
+    assert "found 1 of 1 mark, left out 0.0 s" in feedback["text"]
     assert [each["start_ms"] for each in feedback["marks"]] == [10_000]
 
 
@@ -103,7 +103,7 @@ def test_each_label_counts_alike_and_points_match_within_a_second(study, video, 
 
     assert "agree 50%" in text  # 1 for walking, 0 for waiting and 0.5 for glance; nobody marked handling
     assert text.endswith(
-        "“waiting”: you found 0 of 1 interval, left out 10.0 s and marked 0.0 s too much. "
+        "“waiting”: you found 0 of 1 mark, left out 10.0 s and marked 0.0 s too much. "
         "“glance”: you found 1 of 2 points to within 1 s and marked 1 too many."
     )
 

@@ -66,7 +66,7 @@ def test_unseen_time_is_not_learned_as_disengaged(method):
     assert scores_of(predict(model, UNSEEN), UNSEEN).frame.f1 > 0.8
 
 
-@pytest.mark.parametrize(("halts_s", "cause"), [([], "mark no time"), ([(0, 60)], "mark all the time")])
+@pytest.mark.parametrize(("halts_s", "cause"), [([], "no time is"), ([(0, 60)], "all the time")])
 def test_labels_of_one_kind_are_refused(halts_s, cause):
     with pytest.raises(InputError, match=cause):
         train(corpus_of(walk(halts_s=halts_s)).labelled)

@@ -188,7 +188,7 @@ export class Session {
       return `${nameOf(marks, mark, scheme).replace(/^i/, "I")} needs an answer: ${question.text}`;
     }
     if (marks.length || part(this.root, "nothing-box", HTMLInputElement).checked) return "";
-    return `Mark ${scheme.single ? "an interval" : "something"}, or tick “Nothing to mark here”.`;
+    return "Mark something, or tick “Nothing to mark here”.";
   }
 
   #submit() {

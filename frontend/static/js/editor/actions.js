@@ -13,7 +13,7 @@ import * as rules from "./marks.js";
 /** @param {Editor} editor */
 function chosen({ model }) {
   const mark = model.chosen;
-  if (!mark) throw new rules.Refusal(`Choose ${model.scheme.single ? "an interval" : "a mark"} first.`);
+  if (!mark) throw new rules.Refusal("Choose a mark first.");
   return mark;
 }
 
@@ -148,8 +148,8 @@ export function editorCommands(editor) {
   /** @type {import("../lib/commands.js").Commands} */
   const marking = scheme.single
     ? {
-        start: command("Start an interval on this frame", ["s"], only(coding.start)),
-        end: command("End the interval on this frame", ["e"], only(coding.end)),
+        start: command("Start a mark on this frame", ["s"], only(coding.start)),
+        end: command("End the mark on this frame", ["e"], only(coding.end)),
       }
     : {
         find: command("Find a label by its name", ["/"], () => palette.find()),

@@ -51,7 +51,7 @@ export function start(state, key, frame, scheme) {
  * @type {Coding}
  */
 export function end(state, key, { end_ms }, scheme) {
-  if (!isOpen(state, key)) throw new Refusal("Press Start first, where the interval begins.");
+  if (!isOpen(state, key)) throw new Refusal("Press Start first, where the mark begins.");
   const span = { label: key, start_ms: state.open[key], end_ms };
   if (end_ms <= span.start_ms) throw new Refusal("The end must come after the start.");
   if (scheme.single) requireFree(state.marks, span, scheme);

@@ -142,7 +142,7 @@ export class Editor {
     const [label] = this.model.openLabels;
     if (!label) return "";
     return this.model.scheme.single
-      ? "An interval has a start but no end. Press End, or Cancel."
+      ? "A mark has a start but no end. Press End, or Cancel."
       : `“${label.name}” has a start but no end. Press it again where it stops, or Cancel.`;
   }
 

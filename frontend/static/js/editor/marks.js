@@ -47,7 +47,7 @@ export const isLongEnough = (span, scheme) =>
 export function tooShort(key, scheme) {
   const { name, shortest_ms } = scheme.label(key);
   const least = shortest_ms ? `${shortest_ms / 1000} s` : "one frame";
-  return `${scheme.single ? "An interval" : `“${name}”`} must last at least ${least}.`;
+  return `${scheme.single ? "A mark" : `“${name}”`} must last at least ${least}.`;
 }
 
 /**
@@ -196,7 +196,7 @@ function movePoint(marks, mark, ms, { start_ms, end_ms, fps, scheme }) {
 /** @type {(marks: readonly Mark[], mark: Mark, ms: number, scheme: Scheme) => Mark[]} */
 export function split(marks, mark, ms, scheme) {
   if (ms <= mark.start_ms || ms >= mark.end_ms) {
-    throw new Refusal("Move the video to where the interval should be split.");
+    throw new Refusal("Move the video to where the mark should be split.");
   }
   const halves = [
     { ...mark, end_ms: ms },
@@ -213,7 +213,7 @@ export function split(marks, mark, ms, scheme) {
 export function join(marks, mark, scheme) {
   const next = neighbour(marks, mark, 1, scheme);
   if (isPoint(mark)) throw new Refusal("Points cannot be joined.");
-  if (!next) throw new Refusal("There is no later interval to join this one with.");
+  if (!next) throw new Refusal("There is no later mark to join this one with.");
   if (next.label !== mark.label) {
     throw new Refusal(`The next mark is ${nameOf(marks, next, scheme)}. Give both the same label first.`);
   }

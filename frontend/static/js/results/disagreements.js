@@ -134,7 +134,7 @@ export class Disagreements extends EventTarget {
     const entry = stamp(this.root, "figure");
     part(entry, "name").textContent = name;
     part(entry, "score").textContent = figure(score);
-    part(entry, "trivial").textContent = `trivial ${figure(trivial)}`;
+    part(entry, "trivial").textContent = `Marking everything: ${figure(trivial)}`;
     part(entry, "trivial").classList.toggle("caution", (score ?? 0) <= (trivial ?? 0));
     return entry;
   }

@@ -1,6 +1,6 @@
 import { part, stamp } from "../lib/dom.js";
 import { clock } from "../lib/time.js";
-import { openLabel, partsOf, TRUTH } from "./data.js";
+import { partsOf, TRUTH } from "./data.js";
 import { count, percent, swatch } from "./wording.js";
 
 const POINT_LINGERS_MS = 1000;
@@ -30,16 +30,14 @@ export class IntervalList {
    * @param {string | undefined} model the key of the one that stands in where nothing is known
    */
   load(results, model) {
-    const label = openLabel(results);
     const sources = [TRUTH, model, results.layers[0]?.key].map((source) => partsOf(results, source));
     const parts = sources.find(({ length }) => length) ?? [];
     const best = (parts.find(({ layer }) => layer.kind === "corrected") ?? parts.at(0))?.layer;
-    const noun = !label ? "mark" : label.kind === "point" ? "point" : "interval";
     this.#marks = parts
       .flatMap(({ label, layer }) => layer.marks.map((mark) => ({ ...mark, label })))
       .sort((a, b) => a.start_ms - b.start_ms);
     part(this.root, "title").textContent = best?.name ?? "Marks";
-    part(this.root, "count").textContent = best ? count(this.#marks.length, noun) : "";
+    part(this.root, "count").textContent = best ? count(this.#marks.length, "mark") : "";
     part(this.root, "unmarked").hidden = Boolean(best);
     this.list.replaceChildren(...this.#marks.map((mark) => this.#entry(mark, results.labels.length > 1)));
     this.#follow();

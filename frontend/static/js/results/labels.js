@@ -68,9 +68,9 @@ export class LabelChoice extends EventTarget {
     const { frame_f1, event_f1, trivial_f1 } = predicted?.comparison ?? {};
     const f1 = frame_f1 ?? event_f1 ?? null;
     if (label.agreement !== null)
-      part(card, "agreement").textContent = `Agreement ${figure(label.agreement)}`;
+      part(card, "agreement").textContent = `People agree: F1 ${figure(label.agreement)}`;
     if (f1 !== null) {
-      part(card, "model").textContent = `Model F1 ${figure(f1)}, trivial\u00a0${figure(trivial_f1)}`;
+      part(card, "model").textContent = `Model F1 ${figure(f1)}; marking everything:\u00a0${figure(trivial_f1)}`;
       part(card, "model").classList.toggle("caution", f1 <= (trivial_f1 ?? 0));
     }
     card.addEventListener("click", () => this.open(label.key));

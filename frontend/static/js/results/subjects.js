@@ -48,7 +48,7 @@ function onOneLabel(label, layer) {
         ];
   const figures = all.filter(({ score }) => score !== null);
   const time = `${duration(comparison.compared_ms)} of this video`;
-  const basis = figures.length ? `Over ${time}.` : `Too little is marked in ${time} to give a figure.`;
+  const basis = figures.length ? `Compared with the consensus over ${time}.` : `Too little is marked in ${time} to give a figure.`;
   return {
     key,
     label: name,
@@ -96,6 +96,6 @@ function splitVotes(votes) {
   const split = voteSteps(votes).filter(
     ({ marked, people }) => people && 3 * Math.min(marked, people - marked) >= people,
   );
-  const kinds = [{ name: "A third or more dissent", colour: COLOURS.orange, spans: unite(split) }];
+  const kinds = [{ name: "A third or more disagree", colour: COLOURS.orange, spans: unite(split) }];
   return [{ key: "votes", label: "Split votes", kinds, figures: [], basis: "" }];
 }

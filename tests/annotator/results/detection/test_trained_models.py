@@ -77,7 +77,7 @@ def test_with_one_labelled_video_its_stretches_are_held_out_in_turn(owner, study
 def test_training_without_labels_says_what_is_missing(owner, study, add_walk):
     add_walk("a", labelled=False)
     model = trained(study)
-    assert "nothing is labelled" in page(owner, study)
+    assert "nobody has marked" in page(owner, study)
     assert owner.post(f"/studies/{study.pk}/models/{model.pk}/choose/").status_code == 400
 
 

@@ -80,7 +80,7 @@ def test_nothing_is_imported_twice(owner, api, walk, upload):
     first, second = (upload(TWO_PEOPLE, confirm=False) for _ in range(2))
     for _ in range(2):
         assert owner.post(f"{api}imports/{first['id']}/confirm/").status_code == 200
-    assert "already labelled" in owner.post(f"{api}imports/{second['id']}/confirm/").json()["detail"]
+    assert "already marked" in owner.post(f"{api}imports/{second['id']}/confirm/").json()["detail"]
     assert Assignment.objects.count() == 2
 
 

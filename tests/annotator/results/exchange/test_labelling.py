@@ -85,7 +85,7 @@ def test_a_person_can_bring_a_further_label_but_not_the_same_one_again(study, wa
     upload(HEADER + "walk,ann,1,2,walking")
     upload(HEADER + "walk,ann,1,1,glance")
     assert (
-        "already labelled" in upload(HEADER + "walk,ann,7,7,glance", confirm=False)["preview"]["problems"][0]
+        "already marked" in upload(HEADER + "walk,ann,7,7,glance", confirm=False)["preview"]["problems"][0]
     )
 
 

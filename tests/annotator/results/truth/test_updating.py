@@ -167,7 +167,7 @@ def test_stopping_early_asks_for_more_only_where_people_disagree(owner, study, v
     run_jobs()
     assert wanted(video) == [3, 4]
     assert savings(study) == (1, 3, 7)
-    assert "Viewings saved" in owner.get(reverse("agreement", args=[study.pk])).text
+    assert "Tasks saved" in owner.get(reverse("agreement", args=[study.pk])).text
 
     change(study, stop_early=False)
     assert wanted(video) == [10, 10]
