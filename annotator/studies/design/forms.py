@@ -41,6 +41,7 @@ class StudyForm(forms.ModelForm):
     proxy_longest_side = _whole("Longest side, in pixels", 160, 1920)
     blur_faces = forms.NullBooleanField(
         label="Faces",
+        required=False,
         widget=forms.Select,
         help_text="You must choose before strangers can take part. No detector finds every face, so check "
         "each video before you release it. A change also applies to the videos that you have.",

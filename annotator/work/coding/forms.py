@@ -22,8 +22,17 @@ class SharingForm(forms.Form):
         error_messages={"required": "Tick at least one coder."},
     )
     unit = forms.ChoiceField(label="Give out", choices=CodingPlan.Unit.choices)
-    double_percent = forms.IntegerField(label="Double-code (%)", min_value=0, max_value=100, help_text="This share also goes to a second coder, so that you can measure agreement.")
-    condition = forms.ChoiceField(label="Drawn within", required=False, help_text="Each value of this column gets its share of second coders.")
+    double_percent = forms.IntegerField(
+        label="Double-code (%)",
+        min_value=0,
+        max_value=100,
+        help_text="This share also goes to a second coder, so that you can measure agreement.",
+    )
+    condition = forms.ChoiceField(
+        label="Drawn within",
+        required=False,
+        help_text="Each value of this column gets its share of second coders.",
+    )
 
     def __init__(
         self, data: Any, study: Study, plan: CodingPlan, coders: Sequence[Annotator], videos: Sequence[Video]

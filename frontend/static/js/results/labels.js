@@ -70,7 +70,8 @@ export class LabelChoice extends EventTarget {
     if (label.agreement !== null)
       part(card, "agreement").textContent = `People agree: F1 ${figure(label.agreement)}`;
     if (f1 !== null) {
-      part(card, "model").textContent = `Model F1 ${figure(f1)}; marking everything:\u00a0${figure(trivial_f1)}`;
+      part(card, "model").textContent =
+        `Model F1 ${figure(f1)}; marking everything:\u00a0${figure(trivial_f1)}`;
       part(card, "model").classList.toggle("caution", f1 <= (trivial_f1 ?? 0));
     }
     card.addEventListener("click", () => this.open(label.key));

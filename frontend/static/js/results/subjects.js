@@ -48,7 +48,9 @@ function onOneLabel(label, layer) {
         ];
   const figures = all.filter(({ score }) => score !== null);
   const time = `${duration(comparison.compared_ms)} of this video`;
-  const basis = figures.length ? `Compared with the consensus over ${time}.` : `Too little is marked in ${time} to give a figure.`;
+  const basis = figures.length
+    ? `Compared with the consensus over ${time}.`
+    : `Too little is marked in ${time} to give a figure.`;
   return {
     key,
     label: name,

@@ -84,9 +84,7 @@ def test_a_person_can_bring_a_further_label_but_not_the_same_one_again(study, wa
     set_scheme(study, *WALKS)
     upload(HEADER + "walk,ann,1,2,walking")
     upload(HEADER + "walk,ann,1,1,glance")
-    assert (
-        "already marked" in upload(HEADER + "walk,ann,7,7,glance", confirm=False)["preview"]["problems"][0]
-    )
+    assert "already marked" in upload(HEADER + "walk,ann,7,7,glance", confirm=False)["preview"]["problems"][0]
 
 
 def test_undo_removes_the_added_labels_that_nothing_else_uses(study, owner, api, walk, upload):
