@@ -120,7 +120,7 @@ def highlights(
 def _marks_on(path: Path, intervals: Path, reading: dict[str, Any]) -> list[Mark]:
     """The true marks on one video, according to a label file."""
     from engine.formats import match_names, read_labels
-    from engine.formats.corpus import cut_to_seen, log_warnings
+    from engine.formats.loading import cut_to_seen, log_warnings
     from engine.formats.names import KnownVideos
     from engine.formats.notices import Notice
     from engine.formats.values import listed

@@ -1,4 +1,7 @@
-"""The report's methods paragraph. Each sentence comes from work that was done, not from today's settings."""
+"""The report's methods paragraph.
+
+It describes the work as it was done, even if the settings have changed since.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
@@ -9,15 +12,15 @@ from typing import Any
 from django.db.models import Count, Max, Min, QuerySet
 
 from annotator.dashboard.lanes import lanes_of
-from annotator.results.checking import standing
+from annotator.results.checking import status
 from annotator.results.detection.models import Evaluation
 from annotator.results.truth.models import Correction
-from annotator.results.truth.places import bounds, labelled_chunks
+from annotator.results.truth.wanted import bounds, labelled_chunks
 from annotator.studies.models import Chunk, Scheme, Snapshot, Study, Video
 from annotator.work.counting import in_role, submitted, voting
 from annotator.work.models import Assignment, CodingPlan, Purpose
 from engine.agreement.wording import RULE_SENTENCES, count, duration_text, in_words, reliability_paragraph
-from engine.detection.verdict import MEASURES, Result
+from engine.detection.verdict import MEASURES, HeldOutResult
 from engine.marks import Role
 from engine.scheme import LabelSpec
 
@@ -49,7 +52,7 @@ def methods_paragraph(
         _coding(study, voting(work).exclude(duty=None)),
         *(_other_work(imported, recorded), _quality(study, work)),
         *([_merging(study, agreement)] if agreement else []),
-        *(_corrections(study, agreement), standing.sentences(study)),
+        *(_corrections(study, agreement), status.sentences(study)),
         *(_detection(evaluation.figures) for evaluation in evaluations if evaluation.figures),
     ]
     sentences = [sentence for part in parts for sentence in part]
@@ -119,7 +122,7 @@ def _showing(study: Study, videos: Sequence[Video], in_linger: Work) -> Iterator
 
 
 def _task(scheme: Scheme, in_linger: Work) -> Iterator[str]:
-    """From the snapshots that people worked to."""
+    """Describe the task from the scheme snapshots that annotators were given."""
     snapshots = Snapshot.objects.filter(pk__in=in_linger.values("snapshot")).order_by("pk")
     if not (versions := [snapshot.specs for snapshot in snapshots]):
         return
@@ -140,12 +143,12 @@ def _task(scheme: Scheme, in_linger: Work) -> Iterator[str]:
 
 
 def _rules(specs: Sequence[LabelSpec]) -> dict[str, Any]:
-    """All but names, colours and keys, which do not change the task."""
+    """The parts of a scheme that define the task: everything but names, colours and keys."""
     return {spec.key: (spec.group, spec.shortest_ms, spec.questions) for spec in specs}
 
 
 def _chunking(study: Study, on_chunks: Work) -> Iterator[str]:
-    """From the chunks themselves: the settings may have changed since they were cut."""
+    """Describe the chunks as they were cut. The settings may have changed since."""
     if not (viewings := on_chunks.count()):
         return
     chunks = Chunk.objects.filter(video__in=on_chunks.values("video"))
@@ -167,7 +170,7 @@ def _chunking(study: Study, on_chunks: Work) -> Iterator[str]:
 
 
 def _coding(study: Study, by_coders: Work) -> Iterator[str]:
-    """How much was coded twice is said with the reliability."""
+    """Describe the coders' work. The amount of double coding is reported with the reliability instead."""
     if not (coders := _people(by_coders)):
         return
     plan, owners = CodingPlan.of(study), _people(by_coders.exclude(annotator__user=None))
@@ -269,6 +272,6 @@ def _detection(evaluation: Figures) -> Iterator[str]:
         if not scores:
             continue
         over = f", as a mean over {'groups' if measure == 'accuracy' else 'labels'}," * (len(trivials) > 1)
-        trivial = Result((), measure, 0, fmean(trivials or [0]))
+        trivial = HeldOutResult((), measure, 0, fmean(trivials or [0]))
         against = f", against {trivial.trivial:.3f} for {trivial.trivial_name}" * bool(trivials)
         yield f"{name[0].upper()}{name[1:]}{over} was {in_words(scores)}{against}."

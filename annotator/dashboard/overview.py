@@ -16,8 +16,8 @@ from annotator.jobs.models import Job, Lane
 from annotator.results.detection.jobs import TRAIN
 from annotator.results.detection.queries import ModelCard, chosen_card
 from annotator.results.truth.models import VideoConsensus
-from annotator.results.truth.places import savings
 from annotator.results.truth.queries import stored_agreement
+from annotator.results.truth.wanted import savings
 from annotator.studies.models import Label, Study, Video
 from annotator.studies.models.study import ENGAGEMENT
 from annotator.studies.videos.jobs import stalled_blackouts
@@ -33,7 +33,7 @@ FRESH = timedelta(days=1)  # an older failure is still listed, but no longer the
 
 
 class Headline(NamedTuple):
-    """A figure, and what it is and rests on. Without one, the note says why."""
+    """A headline figure with its title and an explanatory note. If there is no figure, the note says why."""
 
     note: str
     figure: str = UNKNOWN
@@ -50,11 +50,11 @@ def overview_context(study: Study, page_number: str | None) -> dict[str, Any]:
     videos = list(study.videos.only("study", "name", "state", "released", "duration_ms"))
     ready = [video for video in videos if video.state == Video.State.READY]
     viewings, agreement = progress.by_video(study), stored_agreement(study)
-    # Short jobs follow every submission and are gone in a moment: listed, they would only flicker.
+    # Leave out short jobs. They follow all submitted work and end in a moment, so they would only flicker.
     jobs = queue.needing_attention(study.pk).exclude(lane=Lane.SHORT, error="")
     working, money, card = progress.at_work(study), spending(study), chosen_card(study)
     team = coder_progress(study)
-    standing = steps.Standing(
+    facts = steps.StudyFacts(
         videos=len(videos),
         ready=len(ready),
         released=sum(video.released for video in videos),
@@ -77,18 +77,18 @@ def overview_context(study: Study, page_number: str | None) -> dict[str, Any]:
         is_training=jobs.filter(function=TRAIN.path, state__in=Job.UNFINISHED).exists(),
         evaluated=study.evaluations.exists(),
     )
-    first_steps = steps.first_steps(standing)
+    first_steps = steps.first_steps(facts)
     page = Paginator(videos, VIDEOS_PER_PAGE).get_page(page_number)
     return {
         "study": study,
         "stalled": stalled_blackouts(study),
         "troubled_recruitments": study.recruitments.exclude(trouble="", refusal="") if money else [],
         "first_steps": first_steps,
-        "next_step": next((step for step in first_steps if not step.done), None) or steps.next_step(standing),
+        "next_step": next((step for step in first_steps if not step.done), None) or steps.next_step(facts),
         "page": page,
         "progress": progress.with_chunks(list(page), viewings),
         "duration": duration_text(sum(video.duration_ms for video in videos) / 1000),
-        "released": standing.released,
+        "released": facts.released,
         "viewings": progress.total(viewings.values()),
         "savings": savings(study),
         "agreement": _agreement(agreement),

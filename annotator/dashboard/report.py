@@ -19,7 +19,7 @@ from annotator.web.tags import UNKNOWN, figure, percent
 from engine.agreement import wording
 from engine.agreement.tables import (
     Figures,
-    Table,
+    TextTable,
     agreement_tables,
     estimate_text,
     questions_table,
@@ -77,7 +77,7 @@ def _cautions(study: Study) -> Iterator[str]:
         yield "The newest marks are not in these figures yet. Ask for the report again in a moment."
 
 
-def _recordings(videos: Sequence[Video]) -> Table:
+def _recordings(videos: Sequence[Video]) -> TextTable:
     groups = defaultdict(list)
     for video in videos:
         groups[video.scenario].append(video)
@@ -89,11 +89,14 @@ def _recordings(videos: Sequence[Video]) -> Table:
         return [name, str(len(members)), str(recorders or UNKNOWN), length]
 
     rows = [row(name, group) for name, group in [*named, ("All", videos)]]
-    return Table("The recordings", ["Scenario", "Videos", "Recorders", "Length"], rows)
+    return TextTable("The recordings", ["Scenario", "Videos", "Recorders", "Length"], rows)
 
 
 def _of_marks(study: Study, figures: Figures) -> dict[str, Any]:
-    """One label's tables stand in the report itself. Those of several are summed up, and follow folded."""
+    """The tables about marks.
+
+    With several labels, a summary comes first and each label's tables are folded.
+    """
     details = {name: _label_tables(label_figures) for name, label_figures in figures["labels"].items()}
     if study.scheme.only:
         statistics, *tables = details.popitem()[1]
@@ -118,14 +121,14 @@ def _of_marks(study: Study, figures: Figures) -> dict[str, Any]:
     }
 
 
-def _with_intervals_below(table: Table) -> Table:
-    """Beside their figures they would not fit on a sheet of paper."""
+def _with_intervals_below(table: TextTable) -> TextTable:
+    """Put confidence intervals under their figures, as side by side they would not fit on paper."""
     return table._replace(
         rows=[[name, *(cell.replace(" (", "\n(") for cell in row)] for name, *row in table.rows]
     )
 
 
-def _label_tables(figures: Figures) -> list[Table]:
+def _label_tables(figures: Figures) -> list[TextTable]:
     """The statistics come first. The other tables need two people to compare, and most need intervals."""
     tables = agreement_tables(figures)
     if figures["kind"] == "point":
@@ -137,7 +140,7 @@ def _label_tables(figures: Figures) -> list[Table]:
     return list(tables.values())
 
 
-def _statistics(figures: Figures) -> Table:
+def _statistics(figures: Figures) -> TextTable:
     def row(name: str, label: Figures) -> list[str]:
         statistics = label["statistics"]
         share = None if label["kind"] == "point" else statistics["share"]
@@ -155,14 +158,14 @@ def _statistics(figures: Figures) -> Table:
         ]
 
     header = ["Label", "Videos seen", "Marks", "Share of time", "Marks a minute", "Median length, s"]
-    return Table(
+    return TextTable(
         "The consensus",
         header,
         [row(name, label_figures) for name, label_figures in figures["labels"].items()],
     )
 
 
-def _verdict(study: Study, verdict: Verdict) -> Table:
+def _verdict(study: Study, verdict: Verdict) -> TextTable:
     groups = {label.name: label.group for label in study.scheme}
     rows = [
         [
@@ -172,4 +175,4 @@ def _verdict(study: Study, verdict: Verdict) -> Table:
         for result in verdict.results
     ]
     header = ["Label or group", "Measure", "Trivial answer", "Model", "Trivial"]
-    return Table("The chosen model", header, rows, labels=3)
+    return TextTable("The chosen model", header, rows, labels=3)

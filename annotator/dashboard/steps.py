@@ -10,14 +10,14 @@ from annotator.dashboard.progress import Viewings
 
 
 @dataclass(frozen=True)
-class Standing:
-    """Where a study stands. The first three count videos."""
+class StudyFacts:
+    """The facts about a study that decide its next step. The first three count videos."""
 
     videos: int
     ready: int
     released: int
     has_labels: bool
-    has_question: bool  # one of its own, in place of the preset
+    has_question: bool  # whether the preset question has been replaced
     has_link: bool
     has_marks: bool
     has_coders: bool
@@ -58,7 +58,7 @@ SHARE_OUT = Step(
 ENOUGH_TO_TRAIN = 0.5  # of the viewings wanted; until then, collecting is the better advice
 
 
-def first_steps(study: Standing) -> list[Step]:
+def first_steps(study: StudyFacts) -> list[Step]:
     """From an empty study to its first link. There are none once it has a link or marks."""
     if study.has_marks or (study.released and study.has_link):
         return []
@@ -93,11 +93,11 @@ def first_steps(study: Standing) -> list[Step]:
     ]
 
 
-def next_step(study: Standing) -> Step:
+def next_step(study: StudyFacts) -> Step:
     return next(_open_steps(study))
 
 
-def _open_steps(study: Standing) -> Iterator[Step]:
+def _open_steps(study: StudyFacts) -> Iterator[Step]:
     """The most pressing comes first."""
     if count := study.troubled_payments:
         text = f"{count} payment{pluralize(count, ' needs,s need')} your decision. Nothing is sent twice."

@@ -59,7 +59,7 @@ def studies(request: HttpRequest) -> HttpResponse:
 
 
 def _create(request: HttpRequest, name: str, start: str, file: UploadedFile | None) -> HttpResponse:
-    """A scheme that is empty, or was read from a file, wants a look before anything else."""
+    """Create a study. If its scheme is empty or came from a file, lead the user there first."""
     begun = read_start(researcher(request), start or PRESET, file)
     study = create_study(name, researcher(request), begun.labels, instructions=begun.instructions)
     if begun.notes:

@@ -50,13 +50,16 @@ def help_url(context: dict[str, Any]) -> str:
 
 @register.simple_tag(takes_context=True)
 def shown(context: dict[str, Any], *values: object) -> str:
-    """In a confirmation: what it is about. Its view calls `require_shown` with the same values."""
+    """Put the values that a confirmation is about into its form.
+
+    The view passes the same to `require_shown`.
+    """
     return _hidden(SHOWN, shown_value(context["request"], *values))
 
 
 @register.simple_tag(takes_context=True)
 def editing(context: dict[str, Any], stored: dict[str, object]) -> str:
-    """In a form that edits: what it was filled from. Its view calls `own_changes`."""
+    """Put the stored values into a form that edits them. The view then calls `own_changes`."""
     return _hidden(EDITING, editing_value(context["request"], stored))
 
 

@@ -4,7 +4,7 @@ from annotator.studies.models import Video
 from annotator.work import places
 from annotator.work.marks import StoredMark
 from engine.errors import InputError
-from engine.formats.corpus import END_TOLERANCE_MS
+from engine.formats.loading import END_TOLERANCE_MS
 
 
 def fit_to_length(video: Video) -> None:

@@ -33,7 +33,7 @@ class Comparison:
 
     @property
     def words(self) -> str:
-        """To follow “You”."""
+        """The comparison as the rest of a sentence that begins with “You”."""
         marked, expected = self.marked.marked, self.expected.marked
         if not marked and not expected:
             hits, given, wanted = self.overlap
@@ -66,7 +66,10 @@ def score_of(comparisons: Sequence[Comparison]) -> float:
 
 
 def in_words(comparisons: Sequence[Comparison], names: dict[str, str]) -> str:
-    """`names` has each label that the person was asked for. Of several, the weakest are told."""
+    """The comparisons as feedback.
+
+    `names` has each label that was asked for. With several, only the weakest are described.
+    """
     if not comparisons:
         return "You agree 100% with the expected answer: there was nothing to mark."
     opening = (

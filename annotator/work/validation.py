@@ -1,4 +1,4 @@
-"""What the server accepts from an annotator's editor: every rule of the page, and none taken on trust."""
+"""Checking what an annotator's editor sends. The server repeats every rule of the page."""
 
 from dataclasses import dataclass
 
@@ -21,7 +21,10 @@ FASTEST_WATCHING = 2
 
 @dataclass(frozen=True)
 class Draft:
-    """The work as one browser tab has it. A version is a (writer, sequence) pair."""
+    """The body of a save: an assignment's marks as one browser tab has them.
+
+    A version is (tab id, edit count).
+    """
 
     marks: list[StoredMark]
     open: dict[str, int]
@@ -70,7 +73,7 @@ def require_complete(assignment: Assignment, nothing_here: bool) -> None:
     slack_ms = may_skip_ms(assignment)
     if slack_ms is None:
         return
-    # What was watched is the browser's word, but nobody can have watched faster than the clock allows.
+    # The browser reports what was watched, so cap it by the time that has really passed.
     watched_ms = min(assignment.watched_time.total_ms, FASTEST_WATCHING * elapsed_ms(assignment))
     if watched_ms < assignment.seen.length_ms - slack_ms:
         raise InputError("Please watch the whole clip first, at no more than twice its speed.")

@@ -35,7 +35,7 @@ from annotator.work import people
 from annotator.work.models import Annotator, Assignment, Ticket
 from annotator.work.tokens import ticket_path
 from engine.chunks import plan_chunks
-from engine.detection.verdict import Result, Verdict
+from engine.detection.verdict import HeldOutResult, Verdict
 from engine.intervals import Interval
 from engine.marks import Viewing
 from engine.video import MOTION_FPS
@@ -256,7 +256,7 @@ def _add_model(study: Study, walks: dict[Video, Walk]) -> None:
         video_ids=[video.pk for video in walks],
         label_keys={"": key},
         labels_stamp=labels_stamp(study),
-        held_out=Verdict("recorder", (Result((key,), "frame_f1", 0.8, 0.6),)).as_json(),
+        held_out=Verdict("recorder", (HeldOutResult((key,), "frame_f1", 0.8, 0.6),)).as_json(),
     )
     for video, walk in walks.items():
         guessed = view(walk, make_crowd()[0], Interval(0, walk.duration_ms)).marked

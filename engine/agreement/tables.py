@@ -27,7 +27,7 @@ COMPARISON_TITLES = {
 }
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     """Cells are text, ready to show. The first `labels` columns name a row, and the rest are figures."""
 
     title: str
@@ -36,7 +36,7 @@ class Table(NamedTuple):
     labels: int = 1
 
 
-def agreement_tables(figures: Figures) -> dict[str, Table]:
+def agreement_tables(figures: Figures) -> dict[str, TextTable]:
     """One label's tables, leaving out any that have no rows."""
     groups = [("All", figures), *figures["scenarios"].items()]
     tables = {
@@ -49,7 +49,7 @@ def agreement_tables(figures: Figures) -> dict[str, Table]:
     return {name: table for name, table in tables.items() if table.rows}
 
 
-def reliability_table(figures: Figures, intervals: bool = True) -> Table:
+def reliability_table(figures: Figures, intervals: bool = True) -> TextTable:
     """A row for each label of a study."""
     rows = [
         [
@@ -60,23 +60,23 @@ def reliability_table(figures: Figures, intervals: bool = True) -> Table:
         for name, label in figures["labels"].items()
     ]
     title = "Reliability, with 95% intervals" if intervals else "Reliability"
-    return Table(title, ["Label", "Marks", *ESTIMATES.values()], rows)
+    return TextTable(title, ["Label", "Marks", *ESTIMATES.values()], rows)
 
 
-def questions_table(figures: Figures) -> Table:
+def questions_table(figures: Figures) -> TextTable:
     """The questions of every label of a study."""
     tables = {name: _questions(label["questions"]) for name, label in figures["labels"].items()}
     rows = [[label_title(name), *row] for name, table in tables.items() for row in table.rows]
     return _questions({})._replace(header=["Label", *_questions({}).header], rows=rows, labels=2)
 
 
-def confusion_table(group: Figures) -> Table:
+def confusion_table(group: Figures) -> TextTable:
     states = [*group["labels"], NO_LABEL]
     rows = [
         [state, *(f"{time_s:,.1f}" for time_s in row)]
         for state, row in zip(states, group["confusion"] or (), strict=False)
     ]
-    return Table(f"Confusion in seconds; kappa {estimate_text(group, 'kappa')}", ["", *states], rows)
+    return TextTable(f"Confusion in seconds; kappa {estimate_text(group, 'kappa')}", ["", *states], rows)
 
 
 def label_title(name: str) -> str:
@@ -94,7 +94,7 @@ def _text(value: float | None, style: str = ".3f") -> str:
     return "–" if value is None else format(value, style).replace("-", "−")
 
 
-def _statistics(groups: list[tuple[str, Figures]]) -> Table:
+def _statistics(groups: list[tuple[str, Figures]]) -> TextTable:
     lines = (
         ("Videos", "videos", "d"),
         ("Intervals", "intervals", "d"),
@@ -108,10 +108,10 @@ def _statistics(groups: list[tuple[str, Figures]]) -> Table:
         [title, *(_text(group["statistics"][key], style) for _, group in groups)]
         for title, key, style in lines
     ]
-    return Table("The consensus", ["Figure", *(name for name, _ in groups)], rows)
+    return TextTable("The consensus", ["Figure", *(name for name, _ in groups)], rows)
 
 
-def _comparisons(groups: list[tuple[str, Figures]]) -> Table:
+def _comparisons(groups: list[tuple[str, Figures]]) -> TextTable:
     rows = [
         [title, name, *(_text(scores[key]) for key in F1S)]
         for kind, title in COMPARISON_TITLES.items()
@@ -121,7 +121,7 @@ def _comparisons(groups: list[tuple[str, Figures]]) -> Table:
     # A comparison is named once, in its first row.
     for above, row in reversed(list(pairwise(rows))):
         row[0] = "" if row[0] == above[0] else row[0]
-    return Table(
+    return TextTable(
         "Agreement on intervals, averaged over videos",
         ["Comparison", "Scenario", *F1S.values()],
         rows,
@@ -129,24 +129,24 @@ def _comparisons(groups: list[tuple[str, Figures]]) -> Table:
     )
 
 
-def _alpha(groups: list[tuple[str, Figures]]) -> Table:
+def _alpha(groups: list[tuple[str, Figures]]) -> TextTable:
     keys = ("alpha", "alpha_low", "alpha_high")
     rows = [
         [name, *(_text(group[key]) for key in keys)] for name, group in groups if group["alpha"] is not None
     ]
-    return Table("Krippendorff's alpha over time", ["Scenario", "Alpha", "95% from", "95% to"], rows)
+    return TextTable("Krippendorff's alpha over time", ["Scenario", "Alpha", "95% from", "95% to"], rows)
 
 
-def _questions(questions: Figures) -> Table:
+def _questions(questions: Figures) -> TextTable:
     rows = [
         [name, str(question["intervals"]), _text(question["same"]), _text(question["alpha"])]
         for name, question in questions.items()
         if question["intervals"]
     ]
-    return Table("Agreement on the questions", ["Question", "Marks", "Same answer", "Alpha"], rows)
+    return TextTable("Agreement on the questions", ["Question", "Marks", "Same answer", "Alpha"], rows)
 
 
-def _people(people: Figures) -> Table:
+def _people(people: Figures) -> TextTable:
     rows = [
         [
             name,
@@ -156,7 +156,7 @@ def _people(people: Figures) -> Table:
         ]
         for name, person in people.items()
     ]
-    return Table(
+    return TextTable(
         "Each annotator against the others, over all their work",
         ["Annotator", "Minutes", *F1S.values(), "Bias"],
         rows,

@@ -5,7 +5,7 @@ from zlib import crc32
 
 import numpy as np
 
-from engine.detection.detector import Layout, Parameters, Prediction, Sample
+from engine.detection.detector import LabelPrediction, Layout, Parameters, Sample
 from engine.detection.footage import Footage
 from engine.detection.label_set import LabelSet
 from engine.detection.learner import Course, Described, Learner
@@ -32,9 +32,11 @@ class Always(Learner):
         marked = {commonest(truths, choice)[0] if len(choice) > 1 else choice[0] for choice in labels.choices}
         return {"marked": np.array([name in marked for name in labels.names], float)}
 
-    def predict(self, parameters: Parameters, labels: LabelSet, video: Described) -> dict[str, Prediction]:
+    def predict(
+        self, parameters: Parameters, labels: LabelSet, video: Described
+    ) -> dict[str, LabelPrediction]:
         whole, ones = Interval(0, video.footage.duration_ms), np.ones(video.footage.seconds)
-        always, never = Prediction(ones, scored([whole], ones)), Prediction.nothing(video.footage)
+        always, never = LabelPrediction(ones, scored([whole], ones)), LabelPrediction.nothing(video.footage)
         return {
             name: always if on else never for name, on in zip(labels.names, parameters["marked"], strict=True)
         }
@@ -58,7 +60,7 @@ class Random:
             "gaps_ms": np.quantile(gaps_ms, QUANTILES) * len(gaps_ms) / len(lengths_ms),
         }
 
-    def predict(self, parameters: Parameters, sample: Sample) -> Prediction:
+    def predict(self, parameters: Parameters, sample: Sample) -> LabelPrediction:
         duration_ms = sample.footage.duration_ms
         random = np.random.default_rng(crc32(sample.footage.name.encode()))
         pairs = duration_ms // SHORTEST_GUESS_MS + 1
@@ -66,4 +68,4 @@ class Random:
         edges_ms = steps_ms.clip(SHORTEST_GUESS_MS, None).cumsum().clip(0, duration_ms).astype(int)
         marked = Intervals(edges_ms.reshape(-1, 2).tolist())
         scores = (inside(marked, middles_ms(duration_ms)) + random.random(sample.footage.seconds)) / 2
-        return Prediction(scores, scored(marked, scores))
+        return LabelPrediction(scores, scored(marked, scores))

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 
 from engine.detection.calibration import grow_calibrated, rarity_discount
-from engine.detection.detector import Layout, Parameters, Prediction, Sample
+from engine.detection.detector import LabelPrediction, Layout, Parameters, Sample
 from engine.detection.ego_motion import Surroundings, Window, ego_signals
 from engine.detection.footage import Footage
 from engine.detection.ranking import engaged_share
@@ -49,9 +49,9 @@ class Context:
             "stream": grow_streaming(samples, part_of(progress, 0.6, 1)),
         }
 
-    def predict(self, parameters: Parameters, sample: Sample) -> Prediction:
+    def predict(self, parameters: Parameters, sample: Sample) -> LabelPrediction:
         if not sample.moves:
-            return Prediction.nothing(sample.footage)
+            return LabelPrediction.nothing(sample.footage)
         trees, surroundings = parameters["offline"], Surroundings(sample.features)
         duration_ms = sample.footage.duration_ms
         log_odds = trees(surroundings.at(middles_ms(duration_ms) * MOTION_FPS // 1000, WINDOWS))
@@ -59,7 +59,7 @@ class Context:
         trees, log_odds = trees.rescaled(1, -discount), log_odds - discount
         coarse = runs(most_likely_states(log_odds, SWITCH_COST))
         scores = probability(log_odds)
-        return Prediction(scores, scored(_refined(coarse, trees, surroundings, duration_ms), scores))
+        return LabelPrediction(scores, scored(_refined(coarse, trees, surroundings, duration_ms), scores))
 
 
 def grow_streaming(samples: Sequence[Sample], progress: Progress) -> Trees:

@@ -35,7 +35,7 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Prediction:
+class LabelPrediction:
     """`scores[s]`, from 0 to 1, is for the second that starts at s. Every mark has a score too."""
 
     scores: np.ndarray
@@ -43,7 +43,7 @@ class Prediction:
     points: tuple[Point, ...] = ()
 
     @classmethod
-    def nothing(cls, footage: Footage) -> Prediction:
+    def nothing(cls, footage: Footage) -> LabelPrediction:
         return cls(np.zeros(footage.seconds), ())
 
     @property
@@ -70,4 +70,4 @@ class Detector(Protocol):
     def fit(self, samples: Sequence[Sample], trees: int, progress: Progress) -> Parameters:
         """Learn from the seen time of the samples. `trees` is the size of any random forest."""
 
-    def predict(self, parameters: Parameters, sample: Sample) -> Prediction: ...
+    def predict(self, parameters: Parameters, sample: Sample) -> LabelPrediction: ...

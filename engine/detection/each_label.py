@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from engine.detection.detector import Detector, Layout, Parameters, Prediction, Sample
+from engine.detection.detector import Detector, LabelPrediction, Layout, Parameters, Sample
 from engine.detection.footage import Footage
 from engine.detection.label_set import LabelSet
 from engine.detection.learner import Course, Described, Learner
@@ -52,13 +52,15 @@ class EachLabel(Learner):
     def without(self, parameters: Parameters, course: Course, fold: int) -> Parameters:
         return super().without(parameters, replace(course, trees=min(course.trees, TRIAL_TREES)), fold)
 
-    def predict(self, parameters: Parameters, labels: LabelSet, video: Described) -> dict[str, Prediction]:
+    def predict(
+        self, parameters: Parameters, labels: LabelSet, video: Described
+    ) -> dict[str, LabelPrediction]:
         found = {}
         for index, label in enumerate(labels.names):
             try:
                 label_parameters = {name: parameters[f"{index}.{name}"] for name in self._detector.layout}
             except KeyError:  # a fold can lack a label
-                found[label] = Prediction.nothing(video.footage)
+                found[label] = LabelPrediction.nothing(video.footage)
             else:
                 found[label] = self._detector.predict(label_parameters, sample_of(video, label))
         for group in labels.groups:

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.detection.corpus import Corpus
 from engine.detection.describing import describe_as_far_as_possible
-from engine.detection.detector import Prediction
+from engine.detection.detector import LabelPrediction
 from engine.detection.label_set import LabelSet, Truths
 from engine.detection.learner import Described
 from engine.detection.model import VideoPrediction, course_of, fit
@@ -172,13 +172,15 @@ def _annotators(corpus: Corpus) -> dict[str, Any] | None:
     """Each person against the consensus of the others, scored as a method is."""
     tested = []
     for by_label in merge(corpus.viewings, corpus.durations, corpus.rule).values():
-        people: dict[str, tuple[dict[str, Prediction], dict[str, Track]]] = {}
+        people: dict[str, tuple[dict[str, LabelPrediction], dict[str, Track]]] = {}
         for label, consensus in by_label.items():
             for ballot in consensus.votes.ballots:
                 if (others := consensus.of_others.get(ballot.annotator)) and others.seen & ballot.track.seen:
                     theirs, truth = people.setdefault(ballot.annotator, ({}, {}))
                     marks = tuple(Mark(*interval) for interval in ballot.track.marked)
-                    theirs[label] = Prediction(np.zeros(1), marks, tuple(map(Point, ballot.track.points_ms)))
+                    theirs[label] = LabelPrediction(
+                        np.zeros(1), marks, tuple(map(Point, ballot.track.points_ms))
+                    )
                     truth[label] = others.within(ballot.track.seen)
         tested += [Tested(*each) for each in people.values()]
     return pooled_scores(tested, corpus.labels) if tested else None

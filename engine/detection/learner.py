@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.detection.detector import Layout, Parameters, Prediction
+from engine.detection.detector import LabelPrediction, Layout, Parameters
 from engine.detection.familiarity import Impressions
 from engine.detection.footage import Footage
 from engine.detection.label_set import LabelSet, Truths
@@ -44,7 +44,7 @@ class Described:
 
 @dataclass(frozen=True)
 class Course:
-    """All that there is to learn from. `trees` is the size of any random forest."""
+    """The training data for one fit. `trees` is the size of any random forest."""
 
     videos: Sequence[Described]
     labels: LabelSet
@@ -87,9 +87,11 @@ class Learner(ABC):
     def fit(self, course: Course, progress: Progress) -> Parameters: ...
 
     @abstractmethod
-    def predict(self, parameters: Parameters, labels: LabelSet, video: Described) -> dict[str, Prediction]:
+    def predict(
+        self, parameters: Parameters, labels: LabelSet, video: Described
+    ) -> dict[str, LabelPrediction]:
         """By label. The marks of a group never overlap."""
 
     def without(self, parameters: Parameters, course: Course, fold: int) -> Parameters:
-        """As `fit` made `parameters`, but blind to one fold's labels."""
+        """Parameters like those that `fit` made, but learned without one fold's labels."""
         return self.fit(course.without(fold), silent)

@@ -14,7 +14,7 @@ import numpy as np
 
 from engine.detection import context, stillness, streaming
 from engine.detection.describing import Labelled, describe, describe_as_far_as_possible, motion_of
-from engine.detection.detector import Parameters, Prediction
+from engine.detection.detector import LabelPrediction, Parameters
 from engine.detection.familiarity import Experience
 from engine.detection.footage import Footage
 from engine.detection.holding_out import training_folds
@@ -36,7 +36,7 @@ from engine.progress import Progress, part_of, silent
 class VideoPrediction:
     """What a model finds in one video. `marks`, `marked` and `scores` are those of its only label."""
 
-    labels: Mapping[str, Prediction]
+    labels: Mapping[str, LabelPrediction]
     unfamiliar: bool = False
     """Whether the video is unlike all that the model trained on."""
 
@@ -53,7 +53,7 @@ class VideoPrediction:
         return self._only.scores
 
     @property
-    def _only(self) -> Prediction:
+    def _only(self) -> LabelPrediction:
         if len(self.labels) > 1:
             raise InputError(
                 f"The model knows several labels. Take one from `labels`: {', '.join(self.labels)}."
@@ -168,7 +168,9 @@ def _completed(blind: VideoPrediction, model: Model, video: Described) -> VideoP
         both = Truth(unseen, rest.marks, rest.points).under(
             Truth(unseen | video.seen, prediction.marks, prediction.points).within(video.seen)
         )
-        labels[name] = Prediction(np.where(is_seen, prediction.scores, rest.scores), both.marks, both.points)
+        labels[name] = LabelPrediction(
+            np.where(is_seen, prediction.scores, rest.scores), both.marks, both.points
+        )
     return replace(blind, labels=labels)
 
 
@@ -223,7 +225,7 @@ def stream(model: Model | None, grids: Iterable[np.ndarray]) -> Iterator[streami
     )
 
 
-def _finished(found: Prediction, as_points: bool, footage: Footage, fps: float) -> Prediction:
+def _finished(found: LabelPrediction, as_points: bool, footage: Footage, fps: float) -> LabelPrediction:
     """Move every boundary onto one of the video's frames."""
 
     def on_frame(time_ms: int) -> int:
@@ -232,8 +234,8 @@ def _finished(found: Prediction, as_points: bool, footage: Footage, fps: float) 
 
     if as_points:
         times = ((on_frame(ms), mark.score) for mark in found.marks for ms in points_in(mark.interval))
-        return Prediction(
+        return LabelPrediction(
             found.scores, (), tuple(Point(*each) for each in times if each[0] < footage.duration_ms)
         )
     marks = (Mark(on_frame(mark.start_ms), on_frame(mark.end_ms), mark.score) for mark in found.marks)
-    return Prediction(found.scores, tuple(mark for mark in marks if mark.interval.length_ms))
+    return LabelPrediction(found.scores, tuple(mark for mark in marks if mark.interval.length_ms))

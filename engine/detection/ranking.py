@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from engine.detection.detector import Layout, Parameters, Prediction, Sample
+from engine.detection.detector import LabelPrediction, Layout, Parameters, Sample
 from engine.detection.footage import Footage
 from engine.detection.seconds import flagged_time, scored
 from engine.progress import Progress
@@ -38,10 +38,10 @@ class Ranker(ABC):
     def fit(self, samples: Sequence[Sample], trees: int, progress: Progress) -> Parameters:
         return {"share": engaged_share(samples), **self.learn(samples, trees, progress)}
 
-    def predict(self, parameters: Parameters, sample: Sample) -> Prediction:
+    def predict(self, parameters: Parameters, sample: Sample) -> LabelPrediction:
         scores = np.clip(self.score(parameters, sample), 0, 1)
         marked = flagged_time(top_share(scores, parameters["share"]), sample.footage.duration_ms)
-        return Prediction(scores, scored(marked, scores))
+        return LabelPrediction(scores, scored(marked, scores))
 
 
 def engaged_share(samples: Sequence[Sample]) -> float:

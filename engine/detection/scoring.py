@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.detection.detector import Prediction
+from engine.detection.detector import LabelPrediction
 from engine.detection.label_set import LabelSet, Truths, marking_everything
 from engine.detection.seconds import covered_ms, sureness
 from engine.intervals import NO_TIME, Intervals
@@ -22,7 +22,7 @@ GROUP_KEYS = ["accuracy", "segment_f1", "errors_in_least_sure_third"]
 class Tested(NamedTuple):
     """One video, or one stretch of it. A label that was not predicted counts as nothing marked."""
 
-    predictions: Mapping[str, Prediction]
+    predictions: Mapping[str, LabelPrediction]
     truth: Truths
 
     def pair(self, label: str) -> tuple[Track, Track]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
-from engine.detection.detector import Prediction
+from engine.detection.detector import LabelPrediction
 from engine.detection.footage import Footage
 from engine.detection.ranking import Ranker
 from engine.detection.rest import ever_moves
@@ -22,13 +22,13 @@ class Stillness(Ranker):
         return _stillness(smoothed_seconds(_speeds(flow), footage.duration_ms))
 
 
-def predict_untrained(footage: Footage, flow: np.ndarray) -> Prediction:
+def predict_untrained(footage: Footage, flow: np.ndarray) -> LabelPrediction:
     """Stillness against a fixed speed, so that a video that never rests gets no interval."""
     if not ever_moves(flow):
-        return Prediction.nothing(footage)
+        return LabelPrediction.nothing(footage)
     scores = smoothed_seconds(_stillness(_speeds(flow)), footage.duration_ms).clip(0, 1)
     still = most_likely_states(scores - 0.5, switch_cost=0.1)
-    return Prediction(scores, scored(flagged_time(still, footage.duration_ms), scores))
+    return LabelPrediction(scores, scored(flagged_time(still, footage.duration_ms), scores))
 
 
 def stream_untrained(grids: Iterable[np.ndarray]) -> Iterator[tuple[int, float]]:

@@ -18,7 +18,7 @@ UNFAMILIAR = (
 )
 
 
-class Result(NamedTuple):
+class HeldOutResult(NamedTuple):
     """How a model did on one group or lone label, and how the best trivial answer did."""
 
     labels: Group
@@ -51,14 +51,14 @@ class Result(NamedTuple):
         return f"This model does not beat the trivial answer: {self.comparison}."
 
 
-def results_in(scores: Mapping[str, Any]) -> tuple[Result, ...]:
+def results_in(scores: Mapping[str, Any]) -> tuple[HeldOutResult, ...]:
     """From `pooled_scores`: a result for each group and each lone label of which the truth has any."""
     groups, labels = scores.get("groups", ()), scores.get("labels", {})
     grouped = {label for group in groups for label in group["labels"]}
     rows = [(tuple(group["labels"]), group) for group in groups]
     rows += [((label,), label_scores) for label, label_scores in labels.items() if label not in grouped]
     return tuple(
-        Result(names, measure, label_scores[measure], label_scores["trivial"])
+        HeldOutResult(names, measure, label_scores[measure], label_scores["trivial"])
         for names, label_scores in rows
         for measure in MEASURES
         if label_scores["events"] and measure in label_scores
@@ -69,11 +69,11 @@ class Verdict(NamedTuple):
     """How a model did on training labels that were held out in turn. `split` is a key of HELD_OUT."""
 
     split: str
-    results: tuple[Result, ...]
+    results: tuple[HeldOutResult, ...]
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Verdict:
-        results = (Result(**each | {"labels": tuple(each["labels"])}) for each in stored["results"])
+        results = (HeldOutResult(**each | {"labels": tuple(each["labels"])}) for each in stored["results"])
         return cls(stored["split"], tuple(results))
 
     def as_json(self) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The files that people bring and take away: labels in every format, and tables of videos and gaze."""
 
-from engine.formats.corpus import LoadedLabels, load_labels, read_labels
+from engine.formats.loading import LoadedLabels, load_labels, read_labels
 from engine.formats.names import match_names
 from engine.formats.registry import write_labels
 from engine.formats.table import write_table

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from engine.errors import InputError
 from engine.formats import match_names, read_labels, read_videos
-from engine.formats.corpus import log_warnings
 from engine.formats.gaze import Gaze
+from engine.formats.loading import log_warnings
 from engine.gaze.film import GazeFilm
 from engine.gaze.scene import read_gaze_of
 from engine.intervals import Intervals

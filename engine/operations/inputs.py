@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from engine.formats import LoadedLabels, load_labels, read_videos
-from engine.formats.corpus import log_warnings
 from engine.formats.input_file import InputFile
+from engine.formats.loading import log_warnings
 from engine.formats.reading import File
 from engine.labels.rule import Rule, parse_groups
 from engine.marks import VideoInfo

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from engine.errors import InputError
 from engine.formats import LoadedLabels
 from engine.formats.bundle import Bundle
-from engine.formats.corpus import known_videos, log_warnings
+from engine.formats.loading import known_videos, log_warnings
 from engine.formats.notices import FileError, Notice
 from engine.formats.options import Options
 from engine.formats.reading import File, collector_paused, read_sets

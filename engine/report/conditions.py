@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from engine.agreement.tables import Table
+from engine.agreement.tables import TextTable
 from engine.marks import Group
 from engine.report.charts import shaded_matrix
 from engine.report.markup import Html
@@ -77,7 +77,7 @@ def binned_plot(
     return line_plot(series, {tick: f"{tick:g}" for tick in ticks}, titles)
 
 
-def means_table(by_label: Mapping[str, Sequence[TimeBudget]], conditions: Conditions) -> Table:
+def means_table(by_label: Mapping[str, Sequence[TimeBudget]], conditions: Conditions) -> TextTable:
     def cell(budgets: Sequence[TimeBudget], measure: Measure) -> str:
         if not (spread := Spread.of(_values(budgets, measure).values())):
             return "–"
@@ -91,10 +91,10 @@ def means_table(by_label: Mapping[str, Sequence[TimeBudget]], conditions: Condit
         if of_condition
     ]
     header = ["Label", conditions.title, "Videos", *(measure.title for measure in MEASURES.values())]
-    return Table("Mean ± standard deviation", header, rows, labels=2)
+    return TextTable("Mean ± standard deviation", header, rows, labels=2)
 
 
-def videos_table(budgets: Iterable[TimeBudget], conditions: Conditions) -> Table:
+def videos_table(budgets: Iterable[TimeBudget], conditions: Conditions) -> TextTable:
     rows = [
         [
             *(budget.video, conditions.of_video[budget.video], budget.label),
@@ -106,7 +106,7 @@ def videos_table(budgets: Iterable[TimeBudget], conditions: Conditions) -> Table
         for budget in budgets
     ]
     header = ["Video", conditions.title, "Label", *(measure.title for measure in MEASURES.values())]
-    return Table("Each video", header, rows, labels=3)
+    return TextTable("Each video", header, rows, labels=3)
 
 
 def transition_matrices(found: Iterable[Transition], group: Group, conditions: Conditions) -> dict[str, Html]:

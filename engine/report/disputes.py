@@ -6,7 +6,7 @@ from heapq import nlargest
 from operator import attrgetter
 
 from engine.agreement.moments import Moment, amount_text, disagreements, total_ms, who_said_what
-from engine.agreement.tables import NO_LABEL, Table, label_title
+from engine.agreement.tables import NO_LABEL, TextTable, label_title
 from engine.intervals import Interval, Intervals
 from engine.labels.merging import Merged
 from engine.labels.rule import Rule
@@ -84,7 +84,7 @@ class DisputeLists:
             ]
             for moment in nlargest(MOST_LISTED, moments, key=attrgetter("length_ms"))
         ]
-        table = table_of(Table("", ["Video", "Marked as", "From", "To", "Seconds"], rows, labels=2))
+        table = table_of(TextTable("", ["Video", "Marked as", "From", "To", "Seconds"], rows, labels=2))
         kind = "longest" if total_ms(moments) else "first"
         rest = tag("p.muted", f"These are the {kind} {len(rows)} of {len(moments):,}.")
         inside = tag("div", table, rest if len(moments) > len(rows) else None, id=f"{self._anchor}-{number}")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from html import escape
 from typing import TypeAlias
 
-from engine.agreement.tables import Table
+from engine.agreement.tables import TextTable
 
 
 class Html(str):
@@ -33,7 +33,7 @@ def joined(content: Content) -> Html:
     return Html("".join(map(joined, content or ())))
 
 
-def table_of(table: Table) -> Html:
+def table_of(table: TextTable) -> Html:
     def row(cell: str, texts: list[str]) -> Html:
         return tag("tr", (tag(cell + ".number" * (n >= table.labels), text) for n, text in enumerate(texts)))
 

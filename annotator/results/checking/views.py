@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from annotator.accounts.views import researcher
 from annotator.jobs import queue
-from annotator.results.checking import handout, standing
+from annotator.results.checking import handout, status
 from annotator.results.checking.handout import Checker
 from annotator.results.checking.jobs import is_updating, request_update
 from annotator.results.checking.models import Checking
@@ -40,7 +40,7 @@ def checking(request: HttpRequest, study: Study) -> HttpResponse:
         "has_videos": ready.exists(),
         "has_coders": study.annotators.filter(is_coder=True, user=None, excluded=False).exists(),
         "unreleased": ready.filter(released=False).count(),
-        **standing.describe(study),
+        **status.describe(study),
     }
     return render(request, "checking/checking.html", context)
 

@@ -15,7 +15,11 @@ from engine.marks import Mark
 
 
 def store_predictions(
-    model: TrainedModel, video: Video, by_key: Mapping[str, detector.Prediction], basis: str, unfamiliar: bool
+    model: TrainedModel,
+    video: Video,
+    by_key: Mapping[str, detector.LabelPrediction],
+    basis: str,
+    unfamiliar: bool,
 ) -> None:
     """Store a model's predictions for a video, replacing its earlier ones.
 

@@ -23,7 +23,7 @@ from annotator.results.exchange.options import Options
 from annotator.results.exchange.own_layers import OwnLayers
 from annotator.results.exchange.planning import AWAITED, Plan, planning_basis
 from annotator.results.exchange.preview import EMPTIED, preview_of
-from annotator.results.exchange.reading import Reading, limit_unpacked, read_uploads
+from annotator.results.exchange.reading import ImportContents, limit_unpacked, read_uploads
 from annotator.results.exchange.uploads import as_upload, keep_files, kept_files
 from annotator.results.truth.editing import remove_reference, save_correction, save_reference
 from annotator.results.truth.models import Correction
@@ -223,12 +223,12 @@ def on_identity_erased(annotator: Annotator) -> None:
     annotator.study.imports.filter(assignments__annotator=annotator).update(file_names=[])
 
 
-def _read(batch: Import, progress: Progress = silent) -> Reading:
+def _read(batch: Import, progress: Progress = silent) -> ImportContents:
     total_bytes = batch.files.aggregate(total=Sum(Length("data"), default=0))["total"]
     return read_uploads(batch.study, kept_files(batch), batch.options, total_bytes, progress)
 
 
-def _plan(batch: Import, reading: Reading) -> tuple[Plan, OwnLayers]:
+def _plan(batch: Import, reading: ImportContents) -> tuple[Plan, OwnLayers]:
     plan = Plan(batch.study, reading, batch.options)
     return plan, OwnLayers(plan)
 

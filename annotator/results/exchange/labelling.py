@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from annotator.results.exchange.options import Options
-from annotator.results.exchange.reading import Reading, storable
+from annotator.results.exchange.reading import ImportContents, storable
 from annotator.studies.design import rules
 from annotator.studies.design.fitting import fitted
 from annotator.studies.design.revising import Wish, revise
@@ -48,7 +48,7 @@ class Labelling:
     """Maps the files' labels to the study's. By default they are matched by name, and the rest are added."""
 
     def __init__(
-        self, scheme: Scheme, reading: Reading, viewings: Sequence[Viewing], options: Options
+        self, scheme: Scheme, reading: ImportContents, viewings: Sequence[Viewing], options: Options
     ) -> None:
         self.scheme, self.reading = scheme, reading
         self.problems: list[str] = []

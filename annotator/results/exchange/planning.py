@@ -11,7 +11,7 @@ from django.db.models import Count, Max
 
 from annotator.results.exchange.labelling import Labelling
 from annotator.results.exchange.options import Options
-from annotator.results.exchange.reading import Reading, storable
+from annotator.results.exchange.reading import ImportContents, storable
 from annotator.results.truth.models import Correction
 from annotator.studies.models import Study, Video
 from annotator.studies.videos.library import tidy_name
@@ -20,7 +20,7 @@ from annotator.work.fields import MAX_NUMBER
 from annotator.work.marks import Origin, StoredMark, read_marks
 from annotator.work.models import Annotator, Assignment, Purpose, Reference
 from engine.formats.bundle import look_of
-from engine.formats.corpus import END_TOLERANCE_MS, cut_to_seen, excess_ms
+from engine.formats.loading import END_TOLERANCE_MS, cut_to_seen, excess_ms
 from engine.formats.values import listed, name_key, quoted
 from engine.intervals import Interval, Intervals
 from engine.marks import CHECKING_ROLES, Role, Viewing, last_times_ms
@@ -45,14 +45,14 @@ class Look:
 
     @property
     def is_work(self) -> bool:
-        """As against the researcher's own marks, and checks."""
+        """Whether this is an annotator's work, and not a correction, a reference or a check."""
         return self.role not in (Role.CORRECTED, Role.REFERENCE, *CHECKING_ROLES)
 
 
 class Plan:
     """It may be carried out only if it has no `problems`."""
 
-    def __init__(self, study: Study, reading: Reading, options: Options) -> None:
+    def __init__(self, study: Study, reading: ImportContents, options: Options) -> None:
         self.study, self.reading, self.options = study, reading, options
         self.videos = {video.name: video for video in study.videos.all()}
         self.problems, self.warnings = list(reading.problems), list(reading.warnings)
@@ -106,13 +106,16 @@ class Plan:
         return [viewing for viewing in renamed if viewing.video in self.videos]
 
     def _awaits_videos(self) -> bool:
-        """In a study that has videos, an unknown name is more often a slip than a video yet to come."""
+        """Whether unknown names become videos that await their files.
+
+        In a study with videos, they are more likely typos.
+        """
         has_none = all(video.state == AWAITED for video in self.videos.values())
         wanted = has_none or self.options.get("await_unknown_videos", False)
         return wanted and not self.options.get("skip_unknown_videos")
 
     def _lengthen_awaited(self, viewings: list[Viewing]) -> dict[str, Video]:
-        """Those of their videos that have no file yet. Each is taken to be as long as anything says."""
+        """Set the length of each video that has no file yet, to the longest that any source gives."""
         awaited, stated_ms = {}, self.reading.durations_ms
         for name, last_ms in last_times_ms(viewings).items():
             if (video := self.videos[name]).state == AWAITED:
@@ -169,7 +172,10 @@ class Plan:
         return looks
 
     def _people(self) -> dict[str, Annotator]:
-        """By the files' name. That name may say who a new person is, so it is kept behind a pseudonym."""
+        """The annotators, by their name in the files.
+
+        A new person gets a pseudonym, and that name becomes their identity.
+        """
         roles = defaultdict(set)
         for look in self.work:
             roles[look.annotator].add(look.role)
@@ -246,7 +252,10 @@ class Plan:
 
 
 def planning_basis(study: Study) -> list[Any]:
-    """What a plan rests on: while this stays the same, so does the plan. Annotators may work on meanwhile."""
+    """A summary of the data that a plan depends on.
+
+    While it is unchanged the plan is valid, even as annotators work.
+    """
     tally = {"count": Count("pk"), "last": Max("pk")}
     return [
         study.annotators.aggregate(**tally),

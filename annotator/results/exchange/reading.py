@@ -31,7 +31,7 @@ class FileSummary(TypedDict):
 
 
 @dataclass
-class Reading:
+class ImportContents:
     """`definitions` is what the files say of their labels, and `tiers` where in ELAN each came from."""
 
     viewings: list[Viewing] = field(default_factory=list)
@@ -55,9 +55,9 @@ def read_uploads(
     options: Options,
     total_bytes: int,
     progress: Progress = silent,
-) -> Reading:
+) -> ImportContents:
     """Read every file, even if an earlier one has a problem. `total_bytes` is the size of the uploads."""
-    reading, found, by_file = Reading(), [], {}
+    reading, found, by_file = ImportContents(), [], {}
     rows = study.videos.values_list("name", "state", "duration_ms")
     videos = KnownVideos({name: ms if state == Video.State.READY else None for name, state, ms in rows})
     marks = 0
@@ -82,7 +82,7 @@ def read_uploads(
 
 
 def _sources(
-    uploads: Iterable[InputFile], total_bytes: int, progress: Progress, reading: Reading
+    uploads: Iterable[InputFile], total_bytes: int, progress: Progress, reading: ImportContents
 ) -> Iterator[InputFile]:
     done_bytes = unpacked_bytes = 0
     for upload in uploads:
@@ -107,7 +107,9 @@ def _engine_options(file_options: Mapping[str, Any], videos: KnownVideos) -> eng
     return engine_options.Options(videos=videos, **{name: file_options.get(name) or None for name in TITLES})
 
 
-def _read(source: InputFile, options: engine_options.Options, skip: bool, reading: Reading) -> Found | None:
+def _read(
+    source: InputFile, options: engine_options.Options, skip: bool, reading: ImportContents
+) -> Found | None:
     summary = FileSummary(name=storable(source.name), marks=0, videos=0, needs_attention=False)
     reading.files.append(summary)
     if skip:
@@ -127,7 +129,7 @@ def _settle(
     found: list[Found],
     options: engine_options.Options,
     by_file: dict[str, engine_options.Options],
-    reading: Reading,
+    reading: ImportContents,
 ) -> None:
     settled = settle([found], options, by_file)
     reading.viewings, reading.durations_ms = settled.viewings(), settled.durations_ms

@@ -13,8 +13,8 @@ from django.urls import reverse
 
 from annotator.results.truth import disputes, queries
 from annotator.results.truth.jobs import request_study_update
-from annotator.results.truth.places import bounds, savings
 from annotator.results.truth.views import status_of
+from annotator.results.truth.wanted import bounds, savings
 from annotator.studies.access import is_owner, member
 from annotator.studies.models import Label, Study, Video
 from engine.agreement import wording

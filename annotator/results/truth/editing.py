@@ -9,7 +9,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from annotator.results.truth.models import Correction, VideoConsensus
-from annotator.results.truth.places import reset_wanted
+from annotator.results.truth.wanted import reset_wanted
 from annotator.studies import events
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Chunk, Label, Video

@@ -7,7 +7,7 @@ from django.db.models import F, QuerySet
 from annotator.jobs.models import Lane, Urgency
 from annotator.jobs.queue import JobKind, Unloaded
 from annotator.results.truth.models import Analysis, VideoConsensus
-from annotator.results.truth.places import reset_wanted
+from annotator.results.truth.wanted import reset_wanted
 from annotator.storage.prepared import Change, prepared, prepared_update
 from annotator.studies.models import Chunk, Study, Video
 

@@ -14,7 +14,6 @@ from annotator.results.truth import merging, profiles
 from annotator.results.truth.jobs import request_study_update
 from annotator.results.truth.models import Analysis, Profile, VideoConsensus
 from annotator.results.truth.peers import compare_with_peers, mean_agreement
-from annotator.results.truth.places import count_wanted, labelled_chunks
 from annotator.results.truth.queries import stored_reliabilities
 from annotator.results.truth.viewings import (
     reference_viewings,
@@ -22,6 +21,7 @@ from annotator.results.truth.viewings import (
     submitted_viewings,
     viewings_by_assignment,
 )
+from annotator.results.truth.wanted import count_wanted, labelled_chunks
 from annotator.studies.locking import commit_in_turn
 from annotator.studies.models import Chunk, Study, Video
 from annotator.work.counting import in_role, voting

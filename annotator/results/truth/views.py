@@ -49,13 +49,13 @@ def annotator(request: HttpRequest, study: Study, annotator_id: int) -> HttpResp
         return redirect(request.path)
     work = submitted(person.assignments.all()).select_related("video")
     page = Paginator(work.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page"))
-    standings, profile = stored_comparisons(page), getattr(person, "profile", None)
+    comparisons, profile = stored_comparisons(page), getattr(person, "profile", None)
     rows = [
         {
             "assignment": assignment,
             "marks": len(public_marks(assignment.marks, assignment.video)),
-            "standing": (standing := standings.get(assignment.pk)),
-            "flags": chunk_flags(study, assignment, standing),
+            "comparison": (comparison := comparisons.get(assignment.pk)),
+            "flags": chunk_flags(study, assignment, comparison),
         }
         for assignment in page
     ]

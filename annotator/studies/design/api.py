@@ -9,10 +9,9 @@ from rest_framework.response import Response
 from annotator.accounts.views import researcher
 from annotator.studies.access import OwnerAPIView, StudyAPIView
 from annotator.studies.design import serializers
-from annotator.studies.design.changing import save_design
 from annotator.studies.design.forms import StudyForm
 from annotator.studies.design.labels import save_scheme
-from annotator.studies.design.settings import with_settings
+from annotator.studies.design.settings import save_design, with_settings
 from annotator.studies.design.starting import read_start
 from annotator.studies.locking import lock_study
 from annotator.web.api import JSONParser

@@ -74,7 +74,7 @@ class StudyForm(forms.ModelForm):
         self.fields["blur_faces"].widget.choices = [*unchosen, (True, "Blur them"), (False, "Show them")]
 
     def clean_blur_faces(self) -> bool | None:
-        """A choice can be changed, but not unmade."""
+        """Once an owner has chosen, the choice can be changed but not cleared."""
         chosen = self.cleaned_data["blur_faces"]
         return self.instance.blur_faces if chosen is None else chosen
 

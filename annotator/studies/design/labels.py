@@ -24,7 +24,7 @@ def save_scheme(study: Study, wishes: Sequence[Wish]) -> list[Label]:
 
 @transaction.atomic
 def add_labels(study: Study, specs: Iterable[LabelSpec]) -> list[Label]:
-    """Labels from a file. Work that was handed out earlier says nothing about them."""
+    """Add labels that a file brought. In work that was handed out earlier, they count as unseen."""
     lock_study(study.pk)
     scheme = study.read_scheme()
     added, _ = fitted(specs, scheme.specs)

@@ -48,7 +48,7 @@ def is_hotkey(text: str) -> bool:
 
 
 def completed(spec: LabelSpec, others: Sequence[LabelSpec]) -> LabelSpec:
-    """With a colour and a hotkey of its own, if it lacks them."""
+    """The label, with an unused colour and hotkey if it has none."""
     uses, hotkeys = Counter(other.colour for other in others), {other.hotkey for other in others}
     letters = [*spec.name.lower(), *"abcdefghijklmnopqrstuvwxyz1234567890"]
     free = next((letter for letter in letters if is_hotkey(letter) and letter not in hotkeys), "")
@@ -56,7 +56,7 @@ def completed(spec: LabelSpec, others: Sequence[LabelSpec]) -> LabelSpec:
 
 
 def keyed(questions: Iterable[Question], former: Iterable[Question] = ()) -> list[Question]:
-    """Gives those that have no column one that no other question has had."""
+    """Give each question that lacks a column key one that no other question has ever had."""
     questions = list(questions)
     taken = COLUMNS | {question["key"] for question in [*questions, *former]}
     for index, question in enumerate(questions):

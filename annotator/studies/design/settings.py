@@ -1,18 +1,23 @@
 """The Settings page's form: the study's own fields, and its scheme."""
 
 import json
+from collections.abc import Sequence
 from copy import copy
 from typing import Any
 
 from django.db import transaction
 from django.http import HttpRequest
+from django.utils import timezone
 
-from annotator.studies.design.changing import save_design
+from annotator.studies import events
 from annotator.studies.design.forms import StudyForm
+from annotator.studies.design.labels import store_scheme
 from annotator.studies.design.revising import Wish, revise
 from annotator.studies.design.serializers import describe_label, read_wishes
 from annotator.studies.locking import lock_study
-from annotator.studies.models import Scheme, Study
+from annotator.studies.models import Scheme, Study, Video
+from annotator.studies.videos import films
+from annotator.studies.videos.library import recut
 from annotator.web.shown import own_changes
 from engine.errors import InputError
 
@@ -129,3 +134,20 @@ def with_settings(study: Study, changes: dict[str, Any]) -> Study:
 
 def _slot(key: str) -> str:
     return f"label {key}"
+
+
+@transaction.atomic
+def save_design(study: Study, wishes: Sequence[Wish] | None = None) -> int:
+    """Returns how many videos keep their old chunks, because work on them has begun."""
+    lock_study(study.pk)
+    if Study.objects.filter(pk=study.pk).exclude(sound=study.sound).exists():
+        study.sound_changed_at = timezone.now()
+    study.save()
+    if wishes is not None:
+        store_scheme(study, wishes)
+    ready = study.videos.filter(state=Video.State.READY)
+    kept = sum(not recut(video, study) for video in ready.prefetch_related("chunks"))
+    for video in ready.prefetch_related("chunks", "examples", "films"):
+        films.refresh(video)
+    events.STUDY_CHANGED.announce(study)
+    return kept

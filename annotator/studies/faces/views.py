@@ -6,7 +6,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from annotator.studies.access import owner
-from annotator.studies.design.changing import save_design
+from annotator.studies.design.settings import save_design
 from annotator.studies.faces.guards import is_unfinished
 from annotator.studies.faces.jobs import search_jobs
 from annotator.studies.locking import lock_study

@@ -49,7 +49,7 @@ class SharingForm(forms.Form):
 
 
 def usual_condition(study: Study, plan: CodingPlan, videos: Sequence[Video]) -> str:
-    """That of the last draw, so that later videos are drawn in the same way."""
+    """The condition of the last draw, so that later videos are drawn in the same way."""
     is_kept = plan.condition in facets(study, videos) or (plan.drawn and not plan.condition)
     return plan.condition if is_kept else default_condition(study, videos)
 

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from engine.detection import streaming
 from engine.detection.context import grow_streaming
-from engine.detection.detector import Layout, Parameters, Prediction
+from engine.detection.detector import LabelPrediction, Layout, Parameters
 from engine.detection.each_label import sample_of
 from engine.detection.footage import Footage
 from engine.detection.label_set import LabelSet
@@ -87,12 +87,14 @@ class Temporal(Learner):
         return parameters | counted | blind
 
     @threadpool_limits.wrap(1)
-    def predict(self, parameters: Parameters, labels: LabelSet, video: Described) -> dict[str, Prediction]:
+    def predict(
+        self, parameters: Parameters, labels: LabelSet, video: Described
+    ) -> dict[str, LabelPrediction]:
         if not (video.moves or parameters["knows_rest"]):
-            return dict.fromkeys(labels.names, Prediction.nothing(video.footage))
+            return dict.fromkeys(labels.names, LabelPrediction.nothing(video.footage))
         states = States(labels)
         deciding, scores = weigh(parameters, scaled(video.features, parameters), states)
-        found: dict[str, Prediction] = {}
+        found: dict[str, LabelPrediction] = {}
         for none, choice in zip(states.nones, states.choices, strict=True):
             columns = slice(none, none + 1 + len(choice))
             predictions = _predictions(
@@ -132,7 +134,7 @@ def _rows_in(fold: HeldOut, videos: Sequence[Described]) -> np.ndarray:
 
 def _predictions(
     deciding: np.ndarray, scores: np.ndarray, shortest_frames: np.ndarray, footage: Footage
-) -> list[Prediction]:
+) -> list[LabelPrediction]:
     """For each label of a group, or a lone one. The first two are `[row, outcome]`."""
     middles_s = (np.arange(footage.seconds * MOTION_FPS) + 0.5) / MOTION_FPS
     frames = -(-footage.duration_ms * MOTION_FPS // 1000)
@@ -147,5 +149,5 @@ def _predictions(
             )
             for first, stop in runs(path == outcome).tolist()
         )
-        found.append(Prediction(outcome_scores.reshape(-1, MOTION_FPS).mean(axis=1), marks))
+        found.append(LabelPrediction(outcome_scores.reshape(-1, MOTION_FPS).mean(axis=1), marks))
     return found

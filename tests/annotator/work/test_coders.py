@@ -14,8 +14,8 @@ from annotator.crowd.recruiting import demand
 from annotator.results.exchange.imports import import_at_once
 from annotator.results.truth.models import VideoConsensus
 from annotator.results.truth.queries import current_truth, stored_agreement
-from annotator.studies.design.changing import save_design
 from annotator.studies.design.labels import add_labels
+from annotator.studies.design.settings import save_design
 from annotator.studies.models import Chunk
 from annotator.studies.videos.library import edit_video
 from annotator.work import people

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from annotator.results.truth.editing import remove_reference, save_reference
-from annotator.studies.design.changing import save_design
 from annotator.studies.design.labels import add_labels
+from annotator.studies.design.settings import save_design
 from annotator.studies.models import Video
 from annotator.studies.videos.private import change_private
 from annotator.work.handout import CHECK_EVERY

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from annotator.studies.design.changing import save_design
+from annotator.studies.design.settings import save_design
 from annotator.studies.videos.library import add_video
 from annotator.work.people import admit
 from annotator.work.tokens import ticket_path

@@ -101,7 +101,7 @@ export class Session {
     ];
     part(this.root, "feedback").textContent = text;
     this.#render();
-    // Not the button that goes on, which Space would press in place of playing.
+    // Do not focus the Go on button, or Space would press it instead of playing.
     part(this.root, "feedback").focus();
   }
 
@@ -247,7 +247,7 @@ export class Session {
     part(root, "watch").hidden = !this.#mustWatchMore || showingFeedback;
     part(root, "nothing").hidden = editor.model.marks.length > 0 || showingFeedback;
     part(root, "feedback").hidden = part(root, "proceed").hidden = !showingFeedback;
-    // It keeps its place, so that the second half of a double click does not land on Go on.
+    // The button keeps its space, so that a double click's second click does not land on Go on.
     part(root, "submit").textContent = showingFeedback ? "Submitted" : "Submit";
     part(root, "submit").ariaDisabled = String(this.#phase !== "editing");
     this.#watchedRow.spans = effort.watched;

@@ -38,13 +38,13 @@ export function code(editor, how, key) {
 /** @param {Editor} editor */
 function endAll(editor) {
   const { openLabels } = editor.model;
-  // One that cannot end here must not keep the others open.
+  // If one state cannot end here, the others must still be ended.
   const refusals = openLabels.map(({ key }) => editor.attempt(() => code(editor, coding.end, key)));
   editor.say(refusals.find(Boolean) ?? "");
 }
 
 /**
- * Forgets the start that lies latest.
+ * Cancels the open state that began last.
  * @param {Editor} editor
  */
 function cancel(editor) {

@@ -30,7 +30,7 @@ import { Scheme } from "./scheme.js";
  * @property {Commands} [commands] the page's own, for keys and help
  */
 
-/** The last to arrive in each browser: light-dark() in Chrome and Safari, the frame callback in Firefox. */
+/** The newest features that we need: light-dark() in Chrome and Safari, the frame callback in Firefox. */
 const isModern = () =>
   CSS.supports("color", "light-dark(#000, #fff)") &&
   "requestVideoFrameCallback" in HTMLVideoElement.prototype;
@@ -174,7 +174,7 @@ export class Editor {
 }
 
 /**
- * Where there is a palette, letters and digits belong to the labels. The commands' letters take Shift.
+ * With a palette, letters and digits are the labels' keys, so the commands' letters need Shift.
  * @param {Commands} commands
  * @returns {Commands}
  */

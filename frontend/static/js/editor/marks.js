@@ -65,7 +65,7 @@ const inTheWay = (marks, mark, scheme) =>
   `and ${nameOf(marks, mark, scheme)} is in the way.`;
 
 /**
- * The marks that cannot stand beside `span`.
+ * The marks that conflict with `span`.
  * @type {(marks: readonly Mark[], span: Labelled, scheme: Scheme) => Mark[]}
  */
 export const rivals = (marks, { start_ms, end_ms, label }, scheme) =>
@@ -130,7 +130,7 @@ export function paint(marks, mark, scheme) {
 }
 
 /**
- * The first one's answers stand; the second fills its blanks.
+ * Keeps the first mark's answers, and fills its blanks from the second.
  * @type {(first: Mark, second: Mark) => Mark}
  */
 const united = (first, second) => ({

@@ -21,7 +21,7 @@ export class Disagreements extends EventTarget {
   /** @type {Subject[]} */
   #subjects = [];
   #ofOneLabel = true;
-  /** The subject that the researcher or the address asked for; the first stands in while it is absent. */
+  /** The subject that the researcher or the address asked for. While it is absent, the first is shown. */
   wanted = "";
 
   /**
@@ -101,7 +101,7 @@ export class Disagreements extends EventTarget {
       .sort((a, b) => a.start_ms - b.start_ms);
     const frameOf = (/** @type {Span} */ { start_ms }) =>
       Math.ceil((start_ms * player.clip.fps) / 1000 - 0.05);
-    // Going back during play passes over the one that has just begun, or it could never be left.
+    // During play, Back skips a disagreement that has just begun, or it would return to it for ever.
     const behind = player.frame - (player.playing ? player.clip.fps : 0);
     const stop =
       direction > 0

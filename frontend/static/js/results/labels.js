@@ -80,7 +80,7 @@ export class LabelChoice extends EventTarget {
 }
 
 /**
- * A menu that was used by pointer gives up the focus, with which it would swallow the page's keys.
+ * A menu that was clicked gives up the focus, or it would swallow the page's shortcuts.
  * @param {HTMLSelectElement} menu
  * @param {() => void} chosen
  */

@@ -8,9 +8,9 @@ from annotator.jobs.attempt import Attempt
 from annotator.results.truth import merging, queries
 from annotator.results.truth.jobs import UPDATE_STUDY, UPDATE_VIDEO
 from annotator.results.truth.models import VideoConsensus
-from annotator.results.truth.places import savings
 from annotator.results.truth.queries import current_truth, is_current, stored_agreement, stored_truth
 from annotator.results.truth.viewings import submitted_viewings
+from annotator.results.truth.wanted import savings
 from annotator.studies import events
 from annotator.work import people
 from benchmarks.support.crowds import CROWDS, simulate
