@@ -12,10 +12,10 @@ from tests.support.installation import post_form
 from tests.support.services import wait_for
 
 REQUEST = """
-from annotator.jobs.queue import Kind
+from annotator.jobs.queue import JobKind
 from tests.annotator.jobs.samples import note
 for lane, path, seconds in {jobs}:
-    Kind(note, path, lane).request(1, path=path, seconds=seconds)
+    JobKind(note, path, lane).request(1, path=path, seconds=seconds)
 """
 
 
