@@ -96,7 +96,7 @@ def _subject(names: Sequence[str], of_all: int) -> str:
 
 def basis(figures: Figures) -> str:
     """A sentence on how much data the figures come from."""
-    coded = f"{count(figures['annotators'], 'coder')} coded {count(figures['coded_videos'], 'video')}"
+    coded = f"{count(figures['annotators'], 'annotator')} coded {count(figures['coded_videos'], 'video')}"
     coded += f" ({duration_text(figures['coded_s'])})"
     if not figures["double_coded_videos"]:
         return f"{coded}, none of it more than once."
@@ -111,11 +111,11 @@ def basis(figures: Figures) -> str:
 def table_note(figures: Figures) -> str:
     """How to read `reliability_table`."""
     return (
-        "Marks counts every coder’s marks in the time that was coded twice. Kappa and alpha compare marked "
-        "time, and are 0 at chance. Event F1 pairs onsets that lie within "
-        f"{figures['tolerance_s']:g} s. The ICC compares each video’s totals, so report it if you analyse "
-        "counts or durations; it needs marks in three videos. Brackets hold 95% intervals, and a dash "
-        "means that there was too little to compare."
+        "“Marks” counts everyone’s marks in the time that was coded twice. Kappa and alpha compare the time "
+        "that people marked: 1 is full agreement, and 0 is what chance would give. Event F1 scores the marks "
+        f"that start within {figures['tolerance_s']:g} s of each other. The intraclass correlation (ICC) "
+        "compares each video’s totals, so report it if you analyse counts or durations. It needs marks in "
+        "three videos. Brackets hold 95% confidence intervals, and a dash means too little to compare."
     )
 
 

@@ -133,8 +133,8 @@ def plots(figures: Figures) -> dict[str, Plot]:
     frame, boundary = (curves(level, "recall", "precision") for level in ("frame", "boundary"))
     onset = curves("onset", "tolerance_s", "f1")
     return {
-        "frame-precision-recall": Plot("Frame level", "Recall", "Precision", frame),
-        "interval-precision-recall": Plot("Interval level", "Recall", "Precision", boundary),
+        "frame-precision-recall": Plot("Marked time", "Recall", "Precision", frame),
+        "interval-precision-recall": Plot("Whole marks", "Recall", "Precision", boundary),
         "onset-f1": Plot("Onsets", "Tolerance (s)", "F1", onset, x_range=None),
     }
 

@@ -90,7 +90,7 @@ def _details(merged: Merged, figures: Figures, rule: Rule) -> Iterator[Content]:
 
 
 def _matrices(labels: Mapping[str, Figures], disputes: Mapping[str, DisputeLists]) -> Iterator[Content]:
-    yield tag("h2", "Coder against coder")
+    yield tag("h2", "Each pair of people")
     yield tag(
         "p.muted",
         "Each pair’s kappa, or event F1 for a point. Darker blue is better, and orange needs work. "

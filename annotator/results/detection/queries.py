@@ -18,7 +18,7 @@ from annotator.studies.models import Member, Study, Video
 from annotator.work.counting import answered, voting
 from annotator.work.models import Assignment, Reference, SpotCheck
 from engine.detection import figures
-from engine.detection.registry import SPLITS
+from engine.detection.registry import METHODS, SPLITS
 from engine.detection.splits import fold_name, folds_for
 from engine.detection.verdict import Verdict
 from engine.errors import InputError
@@ -39,12 +39,15 @@ class ModelCard:
     video_names: list[str]
 
 
-def model_cards(study: Study, models: Iterable[TrainedModel]) -> list[ModelCard]:
+def model_cards(
+    study: Study, models: Iterable[TrainedModel], choice: Choice | None = None
+) -> list[ModelCard]:
+    """Give the study's `choice` if you have it, to spare a query."""
     models = list(models)
     if not models:
         return []
     jobs = _latest_jobs([TRAIN.key(model_id=model.pk) for model in models])
-    chosen_id, stamp = choice_of(study).model_id, labels_stamp(study)
+    chosen_id, stamp = (choice or choice_of(study)).model_id, labels_stamp(study)
     labels, videos = (
         {label.key: label.name for label in study.scheme},
         dict(study.videos.values_list("pk", "name")),
@@ -88,6 +91,11 @@ class EvaluationCard:
     def tables(self) -> list[tuple[list[str], list[list[str]]]]:
         tables = figures.summary_table(self._figures), figures.label_table(self._figures)
         return [(header, rows) for header, rows in tables if rows]
+
+    @property
+    def methods(self) -> list[tuple[str, str]]:
+        """Each one's name, and what it does."""
+        return [(name, METHODS[name].summary) for name in self.evaluation.methods if name in METHODS]
 
     @property
     def remarks(self) -> list[str]:

@@ -19,10 +19,11 @@ def models(request: HttpRequest, study: Study) -> HttpResponse:
     if form.is_valid():
         library.request_training(study, **form.options)
         return redirect("models", study.pk)
+    choice = queries.choice_of(study)
     context = {
         "study": study,
-        "cards": queries.model_cards(study, study.trained_models.all()),
-        "choice": queries.choice_of(study),
+        "cards": queries.model_cards(study, study.trained_models.all(), choice),
+        "choice": choice,
         "form": form,
         "upload": UploadForm(),
     }

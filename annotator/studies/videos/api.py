@@ -178,7 +178,9 @@ class RecordingList(StudyAPIView):
     @extend_schema(responses=RecordingSerializer(many=True))
     def get(self, request: Request, **ids: int) -> Response:
         """The videos whose names and times suggest that they are the chapters of one recording."""
-        offers: Any = [{"videos": [part.pk for part in each]} for each in offered_recordings(self.study)]
+        offers: Any = [
+            {"videos": [part.pk for part in each]} for each in offered_recordings(self.study.videos.all())
+        ]
         return self.get_paginated_response(self.paginate_queryset(offers))
 
     @extend_schema(responses={201: VideoSerializer, 204: None})

@@ -1,10 +1,11 @@
 """Making one video of the files into which a camera cut a recording."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from math import ceil
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import prefetch_related_objects
 
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Chapter, Study, Video
@@ -28,13 +29,19 @@ _IN_USE = (
 )
 
 
-def offered_recordings(study: Study) -> list[list[Video]]:
-    """The videos that seem to continue one another, and can be joined."""
-    named_like_chapters = Q(name__iregex=r"DJI_|G[HXSOP]")
-    videos = study.videos.filter(named_like_chapters, stands_alone=False).exclude(source_key="")
+def offered_recordings(videos: Iterable[Video]) -> list[list[Video]]:
+    """Of a study's videos, those that seem to continue one another and can be joined."""
+    named_like_chapters = [
+        video
+        for video in videos
+        if re.search("DJI_|G[HXSOP]", video.name, re.IGNORECASE)
+        and video.source_key
+        and not video.stands_alone
+    ]
+    prefetch_related_objects(named_like_chapters, "chapters")
     parts = {
         video: Part(video.name, video.began_at, video.duration_ms / 1000, video.source_files[-1].name)
-        for video in videos.prefetch_related("chapters")
+        for video in named_like_chapters
     }
     recordings = find_recordings(parts)
     used = _in_use([video for recording in recordings for video in recording])

@@ -90,7 +90,8 @@ def _read_table(request: HttpRequest, study: Study, file: UploadedFile) -> None:
 
 
 def _listing(request: HttpRequest, study: Study) -> dict[str, Any]:
-    found = Filter(study, study.videos.all(), request.GET)
+    all_videos = list(study.videos.all())
+    found = Filter(study, all_videos, request.GET)
     columns, sought = found.columns, request.GET.get("name", "").strip()
     rows = [video for video in found.videos if sought.casefold() in video.name.casefold()]
     if len(rows) > VIDEOS_PER_PAGE:  # whoever has just added a video should not have to look for it
@@ -108,7 +109,7 @@ def _listing(request: HttpRequest, study: Study) -> dict[str, Any]:
         "sought": sought,
         "columns": columns,
         "page": page,
-        "recordings": offered_recordings(study),
+        "recordings": offered_recordings(all_videos),
         "videos": [
             (video, jobs.get(video.pk), [(name, video.detail(name)) for name in columns]) for video in page
         ],

@@ -26,7 +26,7 @@ def test_the_verdict_sorts_labels_by_what_can_be_reported():
         "“hop” needs work; “nap” needs more double coding to tell."
     )
     assert basis(figures) == (
-        "2 coders coded 2 videos (13.3 min), of which 10.0 min (75%) in 1 video was coded at least twice."
+        "2 annotators coded 2 videos (13.3 min), of which 10.0 min (75%) in 1 video was coded at least twice."
     )
 
 

@@ -27,7 +27,7 @@ def test_a_cell_leads_to_the_video_at_its_moments(owner, viewer, study):
     run_jobs()
     address = reverse("agreement", args=[study.pk])
     page = owner.get(address).text
-    assert "2 coders coded 1 video (2.0 min), all of it at least twice." in page
+    assert "2 annotators coded 1 video (2.0 min), all of it at least twice." in page
     assert "Ann &lt;Lee&gt;" in page
 
     [cell] = links(page, "given=")
