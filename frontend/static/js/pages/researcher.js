@@ -20,4 +20,8 @@ document.addEventListener("click", async ({ target }) => {
   setTimeout(() => (target.textContent = "Copy"), 1500);
 });
 
+// On a phone the menu scrolls sideways, and may begin with the open section out of sight.
+const current = document.querySelector(".menu [aria-current=page]");
+if (current instanceof HTMLElement) current.parentElement?.scrollTo({ left: current.offsetLeft - 100 });
+
 followServer();
