@@ -122,7 +122,7 @@ def _comparisons(groups: list[tuple[str, Figures]]) -> TextTable:
     for above, row in reversed(list(pairwise(rows))):
         row[0] = "" if row[0] == above[0] else row[0]
     return TextTable(
-        "Agreement on intervals, averaged over videos",
+        "Agreement on marks, averaged over videos",
         ["Comparison", "Scenario", *F1S.values()],
         rows,
         labels=2,

@@ -37,6 +37,7 @@ class ResultsPage(EditorPage):
     def point_at(self, label, share):
         """Moves the mouse to a share of a row's width. The SVG is drawn like the canvas, and tells where."""
         top = next(box for box in self.saved_svg() if "".join(box.itertext()) == label).get("y")
+        self.part("canvas").evaluate("canvas => canvas.scrollIntoView({block: 'nearest'})")
         box = self.part("canvas").bounding_box()
         self.page.mouse.move(
             box["x"] + LABEL_PIXELS + share * (box["width"] - LABEL_PIXELS), box["y"] + float(top) + 8
