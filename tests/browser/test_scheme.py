@@ -5,6 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from annotator.studies.models import Study
 from annotator.work.people import admit
 from annotator.work.tokens import ticket_path
 from tests.support.cast import video_rows
@@ -46,6 +47,18 @@ def test_a_scheme_is_typed_without_leaving_the_keyboard(settings_page, study):
         ("nod", "point", "", "1"),
         ("wait", "state", "activity", "w"),
     ]
+
+
+def test_enter_goes_on_from_the_first_label_of_an_empty_scheme(live, new_page, owner):
+    page = new_page(owner)
+    page.goto(live)
+    page.locator("[name=name]").fill("Mice")
+    page.locator("[name=start]").select_option("empty")
+    page.get_by_role("button", name="Create study").click()
+    page.get_by_role("link", name="Settings", exact=True).click()
+    page.get_by_role("button", name="Add a label").click()
+    page.keyboard.type("walk\nrest")
+    assert [label.name for label in save(page, Study.objects.get(name="Mice"))] == ["walk", "rest"]
 
 
 def test_typing_over_a_label_in_use_can_make_a_new_one_with_new_columns(settings_page, study):

@@ -139,7 +139,8 @@ export class SchemeEditor {
       if (followsName) line.hotkey.value = this.#freeKey(line.name.value, line);
     });
     line.name.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter" || event.isComposing || this.lines.length === 1) return;
+      // In a study that already has its one label, Enter saves the form as in any other field.
+      if (event.key !== "Enter" || event.isComposing || (this.lines.length === 1 && line.stored)) return;
       event.preventDefault();
       const next = this.lines[this.lines.indexOf(line) + 1];
       if (next) next.name.select();
