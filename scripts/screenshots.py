@@ -169,7 +169,6 @@ def first_study_with_coders(researcher: Researcher) -> None:
     page.get_by_label("Instructions").fill(
         "Mark what the wearer of the camera is doing, all the way through."
     )
-    page.get_by_label("Faces").select_option(label="Show them")
     researcher.press("Save")
     expect(page.get_by_text("Saved.")).to_be_visible()
     photograph(page, "pictures/coders-scheme.png", part=page.locator("#scheme"))
