@@ -91,10 +91,10 @@ def find_truth(
     durations = with_all_durations(viewings, durations)
     free_text = free_text_questions(viewings) if free_text is None else free_text
     layers = (
-        *(_as_given(viewings, durations, role) for role in CHECKING_ROLES),
-        _as_given(viewings, durations, Role.REFERENCE),
+        *(_as_given(viewings, durations, role, rule.groups) for role in CHECKING_ROLES),
+        _as_given(viewings, durations, Role.REFERENCE, rule.groups),
         _of_crowd(viewings, durations, rule, free_text),
-        _as_given(viewings, durations, Role.CORRECTED),
+        _as_given(viewings, durations, Role.CORRECTED, rule.groups),
     )
     truth: dict[str, dict[str, Truth]] = defaultdict(dict)
     for layer in layers:
@@ -159,7 +159,9 @@ def _of_crowd(
     }
 
 
-def _as_given(viewings: list[Viewing], durations: Durations, role: Role) -> dict[str, dict[str, Truth]]:
+def _as_given(
+    viewings: list[Viewing], durations: Durations, role: Role, groups: Sequence[Group]
+) -> dict[str, dict[str, Truth]]:
     """The researcher's own marks, which have a score of 1."""
     layer: dict[str, dict[str, Truth]] = defaultdict(dict)
     for video, of_video in by_video(viewings, role).items():
@@ -168,6 +170,10 @@ def _as_given(viewings: list[Viewing], durations: Durations, role: Role) -> dict
             marks = join_marks((mark._replace(score=1.0) for mark in ballot.events), alike)
             points = tuple(point._replace(score=1.0) for point in ballot.points)
             layer[video][label] = Truth(ballot.track.seen, marks, points)
+        # Several people's marks are now one answer, in which a group's labels must not overlap either.
+        joined = (Viewing(video, role, truth.marks, label=label) for label, truth in layer[video].items())
+        for viewing in one_at_a_time(joined, groups):
+            layer[video][viewing.label] = replace(layer[video][viewing.label], marks=viewing.marks)
     return layer
 
 

@@ -38,6 +38,13 @@ def test_a_groups_truth_never_overlaps(rule, people):
     assert not any(a.marked & b.marked for a, b in combinations(tracks.values(), 2))
 
 
+@pytest.mark.parametrize("role", ["corrected", "reference"])
+def test_where_two_researchers_give_different_labels_the_later_mark_holds(role):
+    viewings = coded("ann", role=role, hold=[(11, 25)]) + coded("ben", role=role, run=[(8, 19)])
+    tracks = true_tracks(viewings, {"walk": 60_000}, Rule(groups=(GROUP,)))["walk"]
+    assert (seconds(tracks["run"].marked), seconds(tracks["hold"].marked)) == ([(8, 11)], [(11, 25)])
+
+
 def test_two_people_share_a_boundary_and_leave_no_gap():
     first, second = {"sit": [(0, 10)], "run": [(10, 20)]}, {"sit": [(0, 13)], "run": [(13, 20)]}
     assert decided(first, second) == {"sit": [(0, 11.5)], "run": [(11.5, 20)]}
