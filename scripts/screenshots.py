@@ -239,7 +239,9 @@ Marks = list[dict[str, Any]]
 
 def engagement_marks(walk: Walk, person: Person, seen: Interval) -> Marks:
     marks = view(walk, person, seen).marks
-    return [{"start_ms": own.start_ms, "end_ms": own.end_ms, "answers": dict(own.answers)} for own in marks]
+    return [
+        {"start_ms": mark.start_ms, "end_ms": mark.end_ms, "answers": dict(mark.answers)} for mark in marks
+    ]
 
 
 def activity_marks(walk: Walk, person: Person, seen: Interval) -> Marks:
