@@ -61,7 +61,7 @@ export const nameOf = (marks, mark, scheme) =>
 
 /** @type {typeof nameOf} */
 const inTheWay = (marks, mark, scheme) =>
-  `${scheme.single ? "Intervals" : "Marks in one lane"} cannot overlap, ` +
+  `${scheme.single ? "Marks" : "Marks in one lane"} cannot overlap, ` +
   `and ${nameOf(marks, mark, scheme)} is in the way.`;
 
 /**

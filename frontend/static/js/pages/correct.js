@@ -19,7 +19,7 @@ const wholeVideo = { start_ms: 0, end_ms: task.clip.end_ms };
 /** @type {import("../timeline/rows.js").Row[]} */
 const rows = [];
 const editor = researcherEditor(task, {
-  label: "Intervals",
+  label: "Marks",
   rows,
   commands: {
     ...Reconciler.commands(task, () => reconciler),
