@@ -137,7 +137,8 @@ def first_study_with_a_crowd(researcher: Researcher) -> None:
     researcher.open("Timelines")
     page.get_by_role("link", name=SHOWN.name).first.click()
     show_frame_at(page, middle_ms(clearest_act(SHOWN)))
-    photograph(page, "timeline.png")
+    rows = page.locator("[data-part=canvas]").bounding_box()  # the last annotators are below the window
+    photograph(page, "timeline.png", height=round(rows["y"] + rows["height"]) + 8)
 
 
 def mark_one_interval(tab: Page) -> None:
@@ -319,12 +320,13 @@ def photograph_editor(tab: Page, name: str) -> None:
     tab.close()
 
 
-def photograph(page: Page, name: str, part: Locator | None = None) -> None:
+def photograph(page: Page, name: str, part: Locator | None = None, height: int = WINDOW["height"]) -> None:
+    """Saves the top of the page, or one part of it with a margin."""
     page.mouse.move(0, 0)
     page.wait_for_timeout(2000)  # thumbnails load and are drawn after the page itself
-    picture = Image.open(BytesIO((part or page).screenshot())).convert("RGB")
-    if part:
-        picture = ImageOps.expand(picture, border=16, fill="white")
+    top = {"x": 0, "y": 0, "width": WINDOW["width"], "height": height}
+    png = part.screenshot() if part else page.screenshot(full_page=True, clip=top)
+    picture = ImageOps.expand(Image.open(BytesIO(png)).convert("RGB"), 16 if part else 0, "white")
     (DOCS / name).parent.mkdir(exist_ok=True)
     with_256_colours(picture).save(DOCS / name, optimize=True)
     click.echo(f"docs/{name}")
