@@ -18,6 +18,7 @@ PRESSES = [(0, "w"), (2, "r"), (4, "g"), (7, "g"), (1, "s"), (3, "s"), (5, "j")]
 
 def go(page, section):
     page.get_by_role("navigation", name="Study").get_by_role("link", name=section, exact=True).click()
+    page.wait_for_load_state()  # so that its scripts are listening
 
 
 def press(page, button):
