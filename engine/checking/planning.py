@@ -60,30 +60,24 @@ def plan(
     `doubt` gives videos' numbers with their `doubts`, `taken` is the time that someone is looking at now,
     and `shown` counts the stretches that were handed out before.
     """
-    by_number = {video.number: video for video in videos}
+    ranked = {each.number: each.unlabelled - each.passed - taken.get(each.number, NO_TIME) for each in videos}
     free = {video.number: video.remainder - taken.get(video.number, NO_TIME) for video in videos}
+    blind = {video.number: video.blind for video in videos}
     blind_count, checked_count = shown.get(Role.BLIND, 0), shown.get(Role.CHECKED, 0)
     drawn, picks = _drawn(videos, taken, BLIND_MS), list[Pick]()
 
     def give(number: int, time: Intervals, role: Role) -> int:
         stretches = (time & free[number]).at_least(SLIVER_MS)
         free[number] -= stretches
+        if role == Role.BLIND:
+            blind[number] |= stretches
         picks.extend(Pick(number, stretch, role) for stretch in stretches)
         return len(stretches)
 
     # Blind time is ranked like any other, so that the blind sample stays like the unchecked time.
-    candidates = (
-        (
-            number,
-            video_doubt,
-            by_number[number].unlabelled - by_number[number].passed - taken.get(number, NO_TIME),
-        )
-        for number, video_doubt in doubt
-    )
-    blind = {video.number: video.blind for video in videos}
+    candidates = ((number, video_doubt, ranked[number]) for number, video_doubt in doubt)
     for number, time in most_doubtful(candidates, count):
         while blind_count < BLIND_SHARE * (blind_count + checked_count) - 0.5 and (lot := next(drawn, None)):
-            blind[lot[0]] |= lot[1] & free[lot[0]]
             blind_count += give(*lot, Role.BLIND)
         picks.extend(Pick(number, stretch, None) for stretch in time & blind[number])
         checked_count += give(number, time, Role.CHECKED)

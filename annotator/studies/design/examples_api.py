@@ -21,10 +21,13 @@ class ExampleSerializer(serializers.Serializer[Any]):
     video = id_field(source="video_id")
     start_ms = serializers.IntegerField(help_text="Both ends are rounded outward to whole seconds")
     end_ms = serializers.IntegerField()
-    caption = serializers.CharField()
+    caption = serializers.CharField(help_text="Empty while the example reaches into private time")
     label = serializers.CharField(  # type: ignore[assignment]
         source="label.key", default=None, allow_null=True, help_text="A label's key; null for all"
     )
+
+    def to_representation(self, example: Example) -> dict[str, Any]:
+        return super().to_representation(example) | ({"caption": ""} if example.is_private else {})
 
 
 class ExampleView(OwnerAPIView):
@@ -33,7 +36,7 @@ class ExampleView(OwnerAPIView):
     queryset = Example.objects.none()  # tells the schema which model this is
 
     def get_queryset(self) -> QuerySet[Example]:
-        return self.study.examples.select_related("label")
+        return self.study.examples.select_related("label", "video")
 
 
 @described(get="List the examples.")

@@ -123,8 +123,8 @@ def test_every_form_is_safe_to_send_twice_and_carries_the_version_that_its_view_
                 faults[form.action, form.button] = list(faults_of(form))
     assert {form: fault for form, fault in faults.items() if fault} == {}
     assert len(faults) > 50
-    # Train posts to the Models page's view, and the held form has tests of its own below.
-    assert set(form_templates()) - rendered <= {"dashboard/train.html", "held.html"}
+    # Train posts to the Models page's view. The other two have tests of their own.
+    assert set(form_templates()) - rendered <= {"dashboard/train.html", "faces/choice.html", "held.html"}
 
 
 def test_every_form_in_a_template_can_be_told_from_a_new_one():
