@@ -58,7 +58,8 @@ def add_and_describe_videos(page, folder):
     (folder / "videos.csv").write_text("video,condition\ndrug-1,drug\ndrug-2,drug\nsaline-1,\n")
     page.get_by_text("Describe the videos").click()
     page.get_by_label("From a table").set_input_files(folder / "videos.csv")
-    press(page, "Read the table")
+    with page.expect_navigation():
+        press(page, "Read the table")
     with page.expect_response(lambda response: response.request.method == "PATCH"):
         page.get_by_label("Condition of saline-1.mp4").fill("saline")
         page.keyboard.press("Enter")
