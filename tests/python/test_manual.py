@@ -82,7 +82,7 @@ def command_files(manual_files, tmp_path_factory):
 
 
 @pytest.mark.parametrize("arguments", command_lines(), ids=" ".join)
-def test_a_command_of_the_manual(arguments, command_files, tmp_path, monkeypatch):
+def test_a_command_of_the_manual(arguments, command_files, tmp_path, monkeypatch, request):
     """To be quick, detectors get tiny forests, one label, and no network to train."""
     monkeypatch.chdir(shutil.copytree(command_files, tmp_path / "work"))
     name, *rest = arguments
@@ -93,6 +93,8 @@ def test_a_command_of_the_manual(arguments, command_files, tmp_path, monkeypatch
     if name in ONLY_PARSED:
         assert main.commands[name].make_context(name, rest).params
         return
+    if "--blur-faces" in rest:
+        request.getfixturevalue("face_weights")
     if output:
         output.unlink(missing_ok=True)
     if name in ("train", "evaluate"):
