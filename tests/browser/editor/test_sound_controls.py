@@ -43,7 +43,7 @@ def test_an_open_editor_gets_volume_and_a_waveform_when_sound_is_turned_on(live,
     assert video.evaluate(
         "video => [video.mozHasAudio ?? video.webkitAudioDecodedByteCount > 0, video.preservesPitch]"
     ) == [True, True]
-    editor.press("q")
+    editor.press("Control+m")
     expect(editor.button("Mute")).to_have_attribute("aria-pressed", "true")
 
     page.reload()

@@ -92,7 +92,7 @@ export function playerCommands(player) {
     faster: { label: "Faster", keys: [".", ">"], run: shift(1) },
     mute: {
       label: "Mute or unmute",
-      keys: ["q"],
+      keys: ["Ctrl+m"],
       run: () => player.clip.waveform && (player.video.muted = !player.video.muted),
       unlisted: !player.clip.waveform,
     },

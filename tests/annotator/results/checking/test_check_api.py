@@ -28,11 +28,13 @@ from tests.support.results import predict
 from tests.support.schemes import change_label, set_scheme
 from tests.support.viewings import seconds
 
+FIXED_ID = 1_000_000  # a video's id decides which of its stretches are drawn
+
 
 @pytest.fixture
 def video(owner, study):
     """Ten minutes. The model, chosen by hand, marks 100 to 200 s, and doubts only from 196 to 204 s."""
-    video = video_rows(study, duration_ms=600_000)
+    video = video_rows(study, duration_ms=600_000, id=FIXED_ID)
     row = predict(video, (100, 200), basis="unseen")
     row.scores = row.scores[:196] + bytes([128] * 8) + row.scores[204:]
     row.save()
@@ -69,7 +71,7 @@ def test_from_no_labels_it_trains_by_itself_and_never_on_a_blind_stretch(
     owner, study, me, add_walk, monkeypatch
 ):
     monkeypatch.setattr(planning, "GROWTH_MS", (36_000, 36_000))
-    videos = [add_walk(name, labelled=False) for name in "abc"]
+    videos = [add_walk(name, labelled=False, id=FIXED_ID + place) for place, name in enumerate("abc")]
     set_checking(owner, study, running=True)
     assert {task["role"] for task in me.check(3, HALTS_S)} == {"starter"}
     first = choice_of(study).model
@@ -124,7 +126,7 @@ def test_two_people_get_different_stretches_until_one_leaves(owner, study, video
 
 def test_the_estimate_follows_the_blind_answers_and_the_report_says_so(owner, study, video, me):
     assert standing(owner, study)["overall"] is None
-    done = me.check(30, [(0, 600)])  # in truth all is marked, so the model is mostly wrong
+    done = me.check(35, [(0, 600)])  # in truth all is marked, so the model is mostly wrong
     blind = Intervals((task["start_ms"], task["end_ms"]) for task in done if task["role"] == "blind")
     blind -= Intervals(queued.stretch for queued in Queued.objects.filter(passed=True))
     now = standing(owner, study)
@@ -134,7 +136,7 @@ def test_the_estimate_follows_the_blind_answers_and_the_report_says_so(owner, st
     assert study.milestones.count() > 3
     assert f"The best guess is {right:.0%}." in owner.get(f"/studies/{study.pk}/check/").text
     report = owner.get(f"/studies/{study.pk}/report/").text
-    assert "in the 24 stretches of which it was least sure; marked 6 stretches drawn at random" in report
+    assert "in the 28 stretches of which it was least sure; marked 7 stretches drawn at random" in report
     assert f"estimated to be right in {right:.1%} (95% interval" in report
 
 
