@@ -107,6 +107,7 @@ def in_all(found, role):
 
 
 @pytest.mark.usefixtures("owner", "face_weights")
+@pytest.mark.sqlite_only
 def test_each_role_gets_only_the_faces_sound_and_time_that_it_may(live, tmp_path):
     made = furnished.furnish(planted(tmp_path / "planted.mp4"))
     settings = reverse("api_settings", args=[made.study.pk])

@@ -112,6 +112,7 @@ def faults_of(form):
 
 
 @pytest.mark.usefixtures("owner")  # which clears the files away
+@pytest.mark.sqlite_only
 def test_every_form_is_safe_to_send_twice_and_carries_the_version_that_its_view_asks_for():
     faults, rendered = {}, set()
     for client, path in every_page(furnished.furnish()):

@@ -64,6 +64,7 @@ def test_the_table_names_only_routes_that_exist():
 
 
 @pytest.mark.usefixtures("owner")  # which clears the files away
+@pytest.mark.sqlite_only
 def test_every_page_links_to_its_section():
     made = furnished.furnish()
     ids, tokens = ids_of(made), tokens_of(made)

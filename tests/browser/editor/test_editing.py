@@ -166,7 +166,7 @@ def test_a_whole_task_by_keyboard_alone_marking_while_it_plays(study, new_page, 
     study.save()
     editor = EditorPage(new_page())
     editor.page.goto(link)
-    editor.press("Tab", "Enter")
+    editor.press("Tab", "Tab", "Enter")  # past Help, to Begin
     editor.ready().press(".", ".", ".", ".", "t")
     expect(editor.part("watch")).to_contain_text("above 2× do not count")
     expect(editor.button("Play")).to_be_visible(timeout=30_000)

@@ -67,6 +67,7 @@ def rows(owner, url):
     return list(csv.DictReader(io.StringIO(owner.get(url).text)))
 
 
+@pytest.mark.sqlite_only
 def test_from_no_labels_it_trains_by_itself_and_never_on_a_blind_stretch(
     owner, study, me, add_walk, monkeypatch
 ):

@@ -1,3 +1,5 @@
+import pytest
+
 from annotator.jobs.attempt import Attempt
 from annotator.results.detection.corpus import footage_of
 from annotator.results.detection.jobs import TRAIN
@@ -10,6 +12,7 @@ from tests.support.marking import submit
 from tests.support.videos import write_video
 
 
+@pytest.mark.sqlite_only
 def test_a_model_from_motion_is_replaced_by_one_with_pictures_that_follows_private_time(
     picture_weights, study, tmp_path
 ):
