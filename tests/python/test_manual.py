@@ -6,6 +6,9 @@ import json
 import re
 import shlex
 import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -17,12 +20,13 @@ from annotator.results.exchange.serializers import ImportOptionsSerializer
 from annotator.studies.design.serializers import read_wishes
 from annotator.web.api import validated
 from engine.formats import read_videos
+from tests.support.installation import Installation
 from tests.support.label_files import boris_project
 from tests.support.manual import DOCS, examples, marks_table
 from tests.support.videos import write_video
 
-# These run until they are stopped, or set up an installation. Their own tests run them.
-ONLY_PARSED = {"serve", "worker", "backup", "restore", "ingest", "demo"}
+ON_AN_INSTALLATION = ("ingest", "backup", "restore")  # one test runs these, in this order
+ONLY_PARSED = {"serve", "worker", "demo"}  # they run until they are stopped, and have tests of their own
 
 
 def test_the_examples_on_files(folder):
@@ -72,7 +76,10 @@ def command_files(manual_files, tmp_path_factory):
     shutil.copytree(manual_files, folder / "other")
     (folder / "other/labels.csv").write_text(marks_table(["cy"], ["walk"]).replace("rest", "sit"))
     (folder / "recordings").mkdir()
-    (folder / "linger.zip").touch()
+    for name, *_ in people:
+        shutil.copy(folder / f"{name}.mp4", folder / "recordings")
+    for number, name in enumerate(("morning-a", "morning-b"), len(people)):
+        write_video(folder / f"{name}.mp4", 2, 1, (64, 48), first=100 * number)
     model = linger.train(
         folder / "other/labels.csv", folder / "other/walk.mp4", method="context", label="sit", trees=2
     )
@@ -81,7 +88,9 @@ def command_files(manual_files, tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("arguments", command_lines(), ids=" ".join)
+@pytest.mark.parametrize(
+    "arguments", [line for line in command_lines() if line[0] not in ON_AN_INSTALLATION], ids=" ".join
+)
 def test_a_command_of_the_manual(arguments, command_files, tmp_path, monkeypatch, request):
     """To be quick, detectors get tiny forests, one label, and no network to train."""
     monkeypatch.chdir(shutil.copytree(command_files, tmp_path / "work"))
@@ -104,6 +113,17 @@ def test_a_command_of_the_manual(arguments, command_files, tmp_path, monkeypatch
     result = CliRunner().invoke(main, arguments, input=stream, catch_exceptions=False)
     assert result.exit_code == 0, result.stderr
     assert output.stat().st_size if output else result.stdout
+
+
+def test_the_manuals_commands_fill_back_up_and_restore_an_installation(command_files, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(command_files, tmp_path / "work"))
+    installation = Installation(tmp_path / "installed")
+    for name in ON_AN_INSTALLATION:
+        for arguments in (line for line in command_lines() if line[0] == name):
+            installation.run(*arguments, stdin=subprocess.DEVNULL)
+    with closing(sqlite3.connect("restored/linger.sqlite3")) as restored:
+        videos = restored.execute("SELECT recorder, duration_ms FROM studies_video").fetchall()
+    assert sorted(videos) == [(recorder, 4000) for recorder in ("", "Rita", "Rita", "Sam", "Sam")]
 
 
 def test_the_tables_and_json_of_the_manual_are_read(tmp_path):
