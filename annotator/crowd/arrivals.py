@@ -21,7 +21,7 @@ from engine.errors import InputError
 
 PASS = "linger_pass"  # in the address, in place of the cookie of the browser that began
 EXCLUDED = "You cannot take part in this study. Please return it; nothing is held against you."
-NO_CLIP = "There is no clip for you just now. Reload in a few minutes, or return the study."
+NO_CLIP = "There is no chunk for you just now. Reload in a few minutes, or return the study."
 BEGUN_ELSEWHERE = (
     "Someone has already begun with this id, in another browser. If it was you, go on there, "
     "or ask the researcher for your own link."

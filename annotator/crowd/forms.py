@@ -37,7 +37,7 @@ GROUNDS = {
     ),
     Ground.FAILED_CHECK: (
         "Failed the checks",
-        "Some of the clips had a known answer, as a check of attention. Your marks missed it by far, so we "
+        "Some of the chunks had a known answer, as a check of attention. Your marks missed it by far, so we "
         "cannot accept this work.",
     ),
     Ground.NO_WORK: (

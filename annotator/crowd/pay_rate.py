@@ -36,7 +36,7 @@ def pace(study: Study) -> Pace:
 
 
 def expected_minutes(study: Study, clips: int, reading_minutes: int) -> int:
-    """The time that a newcomer needs, including the practice clips and the entry test."""
+    """The time that a newcomer needs, including the practice chunks and the entry test."""
     length = F("end_ms") - F("start_ms")
     chunks = available_chunks(study.pk)
     clip_ms = chunks.aggregate(mean=Avg(length))["mean"] or study.chunk_s * 1000

@@ -1,4 +1,4 @@
-"""The work that waits for a decision: platform submissions first, then clips that came by plain links."""
+"""The work that waits for a decision: platform submissions first, then chunks that came by plain links."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -24,7 +24,7 @@ Review, State = Assignment.Review, Assignment.State
 
 @dataclass
 class Item:
-    """What one decision is about: a submission with its clips, or a single clip."""
+    """What one decision is about: a submission with its chunks, or a single chunk."""
 
     annotator: Annotator
     assignments: list[Assignment]
@@ -61,7 +61,7 @@ class Item:
 
     @property
     def share_cents(self) -> int:
-        """What someone who left has earned: by clips or by time, whichever is more."""
+        """What someone who left has earned: by chunks or by time, whichever is more."""
         if not self.submission:
             return 0
         recruitment = self.submission.recruitment
@@ -79,7 +79,7 @@ def submissions_of(study: Study) -> QuerySet[Submission]:
 
 
 def loose_clips(study: Study) -> QuerySet[Assignment]:
-    """The clips that came by plain links.
+    """The chunks that came by plain links.
 
     Recorders' and imported marks have no chunk, and are not reviewed.
     """

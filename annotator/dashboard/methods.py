@@ -204,7 +204,7 @@ def _other_work(imported: Work, recorded: Work) -> Iterator[str]:
 
 def _quality(study: Study, work: Work) -> Iterator[str]:
     uses = dict(work.order_by().values_list("purpose").annotate(Count("chunk", distinct=True)))
-    names = {Purpose.PRACTICE: "practice clip", Purpose.TEST: "entry test", Purpose.CHECK: "hidden check"}
+    names = {Purpose.PRACTICE: "practice chunk", Purpose.TEST: "entry test", Purpose.CHECK: "hidden check"}
     if used := [count(uses[use], name) for use, name in names.items() if use in uses]:
         passing = f"; passing took an F1 of {study.pass_score:g}" if Purpose.TEST in uses else ""
         yield f"Quality control used {in_words(used)}{passing}."

@@ -94,7 +94,7 @@ def _own(ticket: Ticket, assignment_id: int, *, locked: bool = False) -> Assignm
     rows = (_locked_row if locked else _row)(assignment_id, ticket.annotator_id)
     assignment = next((each for each in rows if _may_reach(ticket, each)), None)
     if assignment is None:
-        raise GoneError("This clip is no longer part of the study.")
+        raise GoneError("This video is no longer part of the study.")
     assignment.annotator = ticket.annotator
     if locked:  # for a change
         require_unlocked(assignment)

@@ -56,10 +56,10 @@ def why_stopped(annotator: Annotator) -> str:
     """For someone who has not passed."""
     if _taken(annotator).filter(state=State.SKIPPED).exists():
         return (
-            "You skipped an entry test, so there are no more clips for now. The researcher has your report. "
+            "You skipped an entry test, so there are no more chunks for now. The researcher has your report. "
             "If they let you in, this link will work again."
         )
-    return "Your marks on the entry test were too far from the expected ones, so there are no more clips."
+    return "Your marks on the entry test were too far from the expected ones, so there are no more chunks."
 
 
 def _taken(annotator: Annotator) -> QuerySet[Assignment]:

@@ -1,4 +1,4 @@
-"""Which chunk a person gets next: practice clips, entry tests, then real work with a check now and then."""
+"""Which chunk a person gets next: practice chunks, entry tests, then real work with a check now and then."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -143,7 +143,7 @@ def _require_shape(interval: Interval, label: LabelSpec, within: Interval) -> No
         raise InputError(f"{_describe(interval, label)} is an interval, so it must end after it starts.")
     if not within.start_ms <= interval.start_ms < within.end_ms or interval.end_ms > within.end_ms:
         raise InputError(
-            f"{_describe(interval, label)} lies outside the clip, which runs from "
+            f"{_describe(interval, label)} lies outside the stretch to be marked, which runs from "
             f"{within.start_ms / 1000:.3f} to {within.end_ms / 1000:.3f} s."
         )
 

@@ -100,7 +100,7 @@ class Duty(models.Model):
 
     @property
     def blind_title(self) -> str:
-        return f"{'Clip' if self.chunk_id else 'Video'} {self.number}"
+        return f"{'Chunk' if self.chunk_id else 'Video'} {self.number}"
 
     @property
     def state(self) -> str:
@@ -145,10 +145,10 @@ WARM_UPS: tuple[str, ...] = (Purpose.PRACTICE, Purpose.TEST)
 
 
 class Reference(models.Model):
-    """The right answer for a chunk, which makes it a practice clip, an entry test or a hidden check."""
+    """The right answer for a chunk, which makes it a practice chunk, an entry test or a hidden check."""
 
     class Use(models.TextChoices):
-        PRACTICE = Purpose.PRACTICE.value, "Practice clip"
+        PRACTICE = Purpose.PRACTICE.value, "Practice chunk"
         TEST = Purpose.TEST.value, "Entry test"
         CHECK = Purpose.CHECK.value, "Hidden check"
 

@@ -73,7 +73,7 @@ def on_private_changed(video: Video) -> None:
 
 
 def feedback(assignment: Assignment) -> dict[str, Any] | None:
-    """The expected marks and a comparison in words: for a submitted practice clip, and nothing else."""
+    """The expected marks and a comparison in words: for a submitted practice chunk, and nothing else."""
     if assignment.purpose != Purpose.PRACTICE or assignment.state != Assignment.State.SUBMITTED:
         return None
     reference = Reference.objects.filter(chunk=assignment.chunk_id, use=Purpose.PRACTICE).first()

@@ -71,7 +71,7 @@ def report(assignment: Assignment, text: str, skip: bool) -> None:
     if not text.strip():
         raise InputError("Please say what is wrong.")
     if assignment.problems.count() >= MAX_PROBLEMS:
-        raise InputError("You have sent many reports on this clip already. The researcher will see them.")
+        raise InputError("You have sent many reports from here already. The researcher will see them.")
     assignment.problems.get_or_create(text=text.strip())
     if skip and assignment.chunk_id and assignment.state != State.SUBMITTED:
         assignment.state = State.SKIPPED

@@ -73,5 +73,5 @@ def _title(assignment: Assignment, ticket: Ticket, so_far: TicketCounts) -> str:
     if assignment.chunk is None:
         return assignment.video.name
     if assignment.purpose not in PAID:
-        return "Practice clip" if assignment.purpose == Purpose.PRACTICE else "Entry test"
-    return f"Clip {so_far.done + 1}" + (f" of {ticket.quota}" if ticket.quota else "")
+        return "Practice chunk" if assignment.purpose == Purpose.PRACTICE else "Entry test"
+    return f"Chunk {so_far.done + 1}" + (f" of {ticket.quota}" if ticket.quota else "")

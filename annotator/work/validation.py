@@ -76,7 +76,7 @@ def require_complete(assignment: Assignment, nothing_here: bool) -> None:
     # The browser reports what was watched, so cap it by the time that has really passed.
     watched_ms = min(assignment.watched_time.total_ms, FASTEST_WATCHING * elapsed_ms(assignment))
     if watched_ms < assignment.seen.length_ms - slack_ms:
-        raise InputError("Please watch the whole clip first, at no more than twice its speed.")
+        raise InputError("Please watch the whole video first, at no more than twice its speed.")
 
 
 def elapsed_ms(assignment: Assignment) -> int:
@@ -90,7 +90,7 @@ def _open_states(body: object, labels: list[LabelSpec], assignment: Assignment) 
     by_key = {label.key: label for label in labels}
     starts = {label_of(key, by_key).key: fields.number(sent, key) for key in sent}
     if not all(assignment.start_ms <= start_ms < assignment.end_ms for start_ms in starts.values()):
-        raise InputError("A start lies outside the clip.")
+        raise InputError("A start lies outside the stretch to be marked.")
     if len({lane_of(by_key[key]) for key in starts if by_key[key].kind == Kind.STATE}) < len(starts):
         raise InputError("Only a state can be open, and only one of each group.")
     return starts

@@ -195,7 +195,7 @@ def _welcome(request: HttpRequest, study: Study, ask_consent: bool, open_token: 
 
 
 def _practice_before_reload(request: HttpRequest, ticket: Ticket) -> tuple[Assignment, object] | None:
-    """After a reload, the practice clip whose feedback was on screen, and that feedback.
+    """After a reload, the practice chunk whose feedback was on screen, and that feedback.
 
     `after` is its task's key.
     """
@@ -238,10 +238,10 @@ def _closing(request: HttpRequest, ticket: Ticket) -> HttpResponse:
         text = entry.why_stopped(ticket.annotator)
     elif so_far.done:
         text = (
-            f"Your work on {so_far.done} clip{'s' * (so_far.done > 1)} is saved. There are no more for you."
+            f"Your work on {so_far.done} chunk{'s' * (so_far.done > 1)} is saved. There are no more for you."
         )
     else:
-        return _message(request, "Nothing to mark", "There are no clips for you at the moment.")
+        return _message(request, "Nothing to mark", "There are no chunks for you at the moment.")
     return _message(request, "Thank you", text)
 
 

@@ -150,14 +150,14 @@ class EditorPage:
         expect(self.button("Play")).to_be_visible(timeout=120_000)
 
     def submit(self):
-        """Submits, and goes on to the next clip. Returns whether there is one."""
+        """Submits, and goes on to the next chunk. Returns whether there is one."""
         if self.part("nothing").is_visible():
             self.part("nothing-box").check()
         self.button("Submit").click()
         expect(self.page.locator("dialog[open], body:not(:has(.editor))")).to_be_visible(timeout=15_000)
-        if not self.button("Next clip").count():
+        if not self.button("Next chunk").count():
             return False
-        self.button("Next clip").click()
+        self.button("Next chunk").click()
         self.ready()
         return True
 

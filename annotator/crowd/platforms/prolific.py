@@ -81,7 +81,7 @@ class Prolific:
             Setting(
                 "repeats",
                 "Times that one person may take part",
-                "They get new clips each time.",
+                "They get new chunks each time.",
                 kind="number",
                 default=1,
                 most=100,

@@ -117,7 +117,7 @@ class ReferenceList(OwnerAPIView, generics.ListAPIView[Reference]):
 
 
 class ReferenceDetail(OwnerAPIView):
-    """The right answer for a chunk, and its use as a practice clip, an entry test or a hidden check."""
+    """The right answer for a chunk, and its use as a practice chunk, an entry test or a hidden check."""
 
     serializer_class = serializers.ReferenceSerializer
 

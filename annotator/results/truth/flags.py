@@ -34,7 +34,7 @@ class Flag(NamedTuple):
 
 
 def chunk_flags(study: Study, assignment: Assignment, comparison: PeerComparison | None) -> list[Flag]:
-    """The flags on one chunk. Drafts, practice clips and entry tests never have any."""
+    """The flags on one chunk. Drafts, practice chunks and entry tests never have any."""
     if not _is_judged(assignment):
         return []
     return [*_effort_flags(*effort([assignment])), *_peer_flags(study, comparison)]

@@ -74,7 +74,7 @@ def _people_on(visible: Intervals, merged: Sequence[Consensus]) -> int:
 def labelled_chunks(chunks: QuerySet[Chunk]) -> QuerySet[Chunk]:
     """The chunks that are handed out for labelling.
 
-    Practice clips and entry tests are not, as everyone has seen them.
+    Practice chunks and entry tests are not, as everyone has seen them.
     """
     return chunks.exclude(reference__use__in=WARM_UPS)
 

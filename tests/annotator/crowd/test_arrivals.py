@@ -65,7 +65,7 @@ def test_a_finishers_id_gives_their_code_and_no_way_to_their_work(owner, study, 
 def test_a_repeat_visitor_who_gets_no_clip_takes_no_place(owner, study):
     Visitor("ann", recruit(owner, study, "link", clips=2)).work()
     second = recruit(owner, study, "link", places=1)
-    assert "no clip for you" in Visitor("ann", second).page.text
+    assert "no chunk for you" in Visitor("ann", second).page.text
     assert places_in(second).free == 1
 
 

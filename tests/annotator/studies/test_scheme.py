@@ -187,7 +187,7 @@ def test_a_study_without_labels_hands_nothing_out(api, study, client, person):
     api.put()
     video, recorder = video_rows(study, "own", recorder="rita"), ticket_path(admit(study, recorder="rita"))
 
-    assert "no clips for you" in person().page.text
+    assert "no chunks for you" in person().page.text
     assert "not said yet what to mark" in client.get(f"{recorder}videos/{video.pk}/").text
     assert not Assignment.objects.exists()
 

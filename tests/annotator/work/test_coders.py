@@ -152,7 +152,7 @@ def test_a_chunk_shows_its_coder_no_more_and_keeps_the_video_from_being_cut_anew
     assert share_out(study, team, [video], unit="chunk", double_percent=0) == (2, 0)
     duty = Duty.objects.get(chunk=video.chunks.last())
     editor = tab(duty)
-    assert (editor.task["clip"]["start_ms"], editor.task["title"]) == (140_000, "Clip 1")
+    assert (editor.task["clip"]["start_ms"], editor.task["title"]) == (140_000, "Chunk 1")
     editor.finish([mark(150_000, 160_000)])
     assert places(video) == [(0, 1), (1, 1)]
     study.chunk_s = 60

@@ -29,7 +29,7 @@ def test_each_chunk_goes_to_the_wanted_number_of_different_people(video, person)
         (140_000, "annotator-002"),
     ]
     assert places(video) == [(2, 2), (2, 2)]
-    assert "no clips for you" in tab.page.text
+    assert "no chunks for you" in tab.page.text
 
 
 def test_the_video_nearest_to_finished_goes_first(study, video, person):
@@ -183,7 +183,7 @@ def test_a_problem_reaches_the_researcher_and_skipping_has_a_limit(study, owner,
 def test_a_ticket_leads_to_its_finish_only_after_work(study, video):
     ticket = people.admit(study, quota=1, finish_route="stop_annotating")
     tab = Tab(ticket_path(ticket))
-    assert tab.task["title"] == "Clip 1 of 1"
+    assert tab.task["title"] == "Chunk 1 of 1"
     assert not handout.finished(ticket)
 
     tab.finish()

@@ -30,7 +30,7 @@ def skip(tab):
 def test_practice_comes_first_and_shows_the_answer_only_afterwards(study, video, person):
     known(study, "test"), known(study, "practice")
     tab = person(quota=1)
-    assert tab.task["title"] == "Practice clip"
+    assert tab.task["title"] == "Practice chunk"
     assert "21000" not in tab.page.text
 
     feedback = tab.finish([mark(12_000, 23_000)])["feedback"]
@@ -46,7 +46,7 @@ def test_only_those_who_pass_the_entry_test_get_work(study, video, person, marks
     tab = person(quota=1)
 
     assert tab.finish(marks)["feedback"] is None
-    assert (tab.task and tab.task["title"]) == ("Clip 1 of 1" if passes else None)
+    assert (tab.task and tab.task["title"]) == ("Chunk 1 of 1" if passes else None)
 
 
 def test_skipping_one_of_two_entry_tests_does_not_raise_the_mean(study, video, person):
@@ -68,7 +68,7 @@ def test_someone_who_reports_the_only_test_is_told_so_and_can_be_let_in(study, o
     assert "It does not play" in owner.get(url).text
     form_on(owner, url, "Let in").send()
     save_reference(reference.chunk, "test", [])
-    assert Tab(tab.home).task["title"] == "Clip 1"
+    assert Tab(tab.home).task["title"] == "Chunk 1"
     assert "Stopped by" not in owner.get(url).text
 
 
@@ -142,7 +142,7 @@ def test_a_hidden_check_looks_like_any_clip_and_is_scored(study, person):
     reference = known(study, "check")
     tab = person(quota=CHECK_EVERY)
     for number in range(1, CHECK_EVERY + 1):
-        assert tab.task["title"] == f"Clip {number} of {CHECK_EVERY}"
+        assert tab.task["title"] == f"Chunk {number} of {CHECK_EVERY}"
         assert "check" not in json.dumps(tab.task | {"clip": None})
         assert tab.finish()["feedback"] is None
 

@@ -33,7 +33,7 @@ def test_a_draft_comes_back_with_its_open_start_and_what_was_watched(tab):
         ([mark(1000, 3000), mark(2000, 4000)], "overlap"),
         ([mark(3000, 1000)], "end after it starts"),
         ([mark(1000, 1933)], "at least 1 s"),
-        ([mark(159_000, 161_000)], "outside the clip"),
+        ([mark(159_000, 161_000)], "outside the stretch"),
         ([mark(1010, 3000)], "where a frame does"),
         ([mark(1000.5, 3000)], "start_ms"),
         ([mark(1000, 3000, touched="Perhaps")], "not one of"),
@@ -58,7 +58,7 @@ def test_marks_that_break_a_rule_are_refused_and_the_draft_stays(tab, marks, rea
         ([], {"nothing_here": False}, "nothing to mark"),
         ([mark(0, 1000)], {"open_ms": 5000}, "no end"),
         ([mark(0, 1000, **ANSWERS | {"description": " "})], {}, "What drew"),
-        ([], {"watched": [{"start_ms": 0, "end_ms": 150_000}]}, "watch the whole clip"),
+        ([], {"watched": [{"start_ms": 0, "end_ms": 150_000}]}, "watch the whole video"),
     ],
 )
 def test_unfinished_work_cannot_be_submitted(tab, marks, changes, reason):
@@ -69,7 +69,7 @@ def test_unfinished_work_cannot_be_submitted(tab, marks, changes, reason):
 def test_nobody_has_watched_faster_than_the_clock_allows(tab):
     claim = tab.draft(watched=[{"start_ms": 0, "end_ms": 160_000}], active_ms=10**8, nothing_here=True)
 
-    assert "watch the whole clip" in tab.post("submit", claim).json()["detail"]
+    assert "watch the whole video" in tab.post("submit", claim).json()["detail"]
     tab.post("save", claim)
     assert tab.assignment.active_ms < 160_000
 

@@ -150,7 +150,7 @@ def test_words_typed_after_picking_answers_are_an_answer_and_submit_from_the_fie
     expect(editor.part("questions").get_by_role("textbox")).to_be_focused()
     editor.page.keyboard.type("milk")
     editor.press("Control+Enter")
-    expect(editor.button("Next clip")).to_be_visible()
+    expect(editor.button("Next chunk")).to_be_visible()
     assert editor.stored() == [(9000, 11_000), (12_000, 14_000)]
     assert Assignment.objects.earliest("pk").marks[0]["answers"]["description"] == "milk"
 
@@ -171,7 +171,7 @@ def test_a_whole_task_by_keyboard_alone_marking_while_it_plays(study, new_page, 
     expect(editor.part("watch")).to_contain_text("above 2× do not count")
     expect(editor.button("Play")).to_be_visible(timeout=30_000)
     editor.press("Control+Enter")
-    expect(editor.part("notice")).to_contain_text("watch the whole clip")
+    expect(editor.part("notice")).to_contain_text("watch the whole video")
 
     editor.press("u", "s")
     editor.page.locator("video").evaluate(
@@ -186,10 +186,10 @@ def test_a_whole_task_by_keyboard_alone_marking_while_it_plays(study, new_page, 
     editor.press("2", "5", "Enter")
     editor.page.keyboard.type("rest 12 vcx")  # all of these are shortcuts
     editor.press("Enter", "Control+Enter")
-    expect(editor.button("Next clip")).to_be_focused()
+    expect(editor.button("Next chunk")).to_be_focused()
     assert editor.pictured == 0  # loaded already
     editor.press("Enter")
-    expect(editor.part("title")).to_have_text("Clip 2")
+    expect(editor.part("title")).to_have_text("Chunk 2")
 
     done = Assignment.objects.get(state="submitted")
     [marked] = done.marks
@@ -250,7 +250,7 @@ def test_practice_feedback_then_a_skipped_clip_then_the_end(video, new_page, lin
     expect(editor.part("notice")).to_contain_text("Nothing to mark here")
     editor.button("Report a problem").click()
     editor.page.get_by_label("What is wrong?").fill("Only stripes")
-    editor.page.get_by_label("I cannot do this clip").check()
+    editor.page.get_by_label("I cannot do this chunk").check()
     editor.button("Send").click()
     expect(editor.page.get_by_role("heading", name="Nothing to mark")).to_be_visible()
     assert Problem.objects.get().assignment.state == "skipped"

@@ -58,7 +58,7 @@ def test_work_and_a_submission_made_offline_arrive_when_the_network_returns(edit
     expect_offline(editor)
 
     editor.page.context.set_offline(False)
-    expect(editor.button("Next clip")).to_be_visible()
+    expect(editor.button("Next chunk")).to_be_visible()
     assert editor.stored() == [(9000, 11_000)]
 
 
@@ -75,7 +75,7 @@ def test_lost_responses_and_a_double_click_submit_once(video, editor):
     editor.button("Submit").dblclick()
     expect_offline(editor)
     editor.page.unroute_all(behavior="wait")
-    expect(editor.button("Next clip")).to_be_visible(timeout=15_000)
+    expect(editor.button("Next chunk")).to_be_visible(timeout=15_000)
     assert list(video.chunks.values_list("taken", "submitted")) == [(1, 0), (1, 1)]
 
 

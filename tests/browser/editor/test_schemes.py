@@ -29,7 +29,7 @@ def test_keys_code_a_scheme_while_the_video_plays(coder):
     coder.press("Shift+Enter", "Control+Enter")
     expect(coder.part("notice")).to_contain_text("needs an answer: Which hand?")
     coder.press("2", "Control+Enter")
-    expect(coder.button("Next clip")).to_be_visible()
+    expect(coder.button("Next chunk")).to_be_visible()
 
     times = {label: (start_s, end_s) for label, start_s, end_s in coder.coded()}
     (start, switch), (glance, same), end = times["walking"], times["glance"], times["talking"][1]

@@ -63,7 +63,7 @@ def test_a_scheme_is_coded_on_the_palette(scheme, new_page, link, device):
     page.touchscreen.tap(*editor.point(15_000, lane=0))
     page.get_by_label("Left").tap()
     editor.button("Submit").tap()
-    expect(editor.button("Next clip")).to_be_visible()
+    expect(editor.button("Next chunk")).to_be_visible()
     assert editor.coded() == [("walking", 9, 14), ("handling", 14, 16), ("glance", 17, 17)]
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 

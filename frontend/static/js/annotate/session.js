@@ -31,7 +31,7 @@ import { Effort } from "./effort.js";
  */
 
 const HEARTBEAT_TICKS = 10;
-const TOO_LATE = "Your latest changes came after this clip was submitted.";
+const TOO_LATE = "Your latest changes came after this work was submitted.";
 
 export class Session {
   /** @type {"editing" | "submitting" | "submitted" | "feedback"} */
@@ -90,7 +90,7 @@ export class Session {
   }
 
   /**
-   * Shows how a submitted practice clip compares with the expected marks, until the person goes on.
+   * Shows how a submitted practice chunk compares with the expected marks, until the person goes on.
    * @param {Feedback} feedback
    */
   showFeedback({ marks, text }) {
@@ -180,7 +180,7 @@ export class Session {
     const { model, unfinished } = this.editor;
     const { marks, scheme } = model;
     if (unfinished) return unfinished;
-    if (this.#mustWatchMore) return "Please watch the whole clip first. “Watch the rest” plays what is left.";
+    if (this.#mustWatchMore) return "Please watch the whole video first. “Watch the rest” plays what is left.";
     for (const mark of marks) {
       const [question] = unanswered(mark, scheme);
       if (!question) continue;
@@ -197,7 +197,7 @@ export class Session {
     this.editor.say(obstacle);
     if (obstacle) return;
     this.#phase = "submitting";
-    // A reload of this address brings back the feedback, if the clip turns out to have any.
+    // A reload of this address brings back the feedback, if the chunk turns out to have any.
     history.replaceState(null, "", `?${new URLSearchParams({ after: this.task.key })}`);
     this.editor.player.pause();
     this.editor.lock(true);
@@ -216,7 +216,7 @@ export class Session {
       return this.#offerNext("elsewhere");
     }
     if (feedback) return this.showFeedback(feedback);
-    // The next clip loads behind the dialog. The closing page waits until the save counts as done.
+    // The next chunk loads behind the dialog. The closing page waits until the save counts as done.
     if (!next) return void setTimeout(() => this.goTo(null));
     this.goTo(next);
     this.#offerNext("submitted");
