@@ -10,6 +10,7 @@ from annotator.jobs import upkeep
 from annotator.jobs.models import Job
 from annotator.results.checking import jobs as checking_jobs
 from annotator.results.detection import jobs as detection_jobs
+from annotator.results.detection import merging as prediction_merging
 from annotator.results.detection.models import TrainedModel
 from annotator.results.exchange import imports
 from annotator.results.exchange.models import Import
@@ -60,9 +61,10 @@ events.STUDY_CHANGED.calls(
     checking_jobs.on_study_changed,
 )
 events.PREDICTED.calls(detection_jobs.on_predicted, checking_jobs.on_study_changed)
+events.MERGING_LABELS.calls(editing.on_merging_labels)
 events.LABEL_MERGED.calls(
     merging.on_label_merged,
-    detection_jobs.on_label_merged,
+    prediction_merging.on_label_merged,
     editing.on_label_merged,
 )
 erasing.IDENTITY_ERASED.calls(

@@ -51,4 +51,5 @@ PREDICTED = Event[Study]()  # its chosen model has changed, or that model's pred
 REPLACING_LINKS = Event[Study]()
 DELETING_STUDY = Event[Study]()
 
+MERGING_LABELS = Event[list[Label]]()  # they are about to become one, and the scheme is still the old one
 LABEL_MERGED = Event[Label]()  # its marks now belong to its `merged_into`

@@ -118,5 +118,6 @@ def set_excluded(annotator: Annotator, excluded: bool) -> None:
     annotator.save(update_fields=["excluded"])
     places.free(annotator.assignments.all())
     work = counting.submitted(annotator.assignments.all())
-    videos = {*work.values_list("video", flat=True), *annotator.duties.values_list("video", flat=True)}
+    rows = (work, annotator.duties, annotator.spot_checks)
+    videos = {video_id for of_kind in rows for video_id in of_kind.values_list("video", flat=True)}
     places.work_changed(annotator.study, videos)

@@ -25,7 +25,7 @@ def describe(study: Study) -> dict[str, Any]:
         return {}
     parts = {"person": now.by_person_ms, "checked": now.checked_ms, "model": now.remainder_ms}
     model = choice_of(study).model
-    learned = set(model.label_keys.values()) if model else set()
+    learned = study.scheme.present(model.label_keys.values()) if model else set()
     return {
         "now": now,
         "parts": {

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from annotator.jobs.models import Job, Lane, Urgency
 from annotator.jobs.queue import JobKind, Unloaded
 from annotator.results.detection.models import Choice, Prediction, TrainedModel
-from annotator.studies.models import Label, Study, Video
+from annotator.studies.models import Study, Video
 
 if TYPE_CHECKING:
     from annotator.results.detection import evaluating, priority, storing, training
@@ -56,10 +56,6 @@ def on_blacked_out(video: Video) -> None:
 def on_study_changed(study: Study) -> None:
     if study.scheme.groups and study.trained_models.exists():
         SEPARATE.request(study.pk, study=study.pk)
-
-
-def on_label_merged(label: Label) -> None:
-    Prediction.objects.filter(model__study=label.study_id, label=label.key).delete()
 
 
 def on_deleting_video(video: Video) -> None:

@@ -59,11 +59,15 @@ def model_cards(
             chosen=model.pk == chosen_id,
             newer_labels=model.labels_stamp not in ("", stamp),
             verdict=model.verdict.renamed(labels) if model.verdict else None,
-            labels=[name for key, name in labels.items() if key in model.label_keys.values()],
+            labels=_names_of(study.scheme.present(model.label_keys.values()), labels),
             video_names=[videos.get(pk, DELETED) for pk in model.video_ids],
         )
         for model, job in zip(models, jobs, strict=True)
     ]
+
+
+def _names_of(keys: set[str], names: dict[str, str]) -> list[str]:
+    return [name for key, name in names.items() if key in keys]
 
 
 def chosen_card(study: Study) -> ModelCard | None:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from annotator.jobs.attempt import Attempt
+from annotator.results.detection.merging import merged
 from annotator.results.detection.models import Prediction, TrainedModel
 from annotator.studies.locking import commit_in_turn
 from annotator.studies.models import Study, Video
@@ -41,8 +42,8 @@ def store_predictions(
             scores=np.rint(255 * found.scores).astype(np.uint8).tobytes(),
         )
         for key, found in by_key.items()
-        if study.scheme.get(key)
     ]
+    rows = merged(rows, study.scheme)
     _separate(rows, study)
     model.predictions.filter(video=video).delete()
     Prediction.objects.bulk_create(rows)

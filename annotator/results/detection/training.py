@@ -155,7 +155,7 @@ def _mark_ready(row: TrainedModel, model: Model, keys: dict[str, str], **fields:
         held_out=model.verdict.renamed(keys).as_json() if model.verdict else None,
         **fields,
     )
-    row.study.scheme.use(keys.values())
+    row.study.scheme.use(row.study.scheme.present(keys.values()))
     if is_new and not row.by_checking:
         offer_as_choice(row)
 

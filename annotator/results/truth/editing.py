@@ -8,7 +8,8 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from annotator.results.truth.models import Correction, VideoConsensus
+from annotator.results.truth.models import Correction
+from annotator.results.truth.queries import current_truth, stored_marks
 from annotator.results.truth.wanted import reset_wanted
 from annotator.studies import events
 from annotator.studies.locking import lock_study
@@ -22,8 +23,7 @@ from annotator.work.models import Reference
 from annotator.work.privacy import extent, keep_hidden
 from annotator.work.spans import time_by_label, to_labelled_spans
 from engine.errors import InputError
-from engine.intervals import Interval, Intervals
-from engine.labels.support import ConsensusMark
+from engine.intervals import NO_TIME, Interval, Intervals
 
 Spans = Sequence[Mapping[str, Any]]
 
@@ -70,24 +70,34 @@ def on_made_public(video: Video) -> None:
     Correction.objects.filter(video=video).update(version=F("version") + 1)
 
 
-def on_label_merged(source: Label) -> None:
-    """Where only one of the two labels was corrected, the other's consensus joins the correction.
+def on_merging_labels(labels: Sequence[Label]) -> None:
+    """Where only some of these labels were corrected, the truth of the others joins the correction.
 
-    Without it, the correction would now overrule marks that the researcher never touched.
+    Without it, the merged label's correction would overrule marks that the researcher never touched.
     """
-    scheme = source.study.scheme
-    target = scheme[scheme.merges[source.key]]
-    for correction in Correction.objects.filter(video__study=source.study_id):
-        overruled, marks = correction.time_by_label, list(correction.marks)
-        times = {label: overruled.pop(label.key, Intervals()) for label in (source, target)}
-        if not (either := times[source] | times[target]):
+    keys = [label.key for label in labels if label.used]
+    videos = labels[0].study.videos.exclude(correction=None).select_related("correction")
+    truths = current_truth(videos)
+    for video in videos:
+        overruled, marks = video.correction.time_by_label, list(video.correction.marks)
+        if not (any_corrected := Intervals(part for key in keys for part in overruled.get(key, ()))):
             continue
-        for label, corrected in times.items():
-            marks += _consensus_within(correction.pk, label, either - corrected)
-        settled = time_by_label(correction.settled)
-        settled[target.key] = settled.get(target.key, Intervals()) | settled.get(source.key, Intervals())
-        marks = relabelled(marks, source.key, target.key)
-        _store(correction, overruled | {target.key: either}, marks, settled)
+        for key in keys:
+            if result := truths.get(video.pk, {}).get(key):
+                marks += stored_marks(key, result.truth.within(any_corrected - overruled.get(key, NO_TIME)))
+        overruled |= dict.fromkeys(keys, any_corrected)
+        _store(video.correction, overruled, marks, time_by_label(video.correction.settled))
+
+
+def on_label_merged(source: Label) -> None:
+    target_key = source.study.scheme.merges[source.key]
+    for correction in Correction.objects.filter(video__study=source.study_id):
+        overruled, settled = correction.time_by_label, time_by_label(correction.settled)
+        if source.key not in overruled:
+            continue
+        for times in (overruled, settled):
+            times[target_key] = times.get(target_key, NO_TIME) | times.pop(source.key, NO_TIME)
+        _store(correction, overruled, relabelled(correction.marks, source.key, target_key), settled)
 
 
 @transaction.atomic
@@ -154,14 +164,3 @@ def _read_stretches(
 
 def _is_inside(mark: StoredMark, overruled: Mapping[str, Intervals]) -> bool:
     return not Intervals([extent(mark)]) - overruled.get(mark["label"], Intervals())
-
-
-def _consensus_within(video_id: int, label: Label, time: Intervals) -> list[StoredMark]:
-    rows = VideoConsensus.objects.filter(pk=video_id).values_list("labels", flat=True).first() or {}
-    found = []
-    for stored in rows[label.key]["agreed"] if label.key in rows else ():
-        start_ms, end_ms, _, answers = ConsensusMark(*stored).as_mark(label.free_text)
-        mark = StoredMark(label=label.key, start_ms=start_ms, end_ms=end_ms, answers=dict(answers))
-        for piece in Intervals([extent(mark)]) & time:
-            found.append(mark | {"start_ms": piece.start_ms, "end_ms": min(piece.end_ms, end_ms)})
-    return found

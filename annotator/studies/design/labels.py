@@ -38,6 +38,9 @@ def store_scheme(study: Study, wishes: Sequence[Wish]) -> list[Label]:
     for label in revision.labels:
         if not label.retired and 2 * label.shortest_ms > 1000 * study.chunk_s:
             raise InputError(f"“{label.name}”: The shortest mark can be at most half a chunk.")
+    for target in {target for _, target in revision.merges}:
+        merging = [target, *(source for source, its_target in revision.merges if its_target == target)]
+        events.MERGING_LABELS.announce([label for label in scheme if label in merging])
     Label.objects.filter(pk__in=[label.pk for label in revision.deleted]).delete()
     changeable = [field.name for field in Label._meta.concrete_fields if not field.primary_key]
     Label.objects.bulk_update([label for label in revision.labels if label.pk], changeable)

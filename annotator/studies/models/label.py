@@ -132,6 +132,11 @@ class Scheme:
         keys = {label.pk: label.key for label in self}
         return {label.key: keys[label.merged_into_id] for label in self.rows if label.merged_into_id}
 
+    def present(self, keys: Iterable[str]) -> set[str]:
+        """The keys that these labels have now. Merged ones give their target's, and deleted ones none."""
+        merges = self.merges
+        return {merges.get(key, key) for key in keys} & self._by_key.keys()
+
     @property
     def specs(self) -> list[LabelSpec]:
         """What people are asked to mark now."""

@@ -178,8 +178,9 @@ def test_only_invited_coders_check_and_only_released_videos(owner, study, video,
     assert (by_link(coder).take(), by_link(coder).answer(first).status_code) == ([], 200)
     set_checking(owner, study, coders_too=False)
     assert by_link(coder).answer(second).status_code == 403
+    assert standing(owner, study)["remainder_ms"] < 600_000
     people.set_excluded(coder, True)
-    assert current_truth([video]) == {}
+    assert (current_truth([video]), standing(owner, study)["remainder_ms"]) == ({}, 600_000)
 
 
 def test_nobody_both_sees_suggestions_in_a_video_and_codes_it(owner, study, video, me, coder):

@@ -1,6 +1,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotator.results.detection.jobs import request_predictions
 from annotator.results.detection.library import add_model_file, request_training
 from annotator.results.detection.predictions import chosen_predictions
 from annotator.storage import media
@@ -53,14 +54,18 @@ def test_one_model_marks_a_group_and_a_point(owner, study, labelled, add_walk):
     ) * 3
 
 
-def test_predictions_follow_a_later_grouping_and_a_merge(owner, study, labelled):
-    request_training(study, "always")
+def test_predictions_follow_a_later_grouping_and_a_merge(owner, study, labelled, add_walk):
+    model = request_training(study, "always")
     assert predicted(labelled[0])["halt"].track.marked & predicted(labelled[0])["walk"].track.marked
     for key in ("halt", "walk"):
         change_label(study, key, group="pace")
     assert not predicted(labelled[0])["halt"].track.marked & predicted(labelled[0])["walk"].track.marked
     change_label(study, "halt", merge_into="walk")
-    assert set(predicted(labelled[0])) == {"walk", "stop"}
+    new = add_walk("new", labelled=False)
+    request_predictions(model)
+    for video in (labelled[0], new):
+        assert set(predicted(video)) == {"walk", "stop"}
+        assert [mark.interval for mark in predicted(video)["walk"].marks] == [(0, 60_000)]
     assert "Halt" not in owner.get(f"/studies/{study.pk}/models/").text
 
 

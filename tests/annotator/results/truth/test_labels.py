@@ -146,6 +146,18 @@ def test_merging_a_corrected_label_keeps_the_other_labels_consensus(study, walk)
     assert truth(walk) == {"walking": [], "handling": [(12, 22), (30, 40), (80, 90)], "glance": []}
 
 
+def test_merging_into_a_corrected_label_keeps_checks_and_work_that_has_just_come_in(study, walk):
+    save_correction(walk, marked(("handling", 0, 60)), marked(("handling", 30, 40)))
+    study.read_scheme().use(["waiting"])
+    check = {"role": "starter", "version": 1, "labels": ["waiting"], "start_ms": 0, "end_ms": 12_000}
+    walk.spot_checks.create(**check, marks=[marked(("waiting", 2, 5))[0] | {"answers": {}}])
+    change_label(study, "waiting", merge_into="handling")
+    assert truth(walk)["handling"] == [(2, 5), (30, 40)]
+    code(walk, "ann", ("walking", 45, 50))
+    change_label(study, "walking", merge_into="handling")
+    assert truth(walk)["handling"] == [(2, 5), (30, 40), (45, 50)]
+
+
 def test_a_chunk_wants_as_many_people_as_its_least_certain_label(study, walk):
     study.annotators_per_chunk, study.stop_early = 10, True
     study.save()
