@@ -260,7 +260,9 @@ def _detection(evaluation: Figures) -> Iterator[str]:
     first = next(iter(methods.values()))
     basis = "pooled over the test videos" if "labels" in first else "means over videos"  # as 0.1.0 stored it
     folds = count(len(evaluation["folds"]), "fold")
-    yield f"Detectors were tested {SPLITS[evaluation['split']]} ({folds}), and their figures are {basis}."
+    split = evaluation["split"]
+    where = SPLITS.get(split, f"on values of “{split}” that were left out of training")
+    yield f"Detectors were tested {where} ({folds}), and their figures are {basis}."
     rows = [*first.get("groups", ()), *first.get("labels", {}).values()]
     for measure, name in MEASURES.items():
         scores = [

@@ -106,6 +106,8 @@ def test_an_evaluation_is_described_beside_the_trivial_answer(report, study):
     assert (
         "pooled over the test videos. Frame F1 was 0.700 for “temporal”, against 0.400 for marking" in methods
     )
+    by_column = Evaluation(figures=figures | {"split": "site"})
+    assert "on values of “site” that" in methods_paragraph(study, study.videos.all(), None, [by_column])
 
 
 def test_the_report_says_what_weakens_it(report, study):
