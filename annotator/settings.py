@@ -58,12 +58,12 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "annotator.web.middleware.EarlyRefusals",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "annotator.web.held.HeldForms",
+    "annotator.web.held_forms.HeldForms",
     "annotator.web.middleware.ReadableErrors",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "annotator.urls"
-CSRF_FAILURE_VIEW = "annotator.web.held.stale_form"
+CSRF_FAILURE_VIEW = "annotator.web.held_forms.stale_form"
 STATIC_URL = "/static/"
 FORM_RENDERER = "annotator.web.forms.Renderer"
 TEMPLATES = [

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import secrets
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -40,6 +41,17 @@ def written_whole(destination: Path) -> Iterator[Path]:
         aside.replace(destination)
     finally:
         aside.unlink(missing_ok=True)
+
+
+def deliver(data: bytes, destination: Path | None) -> None:
+    """Write a whole file, or with no destination, to standard output."""
+    if destination is None:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+        return
+    with written_whole(destination) as aside:
+        aside.write_bytes(data)
 
 
 def content_hash(path: Path) -> str:

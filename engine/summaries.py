@@ -17,7 +17,7 @@ from engine.marks import Group, Mark, Role, VideoInfo, Viewing
 MAX_ROWS = 2_000_000
 BUDGET_COLUMNS = ("count", "total_s", "share", "mean_s", "latency_s")
 
-Table = tuple[list[str], list[list[object]]]
+HeaderAndRows = tuple[list[str], list[list[object]]]
 """A header and rows, as `write_table` takes them."""
 
 
@@ -194,7 +194,7 @@ def budget_table(
     videos: Mapping[str, VideoInfo],
     binned: bool = False,
     by: Sequence[str] = (),
-) -> Table:
+) -> HeaderAndRows:
     fixed = [*(("bin_start_s", "bin_end_s") if binned else ()), *BUDGET_COLUMNS]
     questions = (f"answer_{question}" if question in fixed else question for question in by)
     rows = (
@@ -204,13 +204,13 @@ def budget_table(
     return _with_video_columns(["video", "annotator", "label", *questions, *fixed], rows, videos)
 
 
-def transition_table(found: Iterable[Transition], videos: Mapping[str, VideoInfo]) -> Table:
+def transition_table(found: Iterable[Transition], videos: Mapping[str, VideoInfo]) -> HeaderAndRows:
     return _with_video_columns(["video", "annotator", "from", "to", "count", "share"], found, videos)
 
 
 def _with_video_columns(
     header: list[str], rows: Iterable[Sequence[object]], videos: Mapping[str, VideoInfo]
-) -> Table:
+) -> HeaderAndRows:
     """Each row begins with its video's name."""
     described = {
         name: {

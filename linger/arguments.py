@@ -19,13 +19,13 @@ from engine.video import VIDEO_SUFFIXES
 from linger.frames import labels_source, table_source
 
 FilePath = str | os.PathLike[str]
-Table = FilePath | pd.DataFrame
-Labels = Table | Iterable[Table]
-Videos = Table | Iterable[FilePath]
+TableLike = FilePath | pd.DataFrame
+LabelsLike = TableLike | Iterable[TableLike]
+VideosLike = TableLike | Iterable[FilePath]
 Exclusive = str | Sequence[str] | Sequence[Sequence[str]]
 
 
-class Reading(TypedDict, total=False):
+class ReadingOptions(TypedDict, total=False):
     """Options for reading label files, for whatever the files do not say themselves."""
 
     label: str | Sequence[str]
@@ -37,9 +37,9 @@ class Reading(TypedDict, total=False):
 
 
 @contextmanager
-def python_call(reading: Reading) -> Iterator[None]:
-    """Inside it, messages say `time_unit=` where a command's say `--time-unit`."""
-    if unknown := reading.keys() - Reading.__optional_keys__:
+def python_call(reading: ReadingOptions) -> Iterator[None]:
+    """Check the reading options, and make messages name them as `time_unit=`, not `--time-unit`."""
+    if unknown := reading.keys() - ReadingOptions.__optional_keys__:
         raise TypeError(f"This function has no argument {min(unknown)!r}.")
     style = option_style.set(lambda option: f"{option}=")
     try:
@@ -50,7 +50,7 @@ def python_call(reading: Reading) -> Iterator[None]:
 
 
 def as_list(given: Any) -> list[Any]:
-    """Most arguments take one thing or several."""
+    """Wrap a single value in a list, as most arguments take one thing or several."""
     is_one = isinstance(given, str | pd.DataFrame) or not isinstance(given, Iterable)
     return [given] if is_one else list(given)
 
@@ -65,7 +65,7 @@ def as_paths(given: FilePath | Iterable[FilePath]) -> list[Path]:
     return paths
 
 
-def label_files(labels: Labels, reading: Mapping[str, object]) -> list[File]:
+def label_files(labels: LabelsLike, reading: Mapping[str, object]) -> list[File]:
     """A DataFrame is read as its CSV would be, so that both meet the same checks."""
     if not (tables := as_list(labels)):
         raise InputError("The list of labels is empty. Check the folder that it was made from.")
@@ -78,7 +78,7 @@ def label_files(labels: Labels, reading: Mapping[str, object]) -> list[File]:
     ]
 
 
-def video_table(videos: Videos | None) -> inputs.Videos:
+def video_table(videos: VideosLike | None) -> inputs.VideosLike:
     if videos is None:
         return None
     if isinstance(videos, pd.DataFrame):
@@ -91,7 +91,7 @@ def video_table(videos: Videos | None) -> inputs.Videos:
 
 
 def group_texts(exclusive: Exclusive) -> list[str]:
-    """As `--exclusive` takes them. A list of labels is one group, and a list of lists several."""
+    """The groups in the form of `--exclusive`. A list of labels is one group, and a list of lists several."""
     groups = as_list(exclusive)
     if all(isinstance(group, str) and "," not in group for group in groups):
         groups = [groups] if groups else []
@@ -112,7 +112,7 @@ def bars_for(progress: bool | Callable[[float], None]) -> Bars:
 
 @contextmanager
 def _bar(title: str) -> Iterator[Progress]:
-    """Plain text, which works in every notebook. Work that takes under a second shows nothing."""
+    """A progress bar in plain text, which works in every notebook. It appears after a second."""
     from tqdm import tqdm
 
     layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"

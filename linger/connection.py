@@ -8,7 +8,7 @@ from typing import Any
 import httpx
 
 RETRY_WAITS_S = (0.5, 1, 2, 5, 10, 20, 30)
-"""Together they outlast the minute after which the server's limit on requests begins anew."""
+"""These add up to over a minute, which is when the server's limit on requests resets."""
 PASSING_STATUSES = (408, 429, 502, 503, 504)
 PAGE_SIZE = 1000
 
@@ -34,7 +34,7 @@ class Connection:
         self._http.close()
 
     def send(self, method: str, path: str, **options: Any) -> httpx.Response:
-        """Outlasts a restart of the server. A POST is never repeated, as it might be done twice."""
+        """Send a request. GET and PUT are retried through a restart; others might be carried out twice."""
         is_safe = method in ("GET", "PUT") and self._has_answered
         for wait_s in RETRY_WAITS_S:
             try:
@@ -57,7 +57,7 @@ class Connection:
         return answer
 
     def rows(self, path: str, query: dict[str, Any]) -> Iterator[dict[str, Any]]:
-        """Those of all pages. Behind a proxy, `next` may name an address that only the server can reach."""
+        """The rows of all pages. It counts pages itself, as behind a proxy `next` may be unreachable."""
         for number in count(1):
             page = self.send("GET", path, params=query | {"page": number, "page_size": PAGE_SIZE}).json()
             yield from page["results"]

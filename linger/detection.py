@@ -13,9 +13,9 @@ from engine.operations import detection as operations
 from linger.arguments import (
     Exclusive,
     FilePath,
-    Labels,
-    Reading,
-    Videos,
+    LabelsLike,
+    ReadingOptions,
+    VideosLike,
     as_path,
     as_paths,
     bars_for,
@@ -54,15 +54,15 @@ class Model:
 
 
 def train(
-    labels: Labels,
-    videos: Videos,
+    labels: LabelsLike,
+    videos: VideosLike,
     *,
     method: str = DEFAULT_METHOD,
     exclusive: Exclusive = (),
     pictures: bool = True,
     trees: int = DEFAULT_TREES,
     progress: bool | Callable[[float], None] = True,
-    **reading: Unpack[Reading],
+    **reading: Unpack[ReadingOptions],
 ) -> Model:
     """Train a detector on the consensus of the labels. `videos` is their files, or a table of them.
 

@@ -12,7 +12,7 @@ import pandas as pd
 from engine.formats import labels_table
 from engine.formats.bundle import Bundle
 from engine.formats.input_file import InputFile
-from engine.formats.table import unguard
+from engine.formats.safe_csv import unguard
 from engine.summaries import BUDGET_COLUMNS
 
 DURATIONS = "durations"
@@ -40,7 +40,7 @@ def frame_of(header: Sequence[str], rows: Iterable[Sequence[object]]) -> pd.Data
 
 
 def csv_frame(data: bytes) -> pd.DataFrame:
-    """From a table that a server wrote, in which text is guarded from spreadsheets."""
+    """Read a server's CSV, and remove the apostrophes that guard its text from spreadsheets."""
     header, *rows = csv.reader(io.StringIO(data.decode(), newline=""))
     return frame_of(list(map(unguard, header)), ([unguard(cell) or None for cell in row] for row in rows))
 
@@ -86,7 +86,7 @@ def labels_source(frame: pd.DataFrame, name: str, in_seconds: bool) -> InputFile
 
 
 def _flat(frame: pd.DataFrame) -> pd.DataFrame:
-    """With a named index among its columns, and lengths of time as seconds."""
+    """The frame with any named index turned into columns, and timedeltas into seconds."""
     named = [name for name in frame.index.names if name is not None and name not in frame]
     frame = frame.reset_index(named) if named else frame
     lengths = frame.select_dtypes("timedelta")
@@ -94,7 +94,7 @@ def _flat(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _csv(frame: pd.DataFrame) -> bytes:
-    """Quicker than `to_csv`, which is slow to print decimals."""
+    """The frame as CSV. This is quicker than `to_csv`, which is slow to print decimals."""
     columns = (column.to_numpy("object", na_value="").tolist() for _, column in frame.items())
     text = io.StringIO()
     csv.writer(text).writerows(chain([frame.columns], zip(*columns, strict=True)))

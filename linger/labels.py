@@ -7,16 +7,15 @@ from typing import Literal, Unpack
 import pandas as pd
 
 from engine.errors import InputError
-from engine.files import check_output
-from engine.formats.input_file import deliver
+from engine.files import check_output, deliver
 from engine.formats.registry import write_bundle
 from engine.operations import labels as operations
 from linger.arguments import (
     Exclusive,
     FilePath,
-    Labels,
-    Reading,
-    Videos,
+    LabelsLike,
+    ReadingOptions,
+    VideosLike,
     as_list,
     as_path,
     group_texts,
@@ -31,7 +30,9 @@ RuleName = Literal["weighted", "majority"]
 Format = Literal["csv", "elan", "boris", "activitynet", "vtt", "frames"]
 
 
-def read_labels(labels: Labels, videos: Videos | None = None, **reading: Unpack[Reading]) -> pd.DataFrame:
+def read_labels(
+    labels: LabelsLike, videos: VideosLike | None = None, **reading: Unpack[ReadingOptions]
+) -> pd.DataFrame:
     """Read files of any format that Linger knows into one table, with a row for each mark.
 
     The columns are `video`, `annotator`, `start` and `end`, then `label` and others where the files have
@@ -44,12 +45,12 @@ def read_labels(labels: Labels, videos: Videos | None = None, **reading: Unpack[
 
 
 def write_labels(
-    labels: Labels,
+    labels: LabelsLike,
     path: FilePath,
     to: Format | None = None,
     *,
-    videos: Videos | None = None,
-    **reading: Unpack[Reading],
+    videos: VideosLike | None = None,
+    **reading: Unpack[ReadingOptions],
 ) -> None:
     """Write marks in the format `to`, or else that of the extension. A .zip gets a file for each video."""
     with python_call(reading):
@@ -59,14 +60,14 @@ def write_labels(
 
 
 def consensus(
-    labels: Labels,
-    videos: Videos | None = None,
+    labels: LabelsLike,
+    videos: VideosLike | None = None,
     *,
     rule: RuleName = "weighted",
     exclusive: Exclusive = (),
     tolerance: float = 1,
     min_length: float = 0,
-    **reading: Unpack[Reading],
+    **reading: Unpack[ReadingOptions],
 ) -> pd.DataFrame:
     """Merge several people's marks into one set, whose `score` is the support for each mark."""
     with python_call(reading):
@@ -78,14 +79,14 @@ def consensus(
 
 
 def agreement(
-    labels: Labels,
-    videos: Videos | None = None,
+    labels: LabelsLike,
+    videos: VideosLike | None = None,
     *,
-    reference: Labels | None = None,
+    reference: LabelsLike | None = None,
     rule: RuleName = "weighted",
     exclusive: Exclusive = (),
     tolerance: float = 1,
-    **reading: Unpack[Reading],
+    **reading: Unpack[ReadingOptions],
 ) -> Figures:
     """Measure how far annotators agree, as in `agreement(marks)["labels"]["walk"]["kappa"]`."""
     with python_call(reading):
@@ -97,14 +98,14 @@ def agreement(
 
 
 def summary(
-    labels: Labels,
-    videos: Videos | None = None,
+    labels: LabelsLike,
+    videos: VideosLike | None = None,
     *,
     bin: float | None = None,
     by: str | Sequence[str] = (),
     transitions: bool = False,
     exclusive: Exclusive = (),
-    **reading: Unpack[Reading],
+    **reading: Unpack[ReadingOptions],
 ) -> pd.DataFrame:
     """Give the count, time and latency of each label, for each video and annotator.
 
@@ -119,14 +120,14 @@ def summary(
 
 
 def score(
-    predicted: Labels,
-    truth: Labels,
-    videos: Videos | None = None,
+    predicted: LabelsLike,
+    truth: LabelsLike,
+    videos: VideosLike | None = None,
     *,
     subset: str | None = None,
     exclusive: Exclusive = (),
     tolerance: float = 1,
-    **reading: Unpack[Reading],
+    **reading: Unpack[ReadingOptions],
 ) -> Figures:
     """Compare predicted marks with true ones, as in `score(found, truth)["frame_f1"]`."""
     with python_call(reading):
@@ -152,12 +153,12 @@ class Timeline:
 
 
 def timeline(
-    labels: Labels,
-    videos: Videos | None = None,
+    labels: LabelsLike,
+    videos: VideosLike | None = None,
     *,
     start: float = 0,
     end: float | None = None,
-    **reading: Unpack[Reading],
+    **reading: Unpack[ReadingOptions],
 ) -> Timeline:
     """Draw a lane for each label and annotator. To compare tables, give a list of them."""
     with python_call(reading):

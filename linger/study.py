@@ -13,10 +13,19 @@ from typing import Any
 import pandas as pd
 
 from engine.errors import InputError
-from engine.files import check_output, content_hash
-from engine.formats.input_file import InputFile, deliver
+from engine.files import check_output, content_hash, deliver
+from engine.formats.input_file import InputFile
 from engine.progress import part_of
-from linger.arguments import FilePath, Labels, Table, as_list, as_path, as_paths, bars_for, label_files
+from linger.arguments import (
+    FilePath,
+    LabelsLike,
+    TableLike,
+    as_list,
+    as_path,
+    as_paths,
+    bars_for,
+    label_files,
+)
 from linger.connection import Connection, ServerError
 from linger.frames import Figures, csv_frame, records_frame, table_source, with_durations
 from linger.uploading import send_file
@@ -68,7 +77,7 @@ class Study:
         """A row for each video, with its id, duration, state and your own columns."""
         return records_frame(map(_video_row, self._rows("videos/")))
 
-    def describe_videos(self, table: Table) -> None:
+    def describe_videos(self, table: TableLike) -> None:
         """Give videos a recorder, a scenario or columns of your own, from a table with a column `video`."""
         source = table_source(table, "DataFrame") if isinstance(table, pd.DataFrame) else as_path(table)
         answer = self._send("POST", "videos/table/", files={"table": _attached(source)})
@@ -86,7 +95,7 @@ class Study:
         self.post("coding/share/", **terms)
         return self.table("duties/")
 
-    def import_labels(self, labels: Labels, **options: Any) -> Record:
+    def import_labels(self, labels: LabelsLike, **options: Any) -> Record:
         """Add marks from files or DataFrames, all or nothing. Gives the import, whose `id` can undo it."""
         files = [("files", _attached(file)) for file in label_files(labels, options)]
         fields = {name: value for name, value in options.items() if not isinstance(value, Mapping)}
@@ -210,7 +219,7 @@ class Study:
         return with_durations(self.table(f"exports/{what}/", **query), durations_ms)
 
     def _finished(self, route: str, title: str = "", progress: ShowProgress = False) -> Record:
-        """The thing at this route, once it has no job left."""
+        """Wait until the record at this route has no job left, and return it."""
         with bars_for(progress)(title) as show:
 
             def is_over(thing: Record) -> bool:
@@ -223,7 +232,7 @@ class Study:
         return thing
 
     def _send_videos(self, paths: Sequence[Path], progress: ShowProgress) -> tuple[list[int], list[str]]:
-        """The ids of the videos, and why some files gave none."""
+        """Upload the files. Returns the videos' ids, and a message for each file that was refused."""
         known = {video["content_hash"]: video["id"] for video in self._rows("videos/")}
         ends = [0, *accumulate(path.stat().st_size or 1 for path in paths)]
         ids, sent, problems = [], [], []
@@ -250,7 +259,7 @@ class Study:
         return ids, problems
 
     def _prepared(self, ids: Sequence[int], progress: ShowProgress) -> list[Record]:
-        """These videos, once none has a job at work."""
+        """Wait until none of these videos has a running job, and return them."""
         with bars_for(progress)("Preparing") as show:
 
             def are_over(videos: list[Record]) -> bool:
@@ -280,5 +289,5 @@ def _given(query: Record) -> Record:
 
 
 def _plain(fields: Record) -> Record:
-    """Ids that come out of a DataFrame are NumPy's numbers, which JSON does not know."""
+    """Convert NumPy's numbers, such as ids from a DataFrame, to ones that JSON accepts."""
     return json.loads(json.dumps(fields, default=lambda value: value.tolist()))

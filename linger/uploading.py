@@ -1,4 +1,4 @@
-"""Sending a file in pieces, from wherever the server says that it stands."""
+"""Uploading a file in pieces, resuming from whatever the server has already received."""
 
 import time
 from pathlib import Path
@@ -12,7 +12,7 @@ PIECE_S = 5  # a dropped connection loses at most this much sending
 
 
 def send_file(connection: Connection, uploads: str, path: Path, fingerprint: str, progress: Progress) -> int:
-    """Returns the upload's id. By its fingerprint, the server knows a file that was begun before."""
+    """Upload a file and return the upload's id. The fingerprint lets the server resume an earlier one."""
     size, piece_bytes = path.stat().st_size, SMALLEST_PIECE_BYTES
     details = {"name": path.name, "size": size, "fingerprint": fingerprint}
     upload = connection.send("POST", uploads, json=details).json()

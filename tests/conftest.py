@@ -41,7 +41,7 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_collection_finish():
-    """As in the server: what is loaded by now lives for good, and searching it for garbage is slow."""
+    """Exempt what is loaded by now from garbage collection, as the server does, to save time."""
     gc.freeze()
     gc.set_threshold(50_000)
 
@@ -70,7 +70,7 @@ def outside_data():
 
 @pytest.fixture(scope="session")
 def program():
-    """Finds a program by any of its names. Its absence skips the test, except in CI."""
+    """Finds a program by any of its names. If it is missing, the test is skipped, except in CI."""
 
     def find(*names):
         path = next(filter(None, map(shutil.which, names)), None)

@@ -28,4 +28,6 @@ PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 DATABASES["default"]["CONN_MAX_AGE"] = 0  # server threads must let go of a database that is to be dropped
 if not os.environ["DATABASE_URL"]:
     DATABASES["default"]["TEST"] = {"NAME": DATABASES["default"]["NAME"]}  # a file, which threads can share
-    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"  # it need outlast no crash
+    DATABASES["default"]["OPTIONS"]["init_command"] += (
+        "; PRAGMA synchronous=OFF"  # tests need not survive a crash
+    )

@@ -13,8 +13,8 @@ from django.views.decorators.http import require_POST
 from annotator.accounts.models import User
 from annotator.accounts.passwords import NewPasswordForm, SignInForm
 from annotator.web.access import signed_in
-from annotator.web.held import HELD, offer_again
-from annotator.web.once import sending_key
+from annotator.web.held_forms import HELD, offer_again
+from annotator.web.once import repeat_key
 from annotator.web.shown import require_shown
 
 
@@ -59,7 +59,7 @@ def account(request: HttpRequest) -> HttpResponse:
 
 def _new_token(request: HttpRequest) -> str:
     """The token is derived from the submitted form, so a double click or a reload shows the same one."""
-    user, key = researcher(request), sending_key(request)
+    user, key = researcher(request), repeat_key(request)
     token = salted_hmac("API token", f"{user.pk} {key}", algorithm="sha256").hexdigest() if key else ""
     if not user.has_token(token):
         require_shown(request, user.token_hash, message="Your token has changed since this page was loaded.")

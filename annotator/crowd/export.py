@@ -10,7 +10,7 @@ from annotator.crowd.models import Entry, Submission
 from annotator.crowd.money import decimal_text
 from annotator.work.handout import PAID
 from annotator.work.models import Assignment
-from engine.formats.table import table_bytes
+from engine.formats.safe_csv import table_bytes
 
 IDS = ["participant_id", "submission_id"]
 AMOUNTS = ["reward", "bonus", "paid", "reward_owed", "bonus_owed"]

@@ -15,7 +15,7 @@ from annotator.crowd.models import Budget, Recruitment, Submission
 from annotator.crowd.money import divided_up
 from annotator.crowd.pay_rate import Rate, expected_minutes, rate_of
 from annotator.crowd.platforms.base import Phase, Status
-from annotator.studies.faces.guards import require_choice
+from annotator.studies.faces.guards import require_blur_choice
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
 from annotator.work.handout import PAID
@@ -194,7 +194,7 @@ def _entry_url(recruitment: Recruitment) -> str:
 
 def _require_ready(recruitment: Recruitment, user: User) -> None:
     require_rights(user, recruitment)
-    require_choice(recruitment.study)
+    require_blur_choice(recruitment.study)
     if found := obstacles(recruitment):
         raise InputError(" ".join(found))
     minutes = expected_minutes(recruitment.study, recruitment.clips, recruitment.reading_minutes)

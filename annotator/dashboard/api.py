@@ -13,7 +13,7 @@ from annotator.studies.access import StudyAPIView
 from annotator.studies.models import Study
 from annotator.web.api import validated
 
-MOST_VIDEOS_OF_A_SMALL_REPORT = 100  # it reads figures that are stored, and draws a strip for each video
+MOST_VIDEOS_OF_A_SMALL_REPORT = 100  # a larger report is made in a child process
 
 
 class TimelineView(StudyAPIView):

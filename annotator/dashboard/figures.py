@@ -24,7 +24,7 @@ class Match(NamedTuple):
 
 
 def match_of(track: Track, truth: LabelResult | None) -> Match | None:
-    """None if too little of the video is known, or neither side marked anything."""
+    """Compare a track with the truth. None if too little is known, or neither side marked anything."""
     if truth is None or not truth.speaks_for_video or (f1 := overlap(track, truth.track).f1) is None:
         return None
     shared = track.seen & truth.track.seen
@@ -40,7 +40,7 @@ def mean_match(matches: Iterable[Match | None]) -> Match | None:
 
 
 def share_of(truth: LabelResult | None) -> float | None:
-    """Of the time seen, the part that a state covers."""
+    """The share of the time seen that a state covers."""
     if truth is None or truth.label.is_point or not truth.speaks_for_video:
         return None
     return truth.track.marked.total_ms / truth.track.seen.total_ms

@@ -29,7 +29,7 @@ def facts(video: Video) -> list[str]:
     return list(filter(None, [video.recorder, video.scenario, length]))
 
 
-def own_facts(video: Video) -> list[str]:
+def column_facts(video: Video) -> list[str]:
     """Facts from the study's custom columns.
 
     They may describe a participant, so the report leaves them out.
@@ -60,8 +60,8 @@ class Line:
         return facts(self.video) + partly
 
     @property
-    def own_facts(self) -> list[str]:
-        return own_facts(self.video)
+    def column_facts(self) -> list[str]:
+        return column_facts(self.video)
 
     @property
     def agreement(self) -> float | None:

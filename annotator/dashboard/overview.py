@@ -71,7 +71,7 @@ def overview_context(study: Study, page_number: str | None) -> dict[str, Any]:
         failed_jobs=jobs.filter(state=Job.State.FAILED, finished_at__gt=timezone.now() - FRESH).count(),
         troubled_payments=money.troubled if money else 0,
         to_review=waiting_submissions(study).count() if money else 0,
-        at_the_door=_waiting_at_the_test(study),
+        stopped_at_test=_waiting_at_the_test(study),
         has_model=card is not None,
         model_is_behind=bool(card and card.newer_labels),
         is_training=jobs.filter(function=TRAIN.path, state__in=Job.UNFINISHED).exists(),

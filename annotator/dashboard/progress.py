@@ -1,4 +1,4 @@
-"""How far a study's labelling is: by video and chunk, and who is at it."""
+"""The progress of a study's marking, by video and by chunk, and who is working now."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -51,7 +51,7 @@ def report_context(study: Study, most_videos: int | None = None) -> dict[str, An
         "methods": methods,
         "references": wording.references(methods),
         "recordings": _recordings(videos),
-        **(_of_marks(study, agreement) if agreement and agreement["labels"] else {}),
+        **(_marks_context(study, agreement) if agreement and agreement["labels"] else {}),
         "chosen": card,
         "verdict_table": card and card.verdict and _verdict(study, card.verdict),
         "evaluations": evaluations,
@@ -92,7 +92,7 @@ def _recordings(videos: Sequence[Video]) -> TextTable:
     return TextTable("The recordings", ["Scenario", "Videos", "Recorders", "Length"], rows)
 
 
-def _of_marks(study: Study, figures: Figures) -> dict[str, Any]:
+def _marks_context(study: Study, figures: Figures) -> dict[str, Any]:
     """The tables about marks.
 
     With several labels, a summary comes first and each label's tables are folded.
@@ -129,7 +129,7 @@ def _with_intervals_below(table: TextTable) -> TextTable:
 
 
 def _label_tables(figures: Figures) -> list[TextTable]:
-    """The statistics come first. The other tables need two people to compare, and most need intervals."""
+    """One label's tables, statistics first. Those that have nothing to compare are left out."""
     tables = agreement_tables(figures)
     if figures["kind"] == "point":
         return [tables[name] for name in ("statistics", "questions") if name in tables]

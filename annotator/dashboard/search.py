@@ -66,7 +66,7 @@ def index_study(attempt: Attempt, study: int) -> None:
 
 
 class Search:
-    """A description matches if it holds every word of the query, whole or inside another."""
+    """A description matches if it contains every word of the query, even inside a longer word."""
 
     def __init__(self, study: Study, query: str, labels: Sequence[Label]) -> None:
         self._labels, self._every_label = labels, len(labels) == len(study.scheme)

@@ -1,4 +1,4 @@
-"""The shape of a timeline, for the API's description. The data is too large to send through them."""
+"""These only describe the timeline in the API's schema. Serializing it through them would be too slow."""
 
 from typing import Any
 

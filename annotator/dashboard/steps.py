@@ -27,7 +27,7 @@ class StudyFacts:
     failed_jobs: int
     troubled_payments: int
     to_review: int
-    at_the_door: int  # people who skipped or reported an entry test
+    stopped_at_test: int  # people who skipped or reported an entry test
     has_model: bool
     model_is_behind: bool
     is_training: bool
@@ -35,7 +35,7 @@ class StudyFacts:
 
 
 class Step(NamedTuple):
-    """`route` is a URL name that takes the study's id. With none, the action trains a model."""
+    """A suggestion with a button. `route` is the URL name of its page; if empty, it trains a model."""
 
     title: str
     text: str
@@ -59,7 +59,7 @@ ENOUGH_TO_TRAIN = 0.5  # of the viewings wanted; until then, collecting is the b
 
 
 def first_steps(study: StudyFacts) -> list[Step]:
-    """From an empty study to its first link. There are none once it has a link or marks."""
+    """The steps from an empty study to its first link. There are none once it has a link or marks."""
     if study.has_marks or (study.released and study.has_link):
         return []
     preparing = study.videos and not study.ready
@@ -98,7 +98,7 @@ def next_step(study: StudyFacts) -> Step:
 
 
 def _open_steps(study: StudyFacts) -> Iterator[Step]:
-    """The most pressing comes first."""
+    """The steps that apply to the study now, the most pressing first."""
     if count := study.troubled_payments:
         text = f"{count} payment{pluralize(count, ' needs,s need')} your decision. Nothing is sent twice."
         yield Step("Settle the payments", text, "Open the ledger", "crowd:ledger")
@@ -112,7 +112,7 @@ def _open_steps(study: StudyFacts) -> Iterator[Step]:
         yield Step("Look at what failed", text, "Open the jobs", "jobs")
     if not study.has_labels:
         yield ADD_LABELS
-    if count := study.at_the_door:
+    if count := study.stopped_at_test:
         who = f"{count} {pluralize(count, 'person,people')}"
         text = f"{who} skipped or reported an entry test, and cannot go on."
         yield Step("Decide whom to let in", text, "Open the tests", "references")

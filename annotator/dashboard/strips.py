@@ -12,7 +12,7 @@ from engine.intervals import Intervals
 from engine.marks import Track
 
 WIDTH = 2000
-"""Of the viewBox. Times are rounded to it, which bounds the size of a strip."""
+"""The width of the SVG's viewBox. Times are rounded to its units, which limits a strip's size."""
 POINT_WIDTH = 8
 TALLEST = 120  # in pixels; more lanes than fit are squeezed
 ALONE, AMONG_OTHERS = (16, 9, 2), (8, 4, 1)  # the heights of a lane's truth, its prediction and their gap
@@ -20,7 +20,7 @@ ALONE, AMONG_OTHERS = (16, 9, 2), (8, 4, 1)  # the heights of a lane's truth, it
 
 @dataclass(frozen=True)
 class Strip:
-    """In each lane the truth as a band, and the prediction below it. Above them all, what a search found."""
+    """Each lane shows the truth as a band, with the prediction below it. Search hits are drawn on top."""
 
     video: Video
     lanes: Sequence[TimelineLane]
@@ -31,7 +31,7 @@ class Strip:
 
     @property
     def svg(self) -> SafeString:
-        """A template would be slow over thousands of shapes."""
+        """The strip as SVG. It is built here, as a template would be slow over thousands of shapes."""
         above, below, gap = ALONE if len(self.lanes) < 2 else AMONG_OTHERS
         pitch = above + 3 * gap + (below if self.predicted or len(self.lanes) < 2 else 0)
         height = max(1, len(self.lanes)) * pitch - 2 * gap

@@ -85,7 +85,7 @@ def timeline(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
     context = {
         "study": study,
         "video": video,
-        "facts": listing.facts(video) + listing.own_facts(video),
+        "facts": listing.facts(video) + listing.column_facts(video),
         "before": others.filter(name__lt=video.name).last(),
         "after": others.filter(name__gt=video.name).first(),
         "clip": clip,

@@ -37,7 +37,7 @@ EMAIL = "demo@linger.invalid"
 FILM = queue.JobKind(filming.film_shot, "Filming", Lane.LONG)
 VISITORS = 100
 
-Stage = Callable[[str], AbstractContextManager[Progress]]
+StageReporter = Callable[[str], AbstractContextManager[Progress]]
 """Shows a stage's title and progress for the length of a block."""
 
 
@@ -46,7 +46,7 @@ class Demo(NamedTuple):
     scheme: Study
 
 
-def fill(demo: Demo, stage: Stage) -> None:
+def fill(demo: Demo, stage: StageReporter) -> None:
     with FileLock(settings.DATA_DIR / "demo.lock"):
         if not all(map(is_built, demo)):
             _build(demo, stage)
@@ -97,7 +97,7 @@ def demo_studies() -> Demo:
     return Demo(engagement, scheme)
 
 
-def _build(demo: Demo, stage: Stage) -> None:
+def _build(demo: Demo, stage: StageReporter) -> None:
     for study in demo:
         _take_up_earlier_jobs(study)
     with background_worker():

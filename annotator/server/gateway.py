@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from annotator.server.memory import clear_soon, cleared_if_large
 from annotator.web.errors import refusal_page
-from annotator.web.senders import impatient
+from annotator.web.timeouts import with_timeout
 
 THREADS = 8
 FILE_THREADS = 4
@@ -34,7 +34,7 @@ class DjangoGateway:
         self._files = cast(ASGIApp, WSGIMiddleware(self._django, workers=FILE_THREADS))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, impatient(receive))
+        request = Request(scope, with_timeout(receive))
         answer: ASGIApp
         size = int(request.headers.get("content-length", 0))
         has_file = request.headers.get("content-type", "").startswith("multipart/form-data")

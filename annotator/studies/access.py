@@ -14,9 +14,9 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
 from annotator.studies.models import Member, Study
-from annotator.web.access import Access, stated
+from annotator.web.access import Access, with_access
 from annotator.web.api import refuse_read_only_changes, refuse_unknown_fields
-from annotator.web.api_slips import refuse_slips
+from annotator.web.api_typos import refuse_undescribed
 from annotator.web.errors import is_api
 
 PageView = Callable[..., HttpResponseBase]
@@ -35,7 +35,7 @@ def admit(request: HttpRequest, study_id: int, access: Access) -> Study:
 
 
 def require_running(restored_to: datetime | None) -> None:
-    """Refuse a restored study that has not been resumed. Only an owner's password gets past this check."""
+    """Refuse a restored study that has not been resumed. Signed-in owners are exempt."""
     if restored_to:
         raise PermissionDenied(
             "This study has been restored from a backup, and is paused until its owner resumes it. "
@@ -54,7 +54,7 @@ def _page_rule(access: Access) -> Callable[[PageView], PageView]:
         def protected(request: HttpRequest, study_id: int, **parameters: Any) -> HttpResponseBase:
             return view(request, admit(request, study_id, access), **parameters)
 
-        return stated(access)(protected)
+        return with_access(access)(protected)
 
     return protect
 
@@ -73,7 +73,7 @@ class StudyAPIView(GenericAPIView[Any]):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         self.study = admit(request, kwargs["study_id"], self.access)
-        refuse_slips(request)
+        refuse_undescribed(request)
 
     def get_serializer(self, *args: Any, **kwargs: Any) -> Any:
         serializer = super().get_serializer(*args, **kwargs)
@@ -84,7 +84,7 @@ class StudyAPIView(GenericAPIView[Any]):
         return serializer
 
     def sent(self) -> Any:
-        """The request's body, as the view's serializer has checked it."""
+        """The request's body, validated by the view's serializer."""
         serializer = self.get_serializer(data=self.request.data)
         serializer.is_valid(raise_exception=True)
         return serializer.validated_data

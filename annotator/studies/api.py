@@ -19,7 +19,7 @@ from annotator.studies.models.study import ENGAGEMENT
 from annotator.web.access import Access
 from annotator.web.api import refuse_unknown_fields, validated
 from annotator.web.api_docs import described
-from annotator.web.api_slips import refuse_slips
+from annotator.web.api_typos import refuse_undescribed
 from engine.errors import InputError
 from engine.scheme import LabelSpec
 
@@ -70,7 +70,7 @@ class StudyList(generics.ListCreateAPIView[Study]):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        refuse_slips(request)
+        refuse_undescribed(request)
 
     def get_queryset(self) -> QuerySet[Study]:
         mine = Study.objects.filter(members__user=researcher(self.request))

@@ -30,7 +30,7 @@ def create_study(
 
 
 def study_named(name: str) -> Study:
-    """For commands, which act as the administrator: the study of that name, made if it is new."""
+    """Find or create the study of this name. It is for commands, which act as the administrator."""
     name = name.strip()
     if not 0 < len(name) <= 200:
         raise InputError("A study's name needs 1 to 200 characters.")

@@ -12,7 +12,7 @@ from annotator.studies.models import Study
 def lock_study(study_id: int) -> None:
     """Wait for the study's other changes, and hold up later ones until the present transaction ends.
 
-    A transaction that changes places, films, decisions or money calls this first, and reads afterwards.
+    A transaction that changes seats, films, decisions or money calls this first, and reads afterwards.
     With one lock there is no order to get wrong, so none of them can deadlock.
     """
     if connection.features.has_select_for_update:  # SQLite has one writer anyway

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from django.contrib.auth.decorators import login_required
 
-View = TypeVar("View", bound=Callable[..., Any])
+AnyView = TypeVar("View", bound=Callable[..., Any])
 
 
 class Access(Enum):
@@ -17,17 +17,17 @@ class Access(Enum):
     OWNER = "the study's owners"
 
 
-def stated(access: Access) -> Callable[[View], View]:
-    def mark(view: View) -> View:
+def with_access(access: Access) -> Callable[[AnyView], AnyView]:
+    def mark(view: AnyView) -> AnyView:
         view.access = access  # type: ignore[attr-defined]
         return view
 
     return mark
 
 
-public = stated(Access.PUBLIC)
-token_holder = stated(Access.TOKEN)
+public = with_access(Access.PUBLIC)
+token_holder = with_access(Access.TOKEN)
 
 
-def signed_in(view: View) -> View:
-    return stated(Access.SIGNED_IN)(login_required(view))
+def signed_in(view: AnyView) -> AnyView:
+    return with_access(Access.SIGNED_IN)(login_required(view))

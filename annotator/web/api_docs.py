@@ -13,7 +13,7 @@ from annotator.web.api_groups import group_of
 
 
 def described(**by_method: str) -> Callable[[Any], Any]:
-    """For the methods that a generic view inherits, which have no docstring of their own."""
+    """Describe the methods that a generic view inherits, which have no docstring of their own."""
     return extend_schema_view(**{name: extend_schema(description=text) for name, text in by_method.items()})
 
 

@@ -1,6 +1,6 @@
 """The groups of the API's pages, in the order of a study's work. The settings import this module."""
 
-# By name: what the group is for, and the packages whose views it has.
+# Each group's name, its purpose, and the packages that hold its views.
 GROUPS = {
     "Studies": ("Make, list and delete studies, and follow their background work.", ["studies"]),
     "Design": ("A study's settings, its scheme of labels, and its examples.", ["studies.design"]),

@@ -38,9 +38,8 @@ BY_STATUS = {
     429: "Too many requests have come from you. Wait a minute.",
     500: "What was already saved is safe. Try again; the server's log has the cause.",
 }
-PROSE = re.compile(
-    r"(?![\[{])(?=.*\b[^\W\d]+\b)\s*\S+\s+\S+\s+\S", re.DOTALL
-)  # three words, and not JSON or ids
+# Text of three words or more, which is neither JSON nor a list of ids.
+PROSE = re.compile(r"(?![\[{])(?=.*\b[^\W\d]+\b)\s*\S+\s+\S+\s+\S", re.DOTALL)
 TOO_LARGE = "This request is too large. Send less at a time."
 UNKNOWN_HOST = (
     "Linger does not answer at this address. If you run this server, set LINGER_PUBLIC_URL to the address."
@@ -108,8 +107,8 @@ def field_errors(errors: Any, path: tuple[str, ...] = ()) -> Iterator[str]:
             step = f"item {key + 1}" if isinstance(key, int) else key
             yield from field_errors(each, path if key == "non_field_errors" else (*path, step))
     else:
-        for place, each in enumerate(errors):
-            yield from field_errors(each if isinstance(each, str) else {place: each}, path)
+        for index, each in enumerate(errors):
+            yield from field_errors(each if isinstance(each, str) else {index: each}, path)
 
 
 def is_api(request: HttpRequest) -> bool:
@@ -121,7 +120,7 @@ def asks_to_sign_in(response: HttpResponseBase) -> bool:
 
 
 def refusal_page(status: int, message: str, **context: object) -> str:
-    """It reads no session, so it can be shown while the database is away."""
+    """The error page. It reads no session, so it works while the database is down."""
     heading = HEADINGS.get(status, "That did not work")
     return render_to_string("refused.html", {"heading": heading, "message": message, **context})
 

@@ -5,7 +5,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, Ht
 
 from annotator.storage import media
 from annotator.storage.reserve import make_room
-from annotator.web.access import View
+from annotator.web.access import AnyView
 from annotator.web.errors import BY_STATUS, answer_page_error, is_api, refusal
 
 LARGEST_ID = 2**63 - 1
@@ -43,7 +43,7 @@ class BrowserPolicy(Middleware):
         return response
 
 
-def frees_space(view: View) -> View:
+def frees_space(view: AnyView) -> AnyView:
     """Mark a view that must work on a full disk, because it helps to free space."""
     view.frees_space = True  # type: ignore[attr-defined]
     return view
@@ -56,14 +56,13 @@ class RoomToDelete(Middleware):
 
 
 class EarlyRefusals(Middleware):
-    """Refuses requests that would cause harm before they reach a view."""
+    """Refuses harmful requests before they reach a view."""
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         if "\0" in request.COOKIES.get(settings.SESSION_COOKIE_NAME, ""):  # PostgreSQL cannot look it up
             return refusal(request, 400, "Clear this site's cookies, and try again.")
         # The CSRF check reads the whole form, so a stranger's large one could fill the disk or tie up a
-        # thread.
-        # The API is safe, as it authenticates before it reads the body.
+        # thread. The API is safe, as it authenticates before it reads the body.
         is_large = int(request.META.get("CONTENT_LENGTH") or 0) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if is_large and not is_api(request) and not request.user.is_authenticated:
             return refusal(request, 403, "Sign in, and send this again.")

@@ -1,8 +1,8 @@
-"""Every form is safe to send twice, with no code of its own.
+"""Makes every form safe to send twice, with no code in its view.
 
-A form is known by its values, and by a value that is new on each showing of its page. The first request
-takes out a receipt. If it ends in a redirect, as a form that changes something does, any repeat is given
-that same redirect and reaches no view.
+A form is identified by its values, one of which is new each time its page is shown. The first request stores
+a `Receipt`. A form that changes something ends in a redirect, which the receipt records. A repeat gets the
+same redirect, and never reaches the view.
 """
 
 import json
@@ -32,7 +32,7 @@ REPEATED = "You had already sent that form, so it was not carried out again."
 UNFINISHED = "This form was already sent, and has no answer yet. Reload its page to see what became of it."
 
 
-def sending_key(request: HttpRequest) -> str | None:
+def repeat_key(request: HttpRequest) -> str | None:
     """A key that is the same for every repeat of one form.
 
     None if the request did not come from a page's form.
@@ -72,7 +72,7 @@ class SentOnce(Middleware):
         return response
 
     def process_view(self, request: HttpRequest, *view: object) -> HttpResponse | None:
-        if not (key := sending_key(request)):
+        if not (key := repeat_key(request)):
             return None
         deadline = time.monotonic() + PATIENCE_S
         while time.monotonic() < deadline:

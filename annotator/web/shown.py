@@ -1,8 +1,8 @@
-"""A form applies to the version that it showed.
+"""Refuses a form if what its page showed has changed since.
 
 A page puts a fingerprint of what it shows into its form, by `{% shown %}` or `{% editing %}`. The view
-compares it with what is stored by then, under the study's lock. A request that names no version, as a
-script's does, applies to the present one.
+compares it with what is stored by then, under the study's lock. A request with no fingerprint, such as a
+script's, is not checked.
 """
 
 import json
@@ -48,7 +48,7 @@ def require_shown(request: HttpRequest, *values: object, message: str) -> None:
 
 
 def posted_ids(request: HttpRequest, field: str) -> list[int]:
-    """For an action on a list: the rows that its page showed, in several values or parted by spaces."""
+    """The ids that a form sent in this field, as several values or separated by spaces."""
     return [int(each) for each in re.findall(r"[0-9]{1,18}", " ".join(request.POST.getlist(field)))]
 
 
@@ -63,7 +63,7 @@ def editing_value(request: HttpRequest, stored: Mapping[str, object]) -> str:
     return signing.dumps(versions | {key: first[key] for key in first if key not in told}, salt=EDITING)
 
 
-def own_changes(
+def changes_made(
     request: HttpRequest,
     stored: Mapping[str, object],
     typed: Mapping[str, Any],

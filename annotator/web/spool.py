@@ -1,6 +1,6 @@
-"""The files of a large form wait in one temporary file.
+"""Keeps all the uploaded files of a form in one temporary file, the spool.
 
-Django would keep a file open for each, and a lab's archive has more than a process may open.
+Django would keep a file open for each, and a lab may upload more files than a process can open.
 """
 
 import io
@@ -12,7 +12,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.core.files.uploadhandler import FileUploadHandler
 
 
-class _Part(io.RawIOBase):
+class _SpooledFile(io.RawIOBase):
     """One upload's bytes in the spool. The last part to be closed closes the spool."""
 
     def __init__(self, spool: IO[bytes], start: int, size: int, open_starts: list[int]) -> None:
@@ -61,5 +61,5 @@ class SpoolHandler(FileUploadHandler):
 
     def file_complete(self, file_size: int) -> UploadedFile:
         assert self._spool
-        part = _Part(self._spool, self._spool.tell() - file_size, file_size, self._open_starts)
+        part = _SpooledFile(self._spool, self._spool.tell() - file_size, file_size, self._open_starts)
         return UploadedFile(part, self.file_name, self.content_type, file_size, self.charset)  # type: ignore[arg-type]

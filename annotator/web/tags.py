@@ -28,7 +28,7 @@ def clock(time_ms: int | None) -> str:
 
 @register.filter
 def figure(value: object) -> str:
-    """A score between 0 and 1."""
+    """0.8312 -> 0.831, and a dash for a missing figure."""
     return f"{value:.3f}" if isinstance(value, int | float) else UNKNOWN
 
 
@@ -59,13 +59,13 @@ def shown(context: dict[str, Any], *values: object) -> str:
 
 @register.simple_tag(takes_context=True)
 def editing(context: dict[str, Any], stored: dict[str, object]) -> str:
-    """Put the stored values into a form that edits them. The view then calls `own_changes`."""
+    """Put the stored values into a form that edits them. The view then calls `changes_made`."""
     return _hidden(EDITING, editing_value(context["request"], stored))
 
 
 @register.simple_tag
 def page_id() -> str:
-    """In a form that has no CSRF token: makes it safe to send twice."""
+    """Makes a form that has no CSRF token safe to send twice."""
     return _hidden(PAGE_ID, new_token())
 
 

@@ -1,6 +1,6 @@
 """Our words for what is wrong with a field's value, in place of Django's and DRF's.
 
-Each kind of field keeps its messages in a table by error code, which these replace when Linger starts.
+Each field class keeps a table of messages by error code. `reword_fields` replaces those tables at startup.
 """
 
 from typing import Any

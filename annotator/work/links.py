@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotator.studies.access import owner
-from annotator.studies.faces.guards import require_choice
+from annotator.studies.faces.guards import require_blur_choice
 from annotator.studies.models import Study
 from annotator.web.links import is_local, shareable_url
 from annotator.work import arrivals, people
@@ -66,7 +66,7 @@ def links(request: HttpRequest, study: Study) -> HttpResponse:
     elif recorder.is_valid():
         people.ensure_links(study, recorder=recorder.cleaned_data["recorder"])
     elif opening.is_valid():
-        require_choice(study)
+        require_blur_choice(study)
         study.open_links.create(**opening.cleaned_data)
     else:
         context = {"personal_form": personal, "recorder_form": recorder, "open_form": opening}

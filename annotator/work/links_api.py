@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.studies.access import OwnerAPIView
-from annotator.studies.faces.guards import require_choice
+from annotator.studies.faces.guards import require_blur_choice
 from annotator.web.api import validated
 from annotator.web.api_docs import described
 from annotator.web.api_forms import FormSerializer, cleaned
@@ -137,7 +137,7 @@ class OpenLinkList(OpenLinkView, generics.ListCreateAPIView[OpenLink]):
     def perform_create(self, serializer: Any) -> None:
         usual = {name: field.initial for name, field in links.OpenForm.base_fields.items()}
         terms = cleaned(links.OpenForm(usual | serializer.validated_data))
-        require_choice(self.study)
+        require_blur_choice(self.study)
         serializer.instance = self.study.open_links.create(**terms)
 
 

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 
 from annotator.studies.access import owner
-from annotator.studies.design.settings import Settings
+from annotator.studies.design.settings import SettingsPage
 from annotator.studies.models import Audience, Chunk, Study
 from annotator.studies.videos.clips import chunk_clip
 from annotator.work.briefing import briefing
@@ -18,7 +18,7 @@ def preview_design(request: HttpRequest, study: Study) -> HttpResponse:
     if (shown := request.GET.get("clip", "")).isdecimal():
         return JsonResponse({"clip": chunk_clip(get_object_or_404(chunks, pk=shown), Audience.CROWD)})
     if request.method == "POST":
-        design = Settings(request, study)
+        design = SettingsPage(request, study)
         if (unsaved := design.unsaved()) is None:
             return render(request, "work/preview.html", {"study": study, "errors": design.errors}, status=400)
         study = unsaved

@@ -18,7 +18,7 @@ from annotator.studies.videos.waveforms import waveform_token
 from annotator.work import arrivals, people, recorders
 from benchmarks.support.study import NAME, add_gaze, derive
 from engine.formats.input_file import InputFile
-from engine.formats.table import table_bytes
+from engine.formats.safe_csv import table_bytes
 from engine.intervals import Intervals
 from tests.support.routes import all_routes
 

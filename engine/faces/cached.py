@@ -1,4 +1,4 @@
-"""Blurring a file for a command. What is found is kept in the cache, so a second run goes on from there."""
+"""Blurring a file for a command. The faces found are cached, so an interrupted run can resume."""
 
 import json
 from collections.abc import Iterator

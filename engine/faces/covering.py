@@ -1,6 +1,6 @@
 """Blurring boxes beyond recognition.
 
-All that is kept of a box is the mean colour of each of its nine ninths. A gentler blur can be undone.
+A box is reduced to a grid of three by three mean colours, because a gentler blur can be undone.
 """
 
 from collections.abc import Callable, Iterable
@@ -19,7 +19,7 @@ _HELD_MS = 30_000
 
 
 class Blur:
-    """A `Cover` that holds only the tracks of the present half minute, and asks `tracks_in` for the next."""
+    """A `Cover` that blurs tracked boxes. It loads them from `tracks_in` half a minute at a time."""
 
     def __init__(self, tracks_in: Callable[[Interval], Iterable[BoxTrack]], fps: int) -> None:
         self._tracks_in, self._fps = tracks_in, fps
@@ -31,7 +31,7 @@ class Blur:
         return blurred(frame, boxes) if boxes else frame
 
     def boxes_at(self, time_ms: int) -> list[np.ndarray]:
-        """Between two frames, as in a film at a higher rate, each box covers its whole way."""
+        """The boxes to blur. At a time between two frames, each box spans its positions in both."""
         if not self._held.start_ms <= time_ms < self._held.end_ms:
             self._held = Interval(time_ms, time_ms + _HELD_MS)
             self._tracks = list(self._tracks_in(Interval(time_ms - 1000, self._held.end_ms + 1000)))
@@ -43,7 +43,7 @@ class Blur:
 
 @one_thread()
 def blurred(frame: av.VideoFrame, boxes: list[np.ndarray]) -> av.VideoFrame:
-    """A copy of a yuv420p frame."""
+    """A copy of a yuv420p frame, with the boxes blurred."""
     pixels, (width, height) = frame.to_ndarray().copy(), (frame.width, frame.height)
     light, colours = pixels[:height], pixels[height:].reshape(2, height // 2, width // 2)
     for box in boxes:

@@ -1,4 +1,4 @@
-"""A box that a person has drawn. It passes through their keyframes, straight or by following the picture."""
+"""Moving a hand-drawn box between its keyframes, by following the picture."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -6,14 +6,14 @@ from itertools import pairwise
 import numpy as np
 
 from engine.faces.boxes import around, centre, extent, moved
-from engine.faces.following import View, match, step
+from engine.faces.following import FrameView, match, step
 from engine.faces.reel import Reel
 from engine.faces.tracks import BoxTrack, through_keyframes
 from engine.threads import one_thread
 
-_BACKWARD_S = 4  # video is decoded forwards, so this much is held to go through it backwards
+_BACKWARD_S = 4  # video is decoded forwards, so going backwards takes blocks of this length
 _AS_DRAWN = 0.8  # above this correlation, a frame counts as the one that the box was drawn on
-_GROWTH = 1.2  # since following is never exact
+_GROWTH = 1.2  # the box is enlarged by this, since following is never exact
 
 
 @one_thread()
@@ -44,7 +44,7 @@ def _backwards(reel: Reel, frames: range) -> Iterator[np.ndarray]:
 
 def _shifts(pictures: Iterable[np.ndarray], drawn: Sequence[float]) -> np.ndarray:
     """How far what was drawn on the first picture has moved in each, in fractions of the picture."""
-    views = map(View, pictures)
+    views = map(FrameView, pictures)
     old = first = next(views)
     box, shifts, drift = np.array(drawn) * np.tile(first.size, 2), [np.zeros(2)], np.zeros(2)
     for new in views:

@@ -1,4 +1,4 @@
-"""Where something in one picture has gone in the next, judged by its look alone."""
+"""Finding where a part of one picture has moved in the next, by matching its appearance."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,18 +6,17 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from engine.faces.boxes import around, centre, extent, moved, side
-from engine.faces.patches import patch
+from engine.faces.boxes import around, centre, extent, moved, patch, side
 
 _SMALL_PX = 160  # the longer side of the picture in which the camera's turn is measured
 _TEMPLATE_PX = 32
-_REACH_PX = 12  # of the search, at the template's scale
-_SURROUNDINGS = 1.4  # a template is so many boxes wide
+_REACH_PX = 12  # how far to search, at the template's scale
+_SURROUNDINGS = 1.4  # a template's width, as a multiple of its box's
 _ALIKE = 0.55  # the least correlation between two views of one thing
 _FLAT = 1.5  # grey levels: a template that varies less matches anything
 
 
-class View:
+class FrameView:
     """One BGR picture of a film."""
 
     def __init__(self, picture: np.ndarray) -> None:
@@ -31,7 +30,7 @@ class View:
         small = cv2.resize(self.grey, size, interpolation=cv2.INTER_AREA).astype(np.float32)
         return (small - small.mean()) * cv2.createHanningWindow(size, cv2.CV_32F) ** 0.5
 
-    def turn_to(self, other: "View") -> np.ndarray:
+    def turn_to(self, other: "FrameView") -> np.ndarray:
         """How far the picture as a whole has moved. Phase correlation finds this even through a smear."""
         shift, _ = cv2.phaseCorrelate(self._small, other._small)
         return np.nan_to_num(shift) * self.size / self._small.shape[::-1]
@@ -44,17 +43,17 @@ class View:
 class Move:
     shift: np.ndarray
     matched: bool
-    """If not, the shift is only a guess."""
+    """If false, nothing matched, and the shift is only the camera's turn."""
 
 
-def step(box: np.ndarray, old: View, new: View, turn: np.ndarray, drift: np.ndarray) -> Move:
+def step(box: np.ndarray, old: FrameView, new: FrameView, turn: np.ndarray, drift: np.ndarray) -> Move:
     """Looks for `box` where the camera's `turn` would take it, and where it would `drift` by itself."""
     guesses = [turn] if np.abs(turn - drift).max() < 4 else [turn, drift]
     likeness, shift = max((match(box, old, new, guess) for guess in guesses), key=lambda found: found[0])
     return Move(shift, True) if likeness >= _ALIKE else Move(turn, False)
 
 
-def match(box: np.ndarray, old: View, new: View, guess: np.ndarray) -> tuple[float, np.ndarray]:
+def match(box: np.ndarray, old: FrameView, new: FrameView, guess: np.ndarray) -> tuple[float, np.ndarray]:
     """The best correlation of `new` with the box in `old`, and the shift near `guess` at which it occurs."""
     width = min(max(_TEMPLATE_PX, _SURROUNDINGS * float(side(box))), old.size.min() / 2)
     # At the picture's edge, the nearest part that both pictures show stands in for the box.
@@ -67,8 +66,8 @@ def match(box: np.ndarray, old: View, new: View, guess: np.ndarray) -> tuple[flo
     area = around(centre(moved(window, guess)), extent(window) + 2 * _REACH_PX * scale)
     likeness = cv2.matchTemplate(patch(new.grey, area, (area_px, area_px)), template, cv2.TM_CCOEFF_NORMED)
     _, best, _, (x, y) = cv2.minMaxLoc(likeness)
-    place = np.array([_peak(likeness[y], x), _peak(likeness[:, x], y)])
-    return best, guess + (place - _REACH_PX) * scale
+    position = np.array([_peak(likeness[y], x), _peak(likeness[:, x], y)])
+    return best, guess + (position - _REACH_PX) * scale
 
 
 def _peak(values: np.ndarray, top: int) -> float:

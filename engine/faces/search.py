@@ -1,4 +1,4 @@
-"""Searching a video for faces, piece by piece, so that memory stays level and a kill loses little."""
+"""Searching a video for faces, piece by piece, so that memory stays level and a crash loses little."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

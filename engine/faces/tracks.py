@@ -14,7 +14,7 @@ class BoxTrack:
     boxes: np.ndarray
     """What to cover in each frame from the first on, in fractions of the picture's width and height."""
     doubtful: bool = False
-    """Somewhat like a face, but too little to be covered unless a person says so."""
+    """It might be a face, but is covered only if a person says so."""
     clearest_frame: int | None = None
 
     @property
@@ -28,7 +28,7 @@ class BoxTrack:
         return Interval(frame_to_ms(self.first_frame, fps), frame_to_ms(self.end_frame, fps))
 
     def rounded_boxes(self) -> list[list[float]]:
-        """For storing. Four places are exact to a fifth of a pixel."""
+        """The boxes for storing. Four decimals are exact to a fifth of a pixel."""
         return self.boxes.round(4).tolist()
 
 

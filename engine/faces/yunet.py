@@ -8,8 +8,7 @@ import numpy as np
 import onnx
 from onnx.utils import Extractor
 
-from engine.faces.boxes import around, centre, extent, overlap, side
-from engine.faces.patches import patch
+from engine.faces.boxes import around, centre, extent, overlap, patch, side
 from engine.pictures.graph import session_for
 from engine.pictures.weights import YUNET
 
@@ -52,7 +51,7 @@ class FaceDetector:
     def look_closely(
         self, picture: np.ndarray, box: np.ndarray, *, mirrored: bool = False, faces_wide: float = 2.2
     ) -> Sighting | None:
-        """The face at `box`, at the size that the network knows best. This costs a twentieth of a scan."""
+        """Look for a face at `box`, scaled to the network's best size. This costs a twentieth of a scan."""
         window = around(centre(box), faces_wide * side(box))
         close_up = patch(picture, window, (_CLOSE_UP_PX, _CLOSE_UP_PX), cv2.BORDER_CONSTANT)
         boxes, scores = self._run(close_up[:, ::-1] if mirrored else close_up)

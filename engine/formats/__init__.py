@@ -3,7 +3,7 @@
 from engine.formats.loading import LoadedLabels, load_labels, read_labels
 from engine.formats.names import match_names
 from engine.formats.registry import write_labels
-from engine.formats.table import write_table
+from engine.formats.safe_csv import write_table
 from engine.formats.videos import read_videos, write_videos
 
 __all__ = [

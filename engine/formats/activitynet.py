@@ -8,10 +8,10 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from engine.formats.bundle import DEFAULT_LABEL, Bundle, entries
+from engine.formats.bundle import DEFAULT_LABEL, Bundle, marks_and_points
 from engine.formats.found import Found, parse_role, seen_stretch
 from engine.formats.input_file import InputFile
-from engine.formats.options import Options
+from engine.formats.options import ReadOptions
 from engine.formats.values import json_seconds, parse_number, seconds, tidy, to_ms
 from engine.marks import Mark, Role, Viewing, last_times_ms
 
@@ -20,7 +20,7 @@ Json = dict[str, Any]
 VERSION = "VERSION 1.3"
 
 
-def read(source: InputFile, options: Options) -> Found | None:
+def read(source: InputFile, options: ReadOptions) -> Found | None:
     document = source.json
     if not isinstance(document, dict) or not {"database", "results"} & document.keys():
         return None
@@ -61,11 +61,11 @@ def _mark(segment: Json) -> Mark:
 
 
 def write(bundle: Bundle) -> bytes:
-    """As predictions if every mark has a score, unless that is a consensus's support; else as truth."""
+    """Write predictions if every mark has a model's score, and otherwise ground truth."""
     viewings, durations_ms = bundle.viewings, bundle.durations_ms
     segments: dict[str, list[Json]] = {viewing.video: [] for viewing in viewings}
     for viewing in viewings:
-        segments[viewing.video] += [_segment(viewing, mark) for mark in entries(viewing)]
+        segments[viewing.video] += [_segment(viewing, mark) for mark in marks_and_points(viewing)]
     everything = [segment for of_video in segments.values() for segment in of_video]
     document: Json = {"version": VERSION}
     if everything and all("score" in segment for segment in everything) and not _is_consensus(viewings):
@@ -84,7 +84,7 @@ def write(bundle: Bundle) -> bytes:
     document["looked"] = [
         {"video": viewing.video, "label": viewing.label, **_person(viewing)}
         for viewing in viewings
-        if not entries(viewing)
+        if not marks_and_points(viewing)
     ]
     return json.dumps(document).encode() + b"\n"
 

@@ -14,15 +14,15 @@ DEFAULT_LABEL = "engaged"
 """For formats that demand a label, where marks have none. It is that of Linger's preset."""
 
 look_of = attrgetter("video", "annotator", "seen", "role")
-"""What the viewings of one look, one for each label, have in common."""
+"""A look is one person watching one stretch. It has a viewing for each label, and they share this key."""
 
 
 @dataclass
 class Bundle:
     """Viewings, with what is known about their videos and labels.
 
-    Readers take a look that has no entry for one of the `labels` as having found none of it. With
-    `others_unseen`, that would be wrong of these viewings, so the file must say so.
+    A reader assumes that a look with no entry for one of the `labels` found none of it. `others_unseen`
+    means that such a look did not search for the label at all, which the file must then say.
     """
 
     viewings: Sequence[Viewing]
@@ -48,7 +48,7 @@ class Bundle:
         durations_ms: Mapping[str, int] | None = None,
         definitions: Sequence[LabelSpec] = (),
     ) -> Bundle:
-        """For viewings in which a look lacks only the labels that it did not see."""
+        """Bundle viewings in which a missing label means that it was not looked for."""
         viewings = list(viewings)
         return cls(viewings, durations_ms or {}, definitions, others_unseen=_lack_labels(viewings))
 
@@ -59,7 +59,7 @@ class Bundle:
         return {video: replace(self, viewings=viewings) for video, viewings in groups.items()}
 
     def filled(self) -> list[Viewing]:
-        """The viewings, with one for each label that was seen."""
+        """The viewings, plus an empty one for each label that was looked for and not found."""
         looks = [] if self.others_unseen else self.viewings
         return with_empty_viewings(
             [viewing for viewing in self.viewings if viewing.label in self.labels],
@@ -81,7 +81,7 @@ def with_empty_viewings(
     ]
 
 
-def entries(viewing: Viewing) -> Sequence[Mark]:
+def marks_and_points(viewing: Viewing) -> Sequence[Mark]:
     """Its marks and points in order, as files hold them: a point ends where it starts."""
     if not viewing.points:
         return viewing.marks

@@ -1,4 +1,4 @@
-"""From a tool's one clock to each video's own. A camera may start late, and record a file after a file."""
+"""Converting times from a tool's clock to each video's own. A camera may start late, and have many files."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from engine.formats.found import Found
 from engine.formats.names import KnownVideos
 from engine.formats.notices import FileError, Notice
-from engine.formats.options import Options
+from engine.formats.options import ReadOptions
 from engine.formats.values import MAX_TIME_MS, listed, quoted
 from engine.marks import Mark
 
@@ -19,12 +19,12 @@ class CameraFile(NamedTuple):
     duration_ms: int | None = None
 
 
-Camera = Sequence[CameraFile]
-"""Recordings in the order of their start."""
+CameraFiles = Sequence[CameraFile]
+"""The files of one camera, in the order of their start."""
 
 
-def choose_camera(cameras: Sequence[Camera], options: Options, found: Found) -> Camera:
-    """The one with the video that the user named, else with one that is known, else the first."""
+def choose_camera(cameras: Sequence[CameraFiles], options: ReadOptions, found: Found) -> CameraFiles:
+    """The camera with the video that the user named, else one with a known video, else the first."""
     if len(cameras) == 1:
         return cameras[0]
     for videos in (KnownVideos({options.video: None} if options.video else {}), options.videos):
@@ -43,7 +43,7 @@ def choose_camera(cameras: Sequence[Camera], options: Options, found: Found) -> 
     return cameras[0]
 
 
-def place(mark: Mark, camera: Camera, found: Found) -> Iterator[tuple[str, Mark]]:
+def on_video_clocks(mark: Mark, camera: CameraFiles, found: Found) -> Iterator[tuple[str, Mark]]:
     """The mark on its video's clock. One that runs on into the next file has a part in each."""
     if mark.end_ms - camera[-1].start_ms > MAX_TIME_MS:
         raise ValueError(

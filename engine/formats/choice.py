@@ -10,13 +10,13 @@ from pathlib import PurePath
 from engine.formats.found import Found
 from engine.formats.names import bare_name, match_names, without_video
 from engine.formats.notices import FileError, Notice
-from engine.formats.options import Options
+from engine.formats.options import ReadOptions
 from engine.formats.values import folded, listed, name_key, quoted, tidy
 from engine.marks import Viewing
 
 
 def regroup(file: Found, change: Callable[[Viewing], Viewing | None]) -> None:
-    """Changes each viewing. Those that become alike are joined, and None drops one."""
+    """Apply `change` to each viewing. Those that become equal are joined, and None drops one."""
     before = list(file.marks.items())
     file.marks.clear()
     for viewing, marks in before:
@@ -49,7 +49,7 @@ def names_in(files: Sequence[Found], field: str) -> list[str]:
     return list(dict.fromkeys(map(attrgetter(field), chain.from_iterable(file.marks for file in files))))
 
 
-def settle_names(files: Sequence[Found], options: Sequence[Options]) -> None:
+def settle_names(files: Sequence[Found], options: Sequence[ReadOptions]) -> None:
     """Gives every viewing a video and an annotator: the user's, the file's, or else the file's own name."""
     nameless = [
         file.name
@@ -60,10 +60,10 @@ def settle_names(files: Sequence[Found], options: Sequence[Options]) -> None:
     if len(nameless) > 1:
         remedy = "Give {video} if they are about one video, or {annotator} if they are by one person."
         raise FileError(Notice(f"{listed(nameless)} name neither a video nor an annotator.", remedy))
-    own_names = _own_names(files)
-    for file, chosen, own_name in zip(files, options, own_names, strict=True):
-        _settle(file, "video", chosen.video, own_name)
-    for file, chosen, name in zip(files, options, _coders(files, own_names), strict=True):
+    stems = _file_stems(files)
+    for file, chosen, stem in zip(files, options, stems, strict=True):
+        _settle(file, "video", chosen.video, stem)
+    for file, chosen, name in zip(files, options, _coders(files, stems), strict=True):
         _settle(file, "annotator", chosen.annotator, name)
 
 
@@ -74,10 +74,10 @@ def _settle(file: Found, field: str, chosen: str | None, otherwise: str) -> None
         rename(file, field, {"": otherwise})
 
 
-def _coders(files: Sequence[Found], own_names: list[str]) -> list[str]:
-    """Labs keep a file for each video and coder, as in walk_ann.eaf or ann/walk.eaf.
+def _coders(files: Sequence[Found], stems: list[str]) -> list[str]:
+    """Guess each file's coder from its name, as in walk_ann.eaf or ann/walk.eaf, or else use its stem.
 
-    What is left of the names counts as coders only if there are several, and one has several videos.
+    The guesses are used only if they give several coders, of whom at least one has several videos.
     """
     guesses = {}
     for number, file in enumerate(files):
@@ -92,12 +92,12 @@ def _coders(files: Sequence[Found], own_names: list[str]) -> list[str]:
                 guesses[number] = coder, videos[0]
     coders = {coder for coder, _ in guesses.values()}
     if not 1 < len(coders) < len(guesses) == len(set(guesses.values())):
-        return own_names
-    return [guesses[number][0] if number in guesses else name for number, name in enumerate(own_names)]
+        return stems
+    return [guesses[number][0] if number in guesses else name for number, name in enumerate(stems)]
 
 
-def _own_names(files: Sequence[Found]) -> list[str]:
-    """ann/walk.eaf and ben/walk.eaf are two people's files, so namesakes keep their folders."""
+def _file_stems(files: Sequence[Found]) -> list[str]:
+    """Each file's name without its extension. Namesakes, as in ann/walk and ben/walk, keep their folders."""
     paths = [PurePath(file.name) for file in files]
     counts = Counter(folded(path.stem) for path in set(paths))
     return [
@@ -127,7 +127,7 @@ def _choose(file: Found, field: str, chosen: str) -> None:
 
 
 def unify_spellings(files: Sequence[Found], field: str, warnings: list[Notice]) -> None:
-    """Ben and ben are one person, who has one vote."""
+    """Give one spelling to names such as Ben and ben, so that one person has one vote."""
     spellings: dict[str, str] = {}
     names = {name: spellings.setdefault(name_key(name), name) for name in names_in(files, field)}
     changed = {old: new for old, new in names.items() if old != new}

@@ -8,16 +8,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from engine.formats.cameras import Camera, CameraFile, choose_camera, place
-from engine.formats.found import Found, in_order
+from engine.formats.cameras import CameraFile, CameraFiles, choose_camera, on_video_clocks
+from engine.formats.found import Found, checked_order
 from engine.formats.input_file import InputFile
-from engine.formats.options import Options
+from engine.formats.options import ReadOptions
 from engine.formats.table import Table, clean, sheets
 from engine.formats.values import parse_time, quoted, tidy, ungrouped
 from engine.marks import Mark, Viewing
 
 _VERSION = re.compile(r"#[234]\s*[\r\n]")
-# In a spreadsheet's own text, a backslash takes the meaning from the character after it.
+# In a spreadsheet's own text, a backslash escapes the character after it.
 _LINE = re.compile(r"(?:\\.|[^\\\r\n])+", re.DOTALL)
 _FIELD = re.compile(r"(?:^|,)((?:\\.|[^\\,])*)", re.DOTALL)
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
@@ -40,7 +40,7 @@ def _parts(source: InputFile) -> dict[str, InputFile]:
     return {member.name.removeprefix(f"{source.name}/"): member for member in source.members}
 
 
-def read(source: InputFile, options: Options) -> Found | None:
+def read(source: InputFile, options: ReadOptions) -> Found | None:
     found, cameras = Found(source.name), []
     if is_spreadsheet(source):
         parts = _parts(source)
@@ -57,7 +57,7 @@ def read(source: InputFile, options: Options) -> Found | None:
     return found
 
 
-def _add(found: Found, cells: Iterable[_Cell], camera: Camera) -> None:
+def _add(found: Found, cells: Iterable[_Cell], camera: CameraFiles) -> None:
     found.looked(Viewing(camera[0].video, ""))
     for cell in cells:
         onset_ms, offset_ms = (parse_time(ungrouped(text), 1) for text in (cell.onset, cell.offset))
@@ -68,8 +68,8 @@ def _add(found: Found, cells: Iterable[_Cell], camera: Camera) -> None:
             continue
         answers = {code: text for code, value in cell.codes if (text := tidy(value)) not in ("", f"<{code}>")}
         # A cell whose offset was never set has 0 there.
-        whole = in_order(Mark(onset_ms, offset_ms or onset_ms, answers=answers))
-        for video, mark in place(whole, camera, found):
+        whole = checked_order(Mark(onset_ms, offset_ms or onset_ms, answers=answers))
+        for video, mark in on_video_clocks(whole, camera, found):
             found.add(Viewing(video, "", label=tidy(cell.column)), mark)
 
 
@@ -82,24 +82,24 @@ def _find_export(source: InputFile) -> Table | None:
 
 
 def _export_columns(header: list[str]) -> dict[str, dict[str, int]]:
-    """By column, the places of its `onset`, `offset` and codes."""
-    places: defaultdict[str, dict[str, int]] = defaultdict(dict)
+    """For each Datavyu column, the positions of its `onset`, `offset` and codes in the header."""
+    positions: defaultdict[str, dict[str, int]] = defaultdict(dict)
     for at, name in enumerate(header):
         column, _, part = clean(name).rpartition(".")
-        places[column][part.lower() if part.lower() in ("onset", "offset", "ordinal") else part] = at
+        positions[column][part.lower() if part.lower() in ("onset", "offset", "ordinal") else part] = at
     return {
-        column: parts for column, parts in places.items() if column and {"onset", "offset"} <= parts.keys()
+        column: parts for column, parts in positions.items() if column and {"onset", "offset"} <= parts.keys()
     }
 
 
 def _exported_cells(table: Table) -> Iterator[_Cell]:
-    """An export by frames repeats a cell for each frame, and a nested one for each cell inside it."""
+    """Yield each cell once, although an export by frames or by nesting repeats it on many rows."""
     columns = _export_columns(table.header)
     known = set()
     with table.reading() as rows:
         for cells in rows:
-            for column, places in columns.items():
-                values = {part: clean(cells[at]) for part, at in places.items()}
+            for column, positions in columns.items():
+                values = {part: clean(cells[at]) for part, at in positions.items()}
                 ordinal, onset, offset = (values.pop(part, "") for part in ("ordinal", "onset", "offset"))
                 cell = _Cell(column, onset, offset, tuple(values.items()))
                 is_there = parse_time(onset, 1) is not None or parse_time(offset, 1) is not None
@@ -137,7 +137,7 @@ def _saved_cells(text: str) -> Iterator[_Cell]:
             raise ValueError(f"{quoted(line)} is neither a column nor a cell. Save it again in Datavyu.")
 
 
-def _cameras(parts: dict[str, InputFile]) -> Iterator[Camera]:
+def _cameras(parts: dict[str, InputFile]) -> Iterator[CameraFiles]:
     """The project lists its videos in YAML. A video's offset is there, or in a part of its own."""
     for entry in re.split(r"^- !vs\b", parts["project"].text, flags=re.MULTILINE)[1:]:
         settings = _settings(entry, ":")

@@ -12,11 +12,11 @@ from engine.scheme import LabelSpec
 
 @dataclass
 class Found:
-    """`marks` is keyed by viewings without marks, whose video or annotator is "" if the file names none.
+    """The contents of one label file.
 
-    `subsets` has the part of a data set that each video is in.
-    `tiers` gives the ELAN tier and value that a label was made of. With `others_unseen`, a look
-    that has no entry for a label did not look for it.
+    `marks` is keyed by empty viewings, whose video or annotator is "" if the file names none. `subsets` says
+    which part of a data set each video is in. `tiers` gives the ELAN tier and value behind each label. With
+    `others_unseen`, a person who has no entry for a label did not look for it.
     """
 
     name: str
@@ -32,13 +32,13 @@ class Found:
         self.marks.setdefault(viewing, [])
 
     def add(self, viewing: Viewing, mark: Mark) -> None:
-        self.marks[viewing].append(in_order(mark))
+        self.marks[viewing].append(checked_order(mark))
 
     def warn(self, finding: str, remedy: str = "") -> None:
         self.warnings[Notice(f"{self.name}: {finding}", remedy, self.name)] = None
 
 
-def in_order(mark: Mark) -> Mark:
+def checked_order(mark: Mark) -> Mark:
     if mark.end_ms < mark.start_ms:
         raise ValueError(
             f"an interval ends at {mark.end_ms / 1000} s, before its start at {mark.start_ms / 1000} s. "

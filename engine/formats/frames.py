@@ -9,7 +9,7 @@ import numpy as np
 from engine.errors import InputError
 from engine.formats.bundle import Bundle
 from engine.formats.notices import FileError, Notice
-from engine.formats.table import table_bytes
+from engine.formats.safe_csv import table_bytes
 from engine.intervals import frame_to_ms, ms_to_frame
 from engine.marks import Role, Viewing, last_times_ms
 
@@ -49,7 +49,7 @@ def write(bundle: Bundle) -> bytes:
 
 
 def _states(viewings: list[Viewing], labels: Sequence[str], count: int, fps: float) -> np.ndarray:
-    """By label and frame. A frame belongs to an interval that covers its middle."""
+    """The state of each label in each frame. A frame is marked if an interval covers its middle."""
     states = np.full((len(labels), count), UNSEEN, np.int8)
     rows = dict(zip(labels, states, strict=True))
     for viewing in viewings:

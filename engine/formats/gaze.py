@@ -12,7 +12,7 @@ from engine.formats.input_file import InputFile
 from engine.formats.notices import Notice
 from engine.formats.table import (
     Table,
-    beginning,
+    describe_beginning,
     find_table,
     header_key,
     refuse_header_past_limits,
@@ -83,7 +83,7 @@ class Gaze:
 
 
 class _Samples(NamedTuple):
-    """`when` is in the file's own unit. So are the `first` row's time and the usual `step`."""
+    """A file's usable samples. `when`, the `first` row's time and the usual `step` are in its own unit."""
 
     when: NDArray[np.float64]
     points: NDArray[np.float64]
@@ -141,21 +141,25 @@ def _find(source: InputFile) -> tuple[dict[str, list[str]], Table]:
             return headers, table
     refuse_header_past_limits(source, PLAIN, list(PLAIN))
     raise source.error(
-        f"{beginning(source)}. It needs a header row with 'frame', 'x' and 'y', "
+        f"{describe_beginning(source)}. It needs a header row with 'frame', 'x' and 'y', "
         "or to be the gaze export of Pupil Core, Pupil Neon, Tobii Pro Lab or Ego4D."
     )
 
 
 def _samples(table: Table, counts_frames: bool, is_whole: bool) -> _Samples:
-    places = [table.place(column) for column in ("when", "x", "y", "confidence", "blink", "width", "height")]
+    positions = [
+        table.position(column) for column in ("when", "x", "y", "confidence", "blink", "width", "height")
+    ]
     first, usable, recordings, size = np.inf, [], dict[str, None](), None
     count = 0
     with table.reading() as rows:
         for cells in rows:
             count += 1
             if is_whole:
-                cells[places[0]] = ungrouped(cells[places[0]])
-            when, x, y, confidence, blink, width, height = (_number(cells[place]) for place in places)
+                cells[positions[0]] = ungrouped(cells[positions[0]])
+            when, x, y, confidence, blink, width, height = (
+                _number(cells[position]) for position in positions
+            )
             if when is None or (counts_frames and (when % 1 or not 0 <= when < MAX_FRAME)):
                 problem = "the frame is not a whole number from 0" if counts_frames else "it has no timestamp"
                 raise ValueError(f"{problem}. Correct it, or delete the row.")
@@ -180,13 +184,13 @@ def _number(cell: str) -> float | None:
 
 
 def _frames_at(times_ms: NDArray[np.float64], video: ViewedVideo) -> NDArray[np.float64]:
-    """Exports round their times, so one that is under a millisecond early belongs to the next frame."""
+    """The frame at each time. Exports round times, so one under a millisecond early counts as on time."""
     return video.edges_ms.searchsorted(times_ms + 1).astype(float) - 1
 
 
 def _tobii_unit_ms(table: Table, samples: _Samples) -> float:
     """Pro Lab exports milliseconds or microseconds, and names the unit only if asked to."""
-    header = table.header[table.place("when")]
+    header = table.header[table.position("when")]
     if stated_unit(header) == "ms":
         return 1
     return 0.001 if header_key(header) != "recording timestamp" or samples.step >= LEAST_STEP_US else 1

@@ -1,10 +1,9 @@
-"""A file's bytes, and the limits on what they may unfold into."""
+"""A file's bytes, with limits on how large they may become when unpacked or parsed."""
 
 from __future__ import annotations
 
 import io
 import json
-import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -16,7 +15,6 @@ from typing import Any, TextIO
 
 from charset_normalizer import from_bytes
 
-from engine.files import written_whole
 from engine.formats.notices import FileError, Notice
 
 MB = 1_000_000
@@ -33,7 +31,7 @@ HEAD_CHARACTERS = 200_000
 class InputFile:
     """A file from a disk, an upload or an archive. `name` is what messages call it.
 
-    `durations_ms` has what its maker knows about its videos, and the file cannot say.
+    `durations_ms` carries video lengths that the format has no room for, such as a DataFrame's.
     """
 
     name: str
@@ -52,8 +50,8 @@ class InputFile:
         return source
 
     def error(self, problem: str, row: int | None = None, remedy: str = "") -> FileError:
-        place = f"{self.name}, row {row}" if row else self.name
-        return FileError(Notice(f"{place}: {problem}", remedy, self.name))
+        where = f"{self.name}, row {row}" if row else self.name
+        return FileError(Notice(f"{where}: {problem}", remedy, self.name))
 
     def warn(self, finding: str, remedy: str = "") -> None:
         if (notice := Notice(f"{self.name}: {finding}", remedy, self.name)) not in self.warnings:
@@ -94,7 +92,7 @@ class InputFile:
     def limit_tree(self, openers: str) -> None:
         """Refuse a JSON or XML document that is too large for memory.
 
-        Each of its `openers` costs 100 bytes or more.
+        Each character in `openers` begins a node, which takes 100 bytes or more once parsed.
         """
         self.limit_size(MAX_TREE_BYTES)
         if sum(map(self.text.count, openers)) > MAX_TREE_NODES:
@@ -114,12 +112,12 @@ class InputFile:
 
     @cached_property
     def member_names(self) -> list[str]:
-        """Those of the files in this zip archive, less the hidden ones that macOS adds."""
+        """The names of the files in this zip archive, without the hidden ones that macOS adds."""
         with self._archive() as archive:
             return [entry.filename for entry in _visible(archive)]
 
     def each_member(self) -> Iterator[InputFile]:
-        """Unpacks them one at a time."""
+        """Unpack the archive's files one at a time."""
         with self._archive() as archive:
             for entry in _visible(archive):
                 # Read only the stated size, so that an entry which lies about it cannot fill the memory.
@@ -134,7 +132,7 @@ class InputFile:
 
     @cached_property
     def workbook_sheets(self) -> list[list[list[str]]]:
-        """Read once, however many readers look for their table in them."""
+        """The cells of each sheet. They are cached, as several readers look for their table in them."""
         from engine.formats.workbook import read_sheets
 
         return read_sheets(self)
@@ -178,14 +176,3 @@ def _visible(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
         for member in archive.infolist()
         if not member.is_dir() and not PurePath(member.filename).name.startswith(".")
     ]
-
-
-def deliver(data: bytes, destination: Path | None) -> None:
-    """Write a whole file, or with no destination, to standard output."""
-    if destination is None:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
-        return
-    with written_whole(destination) as aside:
-        aside.write_bytes(data)

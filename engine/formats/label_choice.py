@@ -19,7 +19,7 @@ TEXT_QUESTION = "text"
 
 
 def labels_in(files: Sequence[Found]) -> list[str]:
-    """In the order of their first appearance. Marks without a label count as the label ""."""
+    """The files' labels, in order of first appearance. Marks without a label count as the label ""."""
     keys = (viewing for file in files for viewing, marks in file.marks.items() if marks or viewing.label)
     return list(dict.fromkeys(viewing.label for viewing in keys))
 
@@ -43,7 +43,10 @@ def take_labels_from(column: str, files: Sequence[Found]) -> None:
 
 
 def _relabel(file: Found, column: str) -> bool:
-    """Whether any mark has the column. Datavyu's `look.target` is the code `target` of the label `look`."""
+    """Relabel marks by their answers in `column`, and return whether any had one.
+
+    In Datavyu's files, the column `look.target` means the code `target` of the label `look`.
+    """
     marks_by_key: defaultdict[Viewing, list[Mark]] = defaultdict(list)
     has_column = False
     for key, marks in file.marks.items():
@@ -68,7 +71,7 @@ def _relabel(file: Found, column: str) -> bool:
 
 
 def qualify_lone_tiers(files: Sequence[Found]) -> None:
-    """A tier's values are called `tier: value` in all files, if they are in one that has further tiers."""
+    """If any file calls a tier's labels `tier: value`, rename them so in all files."""
     qualified = {tier for file in files for label, (tier, value) in file.tiers.items() if label != value}
     for file in files:
         lone = (
@@ -132,7 +135,7 @@ def _answering(marks: list[Mark], text: str) -> list[Mark]:
 
 
 def _name_the_label(file: Found, chosen: Sequence[str], is_known_label: bool) -> None:
-    """A file that labels nothing fits any one label, unless a column that was not read holds its labels."""
+    """Give an unlabelled file the one chosen label. Refuse if another column seems to hold its labels."""
     marks = [mark for marks in file.marks.values() for mark in marks]
     if not marks:
         return
@@ -149,7 +152,7 @@ def _name_the_label(file: Found, chosen: Sequence[str], is_known_label: bool) ->
 
 
 def _labels_meant(file: Found, chosen: str) -> set[str]:
-    """An ELAN label is also picked by its tier, or by its value."""
+    """The file's labels that `chosen` names. An ELAN label is also named by its tier or its value."""
     key = name_key(chosen)
     return {
         label
@@ -209,7 +212,7 @@ def viewings_of(
 
 
 def _with_marks(key: Viewing, marks: list[Mark]) -> Viewing:
-    """In files, and so while they are read, a point is a mark that ends where it starts."""
+    """Fill the viewing with its marks, turning those that end where they start into points."""
     if not marks:
         return key
     marks = sorted(marks, key=itemgetter(0, 1))

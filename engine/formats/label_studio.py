@@ -14,7 +14,7 @@ from engine.formats.found import Found
 from engine.formats.input_file import InputFile
 from engine.formats.names import bare_name
 from engine.formats.notices import FileError, Notice
-from engine.formats.options import Options
+from engine.formats.options import ReadOptions
 from engine.formats.table import words_of
 from engine.formats.values import quoted, tidy, to_ms
 from engine.marks import Mark, Viewing
@@ -31,7 +31,7 @@ _FRAME_RATE = re.compile(r"""framerate\s*=\s*["']([^"']*)""", re.IGNORECASE)
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 
 
-def read(source: InputFile, options: Options) -> Found | None:
+def read(source: InputFile, options: ReadOptions) -> Found | None:
     tasks = _tasks(source.json)
     if not tasks:
         return None
@@ -116,7 +116,7 @@ def _fps_of_boxes(task: Json) -> float | None:
     return round(frame / time_s) if abs(frame / round(frame / time_s) - time_s) < 0.001 else frame / time_s
 
 
-def _fps(task: Json, options: Options, found: Found) -> float:
+def _fps(task: Json, options: ReadOptions, found: Found) -> float:
     if stated := _stated_fps(task):
         if options.fps and options.fps != stated:
             found.warn(
@@ -162,7 +162,7 @@ def _annotator(annotation: Json) -> str:
     return "" if person is None else tidy(str(person))
 
 
-def _add(found: Found, person: Viewing, results: list[Json], task: Json, options: Options) -> None:
+def _add(found: Found, person: Viewing, results: list[Json], task: Json, options: ReadOptions) -> None:
     answers = _answers(results)
     fps = _fps(task, options, found) if any("ranges" in region.get("value", {}) for region in results) else 0
     found.looked(person)

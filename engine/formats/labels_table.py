@@ -6,11 +6,12 @@ from operator import itemgetter
 from pathlib import PurePath
 from statistics import median
 
-from engine.formats.bundle import Bundle, entries
-from engine.formats.found import Found, in_order, parse_role, seen_stretch
+from engine.formats.bundle import Bundle, marks_and_points
+from engine.formats.found import Found, checked_order, parse_role, seen_stretch
 from engine.formats.input_file import InputFile
-from engine.formats.options import Options
-from engine.formats.table import Table, clean, find_table, header_key, table_bytes, unguard
+from engine.formats.options import ReadOptions
+from engine.formats.safe_csv import table_bytes, unguard
+from engine.formats.table import Table, clean, find_table, header_key
 from engine.formats.values import folded, parse_number, seconds
 from engine.formats.videos import VIDEO_HEADERS
 from engine.intervals import Interval
@@ -51,7 +52,7 @@ _RESERVED = {key for keys in HEADERS.values() for key in keys}
 _QUESTION_PREFIX = "answer:"
 
 
-def read(source: InputFile, options: Options) -> Found | None:
+def read(source: InputFile, options: ReadOptions) -> Found | None:
     table = find_table(source, HEADERS, ["start", "end"]) or find_table(source, HEADERS, ["start", "length"])
     if table is None:
         return None
@@ -61,7 +62,7 @@ def read(source: InputFile, options: Options) -> Found | None:
     table.asks_for_unit = table.unit("start") is None
     found = Found(source.name)
     read_mark = mark_reader(table, questions(table))
-    viewing_cells = itemgetter(*map(table.place, _VIEWING_COLUMNS))
+    viewing_cells = itemgetter(*map(table.position, _VIEWING_COLUMNS))
     marks_by_cells: dict[tuple[str, ...], list[Mark]] = {}
     read_viewing = _viewing_reader(table)
     with table.reading() as rows:
@@ -71,7 +72,7 @@ def read(source: InputFile, options: Options) -> Found | None:
                 marks = marks_by_cells[key] = found.marks[read_viewing(*key)]
                 found.others_unseen |= folded(table.text(cells, "other_labels")) == UNSEEN
             if mark := read_mark(cells):
-                marks.append(in_order(mark))
+                marks.append(checked_order(mark))
     if table.unit("start") == "frames":
         found.warn("its frames are taken to count from 0, and a mark to end where its end frame begins.")
     elif table.unit("start") is None:
@@ -79,7 +80,7 @@ def read(source: InputFile, options: Options) -> Found | None:
     return found
 
 
-def _doubt_seconds(table: Table, found: Found, options: Options) -> None:
+def _doubt_seconds(table: Table, found: Found, options: ReadOptions) -> None:
     """Warn or refuse if the times look like milliseconds or frames, and the header names no unit."""
     marks = [mark for marks in found.marks.values() for mark in marks]
     latest_s = max(map(itemgetter(1), marks), default=0) // 1000
@@ -94,7 +95,7 @@ def _doubt_seconds(table: Table, found: Found, options: Options) -> None:
     if overshoot < FAR_PAST_THE_END and (all(ratios) or typical_s < DOUBTFUL_S):
         return
     with table.reading() as rows:
-        if any(sign in cells[table.place("start")] for cells in rows for sign in ".:"):
+        if any(sign in cells[table.position("start")] for cells in rows for sign in ".:"):
             return
     finding = f"its times are whole numbers up to {latest_s:,}, which may be seconds, milliseconds or frames."
     if overshoot >= FAR_PAST_THE_END or latest_s >= IMPLAUSIBLE_S:
@@ -103,16 +104,16 @@ def _doubt_seconds(table: Table, found: Found, options: Options) -> None:
 
 
 def questions(table: Table) -> dict[str, int]:
-    return {name.removeprefix(_QUESTION_PREFIX): place for name, place in table.other_columns().items()}
+    return {name.removeprefix(_QUESTION_PREFIX): position for name, position in table.other_columns().items()}
 
 
 def mark_reader(table: Table, questions: Mapping[str, int]) -> Callable[[list[str]], Mark | None]:
     """A function from a row to its mark. It runs millions of times, so all look-ups are made here."""
     by_length = "end" not in table.columns
     last = "length" if by_length else "end"
-    start_at, end_at, score_at = table.place("start"), table.place(last), table.place("score")
+    start_at, end_at, score_at = table.position("start"), table.position(last), table.position("score")
     parse_start, parse_end = table.clock("start"), table.clock(last)
-    answer_cells = itemgetter(*questions.values(), -1, -1)  # with two places, it always gives a tuple
+    answer_cells = itemgetter(*questions.values(), -1, -1)  # two extra items make it always return a tuple
 
     @lru_cache(maxsize=65_536)
     def answers(texts: tuple[str, ...]) -> Mapping[str, str]:
@@ -142,7 +143,7 @@ def _viewing_reader(table: Table) -> Callable[..., Viewing]:
 
     @cache
     def name(column: str, cell: str) -> str:
-        """A gap in a column of names is a slip, not another person."""
+        """The cell's name. A column must be filled in every row or in none, as a gap is a mistake."""
         if named.setdefault(column, bool(text := clean(cell))) != bool(text):
             raise ValueError(f"some rows name the {column} and some do not. Fill it in, or delete the row.")
         return text
@@ -163,7 +164,7 @@ def write(bundle: Bundle) -> bytes:
 def as_table(bundle: Bundle) -> tuple[list[str], Iterator[list[object]]]:
     """The header and the rows. Optional columns appear only if they hold something."""
     viewings = bundle.viewings
-    marks = [mark for viewing in viewings for mark in entries(viewing)]
+    marks = [mark for viewing in viewings for mark in marks_and_points(viewing)]
     answered = dict.fromkeys(question for mark in marks for question in mark.answers)
     asked = [question for question in dict.fromkeys([*bundle.questions, *answered]) if question in answered]
     any_seen = any(viewing.seen for viewing in viewings)
@@ -176,15 +177,15 @@ def as_table(bundle: Bundle) -> tuple[list[str], Iterator[list[object]]]:
         "role": any(viewing.role != Role.CROWD for viewing in viewings),
         "other_labels": bundle.others_unseen,
     }
-    pick = itemgetter(*(place for place, wanted in enumerate(used.values()) if wanted))
+    pick = itemgetter(*(position for position, wanted in enumerate(used.values()) if wanted))
 
     def rows() -> Iterator[list[object]]:
         for viewing in viewings:
             who = viewing.video, viewing.annotator
             context = *map(seconds, viewing.seen or (None, None)), viewing.role.value, UNSEEN
-            if not entries(viewing):
+            if not marks_and_points(viewing):
                 yield [*pick((*who, None, None, viewing.label, None, *context)), *[None] * len(asked)]
-            for start_ms, end_ms, score, answers in entries(viewing):
+            for start_ms, end_ms, score, answers in marks_and_points(viewing):
                 cells = (*who, start_ms / 1000, end_ms / 1000, viewing.label, score, *context)
                 yield [*pick(cells), *map(answers.get, asked)]
 

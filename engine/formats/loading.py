@@ -9,7 +9,7 @@ from typing import Any
 from engine.errors import InputError
 from engine.formats.names import KnownVideos
 from engine.formats.notices import Notice
-from engine.formats.options import Options
+from engine.formats.options import ReadOptions
 from engine.formats.reading import File, collector_paused, read_sets
 from engine.formats.values import listed, name_key, quoted
 from engine.intervals import Interval
@@ -54,7 +54,7 @@ class LoadedLabels:
         return {video: ms for video, ms in self.durations_ms.items() if video not in guessed}
 
     def warn_of_guesses(self) -> None:
-        """For callers whose figures depend on how much time was left unmarked."""
+        """Warn of guessed durations. Call this if a figure depends on how much time was left unmarked."""
         open_ended = {viewing.video for viewings in self.labels for viewing in viewings if not viewing.seen}
         if names := [name for name in self.guessed if name in open_ended]:
             finding = (
@@ -71,10 +71,10 @@ def log_warnings(warnings: Iterable[Notice]) -> None:
 
 @collector_paused()
 def read_labels(paths: File | Iterable[File], **options: Any) -> list[Viewing]:
-    """Reads files of any format with `Options`, keeps their times as written, and logs any warnings."""
-    reading = read_sets([[paths] if isinstance(paths, File) else list(paths)], Options(**options))
-    log_warnings(reading.warnings)
-    return reading.viewings()
+    """Reads files of any format with `ReadOptions`, keeps their times as written, and logs any warnings."""
+    file_sets = read_sets([[paths] if isinstance(paths, File) else list(paths)], ReadOptions(**options))
+    log_warnings(file_sets.warnings)
+    return file_sets.viewings()
 
 
 @collector_paused()
@@ -88,25 +88,25 @@ def load_labels(
     """Reads sets of files, such as predictions and truth, and cuts each mark to the time that was seen.
 
     A duration comes from `videos`, else from the video's file, else from the labels.
-    `subset` keeps the videos of that part of a data set. For `only_marked`, see `Reading.viewings`.
+    `subset` keeps the videos of that part of a data set. For `only_marked`, see `FileSets.viewings`.
     """
     table = {info.name: info for info in videos}
-    reading = read_sets(sets, Options(videos=known_videos(videos), **options))
+    file_sets = read_sets(sets, ReadOptions(videos=known_videos(videos), **options))
     labels, warnings = (
-        [reading.viewings(number, only_marked) for number in range(len(sets))],
-        list(reading.warnings),
+        [file_sets.viewings(number, only_marked) for number in range(len(sets))],
+        list(file_sets.warnings),
     )
     last_ms = last_times_ms(viewing for viewings in labels for viewing in viewings)
     if table and (unlisted := [name for name in last_ms if name not in table]):
         warnings.append(Notice(f"The table of videos does not list {listed(unlisted, most=3)}."))
     table |= {name: VideoInfo(name) for name in last_ms if name not in table}
-    for file in reading.files:
+    for file in file_sets.files:
         for name in file.subsets.keys() & table.keys():
             table[name] = replace(table[name], columns={"subset": file.subsets[name], **table[name].columns})
     if subset:
         table = _within_subset(table, subset)
         labels = [[viewing for viewing in viewings if viewing.video in table] for viewings in labels]
-    stated_ms = reading.durations_ms
+    stated_ms = file_sets.durations_ms
     known_ms = {name: _duration_ms(info) or stated_ms.get(name) for name, info in table.items()}
     durations_ms = {name: known_ms[name] or last_ms.get(name, 0) for name in table}
     return LoadedLabels(
@@ -114,8 +114,8 @@ def load_labels(
         videos={name: replace(info, duration_ms=durations_ms[name]) for name, info in table.items()},
         durations_ms=durations_ms,
         guessed=[name for name in last_ms if name in table and not known_ms[name]],
-        label_names=reading.label_names,
-        definitions=reading.definitions,
+        label_names=file_sets.label_names,
+        definitions=file_sets.definitions,
         warnings=warnings,
     )
 
@@ -172,7 +172,7 @@ def cut_to_seen(
         start_ms, end_ms = viewing.seen or (0, duration_ms)
         if start_ms < duration_ms:
             stretch = Interval(start_ms, min(end_ms, duration_ms))
-            inside = replace(viewing, points=tuple(_drawn_in(point, stretch) for point in viewing.points))
+            inside = replace(viewing, points=tuple(_moved_inside(point, stretch) for point in viewing.points))
             kept.append(replace(inside.within(stretch), seen=viewing.seen and stretch))
     if overshot and warnings is not None:
         names = listed(dict.fromkeys(overshot), most=3)
@@ -181,7 +181,7 @@ def cut_to_seen(
     return kept
 
 
-def _drawn_in(point: Point, stretch: Interval) -> Point:
+def _moved_inside(point: Point, stretch: Interval) -> Point:
     """Keep a point just past the end, such as "trial ends", by moving it inside the stretch."""
     is_just_past = 0 <= point.time_ms - stretch.end_ms < END_TOLERANCE_MS
     return point._replace(time_ms=stretch.end_ms - 1) if is_just_past else point

@@ -49,7 +49,7 @@ class _Name(NamedTuple):
         return self.text == other.text, self.shared_folders(other), self.is_nested_with(other), same_extension
 
     def may_share_folder(self, other: _Name) -> bool:
-        """Two coders keep one video in different places, but p1/world.mp4 and p2/world.mp4 are two."""
+        """Absolute paths may differ between computers, but p1/world.mp4 and p2/world.mp4 are two videos."""
         side_by_side = self.folders[1:] == other.folders[1:]
         return self.is_nested_with(other) or ((self.is_absolute or other.is_absolute) and not side_by_side)
 
@@ -64,7 +64,7 @@ def bare_name(video: str) -> str:
 
 
 def without_video(name: str, video: str) -> str:
-    """What else a name says: walk_ann and ann/shop, about walk.mp4 and shop.mp4, both leave ann."""
+    """The name with the video's name removed. For walk.mp4, both walk_ann and ann/walk give ann."""
     stem = re.escape(bare_name(video))
     return re.sub(rf"^{stem}[\s_-]+|[\s_/-]+{stem}$", "", name, flags=re.IGNORECASE)
 
@@ -136,7 +136,7 @@ def _match_known(names: list[_Name], candidates: list[_Name]) -> dict[str, str]:
 
 
 def _unify(names: list[_Name], shorten: bool, warnings: list[Notice]) -> dict[str, str]:
-    """Gathers spellings under the fullest one."""
+    """Map all spellings of one video's name to the fullest one."""
     videos: list[_Name] = []
     unified = {}
     for name in sorted(names, key=lambda name: (-len(name.folders), not name.extension)):

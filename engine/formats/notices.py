@@ -1,4 +1,4 @@
-"""What reading has to tell its user. Commands, functions and pages each name an option in their own way."""
+"""Warnings and errors about files. Commands, functions and pages each name an option in their own way."""
 
 from collections.abc import Callable
 from contextvars import ContextVar

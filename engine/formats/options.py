@@ -8,7 +8,7 @@ from engine.formats.names import KnownVideos
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     """`label` is one name or several; with none, every label is read. `time_unit` is s, ms or frames."""
 
     label: str | Sequence[str] | None = None

@@ -13,7 +13,7 @@ from engine.formats.found import Found
 from engine.formats.input_file import MAX_UNPACKED_BYTES, MB, InputFile
 from engine.formats.names import match_names
 from engine.formats.notices import Notice
-from engine.formats.options import Options
+from engine.formats.options import ReadOptions
 from engine.formats.registry import read_file
 from engine.formats.values import listed, name_key, tidy
 from engine.marks import Viewing
@@ -46,7 +46,7 @@ def collector_paused() -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class Reading:
+class FileSets:
     """What each set's files hold. `chosen` has the labels that the user picked, if any."""
 
     sets: list[list[Found]]
@@ -72,10 +72,11 @@ class Reading:
         return list({name: spec for file in self.files for name, spec in file.definitions.items()}.values())
 
     def viewings(self, number: int = 0, only_marked: bool = False) -> list[Viewing]:
-        """One set's, in which each look has a viewing for every label that it saw.
+        """The viewings of one set, with an empty one for each label that was looked for and not found.
 
-        A data set has hundreds of labels, and one or two in a video. With `only_marked`, a video gets
-        no viewings for those that nobody in any set marked there, unless they would weigh its voters.
+        A public data set may have hundreds of labels but only one or two in each video. `only_marked` leaves
+        out the empty viewings of labels that nobody marked in that video. It is ignored if any video has
+        several annotators, because those viewings then affect their weights.
         """
         files = self.sets[number]
         people = {(key.video, key.annotator) for file in files for key in file.marks} if only_marked else ()
@@ -91,7 +92,7 @@ class Reading:
 
 
 @collector_paused()
-def read_sets(sets: Sequence[Sequence[File]], options: Options, keep_spellings: bool = False) -> Reading:
+def read_sets(sets: Sequence[Sequence[File]], options: ReadOptions, keep_spellings: bool = False) -> FileSets:
     found: list[list[Found]] = []
     warnings = []
     for files in sets:
@@ -99,16 +100,16 @@ def read_sets(sets: Sequence[Sequence[File]], options: Options, keep_spellings: 
         for upload in map(InputFile.of, files):
             found[-1] += [read_file(source, options) for source in unpacked(upload)]
             warnings += upload.warnings
-    reading = settle(found, options, keep_spellings=keep_spellings)
-    return replace(reading, warnings=warnings + reading.warnings)
+    file_sets = settle(found, options, keep_spellings=keep_spellings)
+    return replace(file_sets, warnings=warnings + file_sets.warnings)
 
 
 def settle(
     sets: list[list[Found]],
-    options: Options,
-    options_by_file: Mapping[str, Options] | None = None,
+    options: ReadOptions,
+    options_by_file: Mapping[str, ReadOptions] | None = None,
     keep_spellings: bool = False,
-) -> Reading:
+) -> FileSets:
     """Makes the files' names agree with each other and with the known videos. It changes the files.
 
     Unless `keep_spellings`, labels that differ only in letter case become one.
@@ -142,7 +143,7 @@ def settle(
         if not file.marks:
             file.warn("it holds no labels.")
     notices = [notice for file in every_file for notice in file.warnings]
-    return Reading(sets, chosen, list(dict.fromkeys(notices + warnings)))
+    return FileSets(sets, chosen, list(dict.fromkeys(notices + warnings)))
 
 
 def unpacked(source: InputFile) -> Iterator[InputFile]:

@@ -13,14 +13,15 @@ from types import ModuleType
 from typing import NamedTuple
 
 from engine.errors import InputError
+from engine.files import deliver
 from engine.formats import labels_table
 from engine.formats.bundle import Bundle
 from engine.formats.found import Found
-from engine.formats.input_file import InputFile, deliver
+from engine.formats.input_file import InputFile
 from engine.formats.names import bare_name
 from engine.formats.notices import FileError, Notice
-from engine.formats.options import Options
-from engine.formats.table import beginning, refuse_header_past_limits
+from engine.formats.options import ReadOptions
+from engine.formats.table import describe_beginning, refuse_header_past_limits
 from engine.marks import Viewing
 from engine.scheme import LabelSpec
 
@@ -55,7 +56,7 @@ def _module(name: str) -> ModuleType:
 
 
 @contextmanager
-def walking(source: InputFile) -> Iterator[None]:
+def errors_named(source: InputFile) -> Iterator[None]:
     """Add the file's name to any error that is raised while it is read."""
     try:
         yield
@@ -67,10 +68,10 @@ def walking(source: InputFile) -> Iterator[None]:
         raise source.error(f"{part} is missing or of the wrong kind. Export it again.") from error
 
 
-def read_file(source: InputFile, options: Options) -> Found:
-    """Tells the format by content, as extensions say little: five of them are `.json`."""
+def read_file(source: InputFile, options: ReadOptions) -> Found:
+    """Read a file of any format. The content decides, since five formats use the extension `.json`."""
     source = replace(source, warnings=[])  # its text and warnings last for this reading only
-    with walking(source):
+    with errors_named(source):
         for name in READERS:
             if found := _module(name).read(source, options):
                 found.warnings |= dict.fromkeys(source.warnings)
@@ -78,7 +79,7 @@ def read_file(source: InputFile, options: Options) -> Found:
                 return found
     refuse_header_past_limits(source, labels_table.HEADERS, ["start", "end"])
     raise source.error(
-        f"{beginning(source)}. Give a table with the columns 'start' and 'end', "
+        f"{describe_beginning(source)}. Give a table with the columns 'start' and 'end', "
         "or a file from ELAN, BORIS, Datavyu, VIA 3, Label Studio or ActivityNet."
     )
 
@@ -131,5 +132,5 @@ def write_labels(
     durations_ms: Mapping[str, int] | None = None,
     definitions: Sequence[LabelSpec] = (),
 ) -> None:
-    """`write_bundle` for viewings in which a look lacks only the labels that it did not see."""
+    """Like `write_bundle`, for viewings in which a missing label means that it was not looked for."""
     write_bundle(Bundle.of(viewings, durations_ms, definitions), destination, to)

@@ -1,4 +1,4 @@
-"""Tables as people save them, found by their header; and CSV that a spreadsheet opens safely."""
+"""Tables as people save them, found by their header."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import islice
-from pathlib import Path
 
-from engine.formats.input_file import InputFile, deliver
+from engine.formats.input_file import InputFile
+from engine.formats.safe_csv import unguard
 from engine.formats.values import (
     Clock,
     NoFrameRateError,
@@ -40,9 +40,6 @@ _UNITS = re.compile(
 )
 _GIVE_FPS = "Give the frame rate with {fps}."
 _TOTALS = {"Total", "Totals", "Total:", "TOTAL", "total", "Sum", "SUM"}
-_FORMULA = re.compile(r"['\s]*[-=+@＝＋－＠]")
-_NUMBER = re.compile(r"-\d+(\.\d+)?")
-_VIDEO_ID = re.compile(r"-[\w.-]+")
 
 
 @lru_cache(maxsize=4096)
@@ -65,7 +62,7 @@ def stated_unit(header: str) -> str | None:
 
 @dataclass
 class Table:
-    """The rows under a header. `columns` gives the place of each wanted column that is there."""
+    """The rows under a header. `columns` gives the position of each wanted column that is there."""
 
     source: InputFile
     sheet: Sheet
@@ -78,25 +75,27 @@ class Table:
     asks_for_unit: bool = False
     _clocks: dict[str, Clock] = field(default_factory=dict)
 
-    def place(self, column: str) -> int:
-        """Where a column is. One that the table lacks is the empty cell that ends every row."""
+    def position(self, column: str) -> int:
+        """The column's index in a row. For a missing column it is -1, where every row has an empty cell."""
         return self.columns.get(column, -1)
 
     def other_columns(self) -> dict[str, int]:
-        """The places of the columns that the reader has no use for, by name."""
+        """The positions of the columns that the reader has no use for, by name."""
         used = set(self.columns.values())
         return {
-            clean(name): place for place, name in enumerate(self.header) if name.strip() and place not in used
+            clean(name): position
+            for position, name in enumerate(self.header)
+            if name.strip() and position not in used
         }
 
     def text(self, cells: list[str], column: str) -> str:
-        return clean(cells[self.place(column)])
+        return clean(cells[self.position(column)])
 
     def time_ms(self, cells: list[str], column: str) -> int | None:
-        return self.clock(column)(cells[self.place(column)])
+        return self.clock(column)(cells[self.position(column)])
 
     def unit(self, column: str) -> str | None:
-        """That of a column of times, if its header or the user says."""
+        """The unit of a column of times, if its header or the user gives one."""
         return (
             stated_unit(self.header[self.columns[column]]) or self.time_unit
             if column in self.columns
@@ -139,8 +138,8 @@ class Table:
             self._refuse_doubtful_times()
 
     def _refuse_doubtful_times(self) -> None:
-        places = [self.place(column) for column, clock in self._clocks.items() if clock.unit_ms == 1000]
-        rows = {cells[place]: self.row for cells in self._rows() for place in places}
+        positions = [self.position(column) for column, clock in self._clocks.items() if clock.unit_ms == 1000]
+        rows = {cells[position]: self.row for cells in self._rows() for position in positions}
         if text := doubtful_number(rows):
             raise self.source.error(
                 f"{quoted(text)} may mean thousands or decimals, as the times mix points and commas. "
@@ -208,12 +207,12 @@ def require_table(source: InputFile, headers: Headers, required: Collection[str]
     table = find_table(source, headers, required)
     if table is None:
         refuse_header_past_limits(source, headers, required)
-        raise source.error(f"{beginning(source)}. It needs a header row with {listed(required)}.")
+        raise source.error(f"{describe_beginning(source)}. It needs a header row with {listed(required)}.")
     return table
 
 
 def refuse_header_past_limits(source: InputFile, headers: Headers, required: Collection[str]) -> None:
-    """A header that is there, but too wide or too far down, must not be reported as missing."""
+    """Explain a header that is too wide or too far down, which would otherwise be reported as missing."""
     for _, rows in sheets(source, 25 * HEADER_SEARCH_ROWS):
         for row, cells in enumerate(rows, 1):
             if len(cells) < len(required) or not _columns(cells, headers).keys() >= set(required):
@@ -227,8 +226,8 @@ def refuse_header_past_limits(source: InputFile, headers: Headers, required: Col
             )
 
 
-def beginning(source: InputFile) -> str:
-    """What a file holds in place of the header that was looked for."""
+def describe_beginning(source: InputFile) -> str:
+    """Say how the file begins, for the message about a missing header."""
     rows = (cells for _, first_rows in sheets(source) for cells in first_rows if "".join(cells).strip())
     first = next(rows, None)
     return f"it begins with {quoted(','.join(first))}" if first else "it is empty"
@@ -265,56 +264,22 @@ def sheets(source: InputFile, count: int = HEADER_SEARCH_ROWS) -> Iterator[tuple
 
 
 def _columns(cells: list[str], headers: Headers) -> dict[str, int]:
-    places = {header_key(cell): place for place, cell in reversed(list(enumerate(cells)))}
-    found = ((column, [places[key] for key in keys if key in places]) for column, keys in headers.items())
+    positions = {header_key(cell): position for position, cell in reversed(list(enumerate(cells)))}
+    found = (
+        (column, [positions[key] for key in keys if key in positions]) for column, keys in headers.items()
+    )
     return {column: matches[0] for column, matches in found if matches}
 
 
 def _refuse_twin_columns(table: Table) -> None:
     names = [folded(cell) for cell in table.header]
-    for place in table.columns.values():
-        if names.count(names[place]) > 1:
-            problem = f"two columns are called {quoted(table.header[place])}. Rename or delete one."
+    for position in table.columns.values():
+        if names.count(names[position]) > 1:
+            problem = f"two columns are called {quoted(table.header[position])}. Rename or delete one."
             raise table.source.error(problem, table.header_row)
-
-
-def guard(text: str) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe, which `unguard` takes off."""
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
-
-
-def unguard(text: str) -> str:
-    return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
 
 
 @lru_cache(maxsize=4096)
 def clean(cell: str) -> str:
     """A name without its guarding apostrophe or odd characters."""
     return unguard(tidy(cell))
-
-
-def table_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    """CSV in UTF-8. None gives an empty cell, and text stays text in a spreadsheet."""
-    # Leave a leading hyphen in a video id unguarded. YouTube ids have them, scripts join on them, and they
-    # are harmless.
-    guards = [_guard_video if name == "video" else guard for name in header]
-    output = io.StringIO()
-    writer = csv.writer(output, lineterminator="\n")
-    writer.writerow(map(guard, header))
-    writer.writerows(
-        [
-            guarded(cell.replace("\r\n", "\n").replace("\r", "\n")) if isinstance(cell, str) else cell
-            for guarded, cell in zip(guards, row, strict=True)
-        ]
-        for row in rows
-    )
-    return output.getvalue().encode(errors="replace")
-
-
-def _guard_video(name: str) -> str:
-    return name if _VIDEO_ID.fullmatch(name) else guard(name)
-
-
-def write_table(header: Sequence[str], rows: Iterable[Sequence[object]], destination: Path | None) -> None:
-    """`table_bytes` to a file, or with no destination, to standard output."""
-    deliver(table_bytes(header, rows), destination)

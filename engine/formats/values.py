@@ -72,7 +72,7 @@ class TimeRangeError(ValueError):
 
 
 def to_ms(time: float, unit_ms: float = 1000, is_shifted: bool = False) -> int:
-    """A time that `is_shifted` has an offset still to be taken off, so it may be negative or a date."""
+    """Convert a time. If it `is_shifted`, an offset is yet to be removed, so it may be negative or a date."""
     time_ms = time * unit_ms
     if 0 <= time_ms <= MAX_TIME_MS:
         return int(time_ms + 0.500001)  # a half rounds up even where binary fractions leave it just short
@@ -110,7 +110,7 @@ def json_seconds(value: object) -> float:
 
 
 def ungrouped(text: str) -> str:
-    """For a number that is known to be whole, in which 1,500 and 1.500 can only mean thousands."""
+    """Remove the thousands separator from a number that is known to be whole, as in 1,500 or 1.500."""
     return re.sub("[.,]", "", text) if _THOUSANDS_OR_DECIMALS.fullmatch(text.strip()) else text
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from engine.formats.found import Found
 from engine.formats.input_file import InputFile
-from engine.formats.options import Options
+from engine.formats.options import ReadOptions
 from engine.formats.table import Table, find_table
 from engine.formats.values import json_seconds, tidy, to_ms
 from engine.marks import Mark, Viewing
@@ -25,7 +25,7 @@ _COMMENT = re.compile(r"(?<![^\r\n])# (?!CSV_HEADER)[^\r\n]*")
 _ATTRIBUTES_LINE = re.compile(r"(?<![^\r\n])# ATTRIBUTES? = (\{[^\r\n]*\})")
 
 
-def read(source: InputFile, options: Options) -> Found | None:
+def read(source: InputFile, options: ReadOptions) -> Found | None:
     project = source.json
     if isinstance(project, dict) and {"metadata", "file"} <= project.keys():
         return _read_project(Found(source.name), project)
@@ -64,7 +64,7 @@ def _json_cell(table: Table, cells: list[str], column: str) -> Any:
     try:
         return json.loads(table.text(cells, column), strict=False)
     except ValueError:
-        name = table.header[table.place(column)].strip()
+        name = table.header[table.position(column)].strip()
         raise ValueError(
             f"its {name} is not as VIA writes it. Export it again, or give the project."
         ) from None
@@ -90,7 +90,7 @@ def _add(
 
 
 def _id_order(key: str) -> float:
-    """VIA numbers its attributes as they are made. A program that saves the file again may reorder them."""
+    """Sorts attributes as they were made. Another program that saved the file may have reordered them."""
     return int(key) if key.isdecimal() else math.inf
 
 

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from engine.formats.input_file import InputFile, deliver
+from engine.files import deliver
+from engine.formats.input_file import InputFile
 from engine.formats.names import bare_name
-from engine.formats.table import clean, require_table, table_bytes
+from engine.formats.safe_csv import table_bytes
+from engine.formats.table import clean, require_table
 from engine.formats.values import folded, listed, name_key, quoted, seconds
 from engine.marks import VideoInfo
 
@@ -47,7 +49,7 @@ def read_videos(path: InputFile | Path | str, folder: Path | None = None) -> lis
             if duration_ms == 0:
                 raise ValueError("the duration is 0. Correct it, or leave it empty.")
             recorder, scenario = group(cells, "recorder"), group(cells, "scenario")
-            columns = {column: clean(cells[place]) for column, place in further.items()}
+            columns = {column: clean(cells[position]) for column, position in further.items()}
             video = VideoInfo(name, find_file(name), duration_ms, recorder, scenario, columns)
             if videos.setdefault(name, video) != video:
                 raise ValueError(f"{quoted(name)} is listed twice, with different details. Keep one row.")

@@ -2,7 +2,7 @@
 
 import html
 
-from engine.formats.bundle import Bundle, entries
+from engine.formats.bundle import Bundle, marks_and_points
 from engine.marks import Mark, Viewing
 
 POINT_SHOWN_MS = 1000
@@ -10,7 +10,7 @@ POINT_SHOWN_MS = 1000
 
 def write(bundle: Bundle) -> bytes:
     viewings = bundle.viewings
-    marks = [(mark, viewing) for viewing in viewings for mark in entries(viewing)]
+    marks = [(mark, viewing) for viewing in viewings for mark in marks_and_points(viewing)]
     cues = [
         f"{_clock(mark.start_ms)} --> {_clock(_shown_until_ms(mark))}\n{_caption(viewing, mark)}\n"
         for mark, viewing in sorted(marks, key=lambda pair: pair[0].interval)

@@ -62,7 +62,7 @@ def _cells(sheet: CalamineSheet) -> list[list[str]]:
 
 
 def _cells_spanned(part: InputFile) -> int:
-    """Calamine fills the whole rectangle, so one far-off cell in a tiny file could take all memory."""
+    """The area of a sheet. Calamine fills all of it, so one far-off cell could take all memory."""
     columns, height = set(), 0
     for address in _ADDRESS.finditer(part.data):
         columns.add(address[1].upper())
@@ -77,7 +77,7 @@ def _cells_spanned(part: InputFile) -> int:
 
 
 def _text_copied(parts: list[InputFile]) -> int:
-    """At most how many bytes the cells hold: any may be a copy of the longest shared text."""
+    """An upper bound on the bytes in all cells, as each may be a copy of the longest shared text."""
     shared = (part.data for part in parts if part.name.lower().endswith("sharedstrings.xml"))
     longest = max((len(text) for data in shared for text in _SHARED_END.split(data)), default=0)
     return longest * sum(len(_CELL.findall(part.data)) for part in parts)

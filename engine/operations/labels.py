@@ -15,13 +15,13 @@ from engine.formats import LoadedLabels
 from engine.formats.bundle import Bundle
 from engine.formats.loading import known_videos, log_warnings
 from engine.formats.notices import FileError, Notice
-from engine.formats.options import Options
+from engine.formats.options import ReadOptions
 from engine.formats.reading import File, collector_paused, read_sets
 from engine.marks import Viewing
 from engine.operations.inputs import Videos, load, name_of, rule_for, video_rows
 
 if TYPE_CHECKING:
-    from engine.summaries import Table
+    from engine.summaries import HeaderAndRows
 
 Figures = dict[str, Any]
 
@@ -29,7 +29,7 @@ Figures = dict[str, Any]
 def as_written(labels: Sequence[File], videos: Videos, **reading: Any) -> Bundle:
     """The marks with their own times and spellings, ready to be written in any format."""
     table = video_rows(videos)
-    options = Options(videos=known_videos(table), **reading)
+    options = ReadOptions(videos=known_videos(table), **reading)
     read = read_sets([labels], options, keep_spellings=True)
     log_warnings(read.warnings)
     durations_ms = read.durations_ms | {video.name: video.duration_ms for video in table if video.duration_ms}
@@ -110,7 +110,7 @@ def summary(
     transitions: bool,
     exclusive: Sequence[str],
     **reading: Any,
-) -> Table:
+) -> HeaderAndRows:
     from engine import summaries
     from engine.labels.groups import one_at_a_time
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
 
-from engine.formats.bundle import entries
+from engine.formats.bundle import marks_and_points
 from engine.formats.notices import FileError, Notice
 from engine.intervals import Interval, Intervals
 from engine.marks import Role, Viewing
@@ -88,7 +88,7 @@ def _lane(viewings: Sequence[Viewing], window: Interval, colour: str) -> Iterato
     marks = [
         mark.interval
         for viewing in viewings
-        for mark in entries(viewing)
+        for mark in marks_and_points(viewing)
         if mark.interval.overlap_ms(window) or window.start_ms <= mark.start_ms < window.end_ms
     ]
     if len(marks) > MOST_TOOLTIPS:

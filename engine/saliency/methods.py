@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from engine.saliency.scene import Scene
 
 
-class Method(NamedTuple):
+class SaliencyMethod(NamedTuple):
     """`target` is a class in this package."""
 
     target: str
@@ -19,13 +19,13 @@ class Method(NamedTuple):
 
 
 METHODS = {
-    "learned": Method("learned:Learned", "head turns and what draws the eye"),
-    "fused": Method("fused:Fused", "head turns and what stands out"),
-    "gpsc": Method("gpsc:Gpsc", "sparse coding"),
-    "wscf": Method("wscf:Wscf", "weighted sparse coding"),
-    "itti": Method("itti:Itti", "local contrast"),
-    "gbvs": Method("gbvs:Gbvs", "contrast and motion"),
-    "centre": Method("centre:Centre", "always the middle"),
+    "learned": SaliencyMethod("learned:Learned", "head turns and what draws the eye"),
+    "fused": SaliencyMethod("fused:Fused", "head turns and what stands out"),
+    "gpsc": SaliencyMethod("gpsc:Gpsc", "sparse coding"),
+    "wscf": SaliencyMethod("wscf:Wscf", "weighted sparse coding"),
+    "itti": SaliencyMethod("itti:Itti", "local contrast"),
+    "gbvs": SaliencyMethod("gbvs:Gbvs", "contrast and motion"),
+    "centre": SaliencyMethod("centre:Centre", "always the middle"),
 }
 DEFAULT_METHOD = "learned"
 STAND_IN = "fused"

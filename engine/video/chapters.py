@@ -14,7 +14,7 @@ _SLACK_S = 60
 
 
 class Part(NamedTuple):
-    """A file, or several that are joined already, of which `last_name` is the last."""
+    """A file, or several that are joined already. In that case `last_name` names the last of them."""
 
     name: str
     began_at: datetime | None = None
@@ -23,7 +23,7 @@ class Part(NamedTuple):
 
 
 class _Naming(NamedTuple):
-    pattern: str  # all but `number` and `time` is the same throughout a recording
+    pattern: str  # only its groups `number` and `time` differ between the chapters of a recording
     is_telling: bool = True  # false if a new recording's name looks just like a next chapter's
 
 
@@ -37,7 +37,7 @@ _NAMINGS = (
 )
 
 
-class _Place(NamedTuple):
+class _ParsedName(NamedTuple):
     series: tuple[object, ...]
     number: int
     is_telling: bool
@@ -48,15 +48,15 @@ def find_recordings(parts: Mapping[Key, Part]) -> list[list[Key]]:
     """The keys of each recording that has several chapters, in order. A missing chapter ends one."""
     by_series = defaultdict(list)
     for key, part in parts.items():
-        if (first := _place(part.name)) and (last := _place(part.last_name or part.name)):
+        if (first := _parse_name(part.name)) and (last := _parse_name(part.last_name or part.name)):
             by_series[first.series].append((first, last.number, key))
     recordings: list[list[Key]] = []
     for series in by_series.values():
         previous, next_number = None, None
-        for place, last_number, key in sorted(series, key=lambda each: each[0].number):
-            part = parts[key]._replace(began_at=place.began_at or parts[key].began_at)
+        for parsed, last_number, key in sorted(series, key=lambda each: each[0].number):
+            part = parts[key]._replace(began_at=parsed.began_at or parts[key].began_at)
             if not (
-                previous and place.number == next_number and _continues(previous, part, place.is_telling)
+                previous and parsed.number == next_number and _continues(previous, part, parsed.is_telling)
             ):
                 recordings.append([])
             recordings[-1].append(key)
@@ -64,19 +64,19 @@ def find_recordings(parts: Mapping[Key, Part]) -> list[list[Key]]:
     return [recording for recording in recordings if len(recording) > 1]
 
 
-def _place(name: str) -> _Place | None:
-    """A folder, a prefix, a suffix such as " (2)" or an extension of its own makes another series."""
+def _parse_name(name: str) -> _ParsedName | None:
+    """Files are in one series only if they share their folder, prefix, suffix and extension."""
     for index, naming in enumerate(_NAMINGS):
         if found := re.fullmatch(rf"(.*[\W_])?{naming.pattern}([\W_].*)?", name, re.IGNORECASE | re.ASCII):
             varying = found.re.groupindex.values()
             same = ((text or "").lower() for n, text in enumerate(found.groups(), 1) if n not in varying)
             began_at = _time(found.groupdict().get("time") or "")
-            return _Place((index, *same), int(found["number"] or 0), naming.is_telling, began_at)
+            return _ParsedName((index, *same), int(found["number"] or 0), naming.is_telling, began_at)
     return None
 
 
 def _time(digits: str) -> datetime | None:
-    """It is local time, but only differences matter."""
+    """The time in a file's name. It is really local time, but only differences matter."""
     with suppress(ValueError):
         return datetime.strptime(digits, "%Y%m%d%H%M%S").replace(tzinfo=UTC)
     return None

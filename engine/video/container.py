@@ -77,7 +77,7 @@ def picture_stream(container: InputContainer, name: str) -> av.VideoStream:
 
 
 def packets_of(container: InputContainer, stream: Stream, damaged: Callable[[], None]) -> Iterator[av.Packet]:
-    """Reads on past what is broken, and tells `damaged` of it."""
+    """The stream's packets. At a broken part, call `damaged` and read on."""
     for _ in range(_MAX_READ_ERRORS):
         try:
             yield from (packet for packet in container.demux(stream) if packet.size)

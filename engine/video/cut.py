@@ -86,7 +86,7 @@ def _black_second(like: av.VideoStream, path: Path) -> tuple[bytes | None, list[
 def copied(
     packets: Iterable[av.Packet], like: av.VideoStream, container: OutputContainer
 ) -> Iterator[av.Packet]:
-    """Adds a stream to the container, and gives the packets as its frames, from 0 on."""
+    """Add a stream to the container, and return the packets renumbered as its frames, from 0."""
     step = Fraction(1, frame_rate(like))
     stream = container.add_stream_from_template(like)
     stream.time_base = step

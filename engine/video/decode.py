@@ -19,7 +19,7 @@ def read_frames(
     pixel_format: str = "rgb24",
     progress: Progress = silent,
 ) -> Iterator[np.ndarray]:
-    """Upright frames at a steady `fps`, the very ones that a proxy shows; with None, the source's own.
+    """Upright frames at a steady `fps`, exactly as a proxy shows them. With None, the source's own.
 
     `longest_side` only ever reduces; `size` (width, height) is met exactly. A picture that is held
     for several frames is the same array each time, so copy it before drawing on it.

@@ -87,7 +87,7 @@ class VideoWriter:
             self.frames += 1
 
     def write_covered(self, frame: av.VideoFrame, numbers: Sequence[int], cover: Cover | None) -> None:
-        """Shows a picture as the frames with these numbers in its video, each with the cover of its time."""
+        """Write the picture once for each of the video's frame `numbers`, covered as at that frame."""
         for number in numbers:
             self.write_frame(cover(frame, frame_to_ms(number, float(self._fps))) if cover else frame)
 

@@ -1,8 +1,8 @@
 """Optical flow between small grey pictures.
 
-Dense inverse search (Kroeger et al. 2016) on 80x60 pixels is nearly as right as on the whole picture
-once both are averaged in a grid. At any size it loses a fast turn of the head, so the shift of the
-whole picture is found first and taken out.
+It uses dense inverse search (Kroeger et al. 2016) on 80x60 pixels. Once averaged in a grid, that is nearly
+as accurate as on the full picture. The method misses a fast turn of the head at any size, so the shift of
+the whole picture is measured first and subtracted.
 """
 
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ _CLEARLY_BETTER = 0.15  # shelves repeat, so a turn must match much better than 
 
 
 class MotionMeter:
-    """Takes a video's pictures one by one, and gives the rows between them."""
+    """Takes a video's pictures one by one, and measures a grid of flow (a "row") between frames."""
 
     def __init__(self, pixel_aspect: float) -> None:
         self._shape = Shaper(pixel_aspect, "gray", size=(_WIDTH, _HEIGHT))
@@ -32,7 +32,7 @@ class MotionMeter:
         self._search.setGradientDescentIterations(8)
 
     def rows(self, frame: av.VideoFrame, repeats: int) -> Iterator[np.ndarray]:
-        """The rows that lead up to a picture and through the `repeats` frames that show it."""
+        """The motion into a picture, and then zero motion for each further frame that repeats it."""
         grey = np.ascontiguousarray(self._shape(frame).to_ndarray())
         if self._previous is not None:
             yield self._between(self._previous, grey)

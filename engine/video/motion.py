@@ -39,7 +39,7 @@ def cached_motion(path: Path, progress: Progress = silent) -> np.ndarray:
 
 
 def motion_blocks(file: Path, rows: int) -> Iterator[np.ndarray]:
-    """A stored .npy of motion, so many rows at a time. Mapping it would keep all that was read in memory."""
+    """Read stored motion in blocks of `rows`. Mapping it would keep all that was read in memory."""
     with file.open("rb") as stored:
         np.lib.format.read_magic(stored)
         np.lib.format.read_array_header_1_0(stored)

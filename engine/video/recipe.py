@@ -1,4 +1,4 @@
-"""What a film hides and carries. The web process reads this too, so it loads no decoder."""
+"""What a film shows and hides. The web process imports this, so it must not load a decoder."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -24,7 +24,7 @@ def as_chapters(files: Files) -> list[Path]:
 
 
 def survey_chapters(files: Files, name: str | None = None) -> list[tuple[Path, Survey]]:
-    """Each chapter begins exactly where the last picture of the one before it ends."""
+    """Survey each file. A chapter begins exactly where the last picture of the one before it ends."""
     paths, surveys = as_chapters(files), list[Survey]()
     for number, path in enumerate(paths, 1):
         chapter_name = f"Chapter {number} of {name}" if name and len(paths) > 1 else name

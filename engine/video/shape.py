@@ -125,7 +125,7 @@ class Shaper:
             width, height = even((round(width * min(1, widening)), round(height / max(1, widening))))
         filters: list[_Filter] = []
         if frame.interlaced_frame and frame.height % 2 == 0:
-            # The earlier field alone is one instant, and has lines enough for a smaller picture.
+            # Deinterlace by keeping the earlier field, which has enough lines for a smaller picture.
             filters += [("separatefields", None), ("select", "not(mod(n,2))")]
         filters += self._scaling(frame, width, height)
         if (width, height) != outer:
@@ -143,7 +143,7 @@ class Shaper:
         grey = self._pixel_format == "gray"
         resize = f"{width}:{height}:flags={'area' if grey else 'bicubic'}"
         limited = ":out_range=tv" if self._pixel_format == "yuv420p" else ""
-        # Told nothing of the light on either side, the scaler leaves it alone.
+        # Clear the colour tags, so that the scaler does no colour conversion of its own.
         filters: list[_Filter] = [("setparams", "color_primaries=unknown:color_trc=unknown")]
         if frame.color_trc in _HDR_LIGHT and not grey:
             matrix = ":out_color_matrix=bt709" if limited else ""

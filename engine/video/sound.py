@@ -26,7 +26,7 @@ from engine.video.timing import Run, run_at
 RATE = 48_000
 SAMPLE = np.dtype("<i2")
 MAX_TRACKS = 16
-_DRIFT_S = 0.012  # sound that strays further from its timestamps is put back; a frame lasts at least 0.016
+_DRIFT_S = 0.012  # sound that drifts further from its timestamps is realigned; this is under a frame
 
 
 @dataclass
@@ -119,7 +119,7 @@ class _Track:
             stretch.add(None)
 
     def _frames(self) -> Iterator[tuple[av.AudioFrame, float | None, int]]:
-        """Each with its time by the file's own clock, and its place in the file."""
+        """The decoded frames, each with its time by the file's own clock and its byte position."""
         with open_container(self._path, self._survey.name) as container:
             stream, position = container.streams.audio[self._number], 0
             if stream.codec_context is None:
@@ -142,7 +142,7 @@ class _Track:
 
 
 def _to_mono(like: av.AudioFrame) -> Graph:
-    """Channels are added by number. FFmpeg's own mix refuses or drops those that it has no speaker for."""
+    """A filter that adds up all channels. FFmpeg's own mix fails on those that have no known speaker."""
     count, graph = like.layout.nb_channels, Graph()
     graph.threads = 1
     shares = "+".join(f"{1 if count == 1 else 0.5}*c{number}" for number in range(count))

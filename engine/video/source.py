@@ -70,14 +70,14 @@ class Survey:
 
 
 class Source:
-    """An open video. Time counts from the first picture that decodes; the header is never believed.
+    """An open video. Time counts from the first picture that decodes, whatever the header says.
 
     with Source(path) as source:
         for picture in source.pictures(rates=[15]): ...
     """
 
     def __init__(self, source: Path | BinaryIO, name: str | None = None, start_s: float = 0) -> None:
-        """A later chapter of a recording has the `start_s` at which the one before it ends."""
+        """For a later chapter of a recording, `start_s` is the time at which the one before it ends."""
         self.name = name or (str(source) if isinstance(source, Path) else "The stream")
         self.warnings: list[str] = []
         """What was wrong with the file, once it has been read to its end."""

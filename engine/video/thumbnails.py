@@ -35,7 +35,7 @@ class Thumbnails:
 def make_thumbnails(film: Path) -> Thumbnails:
     """Writes JPEG sheets beside a proxy or chunk.
 
-    They come from its own keyframes, so they cost little and can show nothing that it does not.
+    They are made from the film's own keyframes, so they are cheap and hide whatever the film hides.
     """
     with av.open(film) as container:
         stream = container.streams.video[0]

@@ -1,4 +1,4 @@
-"""When each picture is shown, whatever the file's clock does, and which frames of a steady rate show it."""
+"""Repairing a file's timestamps, and mapping its pictures to the frames of a steady rate."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ def is_needed(time_s: float, others_s: Iterable[float], rates: Iterable[float]) 
 def on_one_clock(
     packets: Iterator[av.Packet], tick_s: float, usual_step: int, max_gap_s: float
 ) -> Iterator[tuple[av.Packet, int]]:
-    """Gives every packet a `pts` on a clock that neither wraps nor starts again, and says what that added.
+    """Give every packet a `pts` that neither wraps nor restarts. Yields it with the offset that was added.
 
     Files joined end to end restart their clock, raw streams have none, and one damaged header may
     name any time at all.
@@ -90,14 +90,14 @@ class Run:
     start_s: float
     end_s: float
     offset_s: float  # from the file's clock to ours
-    times_s: np.ndarray  # in order, with the place in the file of each
-    positions: np.ndarray
+    times_s: np.ndarray  # sorted
+    positions: np.ndarray  # of the packets in the file, in bytes
 
 
 def find_runs(
     times_s: np.ndarray, positions: np.ndarray, offsets_s: np.ndarray, start_s: float, end_s: float
 ) -> list[Run]:
-    """From a row for each packet, in the order of the file."""
+    """Split a file into runs. Each array has a value for each packet, in the order of the file."""
     firsts = [0, *(np.flatnonzero(np.diff(offsets_s)) + 1), len(times_s)]
     rows = [slice(*pair) for pair in pairwise(firsts)]
     edges_s = [
@@ -134,7 +134,7 @@ class DisplayOrder:
     """Puts timestamps in order where a file stamps its pictures in the order of decoding, as AVI does.
 
     Pictures leave the decoder in the right order. They wait here only while a packet with an earlier
-    stamp is still inside it, which in a sound file is never.
+    stamp is still inside the decoder, which never happens in a correctly stamped file.
     """
 
     def __init__(self) -> None:

@@ -79,7 +79,7 @@ def test_a_study_is_run_from_its_first_account_on_behind_an_https_proxy(proxied,
     editor.mark(1, 3)
     editor.saved()
 
-    # Signing in again outdates this page's form, which must be known for ours through the proxy.
+    # Signing in again outdates this page's form. Behind a proxy, it must still be recognised as ours.
     page.get_by_label("Names, one on each line").fill("Bob")
     other_tab = page.context.new_page()
     other_tab.goto(f"{public}/sign-in/")

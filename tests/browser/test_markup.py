@@ -16,7 +16,7 @@ WATCH = """new MutationObserver(() => {
 }).observe(document, { childList: true, subtree: true });"""
 
 
-@pytest.mark.usefixtures("owner")  # which clears the files away
+@pytest.mark.usefixtures("owner")  # this fixture deletes the stored files afterwards
 def test_markup_stays_text(live, new_page, tmp_path):
     made = furnish()
     study, video = made.study.pk, made.video.pk

@@ -35,7 +35,7 @@ class ResultsPage(EditorPage):
         return ElementTree.parse(download.value.path()).getroot()
 
     def point_at(self, label, share):
-        """Moves the mouse to a share of a row's width. The SVG is drawn like the canvas, and tells where."""
+        """Move the mouse to a share of a row's width. The SVG, laid out like the canvas, says where."""
         top = next(box for box in self.saved_svg() if "".join(box.itertext()) == label).get("y")
         self.part("canvas").evaluate("canvas => canvas.scrollIntoView({block: 'nearest'})")
         box = self.part("canvas").bounding_box()

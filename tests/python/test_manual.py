@@ -1,4 +1,4 @@
-"""The manual holds: its examples run as they are printed, and its references list what there is."""
+"""The manual is true: its examples run as printed, and its reference pages list everything."""
 
 import csv
 import inspect
@@ -51,7 +51,7 @@ def command_lines():
 
 @pytest.fixture(scope="module")
 def command_files(manual_files, tmp_path_factory):
-    """Under the names that the commands' examples use. A few frames are enough to run them."""
+    """Small files with the names that the commands' examples use. A few frames are enough to run them."""
     folder = tmp_path_factory.mktemp("commands")
     people = [("walk", "Rita", "park"), ("shop", "Sam", "mall"), ("a", "Rita", "mall"), ("b", "Sam", "park")]
     for number, (name, *_) in enumerate(people):

@@ -82,5 +82,5 @@ def film_rows(video):
 
 
 def film_key(part, audience=Audience.CROWD):
-    """Of a chunk or an example."""
+    """The storage key of a chunk's or an example's film."""
     return film_for(Video.objects.get(pk=part.video_id), part.interval, audience).key

@@ -37,7 +37,7 @@ class Person:
         return self.client.post(stretch["url"], sent, format="json")
 
     def check(self, count, marked_s=None):
-        """Gives the stretches that were answered. The jobs keep up."""
+        """Answer stretches, running the jobs in between. Returns those that were answered."""
         done = []
         while len(done) < count and (stretches := self.take()):
             assert self.answer(stretches[0], marked_s).status_code == 200

@@ -49,6 +49,6 @@ def shows_face(rgb, width=64):
     detail, sought = (each - cv2.blur(each.astype(np.float32), (7, 7)) for each in (grey, face))
     sought = sought[2:-2, 2:-2]
     is_alike = cv2.matchTemplate(detail, sought, cv2.TM_CCOEFF_NORMED) > 0.55
-    # Where the picture is flat, that is rounding error.
+    # Where the picture is flat, the correlation is only rounding error.
     is_strong = cv2.matchTemplate(detail, sought, cv2.TM_CCORR) > 0.3 * (sought**2).sum()
     return bool((is_alike & is_strong).any())

@@ -1,4 +1,4 @@
-"""What the fake platforms share: a loopback server with a clock, a ledger and faults to order."""
+"""What the fake platforms share: a loopback server with a clock, a ledger, and faults on request."""
 
 import json
 import re
@@ -50,7 +50,7 @@ def new_id():
 
 @cache
 def _server_for(platform):
-    """Its fakes take turns at one address, since making boto3's client for a new one is slow."""
+    """One server for all fakes of a kind, since making a boto3 client for a new address is slow."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     return server

@@ -78,7 +78,7 @@ def strike(installation, name):
 
 
 def restart_the_fallen(installation):
-    """A process that starts while the database is down ends with a message, and is started again."""
+    """Restart the processes that exited because they were started while the database was down."""
     for service in installation.services.values():
         if service.process.poll() is not None:
             service.start()

@@ -93,7 +93,7 @@ def forms_in(client, url, html):
 
 
 def form_in(client, response, button):
-    """The first form in a response whose button's text begins so."""
+    """The first form in a response that has a button beginning with this text."""
     forms = forms_in(client, response.wsgi_request.get_full_path(), response.text)
     found = [form for form in forms if form.button.startswith(button)]
     assert found, f"No “{button}” among {[form.button for form in forms]}"

@@ -28,7 +28,7 @@ from annotator.work import people
 from annotator.work.coding import duties, roster
 from annotator.work.tokens import open_link_path, ticket_path
 from engine.formats.input_file import InputFile
-from engine.formats.table import table_bytes
+from engine.formats.safe_csv import table_bytes
 from engine.marks import Mark
 from engine.scheme import Question
 from tests.support import crowd
@@ -99,7 +99,7 @@ def _design(made):
 
 def _videos(made):
     def film(path, first):
-        """It moves, but for a halt from 2 to 6 s."""
+        """A video that moves, except for a halt from 2 to 6 s."""
         halt = range(2 * FPS, 6 * FPS)
         return write_video(
             path, SECONDS, FPS, SIZE, draw=lambda n: numbered(first + (halt[0] if n in halt else n), SIZE)

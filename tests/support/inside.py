@@ -41,7 +41,7 @@ def add_videos(videos):
 
 
 def audit():
-    """The jobs are read first: if they have all ended, nothing else here is about to change."""
+    """The installation's state. Jobs are read first: if all have ended, the rest will not change."""
     study = Study.objects.get()
     jobs = list(Job.objects.filter(study_id=study.pk).values("title", "state", "error", "attempts"))
     videos = list(study.videos.all())
@@ -101,7 +101,7 @@ def as_users_see_it():
     decisions = csv.DictReader(_text(client, f"/studies/{study.pk}/recruit/decisions.csv").splitlines())
     return {
         "tables": {table: _text(client, f"/api/studies/{study.pk}/{table}") for table in tables},
-        # Not what is owed: a restore puts that before the researcher, as it may have been paid since.
+        # Leave out what is owed. A restore marks that as unclear, as it may have been paid since.
         "decisions": [
             [row[name] for name in ("annotator", "decision", "reward", "bonus")] for row in decisions
         ],

@@ -8,7 +8,7 @@ from pathlib import Path
 import openpyxl
 
 from engine.formats import read_labels
-from engine.formats.bundle import entries
+from engine.formats.bundle import marks_and_points
 from engine.formats.input_file import InputFile
 
 # Small files of the kinds that people have reported trouble with in other tools.
@@ -146,12 +146,14 @@ def read(content, name="labels.csv", **options):
 
 def brief(viewings):
     """(video, annotator, label, intervals) for each viewing. A point ends where it starts."""
-    return [(v.video, v.annotator, v.label, [mark[:2] for mark in entries(v)]) for v in viewings]
+    return [(v.video, v.annotator, v.label, [mark[:2] for mark in marks_and_points(v)]) for v in viewings]
 
 
 def marked(viewings):
     """(video, start, end) for each mark and point, in seconds."""
-    return [(v.video, mark.start_ms / 1000, mark.end_ms / 1000) for v in viewings for mark in entries(v)]
+    return [
+        (v.video, mark.start_ms / 1000, mark.end_ms / 1000) for v in viewings for mark in marks_and_points(v)
+    ]
 
 
 def workbook(rows, cells=(), merged=()):

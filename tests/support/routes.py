@@ -103,7 +103,7 @@ def ids_of(made):
 
 
 def tokens_of(made):
-    """By the first part of the path. The first account's and the demo's have no valid one by now."""
+    """A valid token for each first part of a path. The first account's and the demo's are used up."""
     return {
         "a": made.annotator.token,
         "open": made.open_link.token,
@@ -138,7 +138,7 @@ class Answer(NamedTuple):
 
 
 class Caller:
-    """Django is called directly, and rolled back. Routes outside it are called through the real server."""
+    """Calls Django's routes directly and rolls them back. Other routes go through the real server."""
 
     def __init__(self, server):
         self.server, self.django = server, ClientHandler(enforce_csrf_checks=True)

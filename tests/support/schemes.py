@@ -13,13 +13,13 @@ WALKS = [
 
 
 def set_scheme(study, *specs):
-    """In place of the study's labels, before anything is marked. A spec may be just a name."""
+    """Replace the study's labels, before anything is marked. A spec may be just a name."""
     study.labels.all().delete()
     return labels.add_labels(study, [LabelSpec(spec) if isinstance(spec, str) else spec for spec in specs])
 
 
 def change_label(study, key, retired=False, merge_into="", **fields):
-    """The label keeps its key, as one that has marks does."""
+    """Change a label's fields. It keeps its key, as a label with marks would."""
     scheme = study.read_scheme()
     if "name" in fields:
         scheme.use([key])

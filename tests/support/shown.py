@@ -37,7 +37,7 @@ def every_answer(made, search=""):
         asked = [(role, query) for role in clients for query in _queries(route, role, search)]
         for values in product(*(choices[name] for name in route.parameters)):
             path = route.path(dict(zip(route.parameters, values, strict=True)))
-            cache.clear()  # of the counts that limit request rates
+            cache.clear()  # resets the limits on request rates
             for role, query in asked:
                 answer = clients[role].get(path + query)
                 assert answer.status_code < 500, path + query

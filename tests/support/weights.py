@@ -20,7 +20,7 @@ def no_weights(tmp_path_factory):
 
 @cache
 def _fetched(name, **settings):
-    """In another process, because the hub's client reads its settings once."""
+    """Fetch weights in another process, because the hub's client reads its settings only once."""
     program = f"from engine.pictures.weights import {name}; print({name}.fetch())"
     return subprocess.run(
         [sys.executable, "-c", program], env=ONLINE | settings, capture_output=True, text=True
@@ -28,7 +28,7 @@ def _fetched(name, **settings):
 
 
 def weights_file(name, fetch=_fetched):
-    """From the developer's own folder of weights, which all runs share. Its absence skips, except in CI."""
+    """A file from the developer's folder of weights. If it is missing, the test is skipped, except in CI."""
     fetched = fetch(name)
     if fetched.returncode:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(fetched.stderr.splitlines()[-1])
@@ -37,7 +37,7 @@ def weights_file(name, fetch=_fetched):
 
 @pytest.fixture
 def picture_weights(monkeypatch):
-    """The picture network can be had, also by the processes that the test starts."""
+    """Makes the picture network's weights available, also to the processes that the test starts."""
     monkeypatch.setenv("LINGER_MODELS", str(weights_file("DINOV2").parent))
 
 

@@ -19,7 +19,7 @@ class Section(NamedTuple):
     for_owners: bool = False
 
 
-class Link(NamedTuple):
+class MenuLink(NamedTuple):
     url: str
     title: str
     is_current: bool
@@ -59,8 +59,8 @@ def study_menu(context: dict[str, Any]) -> dict[str, Any]:
     """The section that is open is never folded away."""
     request, study = context["request"], context["study"]
     unused = _unused_routes(study)
-    shown: dict[str, list[Link]] = {heading: [] for heading in SECTIONS}
-    folded: list[Link] = []
+    shown: dict[str, list[MenuLink]] = {heading: [] for heading in SECTIONS}
+    folded: list[MenuLink] = []
     for heading, sections in SECTIONS.items():
         for route, title, for_owners in sections:
             if for_owners and not is_owner(request):
@@ -68,12 +68,12 @@ def study_menu(context: dict[str, Any]) -> dict[str, Any]:
             url = reverse(route, args=[study.pk])
             is_current = request.path == url or (request.path.startswith(url) and route != "overview")
             links = folded if route in unused and not is_current else shown[heading]
-            links.append(Link(url, title, is_current))
+            links.append(MenuLink(url, title, is_current))
     return {"shown": shown.items(), "folded": folded}
 
 
 def _unused_routes(study: Study) -> set[str]:
-    """In one query. Until a study has chosen who marks its videos, it is offered every way to begin."""
+    """The sections to fold away. Until a study has chosen who marks it, all ways to begin are shown."""
     rows = {
         "coders": study.annotators.filter(is_coder=True),
         "recorders": study.annotators.exclude(recorder=""),

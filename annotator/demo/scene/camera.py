@@ -21,7 +21,7 @@ RAYS_PER_PIXEL = 3
 NEAR_WALLS = 12
 
 
-class View(NamedTuple):
+class Viewpoint(NamedTuple):
     """One moment's camera. The level frame has x to the right, y up and z ahead, ignoring pitch and roll."""
 
     eye: np.ndarray
@@ -93,15 +93,15 @@ class Camera:
             moved[placed.box][solid] = pixels[placed.box][solid] @ onward.T
         return (moved[..., :2] / moved[..., 2:] - pixels[..., :2]).astype(np.float32)
 
-    def _view(self, time_s: float) -> View:
+    def _view(self, time_s: float) -> Viewpoint:
         pose = self._wearer.pose(time_s)
         (sin_h, sin_p, sin_r), (cos_h, cos_p, cos_r) = np.sin(pose[3:]), np.cos(pose[3:])
         pitch = np.array([[1, 0, 0], [0, cos_p, sin_p], [0, -sin_p, cos_p]])
         roll = np.array([[cos_r, -sin_r, 0], [sin_r, cos_r, 0], [0, 0, 1]])
         heading = np.array([[cos_h, 0, sin_h], [0, 1, 0], [-sin_h, 0, cos_h]])
-        return View(pose[:3], pitch @ roll @ self._lens, heading)
+        return Viewpoint(pose[:3], pitch @ roll @ self._lens, heading)
 
-    def _fan(self, view: View) -> Fan:
+    def _fan(self, view: Viewpoint) -> Fan:
         x, _, z = view.to_level @ self._corners
         slopes = np.linspace(min(x / z) - 0.01, max(x / z) + 0.01, RAYS_PER_PIXEL * self.size[0])
         walls = self._wearer.aisle.walls - view.eye[::2]
@@ -118,7 +118,7 @@ class Camera:
         length_m = np.hypot(to_x - from_x, to_z - from_z)[hit, 0]
         return Fan(slopes, depth_m[hit, rays], share[hit, rays] * length_m + 3 * TILE_M * near[hit])
 
-    def _per_pixel(self, view: View, fan: Fan, values: np.ndarray) -> np.ndarray:
+    def _per_pixel(self, view: Viewpoint, fan: Fan, values: np.ndarray) -> np.ndarray:
         """For each pixel, the value of the ray in its direction."""
         x, _, z = view.to_level
         to_ray = np.array([(x - fan.slopes[0] * z) / (fan.slopes[1] - fan.slopes[0]), (0, 0, 0), z])
@@ -129,7 +129,7 @@ class Camera:
         per_column, per_row, constant = weights.tolist()
         return per_column * self._columns + (per_row * self._rows + constant)
 
-    def _atlas_points(self, view: View, fan: Fan) -> tuple[np.ndarray, np.ndarray]:
+    def _atlas_points(self, view: Viewpoint, fan: Fan) -> tuple[np.ndarray, np.ndarray]:
         eye_x, eye_y, eye_z = view.eye.tolist()
         rise = self._linear(view.to_level[1])
 
@@ -151,7 +151,7 @@ class Camera:
         x += 2 * WALL_PX + 2 * TILE_PX * ceiling
         return cv2.copyTo(wall_x, on_wall, x), cv2.copyTo(wall_y, on_wall, y)
 
-    def _place(self, time_s: float, view: View, fan: Fan) -> Iterator[Placed]:
+    def _place(self, time_s: float, view: Viewpoint, fan: Fan) -> Iterator[Placed]:
         """The cards that are in sight, furthest first."""
         cards = list(self._stage.cards(time_s))
         x, _, z = ((np.reshape([card.centre for card in cards], (-1, 3)) - view.eye) @ view.to_world).T

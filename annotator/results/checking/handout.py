@@ -28,7 +28,7 @@ from engine.intervals import Interval
 from engine.marks import Role
 
 IN_HAND = 3
-"""The stretch on screen and those that load behind it."""
+"""How many stretches a person holds at once: the one on screen, and those that are loading."""
 HOLD = timedelta(minutes=5)
 MOST_ACTIVE_MS = 300_000
 
@@ -58,7 +58,7 @@ class Checker:
         ready = self.study.videos.filter(state=Video.State.READY)
         return ready.filter(released=True) if self.coder else ready
 
-    def own_videos(self) -> set[int]:
+    def coded_video_ids(self) -> set[int]:
         """The ids of the videos that this person codes. They must not see the model's suggestions there."""
         selves = self.study.annotators.filter(Q(pk=self.coder.pk) if self.coder else Q(user=self.user))
         drafts = Assignment.objects.filter(annotator__in=selves).exclude(state=Assignment.State.SUBMITTED)
@@ -100,7 +100,7 @@ def take(checker: Checker) -> list[SpotCheck]:
         return []
     in_hand = list(held(checker.checks).select_related("video").order_by("pk"))
     waiting = Queued.objects.filter(video__in=checker.videos, passed=False)
-    waiting = waiting.exclude(video__in=checker.own_videos(), role__in=(Role.CHECKED, ""))
+    waiting = waiting.exclude(video__in=checker.coded_video_ids(), role__in=(Role.CHECKED, ""))
     for queued in waiting.select_related("video").order_by("pk")[: 10 * IN_HAND]:
         if len(in_hand) >= IN_HAND:
             break
@@ -118,7 +118,7 @@ def take(checker: Checker) -> list[SpotCheck]:
     return in_hand
 
 
-def own_check(checker: Checker, check_id: int) -> SpotCheck:
+def taken_check(checker: Checker, check_id: int) -> SpotCheck:
     if check := checker.checks.select_related("video").filter(pk=check_id).first():
         return check
     raise GoneError("This stretch is no longer there. Its video may have been deleted or withdrawn.")
@@ -133,9 +133,9 @@ def answer(
     version: int = 0,
     active_ms: int = 0,
 ) -> SpotCheck:
-    """`labels` are those looked for, and `version` is that of the answer which this one replaces."""
+    """Store an answer. `labels` are those looked for, and `version` is that of the answer it replaces."""
     lock_study(checker.study.pk)
-    check, scheme = own_check(checker, check_id), checker.study.read_scheme()
+    check, scheme = taken_check(checker, check_id), checker.study.read_scheme()
     if not labels or not set(labels) <= set(scheme.keys):
         raise ChangedError("The study’s labels have changed since this stretch was shown.")
     specs = [label.spec for label in scheme if label.key in labels]

@@ -18,7 +18,7 @@ else:
 UPDATE = JobKind(updating.update, "Choosing what to check", urgency=Urgency.AWAITED)
 LEAST_DELAY_S = 2
 REST = 4
-"""A large study waits so many times as long as its last update took, so that updates never fill a worker."""
+"""The next update waits this many times as long as the last one took, so updates never fill a worker."""
 
 
 def request_update(study_id: int, at_once: bool = False) -> None:

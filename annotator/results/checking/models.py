@@ -51,7 +51,7 @@ class Milestone(models.Model):
     checked_ms = models.PositiveBigIntegerField()
     remainder_ms = models.PositiveBigIntegerField()
     overall = models.JSONField(null=True)  # the fields of an `Accuracy`
-    labels = models.JSONField(default=dict)  # by key, the same and `trivial`
+    labels = models.JSONField(default=dict)  # for each label's key, an `Accuracy` and `trivial`
 
     class Meta:
         ordering = ["pk"]

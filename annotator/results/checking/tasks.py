@@ -50,12 +50,12 @@ def next_stretches(checker: Checker, url_of: Callable[[int], str]) -> dict[str, 
 
 def fresh_clip(checker: Checker, check_id: int) -> dict[str, Any]:
     checker.require_allowed()
-    return {"clip": _clip(checker, handout.own_check(checker, check_id))}
+    return {"clip": _clip(checker, handout.taken_check(checker, check_id))}
 
 
 def save_answer(checker: Checker, check_id: int, sent: object) -> dict[str, Any]:
     checker.require_allowed()
-    handout.own_check(checker, check_id)  # someone else's check gives a 404 before the body is validated
+    handout.taken_check(checker, check_id)  # someone else's check gives a 404 before the body is validated
     return {"version": handout.answer(checker, check_id, **validated(CheckAnswerSerializer, sent)).version}
 
 

@@ -45,7 +45,7 @@ def update(attempt: Attempt, study: int) -> None:
     predicted = ready.filter(pk__in=Prediction.objects.filter(model=choice.model_id).values("video"))
     videos = list(predicted if choice.model else ready)
     checks = SpotCheck.objects.filter(video__study=study)
-    # Read before the truth, so an answer that arrives meanwhile is in one of them.
+    # Read the held checks before the truth. Otherwise an answer arriving in between would be in neither.
     taken = _time_by_video(held(checks))
     truths = current_truth(videos)
     passed = _time_by_video(Queued.objects.filter(video__study=study, passed=True))

@@ -17,7 +17,7 @@ from annotator.results.detection.predictions import VisiblePrediction, video_pre
 from annotator.studies.access import StudyAPIView
 from annotator.web.api import validated
 from engine.detection.figures import LONG_HEADER, long_rows
-from engine.formats.table import table_bytes
+from engine.formats.safe_csv import table_bytes
 
 
 class ModelView(StudyAPIView):

@@ -12,7 +12,7 @@ def _described(names: list[str]) -> list[tuple[str, str]]:
     return [(name, f"{name}: {registry.METHODS[name].summary}") for name in names]
 
 
-class OptionsForm(forms.Form):
+class MethodOptionsForm(forms.Form):
     motion_alone = forms.BooleanField(
         required=False, label="Learn from motion alone", help_text="This is quicker, and downloads nothing."
     )
@@ -31,7 +31,7 @@ class OptionsForm(forms.Form):
         return {"pictures": not filled.pop("motion_alone", False), **filled}
 
 
-class TrainingForm(OptionsForm):
+class TrainingForm(MethodOptionsForm):
     method = forms.ChoiceField(choices=_described(registry.TRAINABLE), required=False)
     field_order = ["method"]
 
@@ -41,7 +41,7 @@ class UploadForm(forms.Form):
     label = forms.CharField(required=False)
 
 
-class EvaluationForm(OptionsForm):
+class EvaluationForm(MethodOptionsForm):
     split = forms.ChoiceField(
         label="Test",
         error_messages={"invalid_choice": "Too few different videos are marked for that test. Pick another."},

@@ -42,7 +42,7 @@ class ExportScope:
 
     @cached_property
     def videos(self) -> list[Video]:
-        """Sorted here, as each database has its own order for names."""
+        """The videos by name. They are sorted here, as each database orders names differently."""
         rows = self.study.videos.all()
         return sorted(rows.filter(pk=self.video_id) if self.video_id else rows, key=attrgetter("name"))
 
@@ -111,7 +111,7 @@ class ExportScope:
         }
 
     def bundle(self, viewings: Iterable[Viewing]) -> Bundle:
-        """Files call labels by their names."""
+        """Prepare the viewings for a writer: in order, and with label names in place of keys."""
         labels = [label for label in self.study.scheme if self.label_key in (None, label.key)]
         names = {label.key: label.name for label in labels}
         asked = [
@@ -206,7 +206,7 @@ def offers(study: Study) -> list[ExportChoice]:
 
 
 def extension_of(selection: ExportScope, what: str, to: str) -> str:
-    """Refuses what cannot be exported."""
+    """The extension of the exported file. Raises an error for content or a format that is not offered."""
     if what not in (*CONTENTS, "videos"):
         raise GoneError(f"Choose from: {', '.join(CONTENTS)}, videos.")
     formats = CONTENTS[what].formats if what in CONTENTS else ("csv",)

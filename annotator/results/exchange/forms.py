@@ -6,7 +6,7 @@ from typing import Any
 from django.http import QueryDict
 
 from annotator.results.exchange.models import Import
-from annotator.results.exchange.options import TITLES, Options
+from annotator.results.exchange.options import TITLES, ImportOptions
 from annotator.results.exchange.serializers import ImportOptionsSerializer
 from annotator.studies.models import Video
 from annotator.web.api import validated
@@ -14,8 +14,8 @@ from annotator.web.api import validated
 SWITCHES = ("skip_unknown_videos", "await_unknown_videos", "all_labels_seen")
 
 
-def options_in(form: QueryDict, batch: Import) -> Options:
-    """Rows of the page are numbered as in the preview. What the form does not mention stays as it was."""
+def options_in(form: QueryDict, batch: Import) -> ImportOptions:
+    """The import's options with the form's changes. Its fields are numbered like the preview's rows."""
     preview, options = batch.preview, defaultdict[str, Any](dict, batch.options)
     options |= {name: form[name] for name in ("label", *TITLES) if name in form}
     if "has_options" in form:  # a box that is not ticked sends nothing
@@ -37,7 +37,7 @@ def options_in(form: QueryDict, batch: Import) -> Options:
 def rows_of(batch: Import) -> dict[str, Any]:
     """The preview's files and unknown videos, each with what was chosen for it.
 
-    A file about several videos is not asked for its one video: the others would be left out.
+    A file about several videos gets no Video field, because naming one would leave the others out.
     """
     preview, options = batch.preview, batch.options
     by_file, videos = options.get("by_file", {}), options.get("video_names", {})

@@ -19,11 +19,11 @@ from annotator.jobs.models import Job
 from annotator.results.exchange.inserting import NewAssignments
 from annotator.results.exchange.jobs import READ, STORE, jobs_of
 from annotator.results.exchange.models import Import
-from annotator.results.exchange.options import Options
-from annotator.results.exchange.own_layers import OwnLayers
-from annotator.results.exchange.planning import AWAITED, Plan, planning_basis
+from annotator.results.exchange.options import ImportOptions
+from annotator.results.exchange.planning import AWAITED, ImportPlan, planning_basis
 from annotator.results.exchange.preview import EMPTIED, preview_of
 from annotator.results.exchange.reading import ImportContents, limit_unpacked, read_uploads
+from annotator.results.exchange.researcher_layers import ResearcherLayers
 from annotator.results.exchange.uploads import as_upload, keep_files, kept_files
 from annotator.results.truth.editing import remove_reference, save_correction, save_reference
 from annotator.results.truth.models import Correction
@@ -42,7 +42,7 @@ from engine.formats.values import quoted
 from engine.progress import Progress, part_of, silent
 
 PREVIEW_LIFETIME = timedelta(days=1)
-# How much, unpacked, is read while a request waits. Scripts count on an answer at once up to their limit.
+# Up to these unpacked sizes, files are read during the request. The API promises scripts the higher limit.
 PAGE_WAITS_FOR_BYTES = 2 * MB
 SCRIPT_WAITS_FOR_BYTES = 30 * MB
 WAITS_FOR_MARKS = 300_000
@@ -51,7 +51,7 @@ Commit = Callable[[], AbstractContextManager[object]]
 
 
 def start_import(
-    study: Study, files: Sequence[File], options: Options, waits_for_bytes: int = SCRIPT_WAITS_FOR_BYTES
+    study: Study, files: Sequence[File], options: ImportOptions, waits_for_bytes: int = SCRIPT_WAITS_FOR_BYTES
 ) -> Import:
     """Keeps the files and previews them, or asks a job to. The study is not changed until `confirm`."""
     names = [file.name or "" for file in files]
@@ -73,12 +73,12 @@ def start_import(
     return batch
 
 
-def read_again(batch: Import, options: Options) -> None:
+def read_again(batch: Import, options: ImportOptions) -> None:
     batch.options, batch.preview = options, {}
     if not batch.is_large:
-        reading = _read(batch)
-        batch.is_large = reading.mark_count > WAITS_FOR_MARKS
-        batch.preview = {} if batch.is_large else preview_of(_plan(batch, reading)[0])
+        contents = _read(batch)
+        batch.is_large = contents.mark_count > WAITS_FOR_MARKS
+        batch.preview = {} if batch.is_large else preview_of(_plan(batch, contents)[0])
     with transaction.atomic():
         _require_waiting(batch)
         jobs_of([batch.pk]).delete()
@@ -121,8 +121,8 @@ def store_job(attempt: Attempt, import_id: int) -> None:
 
 def _check_and_store(batch: Import, commit: Commit, progress: Progress = silent) -> None:
     # Do the slow work before the transaction, because annotators must wait while it is open.
-    reading, basis = _read(batch, part_of(progress, 0, 0.5)), planning_basis(batch.study)
-    plan, own_layers = _plan(batch, reading)
+    contents, basis = _read(batch, part_of(progress, 0, 0.5)), planning_basis(batch.study)
+    plan, researcher_layers = _plan(batch, contents)
     preview = preview_of(plan)
     is_as_shown = not plan.problems and preview == batch.preview
     rows = NewAssignments(map(plan.assignment, plan.work if is_as_shown else ()), batch.created_at)
@@ -137,7 +137,7 @@ def _check_and_store(batch: Import, commit: Commit, progress: Progress = silent)
         if Import.objects.get(pk=batch.pk).options != batch.options:
             raise InputError("The options were changed meanwhile. Check the new preview.")
         if is_as_shown and planning_basis(batch.study) == basis:
-            _store(batch, plan, own_layers, rows)
+            _store(batch, plan, researcher_layers, rows)
             return
         batch.preview = preview
         batch.save(update_fields=["preview"])
@@ -185,7 +185,7 @@ def undo(batch: Import) -> None:
         if correction.version == batch.corrections[str(correction.pk)]:
             save_correction(correction.video, [], [])
     for reference in Reference.objects.filter(chunk__in=batch.references, use=""):
-        if _spans(reference.marks) == _spans(batch.references[str(reference.chunk_id)]):
+        if _times(reference.marks) == _times(batch.references[str(reference.chunk_id)]):
             remove_reference(reference.chunk)
     _remove_unused_labels(batch)
     batch.file_names = []  # they may name people, who can no longer be erased through this import
@@ -195,7 +195,7 @@ def undo(batch: Import) -> None:
         events.STUDY_CHANGED.announce(batch.study)
 
 
-def _spans(marks: list[dict[str, int]]) -> list[tuple[int, int]]:
+def _times(marks: list[dict[str, int]]) -> list[tuple[int, int]]:
     """The marks' times without their labels, which a merge may have changed."""
     return [(mark["start_ms"], mark["end_ms"]) for mark in marks]
 
@@ -228,9 +228,9 @@ def _read(batch: Import, progress: Progress = silent) -> ImportContents:
     return read_uploads(batch.study, kept_files(batch), batch.options, total_bytes, progress)
 
 
-def _plan(batch: Import, reading: ImportContents) -> tuple[Plan, OwnLayers]:
-    plan = Plan(batch.study, reading, batch.options)
-    return plan, OwnLayers(plan)
+def _plan(batch: Import, contents: ImportContents) -> tuple[ImportPlan, ResearcherLayers]:
+    plan = ImportPlan(batch.study, contents, batch.options)
+    return plan, ResearcherLayers(plan)
 
 
 def _locked_state(batch: Import) -> str | None:
@@ -247,12 +247,14 @@ def _require_waiting(batch: Import) -> None:
         raise InputError("These files have been imported or discarded already.")
 
 
-def _store(batch: Import, plan: Plan, own_layers: OwnLayers, assignments: NewAssignments) -> None:
+def _store(
+    batch: Import, plan: ImportPlan, researcher_layers: ResearcherLayers, assignments: NewAssignments
+) -> None:
     study = batch.study
-    if plan.labelling.new_specs:
-        added = add_labels(study, plan.labelling.new_specs)
+    if plan.label_mapping.new_specs:
+        added = add_labels(study, plan.label_mapping.new_specs)
         batch.new_labels.add(*added)
-        if plan.labelling.replaces_preset:
+        if plan.label_mapping.replaces_preset:
             save_scheme(study, list(map(Wish.of, added)))
     study.read_scheme().use({key for look in plan.looks for key in look.keys})
     new_people = [person for person in plan.people.values() if person.pk is None]
@@ -267,13 +269,13 @@ def _store(batch: Import, plan: Plan, own_layers: OwnLayers, assignments: NewAss
     assignments.insert(batch)
     batch.corrections = {
         correction.video_id: save_correction(correction.video, correction.stretches, correction.marks).version
-        for correction in own_layers.corrections
+        for correction in researcher_layers.corrections
     }
     batch.references = {
         reference.chunk_id: save_reference(reference.chunk, "", reference.marks, reference.labels).marks
-        for reference in own_layers.references
+        for reference in researcher_layers.references
     }
-    batch.spot_checks.add(*SpotCheck.objects.bulk_create(own_layers.checks))
+    batch.spot_checks.add(*SpotCheck.objects.bulk_create(researcher_layers.checks))
     batch.preview |= EMPTIED
     batch.state, batch.options = Import.State.DONE, {}
     batch.save()

@@ -8,7 +8,7 @@ from annotator.studies.models import Scheme
 from annotator.work.fields import MAX_NUMBER
 from annotator.work.marks import Origin, StoredMark, in_order, read_marks
 from engine.errors import InputError
-from engine.formats.bundle import entries, look_of
+from engine.formats.bundle import look_of, marks_and_points
 from engine.intervals import Interval
 from engine.marks import Mark, Role, Viewing
 
@@ -27,7 +27,7 @@ def as_looks(viewings: Iterable[Viewing]) -> list[dict[str, Any]]:
             "marks": in_order(
                 StoredMark(label=viewing.label, start_ms=start_ms, end_ms=end_ms, answers=dict(answers))
                 for viewing in marks
-                for start_ms, end_ms, _, answers in entries(viewing)
+                for start_ms, end_ms, _, answers in marks_and_points(viewing)
             ),
         }
         for (video, annotator, seen, role), marks in looks.items()
@@ -35,7 +35,7 @@ def as_looks(viewings: Iterable[Viewing]) -> list[dict[str, Any]]:
 
 
 def as_viewings(looks: Iterable[dict[str, Any]], scheme: Scheme) -> Iterator[Viewing]:
-    """As a file holds them: under their labels' names, and with points among the marks."""
+    """Convert a script's looks to viewings as a file holds them: by label name, with points as marks."""
     for look in looks:
         labels = list(dict.fromkeys(map(scheme.pick, look.get("labels", ())))) or scheme.active
         if not labels:
@@ -47,13 +47,13 @@ def as_viewings(looks: Iterable[dict[str, Any]], scheme: Scheme) -> Iterator[Vie
         marks = read_marks(sent, [label.spec for label in labels], Interval(0, MAX_NUMBER), Origin.FILE)
         seen = Interval(**look["seen"]) if look.get("seen") else None
         for label in labels:
-            marks_and_points = (
+            of_label = (
                 Mark(m["start_ms"], m["end_ms"], None, m["answers"]) for m in marks if m["label"] == label.key
             )
             yield Viewing(
                 look["video"],
                 look["annotator"],
-                tuple(marks_and_points),
+                tuple(of_label),
                 seen,
                 Role(look["role"]),
                 label.name,

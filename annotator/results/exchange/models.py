@@ -19,7 +19,7 @@ class Import(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.PREVIEW)
     created_at = models.DateTimeField(auto_now_add=True)
     file_names = models.JSONField(default=list)
-    options = models.JSONField(default=dict)  # `options.Options`
+    options = models.JSONField(default=dict)  # `options.ImportOptions`
     preview = models.JSONField(default=dict)  # `preview_of` its plan; empty until the files are read
     is_large = models.BooleanField(default=False)  # jobs read and store it
 

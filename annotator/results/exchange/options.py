@@ -14,8 +14,8 @@ class FileOptions(TypedDict, total=False):
     skip: bool
 
 
-class Options(FileOptions, total=False):
-    """A file's own options, in `by_file`, go before those for all files.
+class ImportOptions(FileOptions, total=False):
+    """The options for all files. Those in `by_file` override them for single files.
 
     `video_names` and `label_names` say what the files' names stand for in the study. An empty name
     leaves those marks out.

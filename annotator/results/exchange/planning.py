@@ -9,8 +9,8 @@ from typing import Any
 
 from django.db.models import Count, Max
 
-from annotator.results.exchange.labelling import Labelling
-from annotator.results.exchange.options import Options
+from annotator.results.exchange.label_mapping import LabelMapping
+from annotator.results.exchange.options import ImportOptions
 from annotator.results.exchange.reading import ImportContents, storable
 from annotator.results.truth.models import Correction
 from annotator.studies.models import Study, Video
@@ -49,22 +49,22 @@ class Look:
         return self.role not in (Role.CORRECTED, Role.REFERENCE, *CHECKING_ROLES)
 
 
-class Plan:
-    """It may be carried out only if it has no `problems`."""
+class ImportPlan:
+    """What an import would store. It may be carried out only if it has no `problems`."""
 
-    def __init__(self, study: Study, reading: ImportContents, options: Options) -> None:
-        self.study, self.reading, self.options = study, reading, options
+    def __init__(self, study: Study, contents: ImportContents, options: ImportOptions) -> None:
+        self.study, self.contents, self.options = study, contents, options
         self.videos = {video.name: video for video in study.videos.all()}
-        self.problems, self.warnings = list(reading.problems), list(reading.warnings)
+        self.problems, self.warnings = list(contents.problems), list(contents.warnings)
         self.unknown_videos = sorted(
-            {storable(viewing.video) for viewing in reading.viewings} - self.videos.keys()
+            {storable(viewing.video) for viewing in contents.viewings} - self.videos.keys()
         )
-        viewings = self._on_own_videos(reading.viewings)
+        viewings = self._on_study_videos(contents.viewings)
         self.awaited = self._lengthen_awaited(viewings)
         viewings = self._fitting(viewings)
-        self.labelling = Labelling(study.read_scheme(), reading, viewings, options)
-        self.problems += self.labelling.problems
-        self.warnings += self.labelling.warnings
+        self.label_mapping = LabelMapping(study.read_scheme(), contents, viewings, options)
+        self.problems += self.label_mapping.problems
+        self.warnings += self.label_mapping.warnings
         self.looks = self._looks(viewings)
         self.work = [look for look in self.looks if look.is_work]
         if early := {
@@ -83,7 +83,7 @@ class Plan:
         if not self.looks and not self.problems:
             self.problems.append("There is nothing to import.")
 
-    def _on_own_videos(self, viewings: list[Viewing]) -> list[Viewing]:
+    def _on_study_videos(self, viewings: list[Viewing]) -> list[Viewing]:
         chosen = self.options.get("video_names", {})
         names = {name: chosen.get(name, name) for name in self.unknown_videos}
         if self._awaits_videos():
@@ -116,7 +116,7 @@ class Plan:
 
     def _lengthen_awaited(self, viewings: list[Viewing]) -> dict[str, Video]:
         """Set the length of each video that has no file yet, to the longest that any source gives."""
-        awaited, stated_ms = {}, self.reading.durations_ms
+        awaited, stated_ms = {}, self.contents.durations_ms
         for name, last_ms in last_times_ms(viewings).items():
             if (video := self.videos[name]).state == AWAITED:
                 video.duration_ms = min(
@@ -156,7 +156,7 @@ class Plan:
         return cut_to_seen(fitting, durations_ms)
 
     def _looks(self, viewings: list[Viewing]) -> list[Look]:
-        targets, grouped = self.labelling.targets, defaultdict(list)
+        targets, grouped = self.label_mapping.targets, defaultdict(list)
         for viewing in viewings:
             grouped[look_of(viewing)].append(viewing)
         looks = []
@@ -164,7 +164,7 @@ class Plan:
             video, wanted = self.videos[name], [viewing for viewing in of_look if viewing.label in targets]
             keys = [
                 *dict.fromkeys(targets[viewing.label].key for viewing in wanted),
-                *self.labelling.also_seen,
+                *self.label_mapping.also_seen,
             ]
             if keys:
                 stretch = seen or Interval(0, video.duration_ms)
@@ -231,8 +231,8 @@ class Plan:
         ]
 
     def marks_of(self, look: Look) -> list[StoredMark]:
-        marks = (mark for viewing in look.viewings for mark in self.labelling.stored_marks(viewing))
-        return read_marks(marks, self.labelling.specs, look.seen, Origin.FILE)
+        marks = (mark for viewing in look.viewings for mark in self.label_mapping.stored_marks(viewing))
+        return read_marks(marks, self.label_mapping.specs, look.seen, Origin.FILE)
 
     def assignment(self, look: Look) -> Assignment:
         is_rejected = look.role == Role.REJECTED

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from itertools import islice
 from typing import Any
 
-from annotator.results.exchange.planning import Plan
+from annotator.results.exchange.planning import ImportPlan
 
 MOST_SHOWN = 20
 MOST_NAMES_OFFERED = 200
@@ -18,14 +18,14 @@ EMPTIED: dict[str, list[object]] = {
 }
 
 
-def preview_of(plan: Plan) -> dict[str, Any]:
+def preview_of(plan: ImportPlan) -> dict[str, Any]:
     intervals, points, marked_ms = Counter[str](), Counter[str](), Counter[str]()
     videos, roles = defaultdict(set), defaultdict(set)
     for look in plan.looks:
         videos[look.annotator].add(look.video.name)
         roles[look.annotator].add(look.role.value)
         for viewing in look.viewings:
-            if plan.labelling.targets[viewing.label].is_point:
+            if plan.label_mapping.targets[viewing.label].is_point:
                 points[look.annotator] += len(viewing.points)
             else:
                 intervals[look.annotator] += len(viewing.marks)
@@ -43,18 +43,18 @@ def preview_of(plan: Plan) -> dict[str, Any]:
         }
         for name in islice(videos, MOST_SHOWN)
     ]
-    names = {label.key: label.name for label in plan.labelling.specs}
+    names = {label.key: label.name for label in plan.label_mapping.specs}
     marks = (
         {"video": look.video.name, "annotator": look.annotator, **mark, "label": names[mark["label"]]}
         for look in plan.looks
         for mark in plan.marks_of(look)
     )
-    uses = plan.labelling.summary()
+    uses = plan.label_mapping.summary()
     by_file = plan.options.get("by_file", {})
     files = sorted(
-        plan.reading.files, key=lambda row: (not row["needs_attention"], row["name"] not in by_file)
+        plan.contents.files, key=lambda row: (not row["needs_attention"], row["name"] not in by_file)
     )
-    active = [] if plan.labelling.replaces_preset else plan.study.scheme.active
+    active = [] if plan.label_mapping.replaces_preset else plan.study.scheme.active
     seen = {key for look in plan.looks for key in look.keys}
     return {
         "problems": _shortened(plan.problems),
@@ -63,7 +63,7 @@ def preview_of(plan: Plan) -> dict[str, Any]:
         "labels": [use["name"] for use in uses[:MOST_NAMES_OFFERED]],
         "label_uses": uses[:MOST_NAMES_OFFERED],
         "unseen_labels": [label.name for label in active if seen and label.key not in seen],
-        "replaces_preset": plan.labelling.replaces_preset,
+        "replaces_preset": plan.label_mapping.replaces_preset,
         "unknown_videos": plan.unknown_videos[:MOST_NAMES_OFFERED],
         "file_count": len(files),
         "files": files[:MOST_FILES_OFFERED],

@@ -4,15 +4,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypedDict
 
-from annotator.results.exchange.options import TITLES, Options
+from engine.formats.contents import collector_paused, settle, unpacked
+
+from annotator.results.exchange.options import TITLES, ImportOptions
 from annotator.studies.models import Study, Video
 from engine.errors import InputError
-from engine.formats import options as engine_options
 from engine.formats.found import Found
 from engine.formats.input_file import MAX_UNPACKED_BYTES, MB, InputFile
 from engine.formats.names import KnownVideos
 from engine.formats.notices import FileError, Notice
-from engine.formats.reading import collector_paused, settle, unpacked
+from engine.formats.options import ReadOptions
 from engine.formats.registry import read_file
 from engine.marks import Viewing
 from engine.progress import Progress, silent
@@ -52,37 +53,37 @@ class ImportContents:
 def read_uploads(
     study: Study,
     uploads: Iterable[InputFile],
-    options: Options,
+    options: ImportOptions,
     total_bytes: int,
     progress: Progress = silent,
 ) -> ImportContents:
     """Read every file, even if an earlier one has a problem. `total_bytes` is the size of the uploads."""
-    reading, found, by_file = ImportContents(), [], {}
+    contents, found, by_file = ImportContents(), [], {}
     rows = study.videos.values_list("name", "state", "duration_ms")
     videos = KnownVideos({name: ms if state == Video.State.READY else None for name, state, ms in rows})
     marks = 0
     try:
-        for source in _sources(uploads, total_bytes, progress, reading):
+        for source in _sources(uploads, total_bytes, progress, contents):
             file_options = options.get("by_file", {}).get(storable(source.name), {})
             by_file[source.name] = _engine_options({**options, **file_options}, videos)
-            if file := _read(source, by_file[source.name], file_options.get("skip", False), reading):
+            if file := _read(source, by_file[source.name], file_options.get("skip", False), contents):
                 found.append(file)
-            if (marks := marks + reading.files[-1]["marks"]) > MAX_MARKS:
+            if (marks := marks + contents.files[-1]["marks"]) > MAX_MARKS:
                 raise InputError(f"One import holds at most {MAX_MARKS:,} marks. Split the files up.")
-        if not reading.problems:
+        if not contents.problems:
             _settle(
                 found,
                 replace(_engine_options({}, videos), label=options.get("label") or None),
                 by_file,
-                reading,
+                contents,
             )
     except InputError as error:
-        reading.problems.append(_worded(error))
-    return reading
+        contents.problems.append(_worded(error))
+    return contents
 
 
 def _sources(
-    uploads: Iterable[InputFile], total_bytes: int, progress: Progress, reading: ImportContents
+    uploads: Iterable[InputFile], total_bytes: int, progress: Progress, contents: ImportContents
 ) -> Iterator[InputFile]:
     done_bytes = unpacked_bytes = 0
     for upload in uploads:
@@ -93,7 +94,7 @@ def _sources(
             read_bytes += len(source.data)
             progress((done_bytes + len(upload.data) * min(1, read_bytes / size)) / max(1, total_bytes))
         done_bytes += len(upload.data)
-        reading.warnings += map(_for_the_page, upload.warnings)
+        contents.warnings += map(_for_the_page, upload.warnings)
 
 
 def limit_unpacked(size_bytes: int) -> None:
@@ -103,21 +104,19 @@ def limit_unpacked(size_bytes: int) -> None:
         )
 
 
-def _engine_options(file_options: Mapping[str, Any], videos: KnownVideos) -> engine_options.Options:
-    return engine_options.Options(videos=videos, **{name: file_options.get(name) or None for name in TITLES})
+def _engine_options(file_options: Mapping[str, Any], videos: KnownVideos) -> ReadOptions:
+    return ReadOptions(videos=videos, **{name: file_options.get(name) or None for name in TITLES})
 
 
-def _read(
-    source: InputFile, options: engine_options.Options, skip: bool, reading: ImportContents
-) -> Found | None:
+def _read(source: InputFile, options: ReadOptions, skip: bool, contents: ImportContents) -> Found | None:
     summary = FileSummary(name=storable(source.name), marks=0, videos=0, needs_attention=False)
-    reading.files.append(summary)
+    contents.files.append(summary)
     if skip:
         return None
     try:
         file = read_file(source, options)
     except InputError as error:
-        reading.problems.append(_worded(error))
+        contents.problems.append(_worded(error))
         summary["needs_attention"] = True
         return None
     summary["marks"] = sum(map(len, file.marks.values()))
@@ -127,18 +126,18 @@ def _read(
 
 def _settle(
     found: list[Found],
-    options: engine_options.Options,
-    by_file: dict[str, engine_options.Options],
-    reading: ImportContents,
+    options: ReadOptions,
+    by_file: dict[str, ReadOptions],
+    contents: ImportContents,
 ) -> None:
     settled = settle([found], options, by_file)
-    reading.viewings, reading.durations_ms = settled.viewings(), settled.durations_ms
-    reading.warnings += map(_for_the_page, settled.warnings)
-    reading.definitions = {label.name: label for label in settled.definitions}
-    reading.tiers = {label: tier for file in found for label, tier in file.tiers.items()}
-    reading.others_unseen = bool(options.label) or any(file.others_unseen for file in found)
+    contents.viewings, contents.durations_ms = settled.viewings(), settled.durations_ms
+    contents.warnings += map(_for_the_page, settled.warnings)
+    contents.definitions = {label.name: label for label in settled.definitions}
+    contents.tiers = {label: tier for file in found for label, tier in file.tiers.items()}
+    contents.others_unseen = bool(options.label) or any(file.others_unseen for file in found)
     warned = {storable(notice.file) for notice in settled.warnings}
-    for summary in reading.files:
+    for summary in contents.files:
         summary["needs_attention"] |= summary["name"] in warned
 
 
@@ -151,5 +150,5 @@ def _for_the_page(notice: Notice) -> str:
 
 
 def storable(text: str) -> str:
-    """PostgreSQL takes neither NUL nor half a surrogate pair."""
+    """The text without NULs or lone surrogates, which PostgreSQL cannot store."""
     return text if text.isprintable() else text.replace("\0", "").encode(errors="replace").decode()

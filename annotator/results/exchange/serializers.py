@@ -11,13 +11,14 @@ from annotator.results.api import SpanSerializer
 from annotator.results.exchange.jobs import open_jobs
 from annotator.results.exchange.models import Import
 from annotator.results.exchange.uploads import MAX_IMPORT_BYTES, MAX_IMPORT_FILES
+from annotator.web.api import id_field
 from engine.formats.input_file import MB
 from engine.formats.registry import WRITERS
 from engine.marks import Role
 
 
-def row_id(**options: Any) -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=1, max_value=2**63 - 1, required=False, **options)
+def _optional_id(**options: Any) -> serializers.IntegerField:
+    return id_field(required=False, **options)
 
 
 def name_option(help_text: str) -> serializers.CharField:
@@ -28,8 +29,8 @@ class ExportQuerySerializer(serializers.Serializer[Any]):
     to = serializers.ChoiceField(
         list(WRITERS), default="csv", help_text="For elan and vtt, a zip archive unless video_id is given"
     )
-    video_id = row_id(help_text="Only this video")
-    model_id = row_id(help_text="Only this model's predictions; by default those of the model in use")
+    video_id = _optional_id(help_text="Only this video")
+    model_id = _optional_id(help_text="Only this model's predictions; by default those of the model in use")
     label = name_option("Only this label, by key or name")  # type: ignore[assignment]
     identities = serializers.BooleanField(
         default=False, help_text="For owners: names and platform ids in place of pseudonyms"
@@ -149,7 +150,7 @@ class SubmittedMarksSerializer(serializers.Serializer[Any]):
 
 
 class MarksQuerySerializer(serializers.Serializer[Any]):
-    video_id = row_id()
+    video_id = _optional_id()
     annotator = name_option("A pseudonym")
 
 

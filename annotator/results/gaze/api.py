@@ -18,7 +18,7 @@ from annotator.results.gaze.uploads import add_true_gaze, remove_true_gaze
 from annotator.studies.videos.api import VideoView
 from annotator.web.api import validated
 from annotator.web.errors import GoneError
-from engine.formats.table import table_bytes
+from engine.formats.safe_csv import table_bytes
 from engine.intervals import Interval
 from engine.saliency.methods import METHODS
 

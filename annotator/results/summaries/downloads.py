@@ -15,7 +15,7 @@ from annotator.studies.models import Study
 from annotator.studies.videos.columns import video_infos
 from engine import summaries
 from engine.errors import InputError
-from engine.formats.table import table_bytes
+from engine.formats.safe_csv import table_bytes
 from engine.marks import VideoInfo, Viewing
 
 FEW_ROWS, MOST_ROWS = 20_000, 200_000

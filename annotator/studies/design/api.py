@@ -24,7 +24,7 @@ class SettingsSerializer(FormSerializer):
 
 
 class SettingsDetail(OwnerAPIView):
-    """They are those of the Settings page, but for the scheme."""
+    """These are the settings of the Settings page, except for the scheme."""
 
     serializer_class = SettingsSerializer
 

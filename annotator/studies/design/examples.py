@@ -15,7 +15,7 @@ def film_of(example: Example, audience: Audience) -> Film | None:
 
 
 def shown_examples(study: Study, audience: Audience) -> dict[Example, Film]:
-    """Those of the whole scheme come first, and then each label's."""
+    """The examples that the audience can play, with their films: general ones first, then each label's."""
     shown = study.examples.filter(video__released=True).exclude(label__retired=True)
     in_order = shown.order_by(F("label__position").asc(nulls_first=True), "pk")
     return {

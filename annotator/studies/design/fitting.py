@@ -1,4 +1,4 @@
-"""Making another tool's labels keep the rules of a scheme."""
+"""Adjusting another tool's labels so that they keep the rules of a scheme."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +9,7 @@ from engine.scheme import Kind, LabelSpec, Question
 
 
 def fitted(specs: Iterable[LabelSpec], others: Sequence[LabelSpec] = ()) -> tuple[list[LabelSpec], list[str]]:
-    """Labels from elsewhere, changed as little as the rules ask, and a sentence for each change."""
+    """Change the labels as little as the rules require. Returns them, and a sentence about each change."""
     names, hotkeys = {other.name.casefold() for other in others}, {other.hotkey for other in others}
     labels, notes = list[LabelSpec](), list[str]()
     for spec in specs:
@@ -35,12 +35,12 @@ def fitted(specs: Iterable[LabelSpec], others: Sequence[LabelSpec] = ()) -> tupl
         labels.append(label)
         notes += _changes(spec, label)
     for index, label in enumerate(labels):
-        labels[index] = rules.completed(label, [*others, *labels])
+        labels[index] = rules.with_colour_and_hotkey(label, [*others, *labels])
     return labels, notes
 
 
-def folded(specs: Sequence[LabelSpec]) -> tuple[list[LabelSpec], list[str]]:
-    """While there are too many labels, the largest group becomes one label that asks which of them it is."""
+def fold_groups(specs: Sequence[LabelSpec]) -> tuple[list[LabelSpec], list[str]]:
+    """While there are too many labels, turn the largest group into one label with a "Which?" question."""
     labels, notes = list(specs), []
     for group, size in Counter(spec.group for spec in specs if spec.group).most_common():
         if len(labels) <= rules.MAX_LABELS:
@@ -70,7 +70,7 @@ def _fitted_questions(questions: Sequence[Question]) -> list[Question]:
         fitted = Question(key=key, text=text or "Which?", choices=choices, optional=question["optional"])
         fitted["optional"] |= len(choices) == 1
         fitting.append(fitted | {"choices": []} if rules.question_problem(fitted) else fitted)
-    return rules.keyed(fitting)
+    return rules.with_column_keys(fitting)
 
 
 def _changes(before: LabelSpec, after: LabelSpec) -> Iterator[str]:

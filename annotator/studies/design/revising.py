@@ -35,7 +35,7 @@ class Revision:
 
 
 def revise(scheme: Scheme, wishes: Sequence[Wish]) -> Revision:
-    """Raises InputError if the result would break a rule, or spoil a mark."""
+    """The scheme as wished. Raises InputError if it would break a rule, or change what a mark means."""
     present = _match(scheme, wishes)
     left_out = [label for label in scheme if label not in present]
     deleted = [label for label in left_out if not label.used]
@@ -45,7 +45,7 @@ def revise(scheme: Scheme, wishes: Sequence[Wish]) -> Revision:
     for wish, before in zip(wishes, present, strict=True):
         label = _revised(before or Label(study_id=scheme.study_id), wish, specs)
         specs.append(label.spec)
-        # Until a label has marks its key follows its name, so that "cooking" is not known as "engaged".
+        # Until a label has marks its key follows its name, so a preset renamed to "cooking" loses "engaged".
         if not before or (not before.used and before.name != label.name):
             label.key = rules.label_key(label.name, keys - {label.key})
             keys.add(label.key)
@@ -78,13 +78,15 @@ def _revised(before: Label, wish: Wish, others: Sequence[LabelSpec]) -> Label:
     if before.used and spec.kind != before.kind:
         raise InputError(f"“{before.name}” is in use as a {before.kind}. Retire it, and add a new label.")
     if not before.pk:
-        spec = rules.completed(spec, others)
+        spec = rules.with_colour_and_hotkey(spec, others)
     label = copy(before)
     for name, value in spec.as_json().items():
         setattr(label, name, value)
     earlier = [*before.questions, *before.former_questions]
     answered = earlier if before.used else []
-    label.questions = rules.keyed((_with_column(each, earlier, wish) for each in spec.questions), answered)
+    label.questions = rules.with_column_keys(
+        (_with_column(each, earlier, wish) for each in spec.questions), answered
+    )
     asked = {question["key"] for question in label.questions}
     label.former_questions = [question for question in answered if question["key"] not in asked]
     label.retired = wish.retired

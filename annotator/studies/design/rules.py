@@ -43,11 +43,11 @@ def label_key(name: str, taken: Collection[str]) -> str:
 
 
 def is_hotkey(text: str) -> bool:
-    """With several labels, the editor leaves every letter and digit to them."""
+    """Whether this is one letter or digit. The editor keeps all other keys for its own commands."""
     return len(text) == 1 and text.isalnum() and text == text.lower()
 
 
-def completed(spec: LabelSpec, others: Sequence[LabelSpec]) -> LabelSpec:
+def with_colour_and_hotkey(spec: LabelSpec, others: Sequence[LabelSpec]) -> LabelSpec:
     """The label, with an unused colour and hotkey if it has none."""
     uses, hotkeys = Counter(other.colour for other in others), {other.hotkey for other in others}
     letters = [*spec.name.lower(), *"abcdefghijklmnopqrstuvwxyz1234567890"]
@@ -55,8 +55,8 @@ def completed(spec: LabelSpec, others: Sequence[LabelSpec]) -> LabelSpec:
     return replace(spec, colour=spec.colour or min(PALETTE, key=uses.__getitem__), hotkey=spec.hotkey or free)
 
 
-def keyed(questions: Iterable[Question], former: Iterable[Question] = ()) -> list[Question]:
-    """Give each question that lacks a column key one that no other question has ever had."""
+def with_column_keys(questions: Iterable[Question], former: Iterable[Question] = ()) -> list[Question]:
+    """Give a column key to each question that lacks one. It differs from those of all `former` ones too."""
     questions = list(questions)
     taken = COLUMNS | {question["key"] for question in [*questions, *former]}
     for index, question in enumerate(questions):

@@ -21,13 +21,13 @@ def _text(help_text: str | None = None) -> serializers.CharField:
     return serializers.CharField(allow_blank=True, default="", help_text=help_text)
 
 
-class Exact(serializers.Serializer[Any]):
+class StrictSerializer(serializers.Serializer[Any]):
     def to_internal_value(self, data: Any) -> Any:
         refuse_unknown_fields(self, data)
         return super().to_internal_value(data)
 
 
-class QuestionSerializer(Exact):
+class QuestionSerializer(StrictSerializer):
     key = _text("Its column in exports. Leave it out to have one made from the text.")
     text = _text()
     choices = serializers.ListField(
@@ -39,7 +39,7 @@ class QuestionSerializer(Exact):
     )
 
 
-class LabelSerializer(Exact):
+class LabelSerializer(StrictSerializer):
     key = _text("What marks call it. Leave it out for a new label.")
     name = serializers.CharField(allow_blank=True)
     kind = serializers.ChoiceField([kind.value for kind in Kind], default=Kind.STATE.value)
@@ -75,7 +75,7 @@ def labels_field(**options: Any) -> serializers.ListField:
     return serializers.ListField(child=LabelSerializer(), max_length=MAX_ENTRIES, **options)
 
 
-class SchemeSerializer(Exact):
+class SchemeSerializer(StrictSerializer):
     format = serializers.ChoiceField([FILE_FORMAT], required=False, write_only=True)
     version = serializers.CharField(
         required=False, help_text="Send back the one you read, to be safe from overwriting."
@@ -83,7 +83,7 @@ class SchemeSerializer(Exact):
     labels = labels_field()
 
 
-class SourceSerializer(Exact):
+class SourceSerializer(StrictSerializer):
     file = serializers.FileField(
         required=False, max_length=255, help_text="A Linger scheme, a BORIS project, or an ELAN template."
     )
@@ -97,7 +97,7 @@ class StartSerializer(serializers.Serializer[Any]):
 
 
 def read_wishes(data: object) -> list[Wish]:
-    """For JSON that came in a form or a file."""
+    """Validate a scheme whose JSON came in a form or a file."""
     serializer = SchemeSerializer(data=data)
     if not serializer.is_valid():
         raise InputError(" ".join(list(field_errors(serializer.errors))[:3]))

@@ -18,11 +18,11 @@ from annotator.studies.locking import lock_study
 from annotator.studies.models import Scheme, Study, Video
 from annotator.studies.videos import films
 from annotator.studies.videos.library import recut
-from annotator.web.shown import own_changes
+from annotator.web.shown import changes_made
 from engine.errors import InputError
 
 
-class Settings:
+class SettingsPage:
     """Only what this person changed is saved, field by field and label by label.
 
     The page's script sends the scheme in one field, as `{"labels": [...], "removed": [keys]}`.
@@ -39,7 +39,7 @@ class Settings:
     @property
     def stored(self) -> dict[str, object]:
         fields = {name: getattr(self.study, name) for name in self.form.fields}
-        labels = {_slot(label.key): Wish.of(label) for label in self.study.scheme}
+        labels = {_field_name(label.key): Wish.of(label) for label in self.study.scheme}
         return fields | labels
 
     @property
@@ -53,7 +53,7 @@ class Settings:
         return {"stored": list(map(describe_label, self.study.scheme)), "typed": self.sent}
 
     def save(self) -> int | None:
-        """How many videos keep their old chunks, or None if nothing was saved."""
+        """Save the form. Returns how many videos keep their old chunks, or None if it was refused."""
         try:
             if not self._read():
                 return None
@@ -96,12 +96,12 @@ class Settings:
         typed = dict(self.form.cleaned_data)
         if self.sent is not None:
             old = [wish for wish in self.wishes if wish.spec.key]
-            typed |= {_slot(key): None for key in self.sent["removed"]}
-            typed |= {_slot(wish.spec.key): wish for wish in old}
+            typed |= {_field_name(key): None for key in self.sent["removed"]}
+            typed |= {_field_name(wish.spec.key): wish for wish in old}
         titles = {name: field.label for name, field in fields.items()}
-        titles |= {_slot(wish.spec.key): wish.spec.name for wish in self.wishes}
-        titles |= {_slot(label.key): label.name for label in scheme}
-        changes = own_changes(self.request, self.stored, typed, titles)
+        titles |= {_field_name(wish.spec.key): wish.spec.name for wish in self.wishes}
+        titles |= {_field_name(label.key): label.name for label in scheme}
+        changes = changes_made(self.request, self.stored, typed, titles)
 
         changed = {name: changes[name] for name in fields.keys() & changes.keys()}
         return with_settings(self.study, changed), self._merged_wishes(changes)
@@ -112,11 +112,11 @@ class Settings:
         wishes = []
         for wish in self.wishes:
             theirs = stored.pop(wish.spec.key, None)
-            if not wish.spec.key or _slot(wish.spec.key) in changes:
+            if not wish.spec.key or _field_name(wish.spec.key) in changes:
                 wishes.append(wish if theirs else wish.as_new())
             elif theirs:
                 wishes.append(theirs)
-        return wishes + [wish for key, wish in stored.items() if _slot(key) not in changes]
+        return wishes + [wish for key, wish in stored.items() if _field_name(key) not in changes]
 
 
 def with_settings(study: Study, changes: dict[str, Any]) -> Study:
@@ -132,13 +132,13 @@ def with_settings(study: Study, changes: dict[str, Any]) -> Study:
     return study
 
 
-def _slot(key: str) -> str:
+def _field_name(key: str) -> str:
     return f"label {key}"
 
 
 @transaction.atomic
 def save_design(study: Study, wishes: Sequence[Wish] | None = None) -> int:
-    """Returns how many videos keep their old chunks, because work on them has begun."""
+    """Save settings and scheme. Returns how many videos keep their old chunks, as work on them has begun."""
     lock_study(study.pk)
     if Study.objects.filter(pk=study.pk).exclude(sound=study.sound).exists():
         study.sound_changed_at = timezone.now()

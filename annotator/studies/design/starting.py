@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 
 from annotator.accounts.models import User
 from annotator.studies.design import rules
-from annotator.studies.design.fitting import fitted, folded
+from annotator.studies.design.fitting import fitted, fold_groups
 from annotator.studies.design.serializers import FILE_FORMAT, read_wishes
 from annotator.studies.models import Scheme, Study
 from annotator.studies.models.study import ENGAGEMENT, ENGAGEMENT_INSTRUCTIONS
@@ -27,7 +27,7 @@ class Start:
 
 
 def starts_for(user: User, besides: Study | None = None) -> list[tuple[str, str]]:
-    """The choices of a menu."""
+    """The choices of the "Start from" menu, as (value, title) pairs."""
     studies = (
         Study.objects.filter(members__user=user).exclude(pk=besides.pk if besides else 0).order_by("-pk")
     )
@@ -48,26 +48,26 @@ def read_start(user: User, start: str, file: UploadedFile | None = None) -> Star
 
 
 def scheme_file(scheme: Scheme) -> str:
-    """Without the labels' keys, which mean nothing outside their study."""
+    """The scheme as a file. It leaves out the labels' keys, which mean nothing outside their study."""
     labels = [{name: value for name, value in label.items() if name != "key"} for label in scheme.as_json]
     return json.dumps({"format": FILE_FORMAT, "labels": labels}, indent=2, ensure_ascii=False) + "\n"
 
 
 def _from_file(source: InputFile) -> Start:
     source.limit_size(MAX_TREE_BYTES)
-    found = _own_file(source) if FILE_FORMAT in source.head else read_scheme(source)
+    found = _linger_scheme(source) if FILE_FORMAT in source.head else read_scheme(source)
     if found is None:
         raise source.error("it is not a Linger scheme, a BORIS project, or an ELAN template or document.")
     if not found:
         raise source.error("it defines no labels.")
-    found, foldings = folded(found)
+    found, foldings = fold_groups(found)
     if len(found) > rules.MAX_LABELS:
         raise source.error(f"it has {len(found)} labels, and a scheme can have {rules.MAX_LABELS}.")
     labels, notes = fitted(found)
     return Start(labels, notes=[*(notice.worded() for notice in source.warnings), *foldings, *notes])
 
 
-def _own_file(source: InputFile) -> list[LabelSpec]:
+def _linger_scheme(source: InputFile) -> list[LabelSpec]:
     if (data := source.json) is None:
         raise source.error("it must begin with {. Remove what stands before that.")
     try:

@@ -12,7 +12,7 @@ from annotator.studies.access import owner
 from annotator.studies.design import rules
 from annotator.studies.design.examples import add_example, delete_example, film_of
 from annotator.studies.design.forms import MAX_EXAMPLE_S, ExampleForm
-from annotator.studies.design.settings import Settings
+from annotator.studies.design.settings import SettingsPage
 from annotator.studies.design.starting import scheme_file, starts_for
 from annotator.studies.models import Audience, Study, Video
 from annotator.studies.models.study import ENGAGEMENT_INSTRUCTIONS
@@ -21,7 +21,7 @@ from annotator.studies.videos.clips import video_clip
 
 @owner
 def settings(request: HttpRequest, study: Study) -> HttpResponse:
-    design = Settings(request, study)
+    design = SettingsPage(request, study)
     kept = design.save() if request.method == "POST" else None
     if kept is None:
         data = design.scheme_data | {

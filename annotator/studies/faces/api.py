@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from annotator.jobs.serializers import JobSerializer
 from annotator.studies.faces import reviewing
-from annotator.studies.faces.guards import is_unfinished
+from annotator.studies.faces.guards import awaits_blurring
 from annotator.studies.faces.jobs import search_jobs
 from annotator.studies.models import DrawnBox, FoundBox, Video
 from annotator.studies.videos.api import VideoView
@@ -89,7 +89,7 @@ class VideoFaces(FacesView):
         video = self.get_object()
         found, private = video.found_boxes.defer("path"), video.private
         faces = {
-            "finished": not is_unfinished(video),
+            "finished": not awaits_blurring(video),
             "job": (preparing_jobs([video]) | search_jobs([video])).get(video.pk),
             "found": [box for box in found if Intervals([box.interval]) - private],
             "drawn": video.drawn_boxes.defer("path"),
@@ -112,12 +112,14 @@ class FacePaths(FacesView):
 
 def _public_path(box: FoundBox | DrawnBox, video: Video) -> dict[str, Any]:
     first_frame, private = box.frames(video.fps).start, video.private
-    places = enumerate(box.path or [], first_frame)
+    numbered = enumerate(box.path or [], first_frame)
     return {
         "kind": "found" if isinstance(box, FoundBox) else "drawn",
         "id": box.pk,
         "first_frame": first_frame,
-        "boxes": [None if private.holds(frame_to_ms(frame, video.fps)) else place for frame, place in places],
+        "boxes": [
+            None if private.holds(frame_to_ms(frame, video.fps)) else box_at for frame, box_at in numbered
+        ],
     }
 
 

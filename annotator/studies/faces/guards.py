@@ -9,14 +9,14 @@ from engine.errors import InputError
 UNCHOSEN = "Strangers will see these videos, so first choose whether to blur faces, under Settings."
 
 
-def require_choice(study: Study) -> None:
+def require_blur_choice(study: Study) -> None:
     """Call this before opening the study to people whom it does not know."""
     if study.blur_faces is None:
         raise InputError(UNCHOSEN)
 
 
-def is_unfinished(video: Video) -> bool:
-    """Whether it should be blurred, and is not yet."""
+def awaits_blurring(video: Video) -> bool:
+    """Whether the video should be blurred, and is not yet."""
     if not video.study.blur_faces:
         return False
     if video.state != Video.State.READY or cover_version(video) is None:
@@ -25,7 +25,7 @@ def is_unfinished(video: Video) -> bool:
 
 
 def require_blurred(video: Video) -> None:
-    if is_unfinished(video):
+    if awaits_blurring(video):
         job = search_jobs([video]).get(video.pk)
         cause = job.error if job and job.error else "Release it when that is done."
         raise InputError(f"The faces in {video.name} are not blurred yet. {cause}")

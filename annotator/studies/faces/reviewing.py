@@ -93,7 +93,7 @@ def _lay_path(box: DrawnBox) -> None:
 def _checked(
     video: Video, start_ms: int, end_ms: int, keyframes: list[dict[str, Any]], follows: bool
 ) -> dict[str, Any]:
-    """With every time moved to the start of its frame."""
+    """Validate a drawing, and return its fields with every time moved to the start of its frame."""
 
     def snapped(time_ms: int) -> int:
         return frame_to_ms(ms_to_frame(time_ms, video.fps), video.fps)

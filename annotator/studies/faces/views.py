@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from annotator.studies.access import owner
 from annotator.studies.design.settings import save_design
-from annotator.studies.faces.guards import is_unfinished
+from annotator.studies.faces.guards import awaits_blurring
 from annotator.studies.faces.jobs import search_jobs
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Audience, Study
@@ -29,7 +29,7 @@ def review(request: HttpRequest, study: Study, video_id: int) -> HttpResponse:
         "task": task,
         "is_searching": bool(searching),
         "job": searching or preparing_jobs([video]).get(video.pk),
-        "is_unfinished": is_unfinished(video),
+        "awaits_blurring": awaits_blurring(video),
     }
     return render(request, "faces/review.html", context)
 

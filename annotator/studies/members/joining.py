@@ -15,7 +15,7 @@ INVITATION_LIFETIME = timedelta(days=7)
 
 
 def first_account_token() -> str | None:
-    """Valid only while there is no account."""
+    """The token in the link that makes the first account, or None once there is an account."""
     return None if User.objects.exists() else salted_hmac("first account", "", algorithm="sha256").hexdigest()
 
 
@@ -42,7 +42,7 @@ def open_invitations() -> QuerySet[Invitation]:
     return Invitation.objects.filter(expires_at__gt=timezone.now())
 
 
-def has_no_need(user: User, invitation: Invitation) -> bool:
+def already_has_role(user: User, invitation: Invitation) -> bool:
     """Whether the user already has all that the invitation would give."""
     members = invitation.study.members.filter(user=user.pk)
     return members.filter(role__in=[invitation.role, Member.Role.OWNER]).exists()
@@ -55,7 +55,7 @@ def accept(invitation: Invitation, user: User) -> None:
     If it would give them nothing, it stays unused.
     """
     lock_study(invitation.study_id)
-    if has_no_need(user, invitation):
+    if already_has_role(user, invitation):
         return
     deleted, _ = Invitation.objects.filter(pk=invitation.pk).delete()
     if not deleted:

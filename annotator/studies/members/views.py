@@ -44,7 +44,7 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
         joining.accept(offer, user)
         sign_in(request, user)
         return redirect("overview", offer.study_id)
-    context = {"form": form, "invitation": offer, "is_in": known and joining.has_no_need(known, offer)}
+    context = {"form": form, "invitation": offer, "is_in": known and joining.already_has_role(known, offer)}
     return render(request, "accounts/sign_up.html", context)
 
 

@@ -6,7 +6,7 @@ from engine.video.recipe import Recipe
 
 
 class Audience(models.IntegerChoices):
-    """From the most trusted to the least. Each may be given the films of those after it."""
+    """Who watches a film, from the most trusted to the least. Each may also see the later ones' films."""
 
     MEMBERS = 0
     NAMED = 1  # recorders and coders

@@ -27,7 +27,7 @@ class Video(models.Model):
     name = models.CharField(max_length=255)
     recorder = models.CharField(max_length=100, blank=True)
     scenario = models.CharField(max_length=100, blank=True)
-    columns = models.JSONField(default=dict)  # texts by `Column.name`; none is blank
+    columns = models.JSONField(default=dict)  # texts by `Column.name`, with blank ones left out
     released = models.BooleanField(default=False)
     held_by_restore = models.BooleanField(default=False)  # it was released when its backup was made
     private_stretches = models.JSONField(default=list)  # [start_ms, end_ms] pairs
@@ -109,13 +109,12 @@ class Chunk(models.Model):
     withdrawn = models.BooleanField(default=False)  # it is all private, or the crowd's film is being made
 
     # `results` writes these two, and `work` reads them.
-    wanted = models.PositiveSmallIntegerField()  # people in all
+    wanted = models.PositiveSmallIntegerField()  # its seats: how many people should mark it
     priority = models.FloatField(default=0)  # higher goes out first
 
-    # `work` maintains these three.
-    # If it was given to coders, the number of people that it wants.
-    coders = models.PositiveSmallIntegerField(default=0)
-    taken = models.PositiveSmallIntegerField(default=0)
+    # `work/seats.py` maintains these three.
+    coders = models.PositiveSmallIntegerField(default=0)  # 0, unless it was given to coders; then `wanted`
+    taken = models.PositiveSmallIntegerField(default=0)  # seats, by people who are working or have submitted
     submitted = models.PositiveSmallIntegerField(default=0)
 
     class Meta:

@@ -10,7 +10,7 @@ from annotator.studies.models import Study, Video
 
 
 def suspend_all(backed_up_at: datetime) -> None:
-    """Until `resume`, a study admits only its owners, and only by their passwords."""
+    """Suspend every study. Until `resume`, it admits only owners who sign in, and no links or tokens."""
     Study.objects.filter(restored_to=None).update(restored_to=backed_up_at)
     Video.objects.filter(released=True).update(released=False, held_by_restore=True)
     User.objects.exclude(token_hash="").update(token_suspended=True)
@@ -22,7 +22,7 @@ def suspended_tokens(study: Study) -> QuerySet[User]:
 
 @transaction.atomic
 def resume(study: Study, held_videos: Collection[int] = (), revoked_tokens: Collection[int] = ()) -> None:
-    """Everything works again, except the videos and the accounts' tokens whose ids are given."""
+    """Resume the study. `held_videos` stay unreleased, and the users in `revoked_tokens` lose their token."""
     lock_study(study.pk)
     if not Study.objects.filter(pk=study.pk).exclude(restored_to=None).update(restored_to=None):
         return

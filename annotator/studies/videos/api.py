@@ -185,7 +185,7 @@ class RecordingList(StudyAPIView):
 
     @extend_schema(responses={201: VideoSerializer, 204: None})
     def post(self, request: Request, **ids: int) -> Response:
-        """Replaces any videos that have no marks yet by one that plays them in turn."""
+        """Join videos into one that plays them in turn. They must have no marks yet."""
         sent = self.sent()
         if not sent["join"]:
             keep_apart(self.study, sent["videos"])
@@ -256,7 +256,7 @@ class UploadDetail(UploadView, generics.RetrieveDestroyAPIView[Upload]):
 
 
 class UploadCheck(UploadView):
-    """Checks a file that has arrived once more, after a failure or a cancellation."""
+    """Check an uploaded file again, after its check failed or was cancelled."""
 
     @extend_schema(request=None)
     def post(self, request: Request, **ids: int) -> Response:

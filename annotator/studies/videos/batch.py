@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from annotator.studies.faces.guards import is_unfinished
+from annotator.studies.faces.guards import awaits_blurring
 from annotator.studies.models import Study, Video
 from annotator.studies.videos.describing import check_row
 from annotator.studies.videos.jobs import request_preparing
@@ -72,14 +72,14 @@ def find_chapters(study: Study, files: dict[Path, VideoInfo]) -> list[list[Path]
             parts[file] = read_part(file, info.name)
     known = list(study.videos.values_list("name", flat=True))
 
-    def is_own_video(info: VideoInfo, first: VideoInfo) -> bool:
+    def is_separate_video(info: VideoInfo, first: VideoInfo) -> bool:
         has_other_details = _details(info) not in ({}, _details(first))
         return has_other_details or match_names([info.name], known)[info.name] in known
 
     return [
         chapters
         for chapters in find_recordings(parts)
-        if not any(is_own_video(files[later], files[chapters[0]]) for later in chapters[1:])
+        if not any(is_separate_video(files[later], files[chapters[0]]) for later in chapters[1:])
     ]
 
 
@@ -98,7 +98,7 @@ def ingest_files(study: Study, chapters: dict[Path, VideoInfo], release: bool) -
     video, is_new = added = add_video(study, named, released=release and not study.blur_faces, **details)  # type: ignore[arg-type]
     filled = {name_key(name): text for name, text in video.columns.items()}
     edit_video(video, {name: filled.get(name_key(name), text) for name, text in info.columns.items()})
-    if release and not video.released and is_unfinished(video):
+    if release and not video.released and awaits_blurring(video):
         log.warning("%s is not released: check its faces once they are blurred, and release it.", video.name)
         release = False
     if is_new:

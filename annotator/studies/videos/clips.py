@@ -14,12 +14,12 @@ Clip = dict[str, Any]
 
 
 def video_clip(video: Video, audience: Audience) -> Clip | None:
-    """None while the video is being prepared, or its film is being made again."""
+    """The whole video for a player, or None while its film is being made."""
     return _clip(video, video.interval, audience)
 
 
 def chunk_clip(chunk: Chunk, audience: Audience) -> Clip | None:
-    """None if the chunk is withdrawn."""
+    """The chunk for a player, or None if it is withdrawn."""
     return None if chunk.withdrawn else _clip(chunk.video, chunk.interval, audience)
 
 

@@ -1,4 +1,4 @@
-"""What is known of each video: its recorder, its scenario, and the study's own columns. Each is a detail."""
+"""A video's details, which are its recorder, its scenario, and the columns that the study has added."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -23,7 +23,7 @@ def detail_names(study: Study) -> list[str]:
 
 
 def video_infos(study: Study, videos: Iterable[Video]) -> list[VideoInfo]:
-    """Each has every column, in the study's order."""
+    """The videos as the engine takes them. Each has every column, in the study's order."""
     names = study.video_columns
     return [
         VideoInfo(
@@ -45,7 +45,7 @@ def _values_in_use(names: Sequence[str], videos: Sequence[Video]) -> dict[str, l
 
 
 def _numbers_first(text: str) -> tuple[bool, float, str]:
-    """So that session 2 comes before session 10."""
+    """A sort key that puts numbers first, by value, so that session 2 comes before session 10."""
     number = None
     with suppress(ValueError):
         number = parse_number(text)

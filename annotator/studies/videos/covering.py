@@ -17,7 +17,7 @@ def unsearched(video: Video) -> Intervals:
 
 
 def cover_version(video: Video) -> str | None:
-    """Empty if the study does not blur, and None if it does but the boxes are not ready."""
+    """The version of the boxes to blur. Empty if the study does not blur, and None if they are not ready."""
     if not video.study.blur_faces:
         return ""
     search = search_of(video)

@@ -17,6 +17,7 @@ from engine.formats.values import listed
 from engine.marks import VideoInfo
 
 MAX_DETAIL = 100
+MAX_TABLE_BYTES = 10 * MB
 
 
 class TableOutcome(NamedTuple):
@@ -33,7 +34,7 @@ def check_row(row: VideoInfo) -> None:
 
 @transaction.atomic
 def apply_table(study: Study, table: Sequence[VideoInfo]) -> TableOutcome:
-    """What the table says replaces what was there. An empty cell changes nothing."""
+    """Set the videos' details from a table. An empty cell changes nothing."""
     lock_study(study.pk)
     videos = {video.name: video for video in study.videos.all()}
     names = match_names([row.name for row in table], videos)
@@ -73,9 +74,6 @@ def remove_column(study: Study, name: str) -> None:
     study.columns.filter(name=name).delete()
     videos = [video for video in study.videos.only("study", "columns") if video.columns.pop(name, None)]
     Video.objects.bulk_update(videos, ["columns"])
-
-
-MAX_TABLE_BYTES = 10 * MB
 
 
 def apply_file(study: Study, file: UploadedFile) -> TableOutcome:

@@ -19,8 +19,8 @@ ABANDONED_AFTER_S = 12 * 3600
 def provisional_folder(parent: str) -> Iterator[tuple[str, Callable[[], None]]]:
     """A new folder in storage, and the function that keeps it.
 
-    Call that in the transaction that stores its keys. Otherwise the folder is deleted: when the block
-    ends or, after a kill, some hours later.
+    Call that function in the transaction that stores the files' keys. Otherwise the folder is deleted when
+    the block ends or, after a crash, some hours later.
     """
     folder = f"{parent}/{secrets.token_hex(8)}"
     deletion = DELETE_FILES.request(None, delay_s=ABANDONED_AFTER_S, folder=folder)
@@ -43,7 +43,7 @@ def discard(*keys: str) -> None:
         DELETE_FILES.request(None, folder=folder)
 
 
-def put_away(key: str) -> str:
+def move_out_of_reach(key: str) -> str:
     """Move a film to a key that is never served, and return that key."""
     new_key = f"{posixpath.dirname(key)}/withdrawn.mp4"
     media.move(key, new_key)
@@ -51,7 +51,7 @@ def put_away(key: str) -> str:
 
 
 def withdraw(attempt: Attempt, proxy_key: str) -> None:
-    put_away(proxy_key)
+    move_out_of_reach(proxy_key)
 
 
 @contextmanager
@@ -65,5 +65,5 @@ def fetched_source(video: Video) -> Iterator[list[Path]]:
 
 
 def fetched_proxy(video: Video) -> AbstractContextManager[Path]:
-    """The latest proxy, even if it has been withdrawn: for cutting from, and never for showing."""
-    return media.fetched(video.proxy_key or put_away(video.withdrawn_key))
+    """The latest proxy, even if it has been withdrawn. Use it only to cut films from, and never serve it."""
+    return media.fetched(video.proxy_key or move_out_of_reach(video.withdrawn_key))

@@ -1,7 +1,7 @@
 """Keeping a video's films in step with its recipes.
 
-A film that reveals too much is withdrawn at once. One that hides more than it need is shown until the
-job in `preparing` has replaced it.
+A film that reveals too much is withdrawn at once. One that hides more than it needs to is shown until
+the job in `preparing` has replaced it.
 """
 
 from collections.abc import Iterable

@@ -33,7 +33,7 @@ def request_preparing(video: Video, awaited: bool = False) -> Job:
 
 
 def open_jobs(kind: JobKind, argument: str, ids: Iterable[int]) -> dict[int, Job]:
-    """For each id its latest job, unless that is done. A running job is preferred to one queued behind it."""
+    """The latest job for each id, unless it is done. A running job is preferred to one queued behind it."""
     keys = [kind.key(**{argument: each}) for each in ids]
     latest: dict[int, Job] = {}
     for job in Job.objects.filter(key__in=keys).order_by("pk"):

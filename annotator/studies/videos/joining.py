@@ -56,7 +56,7 @@ def keep_apart(study: Study, video_ids: Sequence[int]) -> None:
 def join_videos(study: Study, video_ids: Sequence[int]) -> Video:
     """Replaces the videos by one that plays them in this order, and that is not released.
 
-    It has the name of the first, each detail of the first that has it, and the private time of all.
+    It gets the first video's name, each detail from the first video that has it, and all their private time.
     """
     lock_study(study.pk)
     parts = _joinable(study, video_ids)
@@ -113,7 +113,10 @@ def _in_use(videos: list[Video]) -> set[Video]:
 
 
 def _private_time(parts: list[Video]) -> Intervals:
-    """A video's length is known only to a frame, so each seam widens the stretches after it by one."""
+    """The parts' private time on the joined video's clock.
+
+    A part's length is known only to a frame, so each seam widens the later stretches by one frame.
+    """
     stretches, start_ms, doubt_ms, unmeasured = [], 0, 0.0, None
     for part in parts:
         if unmeasured and part.private:

@@ -32,7 +32,7 @@ from engine.video.chapters import Part
 
 MAX_NAME = 240
 MAX_CHAPTERS = 200
-_ENDING_S = 5  # a job that has lost its claim is ended well within this
+_ENDING_S = 5  # how long to wait for a deleted job to stop writing files
 
 
 class PartlyKnownError(InputError):
@@ -64,7 +64,7 @@ def add_video(
     ]
     name, hashes = parts[0].name, [chapter.content_hash for chapter in chapters]
     length_ms = duration_ms(list(named)) if _awaited_as(study, name) else 0
-    if twin := _twin(study, hashes):
+    if twin := _video_with_files(study, hashes):
         return Added(twin, False)
     with scratch_folder() as scratch, provisional_folder(f"{study.folder}/sources") as (folder, keep):
         for number, (path, chapter) in enumerate(zip(named, chapters, strict=True)):
@@ -72,7 +72,7 @@ def add_video(
             media.put(path if move else Path(shutil.copyfile(path, scratch / "source")), chapter.key)
         with transaction.atomic():
             lock_study(study.pk)  # so that two uploads cannot take the same name or content
-            if twin := _twin(study, hashes):
+            if twin := _video_with_files(study, hashes):
                 return Added(twin, False)
             fields["recorder"] = _known_spelling(study, str(fields.get("recorder", "")))
             fields |= {"content_hash": joined_hash(hashes), "source_key": chapters[0].key}
@@ -89,7 +89,7 @@ def add_video(
 
 
 def read_part(path: Path, name: str) -> Part:
-    """Refuses what is no video, before gigabytes are copied."""
+    """Read the file's header. This refuses a file that is not a video, before gigabytes are copied."""
     from engine.video.source import Source
 
     with Source(path, name) as source:
@@ -105,7 +105,7 @@ def joined_hash(hashes: Sequence[str]) -> str:
     return hashes[0] if len(hashes) == 1 else sha256(" ".join(hashes).encode()).hexdigest()
 
 
-def _twin(study: Study, hashes: Sequence[str]) -> Video | None:
+def _video_with_files(study: Study, hashes: Sequence[str]) -> Video | None:
     """The video that already has all of these files, if any.
 
     It is an error if the study has only some of them.
@@ -138,14 +138,14 @@ def _fill_in(video: Video, name: str, length_ms: int, fields: dict[str, object])
 
 
 def set_length(video: Video, length_ms: int) -> None:
-    """For a video that has marks, and no film yet. The caller holds the study locked."""
+    """Set the length of a video that has marks but no film yet. The caller holds the study's lock."""
     video.duration_ms = length_ms
     video.save(update_fields=["duration_ms"])
     events.LENGTH_CHANGED.announce(video)
 
 
 def tidy_name(name: str) -> str:
-    """Printable and of bounded length. A long name keeps its end, which is what tells files apart."""
+    """The name, made printable and shortened. A long name keeps its end, which tells files apart."""
     composed = unicodedata.normalize("NFC", name)
     printable = "".join("_" if unicodedata.category(c) in ("Cc", "Cs") else c for c in composed)
     return printable[-MAX_NAME:].strip()

@@ -1,6 +1,6 @@
 """The job that makes the films that a video lacks: at first, and whenever its recipes change.
 
-Files are stored first and named in one transaction afterwards, so a kill leaves the video as it was.
+Files are stored first, and their keys are saved in one transaction, so a crash leaves the video as it was.
 """
 
 from dataclasses import asdict

@@ -19,7 +19,7 @@ Stretches = Iterable[tuple[int, int]]
 
 @transaction.atomic
 def change_private(video: Video, add: Stretches = (), remove: Stretches = ()) -> None:
-    """Withdraws at once every picture of newly private time, and has the films made again. Marks stay.
+    """Change the private time. Films that show it are withdrawn at once and made again. Marks are kept.
 
     It takes changes and not a whole list, so a page that has gone stale cannot undo what a recorder hid.
     """
@@ -41,7 +41,7 @@ def change_private(video: Video, add: Stretches = (), remove: Stretches = ()) ->
 
 
 def _whole_seconds(stretches: Stretches, video: Video) -> Intervals:
-    """Rounded outward, since a film can be changed only by the second."""
+    """The stretches rounded outward to seconds, since a film can be changed only a second at a time."""
     rounded = []
     for start_ms, end_ms in stretches:
         if not 0 <= start_ms < min(end_ms, video.duration_ms):

@@ -36,7 +36,10 @@ def recipe_for(video: Video, stretch: Interval, audience: Audience) -> Recipe | 
 
 
 def orders(video: Video, chunks: list[Interval] | None = None) -> list[FilmOrder]:
-    """Audiences with the same recipe share a film. `chunks` stands in for those that are not stored yet."""
+    """The films that the video should have. Audiences with the same recipe share one.
+
+    Give `chunks` if the video's chunks are not stored yet.
+    """
     private = video.private
     chunks = [chunk.interval for chunk in video.chunks.all()] if chunks is None else chunks
     parts = [chunk for chunk in chunks if Intervals([chunk]) - private]

@@ -27,14 +27,14 @@ class FilmRenderer:
         self.video, self._stack = video, stack
         self.scratch = stack.enter_context(scratch_folder())
         self.new_proxy: Path | None = None
-        """One that is not stored yet, to cut from in place of the video's."""
+        """A proxy that is not stored yet. If set, films are cut from it instead of the stored one."""
         self._cutters: dict[str, Callable[[Interval, Path], None]] = {}
 
     def render(self, recipe: Recipe, shown: Intervals, destination: Path, progress: Progress = silent) -> int:
         """Writes the film of `shown`, and returns its length in milliseconds.
 
-        At the proxy's size it is one stretch, copied from the proxy, which is black where it is private.
-        At any other it is encoded from the source, and leaves private time out.
+        At the proxy's size, the film is one stretch copied from the proxy, and is black where it is private.
+        At any other size, it is encoded from the source, and private time is left out.
         """
         if recipe.size is None:
             [stretch] = shown

@@ -15,14 +15,14 @@ from annotator.studies.models import Upload
 from annotator.studies.videos.uploads import MIN_PIECE_BYTES, PIECE_PATH, add_piece
 from annotator.web.access import token_holder
 from annotator.web.errors import explain
-from annotator.web.senders import impatient
+from annotator.web.timeouts import with_timeout
 
 Result = TypeVar("Result")
 
 
 @token_holder
 async def receive_piece(request: Request) -> Response:
-    """Takes the file's bytes from `?offset=`, which must be where the upload stands."""
+    """Store a piece of a file. `?offset=` must equal the number of bytes received so far."""
     token = request.path_params["token"].replace("\0", "")
     upload = await _in_thread(Upload.objects.filter(token=token).first)
     if upload is None:
@@ -46,7 +46,7 @@ async def receive_piece(request: Request) -> Response:
 
 async def _save(request: Request, path: Path) -> Path:
     with path.open("wb") as file:
-        async for block in Request(request.scope, impatient(request.receive)).stream():
+        async for block in Request(request.scope, with_timeout(request.receive)).stream():
             await run_in_threadpool(file.write, block)
     return path
 

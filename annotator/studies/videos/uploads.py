@@ -20,7 +20,7 @@ from engine.progress import Progress
 
 PIECE_PATH = "/uploads/{token}"
 MAX_BYTES = 500 * 10**9
-MIN_PIECE_BYTES = 2**20  # but for the last
+MIN_PIECE_BYTES = 2**20  # the last piece may be smaller
 MAX_OPEN = 2000
 LIFETIME = timedelta(days=7)
 

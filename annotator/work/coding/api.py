@@ -121,7 +121,7 @@ class OwnCoder(CoderView):
     get="Read what coders are shown, and the terms of the last sharing out.",
     patch="Change what coders are shown, and whether a crowd works too.",
 )
-class Plan(OwnerAPIView, generics.RetrieveUpdateAPIView[CodingPlan]):
+class PlanDetail(OwnerAPIView, generics.RetrieveUpdateAPIView[CodingPlan]):
     serializer_class = PlanSerializer
     http_method_names = ["get", "head", "options", "patch"]
 

@@ -54,7 +54,7 @@ def usual_condition(study: Study, plan: CodingPlan, videos: Sequence[Video]) -> 
     return plan.condition if is_kept else default_condition(study, videos)
 
 
-class OptionsForm(forms.Form):
+class CodingOptionsForm(forms.Form):
     hide_names = forms.BooleanField(
         required=False,
         label="Hide the videos’ names from coders",

@@ -15,14 +15,14 @@ class Cell(NamedTuple):
     note: str  # why it cannot be given to them
 
 
-class Row(NamedTuple):
+class GridRow(NamedTuple):
     piece: Piece
     cells: list[Cell]
 
 
 def grid_rows(
     study: Study, videos: Sequence[Video], coders: Sequence[Annotator], in_chunks: bool
-) -> Iterator[Row]:
+) -> Iterator[GridRow]:
     """A video's chunks are listed if `in_chunks`, or if any has been given."""
     duties = with_states(duties_of(study).filter(video__in=videos))
     given = {(duty.coder_id, duty.video_id, duty.chunk_id): duty for duty in duties}
@@ -46,4 +46,4 @@ def grid_rows(
 
     for video in videos:
         for piece in (Piece(video, chunk) for chunk in [None, *chunks[video.pk]]):
-            yield Row(piece, [cell(coder, piece) for coder in coders])
+            yield GridRow(piece, [cell(coder, piece) for coder in coders])

@@ -20,9 +20,9 @@ from annotator.studies.models import Study, Video
 from annotator.studies.videos.columns import Filter
 from annotator.studies.videos.releasing import release_videos
 from annotator.web.links import is_local, shareable_url
-from annotator.web.shown import own_changes, posted_ids, require_shown
+from annotator.web.shown import changes_made, posted_ids, require_shown
 from annotator.work.coding import duties, roster, sharing
-from annotator.work.coding.forms import NamesForm, OptionsForm, SharingForm, usual_condition
+from annotator.work.coding.forms import CodingOptionsForm, NamesForm, SharingForm, usual_condition
 from annotator.work.coding.grid import grid_rows
 from annotator.work.models import CodingPlan, Duty
 from annotator.work.tokens import ticket_path
@@ -39,11 +39,11 @@ def coders(request: HttpRequest, study: Study) -> HttpResponse:
     plan, progress = CodingPlan.of(study), roster.coder_progress(study)
     ready = list(study.videos.filter(state=Video.State.READY))
     found, team = Filter(study, ready, request.GET), [row.coder for row in progress]
-    options = {name: getattr(plan, name) for name in OptionsForm.base_fields}
+    options = {name: getattr(plan, name) for name in CodingOptionsForm.base_fields}
     forms = {
         "names_form": NamesForm(sent("add")),
         "sharing_form": SharingForm(sent("share"), study, plan, team, ready),
-        "options_form": OptionsForm(sent("options"), initial=options),
+        "options_form": CodingOptionsForm(sent("options"), initial=options),
     }
     actions: list[Callable[..., None]] = [_add, _share, _save_options]
     for form, act in zip(forms.values(), actions, strict=True):
@@ -108,7 +108,7 @@ def _share(request: HttpRequest, study: Study, coders: Any, **terms: Any) -> Non
 def _save_options(request: HttpRequest, study: Study, **typed: bool) -> None:
     lock_study(study.pk)
     plan = CodingPlan.of(study)
-    duties.change_plan(study, **own_changes(request, {name: getattr(plan, name) for name in typed}, typed))
+    duties.change_plan(study, **changes_made(request, {name: getattr(plan, name) for name in typed}, typed))
     messages.success(request, "Saved.")
 
 

@@ -1,14 +1,14 @@
-"""An observation is one sitting, at one or more videos. Projects and exports describe the same thing."""
+"""BORIS's observations, as both projects and exports hold them. Each is a sitting at some videos."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
-from engine.formats.cameras import Camera, CameraFile, choose_camera, place
-from engine.formats.found import Found, in_order, parse_role
+from engine.formats.cameras import CameraFile, CameraFiles, choose_camera, on_video_clocks
+from engine.formats.found import Found, checked_order, parse_role
 from engine.formats.names import match_names, without_video
-from engine.formats.options import Options
+from engine.formats.options import ReadOptions
 from engine.formats.table import header_key
 from engine.formats.values import listed, name_key, quoted, tidy
 from engine.intervals import Interval
@@ -24,13 +24,14 @@ NO_ANSWER = ("", "No focal subject", "None", "NA")
 
 @dataclass
 class Observation:
-    """`events` are on BORIS's clock, which runs on through a player's files and begins at the time offset.
+    """One observation, with its independent `variables`.
 
-    `variables` are its independent variables. `seen` is on the same clock as the events.
+    `events` and `seen` are on BORIS's clock, which starts at the time offset and runs on through all of a
+    player's files.
     """
 
     id: str
-    cameras: list[Camera] = field(default_factory=list)
+    cameras: list[CameraFiles] = field(default_factory=list)
     variables: Mapping[str, str] = field(default_factory=dict)
     seen: Interval | None = None
     events: list[tuple[str, Mark]] = field(default_factory=list)
@@ -46,7 +47,7 @@ class Observation:
         self._begun(behavior, event).append(event)
 
     def stop(self, behavior: str, event: Mark) -> bool:
-        """Whether there was a state to stop. A subject's states are told apart by their modifiers."""
+        """End the open state with the same subject and modifiers. Returns false if none was open."""
         if not (begun := self._begun(behavior, event)):
             return False
         start = next(
@@ -55,7 +56,7 @@ class Observation:
         begun.remove(start)
         last_word = {"comment stop": event.answers["comment"]} if "comment" in event.answers else {}
         mark = Mark(start.start_ms, event.start_ms, answers={**start.answers, **last_word})
-        self.events.append((behavior, in_order(mark)))
+        self.events.append((behavior, checked_order(mark)))
         return True
 
     @property
@@ -71,17 +72,17 @@ def _modifiers(event: Mark) -> dict[str, str]:
 
 
 def modifier_question(number: int) -> str:
-    """Exports do not name their sets of modifiers. `number` counts from 0."""
+    """A name for a set of modifiers, counted from 0. Exports do not name them."""
     return f"modifiers {number + 1}" if number else "modifiers"
 
 
 def answers_of(subject: str, modifiers: Iterable[tuple[str, str]], comments: Sequence[str]) -> dict[str, str]:
-    """The subject is whoever was watched, so it is an answer, not the annotator."""
+    """An event's answers. BORIS's subject is whoever was watched, so it is one of them."""
     pairs = [("subject", subject), *modifiers, *zip(("comment", "comment stop"), comments, strict=False)]
     return {question: tidy(text) for question, text in pairs if tidy(text) not in NO_ANSWER}
 
 
-def chained(videos: Sequence[str], durations_ms: Sequence[int | None], start_ms: int) -> Camera | None:
+def chained(videos: Sequence[str], durations_ms: Sequence[int | None], start_ms: int) -> CameraFiles | None:
     """Files that play one after another, or None if a duration that this needs is unknown."""
     if not all(durations_ms[:-1]):
         return None
@@ -89,7 +90,9 @@ def chained(videos: Sequence[str], durations_ms: Sequence[int | None], start_ms:
     return [CameraFile(*fields) for fields in zip(videos, starts_ms, durations_ms, strict=True)]
 
 
-def as_one_recording(observation: Observation, videos: Sequence[str], start_ms: int, found: Found) -> Camera:
+def as_one_recording(
+    observation: Observation, videos: Sequence[str], start_ms: int, found: Found
+) -> CameraFiles:
     found.warn(
         f"the observation {quoted(observation.id)} plays {listed(videos)} in a row, whose "
         "lengths the file does not give. They are read as one video, named after the observation.",
@@ -98,7 +101,7 @@ def as_one_recording(observation: Observation, videos: Sequence[str], start_ms: 
     return [CameraFile(observation.id, start_ms)]
 
 
-def add_observations(found: Found, observations: Sequence[Observation], options: Options) -> None:
+def add_observations(found: Found, observations: Sequence[Observation], options: ReadOptions) -> None:
     cameras = [choose_camera(observation.cameras, options, found) for observation in observations]
     coders = _coders(observations, cameras, found)
     for observation, camera, coder in zip(observations, cameras, coders, strict=True):
@@ -108,7 +111,7 @@ def add_observations(found: Found, observations: Sequence[Observation], options:
         looks = _looks(observation, camera, coder, found)
         marks = defaultdict(list)
         for behavior, event in sorted(observation.events, key=lambda pair: pair[1].start_ms):
-            for video, mark in place(event, camera, found):
+            for video, mark in on_video_clocks(event, camera, found):
                 marks[video, behavior].append(mark)
         for (video, behavior), behavior_marks in marks.items():
             if video in looks:
@@ -122,15 +125,15 @@ def add_observations(found: Found, observations: Sequence[Observation], options:
             )
 
 
-def _looks(observation: Observation, camera: Camera, coder: str, found: Found) -> dict[str, Viewing]:
+def _looks(observation: Observation, camera: CameraFiles, coder: str, found: Found) -> dict[str, Viewing]:
     role = parse_role(observation.variable(["linger role"]))
     if observation.seen is None:
         return {recording.video: Viewing(recording.video, coder, role=role) for recording in camera}
-    parts = place(Mark(*observation.seen), camera, found)
+    parts = on_video_clocks(Mark(*observation.seen), camera, found)
     return {video: Viewing(video, coder, (), part.interval, role) for video, part in parts}
 
 
-def _coders(observations: Sequence[Observation], cameras: Sequence[Camera], found: Found) -> list[str]:
+def _coders(observations: Sequence[Observation], cameras: Sequence[CameraFiles], found: Found) -> list[str]:
     """Each observation's coder.
 
     Its id is used as a coder's name only where one video has several observations.

@@ -13,10 +13,10 @@ from engine.formats.boris.observations import (
     chained,
     modifier_question,
 )
-from engine.formats.cameras import Camera, CameraFile
+from engine.formats.cameras import CameraFile, CameraFiles
 from engine.formats.found import Found
 from engine.formats.input_file import InputFile
-from engine.formats.options import Options
+from engine.formats.options import ReadOptions
 from engine.formats.values import listed, parse_time, quoted, tidy, to_ms
 from engine.intervals import Interval
 from engine.marks import Mark
@@ -67,7 +67,7 @@ def _is_state(behavior: Json) -> bool:
 
 
 def _modifier_questions(behavior: Json) -> Iterator[Question]:
-    """Each has the key under which exports give its answers."""
+    """A question for each set of modifiers, with the key under which exports give its answers."""
     sets = behavior.get("modifiers") or {}
     if isinstance(sets, str):  # before version 4
         sets = {str(number): {"values": text.split(",")} for number, text in enumerate(sets.split("|"))}
@@ -82,7 +82,7 @@ def _modifier_questions(behavior: Json) -> Iterator[Question]:
 
 
 def _groups(states: list[Json]) -> dict[str, str]:
-    """By code, its group's name. BORIS excludes in pairs, and a group needs all its pairs to be excluded."""
+    """Each behavior's group, by its code. Behaviors form a group only if every pair of them is exclusive."""
     excluded = {state["code"]: set((state.get("excluded") or "").split(",")) for state in states}
     groups: list[list[Json]] = []
     for state in states:
@@ -104,7 +104,7 @@ def _groups(states: list[Json]) -> dict[str, str]:
     return names
 
 
-def read(source: InputFile, options: Options) -> Found | None:
+def read(source: InputFile, options: ReadOptions) -> Found | None:
     if (project := _project(source)) is None:
         return None
     found = Found(source.name, definitions={label.name: label for label in _scheme(project)})
@@ -156,7 +156,7 @@ def _observation(name: str, entry: Json, found: Found) -> Observation:
     return observation
 
 
-def _cameras(observation: Observation, entry: Json, offset_ms: int, found: Found) -> Iterator[Camera]:
+def _cameras(observation: Observation, entry: Json, offset_ms: int, found: Found) -> Iterator[CameraFiles]:
     media = entry.get("media_info") or {}
     for player, paths in sorted((entry.get("file") or {}).items()):
         if not paths:

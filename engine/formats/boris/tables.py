@@ -16,10 +16,10 @@ from engine.formats.boris.observations import (
     chained,
     modifier_question,
 )
-from engine.formats.cameras import Camera, CameraFile
-from engine.formats.found import Found, in_order, seen_stretch
+from engine.formats.cameras import CameraFile, CameraFiles
+from engine.formats.found import Found, checked_order, seen_stretch
 from engine.formats.input_file import InputFile
-from engine.formats.options import Options
+from engine.formats.options import ReadOptions
 from engine.formats.table import Table, clean, find_tables, header_key
 from engine.formats.values import parse_time, quoted
 from engine.marks import Mark
@@ -50,7 +50,7 @@ _PLAYER = re.compile(r"\|?\s*player #\d+:\s*", re.IGNORECASE)
 _LENGTH_TOLERANCE_MS = 1000
 
 
-def read(source: InputFile, options: Options) -> Found | None:
+def read(source: InputFile, options: ReadOptions) -> Found | None:
     tables = find_tables(source, AGGREGATED, ["start", "end", "label", "kind"])
     tables = tables or find_tables(source, TABULAR, ["start", "label", "kind"])
     if not tables:
@@ -64,11 +64,11 @@ def read(source: InputFile, options: Options) -> Found | None:
 
 
 class _Export:
-    def __init__(self, table: Table, options: Options, found: Found) -> None:
+    def __init__(self, table: Table, options: ReadOptions, found: Found) -> None:
         self.table, self.options, self.found = table, options, found
         modifiers_at = (at for at, name in enumerate(table.header) if _MODIFIER.fullmatch(header_key(name)))
         self._answer_cells = itemgetter(
-            *map(table.place, ("subject", "comment", "last_comment")), *modifiers_at
+            *map(table.position, ("subject", "comment", "last_comment")), *modifiers_at
         )
         # Before version 8, tabular events described their observation in rows above the header.
         above = islice(table.sheet(), table.header_row - 1)
@@ -101,7 +101,7 @@ class _Export:
             observation.events.append((behavior, event))
         elif "end" in table.columns:
             observation.events.append(
-                (behavior, in_order(event._replace(end_ms=self._time_ms(cells, "end"))))
+                (behavior, checked_order(event._replace(end_ms=self._time_ms(cells, "end"))))
             )
         elif kind == "start":
             observation.start(behavior, event)
@@ -114,13 +114,13 @@ class _Export:
         return start_ms
 
     def _time_ms(self, cells: list[str], column: str) -> int:
-        time_ms = self.table.clock(column, is_shifted=True)(cells[self.table.place(column)])
+        time_ms = self.table.clock(column, is_shifted=True)(cells[self.table.position(column)])
         if time_ms is None:
             raise ValueError("the event has no time. Fill it in, or delete the row.")
         return time_ms
 
     def _describe(self, observation: Observation, cells: list[str], videos: list[str]) -> None:
-        """`videos` are those that its events name, in their order."""
+        """Fill in the observation's details from its first row. `videos` are those that its events name."""
         table = self.table
         offset = table.text(cells, "offset") or self.preamble.get("time offset", "")
         offset_ms = parse_time(offset, is_shifted=True) or 0
@@ -143,7 +143,7 @@ class _Export:
 
     def _camera(
         self, observation: Observation, videos: list[str], lengths: list[str], start_ms: int
-    ) -> Camera:
+    ) -> CameraFiles:
         stated_ms = list(map(_length_ms, lengths)) if len(lengths) == len(videos) else [None] * len(videos)
         durations_ms = [
             ms or self.options.videos.duration_ms(video) for video, ms in zip(videos, stated_ms, strict=True)
@@ -154,8 +154,8 @@ class _Export:
 
     def _camera_of_events(
         self, observation: Observation, cells: list[str], videos: list[str], start_ms: int
-    ) -> Camera:
-        """Older exports do not list an observation's files, so one without events may be missing here."""
+    ) -> CameraFiles:
+        """Infer the files from the events, for older exports. A file without events may be missed."""
         total_ms = _length_ms(self.table.text(cells, "durations") or self.table.text(cells, "total"))
         if len(videos) < 2:
             return [

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from engine.formats.bundle import DEFAULT_LABEL, Bundle, entries, look_of
+from engine.formats.bundle import DEFAULT_LABEL, Bundle, look_of, marks_and_points
 from engine.formats.names import bare_name
-from engine.formats.table import table_bytes
+from engine.formats.safe_csv import table_bytes
 from engine.marks import Mark, Role, Viewing
 
-_OWN_COLUMNS = ("subject", "comment", "comment stop")
+_BORIS_ANSWERS = ("subject", "comment", "comment stop")
 
 
 def write(bundle: Bundle) -> bytes:
@@ -17,8 +17,8 @@ def write(bundle: Bundle) -> bytes:
     modifiers: defaultdict[str, dict[str, None]] = defaultdict(dict)
     for viewing in bundle.viewings:
         looks[look_of(viewing)].append(viewing)
-        for mark in entries(viewing):
-            modifiers[viewing.label] |= {name: None for name in mark.answers if name not in _OWN_COLUMNS}
+        for mark in marks_and_points(viewing):
+            modifiers[viewing.label] |= {name: None for name in mark.answers if name not in _BORIS_ANSWERS}
     most = max(map(len, modifiers.values()), default=0)
     variables = ["Coder"]
     variables += ["Linger role"] * any(viewing.role != Role.CROWD for viewing in bundle.viewings)
@@ -32,7 +32,7 @@ def write(bundle: Bundle) -> bytes:
             taken[name] += 1
             start = _observation(name if taken[name] == 1 else f"{name} ({taken[name]})", viewings[0], bundle)
             start += map(_variables(viewings[0]).get, variables)
-            marks = [(mark, viewing) for viewing in viewings for mark in entries(viewing)]
+            marks = [(mark, viewing) for viewing in viewings for mark in marks_and_points(viewing)]
             for mark, viewing in sorted(marks, key=lambda pair: pair[0].interval):
                 answers = [mark.answers.get(question, "None") for question in modifiers[viewing.label]]
                 what = [mark.answers.get("subject", "No focal subject"), "NA", viewing.label or DEFAULT_LABEL]
@@ -68,5 +68,5 @@ def _variables(look: Viewing) -> dict[str, str]:
 def _when(mark: Mark, video: str) -> list[object]:
     length_ms = mark.interval.length_ms
     times = map(_seconds, (mark.start_ms, mark.end_ms, length_ms or None))
-    comments = (mark.answers.get(name, "") for name in _OWN_COLUMNS[1:])
+    comments = (mark.answers.get(name, "") for name in _BORIS_ANSWERS[1:])
     return ["STATE" if length_ms else "POINT", *times, video, *["NA"] * 4, *comments]

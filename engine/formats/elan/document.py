@@ -12,11 +12,11 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from engine.formats.cameras import CameraFile, choose_camera, place
+from engine.formats.cameras import CameraFile, choose_camera, on_video_clocks
 from engine.formats.elan.tiers import Tier, add_tiers, subject_of
-from engine.formats.found import Found, in_order, parse_role, seen_stretch
+from engine.formats.found import Found, checked_order, parse_role, seen_stretch
 from engine.formats.input_file import InputFile
-from engine.formats.options import Options
+from engine.formats.options import ReadOptions
 from engine.formats.values import parse_number, quoted, tidy, to_ms
 from engine.intervals import Interval
 from engine.marks import Mark, Viewing
@@ -69,7 +69,7 @@ def vocabularies(document: Element) -> dict[str, dict[str, str]]:
     }
 
 
-def read(source: InputFile, options: Options) -> Found | None:
+def read(source: InputFile, options: ReadOptions) -> Found | None:
     if (document := parse(source)) is None:
         return None
     found, notes = Found(source.name), notes_of(document)
@@ -83,7 +83,7 @@ def read(source: InputFile, options: Options) -> Found | None:
     others = []
     for tier in _tiers(document, recording, notes.get("questions", {}), found):
         if note := notes.get("tiers", {}).get(tier.name):
-            _add_own_tier(found, tier, note)
+            _add_linger_tier(found, tier, note)
         else:
             others.append(tier)
     add_tiers(found, others)
@@ -151,7 +151,9 @@ def _tiers(
                 tidy(questions[child] if child in questions else subject_of(child, annotator)): text
                 for child, text in _values_below(annotation, children).items()
             }
-            parts = place(in_order(Mark(start_ms, end_ms, answers=answers)), [recording], found)
+            parts = on_video_clocks(
+                checked_order(Mark(start_ms, end_ms, answers=answers)), [recording], found
+            )
             tier.annotations += [(_value(annotation), mark) for _, mark in parts]
         yield tier
 
@@ -171,8 +173,8 @@ def _values_below(root: Element, children: dict[str, list[tuple[str, Element]]])
     return {tier: " ".join(parts) for tier, parts in values.items()}
 
 
-def _add_own_tier(found: Found, tier: Tier, note: dict[str, Any]) -> None:
-    """A tier that Linger wrote, perhaps edited since. Its note has the stretches seen for each label."""
+def _add_linger_tier(found: Found, tier: Tier, note: dict[str, Any]) -> None:
+    """Read a tier that Linger wrote, perhaps edited since. Its note has the stretches seen for each label."""
     person = Viewing(tier.video, tier.annotator, role=parse_role(note["role"]))
     group, kind = tidy(note.get("group", "")), Kind.POINT if note.get("points") else Kind.STATE
     noted = note["labels"] if "labels" in note else {note["label"]: note["seen_ms"]}  # as in version 0.1.0
@@ -198,7 +200,7 @@ def _add_own_tier(found: Found, tier: Tier, note: dict[str, Any]) -> None:
 
 
 def _stretch_around(mark: Mark, stretches: list[Interval]) -> Interval | None:
-    """A mark that was since drawn outside the stretches seen is its own stretch."""
+    """The seen stretch that holds the mark. A mark that was later drawn outside them all gets its own."""
     if not stretches:
         return None
     span = Interval(mark.start_ms, max(mark.end_ms, mark.start_ms + 1))

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from engine.formats.elan.tiers import Tier, add_tiers
 from engine.formats.found import Found
 from engine.formats.input_file import InputFile
-from engine.formats.options import Options
+from engine.formats.options import ReadOptions
 from engine.formats.table import Table, find_table, sheets
 from engine.formats.values import parse_time, tidy
 from engine.marks import Mark
@@ -28,7 +28,11 @@ _MEDIA_LINE = re.compile(r"#(?:file://)?(.+?) -- offset(?:: (-?\d+))?")
 
 
 class _Layout(NamedTuple):
-    """A bare row: `first` names; begin, end and maybe duration, `formats` columns each; the value."""
+    """The columns of a row with no header.
+
+    There are `first` columns of names, then `formats` columns each for the begin time, the end time and
+    perhaps the duration, and then the value.
+    """
 
     has_duration: bool
     formats: int
@@ -40,13 +44,13 @@ class _Layout(NamedTuple):
         return self.first + self.formats * (3 if self.has_duration else 2)
 
     def times_ms(self, cells: list[str]) -> list[int | None]:
-        places = range(self.first, self.value_at, self.formats)
-        return [parse_time(cells[place], self.unit_ms) for place in places]
+        positions = range(self.first, self.value_at, self.formats)
+        return [parse_time(cells[position], self.unit_ms) for position in positions]
 
 
-def read(source: InputFile, options: Options) -> Found | None:
+def read(source: InputFile, options: ReadOptions) -> Found | None:
     table = find_table(source, HEADERS, ["start", "end"])
-    if table and _TIME_HEADER.match(table.header[table.place("start")].strip()):
+    if table and _TIME_HEADER.match(table.header[table.position("start")].strip()):
         table.fps = options.fps
         return _found(source, _tiers_under_header(table))
     for sheet, first_rows in sheets(source):
@@ -79,9 +83,9 @@ def _mark(start_ms: int | None, end_ms: int | None) -> Mark:
 
 def _tiers_under_header(table: Table) -> list[Tier]:
     columns = {
-        place: tidy(name)
-        for place, name in enumerate(table.header)
-        if name.strip() and place not in table.columns.values() and not _TIME_HEADER.match(name.strip())
+        position: tidy(name)
+        for position, name in enumerate(table.header)
+        if name.strip() and position not in table.columns.values() and not _TIME_HEADER.match(name.strip())
     }
     only_tier = next(iter(columns.values())) if len(columns) == 1 else ""
     tiers: dict[tuple[str, str], Tier] = {}
@@ -89,7 +93,7 @@ def _tiers_under_header(table: Table) -> list[Tier]:
         for cells in rows:
             mark = _mark(table.time_ms(cells, "start"), table.time_ms(cells, "end"))
             video = table.text(cells, "file").removesuffix(".eaf")  # an export of many files names each
-            values = {name: value for place, name in columns.items() if (value := tidy(cells[place]))}
+            values = {name: value for position, name in columns.items() if (value := tidy(cells[position]))}
             if "tier" in table.columns:
                 values = {table.text(cells, "tier"): tidy(cells[max(columns, default=-1)])}
             for name, value in (values or {only_tier: ""}).items():

@@ -25,7 +25,7 @@ class Tier:
 
 
 def add_tiers(found: Found, tiers: Sequence[Tier]) -> None:
-    """The label is the value; or `tier: value`, where one person fills several tiers."""
+    """Add the tiers' marks. A label is named by the value, or `tier: value` if a person has several tiers."""
     tiers = [tier for tier in tiers if tier.annotations or tier.name != "default"]
     if _are_people(tiers):
         names = listed(dict.fromkeys(tier.name for tier in tiers))
@@ -61,7 +61,7 @@ def subject_of(tier: str, annotator: str) -> str:
 
 
 def _are_people(tiers: Sequence[Tier]) -> bool:
-    """Tiers that are called coder1 and coder2, or that all hold one and the same word."""
+    """Whether the tiers stand for people: they have names like coder1, or all hold the same word."""
     names = {tier.name for tier in tiers}
     if len(names) < 2 or any(tier.annotator for tier in tiers):
         return False

@@ -48,7 +48,7 @@ class _Subject:
 
 @dataclass
 class _Lane:
-    """A tier's share of one person's viewings. ELAN allows no overlaps, so some need several."""
+    """The marks for one tier. ELAN allows no overlaps in a tier, so a person may need several lanes."""
 
     has_points: bool = False
     seen: dict[str, list[Interval | None]] = field(default_factory=dict)
@@ -229,7 +229,7 @@ class _Document:
         return annotation_id
 
     def _add_types(self) -> None:
-        """In the order that ELAN's schema demands: types, language, constraint, vocabularies."""
+        """Add these in the order that ELAN's schema demands: types, language, constraint, vocabularies."""
         for type_id, kind in self.types.items():
             attributes = {"LINGUISTIC_TYPE_ID": type_id, "TIME_ALIGNABLE": str(kind.is_aligned).lower()}
             attributes |= {} if kind.is_aligned else {"CONSTRAINTS": _ASSOCIATION}

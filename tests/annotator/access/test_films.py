@@ -1,4 +1,4 @@
-"""A face, a tone and a private stretch are planted, and then looked for in all that anyone can fetch."""
+"""These tests plant a face, a tone and a private stretch, and search every file that anyone can fetch."""
 
 import base64
 import html
@@ -77,7 +77,7 @@ class Search:
         self.addresses = set()
 
     def everywhere(self):
-        """By role, and then by kind of file, what was found in all that the role's answers lead to."""
+        """What was found in the files that each role can reach, by role and then by kind of file."""
         found = defaultdict(lambda: defaultdict(set))
         roles = dict.fromkeys(Ticket.objects.values_list("token", flat=True), "annotator")
         roles |= {self.made.recorder.token: "recorder", self.made.coder.token: "coder"}

@@ -35,7 +35,7 @@ POST_FORM = re.compile(r'<form\b[^>]*method="post".*?</form>', re.DOTALL)
 
 
 def form_templates():
-    """By name, the text of each form in it that posts to Linger."""
+    """For each template, by name, the text of its forms that post to Linger."""
     folder = settings.FRONTEND_DIR / "templates"
     found = {
         str(path.relative_to(folder)): POST_FORM.findall(path.read_text()) for path in folder.rglob("*.html")
@@ -44,7 +44,7 @@ def form_templates():
 
 
 def every_page(made):
-    """Each route's page as its client. Then the study is moved on, to the states that show other forms."""
+    """Each page with a client that may open it. Later ones change the study, so that other forms appear."""
     ids, tokens, study = ids_of(made), tokens_of(made), made.study
 
     def page(name, *more):
@@ -92,7 +92,7 @@ def stored():
 
 
 def faults_of(form):
-    """It is sent twice, and then all that it did is taken back."""
+    """Send a form twice and report what went wrong. Its changes are rolled back afterwards."""
     session = form.client.cookies.output(header="")
     with rolled_back(), patch.object(shown, "_carried", wraps=shown._carried) as asked:
         first, once = form.send(**filled_in(form)), stored()
@@ -111,7 +111,7 @@ def faults_of(form):
         )
 
 
-@pytest.mark.usefixtures("owner")  # which clears the files away
+@pytest.mark.usefixtures("owner")  # this fixture deletes the stored files afterwards
 @pytest.mark.sqlite_only
 def test_every_form_is_safe_to_send_twice_and_carries_the_version_that_its_view_asks_for():
     faults, rendered = {}, set()
@@ -138,7 +138,7 @@ def test_a_double_click_waits_for_the_first_request_and_shares_its_answer(owner,
     cookies = {name: cookie.value for name, cookie in owner.cookies.items()}
 
     def slowly(*arguments, create=views.create_study, **fields):
-        httpx.get(f"{live}/healthz")  # time for the others to arrive
+        httpx.get(f"{live}/healthz")  # gives the other requests time to arrive
         return create(*arguments, **fields)
 
     def click(_):
@@ -238,6 +238,6 @@ def test_edits_of_different_fields_both_stay_and_a_clash_needs_a_second_save():
     stored = first | {"consent": "Theirs", "name": "Their name"}
     typed = first | {"name": "My name", "text": "Two\r\nlines"}
     with pytest.raises(shown.ChangedError, match="“Name” while this page was open, to “Their name”"):
-        shown.own_changes(request, stored, typed)
+        shown.changes_made(request, stored, typed)
     again = request_from("editing", stored, answering=request)
-    assert shown.own_changes(again, stored, typed) == {"name": "My name"}
+    assert shown.changes_made(again, stored, typed) == {"name": "My name"}

@@ -63,7 +63,7 @@ def test_the_table_names_only_routes_that_exist():
     assert set(SECTION_BY_ROUTE) - set(urls.reverse_dict) - crowd == set()
 
 
-@pytest.mark.usefixtures("owner")  # which clears the files away
+@pytest.mark.usefixtures("owner")  # this fixture deletes the stored files afterwards
 @pytest.mark.sqlite_only
 def test_every_page_links_to_its_section():
     made = furnished.furnish()

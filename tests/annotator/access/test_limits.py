@@ -88,7 +88,7 @@ class Sender:
 
 
 def excesses(send):
-    """What is sent, and words of its refusal."""
+    """Each oversized input, with some words that its refusal must contain."""
     video, span = f"/videos/{send.video.pk}", {"start_ms": 0, "end_ms": 1000}
     guess = {"username": "owner@example.org", "password": "a guess"}
     wide = b"YUV4MPEG2 W16000 H16000 F15:1\nFRAME\n"

@@ -29,7 +29,7 @@ def test_every_field_that_takes_input_has_our_words_for_every_error():
         (type(field).__name__, code)
         for field in fields
         for code, message in field.error_messages.items()
-        if isinstance(message, Promise)  # the libraries' are all translatable
+        if isinstance(message, Promise)  # a library's messages are all translatable
     }
     assert raw == {each for each in raw if each[0] == "DateTimeField"}  # only ever sent, never read
     assert len(fields) > 100

@@ -20,7 +20,7 @@ from annotator.work.models import Assignment
 from annotator.work.privacy import extent, keep_hidden, public_marks
 from annotator.work.tokens import ticket_path
 from engine.formats.input_file import InputFile
-from engine.formats.table import table_bytes
+from engine.formats.safe_csv import table_bytes
 from engine.intervals import Intervals
 from engine.marks import Mark
 from tests.support import furnished
@@ -35,7 +35,7 @@ TRACES = re.compile(rf"{IN_PRIVATE}|_ms\W+{INSIDE_MS}\b|\b17\.500\b")
 
 
 def plant(made):
-    """The marker goes into every kind of stored mark, and a caption. Some marks only reach into the time."""
+    """Put the marker into a caption and every kind of stored mark. Some marks are only partly private."""
     study, video, answers = made.study, made.video, {"kind": "no", "note": f"{IN_PRIVATE} (planted)"}
     reaching, inside = Mark(14_000, 16_500, None, answers), Mark(INSIDE_MS, 18_500, None, answers)
     Assignment.objects.filter(pk=made.draft.pk).delete()
@@ -62,7 +62,7 @@ def traces(made):
 
 
 @pytest.mark.sqlite_only
-@pytest.mark.usefixtures("owner")  # which clears the files away
+@pytest.mark.usefixtures("owner")  # this fixture deletes the stored files afterwards
 def test_no_route_export_or_link_tells_of_private_time():
     made = furnished.furnish()
     change_private(made.video, remove=[PRIVATE])

@@ -1,4 +1,4 @@
-"""Everyone tries every route with every method. Each answer is held to the route's rule, and searched."""
+"""Everyone tries every route with every method. Each answer must keep the route's rule and leak nothing."""
 
 import csv
 import io
@@ -24,7 +24,7 @@ READING, WRITING = ("GET", "HEAD", "OPTIONS"), ("POST", "PUT", "PATCH", "DELETE"
 CSRF, FORGED = "c" * 32, "f" * 32
 NO_ACCOUNT = {"Cookie": f"csrftoken={CSRF}", "X-CSRFToken": CSRF}
 BODY = '{"text": "Too dark", "skip": false}'  # a report is read before its task is looked up
-# Whatever is outside a study is listed here, so that opening a route to more people is a decision.
+# Every route outside a study is listed here, so that none is opened to more people by accident.
 OUTSIDE_STUDIES = {
     Access.PUBLIC: {
         *("/sign-in/", "/sign-out/", "/healthz", "/api/schema/", "/api/docs/", "/static/{file}"),
@@ -122,7 +122,7 @@ class Walk:
     def _by_account(self, route, method):
         self.ask(route, method, self.owner, allowed=True)
         if connection.vendor == "postgresql":
-            return  # who else gets in is decided in Python, so the walk on SQLite settles it
+            return  # Python code decides who else gets in, so the run on SQLite covers that
         is_api = route.section == "api"
         for visitor in self.others + (self.scripts if is_api else []):
             self.ask(route, method, visitor, allowed=may(visitor, route, method))
@@ -147,7 +147,7 @@ class Walk:
             self.ask(route, method, holder, allowed=True, query="participantId=new", token=token, grant=token)
 
     def _oddly(self, route):
-        """Whatever someone who is let in sends, it is no server error."""
+        """Send malformed requests as someone who is let in. None may cause a server error."""
         token = self.recorder.ticket if "/videos/" in route.pattern else self.tokens.get(route.section)
         sound = {"token": token or FORGED, "grant": token}
         for name in route.parameters:
@@ -235,7 +235,7 @@ def message_faults(answer):
         yield f"refuses with {answer.status}, and no sentence says why"
 
 
-@pytest.mark.usefixtures("owner")  # which clears the files away
+@pytest.mark.usefixtures("owner")  # this fixture deletes the stored files afterwards
 def test_every_route_keeps_its_rule(live, outsider, caplog):
     caplog.set_level(logging.ERROR, "django")
     made = furnished.furnish()
@@ -244,7 +244,7 @@ def test_every_route_keeps_its_rule(live, outsider, caplog):
     with httpx.Client(base_url=live) as server:
         walk = Walk(made, outsider, Caller(server))
         for route in all_routes():
-            cache.clear()  # of the counts that limit request rates
+            cache.clear()  # resets the limits on request rates
             walk.visit(route)
     assert not walk.faults, "\n".join(walk.faults)
     assert set(media.keys()) == files

@@ -7,7 +7,7 @@ from tests.support.platforms import mturk, prolific  # noqa: F401
 
 @pytest.fixture
 def study(study, settings):
-    """Has a public address, and two clips of 160 s that want ten people each."""
+    """A study with a public address, and two chunks of 160 s that want ten people each."""
     settings.PUBLIC_URL = PUBLIC_URL
     video_rows(study)
     return study

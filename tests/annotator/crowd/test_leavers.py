@@ -1,4 +1,4 @@
-"""Pay for people whose place is gone, or whose work is."""
+"""Paying people who lost their place, or whose work was deleted."""
 
 import pytest
 from django.urls import reverse
@@ -16,7 +16,7 @@ from tests.support.forms import form_on
 
 @pytest.fixture(params=["RETURNED", "TIMED-OUT"])
 def leaver(request, owner, study, prolific):
-    """Did one chunk of two, and then lost the place."""
+    """Someone who did one chunk of two, and then lost their place."""
     ann = Visitor("ann", recruit(owner, study, "prolific", clips=2, reward="5"), prolific).begin().mark_clip()
     prolific.give_back(ann.remote_id) if request.param == "RETURNED" else prolific.advance(hours=3)
     sync(ann.recruitment)

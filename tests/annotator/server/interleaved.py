@@ -17,7 +17,7 @@ from tests.support.editor import Tab
 
 
 def back_up_between_submissions(destination):
-    """Prints how many were acknowledged in all. One came before the backup began."""
+    """Prints how many submissions were acknowledged, including one from before the backup began."""
 
     def submit():
         try:

@@ -38,7 +38,7 @@ def test_everything_comes_back_from_sqlite_into_postgresql_and_a_bucket_and_back
         large.call("resume_studies")
         assert large.call("contents") == expected
         large.run("backup", tmp_path / "again.zip")
-        large.call("open_study", [], 1)  # new rows find their ids free
+        large.call("open_study", [], 1)  # the ids of new rows must not collide with restored ones
     small = Installation(tmp_path / "small")
     small.run("restore", tmp_path / "again.zip")
     small.call("resume_studies")

@@ -41,7 +41,7 @@ def test_a_model_gives_the_same_scores(release):
 
 
 def tables():
-    """Each one's columns and constraints. Their order, and the constraints' names, depend on history."""
+    """Each table's columns and constraints, without their order and names, which depend on the migrations."""
     look = connection.introspection
     with connection.cursor() as cursor:
         return {

@@ -5,7 +5,7 @@ from annotator.crowd.recruiting import demand
 from annotator.results.exchange import imports
 from annotator.work import handout, people
 from engine.formats.input_file import InputFile
-from engine.formats.table import table_bytes
+from engine.formats.safe_csv import table_bytes
 from tests.support.cast import run_jobs, video_rows
 from tests.support.marking import submit
 

@@ -181,7 +181,7 @@ def test_saving_without_ever_submitting_does_not_hold_an_admission(study):
         squatter.save()
 
     assert arrivals(link, 1)
-    assert squatter.finish([mark(0, 1000)])["next"] is None  # kept, but the admission has gone
+    assert squatter.finish([mark(0, 1000)])["next"] is None  # kept, but the link is now full
 
 
 def test_closing_an_open_link_can_spare_those_who_are_in(study, owner, links, video):

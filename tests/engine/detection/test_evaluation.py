@@ -59,7 +59,7 @@ def test_a_fold_with_nothing_to_learn_from_is_left_out_with_a_note():
 
 @pytest.mark.parametrize("method", ["context", "paper-interval", "stillness", "random"])
 def test_nothing_from_a_test_video_reaches_training(method):
-    """Change one test video's motion and labels: its fellow's prediction must not move."""
+    """Changing one test video's motion and labels must not change another test video's prediction."""
 
     def crowd(video, *offsets_ms):
         return [

@@ -8,7 +8,7 @@ from engine.errors import InputError
 from engine.formats import load_labels, read_labels
 from engine.formats.bundle import Bundle
 from engine.formats.registry import labels_bytes
-from engine.formats.table import table_bytes
+from engine.formats.safe_csv import table_bytes
 from engine.intervals import Interval
 from engine.marks import Mark, Point, Role, VideoInfo, Viewing
 from tests.support.label_files import REPORTS, TABLE, brief, read, source, workbook

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from engine.formats import read_labels, write_labels
 from engine.formats.bundle import Bundle
 from engine.formats.input_file import InputFile
-from engine.formats.options import Options
+from engine.formats.options import ReadOptions
 from engine.formats.reading import read_sets
 from engine.formats.registry import archive_bytes, labels_bytes, write_bundle
 from engine.formats.schemes import read_scheme
@@ -139,6 +139,8 @@ def test_elan_has_a_tier_for_each_person_and_group_or_lone_label(tmp_path):
 @pytest.mark.parametrize("name", ["P45_annotation.eaf", "P102.eaf"])
 def test_a_real_elan_file_converts_back_to_its_own_tiers(outside_data, tmp_path, name):
     original = outside_data / "formats" / name
-    write_bundle(read_sets([[original]], Options(), keep_spellings=True).as_written(), tmp_path / "out.eaf")
+    write_bundle(
+        read_sets([[original]], ReadOptions(), keep_spellings=True).as_written(), tmp_path / "out.eaf"
+    )
     assert tiers_of(tmp_path / "out.eaf") == tiers_of(original)
     assert len(tiers_of(original)) == 29

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
-from annotator.results.exchange.options import Options
+from annotator.results.exchange.options import ImportOptions
 from annotator.results.exchange.reading import ImportContents, storable
 from annotator.studies.design import rules
 from annotator.studies.design.fitting import fitted
@@ -15,7 +15,7 @@ from annotator.studies.models import Label, Scheme
 from annotator.studies.models.study import ENGAGEMENT
 from annotator.work.marks import StoredMark
 from engine.errors import InputError
-from engine.formats.bundle import entries
+from engine.formats.bundle import marks_and_points
 from engine.formats.label_choice import TEXT_QUESTION
 from engine.formats.values import name_key, quoted
 from engine.marks import MAX_CHOICES, Viewing
@@ -38,19 +38,19 @@ class _Use:
     def count(self, viewing: Viewing) -> None:
         self.intervals += len(viewing.marks)
         self.points += len(viewing.points)
-        for mark in entries(viewing):
+        for mark in marks_and_points(viewing):
             for question, answer in mark.answers.items():
                 if len(known := self.answers[question]) <= MAX_CHOICES:
                     known[answer] += 1
 
 
-class Labelling:
+class LabelMapping:
     """Maps the files' labels to the study's. By default they are matched by name, and the rest are added."""
 
     def __init__(
-        self, scheme: Scheme, reading: ImportContents, viewings: Sequence[Viewing], options: Options
+        self, scheme: Scheme, contents: ImportContents, viewings: Sequence[Viewing], options: ImportOptions
     ) -> None:
-        self.scheme, self.reading = scheme, reading
+        self.scheme, self.contents = scheme, contents
         self.problems: list[str] = []
         self.warnings: list[str] = []
         self.uses: defaultdict[str, _Use] = defaultdict(_Use)
@@ -72,7 +72,7 @@ class Labelling:
             )
 
     def _namesake(self, name: str, use: _Use) -> str:
-        tier, value = self.reading.tiers.get(name, ("", ""))
+        tier, value = self.contents.tiers.get(name, ("", ""))
         if label := self.scheme.named(name) or self._in_group(tier, value):
             return label.name
         if tier and (label := self.scheme.named(tier)):
@@ -96,7 +96,7 @@ class Labelling:
         return label if label and name_key(label.group) in (name_key(tier), "") else None
 
     def _targets(self) -> dict[str, Label]:
-        """By the files' name. Labels that are yet to be added have the keys that they will get."""
+        """The study's label for each name in the files. New labels already have their future keys."""
         wanted = {name: use.target for name, use in self.uses.items() if use.target}
         missing: defaultdict[str, list[str]] = defaultdict(list)
         for name, target in wanted.items():
@@ -128,11 +128,11 @@ class Labelling:
             return []
 
     def _spec(self, name: str, sources: list[str]) -> LabelSpec:
-        spec = self.reading.definitions.get(sources[0]) or LabelSpec(name)
+        spec = self.contents.definitions.get(sources[0]) or LabelSpec(name)
         # Marks in videos that are left out show the kind too.
         if marked := [
             viewing
-            for viewing in self.reading.viewings
+            for viewing in self.contents.viewings
             if viewing.label in sources and (viewing.marks or viewing.points)
         ]:
             spec = replace(spec, kind=Kind.STATE if any(viewing.marks for viewing in marked) else Kind.POINT)
@@ -161,13 +161,15 @@ class Labelling:
         if all_labels or (list(self.uses) == [""] and not self.targets):
             labels = [] if self.replaces_preset else self.scheme.active
         else:
-            defined = () if self.reading.others_unseen else self.reading.definitions.keys() - self.uses.keys()
+            defined = (
+                () if self.contents.others_unseen else self.contents.definitions.keys() - self.uses.keys()
+            )
             labels = [label for name in defined if (label := self._defined(name))]
         used = {label.key for label in self.targets.values()}
         return sorted({label.key for label in labels} - used)
 
     def _defined(self, name: str) -> Label | None:
-        return self.scheme.named(name) or self._in_group(*self.reading.tiers.get(name, ("", "")))
+        return self.scheme.named(name) or self._in_group(*self.contents.tiers.get(name, ("", "")))
 
     def _check_kinds(self) -> None:
         for name, label in self.targets.items():
@@ -185,7 +187,7 @@ class Labelling:
                 )
 
     def _answerer(self, name: str) -> Callable[[tuple[tuple[str, str], ...]], dict[str, str]]:
-        """A column that is named like one of the label's questions answers that question."""
+        """A function that turns a mark's columns into answers, matching them to questions by name."""
         label, text = self.targets[name], self.uses[name].text
         asked = [*label.former_questions, *label.questions]
         keys = {_likeness(question[part]): question["key"] for part in ("text", "key") for question in asked}
@@ -206,7 +208,7 @@ class Labelling:
             StoredMark(
                 label=label.key, start_ms=start_ms, end_ms=end_ms, answers=answers(tuple(given.items()))
             )
-            for start_ms, end_ms, _, given in entries(viewing)
+            for start_ms, end_ms, _, given in marks_and_points(viewing)
             if (start_ms == end_ms) == label.is_point
         ]
 

@@ -17,7 +17,7 @@ from annotator.web.api import Pages, refuse_unknown_fields
 from engine.errors import InputError
 
 
-def refuse_slips(request: Request) -> None:
+def refuse_undescribed(request: Request) -> None:
     view: Any = request.resolver_match and request.resolver_match.func
     method = str(request.method)
     is_described = method not in ("HEAD", "OPTIONS") and hasattr(view.cls, method.lower())
@@ -34,7 +34,7 @@ def refuse_slips(request: Request) -> None:
 
 @cache
 def _description(view: Callable[..., Any], method: str) -> tuple[list[str], Any]:
-    """The names of an operation's query, and the serializer of its body."""
+    """The names of an operation's query parameters, and the serializer of its body."""
     generator = SchemaGenerator()  # keep it in a variable: the schema holds only a weak reference to it
     schema, names = generator.create_view(view, method).schema, []
     schema.method = method

@@ -7,7 +7,7 @@ from starlette.types import Message, Receive
 SILENCE_S = 60
 
 
-def impatient(receive: Receive) -> Receive:
+def with_timeout(receive: Receive) -> Receive:
     """Treat a long silence as a dropped connection."""
 
     async def receive_in_time() -> Message:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from annotator.results.exchange.planning import Look, Plan
+from annotator.results.exchange.planning import ImportPlan, Look
 from annotator.results.truth.models import Correction
 from annotator.studies.models import Chunk, Video
 from annotator.work.counting import answered
@@ -22,10 +22,10 @@ class _Layer(NamedTuple):
     marks: list[StoredMark]
 
 
-class OwnLayers:
-    """Adds its problems to the plan's."""
+class ResearcherLayers:
+    """The rows to store, as yet unsaved. Any problem with them is added to `plan.problems`."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: ImportPlan) -> None:
         self.plan = plan
         self.corrections = self._corrections()
         self.references = self._references()
@@ -46,7 +46,7 @@ class OwnLayers:
             marks = _united([mark for look in looks for mark in self.plan.marks_of(look)])
             try:
                 read_marks(
-                    marks, self.plan.labelling.specs, Interval(0, video.duration_ms), Origin.RESEARCHER
+                    marks, self.plan.label_mapping.specs, Interval(0, video.duration_ms), Origin.RESEARCHER
                 )
             except InputError as error:
                 self.plan.problems.append(f"In the {role} marks of {quoted(video.name)}: {error}")
@@ -127,7 +127,7 @@ def _by_stretch(seen: dict[str, Intervals]) -> dict[Interval, list[str]]:
 
 
 def _united(marks: list[StoredMark]) -> list[StoredMark]:
-    """Where chunks overlap, a file has a mark twice."""
+    """Join overlapping marks of one label. Where chunks overlap, a file has the same mark twice."""
     united: list[StoredMark] = []
     last: dict[str, StoredMark] = {}
     for mark in in_order(marks):
