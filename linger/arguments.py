@@ -78,7 +78,7 @@ def label_files(labels: LabelsLike, reading: Mapping[str, object]) -> list[File]
     ]
 
 
-def video_table(videos: VideosLike | None) -> inputs.VideosLike:
+def video_table(videos: VideosLike | None) -> inputs.Videos:
     if videos is None:
         return None
     if isinstance(videos, pd.DataFrame):

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypedDict
 
-from engine.formats.contents import collector_paused, settle, unpacked
-
 from annotator.results.exchange.options import TITLES, ImportOptions
 from annotator.studies.models import Study, Video
 from engine.errors import InputError
@@ -14,6 +12,7 @@ from engine.formats.input_file import MAX_UNPACKED_BYTES, MB, InputFile
 from engine.formats.names import KnownVideos
 from engine.formats.notices import FileError, Notice
 from engine.formats.options import ReadOptions
+from engine.formats.reading import collector_paused, settle, unpacked
 from engine.formats.registry import read_file
 from engine.marks import Viewing
 from engine.progress import Progress, silent

@@ -21,7 +21,7 @@ from engine.marks import VideoInfo, Viewing
 FEW_ROWS, MOST_ROWS = 20_000, 200_000
 
 
-def summary_table(selection: Selection) -> summaries.Table:
+def summary_table(selection: Selection) -> summaries.HeaderAndRows:
     budgets: list[summaries.TimeBudget] = []
     _require_room(selection.binned_rows)
     for viewings in _in_batches(selection):
@@ -30,7 +30,7 @@ def summary_table(selection: Selection) -> summaries.Table:
     return summaries.budget_table(budgets, _infos(selection), bool(selection.bin_ms))
 
 
-def transitions_table(selection: Selection) -> summaries.Table:
+def transitions_table(selection: Selection) -> summaries.HeaderAndRows:
     if selection.bin_ms:
         raise InputError("Transitions are counted over whole videos. Leave out the time bin.")
     found: list[summaries.Transition] = []
