@@ -26,7 +26,7 @@ from annotator.studies.faces import reviewing
 from annotator.studies.models import Chapter, Upload, Video
 from annotator.studies.models.study import Example
 from annotator.studies.videos import jobs as video_jobs
-from annotator.work import entry, erasing, lengths, merging, people, places, recorders, references, saving
+from annotator.work import entry, erasing, lengths, merging, people, recorders, references, saving, seats
 from annotator.work.models import Assignment, Problem, Reference, SpotCheck
 
 events.VIDEO_READY.calls(
@@ -35,7 +35,7 @@ events.VIDEO_READY.calls(
     dashboard_jobs.on_video_ready,
     checking_jobs.on_video_changed,
 )
-events.VIDEO_RECUT.calls(places.on_video_recut)
+events.VIDEO_RECUT.calls(seats.on_video_recut)
 events.LENGTH_CHANGED.calls(lengths.fit_to_length)
 events.MARKS_CHANGED.calls(
     truth_jobs.on_marks_changed,

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from annotator.crowd.export import decisions_csv
 from annotator.crowd.forms import MessageForm
-from annotator.crowd.queue import loose_clips, submissions_of
+from annotator.crowd.queue import submissions_of, unpaid_work
 from annotator.results.api import attachment
 from annotator.studies.access import OwnerAPIView
 from annotator.studies.locking import lock_study
@@ -45,7 +45,7 @@ class ReviewView(OwnerAPIView):
     queryset = Assignment.objects.none()  # tells the schema which model this is
 
     def get_queryset(self) -> QuerySet[Assignment]:
-        return loose_clips(self.study).select_related("annotator", "video").defer("marks")
+        return unpaid_work(self.study).select_related("annotator", "video").defer("marks")
 
 
 class ReviewList(ReviewView, generics.ListAPIView[Assignment]):

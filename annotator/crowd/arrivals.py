@@ -12,14 +12,14 @@ from django.utils import timezone
 from annotator.crowd.budget import places_in
 from annotator.crowd.models import Recruitment, Submission
 from annotator.crowd.platforms.base import Participation, Phase, PlatformError, RefusedError, Status
-from annotator.crowd.submissions import find_or_make, is_done, read_reports, rows_for
+from annotator.crowd.submissions import find_or_create, is_done, read_reports, submissions_for
 from annotator.studies.locking import lock_study
 from annotator.web.links import new_token
 from annotator.work import handout
 from annotator.work.models import Assignment, Ticket
 from engine.errors import InputError
 
-PASS = "linger_pass"  # in the address, in place of the cookie of the browser that began
+PASS = "linger_pass"  # a query parameter that stands in for the cookie of a browser that was lost
 EXCLUDED = "You cannot take part in this study. Please return it; nothing is held against you."
 NO_CLIP = "There is no chunk for you just now. Reload in a few minutes, or return the study."
 BEGUN_ELSEWHERE = (
@@ -29,7 +29,7 @@ BEGUN_ELSEWHERE = (
 
 
 class UnknownToPlatformError(RefusedError):
-    """Finding this out took a call to the platform."""
+    """The platform does not know this visitor. These are rate-limited, as each costs a call to it."""
 
 
 def arrive(recruitment: Recruitment, participation: Participation, tokens: Collection[str]) -> Submission:
@@ -37,7 +37,7 @@ def arrive(recruitment: Recruitment, participation: Participation, tokens: Colle
 
     `tokens` are the tickets that their browser already holds.
     """
-    known = rows_for(recruitment, participation).first()
+    known = submissions_for(recruitment, participation).first()
     if known and is_done(known):  # someone who has finished can always reach their pay
         return known
     identity = recruitment.identity(participation.participant_id)
@@ -69,7 +69,7 @@ def _first_arrival(recruitment: Recruitment, participation: Participation) -> Su
     with transaction.atomic():
         lock_study(recruitment.study_id)
         _require_room(recruitment)
-        submission = find_or_make(recruitment, participation)
+        submission = find_or_create(recruitment, participation)
     if not handout.has_work(submission.ticket):
         with suppress(PlatformError):
             read_reports(recruitment)  # the last clip may be held by someone who has just left
@@ -86,14 +86,14 @@ def _arrive_by_link(
     """
     lock_study(recruitment.study_id)
     _shut_out_others(recruitment, participation, tokens)
-    rows = rows_for(recruitment, participation)
+    rows = submissions_for(recruitment, participation)
     if not rows.exists():
         _require_room(recruitment)
     elif rows.filter(status=Status.TIMED_OUT, decision=Assignment.Review.PENDING, ticket__assignments=None):
         _require_room(recruitment)
         Ticket.objects.filter(submission__in=rows).update(revoked_at=None)
         rows.update(status=Status.WORKING, arrived_at=timezone.now())
-    submission = find_or_make(recruitment, participation)
+    submission = find_or_create(recruitment, participation)
     _require_work(submission)
     return submission
 
@@ -116,7 +116,7 @@ def _shut_out_others(recruitment: Recruitment, participation: Participation, tok
 def _tickets_in_use(recruitment: Recruitment, participant_id: str) -> QuerySet[Ticket]:
     """This person's tickets that are in use, in any of the study's recruitments."""
     identity = recruitment.identity(participant_id)
-    drafts = Assignment.objects.filter(state__in=[Assignment.State.WORKING, Assignment.State.RELEASED])
+    drafts = Assignment.objects.filter(state__in=Assignment.DRAFT_STATES)
     has_draft = Exists(drafts.filter(ticket=OuterRef("pk")))
     tickets = Ticket.objects.filter(annotator__study=recruitment.study_id, annotator__identity=identity)
     return tickets.filter(Q(submission__finished_at=None) | has_draft, submission__isnull=False)
@@ -132,8 +132,7 @@ def _require_room(recruitment: Recruitment) -> None:
         return
     places = places_in(recruitment)
     if recruitment.terms.has_api:
-        # The platform limits the places but does not report who left, so we can only stop a flood of forged
-        # ids.
+        # The platform limits the places but does not report who left. We can only stop a flood of forged ids.
         since = timezone.now() - timedelta(minutes=recruitment.offer.allowed_minutes)
         is_over = recruitment.stopped_at and recruitment.stopped_at < since
         has_room = not is_over and places.working < 2 * recruitment.places

@@ -9,7 +9,7 @@ from django.db.models import Count, F, Q, QuerySet, Sum
 
 from annotator.accounts.models import User
 from annotator.crowd.models import HOLDING_A_PLACE, Budget, Entry, Recruitment
-from annotator.crowd.money import shown
+from annotator.crowd.money import money_text
 from annotator.crowd.platforms.base import Status
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Member, Study
@@ -38,7 +38,7 @@ class Spending:
 
 
 def spending(study: Study) -> Spending | None:
-    """None for a study that has never recruited."""
+    """The study's money so far, or None if it has never recruited."""
     budget = Budget.objects.filter(study=study).first()
     if budget is None:
         return None
@@ -65,7 +65,7 @@ class RecruitmentPlaces:
 
     recruitment: Recruitment
     working: int
-    held: int  # by people who are paid or may yet be, those at work included
+    held: int  # by people who are paid or may yet be, including those still working
     rejected: int
 
     @property
@@ -128,8 +128,8 @@ def require_payable(study: Study, cents: int) -> None:
 
 def _past_cap(cents: int, cap_cents: int, currency: str) -> InputError:
     return InputError(
-        f"That would commit {shown(cents, currency)} in all, and the study's budget is "
-        f"{shown(cap_cents, currency)}. Raise the budget first, under “Recruit and pay”."
+        f"That would commit {money_text(cents, currency)} in all, and the study's budget is "
+        f"{money_text(cap_cents, currency)}. Raise the budget first, under “Recruit and pay”."
     )
 
 

@@ -41,7 +41,7 @@ def pay_list(recruitment: Recruitment) -> PayList:
 
 
 def download(recruitment: Recruitment, user: User) -> bytes:
-    with _changing(recruitment, user):
+    with _paying_by_hand(recruitment, user):
         due = due_entries(recruitment)
         listed = due.exclude(listed_at=None)
         if not listed.exists():
@@ -51,7 +51,7 @@ def download(recruitment: Recruitment, user: User) -> bytes:
 
 
 def close_list(recruitment: Recruitment, user: User) -> None:
-    with _changing(recruitment, user):
+    with _paying_by_hand(recruitment, user):
         listed = due_entries(recruitment).exclude(listed_at=None)
         note = f"Marked as done by {user.email}."
         if not listed.update(state=State.DONE, sent_at=timezone.now(), note=note, listed_at=None):
@@ -60,13 +60,13 @@ def close_list(recruitment: Recruitment, user: User) -> None:
 
 def withdraw_list(recruitment: Recruitment, user: User) -> None:
     """Cancel a list of which nothing was paid. Its rows will be on the next list."""
-    with _changing(recruitment, user):
+    with _paying_by_hand(recruitment, user):
         due_entries(recruitment).update(listed_at=None)
 
 
 def reopen(entry: Entry, user: User) -> None:
     """Reopen an entry that was marked as done by mistake."""
-    with _changing(entry.submission.recruitment, user):
+    with _paying_by_hand(entry.submission.recruitment, user):
         if not entry.submission.participation.participant_id:
             raise InputError("This person's id has been erased, so they cannot be listed for pay again.")
         if entry.state != State.DONE or not entry.move(State.DUE, f"Reopened by {user.email}.", sent_at=None):
@@ -74,7 +74,7 @@ def reopen(entry: Entry, user: User) -> None:
 
 
 @contextmanager
-def _changing(recruitment: Recruitment, user: User) -> Iterator[None]:
+def _paying_by_hand(recruitment: Recruitment, user: User) -> Iterator[None]:
     if recruitment.terms.has_api:
         raise InputError(f"Linger sends these to {recruitment.terms.title} itself.")
     require_rights(user, recruitment)

@@ -40,7 +40,7 @@ def approve(submission: Submission, user: User) -> None:
                 )
             recruitment = submission.recruitment
             require_payable(recruitment.study, recruitment.place_cents)
-            write(
+            add_entry(
                 submission, user, Kind.REWARD, cents=recruitment.reward_cents, fee_cents=recruitment.fee_cents
             )
             _decide(submission, Review.APPROVED, Status.APPROVED)
@@ -53,7 +53,7 @@ def pay_share(submission: Submission, user: User, cents: int) -> None:
             if not submission.is_gone:
                 raise InputError("This person still has their place. Approve them, and they get the reward.")
             if cents:
-                write_bonus(submission, user, Kind.SHARE, cents, SHARE_MESSAGE)
+                add_bonus_entry(submission, user, Kind.SHARE, cents, SHARE_MESSAGE)
             _decide(submission, Review.APPROVED)
 
 
@@ -67,7 +67,7 @@ def reject(submission: Submission, user: User, ground: Ground, message: str) -> 
                 raise InputError(
                     f"{terms.title} wants a reason of {terms.shortest_rejection} characters or more."
                 )
-            write(submission, user, Kind.REJECTION, ground=ground, message=message)
+            add_entry(submission, user, Kind.REJECTION, ground=ground, message=message)
         _decide(submission, Review.REJECTED, Status.REJECTED, message)
 
 
@@ -79,14 +79,14 @@ def ask_to_return(submission: Submission, user: User, message: str) -> None:
     with _deciding(submission, user):
         asked = submission.entries.filter(kind=Kind.RETURN).exclude(state=State.CANCELLED)
         if _is_new(submission, Review.PENDING) and not asked.exists():
-            write(submission, user, Kind.RETURN, message=message)
+            add_entry(submission, user, Kind.RETURN, message=message)
 
 
 def give_bonus(submission: Submission, user: User, cents: int, message: str, key: str) -> None:
     with within_cap(submission.recruitment.study):
         if not Entry.objects.filter(key=key).exists():
             submission.refresh_from_db()
-            write_bonus(submission, user, Kind.BONUS, cents, message, key=key)
+            add_bonus_entry(submission, user, Kind.BONUS, cents, message, key=key)
 
 
 def undo(submission: Submission, user: User) -> None:
@@ -94,7 +94,7 @@ def undo(submission: Submission, user: User) -> None:
     with within_cap(submission.recruitment.study), _deciding(submission, user):
         if obstacle := obstacle_to_undoing(submission):
             raise InputError(obstacle)
-        for entry in submission.entries.filter(kind__in=Entry.DECISIONS).exclude(state__in=Entry.CLOSED):
+        for entry in submission.decision_entries.exclude(state=State.DONE):
             if not entry.move(State.CANCELLED, "Undone."):
                 raise InputError(SENT)
         if not submission.recruitment.terms.has_api and not submission.is_gone:
@@ -103,7 +103,7 @@ def undo(submission: Submission, user: User) -> None:
 
 
 def obstacle_to_undoing(submission: Submission) -> str:
-    entries = list(submission.entries.filter(kind__in=Entry.DECISIONS).exclude(state=State.CANCELLED))
+    entries = list(submission.decision_entries)
     unsent = [entry for entry in entries if entry.state in (State.DUE, State.FAILED)]
     if any(entry.listed_at for entry in unsent):
         return LISTED
@@ -112,7 +112,7 @@ def obstacle_to_undoing(submission: Submission) -> str:
     return "" if unsent == entries else SENT
 
 
-def write(submission: Submission, user: User, kind: Kind, **fields: Any) -> None:
+def add_entry(submission: Submission, user: User, kind: Kind, **fields: Any) -> None:
     if not submission.participation.participant_id:
         raise InputError("This person's id has been erased, so nothing can be sent to them.")
     due_at = timezone.now() + timedelta(seconds=UNDO_S)
@@ -120,13 +120,15 @@ def write(submission: Submission, user: User, kind: Kind, **fields: Any) -> None
     request_sync(submission.recruitment, delay_s=UNDO_S)
 
 
-def write_bonus(submission: Submission, user: User, kind: Kind, cents: int, message: str, **key: str) -> None:
+def add_bonus_entry(
+    submission: Submission, user: User, kind: Kind, cents: int, message: str, **key: str
+) -> None:
     recruitment = submission.recruitment
     require_spender(user, recruitment.study)
     if not submission.can_be_paid:
         raise InputError(f"{recruitment.terms.title} cannot pay someone who never handed in their work.")
     fee_cents = recruitment.platform.bonus_fee_cents(recruitment.offer, cents)
-    write(submission, user, kind, cents=cents, fee_cents=fee_cents, message=message, **key)
+    add_entry(submission, user, kind, cents=cents, fee_cents=fee_cents, message=message, **key)
 
 
 @contextmanager
@@ -139,7 +141,7 @@ def _deciding(submission: Submission, user: User) -> Iterator[None]:
 
 
 def _is_new(submission: Submission, decision: Review) -> bool:
-    """False for a decision that is being made a second time, as by a double click."""
+    """Whether the work is undecided. Repeating its decision gives False, and changing it is refused."""
     if submission.decision not in (Review.PENDING, decision):
         raise InputError(f"This work has already been {submission.decision}.")
     return submission.decision == Review.PENDING

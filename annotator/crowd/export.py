@@ -1,4 +1,4 @@
-"""Decisions and amounts as a table, for the books and for paying by hand."""
+"""Decisions and amounts as a table, for accounting and for paying by hand."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.crowd.budget import within_cap
-from annotator.crowd.decisions import LISTED, SHARE_MESSAGE, undo, write_bonus
+from annotator.crowd.decisions import LISTED, SHARE_MESSAGE, add_bonus_entry, undo
 from annotator.crowd.jobs import request_sync
 from annotator.crowd.models import Entry, Recruitment
 from annotator.crowd.platforms.base import Status
@@ -95,7 +95,7 @@ def pay_as_bonus(entry: Entry, user: User) -> None:
         raise InputError("Only the reward of someone whose place is gone can be paid as a bonus.")
     with within_cap(submission.recruitment.study):
         _resolve(entry, user, (State.FAILED,), State.CANCELLED, "Paid as a bonus instead.")
-        write_bonus(submission, user, Kind.SHARE, entry.cents, SHARE_MESSAGE)
+        add_bonus_entry(submission, user, Kind.SHARE, entry.cents, SHARE_MESSAGE)
 
 
 def _resolve(entry: Entry, user: User, states: tuple[State, ...], to: State, note: str) -> None:

@@ -14,7 +14,7 @@ from django.utils import timezone
 from annotator.crowd.ledger import open_entries
 from annotator.crowd.models import Entry, Recruitment, Submission
 from annotator.crowd.platforms.base import Ground, RefusedError, Status, UnavailableError, UnclearError
-from annotator.crowd.submissions import record
+from annotator.crowd.submissions import record_report
 
 OVERDUE_AFTER = timedelta(days=1)
 MOST_UNANSWERED = 3  # in a row; then the platform is taken to be down
@@ -179,5 +179,5 @@ def _reconcile(recruitment: Recruitment, entry: Entry) -> None:
 def _look_up(recruitment: Recruitment, submission: Submission) -> bool:
     report = recruitment.platform.report(recruitment.offer, submission.participation)
     if report:
-        record(submission, report)
+        record_report(submission, report)
     return report is not None

@@ -1,6 +1,6 @@
-"""Calls for people, what each person handed in, and the ledger.
+"""Recruitments, what each recruited person handed in, and the ledger.
 
-A platform's id for a person has one field, `Annotator.identity`; `deletions` takes it out of free text.
+A platform's id for a person is stored only in `Annotator.identity`, so that it can be erased.
 """
 
 import hashlib
@@ -73,9 +73,9 @@ class Recruitment(models.Model):
     fee_cents = models.PositiveIntegerField(default=0)  # for each place
     balance_cents = models.BigIntegerField(null=True)  # of the account, when the fee was quoted
 
-    places = models.PositiveIntegerField()  # counted against the budget before the platform hears of them
+    places = models.PositiveIntegerField()  # paid places; the budget counts them before they are sent
     places_sent = models.PositiveIntegerField(default=0)
-    most_places = models.PositiveIntegerField()  # to which it may grow by itself
+    most_places = models.PositiveIntegerField()  # the limit for places that are added automatically
 
     remote_id = models.CharField(max_length=128, blank=True)
     phase = models.CharField(max_length=10, default=Phase.DRAFT.value)
@@ -171,7 +171,13 @@ class Submission(models.Model):
         return Participation(self.remote_id, participant_id(self.ticket.annotator))
 
     @property
+    def decision_entries(self) -> "models.QuerySet[Entry]":
+        """The ledger's entries that carry a decision on it, except the cancelled ones."""
+        return self.entries.filter(kind__in=Entry.DECISIONS).exclude(state=Entry.State.CANCELLED)
+
+    @property
     def is_gone(self) -> bool:
+        """Whether the person returned their place or ran out of time."""
         return self.status in GONE
 
     @property
@@ -251,7 +257,7 @@ class Entry(models.Model):
         return self.failures >= STUCK_AFTER_FAILURES and self.state in (self.State.DUE, self.State.SENDING)
 
     def has_waited(self, span: timedelta) -> bool:
-        """Whether it was sent longer ago than this."""
+        """Whether it was sent more than `span` ago."""
         return self.sent_at is not None and self.sent_at + span < timezone.now()
 
     def move(self, state: State, note: str = "", **fields: object) -> bool:

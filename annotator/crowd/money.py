@@ -15,7 +15,7 @@ def to_cents(amount: str | Decimal) -> int:
     return round(Decimal(amount).scaleb(2))
 
 
-def shown(cents: int, currency: str) -> str:
+def money_text(cents: int, currency: str) -> str:
     """125000, "GBP" -> "£1,250.00"."""
     sign = "\N{MINUS SIGN}" if cents < 0 else ""
     return f"{sign}{SYMBOLS.get(currency, f'{currency} ')}{Decimal(abs(cents)).scaleb(-2):,}"

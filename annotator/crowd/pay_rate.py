@@ -6,11 +6,11 @@ from statistics import median
 from django.db.models import Avg, F, Sum
 
 from annotator.crowd.models import Recruitment
-from annotator.crowd.money import divided_up, hourly_cents, reward_for, shown
+from annotator.crowd.money import divided_up, hourly_cents, money_text, reward_for
 from annotator.studies.models import Study
 from annotator.work.counting import accepted, submitted
-from annotator.work.models import Assignment, Purpose
-from annotator.work.places import available_chunks
+from annotator.work.models import WARM_UPS, Assignment
+from annotator.work.seats import available_chunks
 from engine.errors import InputError
 
 # Su and Grauman's crowd took 450 hours to mark 14 hours of video ten times.
@@ -40,7 +40,7 @@ def expected_minutes(study: Study, clips: int, reading_minutes: int) -> int:
     length = F("end_ms") - F("start_ms")
     chunks = available_chunks(study.pk)
     clip_ms = chunks.aggregate(mean=Avg(length))["mean"] or study.chunk_s * 1000
-    training = chunks.filter(reference__use__in=[Purpose.PRACTICE, Purpose.TEST])
+    training = chunks.filter(reference__use__in=WARM_UPS)
     video_ms = clips * float(clip_ms) + training.aggregate(total=Sum(length, default=0))["total"]
     return max(1, reading_minutes + divided_up(round(video_ms * pace(study).ratio), 60_000))
 
@@ -49,7 +49,7 @@ def expected_minutes(study: Study, clips: int, reading_minutes: int) -> int:
 class Rate:
     recruitment: Recruitment
     seconds: int
-    timed: int  # people that it was measured on; none if it is the expected time
+    timed: int = 0  # how many people it was measured on; 0 if it is the expected time
 
     @property
     def minutes(self) -> int:
@@ -77,9 +77,9 @@ class Rate:
         if self.shortfall_cents:
             currency = self.recruitment.currency
             raise InputError(
-                f"At {self.minutes} minutes this pays {shown(self.hourly_cents, currency)} an hour, which is "
-                f"under {self.recruitment.terms.title}'s minimum. "
-                f"Pay at least {shown(self.least_reward_cents, currency)}, or ask for fewer chunks."
+                f"At {self.minutes} minutes this pays {money_text(self.hourly_cents, currency)} an hour, "
+                f"which is under {self.recruitment.terms.title}'s minimum. "
+                f"Pay at least {money_text(self.least_reward_cents, currency)}, or ask for fewer chunks."
             )
 
 
@@ -89,5 +89,5 @@ def rate_of(recruitment: Recruitment) -> Rate:
     times = finished.values_list("arrived_at", "finished_at")[:MOST_TIMES]
     seconds = [(end - start).total_seconds() for start, end in times if end]
     if len(seconds) < FEWEST_TIMES:
-        return Rate(recruitment, recruitment.minutes * 60, 0)
+        return Rate(recruitment, recruitment.minutes * 60)
     return Rate(recruitment, round(median(seconds)), len(seconds))

@@ -69,8 +69,8 @@ class Item:
         return round(recruitment.reward_cents * (1 if self.submission.finished_at else min(1, share)))
 
     @property
-    def is_plain(self) -> bool:
-        """Whether it can be approved without being looked at."""
+    def is_routine(self) -> bool:
+        """Whether it can be approved without being looked at: it was handed in, and nothing is flagged."""
         return not self.flags and (not self.submission or self.submission.status == Status.SUBMITTED)
 
 
@@ -78,7 +78,7 @@ def submissions_of(study: Study) -> QuerySet[Submission]:
     return Submission.objects.filter(recruitment__study=study).order_by("pk")
 
 
-def loose_clips(study: Study) -> QuerySet[Assignment]:
+def unpaid_work(study: Study) -> QuerySet[Assignment]:
     """The chunks that came by plain links.
 
     Recorders' and imported marks have no chunk, and are not reviewed.
@@ -100,22 +100,22 @@ def waiting_submissions(study: Study) -> QuerySet[Submission]:
     return submissions_of(study).filter(handed_in | Q(worked, status__in=GONE), decision=Review.PENDING)
 
 
-def waiting_clips(study: Study) -> QuerySet[Assignment]:
-    return loose_clips(study).filter(review=Review.PENDING)
+def waiting_unpaid_work(study: Study) -> QuerySet[Assignment]:
+    return unpaid_work(study).filter(review=Review.PENDING)
 
 
 def waiting_count(study: Study) -> int:
-    return waiting_submissions(study).count() + waiting_clips(study).count()
+    return waiting_submissions(study).count() + waiting_unpaid_work(study).count()
 
 
 def waiting(study: Study, limit: int) -> list[Item]:
     submissions = _with_people(waiting_submissions(study))[:limit]
-    return _flagged(study, _items(submissions, waiting_clips(study)[: limit - len(submissions)]))
+    return _flagged(study, _items(submissions, waiting_unpaid_work(study)[: limit - len(submissions)]))
 
 
 def lately_decided(study: Study, limit: int) -> list[Item]:
     submissions = submissions_of(study).exclude(decision=Review.PENDING).order_by("-decided_at")
-    clips = loose_clips(study).exclude(review=Review.PENDING).reverse()
+    clips = unpaid_work(study).exclude(review=Review.PENDING).reverse()
     return _flagged(study, _items(_with_people(submissions)[:limit], clips[:limit]))
 
 
@@ -125,12 +125,12 @@ def items_named(study: Study, keys: Iterable[str]) -> list[Item]:
         if key[1:].isdecimal() and len(key) < 18:
             ids[key[0]].append(int(key[1:]))
     submissions = _with_people(submissions_of(study).filter(pk__in=ids["s"]))
-    return _flagged(study, _items(submissions, loose_clips(study).filter(pk__in=ids["a"])))
+    return _flagged(study, _items(submissions, unpaid_work(study).filter(pk__in=ids["a"])))
 
 
 def neighbour(study: Study, key: str, backward: bool = False) -> str | None:
     """The key of the next waiting item. After the last comes the first."""
-    lanes = {"s": waiting_submissions(study), "a": waiting_clips(study)}
+    lanes = {"s": waiting_submissions(study), "a": waiting_unpaid_work(study)}
     if backward:
         lanes = {letter: rows.reverse() for letter, rows in lanes.items()}
     letter, pk = key[0], int(key[1:])
@@ -142,30 +142,30 @@ def neighbour(study: Study, key: str, backward: bool = False) -> str | None:
     return None
 
 
-def plain_waiting(study: Study) -> list[Item]:
+def routine_waiting(study: Study) -> list[Item]:
     """The first items that can be approved without a look, skipping any flagged ones."""
     limit = MAX_AT_ONCE
     while True:
         items = waiting(study, limit)
-        plain = [item for item in items if item.is_plain]
-        if plain or len(items) < limit:
-            return plain[:MAX_AT_ONCE]
+        routine = [item for item in items if item.is_routine]
+        if routine or len(items) < limit:
+            return routine[:MAX_AT_ONCE]
         limit *= 2
 
 
-def approve_plain(items: Iterable[Item], user: User) -> int:
+def approve_routine(items: Iterable[Item], user: User) -> int:
     """Approve the listed items, except any that were flagged or decided since the list was shown.
 
     Each submission has its own transaction, so that annotators can go on saving meanwhile.
     """
-    plain = [item for item in items if item.is_plain and item.decision == Review.PENDING]
-    if cents := cost_cents(plain):  # check the total first, so as not to stop halfway
-        require_payable(plain[0].annotator.study, cents)
-    for item in plain:
+    routine = [item for item in items if item.is_routine and item.decision == Review.PENDING]
+    if cents := cost_cents(routine):  # check the total first, so as not to stop halfway
+        require_payable(routine[0].annotator.study, cents)
+    for item in routine:
         if item.submission:
             decisions.approve(item.submission, user)
-    people.review([item.assignments[0] for item in plain if not item.submission], Review.APPROVED)
-    return len(plain)
+    people.review([item.assignments[0] for item in routine if not item.submission], Review.APPROVED)
+    return len(routine)
 
 
 def cost_cents(items: Iterable[Item]) -> int:

@@ -19,8 +19,8 @@ from annotator.studies.faces.guards import require_blur_choice
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
 from annotator.work.handout import PAID
-from annotator.work.models import Assignment, Purpose
-from annotator.work.places import available_chunks
+from annotator.work.models import WARM_UPS, Assignment
+from annotator.work.seats import available_chunks
 from engine.errors import InputError
 
 MAX_PLACES = 10_000
@@ -28,7 +28,7 @@ Request = Recruitment.Request
 
 
 def require_rights(user: User | None, recruitment: Recruitment) -> None:
-    """A link that pays nothing uses no account and no money, so any owner may run it."""
+    """Require the right to spend money, except for a link that pays nothing, which any owner may run."""
     if recruitment.terms.has_api or recruitment.reward_cents:
         require_spender(user, recruitment.study)
 
@@ -38,7 +38,7 @@ def propose(recruitment: Recruitment, user: User) -> None:
     require_rights(user, recruitment)
     study = recruitment.study
     recruitment.minutes = expected_minutes(study, recruitment.clips, recruitment.reading_minutes)
-    Rate(recruitment, recruitment.minutes * 60, 0).require_minimum()
+    Rate(recruitment, recruitment.minutes * 60).require_minimum()
     quote = recruitment.platform.quote(recruitment.offer)
     recruitment.fee_cents, recruitment.balance_cents = quote.fee_cents, quote.balance_cents
     with transaction.atomic():
@@ -75,7 +75,7 @@ def address_changed(recruitment: Recruitment) -> bool:
 def save_draft(recruitment: Recruitment, user: User) -> None:
     """Put the draft on the platform, where it can be previewed and given more filters."""
     _require_ready(recruitment, user)
-    _ask(recruitment, Request.DRAFT, entry_url=_entry_url(recruitment))
+    _store_request(recruitment, Request.DRAFT, entry_url=_entry_url(recruitment))
 
 
 def launch(recruitment: Recruitment, user: User) -> None:
@@ -88,25 +88,25 @@ def launch(recruitment: Recruitment, user: User) -> None:
                 "launched_by": user,
                 "launched_at": timezone.now(),
             }
-            _ask(recruitment, Request.PUBLISH, **fields)
+            _store_request(recruitment, Request.PUBLISH, **fields)
 
 
 def pause(recruitment: Recruitment) -> None:
     _require_running(recruitment)
-    _ask(recruitment, Request.PAUSE)
+    _store_request(recruitment, Request.PAUSE)
 
 
 def stop(recruitment: Recruitment) -> None:
     """Stop recruiting, and cancel a launch that has not gone through yet."""
     if not recruitment.launched_at or recruitment.stopped_at:
         raise InputError("This recruitment is not running.")
-    _ask(recruitment, Request.STOP)
+    _store_request(recruitment, Request.STOP)
 
 
 def resume(recruitment: Recruitment, user: User) -> None:
     require_rights(user, recruitment)
     _require_running(recruitment)
-    _ask(recruitment, Request.PUBLISH)
+    _store_request(recruitment, Request.PUBLISH)
 
 
 def discard(recruitment: Recruitment) -> None:
@@ -139,7 +139,7 @@ class Demand:
 def demand(study: Study) -> Demand:
     lacking = F("wanted") - F("submitted")
     short = available_chunks(study.pk).filter(coders=0, wanted__gt=F("submitted"))
-    chunks = short.exclude(reference__use__in=[Purpose.PRACTICE, Purpose.TEST])
+    chunks = short.exclude(reference__use__in=WARM_UPS)
     return Demand(**chunks.aggregate(viewings=Sum(lacking, default=0), people=Max(lacking, default=0)))
 
 
@@ -182,8 +182,7 @@ def add_needed_places(recruitment: Recruitment) -> None:
 def _is_growing(recruitment: Recruitment) -> bool:
     if recruitment.stopped_at or recruitment.request:
         return False
-    # Adding places reopens a closed study. We want that if it filled up, but not if it was stopped on the
-    # platform.
+    # Adding places reopens a closed study. That is right if it filled up, but not if someone stopped it.
     is_full = recruitment.phase == Phase.CLOSED and not places_in(recruitment).free
     return recruitment.phase == Phase.OPEN or is_full
 
@@ -198,7 +197,7 @@ def _require_ready(recruitment: Recruitment, user: User) -> None:
     if found := obstacles(recruitment):
         raise InputError(" ".join(found))
     minutes = expected_minutes(recruitment.study, recruitment.clips, recruitment.reading_minutes)
-    Rate(recruitment, minutes * 60, 0).require_minimum()  # times may have been measured since the draft
+    Rate(recruitment, minutes * 60).require_minimum()  # times may have been measured since the draft
 
 
 def _require_running(recruitment: Recruitment) -> None:
@@ -207,7 +206,7 @@ def _require_running(recruitment: Recruitment) -> None:
 
 
 @transaction.atomic
-def _ask(recruitment: Recruitment, request: Request, **fields: object) -> None:
+def _store_request(recruitment: Recruitment, request: Request, **fields: object) -> None:
     lock_study(recruitment.study_id)
     row = Recruitment.objects.filter(pk=recruitment.pk)
     if request == Request.DRAFT:

@@ -41,8 +41,7 @@ def finish(submission: Submission) -> bool:
         return False
     recruitment, ticket = submission.recruitment, submission.ticket
     submission.finished_at = timezone.now()
-    # Someone whose place has gone to another does not get it back, as paying both would exceed what was
-    # budgeted.
+    # Someone whose place went to another person does not get it back, as paying both would exceed the budget.
     if not recruitment.terms.has_api and (not submission.is_gone or places_in(recruitment).free):
         submission.status = Status.SUBMITTED
     submission.save()
@@ -53,10 +52,7 @@ def finish(submission: Submission) -> bool:
 
 
 def on_deleting_video(video: Video) -> None:
-    """The video's marks are deleted with it.
-
-    Remember what people earned by them, and how much they have left to do.
-    """
+    """Remember what people earned on a video whose marks are being deleted, and reduce their quota."""
     paid = Q(state=Assignment.State.SUBMITTED, purpose__in=handout.PAID)
     work = video.assignments.filter(ticket__submission__isnull=False).values_list("ticket")
     for ticket_id, clips, active_ms in work.annotate(clips=Count("pk", filter=paid), ms=Sum("active_ms")):
@@ -80,9 +76,9 @@ def read_reports(recruitment: Recruitment) -> None:
             continue
         if submission is None and report.status not in (Status.WORKING, *GONE):
             # They submitted on the platform without ever coming to Linger, and still expect to be paid.
-            submission = find_or_make(recruitment, report.participation)
+            submission = find_or_create(recruitment, report.participation)
         if submission and submission.status != report.status:
-            record(submission, report)
+            record_report(submission, report)
 
 
 def free_overdue_places(recruitment: Recruitment) -> None:
@@ -106,7 +102,7 @@ def free_overdue_places(recruitment: Recruitment) -> None:
 
 
 @transaction.atomic
-def record(submission: Submission, report: Report) -> None:
+def record_report(submission: Submission, report: Report) -> None:
     """Store the status that the platform reports, including a decision that was made on its site."""
     current = _locked(submission)
     if current.status != Status.APPROVED:  # an approval is final, and the report may be out of date
@@ -120,7 +116,9 @@ def record(submission: Submission, report: Report) -> None:
             _record_decision(current, Review.APPROVED, Entry.Kind.REWARD, **amounts)
         elif report.status == Status.REJECTED:
             _record_decision(current, Review.REJECTED, Entry.Kind.REJECTION)
-        elif is_back and not _decisions(current).exists():  # the platform never heard of what was decided
+        elif (
+            is_back and not current.decision_entries.exists()
+        ):  # the platform never heard of what was decided
             set_decision(current, Review.PENDING)
         current.save()
     submission.status = current.status
@@ -151,7 +149,7 @@ def _record_decision(submission: Submission, decision: Review, kind: Entry.Kind,
     The exception is our rejection of work that the platform had already paid for: those marks stay out until
     the researcher lets them in.
     """
-    title, entries = submission.recruitment.terms.title, _decisions(submission)
+    title, entries = submission.recruitment.terms.title, submission.decision_entries
     if not entries.filter(kind=kind).update(state=Entry.State.DONE, note=""):
         note = f"Decided on {title}, by a person or by its deadline."
         submission.entries.create(kind=kind, state=Entry.State.DONE, note=note, **amounts)
@@ -163,16 +161,12 @@ def _record_decision(submission: Submission, decision: Review, kind: Entry.Kind,
         set_decision(submission, decision, f"Decided on {title}." if decision == Review.REJECTED else "")
 
 
-def _decisions(submission: Submission) -> QuerySet[Entry]:
-    return submission.entries.filter(kind__in=Entry.DECISIONS).exclude(state=Entry.State.CANCELLED)
-
-
 def _locked(submission: Submission) -> Submission:
     lock_study(submission.recruitment.study_id)
     return Submission.objects.get(pk=submission.pk)
 
 
-def rows_for(recruitment: Recruitment, participation: Participation) -> QuerySet[Submission]:
+def submissions_for(recruitment: Recruitment, participation: Participation) -> QuerySet[Submission]:
     identity = recruitment.identity(participation.participant_id)
     return recruitment.submissions.filter(
         remote_id=participation.submission_id, ticket__annotator__identity=identity
@@ -180,15 +174,15 @@ def rows_for(recruitment: Recruitment, participation: Participation) -> QuerySet
 
 
 @transaction.atomic
-def find_or_make(recruitment: Recruitment, participation: Participation) -> Submission:
+def find_or_create(recruitment: Recruitment, participation: Participation) -> Submission:
     lock_study(recruitment.study_id)
-    if found := rows_for(recruitment, participation).first():
+    if found := submissions_for(recruitment, participation).first():
         return found
     if participation.submission_id:  # the platform may give this id to the next person once its holder leaves
         for leaver in recruitment.submissions.filter(
             remote_id=participation.submission_id, status=Status.WORKING
         ):
-            record(leaver, Report(leaver.participation, Status.RETURNED))
+            record_report(leaver, Report(leaver.participation, Status.RETURNED))
     ticket = people.admit(
         recruitment.study,
         identity=recruitment.identity(participation.participant_id),

@@ -9,7 +9,7 @@ from django.utils import timezone
 from annotator.crowd.jobs import request_sync
 from annotator.crowd.ledger_sync import keeps_trying, note_outage, send_entries
 from annotator.crowd.models import Entry, Recruitment, Submission, participant_id
-from annotator.crowd.money import shown
+from annotator.crowd.money import money_text
 from annotator.crowd.platforms.base import Phase, RefusedError, Status, UnavailableError
 from annotator.crowd.recruiting import add_needed_places, demand
 from annotator.crowd.submissions import free_overdue_places, read_reports
@@ -69,7 +69,7 @@ def _carry_out_request(recruitment: Recruitment) -> None:
         return
     unchanged = _row(recruitment).filter(request=recruitment.request)
     try:
-        _row(recruitment).update(**_perform(recruitment))
+        _row(recruitment).update(**_perform_request(recruitment))
     except RefusedError as error:
         unlaunched = {"launched_at": None} if recruitment.phase == Phase.DRAFT else {}
         unchanged.update(request="", refusal=str(error), **unlaunched)
@@ -77,7 +77,7 @@ def _carry_out_request(recruitment: Recruitment) -> None:
         unchanged.update(request="")
 
 
-def _perform(recruitment: Recruitment) -> dict[str, object]:
+def _perform_request(recruitment: Recruitment) -> dict[str, object]:
     """Carry out the researcher's request on the platform, and return the fields that changed."""
     platform = recruitment.platform
     if recruitment.request == Request.PAUSE:
@@ -92,7 +92,7 @@ def _perform(recruitment: Recruitment) -> dict[str, object]:
         excluded = _participant_ids(_people(recruitment).filter(excluded=True))
         recruitment.remote_id = platform.draft(replace(recruitment.offer, excluded=tuple(excluded.values())))
         _row(recruitment).update(remote_id=recruitment.remote_id, excluded_sent=list(excluded))
-    _take_true_fee(recruitment)
+    _store_actual_fee(recruitment)
     is_wanted = _row(recruitment).filter(request=Request.PUBLISH).exists()  # it may just have been called off
     if not is_wanted or recruitment.request == Request.DRAFT:
         return {}
@@ -100,13 +100,13 @@ def _perform(recruitment: Recruitment) -> dict[str, object]:
     return {"phase": Phase.OPEN, "remote_id": remote_id, "places_sent": recruitment.places}
 
 
-def _take_true_fee(recruitment: Recruitment) -> None:
+def _store_actual_fee(recruitment: Recruitment) -> None:
     """Store the platform's actual fee. If it is higher than was shown, the researcher must confirm again."""
     fee_cents = recruitment.platform.drafted_fee_cents(recruitment.offer)
     if fee_cents <= recruitment.fee_cents:
         _row(recruitment).update(fee_cents=fee_cents)
         return
-    quoted, true = (shown(cents, recruitment.currency) for cents in (recruitment.fee_cents, fee_cents))
+    quoted, true = (money_text(cents, recruitment.currency) for cents in (recruitment.fee_cents, fee_cents))
     refusal = (
         f"{recruitment.terms.title} charges this project {true} in fees for each place, not the {quoted} "
         "that it first quoted. Nothing was published. Check the new total, and confirm it."

@@ -14,7 +14,7 @@ from annotator.results.detection.predictions import VisiblePrediction, chosen_pr
 from annotator.results.truth.queries import LabelResult, stored_truth
 from annotator.studies.models import Label, Study, Video
 from annotator.web.tags import clock
-from annotator.work.places import UNSEEN_SLACK_MS
+from annotator.work.seats import UNSEEN_SLACK_MS
 from engine.intervals import Intervals
 from engine.marks import Track
 

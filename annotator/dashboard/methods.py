@@ -25,7 +25,7 @@ from engine.marks import Role
 from engine.scheme import LabelSpec
 
 Figures = Mapping[str, Any]
-Work = QuerySet[Assignment]
+Assignments = QuerySet[Assignment]
 
 MOST_QUESTIONS_NAMED = 5
 SPLITS = {
@@ -67,7 +67,7 @@ def _quoted(names: Sequence[str]) -> str:
     return in_words([f"“{name}”" for name in names])
 
 
-def _people(work: Work) -> int:
+def _people(work: Assignments) -> int:
     return work.values("annotator").distinct().count()
 
 
@@ -100,7 +100,7 @@ def _scheme(scheme: Scheme) -> Iterator[str]:
     yield f"The coding scheme had {count(len(labels), 'label')}: {'; '.join(clauses)}."
 
 
-def _hearing(study: Study, in_linger: Work) -> str:
+def _hearing(study: Study, in_linger: Assignments) -> str:
     if study.sound_changed_at and in_linger.filter(created_at__lt=study.sound_changed_at).exists():
         return "with a change in who heard the sound after marking had begun"
     if study.sound == Study.Sound.TEAM:
@@ -108,7 +108,7 @@ def _hearing(study: Study, in_linger: Work) -> str:
     return "with sound" if study.sound == Study.Sound.EVERYONE else "without sound"
 
 
-def _showing(study: Study, videos: Sequence[Video], in_linger: Work) -> Iterator[str]:
+def _showing(study: Study, videos: Sequence[Video], in_linger: Assignments) -> Iterator[str]:
     ids = set(in_linger.values_list("video", flat=True).distinct())
     if not (shown := [video for video in videos if video.pk in ids]):
         return
@@ -121,7 +121,7 @@ def _showing(study: Study, videos: Sequence[Video], in_linger: Work) -> Iterator
     )
 
 
-def _task(scheme: Scheme, in_linger: Work) -> Iterator[str]:
+def _task(scheme: Scheme, in_linger: Assignments) -> Iterator[str]:
     """Describe the task from the scheme snapshots that annotators were given."""
     snapshots = Snapshot.objects.filter(pk__in=in_linger.values("snapshot")).order_by("pk")
     if not (versions := [snapshot.specs for snapshot in snapshots]):
@@ -147,7 +147,7 @@ def _rules(specs: Sequence[LabelSpec]) -> dict[str, Any]:
     return {spec.key: (spec.group, spec.shortest_ms, spec.questions) for spec in specs}
 
 
-def _chunking(study: Study, on_chunks: Work) -> Iterator[str]:
+def _chunking(study: Study, on_chunks: Assignments) -> Iterator[str]:
     """Describe the chunks as they were cut. The settings may have changed since."""
     if not (viewings := on_chunks.count()):
         return
@@ -169,7 +169,7 @@ def _chunking(study: Study, on_chunks: Work) -> Iterator[str]:
         )
 
 
-def _coding(study: Study, by_coders: Work) -> Iterator[str]:
+def _coding(study: Study, by_coders: Assignments) -> Iterator[str]:
     """Describe the coders' work. The amount of double coding is reported with the reliability instead."""
     if not (coders := _people(by_coders)):
         return
@@ -195,14 +195,14 @@ def _coding(study: Study, by_coders: Work) -> Iterator[str]:
         yield f"{who} were not shown {', '.join(unseen)} or which material was double-coded{named}."
 
 
-def _other_work(imported: Work, recorded: Work) -> Iterator[str]:
+def _other_work(imported: Assignments, recorded: Assignments) -> Iterator[str]:
     if people := _people(imported):
         yield f"The marks of {count(people, 'annotator')} were imported from files."
     if people := _people(recorded):
         yield f"The marks of {count(people, 'recorder')} on their own videos were kept apart."
 
 
-def _quality(study: Study, work: Work) -> Iterator[str]:
+def _quality(study: Study, work: Assignments) -> Iterator[str]:
     uses = dict(work.order_by().values_list("purpose").annotate(Count("chunk", distinct=True)))
     names = {Purpose.PRACTICE: "practice chunk", Purpose.TEST: "entry test", Purpose.CHECK: "hidden check"}
     if used := [count(uses[use], name) for use, name in names.items() if use in uses]:

@@ -15,7 +15,7 @@ COMPARED = ("context", "stillness", "always")  # quick methods; the first is als
 
 
 class Shot(NamedTuple):
-    """`people` of the crowd mark each of its chunks. The other places are left for visitors."""
+    """`people` of the crowd mark each of its chunks. The other seats are left for visitors."""
 
     scenario: str
     recorder: str
@@ -42,7 +42,7 @@ SHOTS = [
 ]
 LANDING_S = 50  # visitors land here in the first walk, which its recorder has marked too
 
-# The second study codes the same walks with a scheme. A place in each chunk is left for a visitor.
+# The second study codes the same walks with a scheme. A seat in each chunk is left for a visitor.
 SCHEME_NAME = "Demo: a coding scheme"
 CODERS = CROWD[:3]
 SCHEME_DESIGN = DESIGN | {"annotators_per_chunk": len(CODERS) + 1}

@@ -32,10 +32,10 @@ from annotator.work import (
     fields,
     handout,
     people,
-    places,
     recorders,
     references,
     saving,
+    seats,
     tasks,
     validation,
 )
@@ -55,7 +55,7 @@ class LaterError(Exception):
 
 
 def endpoint(view: Callable[..., Answer]) -> Callable[..., JsonResponse]:
-    """Calls `view(ticket, body, **ids)`, and answers in JSON whatever happens."""
+    """Make a JSON view of a function `view(ticket, body, **ids)`. Expected errors become JSON too."""
 
     @token_holder
     @csrf_exempt  # no cookie is involved: the token is the proof
@@ -90,7 +90,7 @@ def _read_json(request: HttpRequest) -> object:
         raise InputError("The request is not readable JSON.") from error
 
 
-def _own(ticket: Ticket, assignment_id: int, *, locked: bool = False) -> Assignment:
+def _assignment_of(ticket: Ticket, assignment_id: int, *, locked: bool = False) -> Assignment:
     rows = (_locked_row if locked else _row)(assignment_id, ticket.annotator_id)
     assignment = next((each for each in rows if _may_reach(ticket, each)), None)
     if assignment is None:
@@ -107,7 +107,7 @@ def _may_reach(ticket: Ticket, assignment: Assignment) -> bool:
     Anyone who knows a platform id can get a ticket for it, so such a ticket must not reach work done under an
     earlier one.
     """
-    is_draft = assignment.state in (Assignment.State.WORKING, Assignment.State.RELEASED)
+    is_draft = assignment.state in Assignment.DRAFT_STATES
     return not ticket.finish_route or is_draft or assignment.ticket_id == ticket.pk
 
 
@@ -128,11 +128,11 @@ def _video(video_id: int) -> QuerySet[Video]:
 
 
 @contextmanager
-def _changing(ticket: Ticket, assignment_id: int) -> Iterator[Assignment]:
-    """A transaction in which the assignment may gain or lose its place."""
+def _with_study_locked(ticket: Ticket, assignment_id: int) -> Iterator[Assignment]:
+    """A transaction in which the assignment may gain or lose its seat."""
     with transaction.atomic():
         lock_study(ticket.annotator.study_id)
-        assignment = _own(ticket, assignment_id, locked=True)
+        assignment = _assignment_of(ticket, assignment_id, locked=True)
         [assignment.video] = _video(assignment.video_id)
         yield assignment
 
@@ -163,10 +163,10 @@ def _already_submitted(assignment: Assignment, draft: validation.Draft) -> str:
 def save(ticket: Ticket, body: object, assignment_id: int) -> Answer:
     """Save a draft.
 
-    This is the busiest call, so it locks the study only to take back a place that was freed.
+    This is the busiest call, so it locks the study only to take back a seat that was freed.
     """
     with transaction.atomic():
-        assignment = _own(ticket, assignment_id, locked=True)
+        assignment = _assignment_of(ticket, assignment_id, locked=True)
         draft = validation.read_draft(body, assignment)
         if where := _already_submitted(assignment, draft):
             return {"submitted": where}
@@ -174,8 +174,8 @@ def save(ticket: Ticket, body: object, assignment_id: int) -> Answer:
             return {"newer": tasks.describe_draft(assignment)}
         saving.save(assignment, draft, ticket)
     if assignment.state == Assignment.State.RELEASED and not ticket.newcomer:
-        with _changing(ticket, assignment_id) as assignment:
-            places.retake(assignment)
+        with _with_study_locked(ticket, assignment_id) as assignment:
+            seats.retake(assignment)
     return {}
 
 
@@ -183,7 +183,7 @@ def save(ticket: Ticket, body: object, assignment_id: int) -> Answer:
 @endpoint
 def submit(ticket: Ticket, body: object, assignment_id: int) -> Answer:
     """Submit the work. Repeating the request changes nothing, and gets the same answer."""
-    with _changing(ticket, assignment_id) as assignment:
+    with _with_study_locked(ticket, assignment_id) as assignment:
         draft = validation.read_draft(body, assignment)
         where = _already_submitted(assignment, draft)
         if not where and saving.is_stale(assignment, draft):
@@ -199,7 +199,7 @@ def submit(ticket: Ticket, body: object, assignment_id: int) -> Answer:
 @endpoint
 def report(ticket: Ticket, body: object, assignment_id: int) -> Answer:
     text, skip = fields.text(body, "text", MAX_PROBLEM_CHARACTERS), fields.field(body, "skip", bool)
-    with _changing(ticket, assignment_id) as assignment:
+    with _with_study_locked(ticket, assignment_id) as assignment:
         saving.report(assignment, text, skip)
     return {"next": _next_task(ticket)} if skip else {}
 
@@ -207,7 +207,7 @@ def report(ticket: Ticket, body: object, assignment_id: int) -> Answer:
 @require_GET
 @endpoint
 def clip(ticket: Ticket, body: object, assignment_id: int) -> Clip:
-    assignment = _own(ticket, assignment_id)
+    assignment = _assignment_of(ticket, assignment_id)
     if ticket.annotator.excluded:
         raise PermissionDenied("Your part in this study has ended.")
     return _available(tasks.clip_of(assignment))
@@ -215,15 +215,15 @@ def clip(ticket: Ticket, body: object, assignment_id: int) -> Clip:
 
 @require_GET
 @endpoint
-def own_clip(ticket: Ticket, body: object, video_id: int) -> Clip:
-    video = get_object_or_404(recorders.own_videos(ticket.annotator), pk=video_id)
+def recorder_clip(ticket: Ticket, body: object, video_id: int) -> Clip:
+    video = get_object_or_404(recorders.recorded_by(ticket.annotator), pk=video_id)
     return _available(video_clip(video, Audience.NAMED))
 
 
 @require_POST
 @endpoint
 def hide(ticket: Ticket, body: object, video_id: int) -> Answer:
-    video = get_object_or_404(recorders.own_videos(ticket.annotator), pk=video_id)
+    video = get_object_or_404(recorders.recorded_by(ticket.annotator), pk=video_id)
     change_private(video, add=fields.intervals(body, "stretches", MAX_STRETCHES))
     return {}
 

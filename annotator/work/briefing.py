@@ -49,7 +49,7 @@ def briefing(
 
 @lru_cache(maxsize=64)
 def markdown(text: str) -> SafeString:
-    """Markup in the text stays text. Links open apart from the task, and pictures are not loaded."""
+    """Render Markdown. HTML in it is escaped, links open in a new tab, and pictures are not loaded."""
     from markdown_it import MarkdownIt  # only annotators' pages pay for the import
 
     parser = MarkdownIt("js-default").disable("image")

@@ -48,9 +48,7 @@ def answered(checks: QuerySet[SpotCheck]) -> QuerySet[SpotCheck]:
 
 
 def shown_suggestions(study: Study) -> set[tuple[int, int]]:
-    """The (coder id, video id) pairs where the coder has seen the model's marks, and so is no longer
-    independent.
-    """
+    """The (coder id, video id) pairs where the coder is not independent, having seen the model's marks."""
     shown = SpotCheck.objects.filter(video__study=study, role=Role.CHECKED).order_by()
     coder_of = dict(study.annotators.exclude(user=None).values_list("user", "pk"))
     rows = shown.values_list("coder", "user", "video").distinct()

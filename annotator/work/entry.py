@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
-from annotator.work import places
+from annotator.work import seats
 from annotator.work.models import Annotator, Assignment, Purpose
 
 State = Assignment.State
@@ -19,14 +19,14 @@ def judge(assignment: Assignment) -> None:
     if assignment.purpose != Purpose.TEST:
         return
     annotator = assignment.annotator
-    tests = places.available_chunks(annotator.study_id).filter(reference__use=Purpose.TEST)
+    tests = seats.available_chunks(annotator.study_id).filter(reference__use=Purpose.TEST)
     if not tests.exclude(assignments__in=_taken(annotator)).exists():
         annotator.failed_test = _has_failed(annotator)
         annotator.save(update_fields=["failed_test"])
 
 
 def readmit(study: Study) -> None:
-    """Let back in those who would not fail today, as a test was removed or the pass mark lowered."""
+    """Let in those who would now pass, because a test was removed or the pass mark was lowered."""
     passing = [each.pk for each in study.annotators.filter(failed_test=True) if not _has_failed(each)]
     study.annotators.filter(pk__in=passing).update(failed_test=False)
 
@@ -40,20 +40,20 @@ def let_in(annotator: Annotator) -> None:
 
 
 def tests_taken(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
-    """Only chunks that are still entry tests count."""
+    """The assignments that were submitted or skipped, on chunks that are still entry tests."""
     ended = assignments.filter(state__in=[State.SUBMITTED, State.SKIPPED])
     return ended.filter(purpose=Purpose.TEST, chunk__reference__use=Purpose.TEST)
 
 
 def mean_score(taken: Iterable[Assignment]) -> float | None:
-    """A skipped test scores 0, or skipping a hard one would raise the mean."""
+    """The mean over these tests. A skipped one scores 0, so that skipping a hard one does not help."""
     scores = [0 if test.state == State.SKIPPED else test.score for test in taken]
     known = [score for score in scores if score is not None]
     return fmean(known) if known else None
 
 
 def why_stopped(annotator: Annotator) -> str:
-    """For someone who has not passed."""
+    """The message for someone who has not passed the entry test."""
     if _taken(annotator).filter(state=State.SKIPPED).exists():
         return (
             "You skipped an entry test, so there are no more chunks for now. The researcher has your report. "

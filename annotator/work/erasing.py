@@ -30,7 +30,7 @@ Reword = Callable[[str], str]
 
 @transaction.atomic
 def erase_identity(annotator: Annotator) -> None:
-    """Their marks stay, under the pseudonym."""
+    """Erase who the person is, and revoke their links. Their marks stay, under the pseudonym."""
     study = annotator.study
     lock_study(study.pk)
     IDENTITY_ERASED.announce(annotator)  # first, as a listener may refuse
@@ -48,18 +48,18 @@ def erase_identity(annotator: Annotator) -> None:
 
 
 def forget_names(annotator: Annotator, names: set[str]) -> None:
-    """Puts the person's pseudonym wherever one of these stands in the study's typed text."""
-    if telling := set(filter(_is_telling, names)):
+    """Replace these names with the person's pseudonym, in all text that was typed into the study."""
+    if distinctive := set(filter(_is_distinctive, names)):
         others = annotator.study.annotators.exclude(pk=annotator.pk)
         taken = {name for other in others for name in _names_of(other)}
-        _reword_all(annotator.study, replacing(telling, annotator.name, taken))
+        _reword_all(annotator.study, replacing(distinctive, annotator.name, taken))
 
 
 def _names_of(annotator: Annotator) -> set[str]:
     return {annotator.recorder, annotator.identity, annotator.identity.partition(":")[2]}
 
 
-def _is_telling(name: str) -> bool:
+def _is_distinctive(name: str) -> bool:
     return len("".join(_words(name))) >= (SHORTEST_NUMBER if name.isdigit() else SHORTEST_NAME)
 
 
@@ -110,7 +110,7 @@ def _reword_all(study: Study, reword: Reword) -> None:
     for model, (to_study, *fields) in resolve_name(f"{settings.PIPELINE}:TYPED_TEXT").items():
         rows = model.objects.filter(**{to_study: study.pk})
         for field in fields:
-            room = rows.model._meta.get_field(field).max_length  # a pseudonym may be the longer
+            room = rows.model._meta.get_field(field).max_length  # the pseudonym may be longer than the name
             for pk, value in rows.values_list("pk", field).iterator():
                 if (reworded := _reworded(value, reword, choices)) != value:
                     rows.filter(pk=pk).update(**{field: reworded[:room]})

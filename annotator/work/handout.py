@@ -9,13 +9,13 @@ from django.db.models import Count, Exists, F, Max, QuerySet, Sum
 from annotator.storage.prepared import prepared
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Chunk, Label, Video
-from annotator.work import places
+from annotator.work import seats
 from annotator.work.models import WARM_UPS, Annotator, Assignment, Purpose, Reference, Ticket
 from engine.intervals import Interval
 
 State = Assignment.State
 CHECK_EVERY = 5
-MAX_SKIPS = 3  # or skipping would be a way to page through all the video
+MAX_SKIPS = 3  # more than the chunks done; otherwise someone could skip their way through all videos
 PAID = (Purpose.LABEL, Purpose.CHECK)
 
 
@@ -56,7 +56,7 @@ def has_work(ticket: Ticket) -> bool:
         return True
     with transaction.atomic():
         lock_study(annotator.study_id)
-        places.free_idle(annotator.study_id)
+        seats.free_idle(annotator.study_id)
     return _has_chunk(annotator)
 
 
@@ -68,7 +68,7 @@ def finished(ticket: Ticket) -> bool:
 @transaction.atomic
 def release(ticket: Ticket) -> None:
     lock_study(ticket.annotator.study_id)
-    places.free(ticket.assignments.all())
+    seats.free(ticket.assignments.all())
 
 
 def current(ticket: Ticket) -> Assignment | None:
@@ -81,7 +81,7 @@ def current(ticket: Ticket) -> Assignment | None:
 def take(ticket: Ticket, so_far: TicketCounts | None = None) -> Assignment | None:
     """The person's unfinished chunk, or else a new one. Asking twice gives the same."""
     lock_study(ticket.annotator.study_id)
-    places.free_idle(ticket.annotator.study_id)
+    seats.free_idle(ticket.annotator.study_id)
     so_far = so_far or ticket_counts(ticket)
     if not may_continue(ticket, so_far):
         return None
@@ -91,9 +91,9 @@ def take(ticket: Ticket, so_far: TicketCounts | None = None) -> Assignment | Non
 def assign(
     annotator: Annotator, video: Video, chunk: Chunk | None, stretch: Interval | None = None, **fields: Any
 ) -> Assignment:
-    """Create an assignment with the study's present rules. This does not claim a place in the chunk."""
+    """Create an assignment with the study's present rules. This does not claim a seat in the chunk."""
     study = annotator.study
-    stretch = chunk.interval if chunk else stretch or Interval(0, video.duration_ms)
+    stretch = chunk.interval if chunk else stretch or video.interval
     return Assignment.objects.create(
         annotator=annotator,
         video=video,
@@ -124,21 +124,21 @@ def _unfinished(annotator: Annotator) -> list[Assignment]:
 
 @prepared
 def _drafts(annotator_id: int) -> QuerySet[Assignment]:
-    drafts = Assignment.objects.filter(annotator=annotator_id, state__in=[State.WORKING, State.RELEASED])
+    drafts = Assignment.objects.filter(annotator=annotator_id, state__in=Assignment.DRAFT_STATES)
     return drafts.order_by("-touched_at")
 
 
 def _worth_resuming(assignment: Assignment) -> bool:
     """Someone who has begun may finish even though others have filled the chunk meanwhile."""
     chunk = assignment.chunk
-    has_place = assignment.state == State.WORKING or assignment.purpose != Purpose.LABEL
-    return has_place or assignment.begun or (chunk is not None and chunk.taken < chunk.wanted)
+    has_seat = assignment.state == State.WORKING or assignment.purpose != Purpose.LABEL
+    return has_seat or assignment.begun or (chunk is not None and chunk.taken < chunk.wanted)
 
 
 def _resume(ticket: Ticket) -> Assignment | None:
     assignment = next(filter(_worth_resuming, _unfinished(ticket.annotator)), None)
     if assignment:
-        places.retake(assignment)
+        seats.retake(assignment)
         assignment.ticket = ticket
         assignment.save(update_fields=["ticket"])
     return assignment
@@ -149,7 +149,7 @@ def _start(ticket: Ticket, so_far: TicketCounts) -> Assignment | None:
     while chunk := _next_chunk(annotator):
         if known := _due_reference(annotator, so_far):
             return assign(annotator, known.video, known, ticket=ticket, purpose=known.reference.use)
-        if places.claim(chunk.pk):
+        if seats.claim(chunk.pk):
             return assign(annotator, chunk.video, chunk, ticket=ticket)
     return None
 
@@ -158,7 +158,7 @@ def _next_chunk(annotator: Annotator) -> Chunk | None:
     study_id, imported = annotator.study_id, tuple[int, ...]()
     if _work_without_chunk(annotator.pk):
         chunks = _open_chunks(study_id, annotator.pk)
-        imported = tuple(places.imported_people(annotator.assignments.all(), chunks))
+        imported = tuple(seats.imported_people(annotator.assignments.all(), chunks))
     return next(iter(_most_urgent(study_id, annotator.pk, imported)), None)
 
 
@@ -169,7 +169,7 @@ def _work_without_chunk(annotator_id: int) -> "QuerySet[Assignment, int]":
 
 def _unseen_chunks(study_id: int, annotator_id: int) -> QuerySet[Chunk]:
     seen = Assignment.objects.filter(annotator=annotator_id, chunk__isnull=False).values("chunk")
-    return places.available_chunks(study_id).exclude(pk__in=seen)
+    return seats.available_chunks(study_id).exclude(pk__in=seen)
 
 
 def _open_chunks(study_id: int, annotator_id: int) -> QuerySet[Chunk]:
@@ -180,8 +180,10 @@ def _open_chunks(study_id: int, annotator_id: int) -> QuerySet[Chunk]:
 
 @prepared
 def _most_urgent(study_id: int, annotator_id: int, but_ids: tuple[int, ...]) -> QuerySet[Chunk]:
-    """The chunks to try first: the highest priority and then, so that videos get finished, the video with the
-    fewest places left.
+    """The chunk to hand out next, if there is one.
+
+    The highest priority goes first. Among equals, so does the video with the fewest free seats, so that
+    videos get finished.
     """
     chunks = _open_chunks(study_id, annotator_id).exclude(pk__in=but_ids)
     videos = chunks.values("video").annotate(top=Max("priority"), left=Sum(F("wanted") - F("taken")))
@@ -196,8 +198,7 @@ def _due_reference(annotator: Annotator, so_far: TicketCounts) -> Chunk | None:
     # Adding the id puts the check at a different point for each person.
     if (so_far.done + annotator.pk) % CHECK_EVERY == 0:
         uses += (Purpose.CHECK,)
-    # Query the references separately. They are few, but in a join SQLite would scan all of the study's
-    # chunks.
+    # Query the few references separately, because in a join SQLite would scan all of the study's chunks.
     if not (known := _chunks_used_as(uses)):
         return None
     chunks = _unseen_among(annotator.study_id, annotator.pk, tuple(known))

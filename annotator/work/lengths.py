@@ -1,7 +1,7 @@
 """Fitting marks that were imported before their video to its length, once that is known."""
 
 from annotator.studies.models import Video
-from annotator.work import places
+from annotator.work import seats
 from annotator.work.marks import StoredMark
 from engine.errors import InputError
 from engine.formats.loading import END_TOLERANCE_MS
@@ -20,7 +20,7 @@ def fit_to_length(video: Video) -> None:
         work.end_ms = length_ms if work.ends_with_video else min(work.end_ms, length_ms)
         work.marks = [_before(mark, length_ms) for mark in work.marks if not _lies_past(mark, length_ms)]
         work.save(update_fields=["end_ms", "marks"])
-    places.work_changed(video.study, [video.pk])
+    seats.work_changed(video.study, [video.pk])
 
 
 def _lies_past(mark: StoredMark, length_ms: int) -> bool:

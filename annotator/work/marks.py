@@ -1,4 +1,4 @@
-"""The mark as it is stored, and the one check that drafts, references, corrections and imports all pass."""
+"""How a mark is stored, and the validation that drafts, references, corrections and imports share."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -63,7 +63,7 @@ def read_marks(
 
 
 def lenient(label: LabelSpec) -> LabelSpec:
-    """For the researcher's editor: nothing need be answered, and no mark is too short."""
+    """The label for the researcher's editor, where every question is optional and no mark is too short."""
     return replace(label, shortest_ms=0, questions=[each | {"optional": True} for each in label.questions])
 
 
@@ -77,7 +77,7 @@ def label_of(key: str, labels: Mapping[str, LabelSpec]) -> LabelSpec:
 
 
 def lane_of(label: LabelSpec) -> tuple[str, str]:
-    """Equal for two labels whose marks may not overlap."""
+    """A key that two labels share if their marks may not overlap."""
     return (label.group, "") if label.group else ("", label.key)
 
 
@@ -88,8 +88,8 @@ def in_order(marks: Iterable[StoredMark]) -> list[StoredMark]:
 def relabelled(marks: Sequence[StoredMark], old_key: str, new_key: str) -> list[StoredMark]:
     """The marks after one label is merged into another.
 
-    Marks that come to overlap are united. If their answers differ, the later one keeps its time instead,
-    and the earlier one what is left, so that no answer is lost.
+    Marks that come to overlap are united. If their answers differ, they are kept apart so that no answer
+    is lost: the later mark keeps its time, and the earlier one is cut back.
     """
     if not any(mark["label"] == old_key for mark in marks):
         return list(marks)
@@ -97,7 +97,7 @@ def relabelled(marks: Sequence[StoredMark], old_key: str, new_key: str) -> list[
     waiting = in_order(mark | {"label": new_key} for mark in marks if mark["label"] in (old_key, new_key))
     while waiting:
         mark = waiting.pop(0)
-        if not merged or not _collide(last := merged[-1], mark):
+        if not merged or not collide(last := merged[-1], mark):
             merged.append(mark)
         elif _can_unite(last, mark):
             last["end_ms"] = max(last["end_ms"], mark["end_ms"])
@@ -109,7 +109,8 @@ def relabelled(marks: Sequence[StoredMark], old_key: str, new_key: str) -> list[
     return in_order([*(mark for mark in marks if mark["label"] not in (old_key, new_key)), *merged])
 
 
-def _collide(earlier: StoredMark, later: StoredMark) -> bool:
+def collide(earlier: StoredMark, later: StoredMark) -> bool:
+    """Whether two marks overlap or, as points do, begin at the same time."""
     return earlier["end_ms"] > later["start_ms"] or earlier["start_ms"] == later["start_ms"]
 
 
@@ -169,7 +170,7 @@ def _require_apart(marks: Sequence[StoredMark], labels: Mapping[str, LabelSpec])
     last: dict[tuple[str, str], StoredMark] = {}
     for mark in marks:
         label = labels[mark["label"]]
-        if (earlier := last.get(lane_of(label))) and _collide(earlier, mark):
+        if (earlier := last.get(lane_of(label))) and collide(earlier, mark):
             raise InputError(
                 f"{_describe(fields.interval(mark), label)} cannot overlap "
                 f"{_describe(fields.interval(earlier), labels[earlier['label']])}."

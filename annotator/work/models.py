@@ -49,7 +49,7 @@ class Annotator(models.Model):
 
     @property
     def known_as(self) -> str:
-        """For owners and the person themselves."""
+        """Their real name, if known. Show it only to owners and to the person themselves."""
         return self.identity or self.name
 
 
@@ -63,7 +63,7 @@ class CodingPlan(models.Model):
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="coding_plan")
     hide_names = models.BooleanField(default=True)
     names_shown = models.BooleanField(default=False)  # whether any coder has ever had names on their list
-    # If set, coders fill only some of a chunk's places and the crowd the rest.
+    # If set, coders fill only some of a chunk's seats and the crowd the rest.
     crowd_too = models.BooleanField(default=False)
     unit = models.CharField(max_length=10, choices=Unit, default=Unit.VIDEO)
     double_percent = models.PositiveSmallIntegerField(default=20)
@@ -77,7 +77,7 @@ class CodingPlan(models.Model):
 
 
 class Duty(models.Model):
-    """A video or chunk that a coder was given. If two coders have it, neither is the first."""
+    """A video or chunk that a coder was given. If two coders have it, their duties are equal in rank."""
 
     coder = models.ForeignKey(Annotator, models.CASCADE, related_name="duties")
     video = models.ForeignKey(Video, models.CASCADE, related_name="duties")
@@ -96,7 +96,7 @@ class Duty(models.Model):
 
     @property
     def stretch(self) -> Interval:
-        return self.chunk.interval if self.chunk else Interval(0, self.video.duration_ms)
+        return (self.chunk or self.video).interval
 
     @property
     def blind_title(self) -> str:
@@ -164,7 +164,7 @@ class Assignment(models.Model):
     It keeps its own stretch, frame rate and scheme, so later changes to the study cannot spoil it.
 
         working -> submitted   final, except that recorders and coders can reopen their own
-        working <-> released   its place was freed; it can still be saved, resumed and submitted
+        working <-> released   its seat was freed; it can still be saved, resumed and submitted
         working -> skipped     given up; it is not offered again
     """
 
@@ -180,6 +180,7 @@ class Assignment(models.Model):
         REJECTED = "rejected"
 
     Purpose = Purpose
+    DRAFT_STATES = (State.WORKING, State.RELEASED)
 
     annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="assignments")
     ticket = models.ForeignKey(Ticket, models.SET_NULL, null=True, related_name="assignments")

@@ -9,12 +9,10 @@ from django.utils import timezone
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
 from annotator.web.links import renew_tokens
-from annotator.work import counting, places
+from annotator.work import counting, seats
 from annotator.work.models import Annotator, Assignment, OpenLink, Ticket
 from engine.errors import InputError
 from engine.formats.values import name_key
-
-Role = Annotator.Role
 
 
 @transaction.atomic
@@ -23,7 +21,7 @@ def admit(
 ) -> Ticket:
     """Make a ticket for the person with this identity. A new or empty identity creates a new annotator."""
     lock_study(study.pk)  # two arrivals must not get one name
-    role = Role.RECORDER if recorder else Role.CROWD
+    role = Annotator.Role.RECORDER if recorder else Annotator.Role.CROWD
     known = study.annotators.filter(role=role, recorder=recorder)
     annotator = known.first() if recorder else identity and known.filter(identity=identity).first()
     if not annotator:
@@ -45,7 +43,7 @@ def ensure_links(study: Study, names: Iterable[str] = (), recorder: str = "") ->
     known = {name_key(name): name for name in study.annotators.values_list("identity", flat=True)}
     for typed in names:
         name = known.setdefault(name_key(typed), typed)
-        if study.annotators.filter(identity=name, role=Role.RECORDER).exists():
+        if study.annotators.filter(identity=name, role=Annotator.Role.RECORDER).exists():
             raise InputError(f"“{name}” is a recorder in this study. Use another name for their other work.")
         if not live.filter(annotator__identity=name).exists():
             admit(study, name)
@@ -60,7 +58,7 @@ def _pseudonym(study: Study, word: str, number: int) -> str:
 
 
 def owes_consent(annotator: Annotator) -> bool:
-    """Someone who agreed to an earlier wording is asked again."""
+    """Whether the person must agree to the consent text. If it has changed, they are asked again."""
     return annotator.study.consent not in ("", annotator.consent)
 
 
@@ -72,13 +70,13 @@ def record_consent(annotator: Annotator) -> None:
 @transaction.atomic
 def revoke(study: Study, tickets: QuerySet[Ticket]) -> None:
     lock_study(study.pk)
-    places.free(Assignment.objects.filter(ticket__in=tickets))
+    seats.free(Assignment.objects.filter(ticket__in=tickets))
     tickets.filter(revoked_at=None).update(revoked_at=timezone.now())
 
 
 @transaction.atomic
 def close_open_link(link: OpenLink, everyone: bool) -> None:
-    """With `everyone`, the links of those who came by it end too."""
+    """Close the link. With `everyone`, also revoke the personal links of those who came by it."""
     lock_study(link.study_id)
     link.revoked_at = link.revoked_at or timezone.now()
     link.save(update_fields=["revoked_at"])
@@ -97,7 +95,7 @@ def replace_links(study: Study) -> None:
 
 @transaction.atomic
 def review(assignments: Iterable[Assignment], decision: str, reason: str = "") -> None:
-    """Rejected work leaves the consensus and frees its place, until the decision is changed."""
+    """Store a decision on this work. While it is rejected, it has no vote and holds no seat."""
     rows = Assignment.objects.filter(pk__in=[assignment.pk for assignment in assignments])
     study = Study.objects.filter(pk__in=rows.values("video__study")).first()
     if study is None:
@@ -107,7 +105,7 @@ def review(assignments: Iterable[Assignment], decision: str, reason: str = "") -
     moved = rows.exclude(review=rejected) if decision == rejected else rows.filter(review=rejected)
     video_ids = set(moved.values_list("video", flat=True))
     rows.update(review=decision, review_reason=reason)
-    places.work_changed(study, video_ids)
+    seats.work_changed(study, video_ids)
 
 
 @transaction.atomic
@@ -116,8 +114,8 @@ def set_excluded(annotator: Annotator, excluded: bool) -> None:
     lock_study(annotator.study_id)
     annotator.excluded = excluded
     annotator.save(update_fields=["excluded"])
-    places.free(annotator.assignments.all())
+    seats.free(annotator.assignments.all())
     work = counting.submitted(annotator.assignments.all())
     rows = (work, annotator.duties, annotator.spot_checks)
     videos = {video_id for of_kind in rows for video_id in of_kind.values_list("video", flat=True)}
-    places.work_changed(annotator.study, videos)
+    seats.work_changed(annotator.study, videos)

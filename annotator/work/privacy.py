@@ -10,7 +10,7 @@ from annotator.work.marks import StoredMark, in_order
 from engine.intervals import Interval, Intervals
 from engine.scheme import LabelSpec
 
-ID_STEM = 24  # of a piece's id, which must stay within the 32 characters that a draft may send back
+ID_STEM = 24  # characters of a mark's id that its pieces keep, leaving room for a suffix within 32
 
 
 def public_marks(
@@ -22,7 +22,7 @@ def public_marks(
         stored     ##########  ##
         public     ###    ###  ##
 
-    An annotator's editor gives its `rules`, and gets no piece that they would refuse as too short.
+    For an annotator's editor, pass its `rules`. Pieces that are too short for them are then left out.
     """
     if not video.private_stretches:
         return list(marks)

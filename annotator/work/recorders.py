@@ -11,7 +11,7 @@ from annotator.work.reopening import reopen_as_copy
 from engine.formats.values import name_key
 
 
-def own_videos(annotator: Annotator) -> QuerySet[Video]:
+def recorded_by(annotator: Annotator) -> QuerySet[Video]:
     if annotator.role != Annotator.Role.RECORDER or not annotator.recorder:
         return Video.objects.none()
     return Video.objects.filter(
@@ -21,7 +21,7 @@ def own_videos(annotator: Annotator) -> QuerySet[Video]:
 
 @transaction.atomic
 def open_video(ticket: Ticket, video: Video) -> Assignment:
-    """The recorder's latest assignment for a video, over however many sittings and links."""
+    """The recorder's latest assignment for this video, by any of their links, or else a new one."""
     lock_study(video.study_id)
     earlier = ticket.annotator.assignments.filter(video=video).order_by("pk").last()
     return earlier or handout.assign(ticket.annotator, video, None, ticket=ticket)
@@ -35,10 +35,10 @@ def reopen(ticket: Ticket, video: Video) -> None:
 
 
 def follow_name(video: Video) -> None:
-    """When all of a recorder's videos get the same new name, rename the recorder too, keeping their link and
-    marks.
+    """Rename a recorder once all of their videos have the same new name.
 
-    If the name was already in use, it is another person's, and the videos pass to that person.
+    They keep their link and their marks. But if the name is in use, it is another person's, and the videos
+    pass to that person.
     """
     videos, persons = video.study.videos, video.study.annotators
     old, new = videos.values_list("recorder", flat=True).get(pk=video.pk), video.recorder

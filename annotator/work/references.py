@@ -48,7 +48,7 @@ def version_of(reference: Reference | None) -> str:
 
 
 def score(assignment: Assignment) -> float | None:
-    """From 0 to 1, against the chunk's reference, if it has one."""
+    """The assignment's score against its chunk's reference, from 0 to 1, or None if there is none."""
     found = _reference_of(assignment.chunk_id) if assignment.chunk_id else []
     comparisons = scoring.compare(assignment, found[0]) if found else None
     return None if comparisons is None else scoring.score_of(comparisons)

@@ -11,7 +11,7 @@ from django.utils import timezone
 from annotator.storage.prepared import save_fields
 from annotator.studies import events
 from annotator.studies.models import Video
-from annotator.work import arrivals, entry, places, references
+from annotator.work import arrivals, entry, references, seats
 from annotator.work.marks import StoredMark
 from annotator.work.merging import apply_merges
 from annotator.work.models import Assignment, Purpose, Ticket
@@ -36,12 +36,12 @@ DRAFT_FIELDS = [
 
 
 def is_stale(assignment: Assignment, draft: Draft) -> bool:
-    """Whether another tab has saved something that this draft knows nothing of."""
+    """Whether another tab has saved changes that this draft does not include."""
     return assignment.writer != draft.version[0] and (assignment.writer, assignment.sequence) != draft.base
 
 
 def save(assignment: Assignment, draft: Draft, ticket: Ticket) -> None:
-    """Save a draft, even if its place in the chunk has been freed."""
+    """Save a draft, even if its seat in the chunk has been freed."""
     if assignment.writer == draft.version[0] and assignment.sequence > draft.version[1]:
         return  # a slow request, overtaken by a later one
     stored = assignment.marks
@@ -54,7 +54,7 @@ def save(assignment: Assignment, draft: Draft, ticket: Ticket) -> None:
 
 
 def submit(assignment: Assignment, draft: Draft, ticket: Ticket, nothing_here: bool) -> None:
-    """Make a draft final. Work that comes after its place was freed is kept and counts."""
+    """Make a draft final. Work that comes after its seat was freed is kept and counts."""
     stored = assignment.marks
     _adopt(assignment, draft)
     require_complete(assignment, nothing_here)  # checks only the marks that the person can see
@@ -64,7 +64,7 @@ def submit(assignment: Assignment, draft: Draft, ticket: Ticket, nothing_here: b
     if ticket.annotator.recorder or assignment.duty_id:
         drop_superseded(assignment)
     if ticket.newcomer:
-        arrivals.settle(ticket)
+        arrivals.end_newcomer_status(ticket)
 
 
 def report(assignment: Assignment, text: str, skip: bool) -> None:
@@ -76,7 +76,7 @@ def report(assignment: Assignment, text: str, skip: bool) -> None:
     if skip and assignment.chunk_id and assignment.state != State.SUBMITTED:
         assignment.state = State.SKIPPED
         assignment.save(update_fields=["state"])
-        places.recount([assignment.chunk_id])
+        seats.recount([assignment.chunk_id])
         entry.judge(assignment)
 
 
@@ -108,17 +108,17 @@ def _keep_hidden(assignment: Assignment, stored: list[StoredMark]) -> None:
 
 
 def finish(assignment: Assignment) -> None:
-    held_place = assignment.state == State.WORKING
+    held_seat = assignment.state == State.WORKING
     assignment.state = State.SUBMITTED
     assignment.submitted_at = assignment.touched_at = timezone.now()
     apply_merges(assignment, assignment.annotator.study.read_scheme().merges)
     assignment.score = references.score(assignment)
     save_fields(assignment, [*DRAFT_FIELDS, "labels", "state", "ticket", "submitted_at", "score"])
     entry.judge(assignment)
-    if held_place and assignment.chunk_id and assignment.purpose == Purpose.LABEL:
-        places.count_submitted(assignment.chunk_id)
+    if held_seat and assignment.chunk_id and assignment.purpose == Purpose.LABEL:
+        seats.count_submitted(assignment.chunk_id)
     elif assignment.duty_id:
-        places.recount_chunks(assignment.video.chunks.all())
+        seats.recount_chunks(assignment.video.chunks.all())
     else:
-        places.recount([assignment.chunk_id])
+        seats.recount([assignment.chunk_id])
     events.MARKS_CHANGED.announce(assignment.video)

@@ -1,4 +1,4 @@
-"""Someone's marks beside a chunk's reference: one comparison gives both the score and its words."""
+"""Comparing someone's marks with a chunk's reference. One comparison gives both score and feedback."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ MOST_LABELS_TOLD = 4
 
 @dataclass(frozen=True)
 class Comparison:
-    """One label, in the time that is not private. At least one side has marked it."""
+    """The two sides' marks of one label, outside private time. At least one side has some."""
 
     key: str
     marked: Track
@@ -48,7 +48,7 @@ class Comparison:
 
 
 def compare(assignment: Assignment, reference: Reference) -> list[Comparison] | None:
-    """For the labels that both looked for. None if there is no such label, or nothing was left to see."""
+    """Compare each label that both looked for. None if there is no such label, or all of it is private."""
     keys = [key for key in assignment.labels if key in reference.labels]
     seen = Intervals([assignment.seen]) - assignment.video.private
     if not keys or not seen:

@@ -1,4 +1,4 @@
-"""An assignment as the editor is told of it. Nothing here gives away whether it is a hidden check."""
+"""An assignment as JSON for the editor. Nothing here may reveal whether it is a hidden check."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,8 +8,8 @@ from django.urls import reverse
 from annotator.studies.models import Audience
 from annotator.studies.videos.clips import Clip, chunk_clip, video_clip
 from annotator.work import recorders
-from annotator.work.coding.duties import own_duties
-from annotator.work.coding.own_list import title_of
+from annotator.work.coding.duties import available_duties
+from annotator.work.coding.duty_list import title_of
 from annotator.work.handout import PAID, TicketCounts
 from annotator.work.models import Annotator, Assignment, CodingPlan, Purpose, Ticket
 from annotator.work.privacy import public_marks
@@ -28,11 +28,11 @@ def clip_of(assignment: Assignment) -> Clip | None:
     if assignment.chunk:
         return chunk_clip(assignment.chunk, audience) if assignment.chunk.video.released else None
     if duty := assignment.duty:
-        if not own_duties(assignment.annotator).filter(pk=duty.pk).exists():
+        if not available_duties(assignment.annotator).filter(pk=duty.pk).exists():
             return None
         return chunk_clip(duty.chunk, audience) if duty.chunk else video_clip(duty.video, audience)
-    is_own = recorders.own_videos(assignment.annotator).filter(pk=assignment.video_id).exists()
-    return video_clip(assignment.video, audience) if is_own else None
+    is_theirs = recorders.recorded_by(assignment.annotator).filter(pk=assignment.video_id).exists()
+    return video_clip(assignment.video, audience) if is_theirs else None
 
 
 def describe_task(assignment: Assignment, ticket: Ticket, so_far: TicketCounts) -> dict[str, Any] | None:

@@ -12,7 +12,7 @@ from annotator.studies.access import require_running
 from annotator.web.errors import GoneError
 from annotator.work.models import OpenLink, Ticket
 
-Row = TypeVar("Row", Ticket, OpenLink)
+Holder = TypeVar("Holder", Ticket, OpenLink)
 
 
 def ticket_path(ticket: Ticket) -> str:
@@ -45,7 +45,7 @@ def _open_links_with(token: str) -> QuerySet[OpenLink]:
     return OpenLink.objects.filter(token=token).select_related("study")
 
 
-def _holder_of(token: str, find: Callable[[str], list[Row]]) -> Row:
+def _holder_of(token: str, find: Callable[[str], list[Holder]]) -> Holder:
     rows = find(token.replace("\0", " "))  # PostgreSQL cannot look for a NUL
     if not rows:
         raise GoneError(

@@ -10,11 +10,11 @@ for_ticket = [
     path("tasks/<int:assignment_id>/submit", api.submit, name="task_submit"),
     path("tasks/<int:assignment_id>/report", api.report, name="task_report"),
     path("tasks/<int:assignment_id>/clip", api.clip, name="task_clip"),
-    path("list/<int:number>/", views.own_duty, name="own_duty"),
-    path("videos/<int:video_id>/", views.own_video, name="own_video"),
-    path("videos/<int:video_id>/private/", views.own_private, name="own_private"),
-    path("videos/<int:video_id>/clip", api.own_clip, name="own_clip"),
-    path("videos/<int:video_id>/hide", api.hide, name="own_hide"),
+    path("list/<int:number>/", views.coder_duty, name="coder_duty"),
+    path("videos/<int:video_id>/", views.recorder_video, name="recorder_video"),
+    path("videos/<int:video_id>/private/", views.recorder_private, name="recorder_private"),
+    path("videos/<int:video_id>/clip", api.recorder_clip, name="recorder_clip"),
+    path("videos/<int:video_id>/hide", api.hide, name="recorder_hide"),
 ]
 
 for_study = [

@@ -37,7 +37,7 @@ class Draft:
 
 
 def read_draft(body: object, assignment: Assignment) -> Draft:
-    """A draft may lack answers, but must keep all other rules."""
+    """Validate the body of a save. A draft may lack answers, but must keep all other rules."""
     labels, seen = assignment.scheme, assignment.seen
     marks = read_marks(fields.items(body, "marks", MAX_MARKS), labels, seen, Origin.ANNOTATOR, assignment.fps)
     watched = Intervals(fields.intervals(body, "watched", MAX_WATCHED_STRETCHES))

@@ -22,7 +22,7 @@ from annotator.web.shown import is_as_shown
 from annotator.work import arrivals, entry, handout, people, recorders, references, tasks
 from annotator.work.briefing import briefing
 from annotator.work.coding import duties
-from annotator.work.coding.own_list import own_list
+from annotator.work.coding.duty_list import duty_list
 from annotator.work.models import Assignment, Ticket
 from annotator.work.tokens import open_link_for, ticket_for, ticket_path
 
@@ -32,7 +32,7 @@ NO_LONGER_THERE = "What it led to is no longer there. Open the link that you wer
 
 
 def annotator_page(view: Page) -> Page:
-    """A page that may be framed, passes no token on in a Referer, and explains a dead link."""
+    """Decorate a page for annotators. It may be framed, sends no Referer, and explains a dead link."""
 
     @token_holder
     @csrf_exempt  # no cookie is involved: the token is the proof
@@ -86,10 +86,10 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
     if people.owes_consent(annotator):
         return _welcome(request, annotator.study, ask_consent=True)
     if annotator.recorder:
-        return _own_videos(request, ticket)
+        return _recorders_videos(request, ticket)
     if annotator.is_coder:
-        context = briefing(annotator.study, Audience.NAMED) | own_list(annotator)
-        return render(request, "coding/own_list.html", context | {"ticket": ticket})
+        context = briefing(annotator.study, Audience.NAMED) | duty_list(annotator)
+        return render(request, "coding/duty_list.html", context | {"ticket": ticket})
     if assignment := handout.current(ticket):
         return _editor(request, ticket, assignment)
     return _welcome(request, annotator.study, ask_consent=False)
@@ -120,14 +120,14 @@ def example(request: HttpRequest, token: str, example_id: int) -> HttpResponse:
 
 
 @annotator_page
-def own_video(request: HttpRequest, token: str, video_id: int) -> HttpResponse:
+def recorder_video(request: HttpRequest, token: str, video_id: int) -> HttpResponse:
     ticket = ticket_for(token)
-    video = get_object_or_404(recorders.own_videos(ticket.annotator), pk=video_id)
-    if hindrance := _hindrance(request, ticket):
-        return hindrance
+    video = get_object_or_404(recorders.recorded_by(ticket.annotator), pk=video_id)
+    if blocked := _page_if_blocked(request, ticket):
+        return blocked
     if request.method == "POST" and "reopen" in request.POST:
         recorders.reopen(ticket, video)
-        return redirect("own_video", token, video_id)
+        return redirect("recorder_video", token, video_id)
     assignment = recorders.open_video(ticket, video)
     if assignment.state == Assignment.State.SUBMITTED:
         return redirect(ticket_path(ticket))
@@ -135,19 +135,19 @@ def own_video(request: HttpRequest, token: str, video_id: int) -> HttpResponse:
 
 
 @annotator_page
-def own_duty(request: HttpRequest, token: str, number: int) -> HttpResponse:
+def coder_duty(request: HttpRequest, token: str, number: int) -> HttpResponse:
     ticket = ticket_for(token)
     get_object_or_404(ticket.annotator.duties, number=number)
-    if hindrance := _hindrance(request, ticket):
-        return hindrance
+    if blocked := _page_if_blocked(request, ticket):
+        return blocked
     assignment = duties.open_duty(ticket, number, reopen="reopen" in request.POST)
     if assignment is None or assignment.state == Assignment.State.SUBMITTED:
         return redirect(ticket_path(ticket))
     return redirect(request.path) if request.method == "POST" else _editor(request, ticket, assignment)
 
 
-def _hindrance(request: HttpRequest, ticket: Ticket) -> HttpResponse | None:
-    """What keeps someone from beginning anything on their list."""
+def _page_if_blocked(request: HttpRequest, ticket: Ticket) -> HttpResponse | None:
+    """The response for someone who cannot begin yet, as consent or labels are missing. Otherwise None."""
     if people.owes_consent(ticket.annotator):
         return redirect(ticket_path(ticket))
     if ticket.annotator.study.scheme.active:
@@ -157,16 +157,16 @@ def _hindrance(request: HttpRequest, ticket: Ticket) -> HttpResponse | None:
 
 
 @annotator_page
-def own_private(request: HttpRequest, token: str, video_id: int) -> HttpResponse:
+def recorder_private(request: HttpRequest, token: str, video_id: int) -> HttpResponse:
     ticket = ticket_for(token)
-    video = get_object_or_404(recorders.own_videos(ticket.annotator), pk=video_id)
+    video = get_object_or_404(recorders.recorded_by(ticket.annotator), pk=video_id)
     clip = video_clip(video, Audience.NAMED)
     if clip is None:
         return _message(request, "One moment", NOT_READY, back=ticket_path(ticket))
     data = {
         "clip": clip,
-        "clip_url": reverse("own_clip", args=[token, video_id]),
-        "hide_url": reverse("own_hide", args=[token, video_id]),
+        "clip_url": reverse("recorder_clip", args=[token, video_id]),
+        "hide_url": reverse("recorder_hide", args=[token, video_id]),
         "home": ticket_path(ticket),
     }
     return render(request, "work/private.html", {"video": video, "data": data})
@@ -222,10 +222,10 @@ def _editor(
     return render(request, "work/annotate.html", context)
 
 
-def _own_videos(request: HttpRequest, ticket: Ticket) -> HttpResponse:
+def _recorders_videos(request: HttpRequest, ticket: Ticket) -> HttpResponse:
     study = ticket.annotator.study
     by_video = {assignment.video_id: assignment for assignment in ticket.annotator.assignments.order_by("pk")}
-    videos = [(video, by_video.get(video.pk)) for video in recorders.own_videos(ticket.annotator)]
+    videos = [(video, by_video.get(video.pk)) for video in recorders.recorded_by(ticket.annotator)]
     context = briefing(study, Audience.NAMED) | {"ticket": ticket, "videos": videos}
     return render(request, "work/videos.html", context)
 

@@ -16,12 +16,12 @@ ANSWERS = {"touched": "Yes", "clarity": "Obvious", "description": "a red kettle"
 
 
 def mark(start_ms, end_ms, **answers):
-    """Of the engagement preset."""
+    """A mark of the engagement preset's label."""
     return labelled("engaged", start_ms, end_ms, **answers or ANSWERS) | {"id": str(start_ms)}
 
 
 def labelled(label, start_ms, end_ms=None, **answers):
-    """Without an end, a point."""
+    """A mark of the given label. Without an end, it is a point."""
     times = {"start_ms": start_ms, "end_ms": end_ms or start_ms}
     return {"id": f"{label}{start_ms}", "label": label, **times, "answers": answers}
 

@@ -178,7 +178,7 @@ def _coders(made):
     people.record_consent(coder)
     made.duty = duties.give(coder, duties.Piece(made.other_video))
     duties.give(coder, duties.Piece(made.video, made.video.chunks.first()))
-    duties.give(roster.own_ticket(study, made.owner.user).annotator, duties.Piece(made.video))
+    duties.give(roster.owners_ticket(study, made.owner.user).annotator, duties.Piece(made.video))
     Tab(f"{ticket_path(made.coder)}list/2/", begin=False).finish([mark(2000, 6000, **_answers("a cup"))])
 
 

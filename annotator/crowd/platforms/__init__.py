@@ -1,4 +1,4 @@
-"""The places where people are recruited. These modules know nothing of Django.
+"""The platforms on which people are recruited. These modules know nothing of Django.
 
 To add one, write a module with a class that follows `base.Platform` and name it here.
 """

@@ -89,7 +89,7 @@ class Terms:
     takes_return_requests: bool = False
     rejection_frees_place: bool = True
     pays_leavers: bool = True  # whether a bonus can reach someone whose place is gone
-    large_from_places: int = 0  # an offer that starts with fewer can never grow to this many
+    large_from_places: int = 0  # an offer that starts with fewer places than this can never reach it
     shortest_rejection: int = 1  # in characters
     minimum_reward_cents: int = 0
     minimum_hourly_cents: Mapping[str, int] = field(default_factory=dict)  # by currency
@@ -260,6 +260,6 @@ def id_in(query: Mapping[str, str], name: str) -> str:
     return value
 
 
-def listed(text: str) -> list[str]:
+def split_commas(text: str) -> list[str]:
     """The items of a setting that is typed with commas."""
     return [item.strip() for item in text.split(",") if item.strip()]

@@ -1,6 +1,6 @@
 """Any site that sends people to an address with their id in it: CloudResearch Connect, SONA and the like.
 
-There is nobody to call, so most of the protocol has nothing to do here.
+There is no API to call, so most methods do nothing.
 """
 
 import re

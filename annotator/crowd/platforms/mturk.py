@@ -27,8 +27,8 @@ from annotator.crowd.platforms.base import (
     UnclearError,
     credential,
     id_in,
-    listed,
     refusal_text,
+    split_commas,
 )
 
 VARIABLES = ("MTURK_ENDPOINT_URL", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
@@ -159,8 +159,7 @@ class MTurk:
     def set_excluded(self, offer: Offer, participant_id: str, excluded: bool) -> None:
         """Exclude by a qualification, because blocking a worker can cost them their account."""
         holder: dict[str, Any] = {"QualificationTypeId": _exclusion_type(offer), "WorkerId": participant_id}
-        # MTurk refuses to remove a qualification that is not held, so grant it first to make a removal
-        # repeatable.
+        # Grant it even before removing it: MTurk refuses to remove one that is not held, as on a retry.
         _call("associate_qualification_with_worker", **holder, IntegerValue=1, SendNotification=False)
         if not excluded:
             _call("disassociate_qualification_from_worker", retry=False, **holder)
@@ -228,7 +227,7 @@ def _requirements(offer: Offer) -> Iterator[dict[str, Any]]:
                 "Comparator": "GreaterThanOrEqualTo",
                 "IntegerValues": [lower],
             }
-    if countries := listed(offer.settings.get("countries", "")):
+    if countries := split_commas(offer.settings.get("countries", "")):
         locales = [{"Country": country.upper()} for country in countries]
         yield {"QualificationTypeId": LOCALE_TYPE, "Comparator": "In", "LocaleValues": locales}
 

@@ -24,7 +24,7 @@ from annotator.crowd.platforms.base import (
     Terms,
     UnavailableError,
     id_in,
-    listed,
+    split_commas,
 )
 
 LIVE_SITE = "https://app.prolific.com/"
@@ -194,7 +194,7 @@ class Prolific:
     def send_bonus(
         self, offer: Offer, participation: Participation, cents: int, message: str, key: str
     ) -> None:
-        # This is the one place where Prolific takes pounds or dollars, not cents.
+        # This is the only call in which Prolific takes pounds or dollars, not cents.
         order = {
             "study_id": offer.remote_id,
             "csv_bonuses": f"{participation.submission_id},{decimal_text(cents)}",
@@ -247,7 +247,7 @@ def _filters(offer: Offer) -> list[dict[str, Any]]:
     filters += [
         {"filter_id": filter_id, "selected_values": _choice_ids(filter_id, names)}
         for setting, filter_id in CHOICE_FILTERS.items()
-        if (names := listed(offer.settings.get(setting, "")))
+        if (names := split_commas(offer.settings.get(setting, "")))
     ]
     if offer.excluded:
         filters.append({"filter_id": "custom_blocklist", "selected_values": list(offer.excluded)})

@@ -41,7 +41,7 @@ def base_url() -> str:
 
 
 def call(method: str, path: str, **request: Any) -> Any:
-    """For a request that does no harm when it is repeated."""
+    """Send a request, with retries. Use it only for one that does no harm when it is repeated."""
     for wait_s in WAITS_S:
         try:
             return call_once(method, path, **request)
@@ -76,7 +76,7 @@ def pay_once(path: str) -> None:
 
 
 def results(path: str, **query: str) -> Iterator[dict[str, Any]]:
-    """Prolific's specification leaves out the links between pages, so they may be missing."""
+    """The rows of all pages. Prolific does not promise links between pages, so this works without."""
     seen: set[str] = set()
     for page in itertools.count(1):
         try:

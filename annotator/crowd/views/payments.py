@@ -3,7 +3,6 @@
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from annotator.accounts.views import researcher
@@ -13,6 +12,7 @@ from annotator.crowd.export import decisions_csv
 from annotator.crowd.models import Entry
 from annotator.crowd.queue import submissions_of
 from annotator.crowd.views import acting
+from annotator.results.api import attachment
 from annotator.studies.access import owner
 from annotator.studies.models import Study
 from annotator.web.shown import require_shown
@@ -73,5 +73,4 @@ def to_pay(request: HttpRequest, study: Study, recruitment_id: int) -> HttpRespo
 
 
 def _download(table: bytes) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, "decisions.csv")}
-    return HttpResponse(table, content_type="text/csv; charset=utf-8", headers=headers)
+    return attachment("decisions.csv", table, "text/csv; charset=utf-8")

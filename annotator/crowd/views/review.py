@@ -52,14 +52,14 @@ def approve_unflagged(request: HttpRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         with refusal_shown(request):
             items = queue.items_named(study, request.POST.get("keys", "").split()[: queue.MAX_AT_ONCE])
-            messages.success(request, f"Approved {queue.approve_plain(items, researcher(request))}.")
+            messages.success(request, f"Approved {queue.approve_routine(items, researcher(request))}.")
         return redirect("crowd:review", study.pk)
-    plain = queue.plain_waiting(study)
+    routine = queue.routine_waiting(study)
     context = {
         "study": study,
-        "keys": [item.key for item in plain],
-        "others": queue.waiting_count(study) - len(plain),
-        "cents": queue.cost_cents(plain),
+        "keys": [item.key for item in routine],
+        "others": queue.waiting_count(study) - len(routine),
+        "cents": queue.cost_cents(routine),
         "spending": spending(study),
     }
     return render(request, "crowd/approve_unflagged.html", context)

@@ -18,7 +18,7 @@ from annotator.work import handout
 from annotator.work.tokens import ticket_for, ticket_path
 from annotator.work.views import annotator_page, preview
 
-THANKS_S = 2  # before people are sent back
+THANKS_S = 2  # how long the thanks are shown before people are sent back
 MAX_UNKNOWN_A_MINUTE = 30  # arrivals from one network address whom the platform does not know
 REMEMBERED_FOR = timedelta(days=7)
 
@@ -46,7 +46,10 @@ def _admit(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
     # as in a lab.
     counter = f"unknown-arrivals:{request.META.get('REMOTE_ADDR')}"
     unknown = cache.get(counter, 0)
-    if unknown >= MAX_UNKNOWN_A_MINUTE and not submissions.rows_for(recruitment, participation).exists():
+    if (
+        unknown >= MAX_UNKNOWN_A_MINUTE
+        and not submissions.submissions_for(recruitment, participation).exists()
+    ):
         return _notice(request, "Too many tries. Wait a minute, then reload.", HTTPStatus.TOO_MANY_REQUESTS)
     if not recruitment.launched_at and not recruitment.platform.report(recruitment.offer, participation):
         return preview(request, recruitment.study)  # the researcher, trying out a draft

@@ -56,7 +56,7 @@ def _chart(milestones: Sequence[Milestone]) -> Html | None:
 
 
 def sentences(study: Study) -> Iterator[str]:
-    """The figures are left out while they are being updated."""
+    """The sentences for the methods paragraph. Figures are left out while they are being updated."""
     checks = answered(SpotCheck.objects.filter(video__study=study))
     if not checks.exists():
         return

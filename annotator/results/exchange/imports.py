@@ -35,7 +35,7 @@ from annotator.studies.models import Study
 from annotator.studies.models.study import ENGAGEMENT
 from annotator.studies.videos.library import set_length
 from annotator.work.models import Annotator, Assignment, Reference, SpotCheck
-from annotator.work.places import work_changed
+from annotator.work.seats import work_changed
 from engine.errors import InputError
 from engine.formats.input_file import MB, InputFile
 from engine.formats.values import quoted

@@ -8,8 +8,9 @@ from annotator.results.exchange.planning import ImportPlan, Look
 from annotator.results.truth.models import Correction
 from annotator.studies.models import Chunk, Video
 from annotator.work.counting import answered
-from annotator.work.marks import Origin, StoredMark, in_order, read_marks
+from annotator.work.marks import Origin, StoredMark, collide, in_order, read_marks
 from annotator.work.models import Reference, SpotCheck
+from annotator.work.spans import to_labelled_spans
 from engine.errors import InputError
 from engine.formats.values import listed, quoted
 from engine.intervals import Interval, Intervals
@@ -56,9 +57,7 @@ class ResearcherLayers:
         corrections = [
             Correction(
                 video=video,
-                stretches=[
-                    {"label": key, **stretch._asdict()} for key, time in seen.items() for stretch in time
-                ],
+                stretches=to_labelled_spans(seen),
                 marks=marks,
             )
             for video, seen, marks in self._layers(Role.CORRECTED)
@@ -132,7 +131,7 @@ def _united(marks: list[StoredMark]) -> list[StoredMark]:
     last: dict[str, StoredMark] = {}
     for mark in in_order(marks):
         earlier = last.get(mark["label"])
-        if earlier and (earlier["end_ms"] > mark["start_ms"] or earlier["start_ms"] == mark["start_ms"]):
+        if earlier and collide(earlier, mark):
             earlier["end_ms"] = max(earlier["end_ms"], mark["end_ms"])
         else:
             last[mark["label"]] = mark

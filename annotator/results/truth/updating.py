@@ -26,7 +26,7 @@ from annotator.studies.locking import commit_in_turn
 from annotator.studies.models import Chunk, Study, Video
 from annotator.work.counting import in_role, voting
 from annotator.work.models import Annotator, Assignment
-from annotator.work.places import recount_chunks
+from annotator.work.seats import recount_chunks
 from engine.agreement.figures import agreement_figures
 from engine.labels.merging import Consensus
 from engine.labels.support import free_text_questions

@@ -8,7 +8,7 @@ from django.db.models.functions import Greatest, Least
 
 from annotator.studies.models import Chunk, Study, Video
 from annotator.work.models import WARM_UPS
-from annotator.work.places import is_covered
+from annotator.work.seats import is_covered
 from engine.intervals import Intervals
 from engine.labels.merging import Consensus
 from engine.labels.stopping import doubts_of, people_wanted

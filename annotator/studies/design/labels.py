@@ -15,7 +15,7 @@ from engine.scheme import LabelSpec
 
 @transaction.atomic
 def save_scheme(study: Study, wishes: Sequence[Wish]) -> list[Label]:
-    """A label that is left out is deleted or, if it may have marks, retired."""
+    """Replace the scheme. A label that is left out is deleted or, if it may have marks, retired."""
     lock_study(study.pk)
     labels = store_scheme(study, wishes)
     events.STUDY_CHANGED.announce(study)
@@ -32,7 +32,7 @@ def add_labels(study: Study, specs: Iterable[LabelSpec]) -> list[Label]:
 
 
 def store_scheme(study: Study, wishes: Sequence[Wish]) -> list[Label]:
-    """The caller holds the study's lock, and announces the change."""
+    """Write the scheme's rows. The caller holds the study's lock, and announces the change."""
     scheme = study.read_scheme()
     revision = revise(scheme, wishes)
     for label in revision.labels:

@@ -56,7 +56,7 @@ def revise(scheme: Scheme, wishes: Sequence[Wish]) -> Revision:
         label.position, label.group = position, spellings.setdefault(label.group.casefold(), label.group)
     merges = _merges(wishes, present, labels)
     staying = [label for label in labels if not any(label is source for source, _ in merges)]
-    rules.require_sound(
+    rules.require_valid(
         [label.spec for label in staying if not label.retired],
         [label.spec for label in staying if label.retired],
     )

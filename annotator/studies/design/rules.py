@@ -67,7 +67,7 @@ def with_column_keys(questions: Iterable[Question], former: Iterable[Question] =
     return questions
 
 
-def require_sound(active: Sequence[LabelSpec], retired: Sequence[LabelSpec] = ()) -> None:
+def require_valid(active: Sequence[LabelSpec], retired: Sequence[LabelSpec] = ()) -> None:
     if len(active) > MAX_LABELS:
         raise InputError(f"A scheme can have {MAX_LABELS} labels, and this one would have {len(active)}.")
     names: dict[str, LabelSpec] = {}

@@ -147,7 +147,7 @@ class Scheme:
         return [spec.as_json() for spec in self.specs]
 
     def named(self, text: str) -> Label | None:
-        """By name in any case or, failing that, by key."""
+        """Find a label by its name, ignoring case, or else by its key."""
         wanted = text.strip().casefold()
         return next((label for label in self if label.name.casefold() == wanted), self.get(wanted))
 

@@ -23,7 +23,7 @@ from annotator.work.tokens import ticket_path
 from engine.errors import InputError
 
 
-def chosen(rows: QuerySet[Any], ids: list[int] | None, what: str) -> list[Any]:
+def rows_with_ids(rows: QuerySet[Any], ids: list[int] | None, what: str) -> list[Any]:
     """The rows with these ids, or all of them if no ids are given."""
     found = {row.pk: row for row in rows}
     if missing := [each for each in ids or () if each not in found]:
@@ -54,7 +54,7 @@ class PlanSerializer(serializers.ModelSerializer[CodingPlan]):
 
 
 class SharingSerializer(serializers.Serializer[Any]):
-    """What is left out is as it was last time. At first that is whole videos, and 20% to a second coder."""
+    """A term that is left out keeps its last value. The defaults are whole videos, with 20% double-coded."""
 
     coders = serializers.ListField(child=id_field(), required=False, help_text="All, unless given")
     videos = serializers.ListField(child=id_field(), required=False, help_text="All, unless given")
@@ -110,11 +110,11 @@ class CoderList(CoderView, generics.ListAPIView[Any]):
         return self.answer(roster.add_coders(self.study, [self.sent()["coder"]["identity"]])[0])
 
 
-class OwnCoder(CoderView):
+class OwnerAsCoder(CoderView):
     @extend_schema(request=None)
     def post(self, request: Request, **ids: int) -> Response:
         """Become a coder yourself."""
-        return self.answer(roster.own_ticket(self.study, researcher(request)).annotator)
+        return self.answer(roster.owners_ticket(self.study, researcher(request)).annotator)
 
 
 @described(
@@ -143,10 +143,12 @@ class Sharing(OwnerAPIView):
         terms, study = self.sent(), self.study
         with transaction.atomic():
             lock_study(study.pk)
-            coders = chosen(
+            coders = rows_with_ids(
                 roster.coders_of(study).filter(excluded=False), terms.pop("coders", None), "coder"
             )
-            videos = chosen(study.videos.filter(state=Video.State.READY), terms.pop("videos", None), "video")
+            videos = rows_with_ids(
+                study.videos.filter(state=Video.State.READY), terms.pop("videos", None), "video"
+            )
             terms.setdefault("condition", usual_condition(study, CodingPlan.of(study), videos))
             return Response(sharing.share_out(study, coders, videos, **terms)._asdict())
 
@@ -168,8 +170,8 @@ class DutyList(DutyView, generics.ListAPIView[Duty]):
     def post(self, request: Request, **ids: int) -> Response:
         """Give a coder a video, or one chunk of it."""
         sent = self.sent()
-        [coder] = chosen(roster.coders_of(self.study), [sent["coder_id"]], "coder")
-        [video] = chosen(self.study.videos.filter(pk=sent["video_id"]), [sent["video_id"]], "video")
+        [coder] = rows_with_ids(roster.coders_of(self.study), [sent["coder_id"]], "coder")
+        [video] = rows_with_ids(self.study.videos.filter(pk=sent["video_id"]), [sent["video_id"]], "video")
         chunks, number = dict(enumerate(video.chunks.all(), 1)), sent["chunk_number"]
         if number and number not in chunks:
             raise InputError(f"{video.name} has no chunk {number}: it has {len(chunks)}.")

@@ -11,7 +11,7 @@ from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery
 from annotator.studies import events
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Chunk, Member, Study, Video
-from annotator.work import counting, handout, places
+from annotator.work import counting, handout, seats
 from annotator.work.models import Annotator, Assignment, CodingPlan, Duty, Ticket
 from annotator.work.reopening import reopen_as_copy
 from engine.errors import InputError
@@ -28,7 +28,7 @@ class Piece(NamedTuple):
 
     @property
     def stretch(self) -> Interval:
-        return self.chunk.interval if self.chunk else Interval(0, self.video.duration_ms)
+        return (self.chunk or self.video).interval
 
 
 def duties_of(study: Study) -> QuerySet[Duty]:
@@ -36,7 +36,7 @@ def duties_of(study: Study) -> QuerySet[Duty]:
 
 
 def with_states(duties: QuerySet[Duty]) -> QuerySet[Duty]:
-    """Ready to be listed: each knows its video, its chunk and its `state`."""
+    """The duties with what a list of them needs: their videos, their chunks and their `state`."""
     work = Assignment.objects.filter(duty=OuterRef("pk"))
     rows = duties.select_related("video", "chunk")
     return rows.annotate(  # type: ignore[no-redef]
@@ -79,7 +79,7 @@ def give(coder: Annotator, piece: Piece) -> Duty:
 
 
 def store(study: Study, given: Sequence[tuple[Annotator, Piece]]) -> list[Duty]:
-    """Each goes to the end of its coder's list, in this order. The caller holds the study locked."""
+    """Add duties to the ends of their coders' lists, in this order. The caller holds the study's lock."""
     last = defaultdict(int, duties_of(study).values_list("coder").annotate(Max("number")).order_by())
     duties = []
     for coder, piece in given:
@@ -87,7 +87,7 @@ def store(study: Study, given: Sequence[tuple[Annotator, Piece]]) -> list[Duty]:
         duties.append(Duty(coder=coder, video=piece.video, chunk=piece.chunk, number=last[coder.pk]))
     Duty.objects.bulk_create(duties)
     _note_shown_names(study)
-    _count_again(study, {duty.video_id for duty in duties})
+    _recount_seats(study, {duty.video_id for duty in duties})
     return duties
 
 
@@ -101,7 +101,7 @@ def take_back(study: Study, duties: QuerySet[Duty]) -> int:
     videos = list(duties.values_list("video", flat=True))
     work.delete()
     duties.delete()
-    _count_again(study, set(videos))
+    _recount_seats(study, set(videos))
     return len(videos)
 
 
@@ -111,7 +111,7 @@ def unopened(duties: QuerySet[Duty]) -> QuerySet[Duty]:
 
 @transaction.atomic
 def set_locked(study: Study, duties: QuerySet[Duty], locked: bool) -> int:
-    """Only what was submitted can be locked. A reopened copy is kept, in case it is unlocked again."""
+    """Lock or unlock the duties that were submitted. A reopened draft is kept, in case they are unlocked."""
     lock_study(study.pk)
     submitted = counting.submitted(Assignment.objects.filter(duty__in=duties))
     return duties.filter(pk__in=submitted.values("duty"), locked=not locked).update(locked=locked)
@@ -123,7 +123,7 @@ def change_plan(study: Study, **changes: object) -> None:
     CodingPlan.objects.update_or_create(study=study, defaults=changes)
     _note_shown_names(study)
     if "crowd_too" in changes:
-        _count_again(study, study.videos.values_list("pk", flat=True))
+        _recount_seats(study, study.videos.values_list("pk", flat=True))
 
 
 def _note_shown_names(study: Study) -> None:
@@ -132,12 +132,12 @@ def _note_shown_names(study: Study) -> None:
         CodingPlan.objects.filter(study=study, hide_names=False).update(names_shown=True)
 
 
-def _count_again(study: Study, video_ids: Iterable[int]) -> None:
-    places.recount_chunks(Chunk.objects.filter(video__in=video_ids))
+def _recount_seats(study: Study, video_ids: Iterable[int]) -> None:
+    seats.recount_chunks(Chunk.objects.filter(video__in=video_ids))
     events.STUDY_CHANGED.announce(study)
 
 
-def own_duties(coder: Annotator) -> QuerySet[Duty]:
+def available_duties(coder: Annotator) -> QuerySet[Duty]:
     """The duties that the coder may open now.
 
     An owner's videos need not be released, as owners can watch any.
@@ -163,7 +163,7 @@ def open_duty(ticket: Ticket, number: int, reopen: bool = False) -> Assignment |
     """
     coder = ticket.annotator
     lock_study(coder.study_id)
-    duty = own_duties(coder).filter(number=number, locked=False).first()
+    duty = available_duties(coder).filter(number=number, locked=False).first()
     if duty is None:
         return None
     latest = duty.assignments.order_by("pk").last()

@@ -9,7 +9,7 @@ from django.db.models import Prefetch, QuerySet
 from annotator.accounts.models import User
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
-from annotator.work import people, places
+from annotator.work import people, seats
 from annotator.work.coding.duties import duties_of, with_states
 from annotator.work.models import Annotator, Assignment, Ticket
 from engine.errors import InputError
@@ -33,13 +33,13 @@ def add_coders(study: Study, names: Sequence[str]) -> list[Annotator]:
         if coders_of(study).count() > MAX_CODERS:
             raise InputError(f"A study can have {MAX_CODERS} coders. For more people, make links.")
         work = Assignment.objects.filter(annotator__in=new)
-        places.free(work)
-        places.work_changed(study, set(work.values_list("video", flat=True)))
+        seats.free(work)
+        seats.work_changed(study, set(work.values_list("video", flat=True)))
     return list(coders_of(study).filter(pk__in=[each.pk for each in named]))
 
 
 @transaction.atomic
-def own_ticket(study: Study, user: User) -> Ticket:
+def owners_ticket(study: Study, user: User) -> Ticket:
     """An owner's ticket to their own list. This makes them a coder if they are not one yet."""
     lock_study(study.pk)
     coder = coders_of(study).filter(user=user).first() or add_coders(study, [user.email])[0]

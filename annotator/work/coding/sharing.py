@@ -1,4 +1,4 @@
-"""Sharing videos out among coders: evenly, and with a random part of each condition going to two."""
+"""Sharing videos out evenly among coders. A random part of each condition goes to two of them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -105,9 +105,7 @@ def _deal(
     influenced: set[tuple[int, int]],
     rng: Random,
 ) -> Iterator[tuple[Annotator, Piece]]:
-    """Give each piece to the coder who has least, overall and of its condition, so that conditions are spread
-    evenly.
-    """
+    """Give each piece to the coder with the least time so far, counted overall and within its condition."""
     in_all, in_condition = Counter[int](), Counter[tuple[int, str]]()
 
     def count(coder_id: int, piece: Piece) -> None:

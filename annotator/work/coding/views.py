@@ -115,8 +115,8 @@ def _save_options(request: HttpRequest, study: Study, **typed: bool) -> None:
 @owner
 @require_POST
 def code_myself(request: HttpRequest, study: Study) -> HttpResponse:
-    """Makes the owner a coder, or leads to their list."""
-    ticket = roster.own_ticket(study, researcher(request))
+    """Make the owner a coder and, if they asked for it, open their list."""
+    ticket = roster.owners_ticket(study, researcher(request))
     return redirect(ticket_path(ticket)) if "open" in request.POST else _back(request, study)
 
 

@@ -83,4 +83,4 @@ def test_every_page_links_to_its_section():
                 section = SECTION_BY_ROUTE.get(name)
                 (helped if section and f'href="{manual_url(section)}"' in answer.text else unhelped).add(name)
     assert unhelped == set(), "Give each of these routes a section in annotator/web/help.py."
-    assert helped >= {"overview", "annotate", "own_private", "crowd:judge", "check"}
+    assert helped >= {"overview", "annotate", "recorder_private", "crowd:judge", "check"}

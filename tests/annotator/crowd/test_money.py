@@ -1,12 +1,12 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotator.crowd.money import decimal_text, hourly_cents, reward_for, shown, to_cents
+from annotator.crowd.money import decimal_text, hourly_cents, money_text, reward_for, to_cents
 
 
 def test_amounts_are_written_with_two_decimals():
     assert [decimal_text(cents) for cents in (0, 5, 30, 3000)] == ["0.00", "0.05", "0.30", "30.00"]
-    assert shown(125_000, "GBP") == "£1,250.00"
+    assert money_text(125_000, "GBP") == "£1,250.00"
 
 
 @given(st.integers(0, 10**10))
@@ -21,4 +21,4 @@ def test_the_reward_for_a_rate_is_the_least_that_reaches_it(rate, seconds):
 
 
 def test_the_sign_stands_before_the_currency():
-    assert shown(-228, "USD") == "\N{MINUS SIGN}$2.28"
+    assert money_text(-228, "USD") == "\N{MINUS SIGN}$2.28"

@@ -11,7 +11,7 @@ from annotator.dashboard.progress import Viewings
 from annotator.jobs.models import Job
 from annotator.results.detection.library import request_evaluation, request_training
 from annotator.work import handout, people
-from annotator.work.places import work_changed
+from annotator.work.seats import work_changed
 from tests.support.cast import run_jobs, video_rows
 from tests.support.marking import submit
 from tests.support.results import mark_up, predict, three_videos

@@ -144,7 +144,7 @@ def test_the_coders_tile_each_chunk_and_use_every_label():
     assert used == {"walking", "waiting", "handling", "glance"}
 
 
-def test_the_plan_shows_seams_complete_videos_and_leaves_places():
+def test_the_plan_shows_seams_complete_videos_and_leaves_seats():
     wanted = plan.DESIGN["annotators_per_chunk"]
     landing = plan.SHOTS[0]
     assert len(plan_chunks(landing.walk.duration_ms)) > 1

@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from annotator.results.truth.editing import save_reference
 from annotator.studies.design.fitting import fitted
-from annotator.studies.design.rules import require_sound
+from annotator.studies.design.rules import require_valid
 from annotator.studies.models import Study
 from annotator.work.models import Assignment
 from annotator.work.people import admit
@@ -256,7 +256,7 @@ def test_another_tools_labels_are_made_to_fit_and_each_loss_is_told():
         ]
     )
 
-    require_sound(labels)
+    require_valid(labels)
     assert [(label.name, label.hotkey) for label in labels] == [("Run", "r"), ("run 2", "u"), ("x" * 60, "x")]
     assert len(notes) == 5
 

@@ -64,7 +64,7 @@ def doubled():
     ]
 
 
-def places(video):
+def seats(video):
     return list(video.chunks.values_list("submitted", "wanted"))
 
 
@@ -129,10 +129,10 @@ def test_coders_work_counts_and_finishes_a_video_that_the_crowd_is_then_not_give
     assert (person().task, demand(study).viewings) == (None, 0)
     tab(first).finish([mark(10_000, 20_000)])
     run_jobs()
-    assert (places(video), VideoConsensus.objects.get().provisional) == ([(1, 2), (1, 2)], True)
+    assert (seats(video), VideoConsensus.objects.get().provisional) == ([(1, 2), (1, 2)], True)
     tab(second).finish([mark(10_000, 20_000)])
     run_jobs()
-    assert (places(video), VideoConsensus.objects.get().provisional) == ([(2, 2), (2, 2)], False)
+    assert (seats(video), VideoConsensus.objects.get().provisional) == ([(2, 2), (2, 2)], False)
     assert list(current_truth([video])[video.pk]["engaged"].track.marked) == [(10_000, 20_000)]
     assert stored_agreement(study)["labels"]["engaged"]["kappa"] == 1
 
@@ -140,11 +140,11 @@ def test_coders_work_counts_and_finishes_a_video_that_the_crowd_is_then_not_give
 def test_the_crowd_gets_what_is_taken_back_or_what_the_plan_shares_with_it(study, team, video, person):
     duty = duties.give(team[0], Piece(video))
     duties.change_plan(study, crowd_too=True)
-    assert places(video) == [(0, 2), (0, 2)]
+    assert seats(video) == [(0, 2), (0, 2)]
     duties.change_plan(study, crowd_too=False)
-    assert places(video) == [(0, 1), (0, 1)]
+    assert seats(video) == [(0, 1), (0, 1)]
     duties.take_back(study, Duty.objects.filter(pk=duty.pk))
-    assert places(video) == [(0, 2), (0, 2)]
+    assert seats(video) == [(0, 2), (0, 2)]
     assert person().task
 
 
@@ -154,7 +154,7 @@ def test_a_chunk_shows_its_coder_no_more_and_keeps_the_video_from_being_cut_anew
     editor = tab(duty)
     assert (editor.task["clip"]["start_ms"], editor.task["title"]) == (140_000, "Chunk 1")
     editor.finish([mark(150_000, 160_000)])
-    assert places(video) == [(0, 1), (1, 1)]
+    assert seats(video) == [(0, 1), (1, 1)]
     study.chunk_s = 60
     assert save_design(study) == 1
 
@@ -163,7 +163,7 @@ def test_a_whole_video_stays_its_coders_when_it_is_cut_anew(study, team, video):
     duties.give(team[0], Piece(video))
     study.chunk_s = 120
     save_design(study)
-    assert places(video) == [(0, 1)] * 3
+    assert seats(video) == [(0, 1)] * 3
 
 
 def test_work_can_be_reopened_until_it_is_locked(owner, study, team, video, page):
@@ -214,14 +214,14 @@ def test_an_excluded_coders_videos_are_shared_out_again(study, team, video):
     people.set_excluded(team[0], True)
     assert tab(duty).task is None
     assert share_out(study, team[1:], [video], double_percent=0) == (1, 0)
-    assert places(video) == [(0, 1), (0, 1)]
+    assert seats(video) == [(0, 1), (0, 1)]
 
 
 def test_what_a_coder_marked_in_another_tool_is_not_given_out_again(study, video):
     import_at_once(study, InputFile("ann.csv", b"video,annotator,start,end\nwalk,Ann,1,5\n"))
     team = roster.add_coders(study, ["ann", "Ben"])
     assert (study.annotators.count(), share_out(study, team, [video])) == (2, (0, 0))
-    assert places(video) == [(1, 1), (1, 1)]
+    assert seats(video) == [(1, 1), (1, 1)]
 
 
 def test_a_script_can_do_it_all(owner, viewer, study, video):

@@ -28,7 +28,7 @@ def done(video):
     return list(video.chunks.values_list("submitted", flat=True))
 
 
-def test_imported_people_fill_the_places_until_the_import_is_undone(owner, study, walk):
+def test_imported_people_fill_the_seats_until_the_import_is_undone(owner, study, walk):
     batch = import_people(study, "ana", "ben", "cy")
     assert handout.take(people.admit(study)) is None
     run_jobs()
@@ -53,7 +53,7 @@ def test_nobody_is_handed_a_chunk_that_they_marked_elsewhere(study, walk):
     assert handout.take(people.admit(study, "ana")).chunk == walk.chunks.last()
 
 
-def test_a_person_with_both_kinds_of_work_on_a_chunk_holds_one_place(study, walk):
+def test_a_person_with_both_kinds_of_work_on_a_chunk_holds_one_seat(study, walk):
     submit(walk, "ana", (10, 20))
     people.review([submit(walk.chunks.first(), "ana", (10, 20))], "rejected")
     people.review(study.annotators.get().assignments.all(), "approved")

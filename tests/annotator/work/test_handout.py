@@ -12,7 +12,7 @@ from tests.support.cast import video_rows
 from tests.support.editor import Tab, let_time_pass, mark
 
 
-def places(video):
+def seats(video):
     return list(video.chunks.values_list("taken", "submitted"))
 
 
@@ -28,7 +28,7 @@ def test_each_chunk_goes_to_the_wanted_number_of_different_people(video, person)
         (140_000, "annotator-001"),
         (140_000, "annotator-002"),
     ]
-    assert places(video) == [(2, 2), (2, 2)]
+    assert seats(video) == [(2, 2), (2, 2)]
     assert "no chunks for you" in tab.page.text
 
 
@@ -57,7 +57,7 @@ def test_beginning_twice_gives_the_same_chunk(video, person):
     first = person()
 
     assert Tab(first.home).task["key"] == first.task["key"]
-    assert places(video) == [(1, 0), (0, 0)]
+    assert seats(video) == [(1, 0), (0, 0)]
 
 
 def test_one_person_with_two_tickets_never_gets_a_chunk_twice(video, person):
@@ -107,13 +107,13 @@ def test_marking_private_time_during_a_hand_out_waits_for_it(study, video, monke
 
 
 @pytest.fixture
-def one_place(study):
+def one_seat(study):
     study.annotators_per_chunk = 1
     study.save()
     return video_rows(study, duration_ms=60_000)
 
 
-def test_an_idle_place_is_freed_after_thirty_minutes(one_place, person):
+def test_an_idle_seat_is_freed_after_thirty_minutes(one_seat, person):
     working = person()
     let_time_pass(minutes=29)
     working.save()
@@ -124,7 +124,7 @@ def test_an_idle_place_is_freed_after_thirty_minutes(one_place, person):
     assert person().task
 
 
-def test_a_submission_after_the_place_went_to_another_is_kept(one_place, person):
+def test_a_submission_after_the_seat_went_to_another_is_kept(one_seat, person):
     slow = person()
     let_time_pass(minutes=31)
     person().finish()
@@ -133,31 +133,31 @@ def test_a_submission_after_the_place_went_to_another_is_kept(one_place, person)
     returned = Tab(slow.home, begin=False)
     assert returned.task["draft"]["marks"] == [mark(1000, 3000)]
     returned.finish([mark(1000, 3000)])
-    assert places(one_place) == [(2, 2)]
+    assert seats(one_seat) == [(2, 2)]
 
 
-def test_stopping_frees_the_place_and_coming_back_takes_it_again(one_place, person):
+def test_stopping_frees_the_seat_and_coming_back_takes_it_again(one_seat, person):
     tab = person()
     tab.client.post(tab.home + "stop/")
-    assert places(one_place) == [(0, 0)]
+    assert seats(one_seat) == [(0, 0)]
 
     assert Tab(tab.home).task["key"] == tab.task["key"]
-    assert places(one_place) == [(1, 0)]
+    assert seats(one_seat) == [(1, 0)]
 
 
-def test_rejecting_and_excluding_free_places_and_can_be_undone(one_place, person):
+def test_rejecting_and_excluding_free_seats_and_can_be_undone(one_seat, person):
     tab = person()
     done = tab.assignment
     tab.finish()
 
     people.review([done], Assignment.Review.REJECTED, "Nothing was marked.")
-    assert places(one_place) == [(0, 0)]
+    assert seats(one_seat) == [(0, 0)]
     people.review([done], Assignment.Review.APPROVED)
-    assert places(one_place) == [(1, 1)]
+    assert seats(one_seat) == [(1, 1)]
     people.set_excluded(done.annotator, True)
-    assert places(one_place) == [(0, 0)]
+    assert seats(one_seat) == [(0, 0)]
     people.set_excluded(done.annotator, False)
-    assert places(one_place) == [(1, 1)]
+    assert seats(one_seat) == [(1, 1)]
 
 
 def test_an_excluded_person_gets_no_more_video(video, person):
@@ -176,7 +176,7 @@ def test_a_problem_reaches_the_researcher_and_skipping_has_a_limit(study, owner,
         tab.task = tab.post("report", {"text": "<b>Black</b>", "skip": True}).json()["next"]
 
     assert len(set(seen)) == handout.MAX_SKIPS + 1
-    assert set(places(video)) == {(0, 0)}
+    assert set(seats(video)) == {(0, 0)}
     assert "&lt;b&gt;Black" in owner.get(f"/studies/{study.pk}/links/").text
 
 

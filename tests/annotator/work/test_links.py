@@ -138,7 +138,7 @@ def test_an_open_link_makes_nobody_before_begin_and_nobody_beyond_its_cap(study)
     assert Annotator.objects.count() == 3
 
 
-def test_a_flood_holds_half_of_the_places_and_sees_half_of_the_video(study, video):
+def test_a_flood_holds_half_of_the_seats_and_sees_half_of_the_video(study, video):
     link = study.open_links.create(cap=100)
     for _ in range(3):
         assert len(arrivals(link, 6)) == 2

@@ -3,7 +3,7 @@ from django.test import Client
 from annotator.studies.videos.library import edit_video
 from annotator.work import counting, people
 from annotator.work.models import Ticket
-from annotator.work.recorders import own_videos
+from annotator.work.recorders import recorded_by
 from annotator.work.tokens import ticket_path
 from tests.support.cast import video_rows
 from tests.support.editor import Tab, let_time_pass, mark
@@ -59,7 +59,7 @@ def test_what_a_recorder_submitted_stands_while_they_have_it_open_again(study):
 
 def reach(ticket):
     ticket.annotator.refresh_from_db()
-    return [video.name for video in own_videos(ticket.annotator)]
+    return [video.name for video in recorded_by(ticket.annotator)]
 
 
 def test_a_corrected_name_takes_the_recorders_link_with_it(study):

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from annotator.storage import URL_LIFETIME_S, folder
 from annotator.studies.videos.private import change_private
-from annotator.work import places
+from annotator.work import seats
 from annotator.work.models import Assignment
 from engine.intervals import Interval
 from tests.support.browser import in_both_browsers
@@ -161,13 +161,13 @@ def test_an_open_editor_stops_showing_what_has_become_private(video, editor):
     assert editor.stored() == [(15_000, 17_000)]
 
 
-def test_edited_questions_and_an_expired_place_spoil_nothing(study, video, editor):
+def test_edited_questions_and_an_expired_seat_spoil_nothing(study, video, editor):
     editor.mark(9, 11)
     editor.saved()
     mood = {"key": "mood", "text": "Their mood?", "choices": ["Calm", "Rushed"], "optional": False}
     change_label(study, "engaged", questions=[mood])
     let_time_pass(minutes=31)
-    places.free_idle(study.pk)
+    seats.free_idle(study.pk)
     video.chunks.filter(start_ms=8000).update(wanted=0)
 
     editor.page.reload()

@@ -131,7 +131,7 @@ export class Session {
     this.autosave.changed();
   }
 
-  /** Watching is work too: it is saved now and then, which also holds the person's place. */
+  /** Watching is work too: it is saved now and then, which also holds the person's seat. */
   #heartbeat() {
     if (this.#phase === "editing") this.draft.shelve();
     if (++this.#ticks % HEARTBEAT_TICKS === 0) this.#saveQuietly();

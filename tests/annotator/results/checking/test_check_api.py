@@ -187,7 +187,7 @@ def test_nobody_both_sees_suggestions_in_a_video_and_codes_it(owner, study, vide
     duties.give(coder, duties.Piece(video, video.chunks.first()))
     assert {task["role"] for task in by_link(coder).take()} == {"blind"}
     me.take()
-    myself = roster.own_ticket(study, owner.user).annotator
+    myself = roster.owners_ticket(study, owner.user).annotator
     with pytest.raises(InputError, match="has seen the model’s suggestions"):
         duties.give(myself, duties.Piece(video))
     with pytest.raises(InputError, match="have seen the model’s suggestions"):

@@ -31,7 +31,7 @@ def walk(study):
 
 
 def truth(video):
-    """By label, in seconds. What is worked out on the spot must be what the jobs then store."""
+    """The truth by label, in seconds. Also checks that computing it afresh gives what the jobs store."""
 
     def read(results):
         of_video = results.get(video.pk, {})

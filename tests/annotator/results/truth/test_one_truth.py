@@ -13,7 +13,7 @@ from annotator.results.detection.queries import labels_stamp
 from annotator.results.highlights.choosing import candidates_of
 from annotator.results.truth.editing import save_correction, save_reference
 from annotator.work import people
-from annotator.work.places import work_changed
+from annotator.work.seats import work_changed
 from tests.support.cast import run_jobs
 from tests.support.marking import spans, submit
 from tests.support.viewings import seconds

@@ -173,7 +173,7 @@ def test_stopping_early_asks_for_more_only_where_people_disagree(owner, study, v
     assert wanted(video) == [10, 10]
 
 
-def test_a_new_video_starts_with_three_places_when_stopping_early(study):
+def test_a_new_video_starts_with_three_seats_when_stopping_early(study):
     change(study, stop_early=True)
     video = video_rows(study)
     events.VIDEO_READY.announce(video)

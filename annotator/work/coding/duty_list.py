@@ -3,7 +3,7 @@
 from typing import Any
 
 from annotator.web.tags import clock
-from annotator.work.coding.duties import own_duties, with_states
+from annotator.work.coding.duties import available_duties, with_states
 from annotator.work.models import Annotator, Assignment, CodingPlan, Duty
 
 
@@ -14,9 +14,9 @@ def title_of(duty: Duty, hide_names: bool) -> str:
     return f"{duty.video.name}, {clock(start_ms)}–{clock(end_ms)}" if duty.chunk_id else duty.video.name
 
 
-def own_list(coder: Annotator) -> dict[str, Any]:
-    """What coding/own_list.html needs."""
-    study, duties = coder.study, list(with_states(own_duties(coder)).order_by("number"))
+def duty_list(coder: Annotator) -> dict[str, Any]:
+    """What coding/duty_list.html needs."""
+    study, duties = coder.study, list(with_states(available_duties(coder)).order_by("number"))
     hide_names = CodingPlan.of(study).hide_names
     submitted = coder.assignments.filter(state=Assignment.State.SUBMITTED, duty__locked=False)
     new_labels = {

@@ -1,9 +1,10 @@
-"""A chunk's places: who holds one, and when it is freed.
+"""A chunk has a seat for each person who should mark it. This module says who holds one, and frees them.
 
-`Chunk.taken` and `Chunk.submitted` repeat what the assignments say, so that handing out reads no more
-than the chunks that are still open. Someone whose imported marks cover a chunk holds a place in it too,
-as does a coder who has submitted it. A chunk that was given to coders wants them and nobody else.
-Callers hold the study locked.
+`Chunk.taken` and `Chunk.submitted` are counters derived from the assignments, so that handing out need read
+only the chunks with a free seat. Someone whose imported marks cover a chunk holds a seat in it too, as does a
+coder who has submitted it. A chunk that was given to coders has no seats for the crowd.
+
+Callers hold the study's lock.
 """
 
 from collections import Counter, defaultdict
@@ -24,7 +25,7 @@ from engine.intervals import Intervals
 State = Assignment.State
 IDLE = timedelta(minutes=30)
 UNSEEN_SLACK_MS = 1000  # other tools round a video's length, so their marks may stop just short of its end
-FEW_VIDEOS = 5  # for more, one update of the whole study is cheaper than one of each
+FEW_VIDEOS = 5  # above this, updating the whole study is cheaper than updating each video
 
 
 def available_chunks(study_id: int) -> QuerySet[Chunk]:
@@ -34,13 +35,13 @@ def available_chunks(study_id: int) -> QuerySet[Chunk]:
 
 @prepared_update
 def claim(chunk_id: int) -> Change:
-    """Take a place in the chunk if one is free. Returns 1 if it did, and otherwise 0."""
+    """Take a seat in the chunk if one is free. Returns 1 if it did, and otherwise 0."""
     return Chunk.objects.filter(pk=chunk_id, taken__lt=F("wanted")), {"taken": F("taken") + 1}
 
 
 @prepared_update
 def count_submitted(chunk_id: int) -> Change:
-    """Count one more submitted assignment, by someone who held a place in the chunk."""
+    """Count one more submitted assignment, by someone who held a seat in the chunk."""
     return Chunk.objects.filter(pk=chunk_id), {"submitted": F("submitted") + 1}
 
 
@@ -136,8 +137,8 @@ def on_video_recut(video: Video) -> None:
 
 
 def free(assignments: QuerySet[Assignment]) -> None:
-    """Free the places of those assignments that are in progress. Their drafts are kept."""
-    working = _holding_places(assignments)
+    """Free the seats of those assignments that are in progress. Their drafts are kept."""
+    working = _holding_seats(assignments)
     if held := dict(working.values_list("pk", "chunk")):
         working.filter(pk__in=held).update(state=State.RELEASED)
         recount(held.values())
@@ -149,7 +150,7 @@ def free_idle(study_id: int) -> None:
         free(_idle(study_id, since))
 
 
-def _holding_places(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
+def _holding_seats(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
     return assignments.filter(state=State.WORKING, chunk__isnull=False)
 
 
@@ -159,11 +160,11 @@ def _idle(study_id: int, since: datetime) -> QuerySet[Assignment]:
 
 @prepared
 def _first_idle(study_id: int, since: datetime) -> "QuerySet[Assignment, int]":
-    return _holding_places(_idle(study_id, since)).values_list("pk", flat=True)[:1]
+    return _holding_seats(_idle(study_id, since)).values_list("pk", flat=True)[:1]
 
 
 def retake(assignment: Assignment) -> None:
-    """Let a released assignment hold a place again, if its chunk has one."""
+    """Let a released assignment hold a seat again, if its chunk has one."""
     if assignment.state != State.RELEASED or assignment.annotator.excluded or assignment.chunk_id is None:
         return
     if assignment.purpose != Purpose.LABEL or claim(assignment.chunk_id):
