@@ -1,4 +1,4 @@
-"""Writing files whole, and knowing them by content."""
+"""Writing files so that they appear whole or not at all, and hashing them."""
 
 import hashlib
 import os
@@ -19,7 +19,7 @@ def check_destination(destination: Path) -> None:
 
 
 def check_output(output: Path | None, *inputs: object) -> None:
-    """Call it before the work, which may take hours. Only those inputs that are paths matter."""
+    """Refuse an output that cannot be written or would replace an input. Call this before any long work."""
     if output is None:
         return
     check_destination(output)

@@ -15,5 +15,5 @@ def silent(share: float) -> None:
 
 
 def part_of(progress: Progress, start: float, end: float) -> Progress:
-    """The progress of a step that takes the whole from `start` to `end`."""
+    """A `Progress` for one step, which moves the overall progress from `start` to `end`."""
     return lambda share: progress(start + share * (end - start))

@@ -30,5 +30,5 @@ class NewPasswordForm(forms.PasswordChangeForm):
 
 
 def account_tried(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
-    """Wrong passwords count against an account however its address was capitalised."""
+    """The account that a sign-in names, in lower case, so that all failed tries count against it."""
     return str((credentials or request.POST).get("username", "")).strip().lower().replace("\0", "")

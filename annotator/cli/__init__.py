@@ -21,8 +21,8 @@ class Linger(click.Group):
         except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise  # click handles these, and ends quietly when the reader, such as `head`, has gone
         except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            raise click.ClickException(f"{place}{error.strerror or error}") from error
+            where = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{where}{error.strerror or error}") from error
         except Exception as error:
             from annotator.storage.space import FULL_DISK, is_full_disk
 

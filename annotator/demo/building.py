@@ -76,7 +76,7 @@ def annotator_path(study: Study) -> str:
 
 @transaction.atomic
 def demo_studies() -> Demo:
-    """They are empty the first time: see `fill`."""
+    """Find or create the demo's studies. New ones are empty until `fill` runs."""
     if User.objects.exclude(email=EMAIL).exists():
         raise InputError(
             f"{settings.DATA_DIR} holds a real installation: other people have accounts there. "
@@ -130,7 +130,7 @@ def _mark_and_train(study: Study) -> None:
     if study.annotators.exists():
         return
     mark_walks(study)
-    # Of one walk, as gaze takes longer than filming, and by the method that needs no download.
+    # Predict gaze for only one walk, as it is slow, and use the method that needs no download.
     request_gaze(study.videos.earliest("duration_ms", "-width"), "fused")
     request_training(study, plan.COMPARED[0], pictures=False)
     request_evaluation(study, methods=plan.COMPARED, pictures=False)

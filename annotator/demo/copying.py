@@ -14,7 +14,7 @@ from annotator.studies.videos import films
 
 @transaction.atomic
 def copy_video(original: Video, study: Study) -> None:
-    """With files of its own, so that either study can be deleted. The original has no private time."""
+    """Copy a video with its files, so that either study can be deleted. It must have no private time."""
     video, chunks = Video.objects.get(pk=original.pk), list(original.chunks.all())
     video.pk, video.study, video.released = None, study, True
     video.save(force_insert=True)

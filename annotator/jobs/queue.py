@@ -1,13 +1,13 @@
 """Asking for background work."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Concatenate
 
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotator.jobs.attempt import Attempt
@@ -61,8 +61,7 @@ class JobKind:
     ) -> Job:
         """Make sure that the job runs after the current transaction commits.
 
-        Repeated requests share one pending row, which takes the earliest time and the highest urgency of them
-        all.
+        Repeated requests share one pending row, which takes their earliest time and highest urgency.
         """
         return _request(
             key=self.key(**arguments),
@@ -78,6 +77,20 @@ class JobKind:
     def jobs(self, **arguments: Any) -> QuerySet[Job]:
         """The jobs with these arguments, newest first."""
         return Job.objects.filter(key=self.key(**arguments)).order_by("-pk")
+
+    def is_unfinished(self, **arguments: Any) -> bool:
+        """Whether a job with these arguments is waiting or running."""
+        return self.jobs(**arguments).filter(state__in=Job.UNFINISHED).exists()
+
+    def open_jobs(self, argument: str, ids: Iterable[int]) -> dict[int, Job]:
+        """For each id, given as this `argument`, its running job or else its newest, unless that is done."""
+        jobs = Job.objects.filter(key__in=[self.key(**{argument: each}) for each in ids])
+        current = jobs.filter(Q(state=Job.State.RUNNING) | ~_is_superseded()).exclude(state=Job.State.DONE)
+        return {job.arguments[argument]: job for job in current.order_by("-pk")}
+
+
+def _is_superseded() -> Exists:
+    return Exists(Job.objects.filter(key=OuterRef("key"), pk__gt=OuterRef("pk")))
 
 
 def _request(key: str, urgency: int, delay_s: float = 0, **fields: Any) -> Job:
@@ -99,7 +112,7 @@ def _request(key: str, urgency: int, delay_s: float = 0, **fields: Any) -> Job:
 
 @prepared
 def _pending(key: str) -> QuerySet[Job]:
-    """The lock keeps a worker from starting the job before it can see the caller's changes."""
+    """The key's pending job, locked so that no worker starts it before the caller's changes are committed."""
     return Job.objects.select_for_update().filter(key=key, state=Job.State.PENDING)
 
 
@@ -126,6 +139,5 @@ def call_off(job: Job) -> bool:
 
 def needing_attention(study_id: int) -> QuerySet[Job]:
     """A study's unfinished jobs, and its failed ones that have not been run again since."""
-    later = Job.objects.filter(key=OuterRef("key"), pk__gt=OuterRef("pk"))
     jobs = Job.objects.filter(study_id=study_id, state__in=[*Job.UNFINISHED, Job.State.FAILED])
-    return jobs.exclude(Exists(later), state=Job.State.FAILED).order_by("-state", "pk")
+    return jobs.exclude(_is_superseded(), state=Job.State.FAILED).order_by("-state", "pk")

@@ -11,7 +11,7 @@ from annotator.jobs.models import Job, Urgency
 
 
 class Slots:
-    """A worker's room in one lane.
+    """The slots in which a worker runs one lane's jobs.
 
     Beyond the usual number, a job may start if no other of its urgency is running. So hours of
     ingest never keep a person waiting, and a stream of urgent jobs never stops the ingest.
@@ -44,15 +44,15 @@ def due_jobs() -> QuerySet[Job]:
 
 
 def in_turn(lane: str, slots: Slots) -> list[tuple[int, int]]:
-    """Fill the free slots, and yield the id and urgency of each job that got one."""
+    """Fill the free slots, and return the id and urgency of each job that got one."""
     running_keys = Job.objects.filter(state=Job.State.RUNNING).values("key")
     ready = due_jobs().filter(lane=lane, urgency__in=list(filter(slots.has_room, Urgency.values)))
-    place = Window(RowNumber(), partition_by=[F("urgency"), F("study_id")], order_by=["due_at", "pk"])
-    heads = ready.exclude(key__in=running_keys).annotate(place=place).filter(place__lte=slots.most)
-    jobs = heads.values_list("urgency", "place", "study_id", "pk")
+    rank = Window(RowNumber(), partition_by=[F("urgency"), F("study_id")], order_by=["due_at", "pk"])
+    heads = ready.exclude(key__in=running_keys).annotate(rank=rank).filter(rank__lte=slots.most)
+    jobs = heads.values_list("urgency", "rank", "study_id", "pk")
     served_s = _last_served_s(lane, {study_id for _, _, study_id, _ in jobs})
     order = sorted(
-        (urgency, place, served_s.get((urgency, study_id), 0), pk) for urgency, place, study_id, pk in jobs
+        (urgency, rank, served_s.get((urgency, study_id), 0), pk) for urgency, rank, study_id, pk in jobs
     )
     return [(pk, urgency) for urgency, *_, pk in order if slots.acquire(urgency)]
 

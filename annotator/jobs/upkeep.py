@@ -17,8 +17,7 @@ def tidy(attempt: Attempt) -> None:
     now = timezone.now()
     routine = Q(lane=Lane.SHORT, finished_at__lt=now - timedelta(hours=1))
     Job.objects.filter(routine | Q(finished_at__lt=now - timedelta(days=30)), state=Job.State.DONE).delete()
-    # Retry failed jobs that have no study, as no page lists them. Some delete private video, and must
-    # succeed.
+    # Retry failed jobs that have no study, as no page lists them and some of them delete private video.
     for job in Job.objects.filter(study_id=None, state=Job.State.FAILED):
         retry(job)
         job.delete()

@@ -28,7 +28,7 @@ HEARTBEAT_S = 2
 SILENCE_S = 15  # a running job with no heartbeat for this long has lost its worker
 
 Publish = Callable[[int, str, int], object]
-"""Has some worker's `take` called with a job's id, lane and urgency. A lost call is repeated."""
+"""Asks some worker to `take` a job, given its id, lane and urgency. If that is lost, it is sent again."""
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ class Worker:
 
     @property
     def threads(self) -> int:
-        """One for each slot, and one to turn a job down when its lane is full."""
+        """The threads needed: one for each slot, and one to turn a job down when its lane is full."""
         return sum(slots.most for slots in self._slots.values()) + 1
 
     @contextmanager
@@ -141,13 +141,13 @@ class Worker:
 
 
 def _show_life() -> None:
-    """A container's health check looks at this file's age."""
+    """Touch the file whose age a container's health check reads."""
     (settings.DATA_DIR / f"worker-{socket.gethostname()}").touch()
 
 
 def _add_periodic() -> None:
     for kind, period_s in resolve_name(f"{settings.PIPELINE}:PERIODIC").items():
-        if not kind.jobs().filter(state__in=Job.UNFINISHED).exists():
+        if not kind.is_unfinished():
             kind.request(None, delay_s=period_s)
 
 

@@ -83,7 +83,7 @@ def carry_out_order(folder: Path) -> None:
 
 
 def are_few(videos: Sequence[Video], most_ms: int = SMALL_VIDEO_MS) -> bool:
-    """Whether these videos and their marks are little enough for the web process to work through."""
+    """Whether these videos and their marks are small enough to handle in the web process."""
     if sum(video.duration_ms for video in videos) > most_ms:
         return False
     work = Assignment.objects.filter(video__in=videos)

@@ -1,4 +1,4 @@
-"""The web server's router. Whatever a slow client can hold up is async; Django gets the rest."""
+"""The web server's router. Routes that a slow client could hold up are async; Django gets the rest."""
 
 from typing import Any, cast
 

@@ -19,7 +19,7 @@ _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 def share_one_heap() -> None:
     """Make all threads share one heap, so that they reuse each other's freed memory.
 
-    Call it before any start.
+    Call it before any thread starts.
     """
     if _glibc:
         _glibc.mallopt(M_ARENA_MAX, 1)

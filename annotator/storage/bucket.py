@@ -63,7 +63,7 @@ class BucketStorage(S3Storage):
         return (item.key for item in self.bucket.objects.filter(Prefix=folder))
 
     def delete_folder(self, prefix: str) -> None:
-        """Key by key: a batch is answered with 200 even if some of it fails, and needs a checksum."""
+        """Delete key by key, as a batch gets status 200 even if part of it fails, and needs a checksum."""
         client = self.bucket.meta.client
 
         def delete(key: str) -> None:

@@ -15,7 +15,7 @@ def _file() -> Path:
 
 
 def _sizes() -> tuple[int, int, int]:
-    """In bytes: the reserve as it should be, the reserve as it is, and the free space."""
+    """The reserve's wanted size, its present size and the free space, in bytes."""
     disk = shutil.disk_usage(settings.DATA_DIR)
     kept = _file().stat().st_size if _file().exists() else 0
     return min(LARGEST_BYTES, disk.total // 8), kept, disk.free

@@ -24,16 +24,14 @@ class TicketCounts:
     """How far a ticket has got."""
 
     done: int  # chunks that count toward its quota
-    warm_ups: int
     skipped: int
 
 
 def ticket_counts(ticket: Ticket) -> TicketCounts:
     rows = _counts_of_work(ticket.pk)
-    submitted = {purpose: count for state, purpose, count in rows if state == State.SUBMITTED}
-    done = sum(submitted.get(purpose, 0) for purpose in PAID)
+    done = sum(count for state, purpose, count in rows if state == State.SUBMITTED and purpose in PAID)
     skipped = sum(count for state, _, count in rows if state == State.SKIPPED)
-    return TicketCounts(done, sum(submitted.values()) - done, skipped)
+    return TicketCounts(done, skipped)
 
 
 @prepared

@@ -16,10 +16,6 @@ def to_spans(intervals: Iterable[Interval]) -> list[dict[str, int]]:
     return [interval._asdict() for interval in intervals]
 
 
-def to_marks(spans: Iterable[Mapping[str, Any]]) -> tuple[Mark, ...]:
-    return tuple(Mark(span["start_ms"], span["end_ms"], None, span.get("answers") or {}) for span in spans)
-
-
 def to_answered_spans(marks: Iterable[Mark]) -> list[dict[str, Any]]:
     return [{"start_ms": start, "end_ms": end, "answers": dict(answers)} for start, end, _, answers in marks]
 

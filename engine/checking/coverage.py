@@ -1,6 +1,6 @@
 """Who has looked at which time of a video, and the random order in which its time is sampled.
 
-Every stretch of a fixed grid has a lot, a random number that never changes. Blind stretches are handed out
+Each stretch of a fixed grid draws a "lot", a random number that never changes. Blind stretches are handed out
 in the order of their lots, so those below the lowest open lot are always a fair sample.
 """
 
@@ -38,7 +38,7 @@ class Coverage:
         return self.unlabelled - self.blind
 
     def lots(self, length_ms: int = BLIND_MS) -> np.ndarray:
-        """For each stretch of the grid with this spacing."""
+        """The lot of each stretch in the grid with this spacing."""
         count = -(-self.unlabelled[-1].end_ms // length_ms) if self.unlabelled else 0
         return np.random.default_rng([self.number, length_ms]).random(count)
 

@@ -22,7 +22,7 @@ Tracks = Mapping[str, Track]
 
 
 class Accuracy(NamedTuple):
-    """With its 95% interval, and the blind stretches that it rests on."""
+    """An estimated accuracy, its 95% interval, and the blind stretches that it rests on."""
 
     value: float
     low: float

@@ -59,7 +59,7 @@ def join(
     predicted: Mapping[str, Truth],
     groups: Iterable[Group],
 ) -> dict[str, Final]:
-    """By label. `checked` is the part of people's truth that began as a suggestion."""
+    """The final layer of each label. `checked` is the part of people's truth that began as a suggestion."""
     finals = {}
     for label, truth in overruled(predicted, people, groups).items():
         by_model = truth.seen - people[label].seen if label in people else truth.seen

@@ -50,7 +50,7 @@ class GazeComparison:
         return figures | {"auc_by_sparsity": self.sweep}
 
     def plots(self) -> dict[str, Plot]:
-        """By the stem of a file name. A kind of group with several members gets a plot for each method."""
+        """The plots, by file name. A grouping with several members gets a plot for each method."""
         plots = {"roc": roc_plot("All gaze", self.overall)}
         for kind, groups in self.groups.items():
             for method in self.overall if len(groups) > 1 else ():

@@ -22,7 +22,7 @@ def ranks(saliency: np.ndarray, points: np.ndarray) -> np.ndarray:
 def angles_degrees(
     predicted: tuple[float, float], points: np.ndarray, aspect: float, field_of_view_degrees: float
 ) -> np.ndarray:
-    """Between the rays of a pinhole camera, whose frame is `aspect` times as wide as it is high."""
+    """The angles between pairs of points, for a pinhole camera whose width is `aspect` times its height."""
     focal_length = 0.5 / np.tan(np.radians(field_of_view_degrees) / 2)
     places = (np.vstack([predicted, points]) - 0.5) / (1, aspect)
     rays = np.column_stack([places, np.full(len(places), focal_length)])
@@ -44,7 +44,7 @@ class GazeScores:
         return len(self.rows)
 
     def during(self, start_ms: int, end_ms: int) -> GazeScores:
-        """Of one video, whose rows are in the order of time."""
+        """The scores within this time. They must be of one video, in order of time."""
         first, last = self.rows[:, 0].searchsorted([start_ms, end_ms])
         return GazeScores(self.rows[first:last])
 

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 def within_video(gaze: Gaze, frame_count: int, name: str) -> Gaze:
-    """Without the points of frames that the video lacks."""
+    """The gaze without its points in frames that the video lacks."""
     kept = int(gaze.frames.searchsorted(frame_count))
     cause = f"{name} has {frame_count} frames, counted from 0, but its gaze runs to frame {gaze.frames[-1]}"
     if not kept:

@@ -28,7 +28,7 @@ def session_for(model: ModelProto) -> onnxruntime.InferenceSession:
 
 
 class Graph:
-    """Values that are computed go by name. An array given in place of a name becomes a constant.
+    """Computed values are referred to by name. An array that is given instead becomes a constant.
 
     graph = Graph()
     double = graph.compiled(["x"], graph.add("Mul", "x", np.float32(2)))

@@ -41,7 +41,7 @@ class ResNet:
 
 
 def _blocks(weights: Mapping[str, np.ndarray]) -> list[str]:
-    """In order. No stage has ten, so their names sort rightly."""
+    """The network's blocks in order. No stage has ten of them, so sorting by name works."""
     return sorted(name.removesuffix(".conv2.weight") for name in weights if name.endswith(".conv2.weight"))
 
 

@@ -135,7 +135,7 @@ def _missing(repository: str, file: str, cause: str) -> NoWeightsError:
 
 
 def fetch_picture_weights(bars: Bars) -> None:
-    """With a bar, if they have to be downloaded. Raises NoWeightsError."""
+    """Fetch the picture network's weights, with a bar if they must be downloaded. Raises NoWeightsError."""
     title = f"Downloading {DINOV2.repository}, {DINOV2.size / 1e6:.0f} MB"
     with ExitStack() as stack:
         bar = cache(lambda: stack.enter_context(bars(title)))  # it appears with the first bytes

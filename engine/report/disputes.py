@@ -20,7 +20,7 @@ WINDOW_MS = 120_000
 
 
 class DisputeLists:
-    """Of one label or group. `anchor` begins the ids of its lists, to which the cells of a matrix link."""
+    """One label or group's disputes. Matrix cells link to its lists, whose ids begin with `anchor`."""
 
     def __init__(self, merged: Merged, labels: Group, rule: Rule, anchor: str) -> None:
         self._merged, self._labels, self._anchor = merged, labels, anchor

@@ -42,7 +42,7 @@ def table_of(table: TextTable) -> Html:
 
 
 def scrolling(table: Html) -> Html:
-    """For narrow screens. A region that scrolls must be within reach of the keyboard."""
+    """Wrap wide content in a region that scrolls on narrow screens, and that the keyboard can reach."""
     return tag("div.scrolling", table, tabindex=0)
 
 
@@ -51,7 +51,7 @@ def picture(element: str, description: str, *content: Content) -> Html:
 
 
 def legend(keys: Mapping[str, str]) -> Html:
-    """Each text stands under the classes of its sign."""
+    """A legend. Each text is keyed by the CSS classes of its swatch."""
     return tag("figcaption.legend", (tag("span", tag(f"i.{kind}"), text) for kind, text in keys.items()))
 
 

@@ -38,7 +38,7 @@ def line_plot(
     weak_below: float | None = None,
     ranges: Mapping[float, tuple[float, float]] | None = None,
 ) -> Html:
-    """Each series gives its values by place. `ticks` names some places, and `titles` the axes, x first.
+    """Each series maps x to y. `ticks` names some values of x, and `titles` the axes, x first.
 
     `ranges` are the 95% intervals of the first series.
     """
@@ -105,7 +105,7 @@ def dot_plot(conditions: Mapping[str, Mapping[str, float]], titles: tuple[str, s
 
 
 def number(value: float) -> str:
-    """To about three digits."""
+    """The number with about three significant digits."""
     decimals = 0 if abs(value) >= 100 or value == int(value) else 1 if abs(value) >= 10 else 2
     return f"{value:,.{decimals}f}".replace("-", "−")
 

@@ -41,7 +41,7 @@ class Superpixels:
         return len(self.areas)
 
     def means(self, picture: np.ndarray) -> np.ndarray:
-        """Of each channel of `picture[height, width, channels]`."""
+        """Each superpixel's mean in each channel of `picture[height, width, channels]`."""
         labels = self.labels.ravel()
         sums = [np.bincount(labels, channel) for channel in picture.reshape(len(labels), -1).T]
         return np.column_stack(sums) / self.areas[:, None]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from annotator.jobs.models import Job
 from annotator.results.detection.jobs import TRAIN
 from annotator.results.detection.predictions import VisiblePrediction, chosen_predictions
 from annotator.results.detection.queries import choice_of
@@ -50,5 +49,5 @@ def require_complete(study: Study) -> None:
     if model is None:
         raise InputError("The final layer needs a model. Train one, or begin to check.")
     lacking = study.videos.filter(state=Video.State.READY).exclude(predictions__model=model)
-    if lacking.exists() and TRAIN.jobs(model_id=model.pk).filter(state__in=Job.UNFINISHED).exists():
+    if lacking.exists() and TRAIN.is_unfinished(model_id=model.pk):
         raise InputError("The model is still predicting some videos. Try again when its job has finished.")

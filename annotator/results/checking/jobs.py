@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from django.db.models import QuerySet
 
-from annotator.jobs.models import Job, Urgency
+from annotator.jobs.models import Urgency
 from annotator.jobs.queue import JobKind, Unloaded
 from annotator.results.checking.models import Checking
 from annotator.storage.prepared import prepared
@@ -32,7 +32,7 @@ def _last_cost_s(study_id: int) -> "QuerySet[Checking, float]":
 
 
 def is_updating(study: Study) -> bool:
-    return UPDATE.jobs(study=study.pk).filter(state__in=Job.UNFINISHED).exists()
+    return UPDATE.is_unfinished(study=study.pk)
 
 
 def on_video_changed(video: Video) -> None:

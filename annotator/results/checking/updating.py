@@ -10,7 +10,6 @@ import numpy as np
 from django.db.models import Count, QuerySet, Sum
 
 from annotator.jobs.attempt import Attempt
-from annotator.jobs.models import Job
 from annotator.results.checking.handout import held
 from annotator.results.checking.models import Checking, Milestone, Queued
 from annotator.results.detection import library
@@ -89,7 +88,7 @@ def _coverage(
 ) -> Coverage:
     blind = _united(result.decided_by(Role.BLIND) for result in results.values())
     labelled = _united(result.track.seen for result in results.values()) - blind
-    unlabelled = Intervals([(0, video.duration_ms)]) - video.private - labelled
+    unlabelled = video.public - labelled
     # A blind stretch that was passed and then abandoned is open to all again.
     still_blind = blind | taken.get(video.pk, NO_TIME)
     return Coverage(video.pk, unlabelled, blind, passed.get(video.pk, NO_TIME) & still_blind)
@@ -182,7 +181,7 @@ def _train_if_grown(checking: Checking, labelled_ms: int) -> None:
         trained_ms = checking.trained_at_ms
     if (choice.by_hand and choice.model) or not planning.is_time_to_train(labelled_ms, trained_ms):
         return
-    if any(TRAIN.jobs(model_id=model.pk).filter(state__in=Job.UNFINISHED).exists() for model in unfinished):
+    if any(TRAIN.is_unfinished(model_id=model.pk) for model in unfinished):
         return
     for failed in unfinished.filter(by_checking=True):
         library.delete_model(failed)

@@ -92,7 +92,7 @@ def corpus_of(study: Study) -> Corpus:
 
 
 def named_corpus(study: Study) -> Corpus:
-    """The same, but with label names in place of keys, as files and other studies need them."""
+    """Like `corpus_of`, but with label names instead of keys, as files and other studies need."""
     corpus, names = corpus_of(study), {label.key: label.name for label in study.scheme}
     groups = tuple(tuple(names[key] for key in group) for group in corpus.rule.groups)
     viewings = [replace(viewing, label=names[viewing.label]) for viewing in corpus.viewings]

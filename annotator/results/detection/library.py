@@ -43,7 +43,7 @@ def request_training(
 
 
 def add_model_file(study: Study, file: UploadedFile, label: str = "") -> TrainedModel:
-    """The file is only stored here, for its job to read. `label` is what a model of one label marks."""
+    """Store an uploaded model for a job to read. If it has one label, `label` says which that is."""
     keys = {"": study.scheme.pick(label).key} if label else {}
     _require_room(study.trained_models.count(), MAX_MODELS, "models")
     with stored_upload(file, f"{study.folder}/models") as key:
@@ -98,7 +98,7 @@ def set_least_sure_first(study: Study, wanted: bool) -> None:
 
 @transaction.atomic
 def delete_model(model: TrainedModel) -> None:
-    """If it was chosen, the newest other model takes its place."""
+    """Delete a model. If it was the chosen one, the newest other model is chosen."""
     lock_study(model.study_id)
     TRAIN.jobs(model_id=model.pk).delete()
     model.refresh_from_db()  # its job may have stored a file just now
@@ -119,7 +119,7 @@ def request_evaluation(
     test_study: Study | None = None,
     pictures: bool = True,
 ) -> Evaluation:
-    """A `test_study` takes the place of the split. The caller has checked that its user owns that study."""
+    """Request an evaluation. A `test_study` replaces the split; the caller checks that the user owns it."""
     _require_room(study.evaluations.count(), MAX_EVALUATIONS, "evaluations")
     evaluation = study.evaluations.create(
         split="test" if test_study else split,

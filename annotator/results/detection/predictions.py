@@ -69,9 +69,8 @@ class VisiblePrediction:
 
     @property
     def track(self) -> Track:
-        seen = Intervals([(0, self.video.duration_ms)]) - self.video.private
         marked = Intervals(mark.interval for mark in self.marks)
-        return Track(marked, seen, tuple(point.time_ms for point in self.points))
+        return Track(marked, self.video.public, tuple(point.time_ms for point in self.points))
 
     @property
     def truth(self) -> Truth:
@@ -89,7 +88,7 @@ class VisiblePrediction:
 
     @property
     def curve(self) -> list[float]:
-        """The same, from 0 to 1."""
+        """The score of each second, from 0 to 1."""
         return [_SCORES[level] for level in self.scores]
 
 
@@ -114,7 +113,7 @@ def trivial_warning(model: TrainedModel, labels: Iterable[Label], scheme: Scheme
 
 
 def video_predictions(video: Video, first_model_id: int | None = None) -> list[VisiblePrediction]:
-    """For each label: the chosen model's first, then those of the newest other models. One query."""
+    """A video's predictions, in one query: the chosen model's first, then those of the newest others."""
 
     def rank(model: str) -> Case:
         is_chosen = Exists(Choice.objects.filter(model=OuterRef(model)))
@@ -129,7 +128,7 @@ def video_predictions(video: Video, first_model_id: int | None = None) -> list[V
 
 
 def chosen_predictions(videos: Iterable[Video]) -> dict[int, dict[str, VisiblePrediction]]:
-    """The chosen model's, by video id and label key. It leaves out the scores."""
+    """The chosen model's predictions, by video id and label key. Their scores are not loaded."""
     by_id = {video.pk: video for video in videos}
     rows = Prediction.objects.filter(video__in=by_id, model__in=Choice.objects.values("model"))
     found: dict[int, dict[str, VisiblePrediction]] = {}
@@ -139,7 +138,7 @@ def chosen_predictions(videos: Iterable[Video]) -> dict[int, dict[str, VisiblePr
 
 
 def predicted_viewings(model: TrainedModel, videos: Iterable[Video]) -> list[Viewing]:
-    """By label key. On a video that the model trained on, they are the held-out ones where there are any."""
+    """A model's predictions as viewings. On its training videos, they are the held-out ones if it has any."""
     by_id = {video.pk: video for video in videos}
     viewings = []
     for row in model.predictions.filter(video__in=by_id).defer("scores").order_by("pk"):

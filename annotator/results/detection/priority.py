@@ -31,6 +31,6 @@ def rank_chunks(attempt: Attempt, study: int) -> None:
 
 
 def _doubt(scores: bytes, time: Intervals) -> float:
-    """1 if every second scores a half, and 0 if each scores 0 or 1."""
+    """How unsure the model is in this time: 1 if every second scores 0.5, and 0 if each scores 0 or 1."""
     levels = b"".join(scores[start_ms // 1000 : ceil(end_ms / 1000)] for start_ms, end_ms in time)
     return fmean(min(level, 255 - level) for level in levels) / 127 if levels else 0.0

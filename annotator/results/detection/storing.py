@@ -61,7 +61,7 @@ def separate_groups(attempt: Attempt, study: int) -> None:
 
 
 def _separate(rows: Sequence[Prediction], study: Study) -> list[Prediction]:
-    """Returns the rows that it changed."""
+    """Remove overlaps between the marks of each exclusive group. Returns the rows that were changed."""
     changed = []
     for group in study.scheme.groups.values():
         group_rows = {row.label: row for row in rows if study.scheme.get(row.label) in group}

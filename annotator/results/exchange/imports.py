@@ -15,7 +15,6 @@ from django.db.models.functions import Length
 from django.utils import timezone
 
 from annotator.jobs.attempt import Attempt
-from annotator.jobs.models import Job
 from annotator.results.exchange.inserting import NewAssignments
 from annotator.results.exchange.jobs import READ, STORE, jobs_of
 from annotator.results.exchange.models import Import
@@ -239,7 +238,7 @@ def _locked_state(batch: Import) -> str | None:
 
 
 def _is_being_stored(batch: Import) -> bool:
-    return STORE.jobs(import_id=batch.pk).filter(state__in=Job.UNFINISHED).exists()
+    return STORE.is_unfinished(import_id=batch.pk)
 
 
 def _require_waiting(batch: Import) -> None:

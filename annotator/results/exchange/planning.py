@@ -167,7 +167,7 @@ class ImportPlan:
                 *self.label_mapping.also_seen,
             ]
             if keys:
-                stretch = seen or Interval(0, video.duration_ms)
+                stretch = seen or video.interval
                 looks.append(Look(video, storable(annotator), role, stretch, keys, wanted, not seen))
         return looks
 

@@ -46,9 +46,7 @@ class ResearcherLayers:
             seen = {key: Intervals(look.seen for look in looks if key in look.keys) for key in keys}
             marks = _united([mark for look in looks for mark in self.plan.marks_of(look)])
             try:
-                read_marks(
-                    marks, self.plan.label_mapping.specs, Interval(0, video.duration_ms), Origin.RESEARCHER
-                )
+                read_marks(marks, self.plan.label_mapping.specs, video.interval, Origin.RESEARCHER)
             except InputError as error:
                 self.plan.problems.append(f"In the {role} marks of {quoted(video.name)}: {error}")
             yield _Layer(video, seen, marks)

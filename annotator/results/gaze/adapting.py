@@ -22,7 +22,7 @@ def public_gaze(truth: TrueGaze) -> Gaze | None:
 
 
 def updated_adaptation(study_id: int, attempt: Attempt, progress: Progress) -> GazeAdaptation | None:
-    """Fitted afresh if the true gaze has changed. None if fewer than two videos have any."""
+    """The study's adaptation, refitted if its true gaze has changed. None unless two videos have some."""
     if current := current_adaptation(study_id):
         return current
     truths = teaching_truths(study_id)

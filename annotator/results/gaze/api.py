@@ -85,7 +85,7 @@ class GazeSecondSerializer(serializers.ModelSerializer[GazeSecond]):
 class GazeView(VideoView):
     @extend_schema(responses=GazeSerializer)
     def get(self, request: Request, **ids: int) -> Response:
-        """How far a video's gaze is, and its scores against true gaze."""
+        """Read the state of a video's gaze prediction, and its scores against true gaze."""
         return Response(GazeSerializer(gaze_panel(self.get_object())).data)
 
     @extend_schema(request=GazeRequestSerializer, responses={202: JobSerializer})

@@ -20,7 +20,7 @@ class TrueGaze(models.Model):
 
     @property
     def job_arguments(self) -> dict[str, int]:
-        """With `video_id`, by which the job is deleted along with the video."""
+        """The arguments of its job. They include `video_id`, so that deleting the video deletes the job."""
         return {"video_id": self.video_id, "truth_id": self.pk}
 
 
@@ -36,11 +36,11 @@ class GazeAdaptation(models.Model):
     shipped_auc = models.FloatField()
     auc = models.FloatField()
     kept = models.BooleanField()
-    weights = models.JSONField()  # by a video's id, those fitted without it; and those for OTHER_VIDEOS
+    weights = models.JSONField()  # for each video's id, fitted without that video; also for OTHER_VIDEOS
 
 
 class GazeRun(models.Model):
-    """A video has at most two: the finished one that is shown, and one that will replace it."""
+    """One prediction of a video's gaze. A video has at most two: the one shown, and its replacement."""
 
     video = models.ForeignKey(Video, models.CASCADE, related_name="gaze_runs")
     method = models.CharField(max_length=30)

@@ -33,7 +33,7 @@ from engine.saliency.methods import DEFAULT_METHOD, STAND_IN, Saliency, make_met
 SECONDS_AT_ONCE = 60
 WAIT_S = 5
 DOWNLOADED, ADAPTED = 0.05, 0.15
-"""How far the progress is after each."""
+"""The job's progress after the download, and after the adaptation."""
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ def read_truth(attempt: Attempt, video_id: int, truth_id: int) -> None:
 
 
 def _sentence(notice: Notice) -> str:
-    """Without the file's name, which the page shows beside it, and which may name a person."""
+    """The warning without the file's name, which the page already shows and which may name a person."""
     return capfirst(notice.worded().removeprefix(f"{notice.file}: "))
 
 
@@ -75,7 +75,7 @@ def _fill(run: GazeRun, attempt: Attempt) -> None:
     video, private = run.video, run.video.private
     waiting: list[Digest] = []
     with attempt.commit():
-        run.seconds.all().delete()  # of an attempt that died
+        run.seconds.all().delete()  # left by an attempt that died
 
     def store() -> None:
         with attempt.commit():

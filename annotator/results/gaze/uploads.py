@@ -1,4 +1,4 @@
-"""True gaze, as people bring it and take it away."""
+"""Adding and removing files of true gaze."""
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction

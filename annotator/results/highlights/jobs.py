@@ -1,11 +1,11 @@
-"""Asking for a film, and taking one back."""
+"""Requesting a highlights film, and withdrawing one that is out of date."""
 
 from typing import TYPE_CHECKING
 
 from django.db import transaction
 
 from annotator.jobs import queue
-from annotator.jobs.models import Job, Lane
+from annotator.jobs.models import Lane
 from annotator.jobs.queue import Unloaded
 from annotator.results.highlights.models import FilmRequest, Highlights
 from annotator.studies.locking import lock_study
@@ -68,5 +68,5 @@ def on_recipe_changed(video: Video) -> None:
     if allowed is None or made_by.reveals_more_than(allowed):
         discard(highlights.key)
         Highlights(video=video, asked=highlights.asked).save()
-    if not MAKE_FILM.jobs(video_id=video.pk).filter(state__in=Job.UNFINISHED).exists():
+    if not MAKE_FILM.is_unfinished(video_id=video.pk):
         request_film(video, **highlights.made)

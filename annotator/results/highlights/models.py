@@ -21,7 +21,7 @@ class FilmRequest(TypedDict):
 
 
 class Highlights(models.Model):
-    """The film that was last asked for of a video, and the one that was last made."""
+    """A video's latest request for a highlights film, and the latest film that was made."""
 
     video = models.OneToOneField(Video, models.CASCADE, primary_key=True, related_name="highlights")
     asked = models.JSONField(default=dict)  # a `FilmRequest`

@@ -5,7 +5,6 @@ from annotator.jobs.models import Job, Lane, Urgency
 from annotator.jobs.queue import JobKind, Unloaded
 from annotator.studies.models import Video
 from annotator.studies.videos.covering import search_of, unsearched
-from annotator.studies.videos.jobs import open_jobs
 
 if TYPE_CHECKING:
     from annotator.studies.faces import searching
@@ -27,4 +26,4 @@ def request_search(video: Video) -> None:
 
 def search_jobs(videos: Iterable[Video]) -> dict[int, Job]:
     """By video, the jobs that are waiting, running, failed or cancelled."""
-    return open_jobs(SEARCH, "video_id", [video.pk for video in videos if video.study.blur_faces])
+    return SEARCH.open_jobs("video_id", [video.pk for video in videos if video.study.blur_faces])

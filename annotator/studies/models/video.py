@@ -74,6 +74,11 @@ class Video(models.Model):
         return Intervals(map(tuple, self.private_stretches))
 
     @property
+    def public(self) -> Intervals:
+        """All of the video's time that is not private."""
+        return Intervals([self.interval]) - self.private
+
+    @property
     def source_files(self) -> list["Chapter"]:
         whole = Chapter(name=self.name, content_hash=self.content_hash, key=self.source_key)
         return list(self.chapters.all()) or [whole]

@@ -16,7 +16,7 @@ from annotator.studies.models import Audience, Upload, Video
 from annotator.studies.videos import uploads
 from annotator.studies.videos.clips import video_clip
 from annotator.studies.videos.columns import Filter
-from annotator.studies.videos.jobs import JOIN_UPLOAD, PREPARE, open_jobs, preparing_jobs, request_preparing
+from annotator.studies.videos.jobs import JOIN_UPLOAD, PREPARE, preparing_jobs, request_preparing
 from annotator.studies.videos.joining import join_videos, keep_apart, offered_recordings
 from annotator.studies.videos.library import MAX_CHAPTERS, delete_video, edit_video
 from annotator.studies.videos.private import MAX_STRETCHES, change_private
@@ -209,7 +209,7 @@ class UploadSerializer(serializers.ModelSerializer[Upload]):
     def _check(self, upload: Upload) -> Job | None:
         if "checks" not in self.context:  # one query for a whole page
             ids = [each.pk for each in (self.parent.instance if self.parent else [upload])]  # type: ignore[union-attr]
-            self.context["checks"] = open_jobs(JOIN_UPLOAD, "upload_id", ids)
+            self.context["checks"] = JOIN_UPLOAD.open_jobs("upload_id", ids)
         return self.context["checks"].get(upload.pk)
 
     @extend_schema_field(JobSerializer(allow_null=True))

@@ -13,7 +13,7 @@ def search_of(video: Video) -> FaceSearch:
 
 
 def unsearched(video: Video) -> Intervals:
-    return Intervals([video.interval]) - video.private - search_of(video).searched
+    return video.public - search_of(video).searched
 
 
 def cover_version(video: Video) -> str | None:

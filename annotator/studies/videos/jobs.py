@@ -32,20 +32,9 @@ def request_preparing(video: Video, awaited: bool = False) -> Job:
     return kind.request(video.study_id, subject=video.name, video_id=video.pk)
 
 
-def open_jobs(kind: JobKind, argument: str, ids: Iterable[int]) -> dict[int, Job]:
-    """The latest job for each id, unless it is done. A running job is preferred to one queued behind it."""
-    keys = [kind.key(**{argument: each}) for each in ids]
-    latest: dict[int, Job] = {}
-    for job in Job.objects.filter(key__in=keys).order_by("pk"):
-        earlier = latest.get(job.arguments[argument])
-        if not earlier or earlier.state != Job.State.RUNNING:
-            latest[job.arguments[argument]] = job
-    return {each: job for each, job in latest.items() if job.state != Job.State.DONE}
-
-
 def preparing_jobs(videos: Iterable[Video]) -> dict[int, Job]:
     """By video, the jobs that are waiting, running, failed or cancelled."""
-    return open_jobs(PREPARE, "video_id", [video.pk for video in videos])
+    return PREPARE.open_jobs("video_id", [video.pk for video in videos])
 
 
 def stalled_blackouts(study: Study) -> list[Video]:

@@ -15,7 +15,6 @@ from annotator.studies.access import member
 from annotator.studies.models import Audience, Film, Study, Video
 from annotator.studies.videos.films import film_for
 from annotator.web.errors import GoneError
-from engine.intervals import Intervals
 
 NO_PICTURE = "This video has no picture at the moment."
 JPEG_QUALITY = 85
@@ -43,8 +42,7 @@ def thumbnail(request: HttpRequest, study: Study, video_id: int) -> HttpResponse
 
 def _public_middle_ms(video: Video) -> int:
     """The middle of the longest stretch that is not private, as private time is black."""
-    public = Intervals([video.interval]) - video.private
-    longest = max(public, key=lambda stretch: stretch.length_ms, default=video.interval)
+    longest = max(video.public, key=lambda stretch: stretch.length_ms, default=video.interval)
     return (longest.start_ms + longest.end_ms) // 2
 
 

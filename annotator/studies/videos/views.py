@@ -17,7 +17,7 @@ from annotator.studies.models import Audience, Study, Video
 from annotator.studies.videos import describing
 from annotator.studies.videos.clips import video_clip
 from annotator.studies.videos.columns import MAX_NAME_CHARACTERS, Filter
-from annotator.studies.videos.jobs import JOIN_UPLOAD, open_jobs, preparing_jobs
+from annotator.studies.videos.jobs import JOIN_UPLOAD, preparing_jobs
 from annotator.studies.videos.joining import join_videos, offered_recordings
 from annotator.studies.videos.library import delete_video
 from annotator.studies.videos.releasing import release_videos
@@ -99,10 +99,8 @@ def _listing(request: HttpRequest, study: Study) -> dict[str, Any]:
     page = Paginator(rows, VIDEOS_PER_PAGE).get_page(request.GET.get("page"))
     prefetch_related_objects(list(page), "chapters")
     uploads = list(study.uploads.filter(Q(video=None) | ~Q(refusal="")).defer("pieces"))
-    jobs, checks = (
-        search_jobs(page) | preparing_jobs(page),
-        open_jobs(JOIN_UPLOAD, "upload_id", [each.pk for each in uploads]),
-    )
+    jobs = search_jobs(page) | preparing_jobs(page)
+    checks = JOIN_UPLOAD.open_jobs("upload_id", [each.pk for each in uploads])
     return {
         "study": study,
         "filter": found,
