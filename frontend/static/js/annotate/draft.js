@@ -19,9 +19,9 @@ const MAX_WRITERS = 100;
 /**
  * Keeps one assignment's work in the browser until the server has it.
  *
- * What the editor shows is always a version from the server plus a log of steps. The log is on the shelf,
- * where any tab of this browser takes it up. Each save names the version that it builds on; if another
- * tab has saved since, the server answers with that one, and the steps that it lacks are made on it again.
+ * What the editor shows is always a version from the server plus a log of steps. The log is kept in
+ * localStorage (the "shelf"), where other tabs can read it. Each save names the version that it builds on. If
+ * another tab has saved since, the server answers with that version, and the missing steps are replayed on it.
  */
 export class Draft {
   #writer = newId() + newId();
@@ -55,12 +55,12 @@ export class Draft {
   }
 
   /**
-   * Notes a step of the person's own, and says whether the browser could keep it.
+   * Records an edit made in this tab, and returns whether the browser could store it.
    * @param {import("../editor/model.js").Change["detail"]} change
    */
   record({ step, continues }) {
     const last = this.#log.at(-1);
-    // A drag is one entry, unless its beginning has been sent or taken up by another tab.
+    // A drag is one log entry, unless its beginning was already sent or read by another tab.
     const grows = continues && last?.writer === this.#writer && last.sequence === this.#sequence;
     const begun = grows && holds(this.#key) ? this.#log.pop() : undefined;
     this.#add({ ...step, before: (begun ?? step).before, writer: this.#writer, sequence: ++this.#sequence });

@@ -6,7 +6,7 @@ import { gaps, totalMs, unite } from "../lib/time.js";
  */
 
 const FASTEST_WATCHING = 2;
-/** A longer leap between two frames on screen means that nobody saw what lay between. */
+/** If two frames in a row are further apart than this, the time between them was not watched. */
 const LONGEST_LEAP_MS = 2000;
 const IDLE_MS = 30_000;
 const TICK_MS = 1000;

@@ -175,12 +175,13 @@ export class Session {
     return totalMs(this.effort.unwatched) > (this.task.may_skip_ms ?? Infinity);
   }
 
-  /** Why the work cannot be submitted yet. It also brings the cause into view. */
+  /** Returns why the work cannot be submitted yet, and brings the cause into view. */
   #obstacle() {
     const { model, unfinished } = this.editor;
     const { marks, scheme } = model;
     if (unfinished) return unfinished;
-    if (this.#mustWatchMore) return "Please watch the whole video first. “Watch the rest” plays what is left.";
+    if (this.#mustWatchMore)
+      return "Please watch the whole video first. “Watch the rest” plays what is left.";
     for (const mark of marks) {
       const [question] = unanswered(mark, scheme);
       if (!question) continue;

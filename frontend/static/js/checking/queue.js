@@ -34,7 +34,7 @@ export class Queue {
     this.#nextUrl = nextUrl;
   }
 
-  /** Moves on at once. `sync` sends the answer. @param {Answer} answer */
+  /** Records an answer and moves on at once. `sync` sends it later. @param {Answer} answer */
   answer(answer) {
     const stretch = this.ahead.shift();
     if (!stretch) return;

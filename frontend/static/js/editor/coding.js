@@ -18,7 +18,7 @@ export const without = (open, key) =>
 export const isOpen = (state, key) => Object.hasOwn(state.open, key);
 
 /**
- * What a label's key does.
+ * Handles a press of a label's key: it starts or ends a state, or drops a point.
  * @type {Coding}
  */
 export function press(state, key, frame, scheme) {
@@ -47,7 +47,7 @@ export function start(state, key, frame, scheme) {
 }
 
 /**
- * Closes a state, with the frame inside it.
+ * Ends an open state. The given frame is the last one inside it.
  * @type {Coding}
  */
 export function end(state, key, { end_ms }, scheme) {

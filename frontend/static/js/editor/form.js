@@ -42,7 +42,7 @@ export class Form {
     // After a choice is clicked, people type their text at once. It must not act as shortcuts.
     questions.addEventListener("pointerup", ({ target, pointerType }) => {
       if (pointerType !== "mouse" || !(/** @type {Element} */ (target).closest(".card-choice"))) return;
-      if (editor.player.playing && !editor.model.scheme.single) return; // the next key is a label's
+      if (editor.player.playing && !editor.model.scheme.single) return; // the next key is for a label
       setTimeout(() => this.#fields.find(({ type, value }) => type === "text" && !value)?.focus());
     });
   }

@@ -21,7 +21,7 @@ import { laneRow, STRIP_PIXELS } from "./row.js";
 
 const SINGLE_PIXELS = 40;
 const [LEAST_PIXELS, LEAST_TOUCH_PIXELS, MOST_PIXELS] = [16, 26, 32];
-/** Of the editor's height or, in one column, of the window's. Lanes that do not fit are scrolled to. */
+/** The lanes' share of the editor's height or, in one column, the window's. Further lanes scroll. */
 const [SHARE, TOUCH_SHARE, ONE_COLUMN_SHARE] = [0.41, 0.28, 0.24];
 const touch = matchMedia("(pointer: coarse)");
 

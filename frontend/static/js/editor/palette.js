@@ -18,7 +18,7 @@ export class Palette {
   #editor;
   #root;
   #search;
-  /** The mark that the next label is for, in place of a new one. */
+  /** The id of a mark to relabel. While it is set, a label's key changes that mark and makes no new one. */
   #relabelling = "";
   #wasPlaying = false;
 
@@ -84,7 +84,7 @@ export class Palette {
   }
 
   /**
-   * Makes the next label that is pressed this mark's.
+   * Gives this mark the next label that is pressed.
    * @param {import("./marks.js").Mark} mark
    */
   offerFor(mark) {

@@ -118,7 +118,7 @@ export function laneRow(editor, lane, { label, height: fullHeight, strips }) {
   const near = (spans, ms, reachMs) => spanAt(spans, ms) ?? spanAt(spans, ms, reachMs);
 
   /**
-   * The nearest edge within reach. Of two on one spot, that of the mark under the pointer.
+   * The nearest edge within reach. If two coincide, it is the edge of the mark under the pointer.
    * @type {(ms: number, reachMs: number) => {mark: Mark, edge: import("./marks.js").Edge} | undefined}
    */
   function edgeNear(ms, reachMs) {

@@ -105,7 +105,7 @@ function mergeMark(base, mine, theirs) {
     return kept && isSame(kept, base) ? undefined : kept;
   }
   const placed = placeOf(mine) === placeOf(base) ? theirs : mine;
-  if (mine.label !== theirs.label) return placed; // the other's answers are to other questions
+  if (mine.label !== theirs.label) return placed; // the two labels have different questions
   const answers = Object.keys({ ...mine.answers, ...theirs.answers })
     .map((name) => [name, (mine.answers[name] === base?.answers[name] ? theirs : mine).answers[name]])
     .filter(([, answer]) => answer);

@@ -24,7 +24,7 @@ export function boxAt({ keyframes }, ms) {
 }
 
 /**
- * Puts the box there in one frame, and lengthens its time to reach that frame.
+ * Sets the box's position in one frame, and extends its time to include that frame.
  * @param {Drawing} drawing
  * @param {Span} frame
  * @param {Box} box
@@ -41,7 +41,7 @@ export function withKeyframe(drawing, frame, box) {
 }
 
 /**
- * Starts or ends the box at a frame. Where that cuts keyframes off, one at the frame keeps its course.
+ * Starts or ends the box at a frame. If that cuts keyframes off, a new one there keeps its path.
  * @param {Drawing} drawing
  * @param {"start_ms" | "end_ms"} edge
  * @param {Span} frame

@@ -177,7 +177,12 @@ export class FaceReview {
     if (await this.#send(`drawn/${this.#drawing?.id}/`, "DELETE")) this.#show(null);
   }
 
-  /** Says whether it worked. @param {string} path @param {string} method @param {object} [body] */
+  /**
+   * Sends a change to the API, and returns whether it worked.
+   * @param {string} path
+   * @param {string} method
+   * @param {object} [body]
+   */
   async #send(path, method, body) {
     const problem = await api(this.url + path, method, body).then(
       () => undefined,

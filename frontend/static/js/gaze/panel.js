@@ -3,7 +3,7 @@ import { seekOnClick } from "../player/controls.js";
 import { GazeOverlay } from "./overlay.js";
 
 /**
- * Brings gaze/panel.html to life, and draws its gaze on the player.
+ * Connects the controls of gaze/panel.html, and draws the gaze over the player.
  * @param {import("../player/player.js").Player} player
  */
 export function connectGaze(player) {

@@ -25,7 +25,7 @@ export class GazeSeconds {
   }
 
   /**
-   * Undefined until it has arrived, and for private time.
+   * One second's gaze. It is undefined until it has been fetched, and for private time.
    * @param {number} second
    */
   at(second) {

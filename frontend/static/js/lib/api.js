@@ -34,7 +34,7 @@ async function request(url, options) {
  * @param {FormData | object} [body]
  */
 export function api(url, method = "GET", body) {
-  // From the cookie and not the page, as signing in again in another tab changes it.
+  // Read the CSRF token from the cookie, not the page, as signing in again in another tab changes it.
   const headers = { "X-CSRFToken": document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1] ?? "" };
   if (body instanceof FormData) return request(url, { method, body, headers });
   return request(url, { method, body: JSON.stringify(body), headers: { ...headers, ...JSON_TYPE } });

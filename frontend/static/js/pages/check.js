@@ -137,7 +137,7 @@ function accept() {
   ) {
     return;
   }
-  // Accepting becomes a habit, and an empty answer given from habit would spoil the estimate.
+  // People come to accept by habit, and an empty answer given that way would spoil the estimate.
   if (shown.role !== "checked" && !model.marks.length && !sureItIsEmpty) {
     sureItIsEmpty = true;
     return editor.say("Nothing is marked. If nothing happens in this stretch, press Done again.");

@@ -203,7 +203,7 @@ export class Player extends EventTarget {
   #catchUp() {
     if (!this.video.readyState || this.video.seeking || this.#sought === this.frame) return;
     this.#sought = this.frame;
-    // The middle of a frame: its very start can round to the frame before.
+    // Seek to the middle of the frame, as its very start can round to the frame before.
     this.video.currentTime = (this.frame - this.firstFrame + 0.5) / this.clip.fps;
   }
 
@@ -256,7 +256,7 @@ export class Player extends EventTarget {
     else this.pause();
   }
 
-  /** Most often the URL has expired. The last picture stays up while a new one is fetched. */
+  /** Recovers from an error, usually an expired URL. The last picture stays up meanwhile. */
   async #recover() {
     this.#renewing = true;
     this.#holdPicture();

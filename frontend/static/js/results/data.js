@@ -36,7 +36,7 @@
  * @property {boolean | null} held_out
  * @property {Comparison | null} comparison
  *
- * @typedef {object} Model
+ * @typedef {object} ModelDetails
  * @property {string} key
  * @property {string} name
  * @property {string[]} warnings
@@ -48,7 +48,7 @@
  * @property {string | null} label
  * @property {Label[]} labels
  * @property {{name: string, labels: string[]}[]} lanes
- * @property {Model[]} models
+ * @property {ModelDetails[]} models
  * @property {Span[]} private
  * @property {Layer[]} layers
  * @property {Votes} votes

@@ -5,17 +5,17 @@ import { hatch } from "../timeline/rows.js";
 
 /**
  * @typedef {import("../lib/time.js").Span} Span
- * @typedef {Span & {level: number}} Step
+ * @typedef {Span & {level: number}} LevelSpan
  */
 
 const COLUMN_PIXELS = 2;
 
-/** @type {(levels: number[]) => Step[]} */
+/** @type {(levels: number[]) => LevelSpan[]} */
 export const eachSecond = (levels) =>
   levels.map((level, second) => ({ start_ms: 1000 * second, end_ms: 1000 * (second + 1), level }));
 
 /**
- * @template {Step} T
+ * @template {LevelSpan} T
  * @param {object} options
  * @param {string} options.label
  * @param {T[]} options.steps sorted, with no gaps
@@ -73,7 +73,7 @@ function columns(view, areaUntil) {
 
 /**
  * The area under the steps up to any time, so that a mean costs the same over an hour as over a second.
- * @param {Step[]} steps
+ * @param {LevelSpan[]} steps
  * @returns {(ms: number) => number}
  */
 function integral(steps) {

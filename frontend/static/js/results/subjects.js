@@ -63,7 +63,7 @@ function onOneLabel(label, layer) {
 
 /**
  * @param {import("./data.js").Results} results
- * @param {import("./data.js").Model} model
+ * @param {import("./data.js").ModelDetails} model
  * @returns {Subject}
  */
 function overAllLabels(results, { key, name, mean }) {

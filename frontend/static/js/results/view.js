@@ -68,7 +68,7 @@ export class ResultsView {
     return keys.find((key) => key === this.disagreements.subject?.key) ?? keys.at(0);
   }
 
-  /** Of the models that have rows. */
+  /** The warnings of the models that have rows. */
   get #warnings() {
     const { models = [], label } = this.#results ?? {};
     const shown = models.filter(({ key }) => label || key === this.#model);

@@ -41,7 +41,7 @@ export class SchemeEditor {
   }
 
   /**
-   * Gives it a colour and a key if it has none, or if it is new and another label has its key.
+   * Adds a label. It gets a free colour and key if it has none, or if it is new and its key is taken.
    * @param {Partial<Label>} label
    */
   add(label, index = this.lines.length) {
@@ -64,7 +64,7 @@ export class SchemeEditor {
   }
 
   /**
-   * Labels whose names the scheme has already are left out. Returns how many were added.
+   * Adds labels, except those whose names the scheme has already. Returns how many were added.
    * @param {Label[]} labels
    * @param {boolean} keep whether the labels that are not in use stay too
    */

@@ -8,9 +8,9 @@
  * @property {(points: number[], colour: string, width?: number) => void} line through x0, y0, x1, y1, …
  * @property {(points: number[], colour: string, alpha?: number) => void} polygon
  * @property {(text: string, x: number, y: number, colour: string, align?: Align) => void} text centred on y
- * @property {(image: HTMLImageElement, from: Box, to: Box) => void} image
+ * @property {(image: HTMLImageElement, from: Rect, to: Rect) => void} image
  * @typedef {"start" | "center" | "end"} Align
- * @typedef {{x: number, y: number, width: number, height: number}} Box
+ * @typedef {{x: number, y: number, width: number, height: number}} Rect
  */
 
 export const FONT = { size: 12, family: "system-ui, sans-serif" };

@@ -1,4 +1,4 @@
-/** Sends a file in pieces, from wherever the server says that it stands. */
+/** Uploads a file in pieces, resuming from whatever the server has already received. */
 
 import { api, ApiError } from "../lib/api.js";
 
