@@ -16,7 +16,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.errors import InputError
-from engine.intervals import Interval, Intervals
+from engine.interval_rows import IntervalRows
+from engine.intervals import Intervals
 from engine.marks import Track
 
 log = logging.getLogger(__name__)
@@ -33,16 +34,7 @@ class Score(NamedTuple):
 
     @classmethod
     def from_counts(cls, right: float, predicted: float, found: float, true: float) -> "Score":
-        """Of `predicted`, `right` were right; of `true`, `found` were found.
-
-        Both sides empty scores 1, and one side empty 0.
-        """
-        if not predicted and not true:
-            return cls(1.0, 1.0, 1.0)
-        if not right and not found:
-            return cls(0.0, 0.0, 0.0)
-        precision, recall = right / predicted, found / true
-        return cls(precision, recall, 2 * precision * recall / (precision + recall))
+        return cls(*scores_of(np.array([right, predicted, found, true])).tolist())
 
     @classmethod
     def mean(cls, scores: Iterable["Score"]) -> "Score":
@@ -56,9 +48,9 @@ class Scores(NamedTuple):
     iou: Score
 
     @classmethod
-    def from_counts(cls, counts: np.ndarray) -> "Scores":
-        """Of `count_agreement`."""
-        return cls(*(Score.from_counts(*row) for row in counts.tolist()))
+    def of(cls, table: np.ndarray) -> "Scores":
+        """From `[metric, precision or recall or F1]`."""
+        return cls(*map(Score._make, table.tolist()))
 
     def as_dict(self) -> dict[str, float]:
         """Flat, with keys such as `frame_f1` and `iou_recall`."""
@@ -69,37 +61,58 @@ class Scores(NamedTuple):
         }
 
 
+def scores_of(counts: np.ndarray) -> np.ndarray:
+    """Precision, recall and F1, from (right, predicted, found, true). Both run along the last axis.
+
+    Of `predicted`, `right` were right; of `true`, `found` were found. Both sides empty scores 1, and one
+    side empty 0.
+    """
+    right, predicted, found, true = np.moveaxis(counts, -1, 0)
+    precision, recall = right / np.maximum(predicted, 1), found / np.maximum(true, 1)
+    f1 = 2 * precision * recall / np.where(right + found, precision + recall, 1)
+    return np.where(counts.any(axis=-1, keepdims=True), np.stack((precision, recall, f1), axis=-1), 1.0)
+
+
 def compare(predicted: Track, truth: Track) -> Scores:
-    return Scores.from_counts(count_agreement(predicted, truth))
+    return compare_each([(predicted, truth)])[0]
 
 
-def count_agreement(predicted: Track, truth: Track) -> np.ndarray:
-    """For each metric, a row of what `Score.from_counts` takes. Such tables add up over videos."""
-    shared = predicted.seen & truth.seen
-    ours, theirs = predicted.marked & shared, truth.marked & shared
-    pairs = [(a, b) for a in ours for b in theirs.overlapping(a)]
-    both_ms, right, found, close = 0, 0, 0, []
-    for pair in pairs:
-        (our_start, our_end), (their_start, their_end) = pair
-        shared_ms = min(our_end, their_end) - max(our_start, their_start)
-        both_ms += shared_ms
-        right += 2 * shared_ms > our_end - our_start
-        found += 2 * shared_ms > their_end - their_start
-        if shared_ms >= MIN_IOU * (max(our_end, their_end) - min(our_start, their_start)):
-            close.append(pair)
-    present, tight = _most_matches(pairs), _most_matches(close)
-    events = ((right, found), (present, present), (tight, tight))
-    frame = both_ms, ours.total_ms, both_ms, theirs.total_ms
-    return np.array([frame, *((right, len(ours), found, len(theirs)) for right, found in events)])
+def compare_each(pairs: Iterable[tuple[Track, Track]]) -> list[Scores]:
+    """For each (prediction, truth). Many at once cost far less than one at a time."""
+    return list(map(Scores.of, scores_of(count_agreement(list(pairs)))))
 
 
-def _most_matches(pairs: Iterable[tuple[Interval, Interval]]) -> int:
-    """Count one-to-one matches. Intervals are in order and never cross, so matching greedily is optimal."""
-    count, last_a, last_b = 0, None, None
-    for a, b in pairs:
-        if a != last_a and b != last_b:
-            count, last_a, last_b = count + 1, a, b
-    return count
+def count_agreement(pairs: Sequence[tuple[Track, Track]]) -> np.ndarray:
+    """`[pair, metric, count]`, with the counts that `scores_of` takes. They add up over videos."""
+    shared = IntervalRows.of([a.seen for a, _ in pairs]) & IntervalRows.of([b.seen for _, b in pairs])
+    ours, theirs = (IntervalRows.of([pair[side].marked for pair in pairs]) & shared for side in (0, 1))
+    our_rows, their_rows, both = ours.crossings(theirs)
+    both_ms, our_ms, their_ms = both.lengths_ms, ours.lengths_ms[our_rows], theirs.lengths_ms[their_rows]
+
+    def total(rows: IntervalRows, values: np.ndarray | None = None) -> np.ndarray:
+        return np.bincount(rows.owner, values, len(pairs))
+
+    frame_ms, present = total(both, both_ms), total(both, _one_to_one(our_rows, their_rows))
+    # One side's intervals never touch, so no interval can share half of its union with two of them.
+    tight = total(both, both_ms >= MIN_IOU * (our_ms + their_ms - both_ms))
+    events = (
+        (total(both, 2 * both_ms > our_ms), total(both, 2 * both_ms > their_ms)),
+        (present, present),
+        (tight, tight),
+    )
+    frame = frame_ms, total(ours, ours.lengths_ms), frame_ms, total(theirs, theirs.lengths_ms)
+    counts = [frame, *((right, total(ours), found, total(theirs)) for right, found in events)]
+    return np.array(counts, np.int64).transpose(2, 0, 1)
+
+
+def _one_to_one(our_rows: np.ndarray, their_rows: np.ndarray) -> np.ndarray:
+    """Which pairs of rows are matches. Intervals are in order and never cross, so greed is optimal."""
+    taken, last_ours, last_theirs = [], -1, -1
+    for ours, theirs in zip(our_rows.tolist(), their_rows.tolist(), strict=True):
+        taken.append(ours != last_ours and theirs != last_theirs)
+        if taken[-1]:
+            last_ours, last_theirs = ours, theirs
+    return np.array(taken, bool)
 
 
 class Overlap(NamedTuple):
@@ -176,7 +189,7 @@ def pair_videos(predicted: Mapping[str, Track], truth: Mapping[str, Track]) -> d
 
 def score_videos(predicted: Mapping[str, Track], truth: Mapping[str, Track]) -> Scores:
     """The mean over the truth's videos."""
-    return mean_scores(compare(*pair) for pair in pair_videos(predicted, truth).values())
+    return mean_scores(compare_each(pair_videos(predicted, truth).values()))
 
 
 def onset_curve(

@@ -1,7 +1,7 @@
 """Predictions against the truth, for every label: the figures of `linger score`."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -10,7 +10,7 @@ from engine.labels.ballots import Durations, by_label, by_video
 from engine.labels.rule import DEFAULT_RULE, Rule
 from engine.labels.truth import Truth, find_truth
 from engine.marks import Mark, Track, Viewing
-from engine.metrics import Overlap, Score, Scores, compare, match_times, mean_scores, pair_videos
+from engine.metrics import Overlap, Score, Scores, compare_each, match_times, mean_scores, pair_videos
 from engine.ranking import count_matches, mean_average_precision
 
 log = logging.getLogger(__name__)
@@ -83,7 +83,7 @@ def _figures(pairs: Sequence[tuple[Truth, Truth]], tolerance_ms: int, alone: boo
     In a scheme most labels are absent from most videos, and a model would score well by finding nothing.
     """
     marked = [pair for pair in pairs if any(side.marks for side in pair)]
-    scores = [_compare(*pair) for pair in (pairs if alone and marked else marked)]
+    scores = list(_compare(pairs if alone and marked else marked))
     events = Overlap.total(_match_events(*pair, tolerance_ms) for pair in pairs)
     figures: dict[str, Any] = dict.fromkeys(KEYS) | (mean_scores(scores).as_dict() if scores else {})
     if events.f1 is not None:
@@ -96,14 +96,15 @@ def _figures(pairs: Sequence[tuple[Truth, Truth]], tolerance_ms: int, alone: boo
     }
 
 
-def _compare(ours: Truth, theirs: Truth) -> Scores:
+def _compare(pairs: Sequence[tuple[Truth, Truth]]) -> Iterator[Scores]:
     """For `iou`, marks that overlap are separate instances."""
-    tracks = ours.track, theirs.track
-    scores = compare(*tracks)
-    if [len(track.marked) for track in tracks] == [len(ours.marks), len(theirs.marks)]:
-        return scores
-    matches = count_matches(ours.marks, theirs.marks)
-    return scores._replace(iou=Score.from_counts(matches, len(ours.marks), matches, len(theirs.marks)))
+    all_tracks = [(ours.track, theirs.track) for ours, theirs in pairs]
+    for (ours, theirs), tracks, scores in zip(pairs, all_tracks, compare_each(all_tracks), strict=True):
+        if [len(track.marked) for track in tracks] == [len(ours.marks), len(theirs.marks)]:
+            yield scores
+        else:
+            matches = count_matches(ours.marks, theirs.marks)
+            yield scores._replace(iou=Score.from_counts(matches, len(ours.marks), matches, len(theirs.marks)))
 
 
 def _match_events(ours: Truth, theirs: Truth, tolerance_ms: int) -> Overlap:

@@ -1,10 +1,11 @@
 """Time budgets and transitions: what each person marked in each video, counting only time that they saw."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from math import sqrt
+from operator import itemgetter
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -12,10 +13,14 @@ from engine.errors import InputError
 from engine.intervals import Interval, Intervals
 from engine.labels.ballots import Ballot, Durations, cast_ballot, with_all_durations
 from engine.labels.groups import one_at_a_time
-from engine.marks import Group, Mark, Role, VideoInfo, Viewing
+from engine.marks import Group, Mark, Role, Track, VideoInfo, Viewing
 
 MAX_ROWS = 2_000_000
 BUDGET_COLUMNS = ("count", "total_s", "share", "mean_s", "latency_s")
+_TIMES = itemgetter(0, 1)
+
+Ballots = Mapping[tuple[str, str, str], Ballot]
+"""By video, person and label."""
 
 HeaderAndRows = tuple[list[str], list[list[object]]]
 """A header and rows, as `write_table` takes them."""
@@ -41,15 +46,21 @@ class TimeBudget(NamedTuple):
     latency_s: float | None
 
 
-class Transition(NamedTuple):
-    """How often a mark of `before` was next followed by one of `after`, and the share of its steps."""
+class Transitions(NamedTuple):
+    """Among one person's marks of a group's `labels`: how many `times` each was next followed by each."""
 
     video: str
     annotator: str
-    before: str
-    after: str
-    times: int
-    share: float | None
+    labels: Sequence[str]
+    times: Counter[tuple[str, str]]
+
+    def rows(self) -> Iterator[tuple[object, ...]]:
+        """For every two labels: the count, and its share of all steps that leave the first."""
+        for before in self.labels:
+            counts = [self.times[before, after] for after in self.labels]
+            leaving = sum(counts)
+            for after, count in zip(self.labels, counts, strict=True):
+                yield self.video, self.annotator, before, after, count, count / leaving if leaving else None
 
 
 class Spread(NamedTuple):
@@ -72,23 +83,30 @@ class Spread(NamedTuple):
         return (self.deviation or 0) / sqrt(self.videos)
 
 
+def ballots_of(
+    viewings: Iterable[Viewing], durations: Durations | None = None, groups: Sequence[Group] = ()
+) -> Ballots:
+    """What time budgets and transitions are made from. Practice and rejected work is left out."""
+    viewings = [viewing for viewing in viewings if viewing.role not in (Role.PRACTICE, Role.REJECTED)]
+    durations, looks = with_all_durations(viewings, durations), defaultdict(list)
+    for viewing in one_at_a_time(viewings, groups):
+        looks[viewing.video, viewing.annotator, viewing.label].append(viewing)
+    return {key: cast_ballot(looks[key], durations[key[0]]) for key in sorted(looks)}
+
+
 def time_budgets(
-    viewings: Iterable[Viewing],
-    durations: Durations | None = None,
-    bin_ms: int | None = None,
-    point_labels: Iterable[str] = (),
-    by: Sequence[str] = (),
+    ballots: Ballots, bin_ms: int | None = None, point_labels: Iterable[str] = (), by: Sequence[str] = ()
 ) -> list[TimeBudget]:
     """For every video, person and label that was seen, and for each answer given to the questions `by`.
 
     `point_labels` names any points that nobody has marked.
     """
-    ballots = _ballots(viewings, durations)
     points = {label for (_, _, label), ballot in ballots.items() if ballot.points} | set(point_labels)
     points -= {label for (_, _, label), ballot in ballots.items() if ballot.marks}
+    events = {key: _by_answers(ballot.all_events, by) for key, ballot in ballots.items()}
     given: dict[str, set[tuple[str, ...]]] = defaultdict(set)
-    for (_, _, label), ballot in ballots.items():
-        given[label].update(_answers(event, by) for event in ballot.all_events)
+    for (_, _, label), by_answers in events.items():
+        given[label].update(by_answers)
     splits = {label: sorted(combinations) or [("",) * len(by)] for label, combinations in given.items()}
     for column, question in enumerate(by):
         if not any(answers[column] for combinations in splits.values() for answers in combinations):
@@ -104,41 +122,36 @@ def time_budgets(
 
     budgets = []
     for key, ballot in ballots.items():
-        events = defaultdict(list)
-        for event in ballot.all_events:
-            events[_answers(event, by)].append(event.interval)
         for answers in splits[key[2]]:
-            rows = _measure(sorted(events[answers]), ballot.track.seen, bin_ms, is_point=key[2] in points)
+            times_ms = sorted(map(_TIMES, events[key].get(answers, ())))
+            track = Track(Intervals(times_ms), ballot.track.seen) if by else ballot.track
+            rows = _measure(times_ms, track, bin_ms, is_point=key[2] in points)
             budgets += [TimeBudget(*key, answers, *row) for row in rows]
     return budgets
 
 
-def _answers(event: Mark, questions: Sequence[str]) -> tuple[str, ...]:
-    return tuple(event.answers.get(question, "") for question in questions)
-
-
-def _ballots(viewings: Iterable[Viewing], durations: Durations | None) -> dict[tuple[str, str, str], Ballot]:
-    """By video, person and label."""
-    viewings = [viewing for viewing in viewings if viewing.role not in (Role.PRACTICE, Role.REJECTED)]
-    durations, looks = with_all_durations(viewings, durations), defaultdict(list)
-    for viewing in viewings:
-        looks[viewing.video, viewing.annotator, viewing.label].append(viewing)
-    return {key: cast_ballot(looks[key], durations[key[0]]) for key in sorted(looks)}
+def _by_answers(events: list[Mark], questions: Sequence[str]) -> dict[tuple[str, ...], list[Mark]]:
+    if not questions:
+        return {(): events}
+    grouped = defaultdict(list)
+    for event in events:
+        grouped[tuple(event.answers.get(question, "") for question in questions)].append(event)
+    return grouped
 
 
 def _measure(
-    events: Sequence[Interval], all_seen: Intervals, bin_ms: int | None, is_point: bool
+    events_ms: Sequence[tuple[int, int]], track: Track, bin_ms: int | None, is_point: bool
 ) -> Iterator[tuple[Any, ...]]:
     """For each window, the last fields of a `TimeBudget`."""
-    marked = Intervals(events)
-    for window in _windows(all_seen, bin_ms):
-        seen = all_seen & Intervals([window])
-        inside = events[bisect_left(events, (window.start_ms,)) : bisect_left(events, (window.end_ms,))]
-        latency_s = (seen & Intervals([(0, inside[0].start_ms)])).total_ms / 1000 if inside else None
+    for window in _windows(track.seen, bin_ms):
+        seen = track.seen & Intervals([window]) if bin_ms else track.seen
+        inside = events_ms[bisect_left(events_ms, window[:1]) : bisect_left(events_ms, window[1:])]
+        latency_s = (seen & Intervals([(0, inside[0][0])])).total_ms / 1000 if inside else None
         if is_point:
             yield window, len(inside), None, None, None, latency_s
             continue
-        total_ms, lengths_ms = (marked & seen).total_ms, [mark.length_ms for mark in inside if mark.length_ms]
+        total_ms = (track.marked & seen).total_ms
+        lengths_ms = [end_ms - start_ms for start_ms, end_ms in inside if end_ms > start_ms]
         mean_s = sum(lengths_ms) / len(lengths_ms) / 1000 if lengths_ms else None
         yield window, len(inside), total_ms / 1000, total_ms / seen.total_ms, mean_s, latency_s
 
@@ -155,37 +168,25 @@ def _windows(seen: Intervals, bin_ms: int | None) -> list[Interval]:
     return [Interval(n * size_ms, min((n + 1) * size_ms, end_ms)) for n in sorted(numbers)]
 
 
-def transitions(
-    viewings: Iterable[Viewing], durations: Durations | None, groups: Sequence[Group]
-) -> list[Transition]:
-    """For every two labels of each group. Unmarked time may lie between two marks, but no unseen time."""
-    ballots = _ballots(one_at_a_time(viewings, groups), durations)
+def transitions(ballots: Ballots, groups: Sequence[Group]) -> list[Transitions]:
+    """For each video, person and group. Unmarked time may lie between two marks, but no unseen time."""
     found = []
     for video, annotator in dict.fromkeys(key[:2] for key in ballots):
         for group in groups:
-            by_person = {
+            cast = {
                 label: ballots[video, annotator, label]
                 for label in group
                 if (video, annotator, label) in ballots
             }
-            seen = Intervals(stretch for ballot in by_person.values() for stretch in ballot.track.seen)
+            seen = Intervals(stretch for ballot in cast.values() for stretch in ballot.track.seen)
             marks = sorted(
-                (mark.start_ms, label) for label, ballot in by_person.items() for mark in ballot.events
+                [(mark.start_ms, label) for label, ballot in cast.items() for mark in ballot.events]
             )
-            ends_ms = [stretch.end_ms for stretch in seen]
-            steps = [
-                (a, b)
-                for (a_ms, a), (b_ms, b) in pairwise(marks)
-                if b_ms <= ends_ms[bisect_right(ends_ms, a_ms)]
-            ]
-            counts, leaving = Counter(steps), Counter(before for before, _ in steps)
-            found += [
-                Transition(
-                    video, annotator, a, b, counts[a, b], counts[a, b] / leaving[a] if leaving[a] else None
-                )
-                for a in by_person
-                for b in by_person
-            ]
+            times = Counter[tuple[str, str]]()
+            for stretch in seen:
+                inside = marks[bisect_left(marks, stretch[:1]) : bisect_left(marks, stretch[1:])]
+                times.update(pairwise(label for _, label in inside))
+            found.append(Transitions(video, annotator, list(cast), times))
     return found
 
 
@@ -204,8 +205,9 @@ def budget_table(
     return _with_video_columns(["video", "annotator", "label", *questions, *fixed], rows, videos)
 
 
-def transition_table(found: Iterable[Transition], videos: Mapping[str, VideoInfo]) -> HeaderAndRows:
-    return _with_video_columns(["video", "annotator", "from", "to", "count", "share"], found, videos)
+def transition_table(found: Iterable[Transitions], videos: Mapping[str, VideoInfo]) -> HeaderAndRows:
+    rows = (row for of_person in found for row in of_person.rows())
+    return _with_video_columns(["video", "annotator", "from", "to", "count", "share"], rows, videos)
 
 
 def _with_video_columns(

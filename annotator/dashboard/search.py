@@ -3,6 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from annotator.dashboard.models import Descriptions
@@ -33,7 +34,9 @@ def fold(text: str) -> str:
     Python does this, as databases each do it differently.
     """
     letters = unicodedata.normalize("NFKD", text.casefold())
-    return " ".join("".join(c for c in letters if c != "\0" and not unicodedata.combining(c)).split())
+    if not letters.isascii():
+        letters = "".join(filterfalse(unicodedata.combining, letters))
+    return " ".join(letters.replace("\0", "").split())
 
 
 def index_video(attempt: Attempt, video_id: int) -> None:

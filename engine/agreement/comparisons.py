@@ -1,6 +1,5 @@
 """Each person against a consensus, a recorder or a reference: the two tables of Su and Grauman (2016)."""
 
-from array import array
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -13,9 +12,10 @@ import numpy as np
 from engine.agreement.guessing import Guesser
 from engine.labels.merging import Consensus, Lean, bias
 from engine.marks import Track
-from engine.metrics import Overlap, Scores, count_agreement, mean_scores, overlap
+from engine.metrics import Overlap, Scores, count_agreement, overlap, scores_of
 
 GUESSES = 10
+PAIRS_AT_ONCE = 500
 KINDS = (
     *("others", "consensus", "recorder", "reference"),
     *("consensus_reference", "random_consensus", "random_recorder"),
@@ -23,45 +23,50 @@ KINDS = (
 
 
 class Comparisons:
-    """One person's comparisons of one kind. A large study has half a million, so their counts are packed."""
+    """Comparisons of one kind. A large study has half a million, so they are counted many at a time."""
 
     def __init__(self) -> None:
-        self._videos: list[str] = []
-        self._counts = array("q")
+        self._people: dict[str, int] = {}
+        self._videos: dict[str, int] = {}
+        self._waiting: list[tuple[Track, Track]] = []
+        self._whose: list[tuple[int, int]] = []  # the person and the video of each that waits
+        self._counted: list[tuple[np.ndarray, np.ndarray]] = []
 
-    def add(self, video: str, counts: np.ndarray) -> None:
-        self._videos.append(video)
-        self._counts.extend(counts.ravel().tolist())
+    def add(self, who: str, video: str, ours: Track, theirs: Track) -> None:
+        person = self._people.setdefault(who, len(self._people))
+        self._whose.append((person, self._videos.setdefault(video, len(self._videos))))
+        self._waiting.append((ours, theirs))
+        if len(self._waiting) == PAIRS_AT_ONCE:
+            self._count()
 
-    def counts(self, videos: Collection[str] | None = None) -> np.ndarray:
-        """A table of `count_agreement` for each comparison, in all videos or in some."""
-        tables = np.array(self._counts).reshape(len(self._videos), len(Scores._fields), -1)
-        return tables if videos is None else tables[[video in videos for video in self._videos]]
+    def mean(self, videos: Collection[str] | None) -> Scores | None:
+        """The mean over each person's videos, and then over people."""
+        is_chosen = np.array([videos is None or video in videos for video in self._videos], bool)
+        sums, taken = np.zeros((len(self._people), len(Scores._fields), 3)), np.zeros(len(self._people))
+        for whose, counts in self._count():
+            chosen = is_chosen[whose[:, 1]]
+            np.add.at(sums, whose[chosen, 0], scores_of(counts[chosen]))
+            np.add.at(taken, whose[chosen, 0], 1)
+        if not taken.any():
+            return None
+        return Scores.of((sums[taken > 0] / taken[taken > 0, None, None]).mean(axis=0))
 
+    def pooled(self) -> dict[str, Scores]:
+        """Each person's scores, with their videos taken as one."""
+        totals = np.zeros((len(self._people), len(Scores._fields), 4), np.int64)
+        for whose, counts in self._count():
+            np.add.at(totals, whose[:, 0], counts)
+        tables = zip(self._people, totals, scores_of(totals), strict=True)
+        return {who: Scores.of(table) for who, total, table in tables if total.any()}
 
-class ByKind:
-    """Comparisons, by their kind and the person who was compared."""
-
-    def __init__(self) -> None:
-        self._kinds: dict[str, dict[str, Comparisons]] = defaultdict(lambda: defaultdict(Comparisons))
-
-    def compare(self, kind: str, who: str, video: str, ours: Track, sides: Sequence[Track | None]) -> None:
-        """Add one comparison. It is skipped if neither side marked anything in the time that both saw."""
-        for theirs in sides:
-            if theirs and (counts := count_agreement(ours, theirs)).any():
-                self._kinds[kind][who].add(video, counts)
-
-    def means(self, videos: Collection[str] | None) -> dict[str, Scores]:
-        found = {}
-        for kind, people in self._kinds.items():
-            counts = (person.counts(videos) for person in people.values())
-            if each := [mean_scores(map(Scores.from_counts, rows)) for rows in counts if len(rows)]:
-                found[kind] = mean_scores(each)
-        return found
-
-    def pooled(self, kind: str, who: str) -> Scores | None:
-        counts = self._kinds[kind].get(who)
-        return Scores.from_counts(counts.counts().sum(axis=0)) if counts else None
+    def _count(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """All comparisons so far, but for those where neither side marked anything that both saw."""
+        if self._waiting:
+            counts = count_agreement(self._waiting)
+            telling = counts.any(axis=(1, 2))
+            self._counted.append((np.array(self._whose, np.int32)[telling], counts[telling]))
+            self._waiting, self._whose = [], []
+        return self._counted
 
 
 @dataclass
@@ -78,26 +83,24 @@ class ComparisonTally:
     def __init__(self) -> None:
         self._tracks: dict[str, Track] = {}
         self._recorders: dict[str, Sequence[Track]] = {}
-        self._comparisons = ByKind()
+        self._comparisons: dict[str, Comparisons] = defaultdict(Comparisons)
         self._people: dict[str, PersonTotals] = defaultdict(PersonTotals)
 
     def add(
         self, video: str, result: Consensus, recorders: Sequence[Track] = (), reference: Track | None = None
     ) -> None:
         self._tracks[video], self._recorders[video] = result.track, recorders
-        self._comparisons.compare("consensus_reference", "", video, result.track, [reference])
+        references = [reference] if reference else []
+        for track in references:
+            self._comparisons["consensus_reference"].add("", video, result.track, track)
         for ballot, lean in zip(result.votes.ballots, result.leans, strict=True):
             name, track = ballot.annotator, ballot.track
             others = result.of_others[name]
             # Where nobody else looked, the consensus is the person's own marks.
-            sides: list[Sequence[Track | None]] = [
-                [others],
-                [result.track.within(others.seen)],
-                recorders,
-                [reference],
-            ]
-            for kind, theirs in zip(KINDS, sides, strict=False):
-                self._comparisons.compare(kind, name, video, track, theirs)
+            sides = [others], [result.track.within(others.seen)], recorders, references
+            for kind, side in zip(KINDS, sides, strict=False):
+                for theirs in side:
+                    self._comparisons[kind].add(name, video, track, theirs)
             person = self._people[name]
             person.videos += 1
             person.seen_ms += track.seen.total_ms
@@ -105,16 +108,12 @@ class ComparisonTally:
             if result.candidates:
                 person.points.append(overlap(track, others, result.rule.tolerance_ms))
 
-    def scores(self, videos: Collection[str] | None = None) -> dict[str, Scores]:
-        """By kind: the mean over each person's videos, and then over people."""
-        return self._comparisons.means(videos)
-
     def figures(self, videos: Collection[str] | None = None) -> dict[str, Any]:
         """The figures of all videos, or only of the given ones."""
-        scores = self.scores(videos) | self._guesses.means(videos)
+        scores = {kind: of_kind.mean(videos) for kind, of_kind in (self._comparisons | self._guesses).items()}
         return {
             **_f1s(scores.get("others")),
-            **{kind: _f1s(scores[kind]) for kind in KINDS[1:] if kind in scores},
+            **{kind: _f1s(scores[kind]) for kind in KINDS[1:] if scores.get(kind)},
             "statistics": _statistics([t for v, t in self._tracks.items() if videos is None or v in videos]),
         }
 
@@ -123,28 +122,29 @@ class ComparisonTally:
 
         Their videos are pooled, so that a nearly empty one cannot swing the result.
         """
-        pooled = self._comparisons.pooled
+        others, reference = (self._comparisons[kind].pooled() for kind in ("others", "reference"))
         return {
             name: {
                 "videos": person.videos,
                 "seen_s": person.seen_ms / 1000,
                 "compared_s": person.lean.shared_ms / 1000,
                 "bias": bias([person.lean]),
-                **_f1s(pooled("others", name)),
+                **_f1s(others.get(name)),
                 **({"event_f1": Overlap.total(person.points).f1} if person.points else {}),
-                **({"reference": _f1s(scores)} if (scores := pooled("reference", name)) else {}),
+                **({"reference": _f1s(reference[name])} if name in reference else {}),
             }
             for name, person in sorted(self._people.items())
         }
 
     @cached_property
-    def _guesses(self) -> ByKind:
+    def _guesses(self) -> dict[str, Comparisons]:
         tracks = dict(sorted(self._tracks.items()))
-        guesser, found = Guesser(tracks.values()), ByKind()
+        guesser, found = Guesser(tracks.values()), defaultdict[str, Comparisons](Comparisons)
         for video, track in tracks.items():
             for guess in (guesser.guess(track.seen) for _ in range(GUESSES)):
-                found.compare("random_consensus", "", video, guess, [track])
-                found.compare("random_recorder", "", video, guess, self._recorders[video])
+                found["random_consensus"].add("", video, guess, track)
+                for recorder in self._recorders[video]:
+                    found["random_recorder"].add("", video, guess, recorder)
         return found
 
 

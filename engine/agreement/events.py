@@ -4,7 +4,8 @@ import numpy as np
 
 from engine.agreement.estimates import ratio, sum_by
 from engine.agreement.kappa import PairRows
-from engine.labels.votes import Votes, expand_ranges
+from engine.evidence import expand_ranges
+from engine.labels.votes import Votes
 
 
 def event_f1(sums: np.ndarray) -> np.ndarray:

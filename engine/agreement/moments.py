@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
+from operator import itemgetter
 from typing import NamedTuple
 
 from engine.agreement.tables import label_title
 from engine.agreement.wording import count, duration_text
+from engine.interval_rows import IntervalRows
 from engine.intervals import Interval, Intervals
 from engine.labels.ballots import Ballot
 from engine.labels.votes import Votes
@@ -78,10 +80,10 @@ def _differences(
     for seen in rest:
         shared &= seen
     ours, theirs = _states(first, shared), _states(second, shared)
-    for our_label, our_time in ours.items():
-        for their_label, their_time in theirs.items():
-            if our_label != their_label:
-                yield from ((stretch, (our_label, their_label)) for stretch in our_time & their_time)
+    our_rows, their_rows, both = _in_order(ours).crossings(_in_order(theirs))
+    for our_row, their_row, stretch in zip(our_rows, their_rows, both.times_ms.tolist(), strict=True):
+        if (given := (ours[our_row][1], theirs[their_row][1]))[0] != given[1]:
+            yield Interval(*stretch), given
     for label in first:
         points_ms = [person[label].track.within(shared).points_ms for person in (first, second)]
         pairs = match_times(points_ms[0], points_ms[1], tolerance_ms)
@@ -90,8 +92,14 @@ def _differences(
             yield from ((Interval(ms, ms), given) for n, ms in enumerate(points_ms[side]) if n not in matched)
 
 
-def _states(ballots: Mapping[str, Ballot], shared: Intervals) -> dict[str | None, Intervals]:
-    states: dict[str | None, Intervals] = {
-        label: ballot.track.marked & shared for label, ballot in ballots.items()
-    }
-    return states | {None: shared - Intervals(item for time in states.values() for item in time)}
+def _states(ballots: Mapping[str, Ballot], shared: Intervals) -> list[tuple[Interval, str | None]]:
+    """The shared time from start to end, in stretches that have one label or None."""
+    marked = [
+        (stretch, label) for label, ballot in ballots.items() for stretch in ballot.track.marked & shared
+    ]
+    unmarked = shared - Intervals(stretch for stretch, _ in marked)
+    return sorted([*marked, *((stretch, None) for stretch in unmarked)], key=itemgetter(0))
+
+
+def _in_order(states: Sequence[tuple[Interval, str | None]]) -> IntervalRows:
+    return IntervalRows.of([[stretch for stretch, _ in states]])

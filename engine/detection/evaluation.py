@@ -21,7 +21,7 @@ from engine.detection.splits import MAX_FOLDS, Fold, fold_between, folds_for
 from engine.errors import InputError
 from engine.labels.merging import merge
 from engine.marks import Mark, Point, Track
-from engine.metrics import ONSET_TOLERANCES_MS, compare, onset_curve
+from engine.metrics import ONSET_TOLERANCES_MS, Scores, compare, compare_each, onset_curve
 from engine.progress import Progress, part_of, silent
 
 log = logging.getLogger(__name__)
@@ -59,7 +59,9 @@ class Evaluation:
         overall = pooled_scores(list(tested.values()), labels)
         keys = [key for key in overall if key not in ("labels", "groups")]
         folds = [pooled_scores([tested[video] for video in sorted(fold.test)], labels) for fold in self.folds]
-        by_video = (compare(*each.pair(label)).as_dict() for each, label in _states(tested.values(), labels))
+        by_video = map(
+            Scores.as_dict, compare_each(each.pair(label) for each, label in _states(tested.values(), labels))
+        )
         return overall | {
             "spread": {key: _deviation([fold[key] for fold in folds]) for key in keys}
             if len(folds) > 1

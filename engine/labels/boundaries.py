@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from engine.labels.votes import Votes, expand_ranges
+from engine.evidence import expand_ranges
+from engine.labels.votes import Votes
 
 
 def widen(cores_ms: np.ndarray, votes: Votes, voting: np.ndarray) -> np.ndarray:

@@ -4,25 +4,18 @@ In a crowd the weighted rule is local. So the votes around each person's stretch
 each without its person, and decided together.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable
 
 import numpy as np
 
-from engine.intervals import Interval, Intervals
+from engine.interval_rows import IntervalRows
+from engine.intervals import Intervals
 from engine.labels.reliability import Reliability
 from engine.labels.votes import Votes
 from engine.labels.weighted import largest_panel
 from engine.marks import Track
 
-EDGES_AT_ONCE = 50_000
-
-
-class _Part(NamedTuple):
-    annotator: str
-    stretch: Interval
-    nearby: Votes
+SEGMENTS_AT_ONCE = 50_000
 
 
 def is_crowd(votes: Votes, reliability: Reliability) -> bool:
@@ -33,27 +26,19 @@ def is_crowd(votes: Votes, reliability: Reliability) -> bool:
 
 def leave_each_out(votes: Votes, decide: Callable[[Votes, np.ndarray], Intervals]) -> dict[str, Track]:
     """For each person, what `decide` makes of everyone else's votes in the time that they saw."""
-    marked, step_ms = defaultdict(list), votes.duration_ms + 1
-    for parts in _lots(votes):
-        voting = np.concatenate([part.nearby.all_but(part.annotator) for part in parts])
-        for interval in decide(Votes.end_to_end([part.nearby for part in parts], step_ms), voting):
-            number, start_ms = divmod(interval.start_ms, step_ms)
-            name, (low_ms, high_ms), _ = parts[number]
-            marked[name].append((max(start_ms, low_ms), min(start_ms + interval.length_ms, high_ms)))
+    seen = IntervalRows.of([ballot.track.seen for ballot in votes.ballots])
+    segments = votes.surroundings(seen.times_ms)
+    lots = np.diff(segments).cumsum() // SEGMENTS_AT_ONCE
+    marked: list[list[tuple[int, int]]] = [[] for _ in votes.ballots]
+    for rows in np.split(np.arange(len(lots)), np.flatnonzero(np.diff(lots)) + 1):
+        people, stretches_ms = seen.owner[rows].tolist(), seen.times_ms[rows].tolist()
+        for interval in decide(*votes.excerpts(segments[rows], seen.owner[rows])):
+            number, start_ms = divmod(interval.start_ms, votes.excerpt_step_ms)
+            low_ms, high_ms = stretches_ms[number]
+            marked[people[number]].append(
+                (max(start_ms, low_ms), min(start_ms + interval.length_ms, high_ms))
+            )
     return {
-        ballot.annotator: Track(Intervals(marked[ballot.annotator]), ballot.track.seen)
-        for ballot in votes.ballots
+        ballot.annotator: Track(Intervals(pairs), ballot.track.seen)
+        for ballot, pairs in zip(votes.ballots, marked, strict=True)
     }
-
-
-def _lots(votes: Votes) -> Iterator[list[_Part]]:
-    parts, edges = list[_Part](), 0
-    for ballot in votes.ballots:
-        for stretch in ballot.track.seen:
-            parts.append(_Part(ballot.annotator, stretch, votes.around(stretch)))
-            edges += len(parts[-1].nearby.edges_ms)
-            if edges >= EDGES_AT_ONCE:
-                yield parts
-                parts, edges = [], 0
-    if parts:
-        yield parts

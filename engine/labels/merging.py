@@ -15,7 +15,7 @@ import numpy as np
 
 from engine.intervals import Interval, Intervals
 from engine.labels.ballots import Durations, by_label, with_all_durations
-from engine.labels.changes import split_at_changes
+from engine.labels.changes import Change, find_changes, split_at
 from engine.labels.crowds import is_crowd, leave_each_out
 from engine.labels.groups import one_at_a_time
 from engine.labels.joint import decide_jointly
@@ -74,9 +74,7 @@ class Consensus:
     @property
     def finely_cut(self) -> list[ConsensusMark]:
         """As `agreed`, but with a boundary wherever even one person's answers change."""
-        pieces = split_at_changes(
-            self.track.marked, self.votes.ballots, self.rule.tolerance_ms, least_share=0
-        )
+        pieces = split_at(self._changes, self.track.marked, least_share=0)
         if pieces == self._pieces:
             return self.agreed
         new, gone = sorted({*pieces} - {*self._pieces}), {*self._pieces} - {*pieces}
@@ -90,10 +88,11 @@ class Consensus:
         """
         marked: list[Interval] = []
         shared: list[Interval] = []
+        left_out = np.array([self.votes.numbers.get(annotator, -1)])
         at_once = seen and len(self.votes.edges_ms) < FEW_EDGES
         for stretch in [Interval(seen[0].start_ms, seen[-1].end_ms)] if at_once else seen:
-            nearby, window = self.votes.around(stretch), seen & Intervals([stretch])
-            voting = nearby.all_but(annotator)
+            nearby, voting = self.votes.excerpts(self.votes.surroundings(np.array([stretch])), left_out)
+            window = seen & Intervals([stretch])
             marked += self._marked(nearby, voting) & window
             shared += nearby.where(nearby.seen.per_segment(voting) > 0) & window
         others = self.candidates and candidates(
@@ -135,8 +134,12 @@ class Consensus:
         return list(map(Lean._make, np.transpose(sums).tolist()))
 
     @cached_property
+    def _changes(self) -> list[Change]:
+        return find_changes(self.track.marked, self.votes, self.rule.tolerance_ms)
+
+    @cached_property
     def _pieces(self) -> list[Interval]:
-        return split_at_changes(self.track.marked, self.votes.ballots, self.rule.tolerance_ms)
+        return split_at(self._changes, self.track.marked)
 
     def _marked(self, votes: Votes, voting: np.ndarray) -> Intervals:
         if voting.sum() == 1:

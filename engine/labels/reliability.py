@@ -55,7 +55,7 @@ class Reliability:
 
     def weights(self, votes: Votes) -> np.ndarray:
         """For each ballot, what marking an instant adds to its log odds, and what merely seeing it adds."""
-        rates = chain.from_iterable(self.of(ballot.annotator) for ballot in votes.ballots)
+        rates = chain.from_iterable([self.of(ballot.annotator) for ballot in votes.ballots])
         return _weights(*np.fromiter(rates, float).reshape(-1, 2).T)
 
     def log_odds(self, votes: Votes, weights: np.ndarray) -> np.ndarray:

@@ -6,11 +6,12 @@ Time is cut at every boundary, so the cost depends on the marks and not the dura
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, chain, pairwise
+from itertools import chain
 
 import numpy as np
 
-from engine.evidence import runs
+from engine.evidence import expand_ranges, runs
+from engine.interval_rows import IntervalRows
 from engine.intervals import Interval, Intervals
 from engine.labels.ballots import Ballot, Durations, by_video, cast_ballots, with_all_durations
 from engine.marks import Viewing
@@ -26,20 +27,18 @@ class SegmentRanges:
     segment_count: int
 
     @classmethod
-    def end_to_end(
-        cls, parts: Sequence["SegmentRanges"], numbers: Sequence[np.ndarray], gap: int = 0
-    ) -> "SegmentRanges":
+    def end_to_end(cls, parts: Sequence["SegmentRanges"], numbers: Sequence[np.ndarray]) -> "SegmentRanges":
         """Join several onto one timeline, to process them in one go.
 
         `numbers` renumbers the people of each.
         """
-        offsets = np.cumsum([0, *(spans.segment_count + gap for spans in parts)])
+        offsets = np.cumsum([0, *(spans.segment_count for spans in parts)])
         rows = [
             (number[spans.person], spans.first + offset, spans.stop + offset)
             for spans, number, offset in zip(parts, numbers, offsets, strict=False)
         ]
         person, first, stop = np.concatenate(rows, axis=1)
-        return cls(person, first, stop, int(offsets[-1]) - gap)
+        return cls(person, first, stop, int(offsets[-1]))
 
     def per_segment(self, weights: np.ndarray) -> np.ndarray:
         """For each segment, the sum of the weights of the people who cover it."""
@@ -75,28 +74,15 @@ class Votes:
 
     @classmethod
     def of(cls, ballots: Sequence[Ballot], duration_ms: int) -> "Votes":
-        marked_by, marked_ms = _flatten([ballot.track.marked for ballot in ballots])
-        seen_by, seen_ms = _flatten([ballot.track.seen for ballot in ballots])
-        edges_ms = edges_of(marked_ms, seen_ms, np.array([0, duration_ms]))
+        marked = IntervalRows.of([ballot.track.marked for ballot in ballots])
+        seen = IntervalRows.of([ballot.track.seen for ballot in ballots])
+        edges_ms = edges_of(marked.times_ms, seen.times_ms, np.array([0, duration_ms]))
 
-        def spans(person: np.ndarray, times_ms: np.ndarray) -> SegmentRanges:
-            first, stop = edges_ms.searchsorted(times_ms.T)
-            return SegmentRanges(person, first, stop, len(edges_ms) - 1)
+        def spans(rows: IntervalRows) -> SegmentRanges:
+            first, stop = edges_ms.searchsorted(rows.times_ms.T)
+            return SegmentRanges(rows.owner, first, stop, len(edges_ms) - 1)
 
-        return cls(ballots, duration_ms, edges_ms, spans(marked_by, marked_ms), spans(seen_by, seen_ms))
-
-    @classmethod
-    def end_to_end(cls, parts: Sequence["Votes"], step_ms: int) -> "Votes":
-        """On one timeline, the n-th moved later by n steps. Someone who is in two parts is two voters."""
-        firsts = accumulate((len(part.ballots) for part in parts), initial=0)
-        numbers = [np.arange(*pair) for pair in pairwise(firsts)]
-        return cls(
-            [ballot for part in parts for ballot in part.ballots],
-            len(parts) * step_ms,
-            np.concatenate([part.edges_ms + number * step_ms for number, part in enumerate(parts)]),
-            SegmentRanges.end_to_end([part.marked for part in parts], numbers, gap=1),
-            SegmentRanges.end_to_end([part.seen for part in parts], numbers, gap=1),
-        )
+        return cls(ballots, duration_ms, edges_ms, spans(marked), spans(seen))
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -127,29 +113,50 @@ class Votes:
     def _count_of_everyone(self) -> tuple[np.ndarray, np.ndarray]:
         return self.marked.per_segment(self.everyone), self.seen.per_segment(self.everyone)
 
-    def segments(self, start_ms: int, end_ms: int) -> slice:
+    def segments(self, start_ms: int | np.ndarray, end_ms: int | np.ndarray) -> slice:
         """The segments that overlap a stretch."""
         return slice(self.edges_ms.searchsorted(start_ms, "right") - 1, self.edges_ms.searchsorted(end_ms))
 
-    def around(self, stretch: Interval) -> "Votes":
-        """The votes on a stretch, extended on both sides to time that nobody marked.
+    def surroundings(self, stretches_ms: np.ndarray) -> np.ndarray:
+        """The segments of each (start, end) row, as (first, stop), extended to time that nobody marked.
 
         No rule looks further than that.
         """
-        inside, quiet = self.segments(*stretch), self._quiet_segments
-        low = quiet[quiet.searchsorted(inside.start, "right") - 1]
-        high = quiet[quiet.searchsorted(inside.stop - 1)] + 1
-        marked, seen = self.marked.between(low, high), self.seen.between(low, high)
-        present = np.flatnonzero(np.bincount(seen.person))
-        return Votes(
-            [self.ballots[number] for number in present.tolist()],
-            self.duration_ms,
-            self.edges_ms[low : high + 1],
+        inside, quiet = self.segments(*stretches_ms.T), self._quiet_segments
+        firsts = quiet[quiet.searchsorted(inside.start, "right") - 1]
+        return np.column_stack((firsts, quiet[quiet.searchsorted(inside.stop - 1)] + 1))
+
+    def excerpts(self, segments: np.ndarray, left_out: np.ndarray) -> tuple["Votes", np.ndarray]:
+        """The votes in each (first, stop) row of `segments`, on one timeline, and who of its people vote.
+
+        The n-th excerpt is moved later by n times `excerpt_step_ms`, and the person `left_out[n]` has no
+        vote in it. Someone who is in two excerpts is two people.
+        """
+        (lows, highs), people = segments.T, len(self.ballots)
+        excerpt, edge = expand_ranges(lows, highs + 1)
+        shifts = (highs + 1 - lows).cumsum() - highs - 1
+
+        def copied(spans: SegmentRanges) -> np.ndarray:
+            into, row = np.nonzero((spans.first < highs[:, None]) & (spans.stop > lows[:, None]))
+            ends = np.clip((spans.first[row], spans.stop[row]), lows[into], highs[into]) + shifts[into]
+            return np.vstack((into * people + spans.person[row], ends))
+
+        marked, seen = copied(self.marked), copied(self.seen)
+        present = np.unique(seen[0])
+        votes = Votes(
+            [self.ballots[number] for number in (present % people).tolist()],
+            len(segments) * self.excerpt_step_ms - 1,
+            self.edges_ms[edge] + excerpt * self.excerpt_step_ms,
             *(
-                SegmentRanges(present.searchsorted(spans.person), spans.first, spans.stop, high - low)
-                for spans in (marked, seen)
+                SegmentRanges(np.searchsorted(present, rows[0, :]), rows[1], rows[2], len(edge) - 1)
+                for rows in (marked, seen)
             ),
         )
+        return votes, (present % people != left_out[present // people]).astype(float)
+
+    @property
+    def excerpt_step_ms(self) -> int:
+        return self.duration_ms + 1
 
     @cached_property
     def _quiet_segments(self) -> np.ndarray:
@@ -179,22 +186,8 @@ def collect_votes(viewings: Iterable[Viewing], durations: Durations | None = Non
     }
 
 
-def expand_ranges(firsts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Every number in every range, as two arrays: the range's index, and the number."""
-    counts = stops - firsts
-    index = np.arange(len(counts)).repeat(counts)
-    return index, np.arange(len(index)) - (counts.cumsum() - stops)[index]
-
-
 def edges_of(*times_ms: np.ndarray) -> np.ndarray:
     """Every time that occurs, once and in order."""
     edges_ms = np.concatenate(times_ms, axis=None).astype(np.int64)
     edges_ms.sort()
     return edges_ms[np.concatenate(([True], edges_ms[1:] > edges_ms[:-1]))]
-
-
-def _flatten(by_person: Sequence[Intervals]) -> tuple[np.ndarray, np.ndarray]:
-    """Whose each interval is, and their (start, end) rows."""
-    person = np.arange(len(by_person)).repeat([len(intervals) for intervals in by_person])
-    times_ms = np.fromiter(chain.from_iterable(chain.from_iterable(by_person)), np.int64, 2 * len(person))
-    return person, times_ms.reshape(-1, 2)

@@ -112,7 +112,6 @@ def summary(
     **reading: Any,
 ) -> HeaderAndRows:
     from engine import summaries
-    from engine.labels.groups import one_at_a_time
 
     if bin_ms == 0:
         raise FileError(Notice("A bin cannot be empty.", "Give {bin} a number of seconds above 0."))
@@ -120,13 +119,12 @@ def summary(
         raise FileError(Notice("", "{transitions} needs {exclusive}, and takes neither {bin} nor {by}."))
     loaded = load(labels, videos=videos, **reading)
     groups = rule_for(loaded, exclusive).groups
+    ballots = summaries.ballots_of(loaded.viewings, loaded.durations_ms, groups)
     if transitions:
-        found = summaries.transitions(loaded.viewings, loaded.durations_ms, groups)
-        return summaries.transition_table(found, loaded.videos)
+        return summaries.transition_table(summaries.transitions(ballots, groups), loaded.videos)
     loaded.warn_of_guesses()
     points = (label.name for label in loaded.definitions if label.kind == "point")
-    viewings = one_at_a_time(loaded.viewings, groups)
-    budgets = summaries.time_budgets(viewings, loaded.durations_ms, bin_ms, points, by)
+    budgets = summaries.time_budgets(ballots, bin_ms, points, by)
     return summaries.budget_table(budgets, loaded.videos, bool(bin_ms), by)
 
 

@@ -10,7 +10,7 @@ from engine.marks import Group
 from engine.report.charts import shaded_matrix
 from engine.report.markup import Html
 from engine.report.plots import Scale, dot_plot, line_plot, number
-from engine.summaries import Spread, TimeBudget, Transition
+from engine.summaries import Spread, TimeBudget, Transitions
 
 
 class Measure(NamedTuple):
@@ -109,14 +109,14 @@ def videos_table(budgets: Iterable[TimeBudget], conditions: Conditions) -> TextT
     return TextTable("Each video", header, rows, labels=3)
 
 
-def transition_matrices(found: Iterable[Transition], group: Group, conditions: Conditions) -> dict[str, Html]:
+def transition_matrices(
+    found: Iterable[Transitions], group: Group, conditions: Conditions
+) -> dict[str, Html]:
     """For each condition in which there were any, summed over its videos."""
     counts = {value: Counter[tuple[str, str]]() for value in conditions.values}
-    for transition in found:
-        if transition.before in group:
-            counts[conditions.of_video[transition.video]][transition.before, transition.after] += (
-                transition.times
-            )
+    for of_person in found:
+        if not set(of_person.labels).isdisjoint(group):
+            counts[conditions.of_video[of_person.video]].update(of_person.times)
     return {
         value: shaded_matrix(group, [[by_pair[before, after] for after in group] for before in group])
         for value, by_pair in counts.items()

@@ -45,7 +45,7 @@ class Marks(StudyAPIView):
         videos = self.study.videos.filter(pk__in={row["video_id"] for row in page})
         viewings = viewings_by_assignment(videos, rows.filter(pk__in=[row["id"] for row in page]))
         found = [row | {"viewings": as_looks(viewings.get(row["id"], ()))} for row in page]
-        return self.get_paginated_response(self.get_serializer(found, many=True).data)
+        return self.get_paginated_response(found)  # the serializer would take four times as long as the rest
 
     @extend_schema(request=serializers.NewMarksSerializer, responses={201: serializers.ImportSerializer})
     def post(self, request: Request, study_id: int) -> Response:

@@ -22,7 +22,7 @@ def as_looks(viewings: Iterable[Viewing]) -> list[dict[str, Any]]:
             "video": video,
             "annotator": annotator,
             "role": role,
-            "seen": seen,
+            "seen": seen and seen._asdict(),
             "labels": [viewing.label for viewing in marks],
             "marks": in_order(
                 StoredMark(label=viewing.label, start_ms=start_ms, end_ms=end_ms, answers=dict(answers))

@@ -16,7 +16,7 @@ from annotator.studies.videos.columns import video_infos
 from engine import summaries
 from engine.errors import InputError
 from engine.formats.safe_csv import table_bytes
-from engine.marks import VideoInfo, Viewing
+from engine.marks import VideoInfo
 
 FEW_ROWS, MOST_ROWS = 20_000, 200_000
 
@@ -24,8 +24,8 @@ FEW_ROWS, MOST_ROWS = 20_000, 200_000
 def summary_table(selection: Selection) -> summaries.HeaderAndRows:
     budgets: list[summaries.TimeBudget] = []
     _require_room(selection.binned_rows)
-    for viewings in _in_batches(selection):
-        budgets += selection.budgets(viewings, selection.bin_ms)
+    for ballots in _in_batches(selection):
+        budgets += selection.budgets(ballots, selection.bin_ms)
         _require_room(len(budgets))
     return summaries.budget_table(budgets, _infos(selection), bool(selection.bin_ms))
 
@@ -33,10 +33,10 @@ def summary_table(selection: Selection) -> summaries.HeaderAndRows:
 def transitions_table(selection: Selection) -> summaries.HeaderAndRows:
     if selection.bin_ms:
         raise InputError("Transitions are counted over whole videos. Leave out the time bin.")
-    found: list[summaries.Transition] = []
-    for viewings in _in_batches(selection) if selection.groups else ():
-        found += selection.transitions(viewings)
-        _require_room(len(found))
+    found: list[summaries.Transitions] = []
+    for ballots in _in_batches(selection) if selection.groups else ():
+        found += selection.transitions(ballots)
+        _require_room(sum(len(of_person.labels) ** 2 for of_person in found))
     return summaries.transition_table(found, _infos(selection))
 
 
@@ -55,8 +55,8 @@ def _csv_bytes(study: Study, what: str, query: str, for_spreadsheets: bool) -> b
     return BOM_UTF8 + data if for_spreadsheets and not data.isascii() else data  # or Excel garbles accents
 
 
-def _in_batches(selection: Selection) -> Iterator[list[Viewing]]:
-    """Yield viewings a few videos at a time, to save memory.
+def _in_batches(selection: Selection) -> Iterator[summaries.Ballots]:
+    """Yield ballots a few videos at a time, to save memory.
 
     The truth is read only once, as that may refit the weights.
     """
@@ -65,7 +65,7 @@ def _in_batches(selection: Selection) -> Iterator[list[Viewing]]:
     videos = selection.filter.videos
     truth = cache(lambda: queries.current_truth(videos))
     for batch in merging.batches(selection.study, videos):
-        yield selection.viewings(batch, lambda batch: {v.pk: truth().get(v.pk, {}) for v in batch})
+        yield selection.ballots(batch, lambda batch: {v.pk: truth().get(v.pk, {}) for v in batch})
 
 
 def _infos(selection: Selection) -> dict[str, VideoInfo]:

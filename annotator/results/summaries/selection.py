@@ -15,7 +15,6 @@ from annotator.studies.videos.columns import Filter
 from annotator.web.api import validated
 from annotator.web.errors import GoneError
 from engine import summaries
-from engine.labels.groups import one_at_a_time
 from engine.labels.truth import Truth
 from engine.marks import Group, Mark, Viewing
 
@@ -85,7 +84,7 @@ class Selection:
         bins = (-(-video.duration_ms // self.bin_ms) for video in self.filter.videos if self.bin_ms)
         return sum(bins) * len(self.labels)
 
-    def viewings(self, videos: Sequence[Video], read_truth: ReadTruth) -> list[Viewing]:
+    def ballots(self, videos: Sequence[Video], read_truth: ReadTruth) -> summaries.Ballots:
         """Of the chosen labels, and of the others in their groups."""
         if self.annotator or self.each:
             work = disputes.work_of(self.study, [self.annotator] if self.annotator else ())
@@ -97,21 +96,16 @@ class Selection:
         groups = list(self.groups.values())
         wanted = {label.name for label in self.labels}.union(*groups)
         names = {label.key: label.name for label in self.study.scheme if label.name in wanted}
-        return one_at_a_time((replace(v, label=names[v.label]) for v in found if v.label in names), groups)
+        named = (replace(viewing, label=names[viewing.label]) for viewing in found if viewing.label in names)
+        return summaries.ballots_of(named, merging.durations_of(videos), groups)
 
-    def budgets(self, viewings: Sequence[Viewing], bin_ms: int | None) -> list[summaries.TimeBudget]:
+    def budgets(self, ballots: summaries.Ballots, bin_ms: int | None) -> list[summaries.TimeBudget]:
         names = {label.name for label in self.labels}
-        return summaries.time_budgets(
-            (viewing for viewing in viewings if viewing.label in names),
-            merging.durations_of(self.filter.videos),
-            bin_ms,
-            (label.name for label in self.labels if label.is_point),
-        )
+        chosen = {key: ballot for key, ballot in ballots.items() if key[2] in names}
+        return summaries.time_budgets(chosen, bin_ms, (label.name for label in self.labels if label.is_point))
 
-    def transitions(self, viewings: Sequence[Viewing]) -> list[summaries.Transition]:
-        if not (groups := list(self.groups.values())):
-            return []
-        return summaries.transitions(viewings, merging.durations_of(self.filter.videos), groups)
+    def transitions(self, ballots: summaries.Ballots) -> list[summaries.Transitions]:
+        return summaries.transitions(ballots, list(self.groups.values()))
 
 
 def _of_truth(results: dict[str, queries.LabelResult]) -> Iterator[Viewing]:
@@ -119,5 +113,7 @@ def _of_truth(results: dict[str, queries.LabelResult]) -> Iterator[Viewing]:
         if result.overruled or result.label.is_point:
             truth = result.truth
         else:  # the same marks, without the cost of merging their answers
-            truth = Truth(result.seen_by_crowd, tuple(Mark(*agreed[:2]) for agreed in result.agreed))
+            truth = Truth(
+                result.seen_by_crowd, tuple([Mark(mark.start_ms, mark.end_ms) for mark in result.agreed])
+            )
         yield from truth.viewings(result.video.name, key, TRUTH, result.video.duration_ms)

@@ -1,5 +1,4 @@
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -17,12 +16,10 @@ from annotator.results.truth.views import status_of
 from annotator.studies.access import is_owner, member
 from annotator.studies.models import Study
 from annotator.studies.videos.columns import default_condition
-from engine.intervals import Intervals
-from engine.marks import Viewing
 from engine.report import conditions as compared
 from engine.report.markup import table_of
 from engine.report.plots import MOST_SERIES
-from engine.summaries import TimeBudget
+from engine.summaries import Ballots, TimeBudget
 
 ROWS_PER_PAGE = 50
 MOST_PLOTTED_BINS = 5000
@@ -51,8 +48,8 @@ def analyse(request: HttpRequest, study: Study) -> HttpResponse:
         "measures": compared.MEASURES,
         "people": sorted(disputes.titles_of(study, offered, is_owner(request)).items(), key=lambda p: p[1]),
     }
-    if viewings := selection.viewings(videos, queries.stored_truth):
-        context |= _figures(request, selection, viewings, _conditions(selection, by), measure)
+    if ballots := selection.ballots(videos, queries.stored_truth):
+        context |= _figures(request, selection, ballots, _conditions(selection, by), measure)
     return render(request, "summaries/analyse.html", context)
 
 
@@ -68,11 +65,11 @@ def _conditions(selection: Selection, by: str) -> compared.Conditions:
 def _figures(
     request: HttpRequest,
     selection: Selection,
-    viewings: Sequence[Viewing],
+    ballots: Ballots,
     conditions: compared.Conditions,
     measure_key: str,
 ) -> dict[str, Any]:
-    budgets, measure = selection.budgets(viewings, None), compared.MEASURES[measure_key]
+    budgets, measure = selection.budgets(ballots, None), compared.MEASURES[measure_key]
     by_label = _by_label(selection, budgets)
     fits, bin_ms = len(conditions.values) <= MOST_SERIES, selection.bin_ms
     too_many_bins = selection.binned_rows > MOST_PLOTTED_BINS
@@ -83,12 +80,12 @@ def _figures(
             for name, label_budgets in by_label.items()
         }
     elif fits and bin_ms and not too_many_bins:
-        binned = _by_label(selection, selection.budgets(viewings, bin_ms))
+        binned = _by_label(selection, selection.budgets(ballots, bin_ms))
         plots = {
             name: compared.binned_plot(label_budgets, conditions, measure, bin_ms)
             for name, label_budgets in binned.items()
         }
-    found = selection.transitions(viewings)
+    found = selection.transitions(ballots)
     pooled = conditions if fits else _conditions(selection, "")
     page = Paginator(budgets, ROWS_PER_PAGE).get_page(request.GET.get("page"))
     return {
@@ -96,7 +93,7 @@ def _figures(
         "too_many_conditions": not fits,
         "too_many_bins": too_many_bins,
         "most_conditions": MOST_SERIES,
-        "partly_seen": _partly_seen(selection, viewings),
+        "partly_seen": _partly_seen(selection, ballots),
         "means": table_of(compared.means_table(by_label, conditions)),
         "transitions": [
             (name, list(compared.transition_matrices(found, group, pooled).items()))
@@ -114,18 +111,11 @@ def _by_label(selection: Selection, budgets: Iterable[TimeBudget]) -> dict[str, 
     return found
 
 
-def _partly_seen(selection: Selection, viewings: Sequence[Viewing]) -> list[str]:
+def _partly_seen(selection: Selection, ballots: Ballots) -> list[str]:
     """The videos of which some label was not seen throughout, for whatever reason."""
-    durations_ms = {video.name: video.duration_ms for video in selection.filter.videos}
-    seen = defaultdict(list)
-    for viewing in viewings:
-        seen[viewing.video, viewing.label].append(viewing.seen or (0, durations_ms[viewing.video]))
+    enough_ms = {video.name: NEARLY_ALL * video.duration_ms for video in selection.filter.videos}
     return sorted(
-        {
-            name
-            for (name, _), stretches in seen.items()
-            if Intervals(stretches).total_ms < NEARLY_ALL * durations_ms[name]
-        }
+        {name for (name, *_), cast in ballots.items() if cast.track.seen.total_ms < enough_ms[name]}
     )
 
 
