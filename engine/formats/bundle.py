@@ -32,6 +32,7 @@ class Bundle:
     others_unseen: bool = False
     labels: Sequence[str] = ()
     questions: Sequence[str] = ()  # these come first among the columns, in this order
+    parent_tiers: Mapping[str, str] = field(default_factory=dict)  # by group, for labels read from ELAN
 
     def __post_init__(self) -> None:
         named = (

@@ -24,6 +24,7 @@ class Found:
     durations_ms: dict[str, int] = field(default_factory=dict)
     definitions: dict[str, LabelSpec] = field(default_factory=dict)
     tiers: dict[str, tuple[str, str]] = field(default_factory=dict)
+    parent_tiers: dict[str, str] = field(default_factory=dict)  # of ELAN tiers that lie within another
     subsets: dict[str, str] = field(default_factory=dict)
     others_unseen: bool = False
     warnings: dict[Notice, None] = field(default_factory=dict)  # each once, in order

@@ -87,8 +87,11 @@ class FileSets:
     def as_written(self) -> Bundle:
         """The first set of files as they were written, with no empty viewings added for unmarked labels."""
         if self.chosen or any(file.others_unseen for file in self.sets[0]):
-            return Bundle.of(self.viewings(), self.durations_ms, self.definitions)
-        return Bundle(label_choice.viewings_of(self.sets[0]), self.durations_ms, self.definitions)
+            bundle = Bundle.of(self.viewings(), self.durations_ms, self.definitions)
+        else:
+            bundle = Bundle(label_choice.viewings_of(self.sets[0]), self.durations_ms, self.definitions)
+        parents = {tier: parent for file in self.files for tier, parent in file.parent_tiers.items()}
+        return replace(bundle, parent_tiers=parents)
 
 
 @collector_paused()

@@ -87,9 +87,23 @@ def read(source: InputFile, options: ReadOptions) -> Found | None:
         else:
             others.append(tier)
     add_tiers(found, others)
+    found.parent_tiers = _parent_tiers(document)
     if not found.marks:
         found.looked(Viewing(recording.video, ""))
     return found
+
+
+def _parent_tiers(document: Element) -> dict[str, str]:
+    """The parent of each time-aligned tier that has one. Both are named without their annotator."""
+    tiers = list(aligned_tiers(document))
+    names = {
+        tier.get("TIER_ID"): subject_of(tidy(tier.attrib["TIER_ID"]), annotator) for tier, annotator in tiers
+    }
+    return {
+        names[tier.get("TIER_ID")]: parent
+        for tier, _ in tiers
+        if (parent := names.get(tier.get("PARENT_REF")))
+    }
 
 
 def _recordings(document: Element) -> list[CameraFile]:

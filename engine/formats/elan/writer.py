@@ -2,6 +2,7 @@
 
 import json
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -27,7 +28,7 @@ _SCHEMA = {
     "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
     "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
 }
-_ASSOCIATION = "Symbolic_Association"
+_ASSOCIATION, _INCLUDED = "Symbolic_Association", "Included_In"
 
 
 @dataclass
@@ -54,6 +55,15 @@ class _Lane:
     seen: dict[str, list[Interval | None]] = field(default_factory=dict)
     marks: list[tuple[Mark, str]] = field(default_factory=list)
 
+    def holds(self, other: "_Lane") -> bool:
+        """Whether each of the other's marks lies within one of these, as ELAN demands of a child tier."""
+        spans = sorted(mark.interval for mark, _ in self.marks)
+        return all(
+            (count := bisect_right(spans, (mark.start_ms, MAX_TIME_MS)))
+            and mark.end_ms <= spans[count - 1].end_ms
+            for mark, _ in other.marks
+        )
+
     def has_room(self, viewing: Viewing, marks: list[Mark], are_points: bool) -> bool:
         if marks and self.marks and are_points != self.has_points:
             return False
@@ -79,12 +89,16 @@ def write(bundle: Bundle) -> bytes:
     is_plain = sum(len(subject.labels) for subject in subjects) == 1
     for (annotator, role), theirs in people.items():
         person = annotator + (f" [{role}]" if role != Role.CROWD else "")
+        first_tiers: dict[str, tuple[str, _Lane]] = {}
         for subject in subjects:
             names = [person] if is_plain else [subject.name] if len(people) == 1 else [person, subject.name]
-            labels = subject.values
+            name, labels = ": ".join(filter(None, names)) or person, subject.values
             lanes = _lanes([viewing for viewing in theirs if viewing.label in labels])
+            parent, around = first_tiers.get(bundle.parent_tiers.get(subject.group, ""), ("", _Lane()))
             for lane in lanes or ([] if bundle.others_unseen else [_Lane()]):
-                document.add_lane(": ".join(filter(None, names)) or person, annotator, role, subject, lane)
+                tier = document.add_lane(name, annotator, role, subject, lane, parent * around.holds(lane))
+                if subject.group:
+                    first_tiers.setdefault(subject.group, (tier, lane))
     return document.finish(bundle.others_unseen)
 
 
@@ -152,7 +166,7 @@ class _TierType:
     """`words` is its controlled vocabulary: each value with its description."""
 
     name: str
-    is_aligned: bool
+    constraint: str  # empty for a tier without a parent
     words: tuple[tuple[str, str], ...]
 
 
@@ -177,7 +191,10 @@ class _Document:
         self.types: dict[str, _TierType] = {}
         self.annotation_ids = count(1)
 
-    def add_lane(self, name: str, annotator: str, role: Role, subject: _Subject, lane: _Lane) -> None:
+    def add_lane(
+        self, name: str, annotator: str, role: Role, subject: _Subject, lane: _Lane, parent_tier: str
+    ) -> str:
+        """Returns the name that its tier got."""
         name, values = _unused(name, self.tier_notes | self.questions), subject.values
         self.tier_notes[name] = {
             "role": role,
@@ -189,8 +206,10 @@ class _Document:
         words = tuple(
             (values[label.name], label.description) for label in subject.labels if values[label.name]
         )
-        kind = self._type(_TierType(subject.name or "marks", True, words))
+        kind = self._type(_TierType(subject.name or "marks", _INCLUDED if parent_tier else "", words))
         tier = SubElement(self.root, "TIER", ANNOTATOR=annotator, LINGUISTIC_TYPE_REF=kind, TIER_ID=name)
+        if parent_tier:
+            tier.set("PARENT_REF", parent_tier)
         answers = defaultdict(list)
         for mark, label in sorted(lane.marks, key=lambda pair: pair[0].interval):
             times = {"TIME_SLOT_REF1": self._slot(mark.start_ms), "TIME_SLOT_REF2": self._slot(mark.end_ms)}
@@ -200,6 +219,7 @@ class _Document:
                 answers[question].append((parent, answer))
         for question, pairs in answers.items():
             self._add_answers(name, question, _choices(subject, question), pairs)
+        return name
 
     def _add_answers(
         self, parent: str, question: str, choices: list[str], pairs: list[tuple[str, str]]
@@ -207,7 +227,9 @@ class _Document:
         name = _unused(f"{parent} / {question or 'score'}", self.tier_notes | self.questions)
         self.questions[name] = question
         kind = self._type(
-            _TierType(question if choices else "answers", False, tuple((choice, "") for choice in choices))
+            _TierType(
+                question if choices else "answers", _ASSOCIATION, tuple((choice, "") for choice in choices)
+            )
         )
         tier = SubElement(self.root, "TIER", LINGUISTIC_TYPE_REF=kind, PARENT_REF=parent, TIER_ID=name)
         for annotation_id, answer in pairs:
@@ -231,12 +253,14 @@ class _Document:
     def _add_types(self) -> None:
         """Add these in the order that ELAN's schema demands: types, language, constraint, vocabularies."""
         for type_id, kind in self.types.items():
-            attributes = {"LINGUISTIC_TYPE_ID": type_id, "TIME_ALIGNABLE": str(kind.is_aligned).lower()}
-            attributes |= {} if kind.is_aligned else {"CONSTRAINTS": _ASSOCIATION}
+            is_aligned = kind.constraint != _ASSOCIATION
+            attributes = {"LINGUISTIC_TYPE_ID": type_id, "TIME_ALIGNABLE": str(is_aligned).lower()}
+            attributes |= {"CONSTRAINTS": kind.constraint} if kind.constraint else {}
             attributes |= {"CONTROLLED_VOCABULARY_REF": type_id} if kind.words else {}
             SubElement(self.root, "LINGUISTIC_TYPE", attributes)
         SubElement(self.root, "LANGUAGE", LANG_ID="und", LANG_LABEL="undetermined (und)")
         SubElement(self.root, "CONSTRAINT", DESCRIPTION="One answer about a mark", STEREOTYPE=_ASSOCIATION)
+        SubElement(self.root, "CONSTRAINT", DESCRIPTION="Within a mark of the parent", STEREOTYPE=_INCLUDED)
         entry_ids = (f"entry{number}" for number in count(1))
         for type_id, kind in self.types.items():
             if not kind.words:

@@ -1,3 +1,6 @@
+import csv
+import io
+
 import pytest
 
 from engine.errors import InputError
@@ -8,7 +11,7 @@ from engine.formats.schemes import read_scheme
 from engine.intervals import Interval
 from engine.marks import Mark, Point, Role, VideoInfo, Viewing
 from engine.scheme import Kind
-from tests.support.label_files import REPORTS, boris_project, marked, read, source
+from tests.support.label_files import REPORTS, boris_project, marked, read, source, workbook
 
 HEADER = "Observation id,Source,Time offset (s),Media duration (s),"
 HEADER += "Behavior,Behavior type,Start (s),Stop (s),Media file name\n"
@@ -33,6 +36,36 @@ day,b.mp4,100,feed,STATE,70,80
 )
 def test_times_are_those_of_each_video(row, expected):
     assert marked(read(HEADER + row)) == expected
+
+
+CHAINED = [
+    HEADER.strip().split(","),
+    ["día", "player #1:a.mp4;b.mp4", 2.5, "60.5;1500", "feed", "STATE", 53, 73.125, "a.mp4"],
+    ["día", "player #1:a.mp4;b.mp4", 2.5, "60.5;1500", "peck", "POINT", 1263.5, 1263.5, "b.mp4"],
+]
+
+
+def saved_as_text(rows, separator=",", decimal=".", encoding="utf-8"):
+    cells = (
+        [cell if isinstance(cell, str) else str(cell).replace(".", decimal) for cell in row] for row in rows
+    )
+    csv.writer(text := io.StringIO(), delimiter=separator).writerows(cells)
+    return text.getvalue().encode(encoding)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        pytest.param(saved_as_text(CHAINED, ";", ",", "cp1252"), id="semicolons and decimal commas"),
+        pytest.param(saved_as_text(CHAINED, "\t", encoding="utf-16"), id="unicode text"),
+        pytest.param(saved_as_text([["Hens"], [], *CHAINED, [""] * 9], encoding="utf-8-sig"), id="a title"),
+        pytest.param(saved_as_text(row[::-1] for row in [CHAINED[0], *CHAINED[:0:-1]]), id="another order"),
+        pytest.param(workbook(CHAINED), id="a workbook"),
+    ],
+)
+def test_an_export_that_a_spreadsheet_saved_again_reads_the_same(content):
+    expected = [("a.mp4", 50.5, 60.5), ("b.mp4", 0, 10.125), ("b.mp4", 1200.5, 1200.5)]
+    assert sorted(marked(read(content))) == expected
 
 
 def test_times_that_are_dates_are_refused():

@@ -18,7 +18,7 @@ from engine.formats.values import folded, tidy
 from engine.intervals import Interval
 from engine.marks import Mark, Point, Role, Viewing
 from engine.scheme import Kind, LabelSpec
-from tests.support.label_files import read
+from tests.support.label_files import EAF, read
 
 texts = st.text(st.sampled_from("ab é另=+-@'\",;\t\n<&>#\\"), min_size=1, max_size=8).map(tidy).filter(bool)
 answers = st.dictionaries(st.sampled_from(["what", "score", "Label", "start_ms", "=q"]), texts, max_size=2)
@@ -136,6 +136,19 @@ def test_elan_has_a_tier_for_each_person_and_group_or_lone_label(tmp_path):
     assert read_scheme(InputFile.of(tmp_path / "out.eaf")) == scheme
 
 
+def parents_of(path):
+    tiers = pympi.Eaf(str(path), suppress_version_warning=True).tiers
+    return {name: tier[2]["PARENT_REF"] for name, tier in tiers.items() if "PARENT_REF" in tier[2]}
+
+
+@pytest.mark.parametrize(("hand_begins_ms", "parent"), [(2000, "gaze"), (500, None)])
+def test_an_elan_tier_keeps_its_parent_if_its_marks_lie_within_it(tmp_path, hand_begins_ms, parent):
+    (path := tmp_path / "walk.eaf").write_text(EAF.replace('"2000"', f'"{hand_begins_ms}"'))
+    for _ in range(2):
+        write_bundle(read_sets([[path]], ReadOptions()).as_written(), path)
+        assert parents_of(path).get("hand") == parent
+
+
 @pytest.mark.parametrize("name", ["P45_annotation.eaf", "P102.eaf"])
 def test_a_real_elan_file_converts_back_to_its_own_tiers(outside_data, tmp_path, name):
     original = outside_data / "formats" / name
@@ -144,3 +157,4 @@ def test_a_real_elan_file_converts_back_to_its_own_tiers(outside_data, tmp_path,
     )
     assert tiers_of(tmp_path / "out.eaf") == tiers_of(original)
     assert len(tiers_of(original)) == 29
+    assert parents_of(tmp_path / "out.eaf") == parents_of(original)
