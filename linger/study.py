@@ -64,14 +64,18 @@ class Study:
         With `release`, annotators may see the videos at once.
         """
         ids, problems = self._send_videos(as_paths(videos), progress)
-        for video in self._prepared(ids, progress):
-            if video["state"] != "ready":
-                problems.append(failure_of(video["job"]) or f"{video['name']} was not prepared.")
-            elif release and not video["released"]:
-                self.patch(f"videos/{video['id']}/", released=True)
-        if problems:
-            raise ServerError("\n".join(problems))
-        return self.videos().query("id in @ids").reset_index(drop=True)
+        return self._made_ready(ids, problems, release, progress)
+
+    def join(
+        self, videos: Iterable[str | int], *, release: bool = False, progress: ShowProgress = True
+    ) -> pd.DataFrame:
+        """Join a recording's chapters, given in order by name or id, and return the new video's row."""
+        ids = {video["name"]: video["id"] for video in self._rows("videos/")}
+        parts = as_list(videos)
+        if unknown := [part for part in parts if isinstance(part, str) and part not in ids]:
+            raise InputError(f"The study has no video {unknown[0]!r}. Give the names that videos() lists.")
+        joined = self.post("recordings/", videos=[ids.get(part, part) for part in parts])
+        return self._made_ready([joined["id"]], [], release, progress)
 
     def videos(self) -> pd.DataFrame:
         """A row for each video, with its id, duration, state and your own columns."""
@@ -257,6 +261,18 @@ class Study:
             ids += [upload["video"]] if upload["video"] else []
             problems += [] if upload["video"] else [upload["refusal"]]
         return ids, problems
+
+    def _made_ready(
+        self, ids: list[int], problems: list[str], release: bool, progress: ShowProgress
+    ) -> pd.DataFrame:
+        for video in self._prepared(ids, progress):
+            if video["state"] != "ready":
+                problems.append(failure_of(video["job"]) or f"{video['name']} was not prepared.")
+            elif release and not video["released"]:
+                self.patch(f"videos/{video['id']}/", released=True)
+        if problems:
+            raise ServerError("\n".join(problems))
+        return self.videos().query("id in @ids").reset_index(drop=True)
 
     def _prepared(self, ids: Sequence[int], progress: ShowProgress) -> list[Record]:
         """Wait until none of these videos has a running job, and return them."""

@@ -10,9 +10,11 @@ import pytest
 import linger
 from annotator.jobs.models import Job
 from annotator.studies.models import Study, Upload
+from annotator.studies.videos.library import add_video
 from engine.files import content_hash
 from linger import connection
 from tests.support.cast import run_jobs, video_rows
+from tests.support.videos import write_video
 
 
 @pytest.fixture
@@ -58,6 +60,16 @@ def test_an_upload_outlasts_a_lost_answer_and_resumes_after_a_break(client, fold
     offsets.clear()
     row = study.upload(video, release=True).iloc[0]
     assert (row.video, row.duration, row.state, row.released, offsets) == ("walk.mp4", 12, "ready", True, [])
+
+
+def test_chapters_are_joined_by_name_or_id(client, tmp_path):
+    study, stored = client.create_study("Walks"), Study.objects.get()
+    files = [write_video(tmp_path / f"{name}.mp4", 1, 2, (80, 60), first=ord(name)) for name in "ab"]
+    first, _ = (add_video(stored, file).video for file in files)
+    with pytest.raises(linger.InputError, match=r"no video 'c\.mp4'"):
+        study.join(["b.mp4", "c.mp4"])
+    row = study.join(["b.mp4", first.pk], release=True, progress=False).iloc[0]
+    assert (row.video, row.duration, row.released, stored.videos.count()) == ("b.mp4", 2, True, 1)
 
 
 def test_refusals_leave_nothing_behind_and_text_comes_back_as_it_was(client, live, monkeypatch):
