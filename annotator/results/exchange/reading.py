@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypedDict
 
+from annotator.results.exchange.chapters import on_joined_videos
 from annotator.results.exchange.options import TITLES, ImportOptions
 from annotator.studies.models import Study, Video
 from engine.errors import InputError
@@ -76,6 +77,7 @@ def read_uploads(
                 by_file,
                 contents,
             )
+            contents.viewings = on_joined_videos(study, contents.viewings, contents.durations_ms)
     except InputError as error:
         contents.problems.append(_worded(error))
     return contents

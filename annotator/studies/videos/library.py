@@ -27,6 +27,7 @@ from engine.chunks import plan_chunks
 from engine.errors import InputError
 from engine.files import content_hash
 from engine.formats import match_names
+from engine.formats.loading import END_TOLERANCE_MS
 from engine.formats.values import name_key
 from engine.video.chapters import Part
 
@@ -66,6 +67,11 @@ def add_video(
     length_ms = duration_ms(list(named)) if _awaited_as(study, name) else 0
     if twin := _video_with_files(study, hashes):
         return Added(twin, False)
+    if later := next((part for part in parts[1:] if _awaited_as(study, part.name)), None):
+        raise InputError(
+            f"Marks were imported for {later.name} as a video of its own, and joining would leave them "
+            "behind. Add the files separately, or undo that import, join them, and import the marks again."
+        )
     with scratch_folder() as scratch, provisional_folder(f"{study.folder}/sources") as (folder, keep):
         for number, (path, chapter) in enumerate(zip(named, chapters, strict=True)):
             chapter.key = f"{folder}/source{number or ''}{suffix_of(chapter.name)}"
@@ -78,6 +84,7 @@ def add_video(
             fields |= {"content_hash": joined_hash(hashes), "source_key": chapters[0].key}
             fields["began_at"] = parts[0].began_at
             if awaited := _awaited_as(study, name):
+                _keep_marks_in_their_chapter(awaited, parts)
                 video = _fill_in(awaited, name, length_ms, fields)
             else:
                 video = study.videos.create(name=free_name(study, name), **fields)
@@ -122,6 +129,12 @@ def _video_with_files(study: Study, hashes: Sequence[str]) -> Video | None:
 def _awaited_as(study: Study, name: str) -> Video | None:
     awaited = study.videos.filter(state=Video.State.AWAITED)
     return awaited.filter(name=match_names([name], awaited.values_list("name", flat=True))[name]).first()
+
+
+def _keep_marks_in_their_chapter(awaited: Video, parts: Sequence[Part]) -> None:
+    """Marks for a video as long as the first chapter say nothing of the other chapters."""
+    if len(parts) > 1 and abs(awaited.duration_ms - 1000 * (parts[0].length_s or 0)) <= END_TOLERANCE_MS:
+        awaited.assignments.update(ends_with_video=False)
 
 
 def _fill_in(video: Video, name: str, length_ms: int, fields: dict[str, object]) -> Video:

@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from annotator.results.exchange import imports
 from annotator.results.exchange.uploads import as_upload
-from annotator.results.truth.queries import stored_agreement, stored_truth
+from annotator.results.truth.queries import current_truth, stored_agreement, stored_truth
 from annotator.studies.videos.describing import apply_table
 from annotator.studies.videos.library import add_video
 from annotator.work.models import Assignment
@@ -56,6 +56,41 @@ def test_a_video_that_is_too_short_for_them_is_refused_and_a_sliver_is_cut_off(s
     add_video(study, film(tmp_path, 3.5))
     run_jobs()
     assert sorted(assignment.marks[0]["end_ms"] for assignment in Assignment.objects.all()) == [3000, 3500]
+
+
+def chained(*files):
+    """BORIS played these files of 4 s in a row, and someone marked from 1 s to 1 s before their end."""
+    header = "Observation id,Source,Media duration (s),Behavior,Behavior type,Start (s),Stop (s)"
+    row = f"day,player #1:{';'.join(files)},{';'.join('4' * len(files))},engaged,STATE,1,{4 * len(files) - 1}"
+    return InputFile("ann.csv", f"{header}\n{row}".encode())
+
+
+def marked_and_seen(study):
+    video = study.videos.get()
+    track = current_truth([video])[video.pk]["engaged"].track
+    return list(track.marked), list(track.seen)
+
+
+def test_marks_on_chapters_take_their_place_in_the_joined_video(study):
+    joined = video_rows(study, "a.mp4", 12_000)
+    for name in "abc":
+        joined.chapters.create(name=f"{name}.mp4")
+    with pytest.raises(InputError, match="do not say how long each is"):
+        imports.import_at_once(study, InputFile("ben.csv", b"video,start,end\na,1,2\nb,1,2\n"))
+    imports.import_at_once(study, chained("C:/day/a.mp4", "C:/day/b.mp4"))
+    assert marked_and_seen(study) == ([(1000, 7000)], [(0, 8000)])
+
+
+def test_marks_that_came_before_their_chapters_are_not_stretched_over_the_others(study, tmp_path):
+    names = ["a.mp4", "b.mp4"]
+    chapters = {write_video(tmp_path / name, 4, 2, (80, 60), first=ord(name[0])): name for name in names}
+    batch = imports.import_at_once(study, chained("a.mp4", "b.mp4"))
+    with pytest.raises(InputError, match="joining would leave them behind"):
+        add_video(study, chapters)
+    imports.undo(batch)
+    imports.import_at_once(study, chained("a.mp4"))
+    add_video(study, chapters)
+    assert marked_and_seen(study) == ([(1000, 3000)], [(0, 4000)])
 
 
 def test_a_study_that_has_videos_is_asked_first_and_an_undo_leaves_no_trace(study):
