@@ -27,6 +27,7 @@ def serve(data: Path | None, host: str, port: int, processes: int, no_worker: bo
     from annotator.server import serve as server
     from annotator.storage.reserve import keep_reserve
     from annotator.studies.members.joining import first_account_path
+    from annotator.studies.restored.links import restore_paths
 
     if not no_worker:
         checks.check_broker()
@@ -38,6 +39,8 @@ def serve(data: Path | None, host: str, port: int, processes: int, no_worker: bo
         click.echo("This is plain HTTP. Beyond a trusted network, use HTTPS and LINGER_PUBLIC_URL.", err=True)
     if path := first_account_path():
         click.echo(f"Make the first account: {url}{path}")
+    for path in restore_paths():
+        click.echo(f"Give this link to those who still own the restored studies: {url}{path}")
     server.serve(listener, not no_worker, processes)
 
 
@@ -84,7 +87,7 @@ def restore(file: Path, data: Path | None) -> None:
         backup.restore(file, progress)
     click.echo(
         "Restored. Links and API tokens are suspended, and videos are held back, since some may have been "
-        "revoked or hidden after the backup. Each study's owner can sign in, look, and resume it.",
+        "revoked or hidden after the backup. `linger serve` prints the link by which owners resume a study.",
         err=True,
     )
 

@@ -14,6 +14,7 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
 from annotator.studies.models import Member, Study
+from annotator.studies.restored.links import has_followed_link
 from annotator.web.access import Access, with_access
 from annotator.web.api import refuse_read_only_changes, refuse_unknown_fields
 from annotator.web.api_typos import refuse_undescribed
@@ -29,8 +30,14 @@ def admit(request: HttpRequest, study_id: int, access: Access) -> Study:
     request.is_owner = membership.role == Member.Role.OWNER  # type: ignore[attr-defined]
     if not is_owner(request) and (access is Access.OWNER or request.method not in SAFE_METHODS):
         raise PermissionDenied("Only the study's owners can do this.")
+    restored_to = membership.study.restored_to
     if not is_owner(request) or ("Authorization" in request.headers and is_api(request)):
-        require_running(membership.study.restored_to)
+        require_running(restored_to)
+    elif restored_to and not has_followed_link(request, restored_to):
+        raise PermissionDenied(
+            "This study has been restored from a backup. To resume it, first open the link that "
+            "“linger serve” prints when it starts. Whoever runs the server can send it to you."
+        )
     return membership.study
 
 

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from annotator.studies import api, views
-from annotator.studies.restored.views import resume
+from annotator.studies.restored.views import restore_link, resume
 from annotator.studies.videos import details_api
 
 urlpatterns = [
@@ -10,6 +10,7 @@ urlpatterns = [
     path("studies/<int:study_id>/jobs/", views.jobs, name="jobs"),
     path("studies/<int:study_id>/jobs/<int:job_id>/", views.steer_job, name="steer_job"),
     path("studies/<int:study_id>/resume/", resume, name="resume_study"),
+    path("restored/<slug:token>/", restore_link, name="restore_link"),
     path("api/studies/", api.StudyList.as_view(), name="api_studies"),
     path("api/studies/<int:study_id>/", api.StudyDetail.as_view(), name="api_study"),
     path("api/studies/<int:study_id>/jobs/", api.JobList.as_view(), name="api_jobs"),

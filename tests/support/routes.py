@@ -114,6 +114,7 @@ def tokens_of(made):
         "media": media.signed_url(made.video.proxy_key).split("/")[2],
         "waveforms": waveform_token(made.video.motion_key),  # the study has no sound, so any file stands in
         "welcome": None,
+        "restored": None,
         "demo": None,
     }
 

@@ -171,7 +171,7 @@ def studies_to_test_on(study: Study, user: User) -> QuerySet[Study]:
 
     The user must own them, as the results show their video names to this study's members.
     """
-    owned = Study.objects.filter(members__user=user, members__role=Member.Role.OWNER)
+    owned = Study.objects.filter(members__user=user, members__role=Member.Role.OWNER, restored_to=None)
     return owned.exclude(pk=study.pk).order_by("name")
 
 

@@ -29,7 +29,9 @@ class Start:
 def starts_for(user: User, besides: Study | None = None) -> list[tuple[str, str]]:
     """The choices of the "Start from" menu, as (value, title) pairs."""
     studies = (
-        Study.objects.filter(members__user=user).exclude(pk=besides.pk if besides else 0).order_by("-pk")
+        Study.objects.filter(members__user=user, restored_to=None)
+        .exclude(pk=besides.pk if besides else 0)
+        .order_by("-pk")
     )
     copies = [(str(pk), f"The labels of “{name}”") for pk, name in studies.values_list("pk", "name")]
     return [(PRESET, "The engagement preset"), (EMPTY, "An empty scheme"), *copies]

@@ -10,7 +10,7 @@ from annotator.studies.models import Study, Video
 
 
 def suspend_all(backed_up_at: datetime) -> None:
-    """Suspend every study. Until `resume`, it admits only owners who sign in, and no links or tokens."""
+    """Suspend every study. Until `resume`, it admits only owners who have opened the link of `links.py`."""
     Study.objects.filter(restored_to=None).update(restored_to=backed_up_at)
     Video.objects.filter(released=True).update(released=False, held_by_restore=True)
     User.objects.exclude(token_hash="").update(token_suspended=True)

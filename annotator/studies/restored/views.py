@@ -4,8 +4,17 @@ from django.shortcuts import redirect, render
 
 from annotator.studies.access import owner
 from annotator.studies.models import Study
-from annotator.studies.restored import suspension
+from annotator.studies.restored import links, suspension
+from annotator.web.access import token_holder
+from annotator.web.errors import GoneError
 from annotator.web.shown import posted_ids
+
+
+@token_holder
+def restore_link(request: HttpRequest, token: str) -> HttpResponse:
+    if not links.follow_link(request, token):
+        raise GoneError("This link leads to no study that waits to be resumed. Sign in as usual.")
+    return redirect("studies")
 
 
 @owner

@@ -19,6 +19,7 @@ from django.utils import timezone
 from annotator.studies import views
 from annotator.studies.members.joining import invite
 from annotator.studies.models import Study
+from annotator.studies.restored.links import restore_paths
 from annotator.studies.restored.suspension import suspend_all
 from annotator.web import shown
 from annotator.web.access import Access
@@ -72,6 +73,7 @@ def every_page(made):
     yield page("remove_member", ids["member_id"])
     yield page("set_role", ids["member_id"])
     suspend_all(timezone.now())
+    made.owner.get(*restore_paths())
     yield page("resume_study")
     yield page("videos")
 
