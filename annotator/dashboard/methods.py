@@ -18,6 +18,7 @@ from annotator.results.truth.models import Correction
 from annotator.results.truth.wanted import bounds, labelled_chunks
 from annotator.studies.models import Chunk, Scheme, Snapshot, Study, Video
 from annotator.work.counting import in_role, submitted, voting
+from annotator.work.marks import lane_of
 from annotator.work.models import Assignment, CodingPlan, Purpose
 from engine.agreement.wording import RULE_SENTENCES, count, duration_text, in_words, reliability_paragraph
 from engine.detection.verdict import MEASURES, HeldOutResult
@@ -140,6 +141,13 @@ def _task(scheme: Scheme, in_linger: Assignments) -> Iterator[str]:
         yield f"{subject} with {'up to ' * (len(versions[-1]) > 1)}{count(len(asked), 'question')}{named}."
     if merged := {spec.key for specs in versions for spec in specs} & scheme.merges.keys():
         yield f"Afterwards, the marks of {count(len(merged), 'further label')} were merged into these."
+    kept = [spec for spec in versions[-1] if scheme.get(spec.key)]
+    if _exclusive_sets(kept) != _exclusive_sets([scheme[spec.key].spec for spec in kept]):
+        yield "Which labels exclude each other was changed after the marking. The results use the new groups."
+
+
+def _exclusive_sets(specs: Sequence[LabelSpec]) -> set[frozenset[str]]:
+    return {frozenset(other.key for other in specs if lane_of(other) == lane_of(spec)) for spec in specs}
 
 
 def _rules(specs: Sequence[LabelSpec]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import NotRequired, TypedDict
 
 from annotator.work import fields
 from engine.errors import InputError
-from engine.intervals import Interval, frame_to_ms, ms_to_frame
+from engine.intervals import NO_TIME, Interval, Intervals, frame_to_ms, ms_to_frame
 from engine.scheme import Kind, LabelSpec
 
 MAX_ANSWER_CHARACTERS = 500
@@ -85,7 +85,9 @@ def in_order(marks: Iterable[StoredMark]) -> list[StoredMark]:
     return sorted(marks, key=lambda mark: mark["start_ms"])
 
 
-def relabelled(marks: Sequence[StoredMark], old_key: str, new_key: str) -> list[StoredMark]:
+def relabelled(
+    marks: Sequence[StoredMark], old_key: str, new_key: str, private: Intervals = NO_TIME
+) -> list[StoredMark]:
     """The marks after one label is merged into another.
 
     Marks that come to overlap are united. If their answers differ, they are kept apart so that no answer
@@ -99,7 +101,10 @@ def relabelled(marks: Sequence[StoredMark], old_key: str, new_key: str) -> list[
         mark = waiting.pop(0)
         if not merged or not collide(last := merged[-1], mark):
             merged.append(mark)
-        elif _can_unite(last, mark):
+        # A piece cut from a mark that reaches into private time would show that mark's hidden answers.
+        elif _can_unite(last, mark) or any(
+            private.overlapping(fields.interval(each)) for each in (last, mark)
+        ):
             last["end_ms"] = max(last["end_ms"], mark["end_ms"])
             last["answers"] = _joined_answers(last["answers"], mark["answers"])
         else:

@@ -111,7 +111,7 @@ def finish(assignment: Assignment) -> None:
     held_seat = assignment.state == State.WORKING
     assignment.state = State.SUBMITTED
     assignment.submitted_at = assignment.touched_at = timezone.now()
-    apply_merges(assignment, assignment.annotator.study.read_scheme().merges)
+    apply_merges(assignment, assignment.annotator.study.read_scheme().merges, assignment.video.private)
     assignment.score = references.score(assignment)
     save_fields(assignment, [*DRAFT_FIELDS, "labels", "state", "ticket", "submitted_at", "score"])
     entry.judge(assignment)

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from annotator.results.detection.jobs import TRAIN
 from annotator.results.detection.predictions import VisiblePrediction, chosen_predictions
-from annotator.results.detection.queries import choice_of
+from annotator.results.detection.queries import choice_of, is_still_predicting
 from annotator.results.truth.queries import LabelResult, Results
 from annotator.results.truth.viewings import rule_of
 from annotator.studies.models import Study, Video
@@ -45,9 +44,7 @@ def final_viewings(videos: Sequence[Video], truths: Results, attributed: bool) -
 
 def require_complete(study: Study) -> None:
     """Refuse an export while the model is still predicting, as the file would silently lack videos."""
-    model = choice_of(study).model
-    if model is None:
+    if choice_of(study).model_id is None:
         raise InputError("The final layer needs a model. Train one, or begin to check.")
-    lacking = study.videos.filter(state=Video.State.READY).exclude(predictions__model=model)
-    if lacking.exists() and TRAIN.is_unfinished(model_id=model.pk):
+    if is_still_predicting(study, study.videos.all()):
         raise InputError("The model is still predicting some videos. Try again when its job has finished.")

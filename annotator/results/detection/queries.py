@@ -75,6 +75,13 @@ def chosen_card(study: Study) -> ModelCard | None:
     return next(iter(model_cards(study, chosen)), None)
 
 
+def is_still_predicting(study: Study, videos: QuerySet[Video]) -> bool:
+    """Whether the chosen model's job has yet to reach one of these videos."""
+    model_id = choice_of(study).model_id
+    lacking = videos.filter(state=Video.State.READY).exclude(predictions__model=model_id)
+    return model_id is not None and lacking.exists() and TRAIN.is_unfinished(model_id=model_id)
+
+
 def choice_of(study: Study) -> Choice:
     return Choice.objects.filter(study=study).first() or Choice(study=study)
 

@@ -1,15 +1,18 @@
 """The job that cuts a film from the source."""
 
 from annotator.jobs.attempt import Attempt
+from annotator.results.detection.queries import is_still_predicting
 from annotator.results.highlights.choosing import candidates_of, label_of, stretches_of
 from annotator.results.highlights.jobs import MAKE_FILM, film_recipe
-from annotator.results.highlights.models import Highlights
+from annotator.results.highlights.models import Basis, Highlights
 from annotator.storage import media
 from annotator.studies.locking import commit_in_turn
 from annotator.studies.models import Video
 from annotator.studies.videos.files import discard, provisional_folder
 from annotator.studies.videos.rendering import rendering
 from engine.errors import InputError
+
+WAIT_S = 5  # for a prediction that is being made, as after a change of private time
 
 
 def make_film(attempt: Attempt, video_id: int) -> None:
@@ -18,6 +21,12 @@ def make_film(attempt: Attempt, video_id: int) -> None:
     if highlights is None:
         return
     video, asked = highlights.video, highlights.asked
+    if asked["basis"] == Basis.PREDICTION and is_still_predicting(
+        video.study, video.study.videos.filter(pk=video_id)
+    ):
+        with attempt.commit():
+            MAKE_FILM.request(video.study_id, subject=video.name, delay_s=WAIT_S, video_id=video_id)
+        return
     marks, warnings = candidates_of(video, asked)
     if not (stretches := stretches_of(video, asked, marks)):
         nothing = f"no “{label.name}”" if (label := label_of(video, asked)) else "nothing"

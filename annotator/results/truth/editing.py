@@ -97,7 +97,8 @@ def on_label_merged(source: Label) -> None:
             continue
         for times in (overruled, settled):
             times[target_key] = times.get(target_key, NO_TIME) | times.pop(source.key, NO_TIME)
-        _store(correction, overruled, relabelled(correction.marks, source.key, target_key), settled)
+        marks = relabelled(correction.marks, source.key, target_key, correction.video.private)
+        _store(correction, overruled, marks, settled)
 
 
 @transaction.atomic

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
 from annotator.studies.design import rules
+from engine.formats.values import tidy
 from engine.scheme import Kind, LabelSpec, Question
 
 
@@ -54,7 +55,7 @@ def fold_groups(specs: Sequence[LabelSpec]) -> tuple[list[LabelSpec], list[str]]
 
 
 def _line(text: str, most: int) -> str:
-    return " ".join(text.replace("\0", "").split())[:most].strip()
+    return " ".join(tidy(text).replace("\0", "").split())[:most].strip()
 
 
 def _fitted_questions(questions: Sequence[Question]) -> list[Question]:
@@ -74,7 +75,7 @@ def _fitted_questions(questions: Sequence[Question]) -> list[Question]:
 
 
 def _changes(before: LabelSpec, after: LabelSpec) -> Iterator[str]:
-    if after.name != " ".join(before.name.split()):
+    if after.name != " ".join(tidy(before.name).split()):
         yield f"“{before.name[:200]}” is called “{after.name}”, as its name was too long or taken."
     if before.hotkey and not after.hotkey:
         yield f"“{after.name}” has another key, as {before.hotkey[:20]} is taken or is not a letter or digit."

@@ -56,7 +56,7 @@ class PlanSerializer(serializers.ModelSerializer[CodingPlan]):
 class SharingSerializer(serializers.Serializer[Any]):
     """A term that is left out keeps its last value. The defaults are whole videos, with 20% double-coded."""
 
-    coders = serializers.ListField(child=id_field(), required=False, help_text="All, unless given")
+    coders = serializers.ListField(child=id_field(), required=False, help_text="By default, all with a link")
     videos = serializers.ListField(child=id_field(), required=False, help_text="All, unless given")
     unit = serializers.ChoiceField(CodingPlan.Unit.values, required=False)
     double_percent = serializers.IntegerField(min_value=0, max_value=100, required=False)
@@ -143,9 +143,8 @@ class Sharing(OwnerAPIView):
         terms, study = self.sent(), self.study
         with transaction.atomic():
             lock_study(study.pk)
-            coders = rows_with_ids(
-                roster.coders_of(study).filter(excluded=False), terms.pop("coders", None), "coder"
-            )
+            among = roster.coders_of(study) if "coders" in terms else roster.working_coders(study)
+            coders = rows_with_ids(among.filter(excluded=False), terms.pop("coders", None), "coder")
             videos = rows_with_ids(
                 study.videos.filter(state=Video.State.READY), terms.pop("videos", None), "video"
             )

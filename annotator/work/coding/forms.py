@@ -5,6 +5,7 @@ from django import forms
 
 from annotator.studies.models import Study, Video
 from annotator.studies.videos.columns import default_condition, facets
+from annotator.work.coding.roster import working_coders
 from annotator.work.links import PersonalForm
 from annotator.work.models import Annotator, CodingPlan
 
@@ -38,7 +39,8 @@ class SharingForm(forms.Form):
         self, data: Any, study: Study, plan: CodingPlan, coders: Sequence[Annotator], videos: Sequence[Video]
     ) -> None:
         self.by_id = {str(coder.pk): coder for coder in coders if not coder.excluded}
-        initial = {"coders": list(self.by_id), "unit": plan.unit, "double_percent": plan.double_percent}
+        ticked = [str(coder.pk) for coder in working_coders(study)]
+        initial = {"coders": ticked, "unit": plan.unit, "double_percent": plan.double_percent}
         super().__init__(data, initial=initial | {"condition": usual_condition(study, plan, videos)})
         among = [(key, coder.known_as) for key, coder in self.by_id.items()]
         within = [("", "All videos together"), *((name, f"Each {name}") for name in facets(study, videos))]

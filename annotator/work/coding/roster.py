@@ -22,6 +22,12 @@ def coders_of(study: Study) -> QuerySet[Annotator]:
     return study.annotators.filter(is_coder=True).order_by("pk")
 
 
+def working_coders(study: Study) -> QuerySet[Annotator]:
+    """Those among whom videos are shared by default. A coder with no link has left, or was erased."""
+    linked = Ticket.objects.filter(annotator__study=study, revoked_at=None).values("annotator")
+    return coders_of(study).filter(excluded=False, pk__in=linked)
+
+
 @transaction.atomic
 def add_coders(study: Study, names: Sequence[str]) -> list[Annotator]:
     """Add coders by name. A name that the study knows from a link or an import stays the same person."""

@@ -13,9 +13,9 @@ from annotator.work import people
 from annotator.work.coding.duties import change_plan, duties_of
 from annotator.work.coding.sharing import share_out
 from tests.support.cast import run_jobs, video_rows
-from tests.support.marking import spans, submit
+from tests.support.marking import code, spans, submit
 from tests.support.results import mark_up, three_videos
-from tests.support.schemes import change_label
+from tests.support.schemes import change_label, set_scheme
 
 
 @pytest.fixture
@@ -96,6 +96,15 @@ def test_the_methods_admit_a_change_of_rules_in_mid_study(report, study):
     change_label(study, "engaged", shortest_ms=2000)
     submit(Chunk.objects.get(), "cy", (10, 20))
     assert re.search("changed during the study.*at least 2 s", report().context["methods"])
+
+
+def test_the_methods_admit_that_labels_were_grouped_after_the_marking(study):
+    set_scheme(study, "sit", "walk")
+    code(video := video_rows(study), "ann", ("sit", 0, 9), ("walk", 5, 12))
+    change_label(study, "sit", group="posture")
+    assert "after the marking" not in methods_paragraph(study, [video], None, [])
+    change_label(study, "walk", group="posture")
+    assert "changed after the marking" in methods_paragraph(study, [video], None, [])
 
 
 def test_an_evaluation_is_described_beside_the_trivial_answer(report, study):

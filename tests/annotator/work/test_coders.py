@@ -267,3 +267,11 @@ def test_the_overview_leads_a_lab_from_sharing_out_to_its_reliability(owner, stu
     assert next_step() == "Wait for the coders"
     tab(duty).finish([mark(10_000, 20_000)])
     assert next_step() == "Check the reliability"
+
+
+def test_a_coder_whose_link_was_revoked_is_left_out_of_sharing_by_default(owner, study, team, page):
+    add_videos(study, drug=2)
+    people.revoke(study, team[1].tickets.all())
+    assert owner.get(page).context["sharing_form"].initial["coders"] == [str(team[0].pk)]
+    owner.post(f"/api/studies/{study.pk}/coding/share/", {"double_percent": 0}, format="json")
+    assert [coder.duties.count() for coder in team] == [2, 0]

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from annotator.work import people, recorders, validation
 from annotator.work.marks import Origin, read_marks, relabelled
+from annotator.work.privacy import public_marks
 from annotator.work.spans import to_intervals
 from annotator.work.tokens import ticket_path
 from engine.errors import InputError
@@ -107,6 +108,16 @@ def test_merging_keeps_the_answers_of_a_mark_that_lay_inside_another():
         (3, 5, "Bo"),
         (5, 9, "Ann"),
     ]
+
+
+def test_merging_does_not_show_an_answer_that_private_time_hides(study):
+    set_scheme(study, "a", "b")
+    video = video_rows(study, private_stretches=[[1000, 2000]])
+    marks = [labelled("a", 0, 9000, what="a PIN"), labelled("b", 3000, 5000, what="a cup")]
+    work = record(people.admit(study).annotator, video, marks)
+    change_label(study, "a", merge_into="b")
+    work.refresh_from_db()
+    assert ("a PIN" in str(work.marks), "a PIN" in str(public_marks(work.marks, video))) == (True, False)
 
 
 def test_a_recorder_can_reopen_and_submit_marks_that_were_merged_into_a_stricter_label(study):

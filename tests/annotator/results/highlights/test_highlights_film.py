@@ -1,11 +1,14 @@
 import pytest
 from django.urls import reverse
 
+from annotator.jobs.attempt import Attempt
+from annotator.results.detection import library
+from annotator.results.highlights.jobs import MAKE_FILM, request_film
 from annotator.results.truth.editing import save_correction
 from annotator.storage import media
 from annotator.studies.videos.library import add_video
 from annotator.studies.videos.private import change_private
-from tests.support.cast import run_jobs
+from tests.support.cast import run_jobs, video_rows
 from tests.support.marking import record
 from tests.support.schemes import WALKS, set_scheme
 from tests.support.videos import numbers_in, write_video
@@ -110,6 +113,14 @@ def test_a_film_that_shows_private_time_is_withdrawn_and_made_again(owner, video
     change_private(video, add=[(6200, 6300)])
     assert owner.get(url).json()["url"] is None
     assert seconds_shown() == [5, 7]
+
+
+def test_a_film_waits_for_a_prediction_that_is_being_made(study):
+    video, model = video_rows(study), study.trained_models.create(ready=True)
+    library.choose(model)
+    request_film(video, "prediction")
+    Attempt.start(MAKE_FILM.jobs(video_id=video.pk).get().pk).run()
+    assert [job.state for job in MAKE_FILM.jobs(video_id=video.pk)] == ["pending", "done"]
 
 
 @pytest.mark.parametrize("basis", ["consensus", "prediction"])
