@@ -27,6 +27,7 @@ from annotator.studies.models import Chapter, Upload, Video
 from annotator.studies.models.study import Example
 from annotator.studies.videos import jobs as video_jobs
 from annotator.work import entry, erasing, lengths, merging, people, recorders, references, saving, seats
+from annotator.work.coding import duties
 from annotator.work.models import Assignment, Problem, Reference, SpotCheck
 
 events.VIDEO_READY.calls(
@@ -45,6 +46,7 @@ events.MARKS_CHANGED.calls(
 events.CORRECTED.calls(dashboard_jobs.on_marks_changed, checking_jobs.on_video_changed)
 events.PRIVATE_CHANGED.calls(
     references.on_private_changed,
+    duties.on_private_changed,
     truth_jobs.on_marks_changed,
     gaze_jobs.on_private_changed,
     dashboard_jobs.on_marks_changed,

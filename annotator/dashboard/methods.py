@@ -50,7 +50,7 @@ def methods_paragraph(
     parts = [
         *(_material(study, videos), _scheme(study.scheme)),
         *(_showing(study, videos, in_linger), _task(study.scheme, in_linger), _chunking(study, on_chunks)),
-        _coding(study, voting(work).exclude(duty=None)),
+        _coding(study, voting(in_linger).exclude(duty=None)),
         *(_other_work(imported, recorded), _quality(study, work)),
         *([_merging(study, agreement)] if agreement else []),
         *(_corrections(study, agreement), status.sentences(study)),

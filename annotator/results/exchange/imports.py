@@ -33,7 +33,8 @@ from annotator.studies.locking import lock_study
 from annotator.studies.models import Study
 from annotator.studies.models.study import ENGAGEMENT
 from annotator.studies.videos.library import set_length
-from annotator.work.models import Annotator, Assignment, Reference, SpotCheck
+from annotator.work.coding import duties
+from annotator.work.models import Annotator, Assignment, Duty, Reference, SpotCheck
 from annotator.work.seats import work_changed
 from engine.errors import InputError
 from engine.formats.input_file import MB, InputFile
@@ -175,6 +176,7 @@ def undo(batch: Import) -> None:
         return
     video_ids = set(batch.assignments.values_list("video_id", flat=True))
     video_ids.update(batch.spot_checks.values_list("video_id", flat=True))
+    duties.set_locked(batch.study, Duty.objects.filter(assignments__imports=batch), False)
     batch.assignments.only("pk").delete()
     batch.spot_checks.only("pk").delete()
     awaited_deleted, _ = batch.study.videos.filter(pk__in=video_ids, state=AWAITED, assignments=None).delete()
@@ -266,6 +268,7 @@ def _store(
         else:
             video.save()
     assignments.insert(batch)
+    duties.fulfil_with(study, batch.assignments.all())
     batch.corrections = {
         correction.video_id: save_correction(correction.video, correction.stretches, correction.marks).version
         for correction in researcher_layers.corrections

@@ -15,7 +15,7 @@ from annotator.work import counting, handout, seats
 from annotator.work.models import Annotator, Assignment, CodingPlan, Duty, Ticket
 from annotator.work.reopening import reopen_as_copy
 from engine.errors import InputError
-from engine.intervals import Interval
+from engine.intervals import Interval, Intervals
 
 State = Assignment.State
 
@@ -64,6 +64,8 @@ def give(coder: Annotator, piece: Piece) -> Duty:
         return same
     if video.state != Video.State.READY:
         raise InputError(f"{video.name} is not ready yet. Give it to a coder when it is.")
+    if not Intervals([piece.stretch]) - video.private:
+        raise InputError(f"All of that part of {video.name} is private, so there is nothing to mark.")
     if coder.excluded:
         raise InputError(f"{coder.known_as} is excluded. Include them again under Annotators first.")
     if duties.filter(Q(chunk=None) if piece.chunk else Q()).exists():
@@ -107,6 +109,25 @@ def take_back(study: Study, duties: QuerySet[Duty]) -> int:
 
 def unopened(duties: QuerySet[Duty]) -> QuerySet[Duty]:
     return duties.filter(assignments=None)
+
+
+def on_private_changed(video: Video) -> None:
+    """Take back the duties that have become wholly private, unless they hold marks."""
+    work = video.assignments.exclude(duty=None)
+    with_work = (work.exclude(marks=[]) | counting.submitted(work)).values("duty")
+    idle = video.duties.exclude(pk__in=with_work).select_related("chunk")
+    if hidden := [duty.pk for duty in idle if not Intervals([duty.stretch]) - video.private]:
+        take_back(video.study, Duty.objects.filter(pk__in=hidden))
+
+
+def fulfil_with(study: Study, imported: QuerySet[Assignment]) -> None:
+    """Let imported work stand for the unopened duty that it matches, so that nobody marks a video twice."""
+    waiting = unopened(duties_of(study)).select_related("video", "chunk")
+    by_work = {(duty.coder_id, duty.video_id, *duty.stretch): duty for duty in waiting}
+    rows = counting.voting(imported).values_list("pk", "annotator", "video", "start_ms", "end_ms")
+    for row in rows if by_work else ():
+        if duty := by_work.pop(row[1:], None):
+            Assignment.objects.filter(pk=row[0]).update(duty=duty)
 
 
 @transaction.atomic

@@ -11,19 +11,21 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from annotator.crowd.recruiting import demand
-from annotator.results.exchange.imports import import_at_once
+from annotator.results.exchange.imports import import_at_once, undo
 from annotator.results.truth.models import VideoConsensus
 from annotator.results.truth.queries import current_truth, stored_agreement
 from annotator.studies.design.labels import add_labels
 from annotator.studies.design.settings import save_design
 from annotator.studies.models import Chunk
 from annotator.studies.videos.library import edit_video
+from annotator.studies.videos.private import change_private
 from annotator.work import people
 from annotator.work.coding import duties, roster
 from annotator.work.coding.duties import Piece
 from annotator.work.coding.sharing import share_out
 from annotator.work.models import Assignment, Duty
 from annotator.work.tokens import ticket_path
+from engine.errors import InputError
 from engine.formats.input_file import InputFile
 from engine.scheme import LabelSpec
 from tests.support.cast import run_jobs, video_rows
@@ -222,6 +224,24 @@ def test_what_a_coder_marked_in_another_tool_is_not_given_out_again(study, video
     team = roster.add_coders(study, ["ann", "Ben"])
     assert (study.annotators.count(), share_out(study, team, [video])) == (2, (0, 0))
     assert seats(video) == [(1, 1), (1, 1)]
+
+
+def test_marks_imported_for_a_coders_duty_count_as_submitting_it(study, team, video):
+    duty = duties.give(team[0], Piece(video))
+    batch = import_at_once(study, InputFile("ann.csv", b"video,annotator,start,end\nwalk,Ann,1,5\n"))
+    assert (duties.set_locked(study, Duty.objects.all(), True), seats(video)) == (1, [(1, 1), (1, 1)])
+    undo(batch)
+    assert tab(duty).task["draft"]["marks"] == []
+
+
+def test_a_chunk_that_becomes_wholly_private_leaves_its_coders_list(study, team, video):
+    first, second = video.chunks.all()
+    for chunk in (first, second):
+        duties.give(team[0], Piece(video, chunk))
+    change_private(video, add=[first.interval])
+    assert Duty.objects.get().chunk == second
+    with pytest.raises(InputError, match="is private"):
+        duties.give(team[0], Piece(video, first))
 
 
 def test_a_script_can_do_it_all(owner, viewer, study, video):
