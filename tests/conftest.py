@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -49,6 +50,16 @@ def pytest_collection_finish():
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     os.environ["LINGER_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def brief_training(request):
+    """The engine's tests judge how good a detector is. The others only need one, so theirs train briefly."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not request.path.is_relative_to(Path(__file__).with_name("engine")):
+            patch.setattr("engine.detection.temporal.learning.STEPS", 100)
+            patch.setitem(import_module("engine.detection.calibration").BOOSTING, "max_iter", 15)
+        yield
 
 
 @pytest.fixture

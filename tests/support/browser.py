@@ -40,7 +40,8 @@ def playwright():
 
 @pytest.fixture(scope="session")
 def chromium(playwright, program):
-    path = program("chromium", "chromium-browser", "google-chrome")
+    """The headless shell is the same engine without its windows, and takes half the CPU."""
+    path = program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     return playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 
 
