@@ -19,7 +19,8 @@ DURATIONS = "durations"
 """The key in `DataFrame.attrs` of the videos' lengths in seconds, for which the table has no column."""
 
 _TIMES = ("start", "end", "seen_start", "seen_end")
-_DECIMALS = {*_TIMES, "score", "duration", "bin_start_s", "bin_end_s", *BUDGET_COLUMNS} - {"count"}
+_SUPPORT = ("score", "start_spread", "end_spread", "share_seen")
+_DECIMALS = {*_TIMES, *_SUPPORT, "duration", "bin_start_s", "bin_end_s", *BUDGET_COLUMNS} - {"count"}
 
 
 class Figures(dict[str, Any]):

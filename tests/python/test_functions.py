@@ -73,6 +73,11 @@ def test_each_function_gives_what_its_command_prints(as_frames):
         assert figures.table.loc["glance", "event_f1"] == expected["labels"]["glance"]["event_f1"]
 
 
+def test_the_spreads_of_a_consensus_are_numbers():
+    marks = pd.DataFrame({"video": "a", "annotator": ["ann", "ben"], "start": 1, "end": [4, 5]})
+    assert linger.consensus(marks).start_spread.tolist() == [0]
+
+
 def test_a_dataframe_keeps_names_as_text_and_the_lengths_that_its_file_stated():
     linger.write_labels("marks.csv", "marks.json", videos="videos.csv")
     marks = linger.read_labels("marks.json")

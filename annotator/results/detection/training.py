@@ -95,6 +95,8 @@ def _train(attempt: Attempt, row: TrainedModel, progress: Progress) -> Model:
     stamp = labels_stamp(row.study)  # taken first, so that labels which arrive meanwhile count as newer
     corpus = corpus_of(row.study)
     videos = _labelled(corpus)
+    if not videos and row.study.videos.filter(state=Video.State.AWAITED).exists():
+        raise InputError("The marked videos have no files yet, and a model needs them. Add them on Videos.")
     pictures = row.wants_pictures and all(video.has_pictures for video in videos)
     training = train_and_try(corpus.labelled, row.method, row.trees, progress, corpus.rule.groups, pictures)
     names = {key: row.study.scheme[key].name for key in training.model.labels.names}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from math import ceil
 
 from django.db import transaction
-from django.db.models import prefetch_related_objects
+from django.db.models import Q, prefetch_related_objects
 
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Chapter, Study, Video
@@ -17,15 +17,11 @@ from engine.intervals import Intervals
 from engine.video import MAX_HOURS
 from engine.video.chapters import Part, find_recordings
 
+_ATTACHED = ("assignments", "duties", "chunks__reference", "examples", "true_gaze", "drawn_boxes")
 _IN_USE = (
-    "assignments",
-    "duties",
-    "correction",
-    "chunks__reference",
-    "examples",
-    "true_gaze",
-    "spot_checks",
-    "drawn_boxes",
+    *(Q(**{f"{what}__isnull": False}) for what in _ATTACHED),
+    Q(correction__isnull=False) & ~Q(correction__stretches=[]),
+    Q(spot_checks__version__gt=0),  # one that was only handed out holds no work
 )
 
 
@@ -109,7 +105,7 @@ def _joinable(study: Study, video_ids: Sequence[int]) -> list[Video]:
 
 def _in_use(videos: list[Video]) -> set[Video]:
     rows = Video.objects.filter(pk__in=[video.pk for video in videos])
-    return {video for what in _IN_USE for video in rows.filter(**{f"{what}__isnull": False}).distinct()}
+    return {video for is_used in _IN_USE for video in rows.filter(is_used).distinct()}
 
 
 def _private_time(parts: list[Video]) -> Intervals:

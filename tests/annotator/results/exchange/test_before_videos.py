@@ -3,6 +3,9 @@
 import pytest
 from django.urls import reverse
 
+from annotator.jobs.attempt import Attempt
+from annotator.results.detection.jobs import TRAIN
+from annotator.results.detection.library import request_training
 from annotator.results.exchange import imports
 from annotator.results.exchange.uploads import as_upload
 from annotator.results.truth.queries import current_truth, stored_agreement, stored_truth
@@ -102,6 +105,14 @@ def test_a_study_that_has_videos_is_asked_first_and_an_undo_leaves_no_trace(stud
     imports.undo(batch)
     run_jobs()
     assert ([video.name for video in study.videos.all()], stored_agreement(study)) == (["shop"], None)
+
+
+def test_training_says_that_it_needs_the_files(study):
+    imports.import_at_once(study, MARKS)
+    job = TRAIN.jobs(model_id=request_training(study).pk).get()
+    Attempt.start(job.pk).run()
+    job.refresh_from_db()
+    assert "have no files yet" in job.error
 
 
 def test_every_page_copes_with_a_video_that_has_only_marks(owner, study):

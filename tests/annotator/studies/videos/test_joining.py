@@ -1,13 +1,14 @@
 import pytest
 from django.urls import reverse
 
+from annotator.results.truth.editing import save_correction
 from annotator.storage import media
 from annotator.studies.models import Video
 from annotator.studies.videos.library import add_video, delete_video
 from annotator.studies.videos.private import change_private
 from annotator.work.people import admit
 from engine.intervals import Intervals
-from tests.support.cast import run_jobs
+from tests.support.cast import run_jobs, video_rows
 from tests.support.forms import form_on
 from tests.support.marking import record
 from tests.support.sound import Track, beeps, onsets_s, samples_of, write_video_with_sound
@@ -100,3 +101,18 @@ def test_joining_never_loses_work_or_shows_one_recorder_anothers_video(owner, st
     ]:
         assert reason in owner.post(url, {"videos": ids}, format="json").text
     assert Video.objects.count() == 3
+
+
+def test_only_checks_and_corrections_that_hold_work_prevent_joining(owner, study, url):
+    first, second = (video_rows(study, f"GH0{n}0001.MP4", source_key=f"source{n}") for n in (1, 2))
+
+    def is_offered():
+        return bool(owner.get(url).json()["results"])
+
+    save_correction(first, [{"start_ms": 0, "end_ms": 1000}], [])
+    assert not is_offered()
+    save_correction(first, [], [])
+    second.spot_checks.create(role="starter", start_ms=0, end_ms=4000)
+    assert is_offered()
+    second.spot_checks.update(version=1)
+    assert not is_offered()
