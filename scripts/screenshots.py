@@ -212,6 +212,7 @@ def first_study_with_coders(researcher: Researcher) -> None:
     photograph(page, "pictures/coders-reconcile.png")
     researcher.press("A")
     expect(page.locator("[data-part=save-state]")).to_have_text("Saved")
+    page.get_by_role("link", name="All videos to reconcile").click()
 
     researcher.open("Analyse")
     page.get_by_label("Compare by").select_option(label="Condition")

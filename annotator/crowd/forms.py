@@ -106,7 +106,12 @@ class RecruitmentForm(forms.Form):
     reading_minutes = forms.IntegerField(label="Minutes to read the instructions", min_value=0, max_value=60)
     reward = CentsField(0, MAX_PAYMENT_CENTS, label="Reward for all of their chunks")
     currency = forms.ChoiceField()
-    places = forms.IntegerField(label="Places to start with", min_value=1, max_value=MAX_PLACES)
+    places = forms.IntegerField(
+        label="Places to start with",
+        min_value=1,
+        max_value=MAX_PLACES,
+        help_text="A place is room for one person.",
+    )
     most_places = forms.IntegerField(
         label="Add places as chunks need them, up to", min_value=1, max_value=MAX_PLACES, required=False
     )
@@ -116,7 +121,7 @@ class RecruitmentForm(forms.Form):
         self.terms = platform_named(platform_name).terms
         super().__init__(data, initial=_values_of(earlier) if earlier else self._suggestions())
         self.fields["currency"] = forms.ChoiceField(choices=[(code, code) for code in self.terms.currencies])
-        self.fields["most_places"].help_text = "Leave empty, and places are added only by you."
+        self.fields["most_places"].help_text = "If you leave this empty, only you add places."
         self.fields |= {setting.name: _field(setting) for setting in self.terms.settings}
 
     def platform_fields(self) -> list[forms.BoundField]:

@@ -131,9 +131,10 @@ def _task(scheme: Scheme, in_linger: Assignments) -> Iterator[str]:
     if changed:
         yield "The labels or their rules were changed during the study; the last version is described here."
     states = [spec for spec in versions[-1] if spec.kind == "state"]
-    if any(shortest_s := [spec.shortest_ms / 1000 for spec in states]):
+    if shortest_s := [spec.shortest_ms / 1000 for spec in states if spec.shortest_ms]:
+        subject = "Marks" if len(shortest_s) == len(states) else "For some labels, marks"
         by_label = ", depending on the label" * (len(set(shortest_s)) > 1)
-        yield f"Marks had to last at least {_range(min(shortest_s), max(shortest_s))} s{by_label}."
+        yield f"{subject} had to last at least {_range(min(shortest_s), max(shortest_s))} s{by_label}."
     asked = list(dict.fromkeys(each["text"] for spec in versions[-1] for each in spec.questions))
     if asked:
         named = f" ({_quoted(asked)})" * (len(asked) <= MOST_QUESTIONS_NAMED)

@@ -112,7 +112,10 @@ def _agreement(figures: Figures | None) -> Headline:
         return Headline("Nothing is marked in the video that two people saw.")
     basis = f"It rests on {duration_text(figures['double_coded_s'])} that two or more people saw."
     if len(labels) > 1:
-        good = sum(grade(label_figures) is Grade.GOOD for label_figures in labels)
+        grades = [grade(label_figures) for label_figures in labels]
+        if set(grades) == {Grade.UNSURE}:
+            return Headline("It is too early to tell. Two people must mark more of the same video.")
+        good = grades.count(Grade.GOOD)
         return Headline(f"labels are reliable enough to report. {basis}", f"{good} of {len(labels)}")
     [label_figures] = labels
     if label_figures["kind"] == "point":

@@ -41,7 +41,7 @@ def test_an_owner_unblurs_a_find_and_draws_a_box_with_keyframes(live, study, own
     page.keyboard.press("e")
     page.get_by_label("Follow what is in it").uncheck()
     page.get_by_role("button", name="Save and blur").click()
-    expect(page.get_by_role("button", name="Yours 1")).to_be_visible()
+    expect(page.get_by_role("button", name="Yours (1)")).to_be_visible()
     drawn = video.drawn_boxes.get()
     assert (drawn.interval, [each["time_ms"] for each in drawn.keyframes]) == ((0, 1200), [0, 1000])
     assert drawn.path[-1] == pytest.approx([0.7, 0.3, 0.9, 0.7], abs=0.01)

@@ -92,8 +92,8 @@ class ImportPlan:
         lacking = [name for name, target in names.items() if target and target not in self.videos]
         if lacking and not self.options.get("skip_unknown_videos"):
             self.problems.append(
-                f"The study has no video {listed(lacking)}. Under Videos, say which one is meant, import "
-                "its marks ahead of it, or leave it out."
+                f"The study has no video {listed(lacking)}. Say which one is meant, import its marks "
+                "before the video itself, or leave them out."
             )
         elif left_out := [name for name, target in names.items() if target not in self.videos]:
             self.warnings.append(f"Left out, as the study has no such video: {listed(left_out)}.")

@@ -26,7 +26,7 @@ COLOUR = re.compile("#[0-9a-f]{6}")
 # Okabe and Ito's colours, which stay distinct under common colour blindness, and then some of Paul Tol's.
 PALETTE = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"),
-    *("#882255", "#999933", "#44aa99", "#aa4499", "#332288"),
+    *("#882255", "#999933", "#44aa99", "#aa4499", "#ee3377"),
 )
 
 

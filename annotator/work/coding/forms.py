@@ -43,7 +43,7 @@ class SharingForm(forms.Form):
         initial = {"coders": ticked, "unit": plan.unit, "double_percent": plan.double_percent}
         super().__init__(data, initial=initial | {"condition": usual_condition(study, plan, videos)})
         among = [(key, coder.known_as) for key, coder in self.by_id.items()]
-        within = [("", "All videos together"), *((name, f"Each {name}") for name in facets(study, videos))]
+        within = [("", "All videos"), *((name, f"Each {name}") for name in facets(study, videos))]
         self.fields["coders"].choices, self.fields["condition"].choices = among, within  # type: ignore[attr-defined]
 
     def clean_coders(self) -> list[Annotator]:

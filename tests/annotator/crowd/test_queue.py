@@ -42,7 +42,9 @@ def reviews():
 def test_a_study_that_pays_nothing_is_reviewed_without_any_permission(owner, study):
     first, second = label(study), label(study)
     assert decide(owner, study, first, "approve").context["item"].key == f"a{second.pk}"
-    assert "Nothing waits" in decide(owner, study, second, "reject", ground="too fast", message="No").text
+    assert (
+        "Nothing is waiting" in decide(owner, study, second, "reject", ground="too fast", message="No").text
+    )
     assert reviews() == ["approved", "rejected"]
     decide(owner, study, second, "undo")
     assert reviews() == ["approved", "pending"]

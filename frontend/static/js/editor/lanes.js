@@ -23,6 +23,8 @@ const SINGLE_PIXELS = 40;
 const [LEAST_PIXELS, LEAST_TOUCH_PIXELS, MOST_PIXELS] = [16, 26, 32];
 /** The lanes' share of the editor's height or, in one column, the window's. Further lanes scroll. */
 const [SHARE, TOUCH_SHARE, ONE_COLUMN_SHARE] = [0.41, 0.28, 0.24];
+/** Lanes grow beyond their least height only within this share, which leaves the rest to the video. */
+const ROOMY_SHARE = 0.27;
 const touch = matchMedia("(pointer: coarse)");
 
 /** Fills the editor's timeline: a filmstrip, as many lanes as fit, and the page's own rows. */
@@ -64,12 +66,17 @@ export class Lanes {
     const { lanes, single } = model.scheme;
     const strips = single ? [] : this.#companions;
     const oneColumn = getComputedStyle(root).display === "flex";
+    const otherRows = [...timeline.soundRows, ...this.#options.rows];
+    const otherPixels = otherRows.reduce((sum, row) => sum + row.height + ROW_GAP, 0);
     const room = oneColumn
       ? ONE_COLUMN_SHARE * innerHeight
-      : (touch.matches ? TOUCH_SHARE : SHARE) * root.clientHeight;
+      : touch.matches
+        ? TOUCH_SHARE * root.clientHeight
+        : SHARE * root.clientHeight - otherPixels;
+    const roomy = oneColumn ? room : ROOMY_SHARE * root.clientHeight;
     const extra = strips.length * STRIP_PIXELS;
     const least = touch.matches ? LEAST_TOUCH_PIXELS : LEAST_PIXELS;
-    const fitting = clamp(Math.floor(room / lanes.length) - ROW_GAP - extra, least, MOST_PIXELS) + extra;
+    const fitting = clamp(Math.floor(roomy / lanes.length) - ROW_GAP - extra, least, MOST_PIXELS) + extra;
     const height = single ? SINGLE_PIXELS : fitting;
     this.#shown = clamp(Math.floor(room / (height + ROW_GAP)), 1, lanes.length);
     this.#lanes = lanes.map((lane) =>
@@ -133,7 +140,7 @@ export class Lanes {
       count > this.#shown
         ? `Lanes ${first + 1} to ${first + this.#shown} of ${count}. Scroll for the others.`
         : "",
-      names.length ? `Under each lane: ${names.join(", then ")}.` : "",
+      names.length ? `Thin strips under each lane: ${names.join(", ")}.` : "",
     ]
       .join(" ")
       .trim();

@@ -9,7 +9,7 @@ import { isOpen, press } from "./coding.js";
 /** Up to this many labels are taken in at a glance. */
 const FEW_LABELS = 12;
 /** The letters that fit on a narrow button. */
-const SHORT_NAME = 22;
+const SHORT_NAME = 16;
 
 /** A button for each label, with its key. It is filled while the label is open, and tinted over its marks. */
 export class Palette {
@@ -51,7 +51,8 @@ export class Palette {
       const grouped = lane.labels.length > 1;
       if (grouped || lanes[index - 1]?.labels.length !== 1) {
         const section = stamp(root, "palette-section");
-        part(section, "section-title").textContent = grouped ? `${lane.name}: one at a time` : "";
+        const loneTitle = sections.length ? "Other labels" : "";
+        part(section, "section-title").textContent = grouped ? `${lane.name}: one at a time` : loneTitle;
         sections.push(section);
       }
       sections.at(-1)?.append(...lane.labels.flatMap((label) => this.#buttons.get(label) ?? []));

@@ -14,7 +14,7 @@ const GROUPS = {
   blurred: {
     name: "Blurred",
     action: "Unblur",
-    about: "Each is one face for up to half a minute. Unblur any that is no face, such as a hand.",
+    about: "Each picture is one face, followed for up to half a minute. Unblur any that is not a face.",
   },
   clear: {
     name: "Not blurred",
@@ -78,7 +78,7 @@ export class Gallery {
     const { root } = this;
     for (const button of part(root, "groups").querySelectorAll("button")) {
       const group = /** @type {Group} */ (button.value);
-      button.textContent = `${GROUPS[group].name} ${this.#of(group).length}`;
+      button.textContent = `${GROUPS[group].name} (${this.#of(group).length})`;
       button.ariaPressed = String(group === this.#group);
     }
     const items = this.#of(this.#group);

@@ -102,7 +102,7 @@ function mount(task) {
   });
   mounted.timeline.overlays.push((surface, view, height) =>
     eachBar(gaps(shown ? [shown] : [], view.whole), view, (x, width) =>
-      surface.rect(x, 0, width, height, "#202838a0"),
+      surface.rect(x, 0, width, height, surface.theme.muted, 0.6),
     ),
   );
   for (const name of ["keydown", "pointerdown"]) document.addEventListener(name, countTime, true);

@@ -38,6 +38,7 @@ export class IntervalList {
       .sort((a, b) => a.start_ms - b.start_ms);
     part(this.root, "title").textContent = best?.name ?? "Marks";
     part(this.root, "count").textContent = best ? count(this.#marks.length, "mark") : "";
+    part(this.root, "scores").hidden = this.#marks.every(({ score }) => score === null);
     part(this.root, "unmarked").hidden = Boolean(best);
     this.list.replaceChildren(...this.#marks.map((mark) => this.#entry(mark, results.labels.length > 1)));
     this.#follow();

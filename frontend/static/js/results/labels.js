@@ -60,7 +60,7 @@ export class LabelChoice extends EventTarget {
     const card = stamp(this.root, "card");
     const marks = (truth ?? predicted)?.marks.length;
     const noun = `${truth ? "" : "predicted "}${label.kind === "point" ? "point" : "mark"}`;
-    const share = marks && label.share !== null ? `, ${percent(label.share)}` : "";
+    const share = marks && label.share !== null ? `, ${percent(label.share)} of the time` : "";
     part(card, "name").append(swatch(label), label.name);
     part(card, "amount").textContent = marks === undefined ? "Not seen" : count(marks, noun) + share;
     card.classList.toggle("unmarked", !marks);

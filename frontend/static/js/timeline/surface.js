@@ -15,6 +15,20 @@
 
 export const FONT = { size: 12, family: "system-ui, sans-serif" };
 
+const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+ruler.font = `${FONT.size}px ${FONT.family}`;
+
+/**
+ * The text, cut short with an ellipsis if it is wider than `pixels`.
+ * @param {string} text
+ * @param {number} pixels
+ */
+export function shortened(text, pixels) {
+  const letters = [...text];
+  while (letters.pop() && ruler.measureText(text).width > pixels) text = `${letters.join("")}…`;
+  return text;
+}
+
 /**
  * Clears and sizes a canvas, sharp on dense screens.
  * @param {HTMLCanvasElement} canvas

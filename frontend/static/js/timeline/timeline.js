@@ -3,7 +3,7 @@ import { clamp } from "../lib/time.js";
 import { DARK, LIGHT } from "./colours.js";
 import { connectGestures } from "./gestures.js";
 import { axisRow } from "./rows.js";
-import { canvasSurface } from "./surface.js";
+import { canvasSurface, shortened } from "./surface.js";
 import { Viewport } from "./viewport.js";
 
 /** @typedef {import("./rows.js").Row} Row */
@@ -67,6 +67,11 @@ export class Timeline extends EventTarget {
     });
   }
 
+  /** The waveform's row, or none if there is no sound. */
+  get soundRows() {
+    return this.player.clip.waveform ? [this.#sound] : [];
+  }
+
   get rows() {
     return this.#rows;
   }
@@ -106,8 +111,9 @@ export class Timeline extends EventTarget {
     const { view, labelWidth } = this;
     for (const { row, top } of this.#layout()) {
       if (labelWidth && row.label) {
+        const label = shortened(row.label, labelWidth - 6);
         surface.within(0, top - ROW_GAP, labelWidth - 6, row.height + 2 * ROW_GAP, () =>
-          surface.text(row.label, 0, row.height / 2 + ROW_GAP + 1, surface.theme.ink),
+          surface.text(label, 0, row.height / 2 + ROW_GAP + 1, surface.theme.ink),
         );
       }
       surface.within(labelWidth, top, view.width, row.height, () => row.paint(surface, view, row.height));
@@ -180,8 +186,7 @@ export class Timeline extends EventTarget {
 
   #layout() {
     let bottom = 0;
-    const sound = this.player.clip.waveform ? [this.#sound] : [];
-    return [this.#axis, ...sound, ...this.#rows.filter((row) => !row.hidden)].map((row) => {
+    return [this.#axis, ...this.soundRows, ...this.#rows.filter((row) => !row.hidden)].map((row) => {
       const top = bottom;
       bottom += row.height + ROW_GAP;
       return { row, top };
