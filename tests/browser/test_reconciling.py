@@ -48,6 +48,9 @@ def test_disagreements_are_settled_by_key_or_touch_and_stay_so(live, new_page, o
     page.reload()
     expect(remaining).to_have_text("2 of 4 disagreements left")
     editor.ready().button("Next disagreement").tap()
+    page.set_viewport_size({"width": 390, "height": 844})
+    for shown in (editor.part("video"), editor.button("Both")):
+        expect(shown).to_be_in_viewport(ratio=0.99)
     editor.button("Both").tap()
     editor.button("Neither").tap()
     expect(remaining).to_have_text("0 of 4 disagreements left")

@@ -13,8 +13,9 @@ from annotator.results.detection.library import request_evaluation, request_trai
 from annotator.work import handout, people
 from annotator.work.seats import work_changed
 from tests.support.cast import run_jobs, video_rows
-from tests.support.marking import submit
+from tests.support.marking import code, submit
 from tests.support.results import mark_up, predict, three_videos
+from tests.support.schemes import set_scheme
 
 
 @pytest.fixture
@@ -76,6 +77,16 @@ def test_progress_is_counted_by_video_and_chunk(overview, study):
     response = overview()
     assert response.context["viewings"] == Viewings(done=3, wanted=4)
     assert "2:20–5:00: 1 of 2 submitted" in response.text
+
+
+def test_labels_are_not_called_unreliable_while_it_is_too_early_to_tell(overview, study):
+    set_scheme(study, "sit", "run")
+    video = video_rows(study)
+    for name in ("ann", "bob"):
+        code(video, name, ("sit", 0, 5), ("run", 5, 9))
+    run_jobs()
+    headline = overview().context["agreement"]
+    assert (headline.figure, "too early to tell" in headline.note) == ("–", True)
 
 
 def test_only_finished_work_reads_100_percent():

@@ -12,6 +12,7 @@ from annotator.studies.models import Chunk
 from annotator.work import people
 from annotator.work.coding.duties import change_plan, duties_of
 from annotator.work.coding.sharing import share_out
+from engine.scheme import LabelSpec
 from tests.support.cast import run_jobs, video_rows
 from tests.support.marking import code, spans, submit
 from tests.support.results import mark_up, three_videos
@@ -41,6 +42,13 @@ def test_the_report_is_one_file_with_nothing_personal_in_it(report, study):
     assert "Annotator against consensus" in response.text
     assert "Smith" not in response.text
     assert "kettle" not in response.text
+
+
+def test_the_methods_say_if_only_some_labels_have_a_shortest_length(report, study):
+    set_scheme(study, "sit", LabelSpec("run", shortest_ms=1000))
+    code(video_rows(study), "ann", ("run", 5, 9))
+    run_jobs()
+    assert "For some labels, marks had to last at least 1 s." in report().context["methods"]
 
 
 def test_the_methods_follow_the_settings_and_the_work(report, study):

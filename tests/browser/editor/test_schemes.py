@@ -91,7 +91,7 @@ def test_a_scheme_is_corrected_and_going_back_shows_the_correction(live, new_pag
     editor.page.goto(live + reverse("correct", args=[video.study_id, video.pk]))
     editor.ready().code((1, "w"), (3, "s"), (5, "s"), (4, "g"))
     editor.saved()
-    editor.page.get_by_role("link", name="Members").click()
+    editor.page.get_by_role("link", name="Its timeline").click()
     editor.page.go_back()
     expect(editor.cards).to_have_count(3)
     editor.ready().code((8, "g"))

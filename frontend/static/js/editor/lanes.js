@@ -22,7 +22,7 @@ import { laneRow, STRIP_PIXELS } from "./row.js";
 const SINGLE_PIXELS = 40;
 const [LEAST_PIXELS, LEAST_TOUCH_PIXELS, MOST_PIXELS] = [16, 26, 32];
 /** The lanes' share of the editor's height or, in one column, the window's. Further lanes scroll. */
-const [SHARE, TOUCH_SHARE, ONE_COLUMN_SHARE] = [0.41, 0.28, 0.24];
+const [SHARE, TOUCH_SHARE, ONE_COLUMN_SHARE] = [0.43, 0.28, 0.24];
 /** Lanes grow beyond their least height only within this share, which leaves the rest to the video. */
 const ROOMY_SHARE = 0.27;
 const touch = matchMedia("(pointer: coarse)");

@@ -38,6 +38,8 @@ export class IntervalList {
       .sort((a, b) => a.start_ms - b.start_ms);
     part(this.root, "title").textContent = best?.name ?? "Marks";
     part(this.root, "count").textContent = best ? count(this.#marks.length, "mark") : "";
+    const meaning = best?.kind === "model" ? "how sure the model is" : "how many people agree";
+    part(this.root, "scores").textContent = `The percentage is ${meaning}.`;
     part(this.root, "scores").hidden = this.#marks.every(({ score }) => score === null);
     part(this.root, "unmarked").hidden = Boolean(best);
     this.list.replaceChildren(...this.#marks.map((mark) => this.#entry(mark, results.labels.length > 1)));
