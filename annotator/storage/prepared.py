@@ -23,7 +23,7 @@ from django.db.models.sql import Query, UpdateQuery
 
 Arguments = TypeVarTuple("Arguments")
 Row = TypeVar("Row")
-Change = tuple[QuerySet[Any], dict[str, Any]]
+RowUpdate = tuple[QuerySet[Any], dict[str, Any]]
 """Some rows, and what `update` would be given for them."""
 Shape = tuple[int | None, ...]
 """For each argument, its length if it is a tuple. Each shape has SQL of its own."""
@@ -48,7 +48,7 @@ def prepared(build: Callable[[*Arguments], "QuerySet[Any, Row]"]) -> Callable[[*
     return read
 
 
-def prepared_update(build: Callable[[*Arguments], Change]) -> Callable[[*Arguments], int]:
+def prepared_update(build: Callable[[*Arguments], RowUpdate]) -> Callable[[*Arguments], int]:
     """Prepare an update. The decorated function runs it, and returns the number of rows that matched."""
 
     @lru_cache(KEPT_SHAPES)

@@ -15,7 +15,7 @@ from django.db.models import Count, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from annotator.storage.prepared import Change, prepared, prepared_update
+from annotator.storage.prepared import RowUpdate, prepared, prepared_update
 from annotator.studies import events
 from annotator.studies.models import Chunk, Study, Video
 from annotator.work.counting import counted, voting
@@ -34,13 +34,13 @@ def available_chunks(study_id: int) -> QuerySet[Chunk]:
 
 
 @prepared_update
-def claim(chunk_id: int) -> Change:
+def claim(chunk_id: int) -> RowUpdate:
     """Take a seat in the chunk if one is free. Returns 1 if it did, and otherwise 0."""
     return Chunk.objects.filter(pk=chunk_id, taken__lt=F("wanted")), {"taken": F("taken") + 1}
 
 
 @prepared_update
-def count_submitted(chunk_id: int) -> Change:
+def count_submitted(chunk_id: int) -> RowUpdate:
     """Count one more submitted assignment, by someone who held a seat in the chunk."""
     return Chunk.objects.filter(pk=chunk_id), {"submitted": F("submitted") + 1}
 

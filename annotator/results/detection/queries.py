@@ -1,13 +1,13 @@
 """Models and evaluations, for pages and exports. Nothing here loads a model file."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
-from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Sum
+from django.db.models import Count, Max, Q, QuerySet, Sum
 
 from annotator.accounts.models import User
 from annotator.jobs.models import Job
@@ -42,11 +42,11 @@ class ModelCard:
 def model_cards(
     study: Study, models: Iterable[TrainedModel], choice: Choice | None = None
 ) -> list[ModelCard]:
-    """Give the study's `choice` if you have it, to spare a query."""
+    """What pages show of each model. Pass the study's `choice` if you have it, to save a query."""
     models = list(models)
     if not models:
         return []
-    jobs = _latest_jobs([TRAIN.key(model_id=model.pk) for model in models])
+    jobs = TRAIN.open_jobs("model_id", [model.pk for model in models])
     chosen_id, stamp = (choice or choice_of(study)).model_id, labels_stamp(study)
     labels, videos = (
         {label.key: label.name for label in study.scheme},
@@ -55,14 +55,14 @@ def model_cards(
     return [
         ModelCard(
             model,
-            job,
+            jobs.get(model.pk),
             chosen=model.pk == chosen_id,
             newer_labels=model.labels_stamp not in ("", stamp),
             verdict=model.verdict.renamed(labels) if model.verdict else None,
             labels=_names_of(study.scheme.present(model.label_keys.values()), labels),
             video_names=[videos.get(pk, DELETED) for pk in model.video_ids],
         )
-        for model, job in zip(models, jobs, strict=True)
+        for model in models
     ]
 
 
@@ -118,7 +118,7 @@ class EvaluationCard:
 
 
 def figures_of(evaluation: Evaluation) -> dict[str, Any]:
-    """As `linger evaluate --json` prints them, with the names that videos and recorders now have."""
+    """The figures as `linger evaluate --json` prints them, with the present names of videos and recorders."""
     stored = evaluation.figures or {}
     rows = Video.objects.filter(study__in=[evaluation.study_id, evaluation.test_study_id or 0])
     videos, gone = _described(rows), VideoInfo(DELETED, recorder=DELETED, scenario=DELETED)
@@ -157,11 +157,11 @@ def _described(videos: QuerySet[Video]) -> dict[int, VideoInfo]:
 
 def evaluation_cards(study: Study, evaluations: Iterable[Evaluation]) -> list[EvaluationCard]:
     evaluations = list(evaluations)
-    jobs = _latest_jobs([EVALUATE.key(evaluation_id=each.pk) for each in evaluations])
+    jobs = EVALUATE.open_jobs("evaluation_id", [each.pk for each in evaluations])
     stamp = labels_stamp(study) if evaluations else ""
     return [
-        EvaluationCard(evaluation, job, evaluation.labels_stamp not in ("", stamp))
-        for evaluation, job in zip(evaluations, jobs, strict=True)
+        EvaluationCard(evaluation, jobs.get(evaluation.pk), evaluation.labels_stamp not in ("", stamp))
+        for evaluation in evaluations
     ]
 
 
@@ -199,12 +199,3 @@ def labels_stamp(study: Study) -> str:
 
 def _taught_checks(study: Study) -> QuerySet[SpotCheck]:
     return answered(SpotCheck.objects.filter(video__study=study)).exclude(role=Role.BLIND)
-
-
-def _latest_jobs(keys: Sequence[str]) -> list[Job | None]:
-    """For each key its running job, or else its newest. None if that job is done or has been deleted."""
-    later = Job.objects.filter(key=OuterRef("key"), pk__gt=OuterRef("pk"))
-    current = Job.objects.filter(key__in=keys).exclude(state=Job.State.DONE).alias(replaced=Exists(later))
-    current = current.filter(replaced=False) | current.filter(state=Job.State.RUNNING)
-    jobs = {job.key: job for job in current.order_by("-pk")}
-    return [jobs.get(key) for key in keys]

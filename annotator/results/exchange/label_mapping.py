@@ -9,7 +9,7 @@ from typing import Any
 from annotator.results.exchange.options import ImportOptions
 from annotator.results.exchange.reading import ImportContents, storable
 from annotator.studies.design import rules
-from annotator.studies.design.fitting import fitted
+from annotator.studies.design.fitting import fit_to_rules
 from annotator.studies.design.revising import Wish, revise
 from annotator.studies.models import Label, Scheme
 from annotator.studies.models.study import ENGAGEMENT
@@ -118,7 +118,7 @@ class LabelMapping:
                 "Under Labels, leave some out or let several stand for one."
             )
             return []
-        self.new_specs, notes = fitted(specs, [label.spec for label in self.scheme])
+        self.new_specs, notes = fit_to_rules(specs, [label.spec for label in self.scheme])
         self.warnings += notes
         try:
             wishes = [*map(Wish.of, self.scheme), *map(Wish, self.new_specs)]

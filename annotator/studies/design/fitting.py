@@ -9,7 +9,9 @@ from engine.formats.values import tidy
 from engine.scheme import Kind, LabelSpec, Question
 
 
-def fitted(specs: Iterable[LabelSpec], others: Sequence[LabelSpec] = ()) -> tuple[list[LabelSpec], list[str]]:
+def fit_to_rules(
+    specs: Iterable[LabelSpec], others: Sequence[LabelSpec] = ()
+) -> tuple[list[LabelSpec], list[str]]:
     """Change the labels as little as the rules require. Returns them, and a sentence about each change."""
     names, hotkeys = {other.name.casefold() for other in others}, {other.hotkey for other in others}
     labels, notes = list[LabelSpec](), list[str]()

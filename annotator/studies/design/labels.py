@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from django.db import transaction
 
 from annotator.studies import events
-from annotator.studies.design.fitting import fitted
+from annotator.studies.design.fitting import fit_to_rules
 from annotator.studies.design.revising import Wish, revise
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Label, Study
@@ -27,7 +27,7 @@ def add_labels(study: Study, specs: Iterable[LabelSpec]) -> list[Label]:
     """Add labels that a file brought. In work that was handed out earlier, they count as unseen."""
     lock_study(study.pk)
     scheme = study.read_scheme()
-    added, _ = fitted(specs, scheme.specs)
+    added, _ = fit_to_rules(specs, scheme.specs)
     return save_scheme(study, [*map(Wish.of, scheme), *map(Wish, added)])[len(scheme) :]
 
 

@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 
 from annotator.accounts.models import User
 from annotator.studies.design import rules
-from annotator.studies.design.fitting import fitted, fold_groups
+from annotator.studies.design.fitting import fit_to_rules, fold_groups
 from annotator.studies.design.serializers import FILE_FORMAT, read_wishes
 from annotator.studies.models import Scheme, Study
 from annotator.studies.models.study import ENGAGEMENT, ENGAGEMENT_INSTRUCTIONS
@@ -44,9 +44,9 @@ def read_start(user: User, start: str, file: UploadedFile | None = None) -> Star
     if start not in dict(starts_for(user)):
         raise InputError(f"Start from a file, “{PRESET}”, “{EMPTY}” or the id of one of your studies.")
     if start in (PRESET, EMPTY):
-        return Start(fitted([ENGAGEMENT])[0], ENGAGEMENT_INSTRUCTIONS) if start == PRESET else Start()
+        return Start(fit_to_rules([ENGAGEMENT])[0], ENGAGEMENT_INSTRUCTIONS) if start == PRESET else Start()
     study = Study.objects.get(pk=start)
-    return Start(fitted(study.scheme.specs)[0], study.instructions)
+    return Start(fit_to_rules(study.scheme.specs)[0], study.instructions)
 
 
 def scheme_file(scheme: Scheme) -> str:
@@ -65,7 +65,7 @@ def _from_file(source: InputFile) -> Start:
     found, foldings = fold_groups(found)
     if len(found) > rules.MAX_LABELS:
         raise source.error(f"it has {len(found)} labels, and a scheme can have {rules.MAX_LABELS}.")
-    labels, notes = fitted(found)
+    labels, notes = fit_to_rules(found)
     return Start(labels, notes=[*(notice.worded() for notice in source.warnings), *foldings, *notes])
 
 

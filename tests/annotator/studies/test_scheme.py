@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from annotator.results.truth.editing import save_reference
-from annotator.studies.design.fitting import fitted
+from annotator.studies.design.fitting import fit_to_rules
 from annotator.studies.design.rules import require_valid
 from annotator.studies.models import Study
 from annotator.work.models import Assignment
@@ -248,7 +248,7 @@ def test_a_file_that_is_no_scheme_is_named_with_the_reason(api, owner, content, 
 
 def test_another_tools_labels_are_made_to_fit_and_each_loss_is_told():
     many = {"key": "label", "text": "Which?", "choices": list(map(str, range(60))), "optional": False}
-    labels, notes = fitted(
+    labels, notes = fit_to_rules(
         [
             LabelSpec("Run", hotkey="R", colour="red", questions=[many]),
             LabelSpec("run", hotkey="r"),
