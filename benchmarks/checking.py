@@ -17,10 +17,10 @@ from engine.checking.coverage import Coverage
 from engine.checking.estimate import BlindStretch, estimate, fair_sample, wrong_time
 from engine.detection.corpus import Corpus
 from engine.detection.describing import describe
-from engine.detection.evaluation import Evaluation, evaluate
+from engine.detection.evaluation import EvaluationResult, evaluate
 from engine.detection.label_set import LabelSet
 from engine.detection.learner import Described
-from engine.detection.model import VideoPrediction, course_of, fit
+from engine.detection.model import VideoPrediction, fit, training_set_of
 from engine.detection.registry import DEFAULT_METHOD, DEFAULT_TREES
 from engine.intervals import NO_TIME, Interval, Intervals
 from engine.marks import Role, Track
@@ -57,7 +57,7 @@ def doubt_of(found: VideoPrediction, labels: LabelSet) -> np.ndarray:
     )
 
 
-def least_sure_third(name: str, evaluation: Evaluation) -> Figure:
+def least_sure_third(name: str, evaluation: EvaluationResult) -> Figure:
     """In the order of the Check page's queue, with each video predicted by a model that never saw it."""
     corpus, found = evaluation.tested, evaluation.predictions[DEFAULT_METHOD]
     videos = [(found[video.name], truth) for video, truth in corpus.labelled]
@@ -83,7 +83,7 @@ class Session:
         self.watched_ms = self.trained_ms = 0
 
     def check(self, share: float) -> None:
-        """Until so much has been watched. Context counts each time that it plays."""
+        """Check stretches until this much has been watched. Context counts each time that it plays."""
         while True:
             for pick in self._queue():
                 video = self.videos[pick.video]
@@ -126,7 +126,7 @@ class Session:
     def _train(self) -> None:
         pairs = zip(self.videos, self.covered, strict=True)
         taught = [video.within(video.seen - coverage.unlabelled) for video, coverage in pairs]
-        model = fit(DEFAULT_METHOD, course_of(taught, self.labels, DEFAULT_TREES)[1])
+        model = fit(DEFAULT_METHOD, training_set_of(taught, self.labels, DEFAULT_TREES)[1])
         self.found, self.trained_ms = list(map(model.predict, self.videos)), self._labelled_ms
 
     def wrong_ms(self, times: Sequence[Intervals]) -> int:

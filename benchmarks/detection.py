@@ -20,7 +20,7 @@ from annotator.demo.script import SCENARIOS, make_recorder, plan_corpus, plan_wa
 from benchmarks.support.detecting import calibration_error, learning_curve, read_labelled
 from benchmarks.support.harness import LINGER, Figure, command_cost, cpu_seconds
 from engine.detection.corpus import Corpus
-from engine.detection.evaluation import Evaluation, evaluate
+from engine.detection.evaluation import EvaluationResult, evaluate
 from engine.detection.footage import Footage, flow_duration_ms
 from engine.detection.model import predict, stream, train
 from engine.detection.registry import DEFAULT_TREES
@@ -64,7 +64,7 @@ def _corpus(folder: Path) -> Corpus:
     return read_labelled(folder, "truth.csv")
 
 
-def _accuracy(evaluation: Evaluation) -> Iterator[Figure]:
+def _accuracy(evaluation: EvaluationResult) -> Iterator[Figure]:
     scores = {method: evaluation.scores(method) for method in evaluation.predictions}
     for metric, lead in (("frame", 0.08), ("boundary", 0.10)):
         f1 = {method: method_scores[f"{metric}_f1"] for method, method_scores in scores.items()}
@@ -80,7 +80,7 @@ def _accuracy(evaluation: Evaluation) -> Iterator[Figure]:
     )
 
 
-def _streaming(evaluation: Evaluation) -> Figure:
+def _streaming(evaluation: EvaluationResult) -> Figure:
     corpus, tracks = evaluation.tested, {}
     for fold in evaluation.folds:
         model = train(corpus.only(fold.train).labelled, "context")
@@ -121,7 +121,7 @@ def _extremes(corpus: Corpus, scratch: Path) -> Iterator[Figure]:
 
 
 def _training_ratio(corpus: Corpus) -> Figure:
-    """With as many trees as were scored for accuracy."""
+    """The cost of training beside the paper's method, with as many trees as its accuracy was scored with."""
     ours_s = cpu_seconds(lambda: train(corpus.labelled, "context"))
     theirs_s = cpu_seconds(lambda: train(corpus.labelled, "paper-interval", TREES))
     return Figure(

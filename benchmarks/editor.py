@@ -73,10 +73,10 @@ def serving() -> Iterator[Figure]:
         video = looped(walk_film(linger.folder / "short.mp4", 10), linger.folder / "walk.mp4", 60)
         linger.run("ingest", "Walks", video, "--release")
         yield Figure("Assignments in the database", inside(linger, "study.fill", **STUDY), at_least=100_000)
-        first, *links = inside(linger, "study.open_places", videos=OPEN_VIDEOS, newcomers=PEOPLE + 1)
+        first, *links = inside(linger, "study.open_seats", videos=OPEN_VIDEOS, newcomers=PEOPLE + 1)
         peer = label_studio()  # just before our turn, so that the machine is as busy for both
         server = web_process(linger.start())
-        yield from _page(linger.url + first, peer)  # while the one real film still has a place
+        yield from _page(linger.url + first, peer)  # while the one real film still has a free seat
         people = [Person(linger.port, link) for link in links]
         yield from _one_task(people, server, peer)
         yield from _crowd(people)
@@ -111,7 +111,7 @@ def _press_keys(page: Page) -> None:
 
 
 def _cpu_to_frame_ms(trace: list[dict]) -> list[float]:
-    """By the clock of the page's own thread, which other programs on the machine do not move."""
+    """Measured in the CPU time of the page's own thread, which other programs do not affect."""
     events = sorted((event for event in trace if "tdur" in event), key=lambda event: event["ts"])
     keys = [each for each in events if each["args"].get("data", {}).get("type") == "keydown"]
     frames = [each for each in events if each["name"] == "Commit" and each["tid"] == keys[0]["tid"]]

@@ -55,7 +55,7 @@ def covered_percent(faces: list[Face], boxes_of: BoxesOf) -> float:
 
 
 def mostly_in_view(faces: list[Face]) -> list[Face]:
-    """Of the others, a forehead or a chin is all there is."""
+    """The faces that are mostly in view. The others show only a forehead or a chin."""
     return [face for face in faces if face.share_in_view >= 0.5]
 
 
@@ -114,7 +114,7 @@ def false_blurs(name: str, videos: list[Path]) -> Figure:
 
 
 def long_film(film: Path) -> Iterator[Figure]:
-    """At a small size, to keep this short: what could grow with length is the boxes."""
+    """Memory on a long film. Its pictures are small to save time, as only the boxes could grow."""
     short = command_cost(*blurring(film, *TINY))
     long = looped(film, film.with_name("long.mp4"), LONG_S)
     whole = command_cost(*blurring(long, *TINY))

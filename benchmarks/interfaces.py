@@ -62,7 +62,7 @@ def _furnish(linger: Installation, times: int) -> Site:
     inside(linger, "study.add_payments")
     inside(linger, "study.add_results", **size)
     inside(linger, "study.add_evaluation")
-    inside(linger, "study.open_places", videos=1, newcomers=0)
+    inside(linger, "study.open_seats", videos=1, newcomers=0)
     return Site(linger, client, **inside(linger, "addresses.addresses"))
 
 

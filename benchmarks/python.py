@@ -32,7 +32,7 @@ def run() -> Iterator[Figure]:
 
 
 def _command(*arguments: object) -> Callable[[], object]:
-    """In this process too, so that neither side pays for starting."""
+    """Run a command in this process, so that neither side pays for starting."""
     return partial(CliRunner().invoke, main, list(map(str, arguments)), catch_exceptions=False)
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.support.detecting import calibration_error, learning_curve, read_labelled
 from benchmarks.support.harness import Figure, cpu_seconds
 from engine.detection.corpus import Corpus
-from engine.detection.evaluation import Evaluation, evaluate
+from engine.detection.evaluation import EvaluationResult, evaluate
 from engine.detection.model import predict, train
 from engine.labels.rule import Rule
 
@@ -43,7 +43,9 @@ def exclusive_corpus(folder: Path) -> Corpus:
     return replace(corpus, rule=Rule(groups=(corpus.labels.names,)))
 
 
-def _accuracy(name: str, evaluation: Evaluation, accuracy: float, segment_f1: float) -> Iterator[Figure]:
+def _accuracy(
+    name: str, evaluation: EvaluationResult, accuracy: float, segment_f1: float
+) -> Iterator[Figure]:
     scores = evaluation.scores("temporal")
     beside = f"the commonest label {scores['groups'][0]['trivial']:.3f}; pictures: {evaluation.pictures}"
     yield Figure(f"{name}: accuracy", scores["accuracy"], at_least=accuracy, beside=beside)
@@ -54,7 +56,7 @@ def _accuracy(name: str, evaluation: Evaluation, accuracy: float, segment_f1: fl
     yield Figure(f"{name}: held-out videos flagged as unfamiliar", scores["unfamiliar_videos"], at_most=0)
 
 
-def _absent_labels(name: str, evaluation: Evaluation) -> Figure:
+def _absent_labels(name: str, evaluation: EvaluationResult) -> Figure:
     pairs = [
         (prediction.marked & truth.seen, truth.seen)
         for video, found in evaluation.predictions["temporal"].items()

@@ -127,7 +127,7 @@ def _accuracy(sets: dict[str, Labelled]) -> Iterator[Figure]:
 
 
 def _time_over_mean(viewings: list[Viewing], tracks: dict[str, Track]) -> float:
-    """For people who all saw every video."""
+    """The consensus's marked time over the mean person's. Everyone must have seen every video."""
     mean_ms = sum(viewing.marked.total_ms for viewing in viewings) / len(
         {viewing.annotator for viewing in viewings}
     )
@@ -229,7 +229,7 @@ def _frame_middles_ms(duration_ms: int, fps: int) -> np.ndarray:
 
 
 def _dawid_skene(frames, labelled: Labelled, fps: int) -> dict[str, Track]:
-    """With its default settings, and with runs under a second dropped, which helps it."""
+    """Run DawidSkene with its default settings, and drop runs under a second, which helps it."""
     from crowdkit.aggregation import DawidSkene
 
     labels = DawidSkene().fit_predict(frames).sort_index().to_numpy()

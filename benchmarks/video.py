@@ -163,7 +163,7 @@ def dis_medium_s(video: Path) -> float:
 
 
 def memory(folder: Path) -> Iterator[Figure]:
-    """What grows with length is the same at any size, so tiny pictures, one a second, stand in."""
+    """Memory on a long video. Its growth does not depend on picture size, so tiny pictures stand in."""
     short = write_video(folder / "short.mp4", 2, 15, (40, 16))
     five_minutes, five_hours = (
         command_cost(

@@ -8,10 +8,10 @@ import numpy as np
 from benchmarks.support.harness import Figure
 from engine.detection.corpus import Corpus
 from engine.detection.describing import Labelled, describe
-from engine.detection.evaluation import Evaluation
+from engine.detection.evaluation import EvaluationResult
 from engine.detection.footage import Footage
 from engine.detection.model import train
-from engine.detection.scoring import Tested, pooled_scores
+from engine.detection.scoring import TestedVideo, pooled_scores
 from engine.detection.seconds import inside, middles_ms
 from engine.detection.splits import folds_for
 from engine.detection.verdict import results_in
@@ -29,7 +29,7 @@ def read_labelled(folder: Path, labels: str) -> Corpus:
     )
 
 
-def calibration_error(evaluation: Evaluation) -> float:
+def calibration_error(evaluation: EvaluationResult) -> float:
     """How far the scores lie from the share of such seconds that have the label, in ten bins."""
     scores, truths = [], []
     for video, truth in evaluation.tested.labelled:
@@ -55,7 +55,7 @@ def learning_curve(
                 return
             model = train(taught, groups=corpus.rule.groups, pictures=pictures)
             tested += [
-                Tested(model.predict(v).labels, v.truth) for v in videos if v.footage.name in fold.test
+                TestedVideo(model.predict(v).labels, v.truth) for v in videos if v.footage.name in fold.test
             ]
         (result,) = results_in(pooled_scores(tested, corpus.labels))
         title = f"{name}: {result.measure_name} from {labelled_min} labelled minutes"
@@ -64,7 +64,7 @@ def learning_curve(
 
 
 def _first_minutes(labelled: Sequence[Labelled], minutes: int, seed: int) -> list[Labelled] | None:
-    """None if there are not so many."""
+    """The first minutes of these videos, or None if they are too short."""
     taken, left_ms = [], 60_000 * minutes
     for index in np.random.default_rng(seed).permutation(len(labelled)):
         video, truth = labelled[index]

@@ -1,4 +1,4 @@
-"""Label Studio doing the annotator's job, for the editor's benchmark to stand beside.
+"""Label Studio doing the annotator's job, as the peer in the editor's benchmark.
 
 Install `label-studio` in an environment of its own, and set LINGER_BENCH_LABEL_STUDIO to its program. It runs
 with its defaults, reporting turned off, in a network namespace that has only loopback.

@@ -43,7 +43,7 @@ def web_process(linger: Installation) -> psutil.Process:
 
 
 def used_cpu_s(*processes: psutil.Process) -> float:
-    """With that of the children that have ended."""
+    """A process's CPU time, including that of its children that have ended."""
     return sum(sum(process.cpu_times()[:4]) for process in processes)
 
 

@@ -74,7 +74,7 @@ def fill(hours: int, videos: int, crowd: int, per_chunk: int = 10, long_videos: 
 
 
 @transaction.atomic
-def open_places(videos: int, newcomers: int) -> list[str]:
+def open_seats(videos: int, newcomers: int) -> list[str]:
     """Half-hour videos that nobody has marked, and a link for each newcomer. Real films go out first."""
     study = study_named(NAME)
     Chunk.objects.filter(taken=0).update(priority=1)
@@ -98,7 +98,7 @@ def add_results(hours: int, videos: int, long_videos: int = 0) -> None:
 
 
 def derive() -> None:
-    """Runs the jobs. One pass over the study takes the place of those that wait for single videos."""
+    """Runs the jobs. One update of the whole study replaces the waiting updates of single videos."""
     Job.objects.filter(state=Job.State.PENDING, arguments__has_key="video_id").delete()
     events.STUDY_CHANGED.announce(study_named(NAME))
     run_jobs()
@@ -176,7 +176,7 @@ def add_payments() -> None:
 
 
 def _walks(hours: int, videos: int, long_videos: int) -> list[Walk]:
-    """Each recorder has three, as in the paper."""
+    """The simulated walks. Each recorder has three, as in the paper."""
     long = [plan_walk(f"long-{n}", "market", make_recorder("long"), LONG_S, SEED) for n in range(long_videos)]
     return long + (plan_corpus(60 * hours, SEED, recorders=videos // 3) if videos else [])
 

@@ -68,7 +68,7 @@ def reads(
 
 
 def downloads(client: httpx.Client, paths: dict[str, str]) -> Iterator[tuple[str, Timing]]:
-    """The page and the API share one export function: the marks come by the first, the rest by the second."""
+    """Time the downloads. Page and API share their code, so the marks use the page and the rest the API."""
     wanted = {pattern: path for pattern, path in paths.items() if any(part in pattern for part in DOWNLOADS)}
     exports = f"/api{STUDY}exports/"
     folder = wanted.pop(f"{exports}<str:what>/").removesuffix("marks/")

@@ -48,7 +48,7 @@ class Sums:
             pairs = number[rows.first] << 32 | number[rows.second]
             self.videos[video] = _narrowed(rows.block), pairs, _narrowed(rows.sums)
 
-    def estimate(self, videos: Collection[str], telling: "Telling") -> Estimate:
+    def estimate(self, videos: Collection[str], telling: "SampleUnits") -> Estimate:
         if not (chosen := [self.videos[video] for video in videos if video in self.videos]):
             return Estimate()
         blocks, pairs, sums = map(np.concatenate, zip(*chosen, strict=True))
@@ -76,23 +76,21 @@ def _narrowed(values: np.ndarray) -> np.ndarray:
 
 
 class Compared(NamedTuple):
-    """The part of one video that two or more people saw: its length, their marks, and the minutes that have
-    any.
-    """
+    """The part of a video that two or more people saw: its length, its marks, and its minutes with marks."""
 
     time_ms: int
     marks: int
     minutes: frozenset[int]
 
 
-class Telling(NamedTuple):
+class SampleUnits(NamedTuple):
     """The units of a confidence interval, and how many of them hold a mark."""
 
     by_video: bool
     units: int
 
     @classmethod
-    def of(cls, labels: Iterable[Mapping[str, Compared]]) -> "Telling":
+    def of(cls, labels: Iterable[Mapping[str, Compared]]) -> "SampleUnits":
         compared = [(video, pairing) for label in labels for video, pairing in label.items()]
         by_video = len({video for video, _ in compared}) >= ENOUGH_VIDEOS
         units = {
@@ -155,7 +153,7 @@ class LabelTally:
         compared = {
             name: pairing for name, pairing in self.compared.items() if videos is None or name in videos
         }
-        telling, rated = Telling.of([compared]), [video for video in compared if video in self.counts]
+        telling, rated = SampleUnits.of([compared]), [video for video in compared if video in self.counts]
         events = self.events.estimate(compared, telling)
         return {
             "kind": "point" if self.has_points and not self.has_intervals else "state",
@@ -200,7 +198,7 @@ class GroupTally:
         sums[:, [0, *(1 + side + state for side in (0, size) for state in states)]] = rows.sums
         self.kappas.add(video, rows._replace(sums=sums))
 
-    def figures(self, telling: Telling) -> dict[str, Any]:
+    def figures(self, telling: SampleUnits) -> dict[str, Any]:
         return {
             "labels": list(self.labels),
             **self.kappas.estimate(self.kappas.videos, telling).as_dict("kappa"),
@@ -232,8 +230,8 @@ class CoderTally:
             self.double_coded_ms[video] = double_coded.total_ms
 
     def figures(self) -> dict[str, Any]:
-        def telling(group: Group) -> Telling:
-            return Telling.of(self.labels[label].compared for label in group if label in self.labels)
+        def telling(group: Group) -> SampleUnits:
+            return SampleUnits.of(self.labels[label].compared for label in group if label in self.labels)
 
         return {
             "annotators": len(self.people),

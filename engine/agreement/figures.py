@@ -14,7 +14,7 @@ from engine.labels.support import free_text_questions
 from engine.marks import Role, Track, Viewing
 
 Figures = dict[str, Any]
-Results = Iterable[tuple[str, Mapping[str, Consensus]]]
+ConsensusByVideo = Iterable[tuple[str, Mapping[str, Consensus]]]
 """Each video with its consensus by label, such as `merge(...).items()`. It is gone through once."""
 
 
@@ -28,7 +28,9 @@ def agreement_of(
     )
 
 
-def coder_figures(results: Results, rule: Rule = DEFAULT_RULE, free_text: Collection[str] = ()) -> Figures:
+def coder_figures(
+    results: ConsensusByVideo, rule: Rule = DEFAULT_RULE, free_text: Collection[str] = ()
+) -> Figures:
     """Only the figures between the people themselves: kappa, event F1, alpha, the ICC and their answers."""
     tally = CoderTally(rule, free_text)
     for video, labels in results:
@@ -37,7 +39,7 @@ def coder_figures(results: Results, rule: Rule = DEFAULT_RULE, free_text: Collec
 
 
 def agreement_figures(
-    results: Results,
+    results: ConsensusByVideo,
     rule: Rule = DEFAULT_RULE,
     *,
     recorders: Iterable[Viewing] = (),

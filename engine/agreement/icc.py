@@ -36,7 +36,7 @@ def icc(ratings: Ratings) -> Estimate:
 
 
 def _two_way(table: np.ndarray) -> Estimate:
-    """Of n videos by k people. The interval uses Satterthwaite's degrees of freedom."""
+    """The two-way ICC of n videos by k people. The interval uses Satterthwaite's degrees of freedom."""
     n, k = table.shape
     rows, columns = table.mean(axis=1, keepdims=True), table.mean(axis=0)
     videos, people = k * rows.var(ddof=1), n * columns.var(ddof=1)

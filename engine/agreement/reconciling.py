@@ -26,7 +26,7 @@ class Dispute(NamedTuple):
 def find_disputes(
     votes: Mapping[str, Votes], groups: Sequence[Group], tolerance_ms: int = TOLERANCE_MS
 ) -> list[Dispute]:
-    """Of one video, in order of time. An edge that people put within the tolerance is no dispute.
+    """One video's disputes, in order of time. Edges within the tolerance of each other are no dispute.
 
     one        ####......#####...##.##
     other      #####.....##......#####
@@ -73,9 +73,7 @@ def _of_points(moments: Sequence[Moment], tolerance_ms: int) -> list[Interval]:
 
 
 def _by_witnesses(stretches: Sequence[Interval], votes: Mapping[str, Votes]) -> Iterator[Dispute]:
-    """Cut disputes where someone began or stopped looking, so that nobody counts for time that they did not
-    see.
-    """
+    """Cut disputes where someone began or stopped looking, so each names only people who saw all of it."""
     seen = {
         name: reduce(and_, (ballot.track.seen for ballot in ballots.values()))
         for name, ballots in ballots_by_person(votes).items()

@@ -120,7 +120,7 @@ def table_note(figures: Figures) -> str:
 
 
 def reliability_paragraph(figures: Figures) -> str:
-    """For a methods section. It says nothing that the figures do not show."""
+    """A paragraph for a methods section. It says nothing that the figures do not show."""
     return " ".join([f"In all, {basis(figures)}", *_measures(figures), *_results(figures)])
 
 

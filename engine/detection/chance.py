@@ -8,7 +8,7 @@ import numpy as np
 from engine.detection.detector import LabelPrediction, Layout, Parameters, Sample
 from engine.detection.footage import Footage
 from engine.detection.label_set import LabelSet
-from engine.detection.learner import Course, Described, Learner
+from engine.detection.learner import Described, Learner, TrainingSet
 from engine.detection.scoring import commonest
 from engine.detection.seconds import inside, middles_ms, scored
 from engine.intervals import Interval, Intervals
@@ -27,8 +27,8 @@ class Always(Learner):
     def describe(self, footage: Footage, flow: np.ndarray, cues: Mapping[str, np.ndarray]) -> None:
         return None
 
-    def fit(self, course: Course, progress: Progress) -> Parameters:
-        labels, truths = course.labels, [video.truth for video in course.videos]
+    def fit(self, training_set: TrainingSet, progress: Progress) -> Parameters:
+        labels, truths = training_set.labels, [video.truth for video in training_set.videos]
         marked = {commonest(truths, choice)[0] if len(choice) > 1 else choice[0] for choice in labels.choices}
         return {"marked": np.array([name in marked for name in labels.names], float)}
 

@@ -28,7 +28,7 @@ class Corpus:
 
     @cached_property
     def truth(self) -> dict[str, dict[str, Track]]:
-        """By video and label. Blind stretches measure a model, so it must never learn from them."""
+        """The truth by video and label, without the blind stretches, which are kept for measuring models."""
         taught = (viewing for viewing in self.viewings if viewing.role != Role.BLIND)
         return true_tracks(taught, self.durations, self.rule)
 

@@ -25,7 +25,7 @@ DURATION_SLACK_MS = 2000
 def describe(
     corpus: Sequence[Labelled], methods: Iterable[str], pictures: bool, progress: Progress = silent
 ) -> dict[str, list[Described]]:
-    """By method. Only one video's motion is in memory at a time."""
+    """Each video's features, by method. Only one video's motion is in memory at a time."""
     learners = {method: learner_named(method) for method in methods}
     cue_names = sorted({name for learner in learners.values() for name in learner.cues})
     pictures = pictures and any(METHODS[method].reads_pictures for method in learners)

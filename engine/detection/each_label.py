@@ -9,7 +9,7 @@ import numpy as np
 from engine.detection.detector import Detector, LabelPrediction, Layout, Parameters, Sample
 from engine.detection.footage import Footage
 from engine.detection.label_set import LabelSet
-from engine.detection.learner import Course, Described, Learner
+from engine.detection.learner import Described, Learner, TrainingSet
 from engine.detection.seconds import second_labels
 from engine.intervals import NO_TIME
 from engine.marks import Mark, Track
@@ -37,20 +37,22 @@ class EachLabel(Learner):
     def describe(self, footage: Footage, flow: np.ndarray, cues: Mapping[str, np.ndarray]) -> np.ndarray:
         return self._detector.describe(footage, flow, cues)
 
-    def fit(self, course: Course, progress: Progress) -> Parameters:
+    def fit(self, training_set: TrainingSet, progress: Progress) -> Parameters:
         parameters: Parameters = {}
-        count = len(course.labels.names)
-        for index, label in enumerate(course.labels.names):
-            samples = (sample_of(video, label) for video in course.videos)
+        count = len(training_set.labels.names)
+        for index, label in enumerate(training_set.labels.names):
+            samples = (sample_of(video, label) for video in training_set.videos)
             seen = [sample for sample in samples if second_labels(sample)[0].any()]
-            if seen and not course.lack(label):
+            if seen and not training_set.lack(label):
                 step = part_of(progress, index / count, (index + 1) / count)
-                learned = self._detector.fit(seen, course.trees, step)
+                learned = self._detector.fit(seen, training_set.trees, step)
                 parameters |= {f"{index}.{name}": value for name, value in learned.items()}
         return parameters
 
-    def without(self, parameters: Parameters, course: Course, fold: int) -> Parameters:
-        return super().without(parameters, replace(course, trees=min(course.trees, TRIAL_TREES)), fold)
+    def without(self, parameters: Parameters, training_set: TrainingSet, fold: int) -> Parameters:
+        return super().without(
+            parameters, replace(training_set, trees=min(training_set.trees, TRIAL_TREES)), fold
+        )
 
     def predict(
         self, parameters: Parameters, labels: LabelSet, video: Described

@@ -13,9 +13,9 @@ from engine.detection.describing import describe_as_far_as_possible
 from engine.detection.detector import LabelPrediction
 from engine.detection.label_set import LabelSet, Truths
 from engine.detection.learner import Described
-from engine.detection.model import VideoPrediction, course_of, fit
+from engine.detection.model import VideoPrediction, fit, training_set_of
 from engine.detection.registry import DEFAULT_COMPARISON, DEFAULT_TREES
-from engine.detection.scoring import SCORE_KEYS, Tested, end_to_end, mean_figures, pooled_scores
+from engine.detection.scoring import SCORE_KEYS, TestedVideo, end_to_end, mean_figures, pooled_scores
 from engine.detection.seconds import flagged_time
 from engine.detection.splits import MAX_FOLDS, Fold, fold_between, folds_for
 from engine.errors import InputError
@@ -30,7 +30,7 @@ CURVE_POINTS = 40
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class EvaluationResult:
     """`predictions[method][video]` come from the fold that tested the video."""
 
     split: str
@@ -71,9 +71,9 @@ class Evaluation:
             "unfamiliar_videos": sum(found.unfamiliar for found in self.predictions[method].values()),
         }
 
-    def _tested(self, method: str) -> dict[str, Tested]:
+    def _tested(self, method: str) -> dict[str, TestedVideo]:
         found = self.predictions[method]
-        return {video: Tested(found[video].labels, self.tested.truth[video]) for video in found}
+        return {video: TestedVideo(found[video].labels, self.tested.truth[video]) for video in found}
 
     def _curves(self, method: str) -> dict[str, Any]:
         """Pooled over all videos and all labels that are states."""
@@ -99,7 +99,7 @@ def evaluate(
     progress: Progress = silent,
     most_folds: int = MAX_FOLDS,
     pictures: bool = True,
-) -> Evaluation:
+) -> EvaluationResult:
     """`split` is one of `registry.SPLITS`, or another corpus to test on."""
     videos = [video for video, _ in corpus.labelled]
     notes = []
@@ -122,15 +122,17 @@ def evaluate(
         truth = corpus.only(fold.train).truth if fold.train else {}
         try:
             courses = {
-                method: course_of(_relabelled(descriptions[: len(videos)], truth), corpus.labels, trees)[1]
+                method: training_set_of(
+                    _relabelled(descriptions[: len(videos)], truth), corpus.labels, trees
+                )[1]
                 for method, descriptions in described.items()
             }
         except InputError as error:
             notes.append(f"Fold {index + 1} of {len(folds)} could not be tested. {error}")
             continue
-        for step, (method, course) in enumerate(courses.items(), index * len(courses)):
+        for step, (method, training_set) in enumerate(courses.items(), index * len(courses)):
             span = (0.4 + 0.6 * at / (len(folds) * len(courses)) for at in (step, step + 1))
-            model = fit(method, course, part_of(progress, *span))
+            model = fit(method, training_set, part_of(progress, *span))
             testing = [v for v in described[method][-len(tested.labelled) :] if v.footage.name in fold.test]
             predictions[method] |= {video.footage.name: model.predict(video) for video in testing}
             used_pictures |= model.pictures
@@ -139,7 +141,7 @@ def evaluate(
         raise InputError(notes[-1])
     for note in notes:
         log.warning(note)
-    return Evaluation(split_name, trees, used_pictures, tested, done, predictions, notes)
+    return EvaluationResult(split_name, trees, used_pictures, tested, done, predictions, notes)
 
 
 def _with_same_labels(testing: Corpus, training: Corpus) -> Corpus:
@@ -156,7 +158,7 @@ def _relabelled(videos: Sequence[Described], truth: Mapping[str, Truths]) -> lis
     return [replace(v, truth=truth[v.footage.name]).within(v.seen) for v in videos if v.footage.name in truth]
 
 
-def _states(tested: Iterable[Tested], labels: LabelSet) -> list[tuple[Tested, str]]:
+def _states(tested: Iterable[TestedVideo], labels: LabelSet) -> list[tuple[TestedVideo, str]]:
     return [
         (each, label)
         for each in tested
@@ -184,7 +186,7 @@ def _annotators(corpus: Corpus) -> dict[str, Any] | None:
                         np.zeros(1), marks, tuple(map(Point, ballot.track.points_ms))
                     )
                     truth[label] = others.within(ballot.track.seen)
-        tested += [Tested(*each) for each in people.values()]
+        tested += [TestedVideo(*each) for each in people.values()]
     return pooled_scores(tested, corpus.labels) if tested else None
 
 

@@ -7,7 +7,7 @@ from engine.detection.verdict import results_in
 from engine.plots import Plot
 
 Figures = Mapping[str, Any]
-"""What `Evaluation.figures` returns."""
+"""What `EvaluationResult.figures` returns."""
 
 HEADLINES = {
     "accuracy": "Accuracy",
@@ -122,7 +122,7 @@ def long_rows(figures: Figures) -> list[list[Any]]:
 
 
 def plots(figures: Figures) -> dict[str, Plot]:
-    """By file name, without extension."""
+    """The plots, by their file names without extension."""
 
     def curves(name: str, x: str, y: str) -> dict[str, Any]:
         return {

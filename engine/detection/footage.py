@@ -48,7 +48,7 @@ class Footage:
         return nominal_fps(self.path) or MOTION_FPS
 
     def motion(self, progress: Progress = silent) -> np.ndarray:
-        """In private time, nothing moves."""
+        """The video's motion, with zeros in private time."""
         flow = self.whole_motion(progress)
         if self.private:
             flow = np.array(flow)

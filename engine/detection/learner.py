@@ -1,4 +1,4 @@
-"""What a method that learns all labels at once is given. To it, every label is a state."""
+"""The interface of a method that learns all labels at once. It treats every label as a state."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ class Described:
 
 
 @dataclass(frozen=True)
-class Course:
+class TrainingSet:
     """The training data for one fit. `trees` is the size of any random forest."""
 
     videos: Sequence[Described]
@@ -51,10 +51,10 @@ class Course:
     trees: int
     folds: Sequence[HeldOut] = ()
 
-    def without(self, fold: int) -> Course:
+    def without(self, fold: int) -> TrainingSet:
         held_out = self.folds[fold]
         rest = (video.within(video.seen - held_out.get(video.footage.name, NO_TIME)) for video in self.videos)
-        return Course([video for video in rest if video.seen], self.labels, self.trees)
+        return TrainingSet([video for video in rest if video.seen], self.labels, self.trees)
 
     def lack(self, label: str) -> str | None:
         """Why this label cannot be learned, if it cannot."""
@@ -69,7 +69,7 @@ class Course:
 
 
 class Learner(ABC):
-    """It keeps no state: all that it learns is in the parameters that `fit` returns."""
+    """A method for all labels at once. All that it learns is in the parameters that `fit` returns."""
 
     @property
     def cues(self) -> tuple[str, ...]:
@@ -84,14 +84,14 @@ class Learner(ABC):
         """A video's features. They depend on no label and no other video, so all folds share them."""
 
     @abstractmethod
-    def fit(self, course: Course, progress: Progress) -> Parameters: ...
+    def fit(self, training_set: TrainingSet, progress: Progress) -> Parameters: ...
 
     @abstractmethod
     def predict(
         self, parameters: Parameters, labels: LabelSet, video: Described
     ) -> dict[str, LabelPrediction]:
-        """By label. The marks of a group never overlap."""
+        """Predict each label. The marks of a group never overlap."""
 
-    def without(self, parameters: Parameters, course: Course, fold: int) -> Parameters:
+    def without(self, parameters: Parameters, training_set: TrainingSet, fold: int) -> Parameters:
         """Parameters like those that `fit` made, but learned without one fold's labels."""
-        return self.fit(course.without(fold), silent)
+        return self.fit(training_set.without(fold), silent)

@@ -19,10 +19,10 @@ from engine.detection.familiarity import Experience
 from engine.detection.footage import Footage
 from engine.detection.holding_out import training_folds
 from engine.detection.label_set import MAX_LABELS, LabelSet, points_in
-from engine.detection.learner import Course, Described
+from engine.detection.learner import Described, TrainingSet
 from engine.detection.registry import DEFAULT_METHOD, DEFAULT_TREES, METHODS, learner_named
 from engine.detection.rest import once_moved
-from engine.detection.scoring import Tested, pooled_scores
+from engine.detection.scoring import TestedVideo, pooled_scores
 from engine.detection.seconds import inside, middles_ms
 from engine.detection.verdict import Verdict, results_in
 from engine.errors import InputError
@@ -138,26 +138,24 @@ def train_and_try(
 ) -> Training:
     videos = describe_as_far_as_possible(corpus, [method], pictures, part_of(progress, 0, 0.6))[method]
     labels = LabelSet.of([video.truth for video in videos], groups)
-    split, course = course_of(videos, labels, trees)
-    model, learner = fit(method, course, part_of(progress, 0.6, 0.9)), learner_named(method)
+    split, training_set = training_set_of(videos, labels, trees)
+    model, learner = fit(method, training_set, part_of(progress, 0.6, 0.9)), learner_named(method)
     tested, held_out = [], {}
-    for index, fold in enumerate(course.folds):
-        blind = replace(model, parameters=learner.without(model.parameters, course, index))
+    for index, fold in enumerate(training_set.folds):
+        blind = replace(model, parameters=learner.without(model.parameters, training_set, index))
         for video in videos:
             if time := fold.get(video.footage.name):
                 found = blind.predict(video)
-                tested.append(Tested(found.labels, video.within(time).truth))
+                tested.append(TestedVideo(found.labels, video.within(time).truth))
                 if time == video.seen:
                     held_out[video.footage.name] = _completed(found, model, video)
-        progress(0.9 + 0.1 * (index + 1) / len(course.folds))
+        progress(0.9 + 0.1 * (index + 1) / len(training_set.folds))
     model = replace(model, verdict=Verdict(split, results_in(pooled_scores(tested, model.labels))))
     return Training(model, held_out, tuple(name for name in labels.names if name not in model.labels.names))
 
 
 def _completed(blind: VideoPrediction, model: Model, video: Described) -> VideoPrediction:
-    """Fill in the time that nobody marked with the full model's predictions, which are better and equally
-    unbiased there.
-    """
+    """Use the full model's predictions where nobody marked. They are better there, and just as unbiased."""
     unseen = Intervals([(0, video.footage.duration_ms)]) - video.footage.private - video.seen
     if not unseen.at_least(1000):
         return blind
@@ -174,30 +172,30 @@ def _completed(blind: VideoPrediction, model: Model, video: Described) -> VideoP
     return replace(blind, labels=labels)
 
 
-def course_of(videos: Sequence[Described], labels: LabelSet, trees: int) -> tuple[str, Course]:
+def training_set_of(videos: Sequence[Described], labels: LabelSet, trees: int) -> tuple[str, TrainingSet]:
     """The kind of split that the folds use, and the training data for the labels that can be learned."""
     videos = [replace(video, truth=labels.as_states(video.truth)) for video in videos if video.seen]
-    course = Course(videos, labels, trees)
-    learnable = [name for name in labels.names if not course.lack(name)]
+    training_set = TrainingSet(videos, labels, trees)
+    learnable = [name for name in labels.names if not training_set.lack(name)]
     if not learnable:
-        raise InputError(f"There is nothing to learn from: {course.lack(next(iter(labels.names), ''))}")
+        raise InputError(f"There is nothing to learn from: {training_set.lack(next(iter(labels.names), ''))}")
     if len(learnable) > MAX_LABELS:
         raise InputError(
             f"A model can learn up to {MAX_LABELS} labels, and these are {len(learnable)}. Pick some."
         )
     split, folds = training_folds(videos)
-    return split, Course(videos, labels.only(learnable), trees, folds)
+    return split, TrainingSet(videos, labels.only(learnable), trees, folds)
 
 
-def fit(method: str, course: Course, progress: Progress = silent) -> Model:
+def fit(method: str, training_set: TrainingSet, progress: Progress = silent) -> Model:
     return Model(
         method,
-        learner_named(method).fit(course, progress),
-        tuple(video.footage.fingerprint() for video in course.videos),
-        sum(video.seen.total_ms for video in course.videos),
-        course.labels,
-        pictures=METHODS[method].reads_pictures and len(course.videos[0].impressions.pictures) > 0,
-        experience=Experience.of([video.impressions for video in course.videos]),
+        learner_named(method).fit(training_set, progress),
+        tuple(video.footage.fingerprint() for video in training_set.videos),
+        sum(video.seen.total_ms for video in training_set.videos),
+        training_set.labels,
+        pictures=METHODS[method].reads_pictures and len(training_set.videos[0].impressions.pictures) > 0,
+        experience=Experience.of([video.impressions for video in training_set.videos]),
     )
 
 

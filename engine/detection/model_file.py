@@ -1,7 +1,7 @@
 """Model files: an .npz archive of text and numeric arrays.
 
-Files come from other people. So nothing is unpickled, the archive may not be compressed, which rules out
-one that swells, and the arrays are checked before they are used.
+Files come from other people. So nothing is unpickled, and the arrays are checked before they are used. The
+archive may not be compressed, so that a small file cannot fill the memory.
 """
 
 import json
@@ -139,7 +139,7 @@ def _model(content: dict[str, Any], name: str) -> Model:
 
 
 def _upgraded(content: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 has one label, without a name."""
+    """Convert a file of format 1, which has one label without a name."""
     renamed = {name.replace("parameters.", "parameters.0.", 1): value for name, value in content.items()}
     always = {"parameters.marked": np.ones(1)}
     return renamed | always | {"picture_features": "", "labels": json.dumps([[""], [], []])}

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from engine.detection.learner import Learner
 
 
-class Method(NamedTuple):
+class DetectionMethod(NamedTuple):
     """`target` is a `Detector` or a `Learner` in this package.
 
     An oracle is shown the truth, so it can only be evaluated.
@@ -25,22 +25,38 @@ class Method(NamedTuple):
 
 
 METHODS = {
-    "temporal": Method("temporal.detector:Temporal", "Motion and pictures over time", reads_pictures=True),
-    "context": Method("context:Context", "Head motion before and after each moment"),
-    "paper-frame": Method("paper_frame:PaperFrame", "Su and Grauman's forest on each second's motion"),
-    "paper-interval": Method("paper_interval:PaperInterval", "Su and Grauman's forest on whole intervals"),
-    "paper-oracle": Method("paper_interval:PaperOracle", "The same, told the true boundaries", oracle=True),
-    "stillness": Method("stillness:Stillness", "The less the picture moves, the higher the score"),
-    "random": Method("chance:Random", "A guess with the labels' lengths and gaps"),
-    "always": Method("chance:Always", "The label, or a group's commonest, all the time"),
-    "gbvs": Method("baselines.gbvs:Gbvs", "Harel's graph-based saliency, with motion"),
-    "self-resemblance": Method("baselines.self_resemblance:SelfResemblance", "Seo's odd patches of video"),
-    "surprise": Method("baselines.surprise:Surprise", "Itti and Baldi's Bayesian surprise"),
-    "salient-object": Method("baselines.salient_object:SalientObject", "Rahtu's objects, found by colour"),
-    "video-attention": Method("baselines.video_attention:VideoAttention", "Ejaz's contrast and change"),
-    "video-saliency": Method("baselines.video_saliency:VideoSaliency", "Rudoy's hops of gaze"),
-    "appearance": Method("baselines.appearance:Appearance", "A forest on a pretrained network"),
-    "important-regions": Method("baselines.important_regions:ImportantRegions", "Lee's objects near hands"),
+    "temporal": DetectionMethod(
+        "temporal.detector:Temporal", "Motion and pictures over time", reads_pictures=True
+    ),
+    "context": DetectionMethod("context:Context", "Head motion before and after each moment"),
+    "paper-frame": DetectionMethod(
+        "paper_frame:PaperFrame", "Su and Grauman's forest on each second's motion"
+    ),
+    "paper-interval": DetectionMethod(
+        "paper_interval:PaperInterval", "Su and Grauman's forest on whole intervals"
+    ),
+    "paper-oracle": DetectionMethod(
+        "paper_interval:PaperOracle", "The same, told the true boundaries", oracle=True
+    ),
+    "stillness": DetectionMethod("stillness:Stillness", "The less the picture moves, the higher the score"),
+    "random": DetectionMethod("chance:Random", "A guess with the labels' lengths and gaps"),
+    "always": DetectionMethod("chance:Always", "The label, or a group's commonest, all the time"),
+    "gbvs": DetectionMethod("baselines.gbvs:GbvsBaseline", "Harel's graph-based saliency, with motion"),
+    "self-resemblance": DetectionMethod(
+        "baselines.self_resemblance:SelfResemblance", "Seo's odd patches of video"
+    ),
+    "surprise": DetectionMethod("baselines.surprise:Surprise", "Itti and Baldi's Bayesian surprise"),
+    "salient-object": DetectionMethod(
+        "baselines.salient_object:SalientObject", "Rahtu's objects, found by colour"
+    ),
+    "video-attention": DetectionMethod(
+        "baselines.video_attention:VideoAttention", "Ejaz's contrast and change"
+    ),
+    "video-saliency": DetectionMethod("baselines.video_saliency:VideoSaliency", "Rudoy's hops of gaze"),
+    "appearance": DetectionMethod("baselines.appearance:Appearance", "A forest on a pretrained network"),
+    "important-regions": DetectionMethod(
+        "baselines.important_regions:ImportantRegions", "Lee's objects near hands"
+    ),
 }
 TRAINABLE = [name for name, method in METHODS.items() if not method.oracle]
 

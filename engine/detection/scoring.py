@@ -19,7 +19,7 @@ SCORE_KEYS = list(Scores(*[Score(0, 0, 0)] * len(Scores._fields)).as_dict())
 GROUP_KEYS = ["accuracy", "segment_f1", "errors_in_least_sure_third"]
 
 
-class Tested(NamedTuple):
+class TestedVideo(NamedTuple):
     """One video, or one stretch of it. A label that was not predicted counts as nothing marked."""
 
     predictions: Mapping[str, LabelPrediction]
@@ -31,7 +31,7 @@ class Tested(NamedTuple):
         return found.track(truth.seen).within(truth.seen) if found else Track(NO_TIME, truth.seen), truth
 
 
-def pooled_scores(tested: Sequence[Tested], labels: LabelSet) -> dict[str, Any]:
+def pooled_scores(tested: Sequence[TestedVideo], labels: LabelSet) -> dict[str, Any]:
     """Each label's and each group's figures, and their means. A figure that rests on nothing is None."""
     by_label = {label: label_scores(tested, label, labels) for label in labels.names}
     groups = [group_scores(tested, group) for group in labels.groups]
@@ -45,7 +45,7 @@ def mean_figures(rows: Iterable[Mapping[str, Any]], keys: Iterable[str]) -> dict
     return {key: fmean(values) if values else None for key, values in known.items()}
 
 
-def label_scores(tested: Sequence[Tested], label: str, labels: LabelSet) -> dict[str, Any]:
+def label_scores(tested: Sequence[TestedVideo], label: str, labels: LabelSet) -> dict[str, Any]:
     """`trivial` is the F1 of marking everything: all the time, or a point every two seconds."""
     found, truth = end_to_end([each.pair(label) for each in tested])
     if label in labels.points:
@@ -59,7 +59,7 @@ def label_scores(tested: Sequence[Tested], label: str, labels: LabelSet) -> dict
     return figures | basis | {"trivial": overlap(always, truth).f1}
 
 
-def group_scores(tested: Sequence[Tested], group: Group) -> dict[str, Any]:
+def group_scores(tested: Sequence[TestedVideo], group: Group) -> dict[str, Any]:
     """Over the time in which the truth is known. `trivial` is the accuracy of the commonest label."""
     segments, stretches = [], [np.zeros((3, 0))]
     for each in tested:

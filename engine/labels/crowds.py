@@ -1,4 +1,4 @@
-"""Leaving out each person of a crowd in turn, in a few large steps in place of thousands of small ones.
+"""Leaving out each person of a crowd in turn, in a few large steps instead of thousands of small ones.
 
 In a crowd the weighted rule is local. So the votes around each person's stretches can be laid end to end,
 each without its person, and decided together.

@@ -34,7 +34,7 @@ FEW_EDGES = 3000
 
 
 class Lean(NamedTuple):
-    """Of the `shared_ms` that others saw too: what a person marked, and what the others did on average."""
+    """How much a person marked, and how much the others did on average, in the `shared_ms` that both saw."""
 
     own_ms: float
     others_ms: float
@@ -202,10 +202,6 @@ def fit_reliabilities(
         for label, of_video in samples.items()
         if of_video
     }
-
-
-def reliabilities_of(merged: Merged) -> dict[str, Reliability]:
-    return {label: result.reliability for results in merged.values() for label, result in results.items()}
 
 
 def _allot(members: Mapping[str, Consensus], rule: Rule) -> dict[str, Consensus]:

@@ -50,7 +50,7 @@ class Truth:
         return Track(marked, self.seen, tuple(point.time_ms for point in self.points))
 
     def viewings(self, video: str, label: str, annotator: str, duration_ms: int | None) -> list[Viewing]:
-        """In the form of labels: one viewing for each stretch that was seen."""
+        """The truth as viewings, one for each stretch that was seen."""
         whole = Viewing(video, annotator, self.marks, label=label, points=self.points)
         if duration_ms and self.seen == Intervals([(0, duration_ms)]):
             return [whole]
@@ -129,7 +129,7 @@ def true_tracks(
 def consensus_viewings(
     viewings: Sequence[Viewing], durations: Durations, rule: Rule, known: Durations
 ) -> list[Viewing]:
-    """The consensus in the form of labels, with its spreads. `known` holds the durations not guessed."""
+    """The consensus as viewings, with its spreads. `known` holds the durations not guessed."""
     free_text = free_text_questions(viewings)
     # Where everyone saw only a part, the end of the last part need not be the end of the video.
     whole = {*known, *(viewing.video for viewing in viewings if not viewing.seen)}

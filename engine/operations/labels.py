@@ -152,7 +152,7 @@ def score(
 def timeline(
     labels: Sequence[File], videos: Videos, start_ms: int, end_ms: int | None, **reading: Any
 ) -> str:
-    """As SVG."""
+    """Draw the marks as a timeline, in SVG."""
     from engine.report.timeline import timeline_svg
 
     loaded = load(labels, videos=videos, **reading)

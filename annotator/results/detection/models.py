@@ -108,7 +108,7 @@ class Evaluation(models.Model):
 
     ready = models.BooleanField(default=False)
     labels_stamp = models.CharField(max_length=64, blank=True)
-    figures = models.JSONField(null=True)  # `Evaluation.figures` of the engine, with the folds' videos as ids
+    figures = models.JSONField(null=True)  # `EvaluationResult.figures`, with the folds' videos as ids
     plots = models.JSONField(default=list)  # [{title, url}], each a data URL of an SVG
 
     class Meta:

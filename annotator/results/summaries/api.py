@@ -23,7 +23,7 @@ class Summary(TableView):
         return downloads.csv_file(self.study, "summary", request.query_params)
 
 
-class Transitions(TableView):
+class TransitionTable(TableView):
     """For each video and exclusive group: how often each label follows each."""
 
     def get(self, request: Request, **ids: int) -> HttpResponseBase:

@@ -45,7 +45,7 @@ class SummaryQuerySerializer(serializers.Serializer[Any]):
 
 @dataclass(frozen=True)
 class Selection:
-    """Figures call labels by their names. Unless asked otherwise, they are of the truth."""
+    """What to summarise: the truth or, if asked, each person's marks. Its figures use label names."""
 
     study: Study
     filter: Filter
@@ -73,7 +73,7 @@ class Selection:
 
     @property
     def groups(self) -> dict[str, Group]:
-        """Those to which a chosen label belongs."""
+        """The exclusive groups to which a chosen label belongs."""
         wanted = {label.group for label in self.labels}
         groups = self.study.scheme.groups
         return {name: tuple(label.name for label in groups[name]) for name in groups if name in wanted}
@@ -85,7 +85,7 @@ class Selection:
         return sum(bins) * len(self.labels)
 
     def ballots(self, videos: Sequence[Video], read_truth: ReadTruth) -> summaries.Ballots:
-        """Of the chosen labels, and of the others in their groups."""
+        """The ballots on the chosen labels, and on the other labels of their groups."""
         if self.annotator or self.each:
             work = disputes.work_of(self.study, [self.annotator] if self.annotator else ())
             found = submitted_viewings(videos, work)

@@ -7,5 +7,5 @@ urlpatterns = [
     path("studies/<int:study_id>/analyse/summary.csv", views.summary, name="summary_csv"),
     path("studies/<int:study_id>/analyse/transitions.csv", views.transitions, name="transitions_csv"),
     path("api/studies/<int:study_id>/summary/", api.Summary.as_view(), name="api_summary"),
-    path("api/studies/<int:study_id>/transitions/", api.Transitions.as_view(), name="api_transitions"),
+    path("api/studies/<int:study_id>/transitions/", api.TransitionTable.as_view(), name="api_transitions"),
 ]

@@ -20,7 +20,7 @@ def work_of(study: Study, people: Sequence[str] = ()) -> QuerySet[Assignment]:
 
 
 def shared_videos(study: Study, work: QuerySet[Assignment], most_people: int) -> QuerySet[Video]:
-    """Those on which at least two people did some of the work."""
+    """The videos on which at least two people did some of this work."""
     counts = work.order_by().values("video").annotate(people=Count("annotator", distinct=True))
     shared = counts.filter(people__range=(2, most_people)).values("video")
     return study.videos.filter(pk__in=shared, duration_ms__gt=0)

@@ -32,7 +32,7 @@ Spans = Sequence[Mapping[str, Any]]
 def save_correction(
     video: Video, stretches: Spans, marks: Spans, version: int | None = None, settled: Spans | None = None
 ) -> Correction:
-    """Replace the video's correction. `version`, if given, must be that of the one that is replaced.
+    """Replace the video's correction. A given `version` must match the stored one.
 
     A stretch that names no label is corrected for all that are in use. What was `settled` stays so
     unless it is given, for as long as it is corrected.
@@ -105,7 +105,7 @@ def on_label_merged(source: Label) -> None:
 def save_reference(
     chunk: Chunk, use: str, marks: Spans, labels: Sequence[str] | None = None, version: str | None = None
 ) -> Reference:
-    """`version`, if given, must be that of the one that is replaced, unless nothing changes."""
+    """Replace a chunk's reference. A given `version` must match the stored one, unless nothing changes."""
     lock_study(chunk.video.study_id)
     before = references.version_of(Reference.objects.filter(chunk=chunk).first())
     reference = references.store(chunk, use, marks, labels)

@@ -41,9 +41,9 @@ def chunk_flags(study: Study, assignment: Assignment, comparison: PeerComparison
 
 
 def review_flags(study: Study, lots: Sequence[Sequence[Assignment]]) -> list[list[Flag]]:
-    """For each lot of one person's chunks, one flag of each kind. It takes three queries, however many lots.
+    """For each list of one person's chunks, at most one flag of each kind. It takes three queries in all.
 
-    Chunks are numbered by their place in the lot.
+    Chunks are numbered by their position in the list.
     """
     comparisons = stored_comparisons(assignment for lot in lots for assignment in lot)
     habits = _habits(study, {lot[0].annotator_id for lot in lots if lot})

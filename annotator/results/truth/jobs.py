@@ -8,7 +8,7 @@ from annotator.jobs.models import Lane, Urgency
 from annotator.jobs.queue import JobKind, Unloaded
 from annotator.results.truth.models import Analysis, VideoConsensus
 from annotator.results.truth.wanted import reset_wanted
-from annotator.storage.prepared import Change, prepared, prepared_update
+from annotator.storage.prepared import RowUpdate, prepared, prepared_update
 from annotator.studies.models import Chunk, Study, Video
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def _count_change(study_id: int) -> int:
 
 
 @prepared_update
-def _add_change(study_id: int) -> Change:
+def _add_change(study_id: int) -> RowUpdate:
     return Analysis.objects.filter(pk=study_id), {"changes": F("changes") + 1}
 
 
@@ -59,5 +59,5 @@ def _changes(study_id: int) -> "QuerySet[Analysis, int]":
 
 
 @prepared_update
-def _note_change(video_id: int, changes: int) -> Change:
+def _note_change(video_id: int, changes: int) -> RowUpdate:
     return VideoConsensus.objects.filter(pk=video_id), {"changed_at": changes}

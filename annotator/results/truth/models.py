@@ -14,7 +14,7 @@ from engine.intervals import Intervals
 
 
 class Analysis(models.Model):
-    """What is worked out over a whole study."""
+    """The results that depend on a whole study: people's reliabilities, and the agreement figures."""
 
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="analysis")
     changes = models.PositiveBigIntegerField(default=0)
@@ -50,7 +50,7 @@ class VideoConsensus(models.Model):
 
 
 class Profile(models.Model):
-    """One person's submitted work, rejected work too, in figures."""
+    """Figures on one person's submitted work, including what was rejected."""
 
     annotator = models.OneToOneField(Annotator, models.CASCADE, primary_key=True, related_name="profile")
     chunks = models.PositiveIntegerField()
@@ -63,7 +63,7 @@ class Profile(models.Model):
     labels = models.JSONField(default=dict)  # the next three, for each label
     compared_ms = models.PositiveBigIntegerField(default=0)  # the time that others saw too
     agreement = models.FloatField(null=True)  # the mean over labels
-    bias = models.FloatField(null=True)  # that of the label with the largest
+    bias = models.FloatField(null=True)  # the largest among the labels
 
     tests = models.PositiveIntegerField(default=0)
     test_score = models.FloatField(null=True)

@@ -32,7 +32,7 @@ class PeerComparison(NamedTuple):
 
     @property
     def disputed_share(self) -> float:
-        """Of the shared time, how much only one side marked."""
+        """The share of the shared time that only one side marked."""
         both_ms, own_ms, others_ms = self.overall
         return (own_ms + others_ms - 2 * both_ms) / self.shared_ms
 
@@ -77,7 +77,7 @@ def beside_others(viewings: Sequence[Viewing], consensus: Consensus) -> tuple[Tr
 
 
 def mean_agreement(consensus: Consensus) -> float | None:
-    """Of the people who voted on one label in one video: the mean F1 of each against the others."""
+    """The mean F1 of each voter against the others, on one label in one video."""
     f1s = (
         overlap(ballot.track, consensus.of_others[ballot.annotator]).f1 for ballot in consensus.votes.ballots
     )

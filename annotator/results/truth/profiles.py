@@ -42,7 +42,7 @@ class PersonFigures(NamedTuple):
 def compare_non_voters(
     work: Iterable[list[Viewing]], merged: Mapping[str, Consensus]
 ) -> Iterator[PersonFigures]:
-    """Of the assignments on one video, the recorders' and those that were rejected or excluded."""
+    """Compare the work on one video that has no vote: recorders', and what was rejected or excluded."""
     for viewings in work:
         if viewings and viewings[0].role in (Role.RECORDER, Role.REJECTED):
             name = viewings[0].annotator

@@ -1,4 +1,4 @@
-"""What there is to reconcile: for Correct, and for the list of videos that leads there."""
+"""The coders' disagreements, for the Correct page and for the list of videos that leads to it."""
 
 from collections.abc import Collection, Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""The jobs that keep consensus, places, agreement and profiles up to date."""
+"""The jobs that keep consensus, seats, agreement and profiles up to date."""
 
 import time
 from collections import defaultdict
@@ -49,7 +49,7 @@ def update_video(attempt: Attempt, video_id: int) -> None:
     video = Video.objects.select_related("study").filter(pk=video_id).first()
     if not analysis or not video:
         return
-    update = Update(
+    update = StudyUpdate(
         attempt, video.study, stored_reliabilities(analysis), analysis.changes, analysis.fitted_from
     )
     update.merge([video])
@@ -71,7 +71,7 @@ def update_study(attempt: Attempt, study: int) -> None:
             reliabilities={key: asdict(reliability) for key, reliability in reliabilities.items()},
             fitted_from=changes,
         )
-    update = Update(attempt, row, reliabilities, changes, changes)
+    update = StudyUpdate(attempt, row, reliabilities, changes, changes)
     figures = update.merge_all()
     people = profiles.draw_up_profiles(row, [*profiles.compare_voters(row, figures), *update.non_voters])
     with attempt.commit():
@@ -82,7 +82,7 @@ def update_study(attempt: Attempt, study: int) -> None:
 
 
 @dataclass
-class Update:
+class StudyUpdate:
     """Merges videos and stores the results, collecting the study's figures as it goes."""
 
     attempt: Attempt
@@ -150,9 +150,7 @@ class Update:
             yield from ((video.name, results) for video, results in self.merge(batch).items() if results)
 
     def _labelled_chunks(self, videos: Sequence[Video]) -> Mapping[int, list[Chunk]]:
-        """The videos' chunks, recounted first, as new chunks or private time change what imported work
-        covers.
-        """
+        """The videos' chunks. They are recounted, as new chunks or private time change what imports cover."""
         imported = voting(Assignment.objects.filter(video__in=videos, chunk=None))
         if video_ids := set(imported.values_list("video", flat=True)):
             with commit_in_turn(self.attempt, self.study.pk):

@@ -46,7 +46,7 @@ def viewings_by_assignment(
 def submitted_viewings(
     videos: Iterable[Video], assignments: QuerySet[Assignment] | None = None
 ) -> list[Viewing]:
-    """Under pseudonyms. Each viewing's role says whether it counts."""
+    """The submitted work on these videos, under pseudonyms. Each viewing's role says whether it counts."""
     return [
         viewing for viewings in viewings_by_assignment(videos, assignments).values() for viewing in viewings
     ]
@@ -102,7 +102,7 @@ def truth_viewings(videos: Iterable[Video]) -> list[Viewing]:
 def _viewings(
     video: Video, who: str, role: Role, stored: list[StoredMark], seen: Mapping[str, Intervals]
 ) -> list[Viewing]:
-    """One for each label in `seen`, and each of its stretches that is not private."""
+    """A viewing for each label in `seen` and each of its stretches that is not private."""
     if video.private_stretches:
         private = video.private
         seen = {key: time - private for key, time in seen.items()}

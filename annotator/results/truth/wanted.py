@@ -92,7 +92,7 @@ class Savings(NamedTuple):
 
 
 def savings(study: Study) -> Savings | None:
-    """None unless the study stops early."""
+    """How much work stopping early has saved, or None if the study does not stop early."""
     if not study.stop_early:
         return None
     complete = Chunk.objects.filter(video__study=study, coders=0, wanted__gt=0, submitted__gte=F("wanted"))

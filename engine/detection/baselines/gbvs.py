@@ -12,5 +12,5 @@ class GbvsCue(MeanOfMap):
         return gbvs.Gbvs()(second.scene)
 
 
-class Gbvs(Baseline):
+class GbvsBaseline(Baseline):
     cues = ("gbvs",)

@@ -12,7 +12,7 @@ from engine.detection.detector import LabelPrediction, Layout, Parameters
 from engine.detection.each_label import sample_of
 from engine.detection.footage import Footage
 from engine.detection.label_set import LabelSet
-from engine.detection.learner import PICTURES, Course, Described, HeldOut, Learner
+from engine.detection.learner import PICTURES, Described, HeldOut, Learner, TrainingSet
 from engine.detection.seconds import inside
 from engine.detection.temporal import decoding
 from engine.detection.temporal.inputs import PARTS, SCALING, Inputs, fit_scaling, scaled
@@ -52,15 +52,15 @@ class Temporal(Learner):
         return Inputs.of(footage, flow, cues.get(PICTURES))
 
     @threadpool_limits.wrap(1)  # on matrices this small, threads only wait for each other
-    def fit(self, course: Course, progress: Progress) -> Parameters:
-        states, videos = States(course.labels), course.videos
+    def fit(self, training_set: TrainingSet, progress: Progress) -> Parameters:
+        states, videos = States(training_set.labels), training_set.videos
         parameters = fit_scaling([video.features for video in videos]) | _counted(videos, states)
         reel = TrainingReel.of(
             [scaled(video.features, parameters).astype(np.float16) for video in videos],
             [states.targets(video.truth, len(video.features.shown)) for video in videos],
         )
         views = usable_views(pictures=videos[0].features.pictures is not None)
-        held = [_rows_in(fold, videos) for fold in course.folds]
+        held = [_rows_in(fold, videos) for fold in training_set.folds]
         networks = []
         for seed in range(NETWORKS):
             allowed = ~held[seed] if seed < len(held) else np.ones(len(reel.rows), bool)
@@ -69,17 +69,18 @@ class Temporal(Learner):
         parameters["networks"] = np.array([network.weights for network in networks])
         kernel, blind_kernels = fit_kernel(reel, held, states)
         parameters |= kernel | {BLIND_KERNELS: blind_kernels}
-        blind = [self.without(parameters, course, fold) for fold in range(len(held))]
+        blind = [self.without(parameters, training_set, fold) for fold in range(len(held))]
         parameters |= judge(blind, held, reel, views, states)
-        if len(course.labels.names) == 1:
+        if len(training_set.labels.names) == 1:
             samples = [
-                sample_of(replace(v, features=v.features.signals), course.labels.names[0]) for v in videos
+                sample_of(replace(v, features=v.features.signals), training_set.labels.names[0])
+                for v in videos
             ]
             parameters[streaming.TREES] = grow_streaming(samples, part_of(progress, 0.9, 1))
         return parameters
 
-    def without(self, parameters: Parameters, course: Course, fold: int) -> Parameters:
-        counted = _counted(course.without(fold).videos, States(course.labels))
+    def without(self, parameters: Parameters, training_set: TrainingSet, fold: int) -> Parameters:
+        counted = _counted(training_set.without(fold).videos, States(training_set.labels))
         blind = {
             "networks": parameters["networks"][[fold]],
             "kernel_weights": parameters[BLIND_KERNELS][fold],
@@ -135,7 +136,7 @@ def _rows_in(fold: HeldOut, videos: Sequence[Described]) -> np.ndarray:
 def _predictions(
     deciding: np.ndarray, scores: np.ndarray, shortest_frames: np.ndarray, footage: Footage
 ) -> list[LabelPrediction]:
-    """For each label of a group, or a lone one. The first two are `[row, outcome]`."""
+    """Predict each label of a group, or a lone label. The first two arguments are `[row, outcome]`."""
     middles_s = (np.arange(footage.seconds * MOTION_FPS) + 0.5) / MOTION_FPS
     frames = -(-footage.duration_ms * MOTION_FPS // 1000)
     path = decoding.likeliest(decoding.at_times(deciding, middles_s[:frames]), shortest_frames)

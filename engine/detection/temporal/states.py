@@ -97,9 +97,7 @@ class States:
         return 1.5 * believed * self.totals(shares) - in_believed_phases - 0.5 * shares
 
     def _completed(self, targets: Targets, believed: np.ndarray) -> np.ndarray:
-        """Share the time marked "none" between none and the labels that nobody looked for, by the network's
-        own belief.
-        """
+        """Share the time marked "none" with the labels that nobody looked for, as the network believes."""
         is_none = np.isin(np.arange(self.outcomes), self.nones)
         shares, believed = (each.reshape(-1, PHASES, self.outcomes) for each in (targets.shares, believed))
         possible = believed * (targets.unsought | is_none)[:, None]

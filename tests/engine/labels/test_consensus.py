@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from benchmarks.support.crowds import CROWDS, simulate
 from engine.labels.ballots import cast_ballot
 from engine.labels.crowds import is_crowd
-from engine.labels.merging import fit_reliabilities, merge, reliabilities_of
+from engine.labels.merging import fit_reliabilities, merge
 from engine.labels.reliability import fit_reliability
 from engine.labels.rule import Rule
 from engine.labels.votes import collect_votes
@@ -183,7 +183,9 @@ def test_reliability_tells_the_careless_from_the_eager():
 def test_fitting_in_batches_equals_fitting_at_once():
     viewings, _, durations = simulate(CROWDS["loose"], videos=3, seed=0, people=3)
     batches = ([viewing for viewing in viewings if viewing.video == video] for video in reversed(durations))
-    assert fit_reliabilities(batches, durations) == reliabilities_of(merge(viewings, durations))
+    merged = merge(viewings, durations).values()
+    at_once = {label: result.reliability for results in merged for label, result in results.items()}
+    assert fit_reliabilities(batches, durations) == at_once
 
 
 @pytest.mark.parametrize("crowd", ["loose", "poor", "eager"])
