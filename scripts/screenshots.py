@@ -201,6 +201,7 @@ def first_study_with_coders(researcher: Researcher) -> None:
     researcher.open("Coders")
     researcher.press("Lock all")
     researcher.open("Agreement")
+    expect(page.get_by_role("button", name="Reconcile")).to_be_visible()  # it comes with the figures
     photograph(page, "pictures/coders-agreement.png")
 
     researcher.press("Reconcile")

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from annotator.results.truth.queries import current_truth, stored_agreement
 from annotator.studies.videos.library import add_video
-from tests.support.cast import run_jobs
+from tests.support.cast import run_jobs, video_rows
 from tests.support.editor import EditorPage
 from tests.support.marking import code, submit
 from tests.support.schemes import WALKS, set_scheme
@@ -65,6 +65,17 @@ def test_disagreements_are_settled_by_key_or_touch_and_stay_so(live, new_page, o
     assert stored_agreement(study) == before
     page.get_by_role("link", name="All videos to reconcile").click()
     expect(page.get_by_role("row", name="walk")).to_contain_text("None")
+
+
+def test_the_way_to_reconcile_appears_when_the_figures_arrive(live, new_page, owner, study):
+    video = video_rows(study)
+    submit(video, "ana", (1, 6))
+    submit(video, "ben", (3, 9))
+    page = new_page(owner)
+    page.goto(live + reverse("agreement", args=[study.pk]))
+    expect(page.get_by_text("not in these figures yet")).to_be_visible()
+    run_jobs()
+    expect(page.get_by_role("button", name="Reconcile")).to_be_visible(timeout=15_000)
 
 
 def test_with_one_label_the_keys_need_no_shift_and_a_hand_edit_can_stand(
