@@ -182,7 +182,7 @@ def _coding(study: Study, by_coders: Assignments) -> Iterator[str]:
     """Describe the coders' work. The amount of double coding is reported with the reliability instead."""
     if not (coders := _people(by_coders)):
         return
-    plan, owners = CodingPlan.of(study), _people(by_coders.exclude(annotator__user=None))
+    plan, owners = CodingPlan.of(study), _people(by_coders.filter(annotator__was_owner=True))
     kinds = {
         "whole videos": by_coders.filter(duty__chunk=None),
         "excerpts": by_coders.exclude(duty__chunk=None),

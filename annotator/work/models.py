@@ -27,6 +27,7 @@ class Annotator(models.Model):
     is_coder = models.BooleanField(default=False)  # has a list of duties, and is handed no chunks
     # Set if this annotator is an owner who codes.
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    was_owner = models.BooleanField(default=False)  # outlasts `user`, as the report must say who was blind
     excluded = models.BooleanField(default=False)
     failed_test = models.BooleanField(default=False)
     test_waived = models.BooleanField(default=False)  # an owner let them in, whatever their score

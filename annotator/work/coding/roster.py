@@ -49,7 +49,7 @@ def owners_ticket(study: Study, user: User) -> Ticket:
     """An owner's ticket to their own list. This makes them a coder if they are not one yet."""
     lock_study(study.pk)
     coder = coders_of(study).filter(user=user).first() or add_coders(study, [user.email])[0]
-    study.annotators.filter(pk=coder.pk).update(user=user)
+    study.annotators.filter(pk=coder.pk).update(user=user, was_owner=True)
     return coder.tickets.filter(revoked_at=None).last() or coder.tickets.create()
 
 

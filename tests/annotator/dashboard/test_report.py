@@ -11,7 +11,9 @@ from annotator.results.truth.editing import save_correction, save_reference
 from annotator.studies.models import Chunk
 from annotator.work import people
 from annotator.work.coding.duties import change_plan, duties_of
+from annotator.work.coding.roster import owners_ticket
 from annotator.work.coding.sharing import share_out
+from annotator.work.erasing import erase_identity
 from engine.scheme import LabelSpec
 from tests.support.cast import run_jobs, video_rows
 from tests.support.marking import code, spans, submit
@@ -166,7 +168,9 @@ def test_the_methods_say_how_named_coders_worked(report, study):
 
     change_plan(study, hide_names=False)
     change_plan(study, hide_names=True)
-    study.annotators.filter(name="ana").update(user=study.members.get(role="owner").user)
+    owner = study.members.get(role="owner").user
+    study.annotators.filter(name="ana").update(user=owner)
+    erase_identity(owners_ticket(study, owner).annotator)
     save_correction(videos[0], spans((20, 25)), [], settled=spans((20, 25)))
     methods = report().context["methods"]
     assert "Of these coders, 1 also ran the study" in methods
