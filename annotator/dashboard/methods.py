@@ -9,15 +9,16 @@ from itertools import pairwise
 from statistics import fmean
 from typing import Any
 
-from django.db.models import Count, Max, Min, QuerySet
+from django.db.models import Count, Max, Min
 
+from annotator.dashboard.census import Batch, Census, keys_of
 from annotator.dashboard.lanes import lanes_of
 from annotator.results.checking import status
 from annotator.results.detection.models import Evaluation
 from annotator.results.truth.models import Correction
 from annotator.results.truth.wanted import bounds, labelled_chunks
 from annotator.studies.models import Chunk, Scheme, Snapshot, Study, Video
-from annotator.work.counting import in_role, submitted, voting
+from annotator.work.counting import submitted
 from annotator.work.marks import lane_of
 from annotator.work.models import Assignment, CodingPlan, Purpose
 from engine.agreement.wording import RULE_SENTENCES, count, duration_text, in_words, reliability_paragraph
@@ -26,7 +27,6 @@ from engine.marks import Role
 from engine.scheme import LabelSpec
 
 Figures = Mapping[str, Any]
-Assignments = QuerySet[Assignment]
 
 MOST_QUESTIONS_NAMED = 5
 SPLITS = {
@@ -43,15 +43,12 @@ def methods_paragraph(
 ) -> str:
     if not videos:
         return ""
-    work = submitted(Assignment.objects.filter(video__study=study))
-    recorded = in_role(work, Role.RECORDER)
-    on_chunks, imported = voting(work).exclude(chunk=None), voting(work).exclude(imports=None)
-    in_linger = in_role(work, Role.CROWD, Role.RECORDER).filter(imports=None)
+    work = Census.of(study)
+    in_linger = [batch for batch in work.by_video if batch.made_in_linger]
     parts = [
         *(_material(study, videos), _scheme(study.scheme)),
-        *(_showing(study, videos, in_linger), _task(study.scheme, in_linger), _chunking(study, on_chunks)),
-        _coding(study, voting(in_linger).exclude(duty=None)),
-        *(_other_work(imported, recorded), _quality(study, work)),
+        *(_showing(study, videos, in_linger), _task(study.scheme, in_linger), _chunking(study, work)),
+        *(_coding(study, work), _other_work(work), _quality(study, work)),
         *([_merging(study, agreement)] if agreement else []),
         *(_corrections(study, agreement), status.sentences(study)),
         *(_detection(evaluation.figures) for evaluation in evaluations if evaluation.figures),
@@ -66,10 +63,6 @@ def _range(low: float, high: float) -> str:
 
 def _quoted(names: Sequence[str]) -> str:
     return in_words([f"“{name}”" for name in names])
-
-
-def _people(work: Assignments) -> int:
-    return work.values("annotator").distinct().count()
 
 
 def _material(study: Study, videos: Sequence[Video]) -> Iterator[str]:
@@ -101,16 +94,16 @@ def _scheme(scheme: Scheme) -> Iterator[str]:
     yield f"The coding scheme had {count(len(labels), 'label')}: {'; '.join(clauses)}."
 
 
-def _hearing(study: Study, in_linger: Assignments) -> str:
-    if study.sound_changed_at and in_linger.filter(created_at__lt=study.sound_changed_at).exists():
+def _hearing(study: Study, in_linger: Sequence[Batch]) -> str:
+    if study.sound_changed_at and any(batch.first_at < study.sound_changed_at for batch in in_linger):
         return "with a change in who heard the sound after marking had begun"
     if study.sound == Study.Sound.TEAM:
         return "with sound for named coders and recorders only"
     return "with sound" if study.sound == Study.Sound.EVERYONE else "without sound"
 
 
-def _showing(study: Study, videos: Sequence[Video], in_linger: Assignments) -> Iterator[str]:
-    ids = set(in_linger.values_list("video", flat=True).distinct())
+def _showing(study: Study, videos: Sequence[Video], in_linger: Sequence[Batch]) -> Iterator[str]:
+    ids = keys_of(in_linger)
     if not (shown := [video for video in videos if video.pk in ids]):
         return
     rates = [video.fps for video in shown]
@@ -122,9 +115,9 @@ def _showing(study: Study, videos: Sequence[Video], in_linger: Assignments) -> I
     )
 
 
-def _task(scheme: Scheme, in_linger: Assignments) -> Iterator[str]:
+def _task(scheme: Scheme, in_linger: Sequence[Batch]) -> Iterator[str]:
     """Describe the task from the scheme snapshots that annotators were given."""
-    snapshots = Snapshot.objects.filter(pk__in=in_linger.values("snapshot")).order_by("pk")
+    snapshots = Snapshot.objects.filter(pk__in={batch.snapshot for batch in in_linger}).order_by("pk")
     if not (versions := [snapshot.specs for snapshot in snapshots]):
         return
     changed = any(_rules(specs) != _rules(versions[-1]) for specs in versions)
@@ -156,11 +149,15 @@ def _rules(specs: Sequence[LabelSpec]) -> dict[str, Any]:
     return {spec.key: (spec.group, spec.shortest_ms, spec.questions) for spec in specs}
 
 
-def _chunking(study: Study, on_chunks: Assignments) -> Iterator[str]:
+def _chunking(study: Study, work: Census) -> Iterator[str]:
     """Describe the chunks as they were cut. The settings may have changed since."""
-    if not (viewings := on_chunks.count()):
+    by_person, by_video = (
+        [batch for batch in batches if batch.votes and batch.on_chunk]
+        for batches in (work.by_person, work.by_video)
+    )
+    if not by_video:
         return
-    chunks = Chunk.objects.filter(video__in=on_chunks.values("video"))
+    chunks = Chunk.objects.filter(video__in=keys_of(by_video))
     times = list(chunks.values_list("video", "start_ms", "end_ms"))
     if overlaps_s := [round((a[2] - b[1]) / 1000) for a, b in pairwise(times) if a[0] == b[0]]:
         longest_s = max(-((start_ms - end_ms) // 1000) for _, start_ms, end_ms in times)
@@ -168,7 +165,8 @@ def _chunking(study: Study, on_chunks: Assignments) -> Iterator[str]:
             f"For this, the videos were cut into {len(times):,} chunks of at most {longest_s} s, which "
             f"overlapped by {_range(min(overlaps_s), max(overlaps_s))} s."
         )
-    yield f"There, {count(_people(on_chunks), 'annotator')} submitted {count(viewings, 'chunk')} in all."
+    people, viewings = len(keys_of(by_person)), sum(batch.size for batch in by_video)
+    yield f"There, {count(people, 'annotator')} submitted {count(viewings, 'chunk')} in all."
     got = labelled_chunks(chunks).filter(wanted__gt=0).aggregate(low=Min("submitted"), high=Max("submitted"))
     if got["high"]:
         rule = ", more being asked only while the consensus was uncertain" if study.stop_early else ""
@@ -178,16 +176,18 @@ def _chunking(study: Study, on_chunks: Assignments) -> Iterator[str]:
         )
 
 
-def _coding(study: Study, by_coders: Assignments) -> Iterator[str]:
+def _coding(study: Study, work: Census) -> Iterator[str]:
     """Describe the coders' work. The amount of double coding is reported with the reliability instead."""
-    if not (coders := _people(by_coders)):
+    duties = [batch for batch in work.by_person if batch.votes and batch.on_duty and not batch.imported]
+    if not (coders := len(keys_of(duties))):
         return
-    plan, owners = CodingPlan.of(study), _people(by_coders.filter(annotator__was_owner=True))
-    kinds = {
-        "whole videos": by_coders.filter(duty__chunk=None),
-        "excerpts": by_coders.exclude(duty__chunk=None),
-    }
-    units = in_words([name for name, assignments in kinds.items() if assignments.exists()])
+    plan, owners = (
+        CodingPlan.of(study),
+        study.annotators.filter(pk__in=keys_of(duties), was_owner=True).count(),
+    )
+    units = in_words(
+        sorted({"excerpts" if batch.on_excerpt else "whole videos" for batch in duties}, reverse=True)
+    )
     yield f"The work was assigned to {count(coders, 'coder')}, as {units}."
     if plan.drawn:
         within = f" within each level of “{plan.condition}”" * bool(plan.condition)
@@ -204,22 +204,27 @@ def _coding(study: Study, by_coders: Assignments) -> Iterator[str]:
         yield f"{who} were not shown {', '.join(unseen)} or which material was double-coded{named}."
 
 
-def _other_work(imported: Assignments, recorded: Assignments) -> Iterator[str]:
-    if people := _people(imported):
-        yield f"The marks of {count(people, 'annotator')} were imported from files."
-    if people := _people(recorded):
-        yield f"The marks of {count(people, 'recorder')} on their own videos were kept apart."
+def _other_work(work: Census) -> Iterator[str]:
+    if people := keys_of(batch for batch in work.by_person if batch.votes and batch.imported):
+        yield f"The marks of {count(len(people), 'annotator')} were imported from files."
+    if people := keys_of(batch for batch in work.by_person if batch.role == Role.RECORDER):
+        yield f"The marks of {count(len(people), 'recorder')} on their own videos were kept apart."
 
 
-def _quality(study: Study, work: Assignments) -> Iterator[str]:
-    uses = dict(work.order_by().values_list("purpose").annotate(Count("chunk", distinct=True)))
+def _quality(study: Study, work: Census) -> Iterator[str]:
+    tested = keys_of(batch for batch in work.by_video if batch.purpose != Purpose.LABEL)
+    on_references = submitted(Assignment.objects.filter(video__in=tested)).order_by()
+    uses = dict(on_references.values_list("purpose").annotate(Count("chunk", distinct=True)))
     names = {Purpose.PRACTICE: "practice chunk", Purpose.TEST: "entry test", Purpose.CHECK: "hidden check"}
     if used := [count(uses[use], name) for use, name in names.items() if use in uses]:
         passing = f"; passing took an F1 of {study.pass_score:g}" if Purpose.TEST in uses else ""
         yield f"Quality control used {in_words(used)}{passing}."
+    excluded = set(study.annotators.filter(excluded=True).values_list("pk", flat=True))
     dropped = {
-        "rejected submission": work.filter(review=Assignment.Review.REJECTED).count(),
-        "excluded annotator": study.annotators.filter(excluded=True, pk__in=work.values("annotator")).count(),
+        "rejected submission": sum(
+            batch.size for batch in work.by_video if batch.review == Assignment.Review.REJECTED
+        ),
+        "excluded annotator": len(excluded & keys_of(work.by_person)),
     }
     if left_out := [count(number, noun) for noun, number in dropped.items() if number]:
         yield f"The results leave out {in_words(left_out)}."
