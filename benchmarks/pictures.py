@@ -60,7 +60,6 @@ def whole_extraction(short_film: Path, folder: Path) -> Iterator[Figure]:
 
 
 def run() -> Iterator[Figure]:
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the `linger` command sets it
     with threadpool_limits(1), TemporaryDirectory() as folder:
         walk = walk_film(Path(folder, "short.mp4"), SHORT_S)
         film = data / "gaze/pupil_words.mp4" if (data := outside_data()) else walk
