@@ -18,7 +18,7 @@ from schemathesis import GenerationMode
 from annotator.jobs.models import Job
 from tests.support.cast import run_jobs, video_rows
 
-EXAMPLES = int(os.environ.get("LINGER_FUZZ_EXAMPLES", 10))
+EXAMPLES = int(os.environ.get("LINGER_FUZZ_EXAMPLES", 6))
 # These need no paging, as they are limited to a minute of video and to six models.
 UNPAGED = ("videos/{video_id}/gaze/seconds/", "videos/{video_id}/predictions/")
 

@@ -20,6 +20,8 @@ from tests.support.crowd import (
 )
 from tests.support.forms import form_on
 
+pytestmark = pytest.mark.sqlite_only
+
 
 @pytest.fixture
 def link(owner, study):

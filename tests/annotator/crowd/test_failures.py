@@ -17,6 +17,8 @@ from tests.support.crowd import Visitor, give_bonus, judge, page, recruit, resol
 from tests.support.editor import Tab, mark
 from tests.support.fake_platform import LOST, Paid
 
+pytestmark = pytest.mark.sqlite_only
+
 
 def twice_at_once(function):
     def run(_):

@@ -29,6 +29,8 @@ from tests.support.fake_prolific import TOKEN
 from tests.support.forms import form_on
 from tests.support.marking import record
 
+pytestmark = pytest.mark.sqlite_only
+
 
 def want(study, people):
     study.annotators_per_chunk = people

@@ -9,6 +9,8 @@ from tests.support.cast import run_jobs
 from tests.support.flows import HALTS_S
 from tests.support.marking import submit
 
+pytestmark = pytest.mark.sqlite_only
+
 QUICK = ["stillness", "always"]
 
 

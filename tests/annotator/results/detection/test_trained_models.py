@@ -17,6 +17,8 @@ from tests.support.cast import run_jobs
 from tests.support.flows import HALTS_S
 from tests.support.marking import spans, submit
 
+pytestmark = pytest.mark.sqlite_only
+
 
 def trained(study, method="stillness"):
     model = request_training(study, method, trees=5)
@@ -29,7 +31,6 @@ def page(client, study):
     return client.get(f"/studies/{study.pk}/models/").text
 
 
-@pytest.mark.sqlite_only
 def test_the_train_button_gives_a_scored_model_and_held_out_predictions(owner, study, add_walk, api):
     labelled, _ = add_walk("a", recorder="Ada"), add_walk("b", recorder="Bo")
     fresh = add_walk("c", [(20, 40)], labelled=False)

@@ -18,6 +18,8 @@ from tests.support.cast import run_jobs, video_rows
 from tests.support.gaze import BLUE_PLACE, RED_PLACE, gaze_upload, two_discs
 from tests.support.stimuli import distance
 
+pytestmark = pytest.mark.sqlite_only
+
 ON_THE_DISCS = [RED_PLACE] * 20 + [BLUE_PLACE] * 20
 
 

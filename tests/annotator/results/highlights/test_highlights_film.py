@@ -13,6 +13,8 @@ from tests.support.marking import record
 from tests.support.schemes import WALKS, set_scheme
 from tests.support.videos import numbers_in, write_video
 
+pytestmark = pytest.mark.sqlite_only
+
 
 @pytest.fixture
 def video(study, tmp_path):

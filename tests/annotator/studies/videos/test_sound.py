@@ -25,6 +25,8 @@ from tests.support.marking import record, spans
 from tests.support.sound import RATE, has_tone, has_track, samples_of, write_video_with_sound
 from tests.support.videos import write_video
 
+pytestmark = pytest.mark.sqlite_only
+
 
 @pytest.fixture
 def video(study, tmp_path):
