@@ -23,7 +23,7 @@ HOURS, VIDEOS, CROWD = 14, 27, 100
 USUAL_MS, TENFOLD_MS = 150, 400
 BATCH_S = (90, 95, 100, 105)
 UPLOADED_MB = 1000
-NO_PAGE = ("/welcome/", "/demo/", "/uploads/TOKEN")  # for the first account, for the demo, and for PUT alone
+NO_PAGE = ("/welcome/", "/demo/", "/restored/", "/uploads/TOKEN")  # three dead links, and one for PUT alone
 
 
 @dataclass

@@ -22,7 +22,7 @@ from engine.formats.safe_csv import table_bytes
 from engine.intervals import Intervals
 from tests.support.routes import all_routes
 
-NO_TOKEN = "f" * 32  # the first account's and the demo's addresses are dead once there is an account
+NO_TOKEN = "f" * 32  # for the addresses that are dead here: the first account's, the demo's and a restore's
 LACKING = {"number", "duty_id", "check_id"}  # this study has no coders' duties and no spot checks
 
 
@@ -36,6 +36,7 @@ def addresses() -> dict:
     rows = _rows(study, video) | {"assignment": arrivals.take(ticket)}
     values = {f"{name}_id": row.pk for name, row in rows.items()}
     values |= {"what": "marks", "platform": "link", "key": waiting.key, "name": "a", "file": "css/linger.css"}
+    values["manual_path"] = "study"
     tokens = {
         "a": ticket.token,
         "open": rows["link"].token,
