@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from annotator.dashboard.listing import ORDERS, Line, in_order
+from annotator.dashboard.listing import ORDERS, SortOrder
 from annotator.studies.models import Label, Scheme, Video
 
 LIMITS = [("", "Any"), *((limit, f"Under {limit}") for limit in ("0.9", "0.8", "0.7", "0.6", "0.5"))]
@@ -59,10 +59,11 @@ class FilterForm(forms.Form):
         of_video = {"video": video.pk, "recorder": video.recorder, "scenario": video.scenario}
         return all(self.chosen(name) in (None, "", value) for name, value in of_video.items())
 
-    def arrange(self, lines: Sequence[Line]) -> list[Line]:
-        for figure in ("agreement", "model_f1"):
-            if (limit := self.chosen(f"{figure}_under")) is not None:
-                lines = [
-                    line for line in lines if (value := getattr(line, figure)) is not None and value < limit
-                ]
-        return in_order(lines, ORDERS[self.chosen("sort") or "name"])
+    @property
+    def limits(self) -> dict[str, float]:
+        chosen = {figure: self.chosen(f"{figure}_under") for figure in ("agreement", "model_f1")}
+        return {figure: limit for figure, limit in chosen.items() if limit is not None}
+
+    @property
+    def order(self) -> SortOrder:
+        return ORDERS[self.chosen("sort") or "name"]

@@ -6,6 +6,8 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any, NamedTuple, TypeVar
 
+from django.core.paginator import Page, Paginator
+
 from annotator.dashboard.figures import Match, match_of, mean_match, share_of
 from annotator.dashboard.lanes import TimelineLane, lanes_of
 from annotator.dashboard.search import SearchHit
@@ -113,12 +115,13 @@ class SortOrder(NamedTuple):
     title: str
     key: Callable[[Line], Any]
     descending: bool = False
+    by_results: bool = True
 
 
 ORDERS = {
-    "name": SortOrder("Name", lambda line: line.video.name.casefold()),
-    "recorder": SortOrder("Recorder", lambda line: line.video.recorder.casefold()),
-    "scenario": SortOrder("Scenario", lambda line: line.video.scenario.casefold()),
+    "name": SortOrder("Name", lambda line: line.video.name.casefold(), by_results=False),
+    "recorder": SortOrder("Recorder", lambda line: line.video.recorder.casefold(), by_results=False),
+    "scenario": SortOrder("Scenario", lambda line: line.video.scenario.casefold(), by_results=False),
     "agreement": SortOrder("Lowest agreement", lambda line: line.agreement),
     "-agreement": SortOrder("Highest agreement", lambda line: line.agreement, descending=True),
     "-error": SortOrder("Largest model error", lambda line: line.model_f1),
@@ -142,7 +145,28 @@ def lines_of(videos: Sequence[Video], labels: Sequence[Label]) -> list[Line]:
     ]
 
 
-def in_order(lines: Sequence[Line], order: SortOrder) -> list[Line]:
+def page_of(
+    videos: Sequence[Video],
+    labels: Sequence[Label],
+    order: SortOrder,
+    limits: Mapping[str, float],
+    number: str | None,
+) -> "Page[Line]":
+    """One page of the lines whose figures, by name, are under `limits`.
+
+    The results of the other pages' videos are read only if the order or a limit depends on them.
+    """
+    reads_all = order.by_results or bool(limits)
+    lines = lines_of(videos, labels) if reads_all else [Line(video, (), {}, {}) for video in videos]
+    for figure, limit in limits.items():
+        lines = [line for line in lines if (value := getattr(line, figure)) is not None and value < limit]
+    page = Paginator(_in_order(lines, order), VIDEOS_PER_PAGE).get_page(number)
+    if not reads_all:
+        page.object_list = lines_of([line.video for line in page], labels)
+    return page
+
+
+def _in_order(lines: Sequence[Line], order: SortOrder) -> list[Line]:
     known = [line for line in lines if order.key(line) not in (None, "")]
     unknown = [line for line in lines if order.key(line) in (None, "")]
     return sorted(known, key=order.key, reverse=order.descending) + unknown

@@ -1,7 +1,6 @@
 from dataclasses import replace
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.db.models import Count, Max, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -51,8 +50,9 @@ def timelines(request: HttpRequest, study: Study) -> HttpResponse:
     search = Search(study, form.chosen("q") or "", form.labels)
     columns = Filter(study, videos, request.GET)
     admitted = [video for video in columns.videos if form.admits(video)]
-    lines = form.arrange(listing.lines_of(search.among(admitted), form.labels))
-    page = Paginator(lines, listing.VIDEOS_PER_PAGE).get_page(request.GET.get("page"))
+    page = listing.page_of(
+        search.among(admitted), form.labels, form.order, form.limits, request.GET.get("page")
+    )
     moments = search.moments([line.video for line in page])
     context = {
         "study": study,
@@ -63,7 +63,7 @@ def timelines(request: HttpRequest, study: Study) -> HttpResponse:
         "lines": [replace(line, moments=moments.get(line.video.pk, ())) for line in page],
         "opened": f"?{urlencode({'label': key})}" if (key := form.chosen("label")) else "",
         "searching": bool(search.words),
-        "most_moments": MOMENTS_PER_VIDEO if len(lines) > 1 else MOMENTS_OF_A_LONE_VIDEO,
+        "most_moments": MOMENTS_PER_VIDEO if page.paginator.count > 1 else MOMENTS_OF_A_LONE_VIDEO,
         **listing.explanations(page, form.labels),
     }
     return render(request, "dashboard/timelines.html", context)

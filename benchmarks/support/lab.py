@@ -53,7 +53,6 @@ def add_study(videos: int, duration_ms: int, labels: int) -> dict[str, str]:
     rows = [video_rows(study, f"video{number:04}", duration_ms) for number in range(videos)]
     ids = {"study_id": study.pk, "video_id": rows[0].pk}
     routes = (route for route in all_routes() if "study_id" in route.parameters)
-    routes = (
-        route for route in routes if not re.search("/(gaze|highlights)/", route.pattern)
-    )  # it has neither
+    lacking = re.compile("/(gaze|highlights|thumbnail)/")  # no film is behind the videos
+    routes = (route for route in routes if not lacking.search(route.pattern))
     return {route.pattern: route.path(ids) for route in routes if ids.keys() >= set(route.parameters)}
