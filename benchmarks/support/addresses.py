@@ -23,7 +23,7 @@ from engine.intervals import Intervals
 from tests.support.routes import all_routes
 
 NO_TOKEN = "f" * 32  # for the addresses that are dead here: the first account's, the demo's and a restore's
-LACKING = {"number", "duty_id", "check_id"}  # this study has no coders' duties and no spot checks
+LACKING = {"number", "duty_id", "check_id"}  # this study has no coders and no spot checks
 
 
 def addresses() -> dict:
@@ -49,7 +49,9 @@ def addresses() -> dict:
     }
     derive()
     paths = {}
-    for route in (each for each in all_routes() if LACKING.isdisjoint(each.parameters)):
+    for route in all_routes():
+        if not LACKING.isdisjoint(route.parameters) or route.pattern.startswith("/a/<str:token>/check/"):
+            continue
         is_recorders = route.section == "a" and "video_id" in route.parameters
         token = recorder.token if is_recorders else tokens.get(route.section, NO_TOKEN)
         paths[route.pattern] = route.path(values | {"token": token, "grant": token})

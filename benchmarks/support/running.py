@@ -56,9 +56,13 @@ def wait_for_jobs(researcher: httpx.Client) -> None:
         time.sleep(1)
 
 
-def marks(start_ms: int, count: int) -> list[dict]:
+def spans(start_ms: int, count: int) -> list[dict]:
     starts = range(start_ms + 5000, start_ms + 5000 + 10_000 * count, 10_000)
-    return [{"id": str(ms), "start_ms": ms, "end_ms": ms + 6000, "answers": ANSWERS} for ms in starts]
+    return [{"start_ms": ms, "end_ms": ms + 6000} for ms in starts]
+
+
+def marks(start_ms: int, count: int) -> list[dict]:
+    return [span | {"answers": ANSWERS} for span in spans(start_ms, count)]
 
 
 def task_in(page: str) -> dict:
@@ -69,7 +73,7 @@ def draft(task: dict, intervals: int, sequence: int) -> dict:
     """What the editor sends to save or to submit."""
     clip = task["clip"]
     return {
-        "marks": marks(clip["start_ms"], intervals),
+        "marks": [mark | {"id": str(mark["start_ms"])} for mark in marks(clip["start_ms"], intervals)],
         "watched": [{"start_ms": clip["start_ms"], "end_ms": clip["end_ms"]}],
         "base": {"writer": "", "sequence": 0},
         "writer": "tab",

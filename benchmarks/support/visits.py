@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import httpx
 
-from benchmarks.support.running import draft, marks, task_in
+from benchmarks.support.running import draft, marks, spans, task_in
 from tests.support.installation import post_form
 
 REPEATS = 5
@@ -74,7 +74,8 @@ def downloads(client: httpx.Client, paths: dict[str, str]) -> Iterator[tuple[str
     folder = wanted.pop(f"{exports}<str:what>/").removesuffix("marks/")
     wanted |= {exports + what: folder + what for what in EXPORTS}
     for pattern, path in wanted.items():
-        yield _title(pattern), Timing.of([client.get(path, timeout=600)])._replace(is_download=True)
+        if (answer := client.get(path, timeout=600)).status_code != httpx.codes.METHOD_NOT_ALLOWED:
+            yield _title(pattern), Timing.of([answer])._replace(is_download=True)
 
 
 def writes(client: httpx.Client, paths: dict[str, str], values: dict) -> Iterator[tuple[str, Timing]]:
@@ -125,7 +126,7 @@ def _researching(client: httpx.Client, paths: dict[str, str], values: dict) -> W
             f"{video}correction/", json={"stretches": whole, "marks": marks(turn, 40)}
         ),
         "Save a reference": lambda turn: client.put(
-            f"{api}chunks/{values['chunk_id']}/reference/", json={"use": "check", "marks": marks(turn, 5)}
+            f"{api}chunks/{values['chunk_id']}/reference/", json={"use": "check", "marks": spans(turn, 5)}
         ),
         "Change a video's scenario": lambda turn: client.patch(video, json={"scenario": f"place {turn}"}),
         "Exclude or include a person": lambda turn: client.put(
