@@ -26,6 +26,7 @@ from engine.evidence import runs
 from engine.intervals import NO_TIME, frame_to_ms
 from engine.marks import Mark
 from engine.progress import Progress, part_of
+from engine.threads import one_thread
 from engine.video import MOTION_FPS
 
 NETWORKS = 7
@@ -52,6 +53,7 @@ class Temporal(Learner):
         return Inputs.of(footage, flow, cues.get(PICTURES))
 
     @threadpool_limits.wrap(1)  # on matrices this small, threads only wait for each other
+    @one_thread()
     def fit(self, training_set: TrainingSet, progress: Progress) -> Parameters:
         states, videos = States(training_set.labels), training_set.videos
         parameters = fit_scaling([video.features for video in videos]) | _counted(videos, states)
@@ -88,6 +90,7 @@ class Temporal(Learner):
         return parameters | counted | blind
 
     @threadpool_limits.wrap(1)
+    @one_thread()
     def predict(
         self, parameters: Parameters, labels: LabelSet, video: Described
     ) -> dict[str, LabelPrediction]:

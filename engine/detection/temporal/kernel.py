@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import cholesky, solve, solve_triangular
 
 from engine.detection.detector import Layout, Parameters
-from engine.detection.temporal.inputs import PARTS
+from engine.detection.temporal.inputs import PARTS, widened
 from engine.detection.temporal.learning import TrainingReel
 from engine.detection.temporal.states import States
 
@@ -92,7 +92,7 @@ def _moments(rows: np.ndarray, at: np.ndarray) -> np.ndarray:
 
 def _likeness(moments: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
     """A Gaussian kernel, as wide as the landmarks are spread. Those of all zeros are only padding."""
-    landmarks = landmarks.astype(np.float32)
+    landmarks = widened(landmarks)
     squares = np.square(landmarks).sum(axis=1)
     distances = np.square(moments).sum(axis=1)[:, None] + squares - 2 * (moments @ landmarks.T)
     return np.exp(distances / (-2 * float(squares.sum() + 1) / max(int(np.count_nonzero(squares)), 1)))

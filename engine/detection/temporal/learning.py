@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from engine.detection.temporal.inputs import PARTS
+from engine.detection.temporal.inputs import PARTS, widened
 from engine.detection.temporal.network import Dropout, LayerTrace, Network
 from engine.detection.temporal.states import States, Targets
 from engine.progress import Progress
@@ -104,7 +104,7 @@ def _clips(
     taken = np.rint(middles + (np.arange(CLIP_ROWS)[:, None] - CLIP_ROWS / 2) * pace).astype(int)
     video = np.searchsorted(reel.edges, middles, "right")
     taken[(taken < reel.edges[video - 1]) | (taken >= reel.edges[video])] = -1
-    rows = reel.rows[taken].astype(np.float32)
+    rows = widened(reel.rows[taken])
     rows += SHIFT * random.standard_normal(rows.shape[1:], np.float32) * (taken >= 0)[..., None]
     odds = VIEW_ODDS[views]
     rows *= VIEW_MASKS[random.choice(views, CLIPS, p=odds / odds.sum())]
