@@ -39,7 +39,8 @@ def demo(data: Path | None, port: int) -> None:
         click.echo(f"Its second study, with several labels, can be coded at {coding}", err=True)
         click.echo(f"Annotate: {url}{annotator_path(studies.engagement)}")
         with kept_alive(server.CHILD):
-            serving.join()
+            while serving.is_alive():
+                serving.join(0.5)  # one endless wait would miss a signal that reached another thread
 
 
 COMMANDS: list[click.Command] = [demo]
