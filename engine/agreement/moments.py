@@ -1,17 +1,20 @@
 """The moments behind a figure: where two people differ, to be looked at again."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import combinations
-from operator import itemgetter
+from operator import and_, attrgetter
 from typing import NamedTuple
+
+import numpy as np
 
 from engine.agreement.tables import label_title
 from engine.agreement.wording import count, duration_text
 from engine.interval_rows import IntervalRows
-from engine.intervals import Interval, Intervals
+from engine.intervals import Intervals
 from engine.labels.ballots import Ballot
 from engine.labels.votes import Votes
-from engine.marks import Group
+from engine.marks import Group, Track
 from engine.metrics import TOLERANCE_MS, match_times
 
 
@@ -27,6 +30,14 @@ class Moment(NamedTuple):
     @property
     def length_ms(self) -> int:
         return self.end_ms - self.start_ms
+
+
+class Differences(NamedTuple):
+    """Two people's moments as arrays: a (start, end) row for each, and a row of the two labels `given`."""
+
+    annotators: tuple[str, str]
+    times_ms: np.ndarray
+    given: np.ndarray
 
 
 def total_ms(moments: Sequence[Moment]) -> int:
@@ -47,22 +58,44 @@ def who_said_what(
 
 
 def disagreements(
-    video: str, votes: Mapping[str, Votes], labels: Group, tolerance_ms: int = TOLERANCE_MS
+    video: str,
+    votes: Mapping[str, Votes],
+    labels: Group,
+    tolerance_ms: int = TOLERANCE_MS,
+    only: Sequence[str | None] = (),
 ) -> list[Moment]:
     """For one label or one group, every stretch and point on which two people differ, in order of time.
 
     Those with the same `annotators` are a cell of the matrix of coders, and those with the same `labels`
-    are a cell of the confusion matrix.
+    are a cell of the confusion matrix. `only` names the two labels of one such cell.
     """
+    moments = []
+    for pair, times_ms, given in differences(votes, labels, tolerance_ms):
+        wanted = (given == only).all(axis=1) if only else slice(None)
+        moments += [
+            Moment(video, start_ms, end_ms, pair, (ours, theirs))
+            for start_ms, end_ms, ours, theirs in np.hstack((times_ms[wanted], given[wanted])).tolist()
+        ]
+    return sorted(moments, key=attrgetter("start_ms", "end_ms", "annotators"))
+
+
+def differences(votes: Mapping[str, Votes], labels: Group, tolerance_ms: int) -> Iterator[Differences]:
+    """For every two people who looked for all of these labels, over the time that both saw."""
     present = {label: votes[label] for label in labels if label in votes}
-    by_person = ballots_by_person(present)
-    people = sorted(name for name, ballots in by_person.items() if len(ballots) == len(present))
-    moments = [
-        Moment(video, *stretch, pair, given)
-        for pair in combinations(people, 2)
-        for stretch, given in _differences(by_person[pair[0]], by_person[pair[1]], tolerance_ms)
-    ]
-    return sorted(moments, key=lambda moment: moment[:4])
+    people = {
+        name: _Coding.of(ballots)
+        for name, ballots in ballots_by_person(present).items()
+        if len(ballots) == len(present)
+    }
+    for pair in combinations(sorted(people), 2):
+        first, second = people[pair[0]], people[pair[1]]
+        shared = first.seen & second.seen
+        yield Differences(pair, *_unlike_states(first, second, shared))
+        for label in present:
+            ours, theirs = first.ballots[label].track, second.ballots[label].track
+            if ours.points_ms or theirs.points_ms:
+                lone = _lone_points(ours.within(shared), theirs.within(shared), label, tolerance_ms)
+                yield Differences(pair, *lone)
 
 
 def ballots_by_person(votes: Mapping[str, Votes]) -> dict[str, dict[str, Ballot]]:
@@ -73,33 +106,49 @@ def ballots_by_person(votes: Mapping[str, Votes]) -> dict[str, dict[str, Ballot]
     return found
 
 
-def _differences(
-    first: Mapping[str, Ballot], second: Mapping[str, Ballot], tolerance_ms: int
-) -> Iterator[tuple[Interval, tuple[str | None, str | None]]]:
-    shared, *rest = (ballot.track.seen for person in (first, second) for ballot in person.values())
-    for seen in rest:
-        shared &= seen
-    ours, theirs = _states(first, shared), _states(second, shared)
-    our_rows, their_rows, both = _in_order(ours).crossings(_in_order(theirs))
-    for our_row, their_row, stretch in zip(our_rows, their_rows, both.times_ms.tolist(), strict=True):
-        if (given := (ours[our_row][1], theirs[their_row][1]))[0] != given[1]:
-            yield Interval(*stretch), given
-    for label in first:
-        points_ms = [person[label].track.within(shared).points_ms for person in (first, second)]
-        pairs = match_times(points_ms[0], points_ms[1], tolerance_ms)
-        for side, given in enumerate(((label, None), (None, label))):
-            matched = {pair[side] for pair in pairs}
-            yield from ((Interval(ms, ms), given) for n, ms in enumerate(points_ms[side]) if n not in matched)
+def seen_in_all(ballots: Iterable[Ballot]) -> Intervals:
+    return reduce(and_, {ballot.track.seen for ballot in ballots})
 
 
-def _states(ballots: Mapping[str, Ballot], shared: Intervals) -> list[tuple[Interval, str | None]]:
-    """The shared time from start to end, in stretches that have one label or None."""
-    marked = [
-        (stretch, label) for label, ballot in ballots.items() for stretch in ballot.track.marked & shared
-    ]
-    unmarked = shared - Intervals(stretch for stretch, _ in marked)
-    return sorted([*marked, *((stretch, None) for stretch in unmarked)], key=itemgetter(0))
+class _Coding(NamedTuple):
+    """One person's video from start to end, in `stretches` that each have one of the `labels`, or None."""
+
+    ballots: Mapping[str, Ballot]
+    seen: Intervals
+    stretches: IntervalRows
+    labels: np.ndarray
+
+    @classmethod
+    def of(cls, ballots: Mapping[str, Ballot]) -> "_Coding":
+        seen = seen_in_all(ballots.values())
+        marked = IntervalRows.of([ballot.track.marked for ballot in ballots.values()])
+        gaps_ms = _gaps_ms(marked.times_ms, seen[-1].end_ms if seen else 0)
+        times_ms = np.vstack((marked.times_ms, gaps_ms))
+        labels = np.append(np.array(list(ballots), object)[marked.owner], [None] * len(gaps_ms))
+        order = times_ms[:, 0].argsort(kind="stable")
+        return cls(ballots, seen, IntervalRows(np.zeros_like(order), times_ms[order]), labels[order])
 
 
-def _in_order(states: Sequence[tuple[Interval, str | None]]) -> IntervalRows:
-    return IntervalRows.of([[stretch for stretch, _ in states]])
+def _gaps_ms(times_ms: np.ndarray, end_ms: int) -> np.ndarray:
+    """The stretches that no (start, end) row covers. The last one runs to `end_ms`."""
+    starts_ms, ends_ms = np.sort(times_ms, axis=0).T
+    gaps_ms = np.column_stack((np.append(0, ends_ms), np.append(starts_ms, end_ms)))
+    return gaps_ms[gaps_ms[:, 0] < gaps_ms[:, 1]]
+
+
+def _unlike_states(first: _Coding, second: _Coding, shared: Intervals) -> tuple[np.ndarray, np.ndarray]:
+    ours, theirs, overlaps = first.stretches.crossings(second.stretches)
+    seen, _, stretches = overlaps.crossings(IntervalRows.of([shared]))
+    given = np.column_stack((first.labels[ours[seen]], second.labels[theirs[seen]]))
+    differ = given[:, 0] != given[:, 1]
+    return stretches.times_ms[differ], given[differ]
+
+
+def _lone_points(ours: Track, theirs: Track, label: str, tolerance_ms: int) -> tuple[np.ndarray, np.ndarray]:
+    """The points that have no partner among the other person's."""
+    matches = match_times(ours.points_ms, theirs.points_ms, tolerance_ms)
+    only_ours = np.delete(ours.points_ms, [number for number, _ in matches])
+    only_theirs = np.delete(theirs.points_ms, [number for _, number in matches])
+    times_ms = np.append(only_ours, only_theirs).astype(int)
+    given = np.array([(label, None), (None, label)]).repeat([len(only_ours), len(only_theirs)], axis=0)
+    return np.column_stack((times_ms, times_ms)), given

@@ -1,14 +1,14 @@
 """The disagreements that are worth a person's decision."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import reduce
 from itertools import compress, pairwise
-from operator import and_
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.agreement.moments import Moment, ballots_by_person, disagreements
+from engine.agreement.moments import ballots_by_person, differences, seen_in_all
+from engine.evidence import runs
+from engine.interval_rows import IntervalRows
 from engine.intervals import Interval, Intervals
 from engine.labels.votes import Votes
 from engine.marks import Group
@@ -37,45 +37,43 @@ def find_disputes(
     found: list[Dispute] = []
     for lane in lanes:
         lane_votes = {label: votes[label] for label in lane if label in votes}
-        if moments := disagreements("", lane_votes, lane, tolerance_ms):
-            stretches = [*_of_states(moments, lane_votes, tolerance_ms), *_of_points(moments, tolerance_ms)]
+        if of_pairs := [each.times_ms for each in differences(lane_votes, lane, tolerance_ms)]:
+            times_ms = np.vstack(of_pairs)
+            stretches = [*_of_states(times_ms, lane_votes, tolerance_ms), *_of_points(times_ms, tolerance_ms)]
             found += _by_witnesses(stretches, lane_votes)
     return sorted(found, key=lambda dispute: (dispute.stretch, dispute.labels))
 
 
-def _of_states(moments: Sequence[Moment], votes: Mapping[str, Votes], tolerance_ms: int) -> list[Interval]:
-    marked = [label_votes.where(label_votes.count()[0] > 0) for label_votes in votes.values()]
-    stretches = Intervals((moment.start_ms, moment.end_ms) for moment in moments if moment.length_ms)
-    starts_ms, ends_ms = np.reshape(list(stretches), (-1, 2)).T
-
-    def marked_within(low_ms: np.ndarray, high_ms: np.ndarray) -> np.ndarray:
-        """By label and stretch, whether anyone marked any of that time."""
-        return np.array([_meets(time, low_ms, high_ms) for time in marked])
-
-    before, after = marked_within(starts_ms - 1, starts_ms), marked_within(ends_ms, ends_ms + 1)
-    only_inside = marked_within(starts_ms, ends_ms) & ~before & ~after
-    is_an_edge = (before != after).any(axis=0) & ~only_inside.any(axis=0)
+def _of_states(times_ms: np.ndarray, votes: Mapping[str, Votes], tolerance_ms: int) -> list[Interval]:
+    stretches = Intervals(times_ms.tolist())
+    starts_ms, ends_ms = IntervalRows.of([stretches]).times_ms.T
+    # For each stretch: the millisecond before it, itself, and the millisecond after it.
+    bounds_ms = np.array([starts_ms - 1, starts_ms, ends_ms, ends_ms + 1])
+    marked = [_is_marked(label_votes, bounds_ms[:-1], bounds_ms[1:]) for label_votes in votes.values()]
+    before, inside, after = np.stack(marked, axis=1)  # each by label and stretch
+    is_an_edge = (before != after).any(axis=0) & ~(inside & ~before & ~after).any(axis=0)
     return list(compress(stretches, (ends_ms - starts_ms > tolerance_ms) | ~is_an_edge))
 
 
-def _meets(time: Intervals, low_ms: np.ndarray, high_ms: np.ndarray) -> np.ndarray:
-    starts_ms, ends_ms = np.reshape(list(time), (-1, 2)).T
-    return starts_ms.searchsorted(high_ms) > ends_ms.searchsorted(low_ms, "right")
+def _is_marked(votes: Votes, starts_ms: np.ndarray, ends_ms: np.ndarray) -> np.ndarray:
+    """For each stretch, whether anyone marked any of it."""
+    marked_ms = votes.edges_ms[runs(votes.count()[0] > 0)]
+    return marked_ms[:, 0].searchsorted(ends_ms) > marked_ms[:, 1].searchsorted(starts_ms, "right")
 
 
-def _of_points(moments: Sequence[Moment], tolerance_ms: int) -> list[Interval]:
+def _of_points(times_ms: np.ndarray, tolerance_ms: int) -> list[Interval]:
     """Two people's points on one event, which a third missed, are one dispute."""
-    runs: list[Interval] = []
-    for time_ms in (moment.start_ms for moment in moments if not moment.length_ms):
-        start_ms = runs.pop().start_ms if runs and time_ms < runs[-1].end_ms + tolerance_ms else time_ms
-        runs.append(Interval(start_ms, time_ms + 1))
-    return runs
+    found: list[Interval] = []
+    for time_ms in sorted(times_ms[times_ms[:, 0] == times_ms[:, 1], 0].tolist()):
+        start_ms = found.pop().start_ms if found and time_ms < found[-1].end_ms + tolerance_ms else time_ms
+        found.append(Interval(start_ms, time_ms + 1))
+    return found
 
 
 def _by_witnesses(stretches: Sequence[Interval], votes: Mapping[str, Votes]) -> Iterator[Dispute]:
     """Cut disputes where someone began or stopped looking, so each names only people who saw all of it."""
     seen = {
-        name: reduce(and_, (ballot.track.seen for ballot in ballots.values()))
+        name: seen_in_all(ballots.values())
         for name, ballots in ballots_by_person(votes).items()
         if len(ballots) == len(votes)
     }

@@ -125,8 +125,7 @@ def moments(request: HttpRequest, study: Study) -> HttpResponse:
     found = [
         (video, moment)
         for video, votes in disputes.votes_of(study, list(page), work, keys).items()
-        for moment in disagreements(video.name, votes, keys)
-        if given in ((), moment.labels)
+        for moment in disagreements(video.name, votes, keys, only=given)
     ]
     titles = disputes.titles_of(study, [*people, *pair], is_owner(request))
     names = {label.key: label.name for label in labels}
