@@ -19,6 +19,7 @@ from annotator.work.models import Annotator, Assignment, Ticket
 
 WORTH_PAYING_MS = 60_000  # of work on a clip that was never submitted
 MAX_AT_ONCE = 400
+NEVER_REVIEWED = ("open", "includes", "created_at", "touched_at", "submitted_at")  # and slow to read
 Review, State = Assignment.Review, Assignment.State
 
 
@@ -180,7 +181,7 @@ def _items(submissions: Iterable[Submission], clips: QuerySet[Assignment]) -> li
     by_ticket: dict[int | None, Item] = {
         each.ticket_id: Item(each.ticket.annotator, [], each) for each in submissions
     }
-    for assignment in Assignment.objects.filter(ticket__in=by_ticket).order_by("pk"):
+    for assignment in Assignment.objects.filter(ticket__in=by_ticket).defer(*NEVER_REVIEWED).order_by("pk"):
         item = by_ticket[assignment.ticket_id]
         item.skipped += assignment.state == State.SKIPPED
         if assignment.state == State.SUBMITTED or assignment.begun:

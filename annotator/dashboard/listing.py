@@ -1,6 +1,6 @@
 """All of a study's videos side by side: filtered, sorted, and each with a small timeline."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -13,7 +13,7 @@ from annotator.dashboard.lanes import TimelineLane, lanes_of
 from annotator.dashboard.search import SearchHit
 from annotator.dashboard.strips import Strip
 from annotator.results.detection.predictions import VisiblePrediction, chosen_predictions, trivial_warning
-from annotator.results.truth.queries import LabelResult, stored_truth
+from annotator.results.truth.queries import LabelResult, each_stored_truth
 from annotator.studies.models import Label, Study, Video
 from annotator.web.tags import clock
 from annotator.work.seats import UNSEEN_SLACK_MS
@@ -77,7 +77,7 @@ class Line:
     @property
     def mark_count(self) -> int | None:
         counts = [
-            len(result.events if result.overruled else result.agreed) for result in self.results.values()
+            len(result.events if result.overruled else result.stored) for result in self.results.values()
         ]
         return sum(counts) if counts else None
 
@@ -88,6 +88,10 @@ class Line:
     @property
     def model_f1(self) -> float | None:
         return self.match.f1 if self.match else None
+
+    def is_under(self, limits: Mapping[str, float]) -> bool:
+        figures = ((getattr(self, name), limit) for name, limit in limits.items())
+        return all(figure is not None and figure < limit for figure, limit in figures)
 
     @property
     def flattered(self) -> bool:
@@ -133,16 +137,14 @@ def listed_videos(study: Study) -> list[Video]:
     return list(study.videos.filter(duration_ms__gt=0))
 
 
-def lines_of(videos: Sequence[Video], labels: Sequence[Label]) -> list[Line]:
-    truths, predictions, lanes = stored_truth(videos), chosen_predictions(videos), lanes_of(labels)
+def lines_of(videos: Sequence[Video], labels: Sequence[Label]) -> Iterator[Line]:
+    predictions, lanes = chosen_predictions(videos), lanes_of(labels)
 
     def shown(by_key: Mapping[str, Value]) -> dict[str, Value]:
         return {label.key: by_key[label.key] for label in labels if label.key in by_key}
 
-    return [
-        Line(video, lanes, shown(truths.get(video.pk, {})), shown(predictions.get(video.pk, {})))
-        for video in videos
-    ]
+    for video, results in each_stored_truth(videos):
+        yield Line(video, lanes, shown(results), shown(predictions.get(video.pk, {})))
 
 
 def page_of(
@@ -154,22 +156,18 @@ def page_of(
 ) -> "Page[Line]":
     """One page of the lines whose figures, by name, are under `limits`.
 
-    The results of the other pages' videos are read only if the order or a limit depends on them.
+    The results of the other pages' videos are read only if the order or a limit depends on them, and then
+    only what they are sorted by is kept.
     """
     reads_all = order.by_results or bool(limits)
-    lines = lines_of(videos, labels) if reads_all else [Line(video, (), {}, {}) for video in videos]
-    for figure, limit in limits.items():
-        lines = [line for line in lines if (value := getattr(line, figure)) is not None and value < limit]
-    page = Paginator(_in_order(lines, order), VIDEOS_PER_PAGE).get_page(number)
-    if not reads_all:
-        page.object_list = lines_of([line.video for line in page], labels)
+    lines = lines_of(videos, labels) if reads_all else (Line(video, (), {}, {}) for video in videos)
+    keys = {line.video: order.key(line) for line in lines if line.is_under(limits)}
+    known = [video for video, key in keys.items() if key not in (None, "")]
+    unknown = [video for video, key in keys.items() if key in (None, "")]
+    in_order = sorted(known, key=keys.__getitem__, reverse=order.descending) + unknown
+    page: Page[Any] = Paginator(in_order, VIDEOS_PER_PAGE).get_page(number)
+    page.object_list = list(lines_of(list(page), labels))
     return page
-
-
-def _in_order(lines: Sequence[Line], order: SortOrder) -> list[Line]:
-    known = [line for line in lines if order.key(line) not in (None, "")]
-    unknown = [line for line in lines if order.key(line) in (None, "")]
-    return sorted(known, key=order.key, reverse=order.descending) + unknown
 
 
 def explanations(lines: Sequence[Line], labels: Sequence[Label]) -> dict[str, Any]:

@@ -9,21 +9,19 @@ from itertools import pairwise
 from statistics import fmean
 from typing import Any
 
-from django.db.models import Count, Max, Min
+from django.db.models import Max, Min
 
-from annotator.dashboard.census import Batch, Census, keys_of
+from annotator.dashboard.census import Census
 from annotator.dashboard.lanes import lanes_of
 from annotator.results.checking import status
 from annotator.results.detection.models import Evaluation
 from annotator.results.truth.models import Correction
 from annotator.results.truth.wanted import bounds, labelled_chunks
-from annotator.studies.models import Chunk, Scheme, Snapshot, Study, Video
-from annotator.work.counting import submitted
+from annotator.studies.models import Chunk, Scheme, Study, Video
 from annotator.work.marks import lane_of
-from annotator.work.models import Assignment, CodingPlan, Purpose
+from annotator.work.models import CodingPlan
 from engine.agreement.wording import RULE_SENTENCES, count, duration_text, in_words, reliability_paragraph
 from engine.detection.verdict import MEASURES, HeldOutResult
-from engine.marks import Role
 from engine.scheme import LabelSpec
 
 Figures = Mapping[str, Any]
@@ -43,11 +41,10 @@ def methods_paragraph(
 ) -> str:
     if not videos:
         return ""
-    work = Census.of(study)
-    in_linger = [batch for batch in work.by_video if batch.made_in_linger]
+    work = Census(study)
     parts = [
         *(_material(study, videos), _scheme(study.scheme)),
-        *(_showing(study, videos, in_linger), _task(study.scheme, in_linger), _chunking(study, work)),
+        *(_showing(study, videos, work), _task(study.scheme, work), _chunking(study, work)),
         *(_coding(study, work), _other_work(work), _quality(study, work)),
         *([_merging(study, agreement)] if agreement else []),
         *(_corrections(study, agreement), status.sentences(study)),
@@ -94,31 +91,30 @@ def _scheme(scheme: Scheme) -> Iterator[str]:
     yield f"The coding scheme had {count(len(labels), 'label')}: {'; '.join(clauses)}."
 
 
-def _hearing(study: Study, in_linger: Sequence[Batch]) -> str:
-    if study.sound_changed_at and any(batch.first_at < study.sound_changed_at for batch in in_linger):
+def _hearing(study: Study, work: Census) -> str:
+    if study.sound_changed_at and work.began_before(study.sound_changed_at):
         return "with a change in who heard the sound after marking had begun"
     if study.sound == Study.Sound.TEAM:
         return "with sound for named coders and recorders only"
     return "with sound" if study.sound == Study.Sound.EVERYONE else "without sound"
 
 
-def _showing(study: Study, videos: Sequence[Video], in_linger: Sequence[Batch]) -> Iterator[str]:
-    ids = keys_of(in_linger)
+def _showing(study: Study, videos: Sequence[Video], work: Census) -> Iterator[str]:
+    ids = set(work.videos_marked_in_linger().values_list("pk", flat=True))
     if not (shown := [video for video in videos if video.pk in ids]):
         return
     rates = [video.fps for video in shown]
     side = max(max(video.width, video.height) for video in shown)
     which = "" if len(shown) == len(videos) else f" for {len(shown):,} of the videos"
     yield (
-        f"Marking took place in Linger{which}, {_hearing(study, in_linger)}, at "
+        f"Marking took place in Linger{which}, {_hearing(study, work)}, at "
         f"{_range(min(rates), max(rates))} frames a second and at most {side} pixels on the longer side."
     )
 
 
-def _task(scheme: Scheme, in_linger: Sequence[Batch]) -> Iterator[str]:
+def _task(scheme: Scheme, work: Census) -> Iterator[str]:
     """Describe the task from the scheme snapshots that annotators were given."""
-    snapshots = Snapshot.objects.filter(pk__in={batch.snapshot for batch in in_linger}).order_by("pk")
-    if not (versions := [snapshot.specs for snapshot in snapshots]):
+    if not (versions := [snapshot.specs for snapshot in work.snapshots()]):
         return
     changed = any(_rules(specs) != _rules(versions[-1]) for specs in versions)
     if changed:
@@ -151,13 +147,9 @@ def _rules(specs: Sequence[LabelSpec]) -> dict[str, Any]:
 
 def _chunking(study: Study, work: Census) -> Iterator[str]:
     """Describe the chunks as they were cut. The settings may have changed since."""
-    by_person, by_video = (
-        [batch for batch in batches if batch.votes and batch.on_chunk]
-        for batches in (work.by_person, work.by_video)
-    )
-    if not by_video:
+    if not work.totals.on_chunks:
         return
-    chunks = Chunk.objects.filter(video__in=keys_of(by_video))
+    chunks = Chunk.objects.filter(video__in=work.videos_marked_in_chunks())
     times = list(chunks.values_list("video", "start_ms", "end_ms"))
     if overlaps_s := [round((a[2] - b[1]) / 1000) for a, b in pairwise(times) if a[0] == b[0]]:
         longest_s = max(-((start_ms - end_ms) // 1000) for _, start_ms, end_ms in times)
@@ -165,7 +157,7 @@ def _chunking(study: Study, work: Census) -> Iterator[str]:
             f"For this, the videos were cut into {len(times):,} chunks of at most {longest_s} s, which "
             f"overlapped by {_range(min(overlaps_s), max(overlaps_s))} s."
         )
-    people, viewings = len(keys_of(by_person)), sum(batch.size for batch in by_video)
+    people, viewings = work.totals.annotators_of_chunks, work.totals.on_chunks
     yield f"There, {count(people, 'annotator')} submitted {count(viewings, 'chunk')} in all."
     got = labelled_chunks(chunks).filter(wanted__gt=0).aggregate(low=Min("submitted"), high=Max("submitted"))
     if got["high"]:
@@ -178,15 +170,12 @@ def _chunking(study: Study, work: Census) -> Iterator[str]:
 
 def _coding(study: Study, work: Census) -> Iterator[str]:
     """Describe the coders' work. The amount of double coding is reported with the reliability instead."""
-    duties = [batch for batch in work.by_person if batch.votes and batch.on_duty and not batch.imported]
-    if not (coders := len(keys_of(duties))):
+    if not (duties := work.duties()):
         return
-    plan, owners = (
-        CodingPlan.of(study),
-        study.annotators.filter(pk__in=keys_of(duties), was_owner=True).count(),
-    )
+    ids, plan = {coder_id for coder_id, _ in duties}, CodingPlan.of(study)
+    coders, owners = len(ids), study.annotators.filter(pk__in=ids, was_owner=True).count()
     units = in_words(
-        sorted({"excerpts" if batch.on_excerpt else "whole videos" for batch in duties}, reverse=True)
+        sorted({"excerpts" if excerpt else "whole videos" for _, excerpt in duties}, reverse=True)
     )
     yield f"The work was assigned to {count(coders, 'coder')}, as {units}."
     if plan.drawn:
@@ -205,27 +194,23 @@ def _coding(study: Study, work: Census) -> Iterator[str]:
 
 
 def _other_work(work: Census) -> Iterator[str]:
-    if people := keys_of(batch for batch in work.by_person if batch.votes and batch.imported):
-        yield f"The marks of {count(len(people), 'annotator')} were imported from files."
-    if people := keys_of(batch for batch in work.by_person if batch.role == Role.RECORDER):
-        yield f"The marks of {count(len(people), 'recorder')} on their own videos were kept apart."
+    if people := work.imported_annotators():
+        yield f"The marks of {count(people, 'annotator')} were imported from files."
+    if people := work.totals.recorders:
+        yield f"The marks of {count(people, 'recorder')} on their own videos were kept apart."
 
 
 def _quality(study: Study, work: Census) -> Iterator[str]:
-    tested = keys_of(batch for batch in work.by_video if batch.purpose != Purpose.LABEL)
-    on_references = submitted(Assignment.objects.filter(video__in=tested)).order_by()
-    uses = dict(on_references.values_list("purpose").annotate(Count("chunk", distinct=True)))
-    names = {Purpose.PRACTICE: "practice chunk", Purpose.TEST: "entry test", Purpose.CHECK: "hidden check"}
-    if used := [count(uses[use], name) for use, name in names.items() if use in uses]:
-        passing = f"; passing took an F1 of {study.pass_score:g}" if Purpose.TEST in uses else ""
-        yield f"Quality control used {in_words(used)}{passing}."
-    excluded = set(study.annotators.filter(excluded=True).values_list("pk", flat=True))
-    dropped = {
-        "rejected submission": sum(
-            batch.size for batch in work.by_video if batch.review == Assignment.Review.REJECTED
-        ),
-        "excluded annotator": len(excluded & keys_of(work.by_person)),
+    totals = work.totals
+    uses = {
+        "practice chunk": totals.practice_chunks,
+        "entry test": totals.entry_tests,
+        "hidden check": totals.hidden_checks,
     }
+    if used := [count(number, noun) for noun, number in uses.items() if number]:
+        passing = f"; passing took an F1 of {study.pass_score:g}" if totals.entry_tests else ""
+        yield f"Quality control used {in_words(used)}{passing}."
+    dropped = {"rejected submission": totals.rejected, "excluded annotator": work.excluded_annotators()}
     if left_out := [count(number, noun) for noun, number in dropped.items() if number]:
         yield f"The results leave out {in_words(left_out)}."
 

@@ -12,7 +12,7 @@ from django.utils.safestring import mark_safe
 from annotator.dashboard import progress
 from annotator.dashboard.listing import explanations, lines_of, listed_videos
 from annotator.dashboard.methods import methods_paragraph
-from annotator.results.detection.queries import chosen_card, latest_evaluations
+from annotator.results.detection.queries import chosen_card, labels_stamp, latest_evaluations
 from annotator.results.truth.queries import is_current, stored_agreement
 from annotator.studies.models import Study, Video
 from annotator.web.tags import UNKNOWN, figure, percent
@@ -37,9 +37,10 @@ STYLE_SHEETS = (
 
 def report_context(study: Study, most_videos: int | None = None) -> dict[str, Any]:
     """`most_videos` shortens only the list of timelines at the end."""
-    videos, agreement, evaluations = listed_videos(study), stored_agreement(study), latest_evaluations(study)
-    labels, card = list(study.scheme), chosen_card(study)
-    lines, cautions = lines_of(videos[:most_videos], labels), list(_cautions(study))
+    videos, agreement, labels = listed_videos(study), stored_agreement(study), list(study.scheme)
+    stamp = labels_stamp(study)
+    card, evaluations = chosen_card(study, stamp), latest_evaluations(study, stamp)
+    lines, cautions = list(lines_of(videos[:most_videos], labels)), list(_cautions(study))
     if len(lines) < len(videos):
         cautions.append(
             f"This page ends with the first {len(lines)} videos. The file lists all {len(videos):,}."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
@@ -57,12 +58,14 @@ class Strip:
         yield self._shape('class="private"', self.video.private, top, above)
 
     def _shape(self, paint: str, times_ms: Iterable[tuple[int, int]], top: int, height: int) -> str:
+        duration_ms = self.video.duration_ms
+
         def bar(start_ms: int, end_ms: int) -> tuple[int, int]:
-            left, right = (time_ms * WIDTH // self.video.duration_ms for time_ms in (start_ms, end_ms))
+            left, right = start_ms * WIDTH // duration_ms, end_ms * WIDTH // duration_ms
             if start_ms == end_ms:
                 return left - POINT_WIDTH // 2, left + POINT_WIDTH // 2
             return left, max(right, left + 1)
 
-        bars = Intervals(bar(*times) for times in times_ms)
+        bars = Intervals(starmap(bar, times_ms))
         path = "".join(f"M{left} {top}H{right}v{height}H{left}z" for left, right in bars)
         return path and f'<path {paint} d="{path}"/>'

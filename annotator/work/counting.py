@@ -1,6 +1,7 @@
 """Which work counts. Every page, figure and export asks here, so they cannot disagree."""
 
 from django.db.models import Case, Q, QuerySet, Value, When
+from django.db.models.lookups import In
 
 from annotator.studies.models import Study
 from annotator.work.models import Annotator, Assignment, Purpose, SpotCheck
@@ -15,8 +16,12 @@ ROLE = Case(
 """An assignment's role in the results, as a database expression. Only the crowd votes."""
 
 
+def has_role(*roles: Role) -> Q:
+    return Q(In(ROLE, roles))
+
+
 def in_role(assignments: QuerySet[Assignment], *roles: Role) -> QuerySet[Assignment]:
-    return assignments.alias(role=ROLE).filter(role__in=roles)
+    return assignments.filter(has_role(*roles))
 
 
 def submitted(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:

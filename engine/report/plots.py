@@ -5,7 +5,7 @@ from itertools import pairwise
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from engine.report.markup import Content, Html, legend, percent, picture, tag
+from engine.report.markup import Content, Html, joined, legend, percent, picture, tag
 from engine.summaries import Spread
 
 MOST_SERIES = 8
@@ -111,7 +111,8 @@ def number(value: float) -> str:
 
 
 def _dot(title: str, x: str, y: str) -> Html:
-    return tag("circle", tag("title", title), cx=x, cy=y, r=3)
+    """Written without `tag`, which is too slow for a page that has thousands."""
+    return Html(f'<circle cx="{x}" cy="{y}" r="3"><title>{joined(title)}</title></circle>')
 
 
 def _frame(

@@ -40,14 +40,14 @@ class ModelCard:
 
 
 def model_cards(
-    study: Study, models: Iterable[TrainedModel], choice: Choice | None = None
+    study: Study, models: Iterable[TrainedModel], choice: Choice | None = None, stamp: str = ""
 ) -> list[ModelCard]:
-    """What pages show of each model. Pass the study's `choice` if you have it, to save a query."""
+    """What pages show of each model. Pass the study's `choice` and `labels_stamp` if you have them."""
     models = list(models)
     if not models:
         return []
     jobs = TRAIN.open_jobs("model_id", [model.pk for model in models])
-    chosen_id, stamp = (choice or choice_of(study)).model_id, labels_stamp(study)
+    chosen_id, stamp = (choice or choice_of(study)).model_id, stamp or labels_stamp(study)
     labels, videos = (
         {label.key: label.name for label in study.scheme},
         dict(study.videos.values_list("pk", "name")),
@@ -70,9 +70,9 @@ def _names_of(keys: set[str], names: dict[str, str]) -> list[str]:
     return [name for key, name in names.items() if key in keys]
 
 
-def chosen_card(study: Study) -> ModelCard | None:
+def chosen_card(study: Study, stamp: str = "") -> ModelCard | None:
     chosen = study.trained_models.filter(pk__in=Choice.objects.values("model"))
-    return next(iter(model_cards(study, chosen)), None)
+    return next(iter(model_cards(study, chosen, stamp=stamp)), None)
 
 
 def is_still_predicting(study: Study, videos: QuerySet[Video]) -> bool:
@@ -155,21 +155,25 @@ def _described(videos: QuerySet[Video]) -> dict[int, VideoInfo]:
     return {row[0]: VideoInfo(row[1], None, None, *row[2:]) for row in rows}
 
 
-def evaluation_cards(study: Study, evaluations: Iterable[Evaluation]) -> list[EvaluationCard]:
+def evaluation_cards(
+    study: Study, evaluations: Iterable[Evaluation], stamp: str = ""
+) -> list[EvaluationCard]:
     evaluations = list(evaluations)
+    if not evaluations:
+        return []
     jobs = EVALUATE.open_jobs("evaluation_id", [each.pk for each in evaluations])
-    stamp = labels_stamp(study) if evaluations else ""
+    stamp = stamp or labels_stamp(study)
     return [
         EvaluationCard(evaluation, jobs.get(evaluation.pk), evaluation.labels_stamp not in ("", stamp))
         for evaluation in evaluations
     ]
 
 
-def latest_evaluations(study: Study) -> list[EvaluationCard]:
+def latest_evaluations(study: Study, stamp: str) -> list[EvaluationCard]:
     """The newest finished evaluation of each kind, newest first."""
     newest = study.evaluations.filter(ready=True).values("split", "test_study").annotate(last=Max("pk"))
     return evaluation_cards(
-        study, study.evaluations.filter(pk__in=newest.values("last")).select_related("test_study")
+        study, study.evaluations.filter(pk__in=newest.values("last")).select_related("test_study"), stamp
     )
 
 

@@ -1,7 +1,8 @@
 """The marks that a summary was asked for, and the engine's figures on them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from django.http import QueryDict
@@ -15,8 +16,8 @@ from annotator.studies.videos.columns import Filter
 from annotator.web.api import validated
 from annotator.web.errors import GoneError
 from engine import summaries
-from engine.labels.truth import Truth
-from engine.marks import Group, Mark, Viewing
+from engine.labels.ballots import Ballot
+from engine.marks import Group, Mark
 
 TRUTH = "consensus"
 """What files call the truth's annotator."""
@@ -71,7 +72,7 @@ class Selection:
             1000 * asked["bin"] if asked.get("bin") else None,
         )
 
-    @property
+    @cached_property
     def groups(self) -> dict[str, Group]:
         """The exclusive groups to which a chosen label belongs."""
         wanted = {label.group for label in self.labels}
@@ -92,12 +93,19 @@ class Selection:
         elif self.final:
             found = final_viewings(videos, read_truth(videos), attributed=False)
         else:
-            found = [viewing for results in read_truth(videos).values() for viewing in _of_truth(results)]
-        groups = list(self.groups.values())
-        wanted = {label.name for label in self.labels}.union(*groups)
-        names = {label.key: label.name for label in self.study.scheme if label.name in wanted}
+            return self._of_truth(read_truth(videos).values())
+        names = self._names_read
         named = (replace(viewing, label=names[viewing.label]) for viewing in found if viewing.label in names)
-        return summaries.ballots_of(named, merging.durations_of(videos), groups)
+        return summaries.ballots_of(named, merging.durations_of(videos), list(self.groups.values()))
+
+    def stored_ballots(self) -> Iterator[summaries.Ballots]:
+        """All the videos' `ballots`, for a page. The truth's come a video at a time, which is quicker."""
+        if self.annotator or self.each or self.final:
+            yield self.ballots(self.filter.videos, queries.stored_truth)
+        else:
+            yield from (
+                self._of_truth([results]) for _, results in queries.each_stored_truth(self.filter.videos)
+            )
 
     def budgets(self, ballots: summaries.Ballots, bin_ms: int | None) -> list[summaries.TimeBudget]:
         names = {label.name for label in self.labels}
@@ -107,13 +115,25 @@ class Selection:
     def transitions(self, ballots: summaries.Ballots) -> list[summaries.Transitions]:
         return summaries.transitions(ballots, list(self.groups.values()))
 
+    @cached_property
+    def _names_read(self) -> dict[str, str]:
+        """By key, the names of the chosen labels and of the others in their groups."""
+        wanted = {label.name for label in self.labels}.union(*self.groups.values())
+        return {label.key: label.name for label in self.study.scheme if label.name in wanted}
 
-def _of_truth(results: dict[str, queries.LabelResult]) -> Iterator[Viewing]:
-    for key, result in results.items():
-        if result.overruled or result.label.is_point:
-            truth = result.truth
-        else:  # the same marks, without the cost of merging their answers
-            truth = Truth(
-                result.seen_by_crowd, tuple([Mark(mark.start_ms, mark.end_ms) for mark in result.agreed])
-            )
-        yield from truth.viewings(result.video.name, key, TRUTH, result.video.duration_ms)
+    def _of_truth(self, truths: Iterable[Mapping[str, queries.LabelResult]]) -> summaries.Ballots:
+        """The truth is one answer already, so it needs none of the joining that a person's viewings do."""
+        ballots = {
+            (result.video.name, TRUTH, self._names_read[key]): _as_ballot(result)
+            for results in truths
+            for key, result in results.items()
+            if key in self._names_read and result.track.seen
+        }
+        return {key: ballots[key] for key in sorted(ballots)}
+
+
+def _as_ballot(result: queries.LabelResult) -> Ballot:
+    if result.overruled or result.label.is_point:
+        return Ballot(TRUTH, result.track, result.truth.marks, frozenset(), result.truth.points)
+    # The same marks, without the cost of merging their answers.
+    return Ballot(TRUTH, result.track, tuple([Mark(mark[0], mark[1]) for mark in result.stored]), frozenset())

@@ -21,6 +21,7 @@ from annotator.work.models import Reference
 from annotator.work.privacy import public_marks
 from annotator.work.references import version_of
 from annotator.work.spans import to_scored_spans, to_spans
+from engine.labels.support import ConsensusMark
 
 
 @extend_schema(parameters=[serializers.LabelQuerySerializer])
@@ -35,13 +36,11 @@ class ConsensusView(StudyAPIView):
     def describe(self, videos: Sequence[Any]) -> list[dict[str, Any]]:
         asked = self.request.query_params.get("label")
         labels = [self.study.scheme.pick(asked)] if asked else list(self.study.scheme)
-        current, results = queries.is_current(self.study), queries.stored_truth(videos)
-        described = []
-        for video in videos:
-            by_label = {
-                label.key: _describe_label(results.get(video.pk, {}).get(label.key)) for label in labels
-            }
-            state = {"provisional": video.provisional is not False, "current": current}
+        settled = {video.pk for video in videos if video.provisional is False}
+        current, described = queries.is_current(self.study), []
+        for video, results in queries.each_stored_truth(videos):
+            by_label = {label.key: _describe_label(results.get(label.key)) for label in labels}
+            state = {"provisional": video.pk not in settled, "current": current}
             only = by_label[labels[0].key] if len(labels) == 1 else {}
             described.append({"video": video.pk, "name": video.name, **state, **only, "labels": by_label})
         return described
@@ -53,7 +52,7 @@ def _describe_label(result: queries.LabelResult | None) -> dict[str, Any]:
     return {
         "agreement": result.agreement,
         "compared_ms": result.compared_ms,
-        "consensus": [agreed._asdict() for agreed in result.agreed],
+        "consensus": [dict(zip(ConsensusMark._fields, fields, strict=True)) for fields in result.stored],
         "truth": to_scored_spans(result.events),
         "seen": to_spans(result.truth.seen),
     }

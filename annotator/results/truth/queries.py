@@ -1,12 +1,15 @@
 """The truth of videos and the study's agreement, for pages, models and exports."""
 
+import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
-from django.db.models import F, Sum
+from django.db.models import F, Sum, TextField
+from django.db.models.functions import Cast
 
 from annotator.results.truth import merging
 from annotator.results.truth.merging import StoredConsensus
@@ -39,7 +42,7 @@ class LabelResult:
 
     video: Video
     label: Label
-    agreed: list[ConsensusMark]
+    stored: Sequence[Any]  # the `ConsensusMark`s as lists, which is all that a count or a strip needs
     seen_by_crowd: Intervals
     agreement: float | None = None  # the mean F1 of each person against the others,
     compared_ms: int = 0  # over the time that two or more saw
@@ -51,6 +54,10 @@ class LabelResult:
         """The time in which checks of this role are the truth, because nothing overrules them there."""
         others = (part for other, time in self.layers.items() if other not in CHECKING_ROLES for part in time)
         return self.layers.get(role, NO_TIME) - self.seen_by_crowd - Intervals(others)
+
+    @cached_property
+    def agreed(self) -> list[ConsensusMark]:
+        return list(map(ConsensusMark._make, self.stored))
 
     @cached_property
     def consensus(self) -> Truth:
@@ -75,7 +82,7 @@ class LabelResult:
         """Only the truth's times, which is quicker than `truth` because it skips the answers."""
         if self.overruled or self.label.is_point:
             return self.truth.track
-        return Track(Intervals(agreed[:2] for agreed in self.agreed), self.seen_by_crowd)
+        return Track(Intervals(map(itemgetter(0, 1), self.stored)), self.seen_by_crowd)
 
     @property
     def speaks_for_video(self) -> bool:
@@ -109,8 +116,15 @@ def stored_truth(videos: Iterable[Video]) -> Results:
 
     It may lag a moment behind the newest work.
     """
+    return {video.pk: results for video, results in each_stored_truth(videos) if results}
+
+
+def each_stored_truth(videos: Iterable[Video]) -> Iterator[tuple[Video, dict[str, LabelResult]]]:
+    """As `stored_truth`, but a video at a time. Holding all of a study's marks would double the cost."""
     videos = list(videos)
-    return _results(videos, dict(VideoConsensus.objects.filter(video__in=videos).values_list("pk", "labels")))
+    rows = VideoConsensus.objects.filter(video__in=videos)
+    texts = dict(rows.values_list("pk", Cast("labels", TextField())))
+    return _results(videos, lambda video: json.loads(texts.get(video.pk, "{}")))
 
 
 def current_truth(videos: Iterable[Video]) -> Results:
@@ -134,7 +148,8 @@ def current_truth(videos: Iterable[Video]) -> Results:
             study, batch, voting_viewings(batch), reliabilities
         ).items():
             stored[video.pk] = {key: merging.as_stored(consensus) for key, consensus in results.items()}
-    return _results(videos, stored)
+    found = _results(videos, lambda video: stored.get(video.pk, {}))
+    return {video.pk: results for video, results in found if results}
 
 
 def others_consensus(assignment: Assignment) -> dict[str, Track]:
@@ -187,31 +202,31 @@ def _is_quick_to_fit(study: Study) -> bool:
     return seen_ms * len(study.scheme) <= QUICK_FIT_MS
 
 
-def _results(videos: list[Video], stored: Mapping[int, Mapping[str, StoredConsensus]]) -> Results:
+def _results(
+    videos: list[Video], stored_for: Callable[[Video], Mapping[str, StoredConsensus]]
+) -> Iterator[tuple[Video, dict[str, LabelResult]]]:
     if not videos:
-        return {}
+        return
     study, overruling = videos[0].study, defaultdict(list)
     for viewing in unvoted_viewings(videos):
         overruling[viewing.video].append(viewing)
-    found = {}
     for video in videos:
-        rows = stored.get(video.pk, {})
+        rows = stored_for(video)
         results = {
-            key: _of_crowd(video, study.scheme[key], rows[key]) for key in study.scheme.keys if key in rows
+            label.key: _of_crowd(video, label, rows[label.key]) for label in study.scheme if label.key in rows
         }
         if video.name in overruling:
             results = _overrule(study, video, results, overruling[video.name])
-        if results := {
-            key: result for key, result in results.items() if result.overruled or result.seen_by_crowd
-        }:
-            found[video.pk] = results
-    return found
+        yield (
+            video,
+            {key: result for key, result in results.items() if result.overruled or result.seen_by_crowd},
+        )
 
 
 def _of_crowd(video: Video, label: Label, row: StoredConsensus) -> LabelResult:
-    agreed, seen = [ConsensusMark(*fields) for fields in row["agreed"]], Intervals(row["seen"])
+    agreed, seen = row["agreed"], Intervals(row["seen"])
     if video.private_stretches and video.private & seen:  # it became private after the row was stored
-        agreed = [piece for mark in agreed for piece in _public(mark, video)]
+        agreed = [piece for fields in agreed for piece in _public(ConsensusMark(*fields), video)]
         seen -= video.private
     return LabelResult(video, label, agreed, seen, row.get("agreement"), row.get("compared_ms", 0))
 
