@@ -5,21 +5,41 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from math import sqrt
-from operator import itemgetter
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from engine.errors import InputError
 from engine.intervals import Interval, Intervals
-from engine.labels.ballots import Ballot, Durations, cast_ballot, with_all_durations
+from engine.labels.ballots import Durations, cast_ballot, with_all_durations
 from engine.labels.groups import one_at_a_time
-from engine.marks import Group, Mark, Role, Track, VideoInfo, Viewing
+from engine.marks import Group, Role, Track, VideoInfo, Viewing
 
 MAX_ROWS = 2_000_000
 BUDGET_COLUMNS = ("count", "total_s", "share", "mean_s", "latency_s")
-_TIMES = itemgetter(0, 1)
 
-Ballots = Mapping[tuple[str, str, str], Ballot]
+
+class Events(NamedTuple):
+    """What one person marked of one label in one video. Events that touch are one interval of `track`.
+
+    `times_ms` holds each event's start and end, which are equal for a point. `answers` holds each event's
+    answers, and may be left out if the events are not to be split by them.
+    """
+
+    track: Track
+    times_ms: Sequence[tuple[int, int]]
+    answers: Sequence[Mapping[str, str]] = ()
+
+    def split(self, questions: Sequence[str]) -> Mapping[tuple[str, ...], Sequence[tuple[int, int]]]:
+        """The times, by the answers given to these questions."""
+        if not questions:
+            return {(): self.times_ms}
+        found = defaultdict(list)
+        for times_ms, answers in zip(self.times_ms, self.answers, strict=True):
+            found[tuple(answers.get(question, "") for question in questions)].append(times_ms)
+        return found
+
+
+Ballots = Mapping[tuple[str, str, str], Events]
 """By video, person and label."""
 
 HeaderAndRows = tuple[list[str], list[list[object]]]
@@ -91,7 +111,12 @@ def ballots_of(
     durations, looks = with_all_durations(viewings, durations), defaultdict(list)
     for viewing in one_at_a_time(viewings, groups):
         looks[viewing.video, viewing.annotator, viewing.label].append(viewing)
-    return {key: cast_ballot(looks[key], durations[key[0]]) for key in sorted(looks)}
+    found = {}
+    for key in sorted(looks):
+        joined = cast_ballot(looks[key], durations[key[0]])
+        events = joined.all_events
+        found[key] = Events(joined.track, [e[:2] for e in events], [e.answers for e in events])
+    return found
 
 
 def time_budgets(
@@ -101,42 +126,41 @@ def time_budgets(
 
     `point_labels` names any points that nobody has marked.
     """
-    points = {label for (_, _, label), ballot in ballots.items() if ballot.points} | set(point_labels)
-    points -= {label for (_, _, label), ballot in ballots.items() if ballot.marks}
-    events = {key: _by_answers(ballot.all_events, by) for key, ballot in ballots.items()}
+    points = _point_labels(ballots, point_labels)
+    times_ms = {key: events.split(by) for key, events in ballots.items()}
     given: dict[str, set[tuple[str, ...]]] = defaultdict(set)
-    for (_, _, label), by_answers in events.items():
+    for (_, _, label), by_answers in times_ms.items():
         given[label].update(by_answers)
     splits = {label: sorted(combinations) or [("",) * len(by)] for label, combinations in given.items()}
     for column, question in enumerate(by):
         if not any(answers[column] for combinations in splits.values() for answers in combinations):
-            asked = sorted(
-                {key for cast in ballots.values() for event in cast.all_events for key in event.answers}
-            )
+            asked = sorted({key for events in ballots.values() for each in events.answers for key in each})
             raise InputError(
                 f"No mark answers '{question}'. Their questions are: {', '.join(asked) or 'none'}."
             )
-    bins = (cast.track.seen.total_ms // bin_ms + 1 if bin_ms else 1 for cast in ballots.values())
+    bins = (events.track.seen.total_ms // bin_ms + 1 if bin_ms else 1 for events in ballots.values())
     if sum(count * len(splits[key[2]]) for key, count in zip(ballots, bins, strict=True)) > MAX_ROWS:
         raise InputError(f"That would give over {MAX_ROWS:,} rows. Take longer bins, or fewer labels.")
 
     budgets = []
-    for key, ballot in ballots.items():
+    for key, events in ballots.items():
         for answers in splits[key[2]]:
-            times_ms = sorted(map(_TIMES, events[key].get(answers, ())))
-            track = Track(Intervals(times_ms), ballot.track.seen) if by else ballot.track
-            rows = _measure(times_ms, track, bin_ms, is_point=key[2] in points)
+            chosen_ms = sorted(times_ms[key].get(answers, ()))
+            track = Track(Intervals(chosen_ms), events.track.seen) if by else events.track
+            rows = _measure(chosen_ms, track, bin_ms, is_point=key[2] in points)
             budgets += [TimeBudget(*key, answers, *row) for row in rows]
     return budgets
 
 
-def _by_answers(events: list[Mark], questions: Sequence[str]) -> dict[tuple[str, ...], list[Mark]]:
-    if not questions:
-        return {(): events}
-    grouped = defaultdict(list)
-    for event in events:
-        grouped[tuple(event.answers.get(question, "") for question in questions)].append(event)
-    return grouped
+def _point_labels(ballots: Ballots, named: Iterable[str]) -> set[str]:
+    """The labels that are `named` or have events, unless one of their events has a length."""
+    marked, lasting = set(named), set()
+    for (_, _, label), events in ballots.items():
+        if events.times_ms:
+            marked.add(label)
+        if any(start_ms < end_ms for start_ms, end_ms in events.times_ms):
+            lasting.add(label)
+    return marked - lasting
 
 
 def _measure(
@@ -178,9 +202,14 @@ def transitions(ballots: Ballots, groups: Sequence[Group]) -> list[Transitions]:
                 for label in group
                 if (video, annotator, label) in ballots
             }
-            seen = Intervals(stretch for ballot in cast.values() for stretch in ballot.track.seen)
+            seen = Intervals(stretch for events in cast.values() for stretch in events.track.seen)
             marks = sorted(
-                [(mark.start_ms, label) for label, ballot in cast.items() for mark in ballot.events]
+                [
+                    (start, label)
+                    for label, events in cast.items()
+                    for start, end in events.times_ms
+                    if start < end
+                ]
             )
             times = Counter[tuple[str, str]]()
             for stretch in seen:

@@ -54,7 +54,7 @@ class Line:
     def facts(self) -> list[str]:
         """The video's facts, and how much of it the figures cover if that is not all of it."""
         whole_ms = self.video.duration_ms - self.video.private.total_ms - UNSEEN_SLACK_MS
-        known_ms = max((result.track.seen.total_ms for result in self.results.values()), default=0)
+        known_ms = max((result.seen.total_ms for result in self.results.values()), default=0)
         twice_ms = max((result.compared_ms for result in self.results.values()), default=0)
         partly = [f"{clock(known_ms)} of it looked at"] if 0 < known_ms < whole_ms else []
         if 0 < twice_ms < known_ms - UNSEEN_SLACK_MS:
@@ -76,9 +76,7 @@ class Line:
 
     @property
     def mark_count(self) -> int | None:
-        counts = [
-            len(result.events if result.overruled else result.stored) for result in self.results.values()
-        ]
+        counts = [len(result.times_ms) for result in self.results.values()]
         return sum(counts) if counts else None
 
     @cached_property

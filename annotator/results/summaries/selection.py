@@ -16,8 +16,7 @@ from annotator.studies.videos.columns import Filter
 from annotator.web.api import validated
 from annotator.web.errors import GoneError
 from engine import summaries
-from engine.labels.ballots import Ballot
-from engine.marks import Group, Mark
+from engine.marks import Group
 
 TRUTH = "consensus"
 """What files call the truth's annotator."""
@@ -98,15 +97,6 @@ class Selection:
         named = (replace(viewing, label=names[viewing.label]) for viewing in found if viewing.label in names)
         return summaries.ballots_of(named, merging.durations_of(videos), list(self.groups.values()))
 
-    def stored_ballots(self) -> Iterator[summaries.Ballots]:
-        """All the videos' `ballots`, for a page. The truth's come a video at a time, which is quicker."""
-        if self.annotator or self.each or self.final:
-            yield self.ballots(self.filter.videos, queries.stored_truth)
-        else:
-            yield from (
-                self._of_truth([results]) for _, results in queries.each_stored_truth(self.filter.videos)
-            )
-
     def budgets(self, ballots: summaries.Ballots, bin_ms: int | None) -> list[summaries.TimeBudget]:
         names = {label.name for label in self.labels}
         chosen = {key: ballot for key, ballot in ballots.items() if key[2] in names}
@@ -124,16 +114,9 @@ class Selection:
     def _of_truth(self, truths: Iterable[Mapping[str, queries.LabelResult]]) -> summaries.Ballots:
         """The truth is one answer already, so it needs none of the joining that a person's viewings do."""
         ballots = {
-            (result.video.name, TRUTH, self._names_read[key]): _as_ballot(result)
+            (result.video.name, TRUTH, self._names_read[key]): summaries.Events(result.track, result.times_ms)
             for results in truths
             for key, result in results.items()
-            if key in self._names_read and result.track.seen
+            if key in self._names_read and result.seen
         }
         return {key: ballots[key] for key in sorted(ballots)}
-
-
-def _as_ballot(result: queries.LabelResult) -> Ballot:
-    if result.overruled or result.label.is_point:
-        return Ballot(TRUTH, result.track, result.truth.marks, frozenset(), result.truth.points)
-    # The same marks, without the cost of merging their answers.
-    return Ballot(TRUTH, result.track, tuple([Mark(mark[0], mark[1]) for mark in result.stored]), frozenset())

@@ -77,12 +77,21 @@ class LabelResult:
     def events(self) -> list[Mark]:
         return events_of(self.truth)
 
+    @property
+    def seen(self) -> Intervals:
+        return self.overruled.seen if self.overruled else self.seen_by_crowd
+
+    @cached_property
+    def times_ms(self) -> list[tuple[int, int]]:
+        """The start and end of each of the `events`, without the cost of merging their answers."""
+        return list(map(itemgetter(0, 1), self.events if self.overruled else self.stored))
+
     @cached_property
     def track(self) -> Track:
         """Only the truth's times, which is quicker than `truth` because it skips the answers."""
         if self.overruled or self.label.is_point:
             return self.truth.track
-        return Track(Intervals(map(itemgetter(0, 1), self.stored)), self.seen_by_crowd)
+        return Track(Intervals(self.times_ms), self.seen)
 
     @property
     def speaks_for_video(self) -> bool:
@@ -91,7 +100,7 @@ class LabelResult:
         One corrected mark is not enough.
         """
         public_ms = self.video.duration_ms - self.video.private.total_ms
-        return self.track.seen.total_ms >= min(FAIR_SAMPLE_MS, public_ms / 2)
+        return self.seen.total_ms >= min(FAIR_SAMPLE_MS, public_ms / 2)
 
 
 def events_of(truth: Truth) -> list[Mark]:
