@@ -1,4 +1,5 @@
 import gc
+import math
 import os
 import shutil
 from importlib import import_module
@@ -60,6 +61,12 @@ def brief_training(request):
             patch.setattr("engine.detection.temporal.learning.STEPS", 100)
             patch.setitem(import_module("engine.detection.calibration").BOOSTING, "max_iter", 15)
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_stand_in():
+    """In this process only `run_jobs` runs jobs, however slow a test is."""
+    import_module("annotator.jobs.worker").PATIENCE_S = math.inf
 
 
 @pytest.fixture

@@ -58,6 +58,10 @@ class Attempt:
         """The job, while this attempt holds it."""
         return Job.objects.filter(claim=self.claim)
 
+    def beat(self) -> bool:
+        """Show that the job is alive. Returns False if this attempt no longer holds it."""
+        return bool(self.row.update(heartbeat_at=timezone.now()))
+
     def progress(self, share: float) -> None:
         if time.monotonic() - self._reported_s >= PROGRESS_PERIOD_S:
             self._reported_s = time.monotonic()
@@ -69,8 +73,7 @@ class Attempt:
         with transaction.atomic():
             self._update(heartbeat_at=timezone.now())
             yield
-            # Heartbeats are blocked while a long transaction runs.
-            self.row.update(heartbeat_at=timezone.now())
+            self.beat()  # heartbeats are blocked while a long transaction runs
 
     def run(self) -> None:
         job = self.row.first()

@@ -14,6 +14,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.jobs.attempt import Attempt
@@ -26,11 +27,13 @@ SLOTS: dict[str, int] = {Lane.SHORT: 2, Lane.LONG: min(os.cpu_count() or 1, 8)}
 POLL_S = 0.2
 HEARTBEAT_S = 2
 SILENCE_S = 15  # a running job with no heartbeat for this long has lost its worker
+PATIENCE_S = 2  # a free worker takes a job well within this time
 
 Publish = Callable[[int, str, int], object]
 """Asks some worker to `take` a job, given its id, lane and urgency. If that is lost, it is sent again."""
 
 logger = logging.getLogger(__name__)
+_stand_ins = threading.Semaphore(2)
 
 
 class Worker:
@@ -82,14 +85,11 @@ class Worker:
             self._attempts.remove(attempt)
 
     def _run_in_child(self, attempt: Attempt, urgency: int) -> None:
-        with spawn("annotator.jobs.child", str(attempt.claim), str(urgency)) as child:
-            wait_while(child, lambda: not self._stopping.is_set() and attempt.row.exists())
-            child.kill()
-        sweep()
+        ending = _run_child(attempt, urgency, lambda: not self._stopping.is_set() and attempt.row.exists())
         if self._stopping.is_set():
             attempt.release()
-        else:  # this changes nothing if the child recorded an outcome
-            attempt.postpone(f"The job's process ended with status {child.returncode}. Is memory short?")
+        else:
+            attempt.postpone(ending)
 
     def _loop(self, publish: Publish) -> None:
         chores = {
@@ -126,18 +126,54 @@ class Worker:
 
         Skip our own, whose heartbeats can lapse when the computer sleeps.
         """
-        silent_since = timezone.now() - timedelta(seconds=SILENCE_S)
-        silent = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=silent_since)
-        for claim in silent.exclude(claim__in=self._claims).values_list("claim", flat=True):
-            with transaction.atomic():  # read again, as a late heartbeat or a commit may have come
-                if claim and silent.select_for_update(skip_locked=True).filter(claim=claim).exists():
-                    Attempt(claim).postpone("The worker stopped while it ran this job.")
+        _requeue_silent(Job.objects.exclude(claim__in=self._claims))
 
     def _publish_due(self, publish: Publish) -> None:
         if due_jobs().exists():
             for lane, slots in self._slots.items():
                 for job_id, urgency in in_turn(lane, slots.copy()):
                     publish(job_id, lane, urgency)
+
+
+def stand_in(job: Job) -> None:
+    """Start a long job from this process, if no worker has taken it in time.
+
+    Call it again and again while someone waits for the job. It returns at once.
+    """
+    if job.state == Job.State.RUNNING:
+        _requeue_silent(Job.objects.filter(pk=job.pk))
+    elif job.state == Job.State.PENDING and (timezone.now() - job.due_at).total_seconds() > PATIENCE_S:
+        threading.Thread(target=_run_as_stand_in, args=[job], daemon=True).start()
+
+
+def _run_as_stand_in(job: Job) -> None:
+    if not _stand_ins.acquire(blocking=False):
+        return
+    try:
+        with _surviving_errors():
+            if attempt := Attempt.start(job.pk):
+                attempt.postpone(_run_child(attempt, job.urgency, attempt.beat))
+    finally:
+        _stand_ins.release()
+        connection.close()
+
+
+def _run_child(attempt: Attempt, urgency: int, is_wanted: Callable[[], bool]) -> str:
+    """Run a job in a process of its own. Returns the error to record if the child has recorded no outcome."""
+    with spawn("annotator.jobs.child", str(attempt.claim), str(urgency)) as child:
+        wait_while(child, is_wanted)
+        child.kill()
+    sweep()
+    return f"The job's process ended with status {child.returncode}. Is memory short?"
+
+
+def _requeue_silent(jobs: QuerySet[Job]) -> None:
+    silent_since = timezone.now() - timedelta(seconds=SILENCE_S)
+    silent = jobs.filter(state=Job.State.RUNNING, heartbeat_at__lt=silent_since)
+    for claim in silent.values_list("claim", flat=True):
+        with transaction.atomic():  # read again, as a late heartbeat or a commit may have come
+            if claim and silent.select_for_update(skip_locked=True).filter(claim=claim).exists():
+                Attempt(claim).postpone("The worker stopped while it ran this job.")
 
 
 def _show_life() -> None:
