@@ -23,6 +23,7 @@ from engine.formats.notices import FileError, Notice
 from engine.formats.options import ReadOptions
 from engine.formats.table import describe_beginning, refuse_header_past_limits
 from engine.marks import Viewing
+from engine.progress import Progress, counted, silent
 from engine.scheme import LabelSpec
 
 # `read(source, options)` gives None for a file that is not its own. The first to answer wins.
@@ -94,12 +95,12 @@ def labels_bytes(bundle: Bundle, to: str) -> bytes:
     return _module(writer.module).write(bundle)
 
 
-def archive_bytes(bundle: Bundle, to: str) -> bytes:
+def archive_bytes(bundle: Bundle, to: str, progress: Progress = silent) -> bytes:
     """A zip archive with a file for each video."""
     output = io.BytesIO()
     taken: defaultdict[str, int] = defaultdict(int)
     with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
-        for video, part in bundle.by_video().items():
+        for video, part in counted(bundle.by_video().items(), progress):
             stem = re.sub(r"[^\w ().-]", "_", bare_name(video)).lstrip(".")[:200] or "video"
             taken[stem.casefold()] += 1
             number = f"~{taken[stem.casefold()]}" if taken[stem.casefold()] > 1 else ""
