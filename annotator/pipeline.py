@@ -6,6 +6,8 @@ from annotator.crowd import deletions, submissions
 from annotator.crowd import jobs as crowd_jobs
 from annotator.crowd.models import Entry, Recruitment
 from annotator.dashboard import jobs as dashboard_jobs
+from annotator.downloads import jobs as download_jobs
+from annotator.downloads.models import Download
 from annotator.jobs import upkeep
 from annotator.jobs.models import Job
 from annotator.results.checking import jobs as checking_jobs
@@ -49,6 +51,7 @@ events.PRIVATE_CHANGED.calls(
     duties.on_private_changed,
     truth_jobs.on_marks_changed,
     gaze_jobs.on_private_changed,
+    download_jobs.on_private_changed,
     dashboard_jobs.on_marks_changed,
     checking_jobs.on_video_changed,
 )
@@ -61,6 +64,7 @@ events.STUDY_CHANGED.calls(
     detection_jobs.on_study_changed,
     dashboard_jobs.on_study_changed,
     checking_jobs.on_study_changed,
+    download_jobs.on_study_changed,
 )
 events.PREDICTED.calls(detection_jobs.on_predicted, checking_jobs.on_study_changed)
 events.MERGING_LABELS.calls(editing.on_merging_labels)
@@ -81,7 +85,7 @@ events.DELETING_VIDEO.calls(
     detection_jobs.on_deleting_video,
     checking_jobs.on_video_changed,
 )
-events.DELETING_STUDY.calls(deletions.refuse_deletion)
+events.DELETING_STUDY.calls(deletions.refuse_deletion, download_jobs.on_study_changed)
 
 # The fields into which a name may have been typed, for `work.erasing`.
 # Each tuple has the lookup that leads to the row's study, and then the fields.
@@ -101,6 +105,7 @@ TYPED_TEXT: dict[type[Model], tuple[str, ...]] = {
     Import: ("study", "file_names"),
     Entry: ("submission__recruitment__study", "message", "note"),
     Recruitment: ("study", "trouble", "refusal"),
+    Download: ("member__study", "query"),
 }
 
 # The jobs that recur, and their periods in seconds.
@@ -108,4 +113,5 @@ PERIODIC = {
     upkeep.TIDY: 3600,
     video_jobs.EXPIRE_UPLOADS: 3600,
     crowd_jobs.POLL: 60,
+    download_jobs.PURGE: 60,
 }

@@ -45,6 +45,7 @@ INSTALLED_APPS = [
     "annotator.results.exchange",
     "annotator.crowd",
     "annotator.dashboard",
+    "annotator.downloads",
 ]
 MIDDLEWARE = [
     "django.middleware.gzip.GZipMiddleware",

@@ -14,6 +14,7 @@ APPS = [
     "results.exchange",
     "crowd",
     "dashboard",
+    "downloads",
     "server",
     "demo",
 ]

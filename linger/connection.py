@@ -27,7 +27,7 @@ class Connection:
         self._http = httpx.Client(
             base_url=self.url,
             headers={"Authorization": f"Bearer {token}"},
-            timeout=httpx.Timeout(600, connect=10),  # a large export is made while its request waits
+            timeout=httpx.Timeout(600, connect=10),  # a large import is read while its request waits
         )
 
     def close(self) -> None:

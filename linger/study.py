@@ -5,11 +5,13 @@ import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from http import HTTPStatus
 from io import BytesIO
 from itertools import accumulate, pairwise
 from pathlib import Path, PurePath
 from typing import Any
 
+import httpx
 import pandas as pd
 
 from engine.errors import InputError
@@ -195,16 +197,16 @@ class Study:
         """Remove something."""
         self._send("DELETE", route, params=_given(query))
 
-    def table(self, route: str, /, **query: Any) -> pd.DataFrame:
+    def table(self, route: str, /, *, progress: ShowProgress = True, **query: Any) -> pd.DataFrame:
         """A list with all its pages, or a CSV file, as a DataFrame with times in seconds."""
         if route.strip("/").split("/")[0] not in ("summary", "transitions", "exports"):
             return records_frame(self._rows(route, **query))
-        return csv_frame(self._connection.send("GET", self._path(route), params=_given(query)).content)
+        return csv_frame(self._file(route, query, progress))
 
-    def download(self, route: str, path: FilePath, /, **query: Any) -> None:
+    def download(self, route: str, path: FilePath, /, *, progress: ShowProgress = True, **query: Any) -> None:
         """Save what a route gives, as in `download("report/", "report.html")`."""
         check_output(output := as_path(path))
-        deliver(self._connection.send("GET", self._path(route), params=_given(query)).content, output)
+        deliver(self._file(route, query, progress), output)
 
     def _path(self, route: str) -> str:
         return f"/api/studies/{self.id}/{route.strip('/')}".rstrip("/") + "/"
@@ -215,6 +217,22 @@ class Study:
 
     def _rows(self, route: str, **query: Any) -> list[Record]:
         return list(self._connection.rows(self._path(route), _given(query)))
+
+    def _file(self, route: str, query: Record, progress: ShowProgress) -> bytes:
+        """For a large file, the server starts a job, and says where the file will be."""
+        fetch = partial(self._connection.send, "GET", headers={"Prefer": "respond-async"})
+        answer = fetch(self._path(route), params=_given(query))
+        if answer.status_code != HTTPStatus.ACCEPTED:
+            return answer.content
+        with bars_for(progress)(answer.json()["title"]) as show:
+
+            def is_over(latest: httpx.Response) -> bool:
+                is_file = latest.status_code != HTTPStatus.ACCEPTED
+                job = None if is_file else latest.json()["job"]
+                show(job["progress"] if job else 1)
+                return is_file
+
+            return poll(partial(fetch, answer.headers["Location"]), is_over).content
 
     def _labels(self, what: str, query: Record) -> pd.DataFrame:
         durations_ms = {

@@ -8,10 +8,7 @@ pages = [
     path("timelines/<int:video_id>/", views.timeline, name="timeline"),
     path("report/", views.report, name="report"),
 ]
-routes = [
-    path("videos/<int:video_id>/timeline/", api.TimelineView.as_view(), name="api_timeline"),
-    path("report/", api.ReportView.as_view(), name="api_report"),
-]
+routes = [path("videos/<int:video_id>/timeline/", api.TimelineView.as_view(), name="api_timeline")]
 urlpatterns = [
     path("studies/<int:study_id>/", include(pages)),
     path("api/studies/<int:study_id>/", include(routes)),

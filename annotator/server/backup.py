@@ -14,6 +14,7 @@ from django.db import DEFAULT_DB_ALIAS, transaction
 
 from annotator.accounts.models import User
 from annotator.crowd.ledger import doubt_open_payments
+from annotator.downloads.models import Download
 from annotator.server.rows import copy_rows, sqlite_file
 from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
@@ -41,11 +42,16 @@ def back_up(destination: Path, progress: Progress = silent) -> None:
         database = Path(room, DATABASE)
         aside.touch(mode=0o600)
         with ZipFile(aside, "w", strict_timestamps=False) as archive:
-            _add_media(archive, set(media.keys()), progress)
+            _add_media(archive, _lasting_keys(), progress)
             keys = _copy_rows_with_their_media(archive, database)
             archive.write(database, DATABASE, ZIP_DEFLATED, compresslevel=1)
             manifest = {"format": FORMAT, "release": version("linger-video"), "media": sorted(keys)}
             archive.writestr(MANIFEST, json.dumps(manifest))
+
+
+def _lasting_keys() -> set[str]:
+    """Every stored file but the downloads, which must not outlive their day."""
+    return {key for key in media.keys() if not key.startswith(f"{Download.FOLDER}/")}  # noqa: SIM118
 
 
 def _copy_rows_with_their_media(archive: ZipFile, database: Path) -> set[str]:
@@ -55,9 +61,9 @@ def _copy_rows_with_their_media(archive: ZipFile, database: Path) -> set[str]:
     """
     with sqlite_file(database) as alias:
         for _ in range(MAX_ROUNDS):
-            before = set(media.keys())
+            before = _lasting_keys()
             copy_rows(DEFAULT_DB_ALIAS, alias)
-            after = set(media.keys())
+            after = _lasting_keys()
             if _add_media(archive, after) and before <= after:
                 return after
     raise InputError("Files kept being deleted during the backup. Try again when the running jobs are done.")

@@ -1,8 +1,10 @@
 """Hands requests to Django's threads so that slow senders cannot occupy them."""
 
 import asyncio
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from http import HTTPStatus
 from io import BytesIO
 from typing import Any, cast
 
@@ -14,12 +16,16 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from annotator.downloads.api import RESPOND_ASYNC
 from annotator.server.memory import clear_soon, cleared_if_large
 from annotator.web.errors import refusal_page
 from annotator.web.timeouts import with_timeout
 
 THREADS = 8
 FILE_THREADS = 4
+ASKING_PERIOD_S = 0.25
+LONGEST_WAIT_S = 300
+STILL_AT_WORK = "This file is still being made. Ask for it again in a while, or fetch it from {}"
 
 
 class DjangoGateway:
@@ -53,8 +59,27 @@ class DjangoGateway:
             except ClientDisconnect:
                 answer = refusal(request, 408, "The request did not arrive in full. Try again.")
             else:
-                answer = await asyncio.wrap_future(self._threads.submit(self._answer, scope, BytesIO(body)))
+                answer = await self._awaited(request, await self._in_thread(scope, body))
         await answer(scope, receive, send)
+
+    async def _awaited(self, request: Request, answer: Response) -> Response:
+        """Wait for a file that a job is making, unless the client has offered to do the waiting.
+
+        Django answers 202 and says where the file will be. Asking again from here holds no thread meanwhile.
+        """
+        if request.method not in ("GET", "HEAD") or RESPOND_ASYNC in request.headers.get("prefer", ""):
+            return answer
+        deadline_s = time.monotonic() + LONGEST_WAIT_S
+        while answer.status_code == HTTPStatus.ACCEPTED:
+            location = answer.headers["location"]
+            if time.monotonic() > deadline_s or await request.is_disconnected():
+                return refusal(request, HTTPStatus.SERVICE_UNAVAILABLE, STILL_AT_WORK.format(location))
+            await asyncio.sleep(ASKING_PERIOD_S)
+            answer = await self._in_thread({**request.scope, "path": location, "query_string": b""}, b"")
+        return answer
+
+    async def _in_thread(self, scope: Scope, body: bytes) -> Response:
+        return await asyncio.wrap_future(self._threads.submit(self._answer, scope, BytesIO(body)))
 
     def _answer(self, scope: Any, body: Any) -> Response:
         """Run the whole request in one thread.
@@ -67,7 +92,8 @@ class DjangoGateway:
         answer: Response
         if made.streaming:
             afterwards = BackgroundTasks([BackgroundTask(made.close), BackgroundTask(clear_soon)])
-            answer = StreamingResponse(made, made.status_code, background=afterwards)
+            blocks = iter(made)  # used as an async iterator, Django's answer would read the whole file first
+            answer = StreamingResponse(blocks, made.status_code, background=afterwards)
         else:
             with closing(made):
                 answer = Response(made.content, made.status_code)

@@ -9,6 +9,7 @@ from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.models import Model
 
+from annotator.downloads.models import Download
 from annotator.server.schema import bring_up_to_date, migration_state
 from annotator.storage.inserts import BATCH_ROWS, insert_rows
 from annotator.web.models import Receipt
@@ -35,7 +36,7 @@ def copy_rows(source: str, target: str) -> None:
     models = [
         model
         for model in apps.get_models(True)
-        if model._meta.app_config.name.startswith("annotator.") and model is not Receipt
+        if model._meta.app_config.name.startswith("annotator.") and model not in (Receipt, Download)
     ]
     with _snapshot(source), transaction.atomic(using=target), connections[target].cursor() as cursor:
         for model in models:  # in any order: foreign keys are checked at the commit

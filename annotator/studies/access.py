@@ -28,7 +28,8 @@ def admit(request: HttpRequest, study_id: int, access: Access) -> Study:
     members = Member.objects.select_related("study")
     membership = get_object_or_404(members, study_id=study_id, user_id=request.user.pk)
     request.is_owner = membership.role == Member.Role.OWNER  # type: ignore[attr-defined]
-    if not is_owner(request) and (access is Access.OWNER or request.method not in SAFE_METHODS):
+    is_for_viewers = access is Access.ASKER or (access is Access.MEMBER and request.method in SAFE_METHODS)
+    if not (is_owner(request) or is_for_viewers):
         raise PermissionDenied("Only the study's owners can do this.")
     restored_to = membership.study.restored_to
     if not is_owner(request) or ("Authorization" in request.headers and is_api(request)):
@@ -68,6 +69,7 @@ def _page_rule(access: Access) -> Callable[[PageView], PageView]:
 
 # These decorators pass the view the study itself, in place of the URL's `study_id`.
 member = _page_rule(Access.MEMBER)
+asker = _page_rule(Access.ASKER)
 owner = _page_rule(Access.OWNER)
 
 

@@ -14,6 +14,7 @@ class Access(Enum):
     TOKEN = "whoever holds the signed token in the URL or header, which the view checks"
     SIGNED_IN = "any researcher"
     MEMBER = "the study's members read; its owners also write"
+    ASKER = "the member who asked for it, who may write even as a viewer; the view checks whose it is"
     OWNER = "the study's owners"
 
 

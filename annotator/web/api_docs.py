@@ -35,5 +35,7 @@ class Schema(AutoSchema):
     def _rights(self) -> str:
         if (access := getattr(self.view, "access", None)) is Access.SIGNED_IN:
             return "For anyone with an account."
+        if access is Access.ASKER:
+            return "For the member who asked for the file."
         is_open = access is Access.MEMBER and self.method == "GET"
         return "For the study's owners and viewers." if is_open else "For the study's owners only."

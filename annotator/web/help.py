@@ -34,6 +34,7 @@ ROUTES_BY_SECTION = {
     "methods/detection.md#in-the-app": ["models"],
     "methods/detection.md#comparing-methods": ["evaluation"],
     "formats.md#in-the-app": ["files"],
+    "results.md#large-downloads": ["downloads"],
     "formats.md#imports": ["import"],
 }
 SECTION_BY_ROUTE = {route: section for section, routes in ROUTES_BY_SECTION.items() for route in routes}

@@ -9,6 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import override_settings
 
 from annotator.crowd.models import Entry
+from annotator.downloads.models import Download
 from annotator.jobs.models import Job
 from annotator.results.checking.handout import change_checking
 from annotator.results.detection import library
@@ -33,6 +34,7 @@ from engine.marks import Mark
 from engine.scheme import Question
 from tests.support import crowd
 from tests.support.cast import run_jobs, signed_in
+from tests.support.downloads import ask_as_large
 from tests.support.editor import Tab, labelled, mark
 from tests.support.gaze import gaze_upload
 from tests.support.marking import record
@@ -62,7 +64,8 @@ def hostile_file(name):
 def furnish(first_film=None):
     """Makes the accounts too. Returns its parts by name; `owner` and `viewer` are signed-in clients."""
     made = SimpleNamespace(owner=signed_in("keeper@example.org", is_admin=True), first_film=first_film)
-    for step in (_design, _videos, _work, _recruitment, _imports, _coders, _edits, _results, _checks):
+    steps = (_design, _videos, _work, _recruitment, _imports, _coders, _edits, _results, _checks, _download)
+    for step in steps:
         step(made)
         run_jobs()
     made.video.refresh_from_db()
@@ -211,3 +214,8 @@ def _checks(made):
     made.check = made.video.spot_checks.create(
         start_ms=PRIVATE[0] - 1000, end_ms=PRIVATE[1], role="checked", user=made.owner.user, **answer
     )
+
+
+def _download(made):
+    ask_as_large(made.owner, made.study, "exports/marks/?identities=true")
+    made.download = Download.objects.get()

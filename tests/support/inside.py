@@ -9,6 +9,7 @@ from django.contrib.sessions.models import Session
 from django.test import Client
 
 from annotator.accounts.models import User
+from annotator.downloads.models import Download
 from annotator.jobs.models import Job
 from annotator.results.truth.queries import stored_truth
 from annotator.results.truth.viewings import rule_of, truth_viewings
@@ -60,14 +61,15 @@ def audit():
 
 
 def contents():
-    """Every row but the jobs, and every file's hash."""
+    """Every row and every file's hash, but for the jobs and downloads, which do not last."""
     ours = [
         model
         for model in apps.get_models()
-        if model.__module__.startswith("annotator.") and model not in (Job, Receipt)
+        if model.__module__.startswith("annotator.") and model not in (Job, Receipt, Download)
     ]
     rows = {model._meta.label: list(model.objects.order_by("pk").values()) for model in ours}
-    return {"rows": rows, "files": {key: _hash(key) for key in media.keys()}}  # noqa: SIM118
+    keys = set(media.keys()) - set(media.keys(Download.FOLDER))
+    return {"rows": rows, "files": {key: _hash(key) for key in sorted(keys)}}
 
 
 def _hash(key):

@@ -89,6 +89,7 @@ def ids_of(made):
         "import": made.preview,
         "recruitment": made.recruitment,
         "entry": made.entry,
+        "download": made.download,
     }
     words = {
         "manual_path": "study",
@@ -151,7 +152,7 @@ class Caller:
         request = RequestFactory().generic(method, path, body, kind, headers=headers)
         with rolled_back() as writes:
             response = self.django(request.environ)
-        content = b"" if method == "HEAD" else response.content
+        content = b"" if method == "HEAD" else response.getvalue()
         return Answer(response.status_code, httpx.Headers(dict(response.headers)), content, writes)
 
 

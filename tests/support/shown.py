@@ -8,6 +8,7 @@ from django.core.cache import cache
 from django.test import Client
 
 from annotator.crowd.models import Submission
+from annotator.downloads.models import Download
 from annotator.results.exchange.exports import CONTENTS
 from annotator.studies.models import Chunk
 from annotator.web.access import Access
@@ -55,6 +56,7 @@ def _all_ids(made):
         "annotator_id": study.annotators.values_list("pk", flat=True),
         "example_id": study.examples.values_list("pk", flat=True),
         "import_id": study.imports.values_list("pk", flat=True),
+        "download_id": Download.objects.values_list("pk", flat=True),
         "key": [*(each.key for each in Submission.objects.all()), *(f"a{pk}" for pk in assignments)],
         "what": [*CONTENTS, "videos"],
         "ticket": Ticket.objects.values_list("token", flat=True),

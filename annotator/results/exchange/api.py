@@ -1,17 +1,11 @@
-from typing import Any
-
 from django.db.models import QuerySet
-from django.http import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import generics, status
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.results.exchange import imports, serializers
-from annotator.results.exchange.downloads import export_response
-from annotator.results.exchange.exports import CONTENTS
 from annotator.results.exchange.marks import as_looks, as_viewings
 from annotator.results.exchange.models import Import
 from annotator.results.truth.viewings import viewings_by_assignment
@@ -54,23 +48,6 @@ class Marks(StudyAPIView):
         table = labels_bytes(Bundle.of(as_viewings(looks, self.study.scheme)), "csv")
         batch = imports.import_at_once(self.study, InputFile("Sent by a script", table))
         return Response(serializers.ImportSerializer(batch).data, status.HTTP_201_CREATED)
-
-
-class Export(StudyAPIView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force=True)  # `to` decides, not Accept
-
-    @extend_schema(
-        parameters=[
-            OpenApiParameter("what", enum=[*CONTENTS, "videos"], location=OpenApiParameter.PATH),
-            serializers.ExportQuerySerializer,
-        ],
-        responses={(200, "*/*"): OpenApiTypes.BINARY},
-    )
-    def get(self, request: Request, study_id: int, what: str) -> HttpResponseBase:
-        """A file of the study's marks or results. A consensus takes in every mark submitted so far."""
-        query = validated(serializers.ExportQuerySerializer, request.query_params)
-        return export_response(request, self.study, what, **query)
 
 
 class ImportView(StudyAPIView):

@@ -11,6 +11,7 @@ from annotator.results.checking.final import final_viewings, require_complete
 from annotator.results.detection.models import Prediction
 from annotator.results.detection.predictions import predicted_viewings
 from annotator.results.detection.queries import choice_of
+from annotator.results.truth import merging
 from annotator.results.truth.models import Correction
 from annotator.results.truth.queries import LabelResult, current_truth
 from annotator.results.truth.viewings import submitted_viewings, unvoted_viewings
@@ -26,6 +27,7 @@ from engine.formats.values import name_key
 from engine.formats.videos import videos_bytes
 from engine.labels.truth import Truth
 from engine.marks import Mark, Point, Role, Viewing
+from engine.progress import Progress, counted, part_of, silent
 
 AnyMark = TypeVar("AnyMark", Mark, Point)
 
@@ -39,6 +41,7 @@ class ExportScope:
     model_id: int | None = None
     label_key: str | None = None
     identities: bool = False
+    progress: Progress = silent
 
     @cached_property
     def videos(self) -> list[Video]:
@@ -47,7 +50,8 @@ class ExportScope:
         return sorted(rows.filter(pk=self.video_id) if self.video_id else rows, key=attrgetter("name"))
 
     def marks(self) -> list[Viewing]:
-        work = submitted_viewings(self.videos)
+        batches = counted(list(merging.batches(self.study, self.videos)), self.progress)
+        work = [viewing for batch in batches for viewing in submitted_viewings(batch)]
         if self.identities:
             names = self._identities()
             work = [replace(viewing, annotator=names[viewing.annotator]) for viewing in work]
@@ -215,8 +219,14 @@ def extension_of(selection: ExportScope, what: str, to: str) -> str:
     return ".zip" if WRITERS[to].holds_one_video and not selection.video_id else WRITERS[to].extension
 
 
-def export_bytes(selection: ExportScope, what: str, to: str) -> bytes:
+def export_bytes(scope: ExportScope, what: str, to: str, progress: Progress = silent) -> bytes:
     if what == "videos":
-        return videos_bytes(video_infos(selection.study, selection.videos))
-    write = archive_bytes if extension_of(selection, what, to) == ".zip" else labels_bytes
-    return write(selection.bundle(CONTENTS[what].viewings(selection)), to)
+        return videos_bytes(video_infos(scope.study, scope.videos))
+    is_archive = extension_of(scope, what, to) == ".zip"
+    read_share = 0.3 if is_archive else 0.6
+    scope = replace(scope, progress=part_of(progress, 0, read_share))
+    bundle = scope.bundle(CONTENTS[what].viewings(scope))
+    progress(read_share)
+    if is_archive:
+        return archive_bytes(bundle, to, part_of(progress, read_share, 1))
+    return labels_bytes(bundle, to)

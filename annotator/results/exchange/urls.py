@@ -7,10 +7,8 @@ API = "api/studies/<int:study_id>/"
 
 urlpatterns = [
     path(PAGES, views.files, name="files"),
-    path(PAGES + "exports/<str:what>/", views.download, name="download"),
     path(PAGES + "imports/<int:import_id>/", views.import_page, name="import"),
     path(API + "marks/", api.Marks.as_view(), name="api_marks"),
-    path(API + "exports/<str:what>/", api.Export.as_view(), name="api_export"),
     path(API + "imports/", api.ImportList.as_view(), name="api_imports"),
     path(API + "imports/<int:import_id>/", api.ImportDetail.as_view(), name="api_import"),
     path(API + "imports/<int:import_id>/confirm/", api.ConfirmImport.as_view(), name="api_confirm_import"),

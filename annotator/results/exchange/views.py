@@ -4,14 +4,12 @@ from io import StringIO
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
-from django.views.decorators.http import require_GET
 from rest_framework.serializers import ValidationError
 
 from annotator.results.exchange import exports, forms, imports, serializers
-from annotator.results.exchange.downloads import export_response
 from annotator.results.exchange.jobs import open_jobs
 from annotator.results.exchange.models import Import
 from annotator.results.exchange.uploads import MAX_IMPORT_BYTES, MAX_IMPORT_FILES
@@ -60,13 +58,6 @@ def _consensus_command(study: Study) -> str:
         writer(names := StringIO(), lineterminator="").writerow(label.name for label in group)
         words += ["--exclusive", names.getvalue()]
     return shlex.join(words)
-
-
-@member
-@require_GET
-def download(request: HttpRequest, study: Study, what: str) -> HttpResponseBase:
-    query = validated(serializers.ExportQuerySerializer, request.GET)
-    return export_response(request, study, what, **query, for_spreadsheets=True)
 
 
 @owner

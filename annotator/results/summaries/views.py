@@ -3,13 +3,12 @@ from dataclasses import replace
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.text import capfirst
 
 from annotator.results.detection.predictions import trivial_warning
 from annotator.results.detection.queries import choice_of
-from annotator.results.summaries import downloads
 from annotator.results.summaries.selection import Selection
 from annotator.results.truth import disputes, queries
 from annotator.results.truth.views import status_of
@@ -117,13 +116,3 @@ def _partly_seen(selection: Selection, ballots: Ballots) -> list[str]:
     return sorted(
         {name for (name, *_), cast in ballots.items() if cast.track.seen.total_ms < enough_ms[name]}
     )
-
-
-@member
-def summary(request: HttpRequest, study: Study) -> HttpResponseBase:
-    return downloads.csv_file(study, "summary", request.GET, for_spreadsheets=True)
-
-
-@member
-def transitions(request: HttpRequest, study: Study) -> HttpResponseBase:
-    return downloads.csv_file(study, "transitions", request.GET, for_spreadsheets=True)

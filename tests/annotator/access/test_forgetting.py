@@ -1,9 +1,15 @@
 """What is erased or deleted is gone from every table and from storage, and nothing else is."""
 
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from annotator.downloads import basis
+from annotator.downloads.models import Download
+from annotator.downloads.orders import PLANNERS, Order
 from annotator.jobs.models import Job
 from annotator.results.detection import library
 from annotator.results.exchange import imports
@@ -13,8 +19,10 @@ from annotator.storage import media
 from annotator.work import people
 from annotator.work.models import Assignment
 from engine.marks import Mark
+from engine.progress import silent
 from tests.support import crowd, furnished
 from tests.support.cast import run_jobs
+from tests.support.downloads import ask_as_large
 from tests.support.gaze import gaze_upload
 from tests.support.marking import record, spans
 from tests.support.routes import rows
@@ -32,6 +40,24 @@ def tables_holding(text):
         for name, table_rows in rows().items()
         if any(text in words(cell) for row in table_rows for cell in row)
     }
+
+
+def tables_that_downloads_overlook(member):
+    """A stored file is withdrawn only by changes to the tables that its basis compares."""
+    with CaptureQueriesContext(connection) as queries:
+        for what in PLANNERS:
+            Order(member, what, ["to=elan"] * (what == "everything"), False).plan().write(silent)
+    sql = " ".join(query["sql"] for query in queries)
+    read = {model for model in apps.get_models() if f'"{model._meta.db_table}"' in sql}
+    # `Analysis` counts the changes to the first two. A snapshot never changes, and a job holds no results.
+    others = {"Assignment", "VideoConsensus", "Snapshot", "Job"}
+    return {model.__name__ for model in read - {*basis.FACTS, *basis.OTHER_SOURCES}} - others
+
+
+def keep_a_download(made, route):
+    download_id = ask_as_large(made.owner, made.study, route).json()["id"]
+    run_jobs()
+    assert media.exists(Download.objects.get(pk=download_id).key)
 
 
 def erase_a_name_that_was_typed_everywhere(made):
@@ -55,11 +81,13 @@ def erase_a_name_that_was_typed_everywhere(made):
     library.request_training(study, method="stillness")
     library.request_evaluation(study, split="video", methods=["stillness"])
     run_jobs()
+    keep_a_download(made, f"summary/?where=recorder={name}")
+    keep_a_download(made, "exports/marks/")
 
-    assert len(tables_holding("addad")) >= 9
+    assert len(tables_holding("addad")) >= 10
     made.owner.post(reverse("erase_person", args=[study.pk, person.pk]))
     run_jobs()
-    assert tables_holding("addad") == set()
+    assert tables_holding("addad") == set(media.keys(Download.FOLDER)) == set()
     assert [where for where, text in everything_shown(made, search="says").items() if "addad" in text] == []
     made.other_video.refresh_from_db()
 
@@ -75,6 +103,7 @@ def erase_everyone(made):
 
 
 def delete_a_video(made):
+    keep_a_download(made, f"exports/marks/?video_id={made.video.pk}")
     others = {made.other_video.source_key, *media.keys(made.other_video.folder)}
     models = set(made.study.trained_models.values_list("file_key", flat=True))
     made.owner.post(reverse("video_delete", args=[made.study.pk, made.video.pk]))
@@ -86,6 +115,7 @@ def delete_a_video(made):
 
 
 def delete_the_study(made):
+    keep_a_download(made, "report/")
     made.owner.post(reverse("delete_study", args=[made.study.pk]), {"name": made.study.name})
     run_jobs()
     assert list(media.keys()) == []
@@ -104,6 +134,7 @@ def delete_the_study(made):
 @pytest.mark.usefixtures("transactional_db")
 def test_identities_then_a_video_then_the_study_leave_no_trace():
     made = furnished.furnish()
+    assert tables_that_downloads_overlook(made.download.member) == set()
     crowd.act(made.owner, made.recruitment, "stop")
     crowd.pay_by_hand(made.owner, made.recruitment)
     for forget in (erase_a_name_that_was_typed_everywhere, erase_everyone, delete_a_video, delete_the_study):

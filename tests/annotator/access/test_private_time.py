@@ -25,6 +25,7 @@ from engine.intervals import Intervals
 from engine.marks import Mark
 from tests.support import furnished
 from tests.support.cast import film_rows, run_jobs, video_rows
+from tests.support.downloads import ready
 from tests.support.editor import Tab, labelled, mark
 from tests.support.furnished import IN_PRIVATE, PRIVATE
 from tests.support.marking import record, spans
@@ -69,10 +70,11 @@ def test_no_route_export_or_link_tells_of_private_time():
     run_jobs()
     plant(made)
     run_jobs()
+    ready(made.owner, made.study)
     # The search means something only if it finds the marker while the time is public.
     places = "\n".join(f"{role} {path}" for role, path in traces(made))
     expected = ("/review/", "/correct/", "/correction/", "/reference/", "/consensus/", "/timeline/", "?q=")
-    expected += ("/marks/?to=elan", "/corrected/", "/examples/", ticket_path(made.annotator) + "\n")
+    expected += ("/marks/?to=elan", "/corrected/", "/examples/", "/file/", ticket_path(made.annotator) + "\n")
     assert [place for place in (*expected, ticket_path(made.recorder)) if place not in places] == []
 
     change_private(made.video, add=[PRIVATE])

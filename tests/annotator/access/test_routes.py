@@ -114,7 +114,7 @@ class Walk:
 
     def _fitting_rules(self, route):
         if "study_id" in route.parameters:
-            return [Access.MEMBER, Access.OWNER]
+            return [Access.ASKER] if "download_id" in route.parameters else [Access.MEMBER, Access.OWNER]
         if route.section in self.tokens:
             return [Access.TOKEN]
         return [rule for rule, patterns in OUTSIDE_STUDIES.items() if route.pattern in patterns]
@@ -187,6 +187,7 @@ def may(visitor, route, method):
         Access.PUBLIC: None if "Authorization" in visitor.headers else True,  # the API refuses a bad token
         Access.SIGNED_IN: bool(visitor.role),
         Access.MEMBER: visitor.role == "viewer" and method in READING,
+        Access.ASKER: False,
         Access.OWNER: False,
     }[route.access]
 

@@ -5,7 +5,11 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from botocore.exceptions import ClientError
 
+from annotator.downloads.models import Download
 from annotator.storage.bucket import BucketStorage
+from annotator.studies.videos.library import delete_video
+from tests.support.cast import run_jobs, video_rows
+from tests.support.downloads import ready
 from tests.support.services import S3
 
 
@@ -46,6 +50,19 @@ def test_a_file_that_cannot_be_deleted_fails_the_deletion_and_the_others_still_g
     with pytest.raises(ClientError, match="AccessDenied"):
         bucket.delete_folder("walk")
     assert list(bucket.keys("walk")) == ["walk/a.mp4"]
+
+
+def test_a_download_is_kept_in_the_bucket_until_its_study_changes(s3, bucket, owner, study, settings):
+    options = {"bucket_name": "linger", "endpoint_url": s3.url}
+    in_bucket = {"BACKEND": "annotator.storage.bucket.BucketStorage", "OPTIONS": options}
+    settings.STORAGES = settings.STORAGES | {"default": in_bucket}
+    video = video_rows(study, "stroll")
+    location = ready(owner, study, "report/")
+    assert b"stroll" in owner.get(location).getvalue()
+    assert list(bucket.keys(Download.FOLDER)) == [Download.objects.get().key]
+    delete_video(video)
+    run_jobs()
+    assert list(bucket.keys(Download.FOLDER)) == []
 
 
 def test_addresses_are_signed_for_the_region_and_at_its_own_host(monkeypatch):

@@ -14,7 +14,6 @@ from annotator.work.models import Assignment
 from engine.formats.bundle import Bundle
 from engine.formats.registry import WRITERS, labels_bytes
 from tests.support.cast import run_jobs, video_rows
-from tests.support.installation import Installation
 from tests.support.label_files import brief, read
 from tests.support.schemes import WALKS, change_label, set_scheme
 
@@ -189,24 +188,3 @@ def test_the_command_on_the_page_gives_the_consensus_of_a_scheme(
     _, *words = shlex.split(owner.get(f"/studies/{study.pk}/files/").context["command"])
     printed = linger(*(tmp_path / word if word.endswith(".csv") else word for word in words)).stdout
     assert sorted(brief(read(printed))) == sorted(brief(read(owner.get(api + "exports/consensus/").content)))
-
-
-def test_large_downloads_are_made_by_another_process(tmp_path):
-    with Installation(tmp_path) as linger:
-        client = linger.start().sign_up()
-        client.post("/api/studies/", json={"name": "Pens"})
-        add = "from tests.support.cast import video_rows; study = Study.objects.get()"
-        linger.run("manage", "shell", "-c", f"{add}; video_rows(study, 'pen', 3_600_000)")
-        look = {"video": "pen", "annotator": "ann", "marks": [{"start_ms": 0, "end_ms": 2000}]}
-        client.post("/api/studies/1/marks/", json={"viewings": [look]}).raise_for_status()
-        frames = client.get("/api/studies/1/exports/marks/?to=frames")
-        refused = client.get("/api/studies/1/exports/predictions/?to=frames")
-        small = client.get("/api/studies/1/summary/?bin=1800").text
-        more = f"{add}\nfor n in range(100): video_rows(study, f'v{{n}}', 800_000)"
-        linger.run("manage", "shell", "-c", more)
-        large, report = (client.get(f"/api/studies/1/{path}") for path in ("summary/?bin=1800", "report/"))
-    assert (large.text, small.count("pen,")) == (small, 2)
-    assert "v99" in report.text
-    assert frames.headers["Content-Disposition"] == 'attachment; filename="pens-marks-frames.csv"'
-    assert (frames.text.count(",1\n"), frames.text.count(",0\n")) == (2 * 15, 3598 * 15)
-    assert "No model is in use" in refused.json()["detail"]

@@ -1,0 +1,57 @@
+"""The jobs that make large files, and that delete those which may no longer be kept."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from django.utils import timezone
+
+from annotator.downloads.basis import Basis
+from annotator.downloads.models import UNMADE, Download
+from annotator.jobs.attempt import Attempt
+from annotator.jobs.models import Job, Lane, Urgency
+from annotator.jobs.queue import JobKind, Unloaded
+from annotator.storage import media
+from annotator.studies.models import Study, Video
+
+if TYPE_CHECKING:
+    from annotator.downloads import writing
+else:
+    writing = Unloaded("annotator.downloads.writing")
+
+
+def request_file(download: Download) -> None:
+    WRITE.request(download.member.study_id, subject=download.title, download_id=download.pk)
+
+
+def purge(attempt: Attempt) -> None:
+    """Delete the files that have expired or been withdrawn, and whatever a deleted download has left."""
+    Download.objects.filter(asked_at__lt=timezone.now() - Download.LIFETIME).delete()
+    stored = set(media.keys(Download.FOLDER))  # before the rows, as a row has its key before its file
+    begun = list(Download.objects.exclude(key="").select_related("member"))
+    basis_of = cache(Basis.of)
+    kept = {download.key for download in begun if basis_of(download.member.study_id).allows(download)}
+    Download.objects.filter(key__in={download.key for download in begun} - kept).update(**UNMADE)
+    for key in stored - kept:
+        media.delete(key)
+    _delete_needless_jobs()
+
+
+def _delete_needless_jobs() -> None:
+    """A download goes with its member, and is not in a backup. Its job knows it only by its id."""
+    jobs = dict(Job.objects.filter(function=WRITE.path).values_list("pk", "arguments"))
+    wanted = set(Download.objects.values_list("pk", flat=True))
+    Job.objects.filter(pk__in=[pk for pk in jobs if jobs[pk]["download_id"] not in wanted]).delete()
+
+
+def on_study_changed(study: Study) -> None:
+    """Purge now, rather than within the minute."""
+    if Download.objects.filter(member__study=study).exists():
+        PURGE.request(None)
+
+
+def on_private_changed(video: Video) -> None:
+    on_study_changed(video.study)
+
+
+WRITE = JobKind(writing.write_file, "Download", Lane.LONG, Urgency.AWAITED)
+PURGE = JobKind(purge, "Deleting old downloads", urgency=Urgency.AWAITED)
