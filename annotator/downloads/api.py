@@ -54,7 +54,7 @@ class MemberView(StudyAPIView):
 
 class FileView(MemberView):
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force=True)  # the address decides, not Accept
+        return super().perform_content_negotiation(request, force=True)  # ignore the Accept header
 
     def file(self, what: str) -> HttpResponseBase:
         order = Order.of(self.member, what, self.request.query_params, for_spreadsheets=False)

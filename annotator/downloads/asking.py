@@ -1,4 +1,4 @@
-"""Asking for a large file, following it, fetching it and giving it up. Pages and the API share this."""
+"""Requesting, listing, fetching and deleting a member's large files, for both the pages and the API."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ from engine.errors import InputError
 from engine.formats.input_file import MB
 from engine.progress import silent
 
-MOST_KEPT = 20  # for each member
+MOST_KEPT = 20  # downloads of one member
 GONE = "This download was cancelled or deleted, or is over a day old. Ask for the file again."
 MEDIA_TYPES = {
     ".csv": "text/csv; charset=utf-8",
@@ -42,12 +42,12 @@ class State(StrEnum):
     UNFINISHED = "unfinished"
     READY = "ready"
     FAILED = "failed"
-    WITHDRAWN = "withdrawn"
+    WITHDRAWN = "withdrawn"  # the study has changed since; the page says "Out of date"
 
 
 @dataclass(frozen=True)
 class Status:
-    """A download, compared with the study as it is now."""
+    """The state of a download. It is never stored, because any change to the study can alter it."""
 
     download: Download
     state: State
@@ -76,9 +76,14 @@ def status_of(member: Member, download_id: int) -> Status:
 
 
 def statuses(member: Member, **only: int) -> list[Status]:
-    """The member's downloads, newest first. As they are waiting, start the jobs that no worker has taken."""
+    """The member's downloads, newest first.
+
+    This also starts any of their jobs that no worker has taken, so that downloads work without a worker.
+    """
     ids = list(_downloads_of(member).filter(**only).values_list("pk", flat=True))
-    jobs = WRITE.open_jobs("download_id", ids)  # before the rows, as a job fills its row before it is done
+    # Read the jobs first. In the other order, a job that ended between the two reads would leave us with
+    # neither a job nor a file, and its download would look withdrawn.
+    jobs = WRITE.open_jobs("download_id", ids)
     downloads = list(member.downloads.filter(pk__in=ids))
     basis = Basis.of(member.study_id) if any(download.finished_at for download in downloads) else None
     for job in jobs.values():
@@ -93,15 +98,16 @@ def _status(download: Download, job: Job | None, basis: Basis | None) -> Status:
         return Status(download, State.WITHDRAWN)
     if job.unfinished:
         return Status(download, State.UNFINISHED, job)
-    return Status(download, State.FAILED, job, error=job.error or "An owner cancelled its job.")
+    return Status(download, State.FAILED, job, error=job.error or "An owner cancelled this on the Jobs page.")
 
 
 def ask(order: Order, title: str) -> Status:
-    """The download that has, or will have, this file with every mark so far. Asking again gives the same."""
+    """Request a file that holds every mark so far. An earlier download of it is reused where possible."""
     member, version = order.member, Basis.of(order.member.study_id).version
     with transaction.atomic():
         lock_study(member.study_id)
-        # One that was begun before the latest change is left to whoever is waiting for it.
+        # Reuse a download that has not begun or is up to date. An outdated one can be made again in its
+        # place, but only once whoever was waiting for it has had time to fetch it.
         usable = Q(version__in=["", version]) | Q(finished_at__lt=timezone.now() - Download.HANDOVER)
         if not (download := _downloads_of(member).filter(usable, **order._asdict()).first()):
             _make_room(member)
@@ -113,25 +119,26 @@ def ask(order: Order, title: str) -> Status:
 
 @transaction.atomic
 def start(download: Download) -> None:
-    """Have the file made afresh, unless its job is already waiting or running."""
+    """Request a job that makes the file anew, unless its job is already waiting or running."""
     lock_study(download.member.study_id)
     if not WRITE.is_unfinished(download_id=download.pk):
         Download.objects.filter(pk=download.pk).update(**UNMADE, asked_at=timezone.now())
         request_file(download)
-        PURGE.request(None)  # for the earlier file, if there is one
+        PURGE.request(None)  # deletes the earlier file, if there is one
 
 
 def _make_room(member: Member) -> None:
+    """If the member's list is full, delete their oldest download that is not still being made."""
     ids = list(member.downloads.values_list("pk", flat=True))
     if len(ids) >= MOST_KEPT:
-        if not (over := [pk for pk in ids if not WRITE.is_unfinished(download_id=pk)]):
+        if not (ended := [pk for pk in ids if not WRITE.is_unfinished(download_id=pk)]):
             raise InputError(f"You are waiting for {MOST_KEPT} files already. Ask again when one is ready.")
-        discard(over[-1])
+        discard(ended[-1])
 
 
 @transaction.atomic
 def discard(download_id: int) -> None:
-    """Delete a download with its file. A job that is running ends, as it loses its row."""
+    """Delete a download with its file. Deleting its job also stops the job, if it is running."""
     WRITE.jobs(download_id=download_id).delete()
     Download.objects.filter(pk=download_id).delete()
     PURGE.request(None)
@@ -144,7 +151,7 @@ def small_file(file: PlannedFile) -> HttpResponseBase:
 def fetch(status: Status) -> HttpResponseBase | Status:
     """The file, or the status of the job to wait for. A withdrawn file is made again.
 
-    The web process sends the file itself, as a signed address would outlive a member's removal.
+    We send the file ourselves, because a signed link to storage would still work after the member is removed.
     """
     download = status.download
     if status.state == State.FAILED:
@@ -153,12 +160,12 @@ def fetch(status: Status) -> HttpResponseBase | Status:
         return status
     if status.state == State.READY:
         with suppress(FileNotFoundError), media.fetched(download.key) as path:
-            response = FileResponse(path.open("rb"))  # an open file outlasts its folder
-            response.block_size = MB  # each block is read in a thread
+            response = FileResponse(path.open("rb"))  # stays readable after `fetched` deletes its copy
+            response.block_size = MB  # each block costs a switch of threads, so make them large
             for header, value in attachment(download.name, b"", _media_type(download.name)).items():
                 response[header] = value
             return response
-    Order.stored_in(download).plan()  # refuses what the member may no longer have
+    Order.stored_in(download).plan()  # raises an error if the member may no longer have this file
     start(download)
     return status_of(download.member, download.pk)
 

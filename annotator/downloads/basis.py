@@ -1,10 +1,12 @@
-"""When a stored file may be kept: only while the study is as it was when the file was made.
+"""Decides whether a stored file may still be handed out, by comparing the study with how it was then.
 
-Rows are compared, rather than changes announced, so that no way of changing a study can be forgotten.
+We compare hashes of the study's rows instead of listening for events, so that no change can be overlooked.
+There are two kinds of change.
 
-With a crowd at work, every file would be out of date before it was finished. So whoever is waiting for one
-has a minute to fetch it, even if more work has come in. There is no such minute if a *fact* has changed: who
-and what the study holds, what they are called, or what is private.
+- A *fact* has changed: something was made private, erased, renamed or deleted, or a member has a new role.
+  The file might now reveal too much, so it is withdrawn at once.
+- Anything else has changed, such as new marks coming in. The file is merely out of date. While a crowd is at
+  work, that is true of every file before it is even finished, so it stays for `Download.HANDOVER` more.
 """
 
 from collections.abc import Iterable
@@ -25,7 +27,7 @@ from annotator.work.models import Annotator, CodingPlan, Duty, Reference, SpotCh
 FACT_BYTES = 8
 
 Tables = dict[type[Model], tuple[str, ...]]
-"""For each table, the lookup that leads to a row's study, and then the fields. With none, all of them."""
+"""For each table, the lookup that leads to a row's study, then the fields to hash. No fields means all."""
 
 FACTS: Tables = {
     Study: ("pk", "name", "restored_to"),
@@ -47,7 +49,7 @@ OTHER_SOURCES: Tables = {
     Annotator: ("study", "role", "is_coder", "was_owner", "excluded", "failed_test"),
     CodingPlan: ("study",),
     Duty: ("video__study", "coder"),
-    Analysis: ("study", "changes", "fitted_from", "finished_from"),  # these stand for the submitted work
+    Analysis: ("study", "changes", "fitted_from", "finished_from"),  # these rise when submitted work changes
     Reference: ("chunk__video__study", "use"),
     Correction: ("video__study", "version"),
     SpotCheck: ("video__study", "version"),
@@ -61,9 +63,9 @@ OTHER_SOURCES: Tables = {
 
 
 class Basis(NamedTuple):
-    """Fingerprints of all that a study's files are made from."""
+    """Hashes of everything that a study's files are made from."""
 
-    facts: bytes  # a short hash of each, so that a new one can be told from a changed one
+    facts: bytes  # a hash for each row, because adding a row is harmless and changing one is not
     version: str  # one hash of the facts and the other sources
 
     @classmethod
@@ -73,7 +75,7 @@ class Basis(NamedTuple):
         return cls(facts, blake2b(facts + others, digest_size=16).hexdigest())
 
     def allows(self, download: Download) -> bool:
-        """Whether a file that was begun earlier may be kept, in a study that now has this basis."""
+        """Whether the download may be kept, given that this is the study's present basis."""
         is_awaited = not download.finished_at or timezone.now() - download.finished_at < Download.HANDOVER
         return still_hold(bytes(download.facts), self.facts) and (
             is_awaited or download.version == self.version
@@ -87,6 +89,7 @@ def facts_of(study_id: int) -> bytes:
 
 
 def still_hold(earlier_facts: bytes, present_facts: bytes) -> bool:
+    """Whether every earlier row is still there and unchanged. Rows may have been added."""
     return _each(earlier_facts) <= _each(present_facts)
 
 

@@ -24,9 +24,10 @@ def request_file(download: Download) -> None:
 
 
 def purge(attempt: Attempt) -> None:
-    """Delete the files that have expired or been withdrawn, and whatever a deleted download has left."""
+    """Delete the files of downloads that have expired, been withdrawn or been deleted."""
     Download.objects.filter(asked_at__lt=timezone.now() - Download.LIFETIME).delete()
-    stored = set(media.keys(Download.FOLDER))  # before the rows, as a row has its key before its file
+    # List the files first. In the other order, a file stored between the two reads would seem to have no row.
+    stored = set(media.keys(Download.FOLDER))
     begun = list(Download.objects.exclude(key="").select_related("member"))
     basis_of = cache(Basis.of)
     kept = {download.key for download in begun if basis_of(download.member.study_id).allows(download)}
@@ -37,14 +38,14 @@ def purge(attempt: Attempt) -> None:
 
 
 def _delete_needless_jobs() -> None:
-    """A download goes with its member, and is not in a backup. Its job knows it only by its id."""
+    """Delete the jobs whose download is gone, as happens when a member leaves or a backup is restored."""
     jobs = dict(Job.objects.filter(function=WRITE.path).values_list("pk", "arguments"))
     wanted = set(Download.objects.values_list("pk", flat=True))
     Job.objects.filter(pk__in=[pk for pk in jobs if jobs[pk]["download_id"] not in wanted]).delete()
 
 
 def on_study_changed(study: Study) -> None:
-    """Purge now, rather than within the minute."""
+    """Delete outdated files now, instead of waiting for the purge that runs every minute."""
     if Download.objects.filter(member__study=study).exists():
         PURGE.request(None)
 

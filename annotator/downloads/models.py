@@ -11,7 +11,7 @@ class Download(models.Model):
 
     FOLDER = "downloads"
     LIFETIME = timedelta(days=1)
-    HANDOVER = timedelta(minutes=1)  # see `basis.py`
+    HANDOVER = timedelta(minutes=1)  # how long a file that lacks the newest marks can still be fetched
 
     member = models.ForeignKey(Member, models.CASCADE, related_name="downloads")
     what = models.CharField(max_length=20)  # a key of `orders.PLANNERS`
@@ -20,12 +20,12 @@ class Download(models.Model):
     title = models.CharField(max_length=200)
     asked_at = models.DateTimeField(default=timezone.now)
 
-    # The job sets these as it begins. The first two are the study's `Basis`.
+    # Set when the job begins: the study's `Basis` at that moment, and where the file will be stored.
     facts = models.BinaryField(default=b"")
     version = models.CharField(max_length=32, blank=True)
     key = models.CharField(max_length=100, blank=True)
 
-    # It sets these as it ends: the file's name and size, or else why the request was refused.
+    # Set when the job ends: the file's name and size, or else why the request was refused.
     finished_at = models.DateTimeField(null=True)
     name = models.CharField(max_length=255, blank=True)
     size = models.PositiveBigIntegerField(null=True)

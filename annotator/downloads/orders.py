@@ -3,9 +3,10 @@
 from codecs import BOM_UTF8
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.http import QueryDict
+from rest_framework.serializers import Serializer
 
 from annotator.dashboard.report import report_file
 from annotator.downloads.models import Download
@@ -16,6 +17,7 @@ from annotator.results.files import PlannedFile, file_name
 from annotator.results.summaries.selection import SummaryQuerySerializer
 from annotator.results.summaries.tables import TABLES, plan_table
 from annotator.studies.models import Member
+from annotator.web.api import validated
 from annotator.web.errors import GoneError
 from engine.progress import Progress
 
@@ -32,13 +34,13 @@ def _plan_report(member: Member, query: QueryDict) -> PlannedFile:
 
 class Planner(NamedTuple):
     plan: Callable[[Member, QueryDict], PlannedFile]
-    options: list[str]
+    options: type[Serializer[Any]]
 
 
 PLANNERS = {
-    **{what: Planner(partial(plan_export, what), [*ExportQuerySerializer().fields]) for what in EXPORTS},
-    **{what: Planner(partial(plan_table, what), [*SummaryQuerySerializer().fields]) for what in TABLES},
-    "report": Planner(_plan_report, []),
+    **{what: Planner(partial(plan_export, what), ExportQuerySerializer) for what in EXPORTS},
+    **{what: Planner(partial(plan_table, what), SummaryQuerySerializer) for what in TABLES},
+    "report": Planner(_plan_report, Serializer),
 }
 
 
@@ -52,10 +54,17 @@ class Order(NamedTuple):
 
     @classmethod
     def of(cls, member: Member, what: str, query: QueryDict, for_spreadsheets: bool) -> "Order":
-        """Only the options count, so two addresses for one file give equal orders."""
-        options = PLANNERS[what].options
-        terms = [f"{name}={value}" for name in options for value in query.getlist(name) if value]
-        return cls(member, what, terms, for_spreadsheets)
+        """Spell each option in one way, so that two addresses for the same file share one job."""
+        options = dict(validated(PLANNERS[what].options, query))
+        if options.get("label"):
+            options["label"] = member.study.scheme.pick(options["label"]).key  # it may be given by name
+        terms = [
+            f"{name}={value}"
+            for name, given in options.items()
+            for value in (given if isinstance(given, list) else [given])
+            if value
+        ]
+        return cls(member, what, sorted(terms), for_spreadsheets)
 
     @classmethod
     def stored_in(cls, download: Download) -> "Order":
@@ -63,13 +72,30 @@ class Order(NamedTuple):
 
     def plan(self) -> PlannedFile:
         """Raises an error if the member may not have the file, or an option is wrong."""
-        query = QueryDict(mutable=True)
-        for name, _, value in (term.partition("=") for term in self.query):
-            query.appendlist(name, value)
-        file = PLANNERS[self.what].plan(self.member, query)
+        file = PLANNERS[self.what].plan(self.member, self._options())
         if self.for_spreadsheets and file.name.endswith(".csv"):
             return file._replace(write=partial(_with_encoding_marked, file.write))
         return file
+
+    def choices(self) -> list[str]:
+        """Which video, label, person and time bin were asked for. Files with one title differ in these."""
+        study, options = self.member.study, self._options()
+        video = study.videos.filter(pk=options.get("video_id", 0)).first()
+        label = study.scheme.get(options.get("label", ""))
+        choices = [
+            video.name if video else None,
+            label.name if label else None,
+            options.get("annotator"),
+            *(term.replace("=", ": ", 1) for term in options.getlist("where")),
+            f"bins of {options['bin']} s" if "bin" in options else None,
+        ]
+        return [choice for choice in choices if choice]
+
+    def _options(self) -> QueryDict:
+        options = QueryDict(mutable=True)
+        for name, _, value in (term.partition("=") for term in self.query):
+            options.appendlist(name, value)
+        return options
 
 
 def export_named(what: str) -> str:
@@ -79,5 +105,6 @@ def export_named(what: str) -> str:
 
 
 def _with_encoding_marked(write: Callable[[Progress], bytes], progress: Progress) -> bytes:
+    """Excel garbles accented letters unless the file begins with a byte order mark."""
     data = write(progress)
-    return data if data.isascii() else BOM_UTF8 + data  # or Excel garbles accents
+    return data if data.isascii() else BOM_UTF8 + data

@@ -35,15 +35,16 @@ def _large_file(study: Study, status: asking.Status) -> HttpResponseBase:
 
 
 def _to_list(study: Study, awaited: Download) -> HttpResponse:
-    """The page's script fetches the awaited file as soon as it is ready."""
+    """The part after the # tells the page's script which file to download as soon as it is ready."""
     return redirect(f"{reverse('downloads', args=[study.pk])}#download-{awaited.pk}")
 
 
 @member
 @require_GET
 def downloads(request: HttpRequest, study: Study) -> HttpResponse:
-    context = {"study": study, "statuses": asking.statuses(asking.member_of(request, study))}
-    return render(request, "downloads/list.html", context)
+    statuses = asking.statuses(asking.member_of(request, study))
+    rows = [(status, Order.stored_in(status.download).choices()) for status in statuses]
+    return render(request, "downloads/list.html", {"study": study, "rows": rows})
 
 
 @asker

@@ -19,7 +19,7 @@ from engine.errors import InputError
 
 
 def write_file(attempt: Attempt, download_id: int) -> None:
-    """If a fact changes while the file is written, the file is thrown away and the job starts again."""
+    """Make and store a download's file. If a fact (see `basis.py`) changes meanwhile, start again."""
     rows = Download.objects.select_related("member__study").filter(pk=download_id)
     if not (download := rows.first()):
         return
@@ -27,10 +27,11 @@ def write_file(attempt: Attempt, download_id: int) -> None:
     basis = Basis.of(study_id)
     with attempt.commit():
         rows.update(**UNMADE | basis._asdict() | {"key": key})
-    if not (download := rows.first()):  # read again, as nothing in the file may be older than its basis
+    # Read the study again. It may have changed just before the basis was taken, and the file must match that.
+    if not (download := rows.first()):
         return
     outcome = _store(attempt, download, key) | {"finished_at": timezone.now()}
-    facts = facts_of(study_id)  # the file may also hold what was added meanwhile
+    facts = facts_of(study_id)  # includes rows added meanwhile, since the file may show them too
     with attempt.commit():
         if not (still_hold(basis.facts, facts) and rows.filter(key=key).update(facts=facts, **outcome)):
             PURGE.request(None)
@@ -39,9 +40,9 @@ def write_file(attempt: Attempt, download_id: int) -> None:
 
 
 def _store(attempt: Attempt, download: Download, key: str) -> dict[str, object]:
-    """Returns the fields that tell how it went.
+    """Write the file, and return the values to set on its `Download`.
 
-    A refusal is only the asker's concern. As a failed job, it would call for every owner's attention.
+    A refusal is stored there instead of failing the job, because every owner is warned about a failed job.
     """
     try:
         file = Order.stored_in(download).plan()

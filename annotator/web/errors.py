@@ -145,7 +145,13 @@ def answer_page_error(request: HttpRequest, error: Exception) -> HttpResponse | 
     if page and not typed:
         messages.error(request, str(error))
         return redirect(page)
-    return refusal(request, *explanation, typed=typed, page=page)
+    return refusal(request, *explanation, typed=typed, page=page, study_id=_members_study_id(request))
+
+
+def _members_study_id(request: HttpRequest) -> int | None:
+    """The study in the address, if the user is a member of it. The error page links back to it."""
+    is_member = hasattr(request, "is_owner")
+    return request.resolver_match.kwargs.get("study_id") if is_member and request.resolver_match else None
 
 
 def answer_api_error(error: Exception, context: dict[str, Any]) -> Response | None:

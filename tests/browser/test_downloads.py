@@ -7,9 +7,10 @@ from tests.support.downloads import all_files_large
 from tests.support.marking import record
 
 
-def test_a_large_export_downloads_by_itself_when_its_job_is_done(live, new_page, viewer, study):
+def test_a_large_export_downloads_by_itself_even_in_a_hidden_tab(live, new_page, viewer, study):
     record(people.admit(study, "Ann").annotator, video_rows(study), [Mark(1000, 5000)])
     page = new_page(viewer)
+    page.add_init_script("Object.defineProperty(document, 'hidden', { value: true })")
     page.goto(f"{live}/studies/{study.pk}/files/")
     with all_files_large():
         page.get_by_role("button", name="Marks as CSV").click()

@@ -29,6 +29,7 @@ from tests.support.downloads import all_files_large, ask_as_large, ready
 from tests.support.forms import form_on
 from tests.support.installation import Installation
 from tests.support.marking import record
+from tests.support.schemes import change_label
 
 MARKS = "exports/marks/"
 
@@ -76,6 +77,26 @@ def test_asking_again_gives_one_job_while_it_waits_while_it_runs_and_afterwards(
         run_jobs()
     assert b"walk" in ask_as_large(owner, study, MARKS).getvalue()
     assert Job.objects.filter(function=WRITE.path).count() == 1
+
+
+def test_two_spellings_of_one_request_share_a_job(owner, study, video):
+    change_label(study, "engaged", name="Looking")
+    queries = [
+        "identities=true&label=engaged",
+        "to=csv&label=Looking&identities=1&video_id=",
+        "label=engaged",
+    ]
+    first, same, other = (ask_as_large(owner, study, f"{MARKS}?{query}")["Location"] for query in queries)
+    assert first == same != other
+
+
+def test_the_page_tells_files_with_one_title_apart(owner, study, video):
+    edit_video(video, scenario="mall")
+    for route in (f"{MARKS}?video_id={video.pk}", "summary/?label=engaged&bin=30&where=scenario=mall"):
+        ask_as_large(owner, study, route)
+    page = owner.get(reverse("downloads", args=[study.pk])).text
+    assert "(walk)" in page
+    assert "(engaged, scenario: mall, bins of 30 s)" in page
 
 
 def test_new_marks_reach_the_next_request_and_end_the_old_file_once_it_could_be_fetched(owner, study, video):

@@ -4,6 +4,16 @@
 const PERIOD_MS = 1000;
 const IDLE_PERIODS = 5;
 
+let followsWhileHidden = false;
+
+/**
+ * A hidden tab stops asking the server, unless its page turns this on.
+ * @param {boolean} isOn
+ */
+export function followWhileHidden(isOn) {
+  followsWhileHidden = isOn;
+}
+
 /** Fetch the page again and swap in its live parts, except one in which someone is typing or clicking. */
 export async function refreshLiveParts() {
   const response = await fetch(location.href);
@@ -23,7 +33,7 @@ export async function followServer() {
     await new Promise((resolve) => setTimeout(resolve, PERIOD_MS));
     const busy = document.querySelector("[data-live] [data-unfinished]");
     const due = period % IDLE_PERIODS === 0 && document.querySelector("[data-live=always]");
-    if (document.hidden || !(busy || due)) continue;
+    if ((document.hidden && !followsWhileHidden) || !(busy || due)) continue;
     await refreshLiveParts().catch(() => {}); // the server may be restarting
   }
 }
