@@ -13,7 +13,9 @@ program or a data set says so. These are looked for:
     LINGER_REAL_VIDEO           the folder of the real, labelled sets, for `real_video` and `faces`
     LINGER_TEST_CORPUS          a simulated corpus that is already filmed, for `detection`
     LINGER_CACHE                where that corpus's motion is kept; by default nothing is kept
+    LINGER_MODELS               a folder of weights, for `film_interfaces`, if they cannot be downloaded
     ffmpeg, chromium, postgres and redis-server, on the PATH
 
-`editor`, `interfaces`, `timeline`, `truth_app` and `commands` go by the clock, and need an idle machine.
+`editor`, `interfaces`, `checking_interfaces`, `timeline`, `truth_app` and `commands` go by the clock,
+and need an idle machine.
 """

@@ -9,7 +9,7 @@ import psutil
 
 from benchmarks.support import lab
 from benchmarks.support.harness import Figure
-from benchmarks.support.running import inside, installation, web_process
+from benchmarks.support.running import inside, installation, server_cpu_s, web_process
 
 VIDEOS = 1000
 STUDY = "/api/studies/1/"
@@ -50,10 +50,10 @@ def run() -> Iterator[Figure]:
         marks = stored["intervals"] + stored["points"]
         yield Figure(f"Import their {marks:,} marks", cpu_s, "CPU-s", beside=f"in a job of {peak_mb:.0f} MB")
 
-        before_s = sum(web.cpu_times()[:4])
+        before_s = server_cpu_s(linger)
         rows = client.get(f"{STUDY}exports/marks/").raise_for_status().content.count(b"\n") - 1
         assert rows == marks
-        yield Figure("Export them as CSV", sum(web.cpu_times()[:4]) - before_s, "CPU-s")
+        yield Figure("Export them as CSV", server_cpu_s(linger) - before_s, "CPU-s")
         grown_mb = web.memory_info().rss / 2**20 - before_mb
         yield Figure(
             "Growth of the web process over all that", grown_mb, "MB", beside=f"from {before_mb:.0f} MB"

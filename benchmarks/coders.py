@@ -11,7 +11,7 @@ from benchmarks.interfaces import compare_sizes
 from benchmarks.support import visits
 from benchmarks.support.crowds import coded_scheme
 from benchmarks.support.harness import LINGER, Figure, command_cost
-from benchmarks.support.running import inside, installation, used_cpu_s, wait_for_jobs, web_process
+from benchmarks.support.running import inside, installation, server_cpu_s, wait_for_jobs
 from benchmarks.support.visits import STUDY, Timing
 from engine.formats import write_labels
 from tests.support.installation import Installation
@@ -55,14 +55,13 @@ def many_videos() -> Figure:
 
 
 def _import(linger: Installation, client: httpx.Client, videos: int) -> Figure:
-    web = web_process(linger)
-    before_s = used_cpu_s(web, *web.children())
+    before_s = server_cpu_s(linger)
     with (linger.folder / "labels.csv").open("rb") as file:
         batch = client.post("/api/studies/1/imports/", files={"files": file}).raise_for_status().json()
     wait_for_jobs(client)
     client.post(f"/api/studies/1/imports/{batch['id']}/confirm/").raise_for_status()
     wait_for_jobs(client)
-    cpu_s = used_cpu_s(web, *web.children()) - before_s
+    cpu_s = server_cpu_s(linger) - before_s
     return Figure(f"From an import to its agreement, {videos} videos", cpu_s, "CPU-s")
 
 

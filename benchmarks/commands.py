@@ -13,14 +13,13 @@ from annotator.demo.annotators import crowd_viewings, make_crowd
 from annotator.demo.script import plan_corpus
 from benchmarks.support.crowds import marked_walks
 from benchmarks.support.films import looped, walk_film
+from benchmarks.support.growth import Costs, growth
 from benchmarks.support.harness import LINGER, Cost, Figure, command_cost
 from benchmarks.support.running import inside, installation
 from engine.formats import write_labels, write_videos
 
 SHORT_S, LONG_S, SIZE = 12, 120, (320, 240)
 ELSEWHERE = {"serve": "interfaces", "demo": "timeline", "report": "coders"}
-
-Costs = Iterator[tuple[str, Cost]]
 
 
 def run() -> Iterator[Figure]:
@@ -40,12 +39,7 @@ def run() -> Iterator[Figure]:
         ):
             for (command, less), (_, more) in zip(list(small), large, strict=True):
                 timed.add(command)
-                beside = (
-                    f"CPU {less.cpu_s:.1f} → {more.cpu_s:.1f} s, by the clock {less.wall_s:.1f} → "
-                    f"{more.wall_s:.1f} s, {less.peak_mb:.0f} → {more.peak_mb:.0f} MB"
-                )
-                name = f"`linger {command}`, growth, {what}"
-                yield Figure(name, more.cpu_s / less.cpu_s, "x", beside=beside)
+                yield growth(f"`linger {command}`, growth, {what}", less, more)
     forgotten = sorted(set(main.commands) - timed)
     beside = ", ".join(
         [*forgotten, *(f"`{command}` is in `{other}`" for command, other in ELSEWHERE.items())]

@@ -7,33 +7,23 @@ LINGER_TEST_CORPUS name the folder of `python -m annotator.demo.corpus FOLDER --
 
 import os
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-import numpy as np
 
 from annotator.demo.annotators import make_crowd
 from annotator.demo.corpus import write_corpus
 from annotator.demo.film import film
 from annotator.demo.script import SCENARIOS, make_recorder, plan_corpus, plan_walk
-from benchmarks.support.detecting import calibration_error, learning_curve, read_labelled
+from benchmarks.support.detecting import calibration_error, learning_curve, read_labelled, write_long_corpus
 from benchmarks.support.harness import LINGER, Figure, command_cost, cpu_seconds
 from engine.detection.corpus import Corpus
 from engine.detection.evaluation import EvaluationResult, evaluate
-from engine.detection.footage import Footage, flow_duration_ms
+from engine.detection.footage import Footage
 from engine.detection.model import predict, stream, train
 from engine.detection.registry import DEFAULT_TREES
-from engine.formats import write_labels, write_videos
 from engine.intervals import Intervals
-from engine.marks import Mark, Track, VideoInfo, Viewing
+from engine.marks import Track
 from engine.metrics import score_videos
-from engine.pictures import PICTURE_FPS, PICTURE_WIDTH
-from engine.pictures.features import features_file
-from engine.video import MOTION_FPS
-from engine.video.cache import cache_folder
-from engine.video.motion import MOTION_VERSION
-from tests.support.videos import write_video
 
 SEED = 2
 TREES = 100
@@ -136,39 +126,7 @@ def _training_ratio(corpus: Corpus) -> Figure:
 def _fourteen_hours(corpus: Corpus, scratch: Path) -> Iterator[Figure]:
     flows = [(video.motion(), truth[""].marked) for video, truth in corpus.labelled]
     os.environ["LINGER_CACHE"] = str(scratch / "cache")
-    yield from _costs(_write_long_corpus(flows, scratch), scratch)
-
-
-def _write_long_corpus(flows: list[tuple[np.ndarray, Intervals]], folder: Path) -> list[Path]:
-    """27 stand-ins for videos, whose cached motion is 31 minutes of the walks, reshuffled and with noise.
-
-    Their picture features are noise, which costs as much as real ones.
-    """
-    random = np.random.default_rng(SEED)
-    infos, viewings = [], []
-    for number in range(27):
-        pieces, marks, offset_ms = [], [], 0
-        for index in random.permutation(len(flows))[:7]:
-            flow, marked = flows[index]
-            marks += [Mark(offset_ms + start_ms, offset_ms + end_ms) for start_ms, end_ms in marked]
-            pieces += [flow, flow[-1:]]
-            offset_ms += flow_duration_ms(flow)
-        long = np.concatenate(pieces)[: 14 * 3600 * 15 // 27]
-        long *= 1 + 0.2 * random.standard_normal(long.shape, np.float32)
-        path = folder / f"long-{number}.mp4"
-        write_video(path, 1 + number / 15)
-        pictures = random.standard_normal((len(long) * PICTURE_FPS // MOTION_FPS, PICTURE_WIDTH), np.float32)
-        np.save(features_file(cache_folder(path)), pictures.astype(np.float16))
-        np.save(cache_folder(path) / f"motion-{MOTION_VERSION}.npy", long)
-        infos.append(VideoInfo(path.name, None, flow_duration_ms(long), f"recorder-{number // 3}"))
-        (whole,) = Intervals([(0, flow_duration_ms(long))])
-        viewings.append(Viewing(path.name, "truth", tuple(marks)).within(whole))
-    write_videos(infos, folder / "videos.csv")
-    write_labels(viewings, folder / "labels.csv")
-    # Repeated walks are easy to learn. Labels that fit no video give the largest trees and most proposals.
-    unrelated = [replace(viewing, marks=viewings[index - 1].marks) for index, viewing in enumerate(viewings)]
-    write_labels(unrelated, folder / "unrelated.csv")
-    return [folder / info.name for info in infos]
+    yield from _costs(write_long_corpus(flows, scratch, 27, 14 * 3600 / 27), scratch)
 
 
 def _costs(videos: list[Path], folder: Path) -> Iterator[Figure]:

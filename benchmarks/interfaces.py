@@ -15,7 +15,15 @@ import httpx
 from benchmarks.support import visits
 from benchmarks.support.films import looped, walk_film
 from benchmarks.support.harness import Figure
-from benchmarks.support.running import inside, installation, is_busy, used_cpu_s, wait_for_jobs, web_process
+from benchmarks.support.running import (
+    inside,
+    installation,
+    is_busy,
+    server_cpu_s,
+    used_cpu_s,
+    wait_for_jobs,
+    web_process,
+)
 from benchmarks.support.visits import STUDY, Timing
 from tests.support.installation import Installation
 
@@ -23,6 +31,7 @@ HOURS, VIDEOS, CROWD = 14, 27, 100
 USUAL_MS, TENFOLD_MS = 150, 400
 BATCH_S = (90, 95, 100, 105)
 UPLOADED_MB = 1000
+IDLE_S = 5  # the server gives memory back two seconds after its work
 NO_PAGE = ("/welcome/", "/demo/", "/restored/", "/uploads/TOKEN")  # three dead links, and one for PUT alone
 
 
@@ -42,13 +51,15 @@ def run() -> Iterator[Figure]:
             yield _restart(site, size)
             of_pages = dict(visits.reads(site.client, site.paths))
             yield _memory(site, f"after every page, {size}")
-            of_pages |= visits.downloads(site.client, site.paths)
+            of_pages |= visits.downloads(linger, site.client, site.paths)
             of_pages |= visits.writes(site.client, site.paths, site.values)
             wait_for_jobs(site.client)
             yield _memory(site, f"after every download, the writes and their jobs too, {size}")
             if times == 1:
                 yield from _during_ingest(site)
                 yield _during_upload(site)
+            _drop_worker(linger)
+            of_pages |= visits.job_requests(site.client, site.paths)
         timings.append(of_pages)
     yield from compare_sizes(*timings, "the paper's size")
 
@@ -79,7 +90,15 @@ def _restart(site: Site, size: str) -> Figure:
     return Figure(f"`linger serve` until it shows a page, {size}", wall_s, "s", at_most=2, beside=beside)
 
 
+def _drop_worker(linger: Installation) -> None:
+    web = linger.services["web"]
+    web.stop()
+    web.command.append("--no-worker")
+    web.start().wait_until_ready()
+
+
 def _memory(site: Site, when: str) -> Figure:
+    time.sleep(IDLE_S)
     web = web_process(site.linger)
     uses = [process.memory_full_info() for process in (web, *web.children())]
     each = " + ".join(f"{use.rss / 2**20:.0f}" for use in uses)
@@ -92,8 +111,7 @@ def _memory(site: Site, when: str) -> Figure:
 def _during_ingest(site: Site) -> Iterator[Figure]:
     client, folder, other = site.client, site.linger.folder, site.values["other_study_id"]
     films = [looped(folder / "walk.mp4", folder / f"{seconds}.mp4", seconds) for seconds in BATCH_S]
-    web = web_process(site.linger)
-    began_s, began_cpu_s = time.perf_counter(), used_cpu_s(web, *web.children(recursive=True))
+    began_s, began_cpu_s = time.perf_counter(), server_cpu_s(site.linger)
     for film in films:
         about = {"name": film.name, "size": film.stat().st_size}
         url = client.post(f"/api/studies/{other}/uploads/", json=about).json()["url"]
@@ -103,7 +121,7 @@ def _during_ingest(site: Site) -> Iterator[Figure]:
     while is_busy(client, other):
         times_ms += [1000 * client.get(page).raise_for_status().elapsed.total_seconds() for page in pages]
         time.sleep(0.5)
-    cores = (used_cpu_s(web, *web.children(recursive=True)) - began_cpu_s) / (time.perf_counter() - began_s)
+    cores = (server_cpu_s(site.linger) - began_cpu_s) / (time.perf_counter() - began_s)
     ready = [
         video for video in client.get(f"/api/studies/{other}/videos/").json()["results"] if not video["job"]
     ]
@@ -166,7 +184,8 @@ def _routes(usual: dict[str, Timing], tenfold: dict[str, Timing], usual_size: st
         small, large = usual[title], tenfold[title]
         beside = (
             f"{small.wall_ms:.0f} ms at {usual_size}; "
-            f"first time {small.first_ms:.0f} → {large.first_ms:.0f} ms, "
+            f"first {'answer' if large.is_download else 'time'} "
+            f"{small.first_ms:.0f} → {large.first_ms:.0f} ms, "
             f"CPU {small.cpu_ms:.0f} → {large.cpu_ms:.0f} ms, queries {small.queries} → {large.queries}, "
             f"{small.kb:,.0f} → {large.kb:,.0f} kB"
         )

@@ -1,6 +1,7 @@
 """What the benchmarks of detectors on real and on simulated video share."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,16 +10,26 @@ from benchmarks.support.harness import Figure
 from engine.detection.corpus import Corpus
 from engine.detection.describing import Labelled, describe
 from engine.detection.evaluation import EvaluationResult
-from engine.detection.footage import Footage
+from engine.detection.footage import Footage, flow_duration_ms
 from engine.detection.model import train
 from engine.detection.scoring import TestedVideo, pooled_scores
 from engine.detection.seconds import inside, middles_ms
 from engine.detection.splits import folds_for
 from engine.detection.verdict import results_in
-from engine.formats import load_labels, read_videos
+from engine.formats import load_labels, read_videos, write_labels, write_videos
 from engine.intervals import Intervals
+from engine.marks import Mark, VideoInfo, Viewing
+from engine.pictures import PICTURE_FPS, PICTURE_WIDTH
+from engine.pictures.features import features_file
+from engine.video import MOTION_FPS
+from engine.video.cache import cache_folder
+from engine.video.motion import MOTION_VERSION
+from tests.support.videos import write_video
 
 CURVE_FOLDS = 3
+SEED = 2
+
+LabelledFlow = tuple[np.ndarray, Intervals]
 
 
 def read_labelled(folder: Path, labels: str) -> Corpus:
@@ -74,3 +85,39 @@ def _first_minutes(labelled: Sequence[Labelled], minutes: int, seed: int) -> lis
         if not (left_ms := left_ms - time.total_ms):
             return taken
     return None
+
+
+def write_long_corpus(
+    flows: list[LabelledFlow], folder: Path, count: int, length_s: float, pictures: bool = True
+) -> list[Path]:
+    """Stand-ins for videos, whose cached motion is that of the walks, reshuffled and with noise.
+
+    Their picture features are noise, which costs as much as real ones.
+    """
+    random = np.random.default_rng(SEED)
+    infos, viewings, frames = [], [], int(length_s * MOTION_FPS)
+    walks_each = -(-frames // min(len(flow) + 1 for flow, _ in flows))
+    for number in range(count):
+        pieces, marks, offset_ms = [], [], 0
+        for index in np.resize(random.permutation(len(flows)), walks_each):
+            flow, marked = flows[index]
+            marks += [Mark(offset_ms + start_ms, offset_ms + end_ms) for start_ms, end_ms in marked]
+            pieces += [flow, flow[-1:]]
+            offset_ms += flow_duration_ms(flow)
+        long = np.concatenate(pieces)[:frames]
+        long *= 1 + 0.2 * random.standard_normal(long.shape, np.float32)
+        path = folder / f"long-{number}.mp4"
+        write_video(path, 1 + number / 15)
+        if pictures:
+            noise = random.standard_normal((frames * PICTURE_FPS // MOTION_FPS, PICTURE_WIDTH), np.float32)
+            np.save(features_file(cache_folder(path)), noise.astype(np.float16))
+        np.save(cache_folder(path) / f"motion-{MOTION_VERSION}.npy", long)
+        infos.append(VideoInfo(path.name, None, flow_duration_ms(long), f"recorder-{number // 3}"))
+        (whole,) = Intervals([(0, flow_duration_ms(long))])
+        viewings.append(Viewing(path.name, "truth", tuple(marks)).within(whole))
+    write_videos(infos, folder / "videos.csv")
+    write_labels(viewings, folder / "labels.csv")
+    # Repeated walks are easy to learn. Labels that fit no video give the largest trees and most proposals.
+    unrelated = [replace(viewing, marks=viewings[index - 1].marks) for index, viewing in enumerate(viewings)]
+    write_labels(unrelated, folder / "unrelated.csv")
+    return [folder / info.name for info in infos]

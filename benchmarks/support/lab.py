@@ -2,7 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path
 from random import Random
+
+import numpy as np
 
 from engine.formats.bundle import Bundle
 from engine.formats.registry import labels_bytes
@@ -38,6 +42,23 @@ def add_videos(study_id: int, videos: int) -> None:
     with transaction.atomic():
         for number in range(videos):
             video_rows(study, f"pen {number:04}.mp4", DURATION_MS)
+
+
+def add_stored_motion(study_id: int, table: str) -> None:
+    """Runs in an installation's Django. Adds the table's videos with their cached motion, and no films."""
+    from annotator.storage import media
+    from annotator.studies.models import Study
+    from engine.formats import read_videos
+    from engine.video.motion import cached_motion
+    from tests.support.cast import video_rows
+
+    study = Study.objects.get(pk=study_id)
+    for info in read_videos(Path(table)):
+        key = f"{study.folder}/{info.name}.npy"
+        np.save(file := BytesIO(), cached_motion(info.path))
+        video_rows(
+            study, info.name, info.duration_ms, recorder=info.recorder, motion_key=media.save(key, file)
+        )
 
 
 def add_study(videos: int, duration_ms: int, labels: int) -> dict[str, str]:

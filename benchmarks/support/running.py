@@ -4,7 +4,7 @@ import json
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -45,6 +45,14 @@ def web_process(linger: Installation) -> psutil.Process:
 def used_cpu_s(*processes: psutil.Process) -> float:
     """A process's CPU time, including that of its children that have ended."""
     return sum(sum(process.cpu_times()[:4]) for process in processes)
+
+
+def server_cpu_s(linger: Installation) -> float:
+    """The CPU time so far of the web process, its worker and all their jobs."""
+    web = web_process(linger)
+    while True:
+        with suppress(psutil.NoSuchProcess):  # a job has just ended, and its parent now has its time
+            return used_cpu_s(web, *web.children(recursive=True))
 
 
 def is_busy(researcher: httpx.Client, study_id: int = 1) -> bool:

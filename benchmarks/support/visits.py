@@ -1,14 +1,15 @@
 """The requests that `interfaces` times: a GET of every route, and the writes that people wait for."""
 
 import re
+import time
 from collections.abc import Callable, Iterator
 from statistics import median
 from typing import NamedTuple
 
 import httpx
 
-from benchmarks.support.running import draft, marks, spans, task_in
-from tests.support.installation import post_form
+from benchmarks.support.running import draft, marks, server_cpu_s, spans, task_in
+from tests.support.installation import Installation, post_form
 
 REPEATS = 5
 SLOW_MS = 1000  # a slower read is not repeated
@@ -24,7 +25,7 @@ QUERIES = {
     f"{STUDY}recruit/<int:recruitment_id>/places/": ["places=10000"],
     "/join/<slug:token>/": ["participantId=new"],
 }
-DOWNLOADS = ("/exports/", ".csv", "/summary/", "/transitions/", f"/api{STUDY}report/")
+DOWNLOADS = ("/exports/", ".csv", "/summary/", "/transitions/", f"/api{STUDY}report/", "/report/file/")
 """Parts of the routes whose answer is the whole study, and so must grow with it."""
 EXPORTS = ("consensus/", "corrected/", "predictions/", "everything/?to=elan", "videos/")
 
@@ -67,23 +68,82 @@ def reads(
                 yield _title(pattern + (query and f"?{query}")), Timing.of(answers)
 
 
-def downloads(client: httpx.Client, paths: dict[str, str]) -> Iterator[tuple[str, Timing]]:
+def downloads(
+    linger: Installation, client: httpx.Client, paths: dict[str, str]
+) -> Iterator[tuple[str, Timing]]:
     """Time the downloads. Page and API share their code, so the marks use the page and the rest the API."""
     wanted = {pattern: path for pattern, path in paths.items() if any(part in pattern for part in DOWNLOADS)}
     exports = f"/api{STUDY}exports/"
     folder = wanted.pop(f"{exports}<str:what>/").removesuffix("marks/")
     wanted |= {exports + what: folder + what for what in EXPORTS}
     for pattern, path in wanted.items():
-        if (answer := client.get(path, timeout=600)).status_code != httpx.codes.METHOD_NOT_ALLOWED:
-            yield _title(pattern), Timing.of([answer])._replace(is_download=True)
+        timing = _download(linger, client, path, f"/api{paths[STUDY]}downloads/")
+        if timing.status != httpx.codes.METHOD_NOT_ALLOWED:
+            yield _title(pattern), timing
+
+
+def _download(linger: Installation, client: httpx.Client, path: str, list_path: str) -> Timing:
+    """From asking to the last byte, with the CPU time of the file's job. `first_ms` is the first answer's.
+
+    The file is then deleted, so that the next download cannot reuse it.
+    """
+    began_s, began_cpu_s = time.perf_counter(), server_cpu_s(linger)
+    first = file = client.get(path, headers={"Prefer": "respond-async"}, timeout=600)
+    if later := re.search(r"(?:#download-|/downloads/)(\d+)", first.headers.get("Location", "")):
+        file = client.get(f"{list_path}{later[1]}/file/", timeout=600)
+    timing = Timing.of([first, file])._replace(
+        wall_ms=1000 * (time.perf_counter() - began_s),
+        cpu_ms=1000 * (server_cpu_s(linger) - began_cpu_s),
+        status=file.status_code,
+        is_download=True,
+    )
+    if later:
+        client.delete(f"{list_path}{later[1]}/").raise_for_status()
+    return timing
 
 
 def writes(client: httpx.Client, paths: dict[str, str], values: dict) -> Iterator[tuple[str, Timing]]:
-    for title, send in (_annotating(client, paths) | _researching(client, paths, values)).items():
+    return _timed(_annotating(client, paths) | _researching(client, paths, values))
+
+
+def job_requests(client: httpx.Client, paths: dict[str, str]) -> Iterator[tuple[str, Timing]]:
+    """The requests that start long jobs. The server must have no worker, as the study has no real films."""
+    study, api, video = paths[STUDY], f"/api{paths[STUDY]}", paths[VIDEO]
+
+    def setting(name: str, *values: object) -> Send:
+        return lambda turn: client.patch(f"{api}settings/", json={name: values[turn % len(values)]})
+
+    return _timed(
+        {
+            "Train, by the page": lambda turn: post_form(client, f"{study}models/", trees=turn + 1),
+            "Train, by the API": lambda turn: client.post(f"{api}models/", json={"trees": turn + 10}),
+            "Evaluate, by the page": lambda turn: post_form(
+                client, f"{study}evaluation/", split="recorder", methods="always"
+            ),
+            "Evaluate, by the API": lambda turn: client.post(f"{api}evaluations/", json={"split": "video"}),
+            "Start checking, by the page": lambda turn: post_form(client, f"{study}check/", running="yes"),
+            "Start checking, by the API": lambda turn: client.patch(
+                f"{api}checking/", json={"running": True}
+            ),
+            "Ask for gaze": lambda turn: client.post(f"{video}gaze/"),
+            "Ask for highlights": lambda turn: client.post(f"{video}highlights/"),
+            "Make a second private": lambda turn: client.post(
+                f"{video}private/", json={"add": [[2000 * turn, 2000 * turn + 1000]]}
+            ),
+            "Rename the study": setting("name", "Strolls", "Walks"),
+            "Turn sound on or off": setting("sound", "everyone", "nobody"),
+            "Turn blurring on or off": setting("blur_faces", True, False),
+        }
+    )
+
+
+Send = Callable[[int], httpx.Response]
+Writes = dict[str, Send]
+
+
+def _timed(requests: Writes) -> Iterator[tuple[str, Timing]]:
+    for title, send in requests.items():
         yield title, Timing.of([send(turn) for turn in range(REPEATS)])
-
-
-Writes = dict[str, Callable[[int], httpx.Response]]
 
 
 def _annotating(client: httpx.Client, paths: dict[str, str]) -> Writes:
