@@ -6,7 +6,7 @@ ROUTES_BY_SECTION = {
     "study.md#members": ["members", "invitation", "remove_member", "set_role"],
     "deploying.md#accounts": ["first_account", "sign_in", "account"],
     "deploying.md#backups-and-upgrades": ["resume_study", "delete_study"],
-    "deploying.md#when-something-dies": ["jobs"],
+    "deploying.md#when-something-fails": ["jobs"],
     "videos.md#adding-videos": ["videos", "video_delete"],
     "videos.md#recordings-that-came-as-several-files": ["join_videos"],
     "videos.md#private-stretches": ["video_private", "recorder_private"],
