@@ -110,7 +110,7 @@ class RecruitmentForm(forms.Form):
         label="Places to start with",
         min_value=1,
         max_value=MAX_PLACES,
-        help_text="A place is room for one person.",
+        help_text="Each person who accepts your offer takes one place.",
     )
     most_places = forms.IntegerField(
         label="Add places as chunks need them, up to", min_value=1, max_value=MAX_PLACES, required=False
@@ -121,7 +121,7 @@ class RecruitmentForm(forms.Form):
         self.terms = platform_named(platform_name).terms
         super().__init__(data, initial=_values_of(earlier) if earlier else self._suggestions())
         self.fields["currency"] = forms.ChoiceField(choices=[(code, code) for code in self.terms.currencies])
-        self.fields["most_places"].help_text = "If you leave this empty, only you add places."
+        self.fields["most_places"].help_text = "Leave this empty to add any further places yourself."
         self.fields |= {setting.name: _field(setting) for setting in self.terms.settings}
 
     def platform_fields(self) -> list[forms.BoundField]:

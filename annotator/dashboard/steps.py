@@ -100,15 +100,13 @@ def next_step(study: StudyFacts) -> Step:
 def _open_steps(study: StudyFacts) -> Iterator[Step]:
     """The steps that apply to the study now, the most pressing first."""
     if count := study.troubled_payments:
-        text = f"{count} payment{pluralize(count, ' needs,s need')} your decision. Nothing is sent twice."
+        text = f"{count} payment{pluralize(count, ' needs,s need')} your decision. The ledger says why."
         yield Step("Settle the payments", text, "Open the ledger", "crowd:ledger")
     if count := study.to_review:
         text = f"{count} submission{pluralize(count, ' waits,s wait')} for approval and pay."
         yield Step("Review the work", text, "Review", "crowd:review")
     if count := study.failed_jobs:
-        text = (
-            f"{count} job{pluralize(count, ' has,s have')} failed. Each gives its reason, and can be retried."
-        )
+        text = f"{count} job{pluralize(count, ' has,s have')} failed. You can read why, and retry."
         yield Step("Look at what failed", text, "Open the jobs", "jobs")
     if not study.has_labels:
         yield ADD_LABELS
@@ -130,12 +128,13 @@ def _open_steps(study: StudyFacts) -> Iterator[Step]:
     if study.is_training:
         text = "When it is done, each timeline shows its prediction beside the consensus."
         yield Step("A model is being trained", text, "Open the timelines", "timelines")
-    if not study.has_model and (study.viewings.share or 0) >= ENOUGH_TO_TRAIN:
+    can_train = study.ready and not study.has_model  # imported marks may have come without their videos
+    if can_train and (study.viewings.share or 0) >= ENOUGH_TO_TRAIN:
         yield TRAIN
     if count := study.viewings.left:
         text = f"{count:,} task{pluralize(count, ' is,s are')} left. A task is one person marking one chunk."
         yield Step("Collect the remaining marks", text, "Open the links", "links")
-    if not study.has_model:
+    if can_train:
         yield TRAIN
     if study.model_is_behind:
         yield TRAIN._replace(title="Train again", text="The marks have changed since the model was trained.")

@@ -53,7 +53,7 @@ OTHER_SOURCES: Tables = {
     Reference: ("chunk__video__study", "use"),
     Correction: ("video__study", "version"),
     SpotCheck: ("video__study", "version"),
-    Checking: ("study", "running"),
+    Checking: ("study", "running", "took_s"),  # the report leaves figures out until an update has ended
     Milestone: ("study",),
     TrainedModel: ("study", "ready"),
     Choice: ("study", "model"),

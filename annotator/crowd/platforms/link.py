@@ -25,7 +25,7 @@ from annotator.crowd.platforms.base import (
 class Link:
     terms = Terms(
         title="Link",
-        summary="For CloudResearch Connect, SONA or any site that adds an id to a link. You pay there.",
+        summary="For CloudResearch Connect, SONA or any other site. You pay people on that site.",
         has_api=False,
         settings=(
             Setting(
@@ -36,11 +36,16 @@ class Link:
                 required=True,
                 most=50,
             ),
-            Setting("code", "Completion code", "Leave empty, and Linger makes one.", most=50),
+            Setting(
+                "code",
+                "Completion code",
+                "People get this when they finish. If you leave it empty, Linger makes one.",
+                most=50,
+            ),
             Setting(
                 "redirect_url",
-                "Or send people on to this address",
-                "{id} in it is replaced by the person's id.",
+                "Completion address",
+                "People go there when they finish. Linger replaces {id} in it with their id.",
                 kind="url",
             ),
             Setting("fee_percent", "The site's fee, in percent", kind="number", default=0, most=100),

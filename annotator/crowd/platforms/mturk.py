@@ -57,7 +57,7 @@ logger = logging.getLogger(__name__)
 class MTurk:
     terms = Terms(
         title="Mechanical Turk",
-        summary="HITs, for a service that speaks Mechanical Turk's API.",
+        summary="This is for a service that has the same API as Mechanical Turk.",
         warning="Amazon closed Mechanical Turk on 30 September 2026. Use Prolific or a link.",
         variables=VARIABLES,
         currencies=("USD",),

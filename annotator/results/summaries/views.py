@@ -55,7 +55,7 @@ def analyse(request: HttpRequest, study: Study) -> HttpResponse:
 def _conditions(selection: Selection, by: str) -> compared.Conditions:
     videos = selection.filter.videos
     if not by:
-        return compared.Conditions("Videos", [ALL_VIDEOS], {video.name: ALL_VIDEOS for video in videos})
+        return compared.Conditions("Condition", [ALL_VIDEOS], {video.name: ALL_VIDEOS for video in videos})
     of_video = {video.name: video.detail(by) or NO_VALUE for video in videos}
     used, order = set(of_video.values()), dict.fromkeys([*selection.filter.facets[by], NO_VALUE])
     return compared.Conditions(capfirst(by), [value for value in order if value in used], of_video)

@@ -101,13 +101,13 @@ def test_rules_are_kept_where_they_would_be_broken_and_all_can_be_undone(editor)
 
     refused("Press Start first", 130, "e")
     editor.mark(12, 15)
-    refused("interval 1 is in the way", 200, "s")
+    refused("mark 1 is in the way", 200, "s")
     refused("at least 1 s", 130, "s", "v", "e")
     refused("after the start", 125, "e")
-    refused("interval 1 is in the way", 240, "e")
+    refused("mark 1 is in the way", 240, "e")
     editor.seek(160)
     editor.press("e")
-    refused("interval 2 is in the way", 250, "Shift+e")
+    refused("mark 2 is in the way", 250, "Shift+e")
     refused("at least 1 s", 175, "Shift+s")
     assert editor.stored() == [(11_000, 12_000), (12_000, 15_000)]
 
@@ -182,7 +182,7 @@ def test_a_whole_task_by_keyboard_alone_marking_while_it_plays(study, new_page, 
     editor.press("e")
     expect(editor.button("Play")).to_be_visible(timeout=30_000)
     editor.press("Control+Enter")
-    expect(editor.part("notice")).to_contain_text("Interval 1 needs an answer")
+    expect(editor.part("notice")).to_contain_text("Mark 1 needs an answer")
     editor.press("2", "5", "Enter")
     editor.page.keyboard.type("rest 12 vcx")  # all of these are shortcuts
     editor.press("Enter", "Control+Enter")

@@ -158,12 +158,11 @@ export function editorCommands(editor) {
           palette.offerFor(chosen(editor)),
         ),
       };
-  const noun = scheme.single ? "interval" : "mark";
   return {
     ...marking,
     cancel: command("Forget a start that has no end", ["Escape"], () => palette.withdraw() || cancel(editor)),
-    next: command(`Choose the next ${noun}`, ["ArrowDown", "n"], () => chooseNeighbour(editor, 1)),
-    previous: command(`Choose the previous ${noun}`, ["ArrowUp", "p"], () => chooseNeighbour(editor, -1)),
+    next: command("Choose the next mark", ["ArrowDown", "n"], () => chooseNeighbour(editor, 1)),
+    previous: command("Choose the previous mark", ["ArrowUp", "p"], () => chooseNeighbour(editor, -1)),
     write: command("Type its answer; Enter again to leave", ["Enter"], () => editor.form.focus()),
     showStart: command("Show its first frame", ["Home"], () => showEdge(editor, "start_ms")),
     showEnd: command("Show its last frame", ["End"], () => showEdge(editor, "end_ms")),

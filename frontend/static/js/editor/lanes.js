@@ -140,7 +140,7 @@ export class Lanes {
       count > this.#shown
         ? `Lanes ${first + 1} to ${first + this.#shown} of ${count}. Scroll for the others.`
         : "",
-      names.length ? `Thin strips under each lane: ${names.join(", ")}.` : "",
+      names.length ? `The thin strips under each lane, from the top, show: ${names.join(", ")}.` : "",
     ]
       .join(" ")
       .trim();

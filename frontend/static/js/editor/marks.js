@@ -51,12 +51,12 @@ export function tooShort(key, scheme) {
 }
 
 /**
- * What a message calls a mark: "interval 2", or "“walking” at 0:12.33".
+ * What a message calls a mark: "mark 2", or "“walking” at 0:12.33".
  * @type {(marks: readonly Mark[], mark: Mark, scheme: Scheme) => string}
  */
 export const nameOf = (marks, mark, scheme) =>
   scheme.single
-    ? `interval ${marks.indexOf(mark) + 1}`
+    ? `mark ${marks.indexOf(mark) + 1}`
     : `“${scheme.label(mark.label).name}” at ${clock(mark.start_ms, 2)}`;
 
 /** @type {typeof nameOf} */

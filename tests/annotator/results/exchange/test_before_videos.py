@@ -122,5 +122,6 @@ def test_every_page_copes_with_a_video_that_has_only_marks(owner, study):
     for route in all_routes():
         if "study_id" in route.parameters and set(route.parameters) <= set(ids):
             assert owner.get(route.path(ids)).status_code < 500
+    assert owner.get(reverse("overview", args=[study.pk])).context["next_step"].title == "Download the report"
     assert "Marks only" in owner.get(reverse("videos", args=[study.pk])).text
     assert owner.post(reverse("api_preparation", args=[study.pk, ids["video_id"]])).status_code == 400
