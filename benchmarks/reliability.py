@@ -13,10 +13,9 @@ from engine.agreement.coders import WHOLE_VIDEO_MS
 from engine.agreement.figures import coder_figures
 from engine.agreement.kappa import kappa, state_sums
 from engine.formats.reading import collector_paused
-from engine.labels.ballots import by_label
 from engine.labels.merging import merge
 from engine.labels.votes import collect_votes
-from engine.marks import Viewing
+from engine.marks import Viewing, by_label
 
 FPS = 25
 STUDIES = 200
@@ -49,7 +48,8 @@ def _kappa_at_scale() -> Iterator[Figure]:
     def ours(label_viewings: list[Viewing]) -> float:
         rows = (
             state_sums([votes], WHOLE_VIDEO_MS)[0]
-            for votes in collect_votes(label_viewings, durations).values()
+            for of_video in collect_votes(label_viewings, durations).values()
+            for votes in of_video.values()
         )
         return kappa(np.concatenate([row.sums for row in rows]).sum(axis=0, keepdims=True))[0]
 

@@ -16,14 +16,13 @@ from benchmarks.support.harness import LINGER, Figure, command_cost, cpu_seconds
 from engine.chunks import plan_chunks
 from engine.formats import load_labels, read_videos, write_labels
 from engine.intervals import Interval, Intervals
-from engine.labels.ballots import by_label
 from engine.labels.merging import merge
 from engine.labels.reliability import fit_reliability
 from engine.labels.rule import Rule, parse_groups
 from engine.labels.stopping import doubts, people_wanted
 from engine.labels.truth import find_truth, true_tracks
-from engine.labels.votes import collect_votes
-from engine.marks import Mark, Track, Viewing
+from engine.labels.votes import Votes, collect_votes
+from engine.marks import Mark, Track, Viewing, by_label
 from engine.metrics import score_videos
 
 # DawidSkene takes many minutes on the last two sets' short clips unless they are sampled more coarsely.
@@ -204,22 +203,29 @@ def _against_dawid_skene(cases: Iterable[tuple[str, Labelled, int]]) -> Iterator
         )
 
 
+def _votes_by_video(viewings: list[Viewing], durations: dict[str, int]) -> dict[str, Votes]:
+    """For viewings of a single label."""
+    return {
+        video: votes
+        for video, labels in collect_votes(viewings, durations).items()
+        for votes in labels.values()
+    }
+
+
 def _frames(labelled: Labelled, fps: int):
     """The same votes as crowd-kit takes them: a row for each frame and person."""
     import pandas as pd
 
     columns, first_task, workers = [], 0, defaultdict(lambda: len(workers))
-    for votes in collect_votes(labelled.viewings, labelled.durations).values():
+    for votes in _votes_by_video(labelled.viewings, labelled.durations).values():
         times_ms = _frame_middles_ms(votes.duration_ms, fps)
-        for ballot in votes.ballots:
+        for name, given in votes.labellings.items():
             seen, marked = (
                 np.searchsorted(np.ravel(list(time)), times_ms, side="right") % 2
-                for time in (ballot.track.seen, ballot.track.marked)
+                for time in (given.track.seen, given.track.marked)
             )
             frames = np.flatnonzero(seen)
-            columns.append(
-                (first_task + frames, np.full(len(frames), workers[ballot.annotator]), marked[frames])
-            )
+            columns.append((first_task + frames, np.full(len(frames), workers[name]), marked[frames]))
         first_task += len(times_ms)
     return pd.DataFrame(np.concatenate(columns, axis=1).T, columns=["task", "worker", "label"])
 
@@ -271,7 +277,7 @@ def stop_early(queues: Queues, durations: dict[str, int]) -> list[Viewing]:
         taken = [viewing for key, queue in queues.items() for viewing in queue[: counts[key]]]
         if not open_chunks:
             return taken
-        videos = collect_votes(taken, durations)
+        videos = _votes_by_video(taken, durations)
         reliability = fit_reliability(videos.values())
         for key in list(open_chunks):
             [doubt] = doubts(videos[key[0]], [key[1]], reliability)

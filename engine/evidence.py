@@ -13,13 +13,6 @@ def runs(flags: np.ndarray) -> np.ndarray:
     return (padded[1:] != padded[:-1]).nonzero()[0].reshape(-1, 2)
 
 
-def expand_ranges(firsts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Every number in every range, as two arrays: the range's index, and the number."""
-    counts = stops - firsts
-    index = np.arange(len(counts)).repeat(counts)
-    return index, np.arange(len(index)) - (counts.cumsum() - stops)[index]
-
-
 def most_likely_states(evidence: np.ndarray, switch_cost: float) -> np.ndarray:
     """Viterbi with two states: the flags that maximise the flagged evidence less a cost for each switch.
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -57,6 +58,9 @@ class Point(NamedTuple):
 Group = tuple[str, ...]
 """The names of labels that never overlap."""
 
+Durations = Mapping[str, int]
+"""Milliseconds by video. A video that is missing ends with the last time that its viewings mention."""
+
 
 @dataclass(frozen=True, slots=True)
 class Viewing:
@@ -106,6 +110,31 @@ def last_times_ms(viewings: Iterable[Viewing]) -> dict[str, int]:
     for viewing in viewings:
         last_ms[viewing.video] = max(last_ms.get(viewing.video, 0), viewing.last_ms)
     return last_ms
+
+
+def with_all_durations(viewings: Iterable[Viewing], durations: Durations | None) -> dict[str, int]:
+    """`durations`, and for each other video the last time that a viewing mentions.
+
+    No video is empty, so that looking at a video of unknown length and marking nothing is still an answer.
+    """
+    known = durations or {}
+    guessed = last_times_ms(viewing for viewing in viewings if viewing.video not in known)
+    return {video: max(1, duration_ms) for video, duration_ms in {**guessed, **known}.items()}
+
+
+def by_label(viewings: Iterable[Viewing]) -> dict[str, list[Viewing]]:
+    grouped = defaultdict(list)
+    for viewing in viewings:
+        grouped[viewing.label].append(viewing)
+    return dict(sorted(grouped.items()))
+
+
+def by_video(viewings: Iterable[Viewing], role: Role = Role.CROWD) -> dict[str, list[Viewing]]:
+    grouped = defaultdict(list)
+    for viewing in viewings:
+        if viewing.role == role:
+            grouped[viewing.video].append(viewing)
+    return dict(grouped)
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,6 +19,7 @@ from engine.errors import InputError
 from engine.interval_rows import IntervalRows
 from engine.intervals import Intervals
 from engine.marks import Track
+from engine.track_rows import TrackRows
 
 log = logging.getLogger(__name__)
 
@@ -79,18 +80,19 @@ def compare(predicted: Track, truth: Track) -> Scores:
 
 def compare_each(pairs: Iterable[tuple[Track, Track]]) -> list[Scores]:
     """For each (prediction, truth). Many at once cost far less than one at a time."""
-    return list(map(Scores.of, scores_of(count_agreement(list(pairs)))))
+    pairs = list(pairs)
+    counts = count_agreement(*(TrackRows.of([pair[side] for pair in pairs]) for side in (0, 1)))
+    return list(map(Scores.of, scores_of(counts)))
 
 
-def count_agreement(pairs: Sequence[tuple[Track, Track]]) -> np.ndarray:
+def count_agreement(predicted: TrackRows, truth: TrackRows) -> np.ndarray:
     """`[pair, metric, count]`, with the counts that `scores_of` takes. They add up over videos."""
-    shared = IntervalRows.of([a.seen for a, _ in pairs]) & IntervalRows.of([b.seen for _, b in pairs])
-    ours, theirs = (IntervalRows.of([pair[side].marked for pair in pairs]) & shared for side in (0, 1))
+    ours, theirs = _marked_where_both_saw(predicted, truth)
     our_rows, their_rows, both = ours.crossings(theirs)
     both_ms, our_ms, their_ms = both.lengths_ms, ours.lengths_ms[our_rows], theirs.lengths_ms[their_rows]
 
     def total(rows: IntervalRows, values: np.ndarray | None = None) -> np.ndarray:
-        return np.bincount(rows.owner, values, len(pairs))
+        return np.bincount(rows.owner, values, len(truth))
 
     frame_ms, present = total(both, both_ms), total(both, _one_to_one(our_rows, their_rows))
     # One side's intervals never touch, so no interval can share half of its union with two of them.
@@ -103,6 +105,11 @@ def count_agreement(pairs: Sequence[tuple[Track, Track]]) -> np.ndarray:
     frame = frame_ms, total(ours, ours.lengths_ms), frame_ms, total(theirs, theirs.lengths_ms)
     counts = [frame, *((right, total(ours), found, total(theirs)) for right, found in events)]
     return np.array(counts, np.int64).transpose(2, 0, 1)
+
+
+def _marked_where_both_saw(a: TrackRows, b: TrackRows) -> tuple[IntervalRows, IntervalRows]:
+    shared = a.seen & b.seen
+    return a.marked & shared, b.marked & shared
 
 
 def _one_to_one(our_rows: np.ndarray, their_rows: np.ndarray) -> np.ndarray:
@@ -139,6 +146,14 @@ def overlap(a: Track, b: Track, tolerance_ms: int = TOLERANCE_MS) -> Overlap:
         return Overlap((ours & theirs).total_ms, ours.total_ms, theirs.total_ms)
     ours_ms, theirs_ms = a.within(b.seen).points_ms, b.within(a.seen).points_ms
     return Overlap(len(match_times(ours_ms, theirs_ms, tolerance_ms)), len(ours_ms), len(theirs_ms))
+
+
+def overlap_each(a: TrackRows, b: TrackRows, tolerance_ms: int = TOLERANCE_MS) -> list[Overlap]:
+    """The `overlap` of each pair of tracks."""
+    if any(a.points_ms) or any(b.points_ms):
+        return [overlap(*pair, tolerance_ms) for pair in zip(a.each, b.each, strict=True)]
+    ours, theirs = _marked_where_both_saw(a, b)
+    return list(map(Overlap, *(rows.totals_ms(len(a)).tolist() for rows in (ours & theirs, ours, theirs))))
 
 
 def match_times(ours: Sequence[int], theirs: Sequence[int], tolerance_ms: int) -> list[tuple[int, int]]:

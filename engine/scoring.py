@@ -6,10 +6,10 @@ from statistics import fmean
 from typing import Any
 
 from engine.intervals import Intervals
-from engine.labels.ballots import Durations, by_label, by_video
+from engine.labels.labelling import Labelling
 from engine.labels.rule import DEFAULT_RULE, Rule
-from engine.labels.truth import Truth, find_truth
-from engine.marks import Mark, Track, Viewing
+from engine.labels.truth import find_truth
+from engine.marks import Durations, Mark, Track, Viewing, by_label, by_video
 from engine.metrics import Overlap, Score, Scores, compare_each, match_times, mean_scores, pair_videos
 from engine.ranking import count_matches, mean_average_precision
 
@@ -42,7 +42,7 @@ def score_figures(
     given, labels = (by_label(predicted), by_label(truth)), {}
     for label in names:
         pairs = {
-            video: _shared(ours.get(video, {}).get(label, Truth(track.seen)), theirs[video][label])
+            video: _shared(ours.get(video, {}).get(label, Labelling(track.seen)), theirs[video][label])
             for video, (track, _) in videos.items()
             if label in theirs[video]
         }
@@ -57,16 +57,16 @@ def score_figures(
     return means | {"videos": len(videos), "labels": labels}
 
 
-def _all_seen(labels: Mapping[str, Truth]) -> Track:
+def _all_seen(labels: Mapping[str, Labelling]) -> Track:
     return Track(Intervals(), Intervals(stretch for track in labels.values() for stretch in track.seen))
 
 
-def _shared(ours: Truth, theirs: Truth) -> tuple[Truth, Truth]:
+def _shared(ours: Labelling, theirs: Labelling) -> tuple[Labelling, Labelling]:
     seen = ours.seen & theirs.seen
     return ours.within(seen), theirs.within(seen)
 
 
-def _instances(viewings: Iterable[Viewing], merged: Mapping[str, Truth]) -> dict[str, Sequence[Mark]]:
+def _instances(viewings: Iterable[Viewing], merged: Mapping[str, Labelling]) -> dict[str, Sequence[Mark]]:
     """A video's marks as its only viewing gives them, where even two that touch are two instances."""
     given = by_video(viewings)
     return {
@@ -77,7 +77,7 @@ def _instances(viewings: Iterable[Viewing], merged: Mapping[str, Truth]) -> dict
     }
 
 
-def _figures(pairs: Sequence[tuple[Truth, Truth]], tolerance_ms: int, alone: bool) -> dict[str, Any]:
+def _figures(pairs: Sequence[tuple[Labelling, Labelling]], tolerance_ms: int, alone: bool) -> dict[str, Any]:
     """Rightly finding nothing in a video scores 1 if the label is `alone`.
 
     In a scheme most labels are absent from most videos, and a model would score well by finding nothing.
@@ -96,7 +96,7 @@ def _figures(pairs: Sequence[tuple[Truth, Truth]], tolerance_ms: int, alone: boo
     }
 
 
-def _compare(pairs: Sequence[tuple[Truth, Truth]]) -> Iterator[Scores]:
+def _compare(pairs: Sequence[tuple[Labelling, Labelling]]) -> Iterator[Scores]:
     """For `iou`, marks that overlap are separate instances."""
     all_tracks = [(ours.track, theirs.track) for ours, theirs in pairs]
     for (ours, theirs), tracks, scores in zip(pairs, all_tracks, compare_each(all_tracks), strict=True):
@@ -107,7 +107,7 @@ def _compare(pairs: Sequence[tuple[Truth, Truth]]) -> Iterator[Scores]:
             yield scores._replace(iou=Score.from_counts(matches, len(ours.marks), matches, len(theirs.marks)))
 
 
-def _match_events(ours: Truth, theirs: Truth, tolerance_ms: int) -> Overlap:
+def _match_events(ours: Labelling, theirs: Labelling, tolerance_ms: int) -> Overlap:
     first, second = (
         sorted([*(mark.start_ms for mark in side.marks), *side.track.points_ms]) for side in (ours, theirs)
     )

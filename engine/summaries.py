@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 from engine.errors import InputError
 from engine.intervals import Interval, Intervals
-from engine.labels.ballots import Durations, cast_ballot, with_all_durations
 from engine.labels.groups import one_at_a_time
-from engine.marks import Group, Role, Track, VideoInfo, Viewing
+from engine.labels.joining import join_each
+from engine.labels.labelling import Labelling
+from engine.marks import Durations, Group, Role, Track, VideoInfo, Viewing, with_all_durations
 
 MAX_ROWS = 2_000_000
 BUDGET_COLUMNS = ("count", "total_s", "share", "mean_s", "latency_s")
@@ -29,6 +30,11 @@ class Events(NamedTuple):
     times_ms: Sequence[tuple[int, int]]
     answers: Sequence[Mapping[str, str]] = ()
 
+    @classmethod
+    def of(cls, labelling: Labelling) -> "Events":
+        events = labelling.events
+        return cls(labelling.track, [event[:2] for event in events], [event.answers for event in events])
+
     def split(self, questions: Sequence[str]) -> Mapping[tuple[str, ...], Sequence[tuple[int, int]]]:
         """The times, by the answers given to these questions."""
         if not questions:
@@ -39,7 +45,7 @@ class Events(NamedTuple):
         return found
 
 
-Ballots = Mapping[tuple[str, str, str], Events]
+AllEvents = Mapping[tuple[str, str, str], Events]
 """By video, person and label."""
 
 HeaderAndRows = tuple[list[str], list[list[object]]]
@@ -103,47 +109,44 @@ class Spread(NamedTuple):
         return (self.deviation or 0) / sqrt(self.videos)
 
 
-def ballots_of(
+def events_of(
     viewings: Iterable[Viewing], durations: Durations | None = None, groups: Sequence[Group] = ()
-) -> Ballots:
+) -> AllEvents:
     """What time budgets and transitions are made from. Practice and rejected work is left out."""
     viewings = [viewing for viewing in viewings if viewing.role not in (Role.PRACTICE, Role.REJECTED)]
     durations, looks = with_all_durations(viewings, durations), defaultdict(list)
     for viewing in one_at_a_time(viewings, groups):
         looks[viewing.video, viewing.annotator, viewing.label].append(viewing)
-    found = {}
-    for key in sorted(looks):
-        joined = cast_ballot(looks[key], durations[key[0]])
-        events = joined.all_events
-        found[key] = Events(joined.track, [e[:2] for e in events], [e.answers for e in events])
-    return found
+    return {
+        key: Events.of(joined) for key, joined in join_each(dict(sorted(looks.items())), durations).items()
+    }
 
 
 def time_budgets(
-    ballots: Ballots, bin_ms: int | None = None, point_labels: Iterable[str] = (), by: Sequence[str] = ()
+    all_events: AllEvents, bin_ms: int | None = None, point_labels: Iterable[str] = (), by: Sequence[str] = ()
 ) -> list[TimeBudget]:
     """For every video, person and label that was seen, and for each answer given to the questions `by`.
 
     `point_labels` names any points that nobody has marked.
     """
-    points = _point_labels(ballots, point_labels)
-    times_ms = {key: events.split(by) for key, events in ballots.items()}
+    points = _point_labels(all_events, point_labels)
+    times_ms = {key: events.split(by) for key, events in all_events.items()}
     given: dict[str, set[tuple[str, ...]]] = defaultdict(set)
     for (_, _, label), by_answers in times_ms.items():
         given[label].update(by_answers)
     splits = {label: sorted(combinations) or [("",) * len(by)] for label, combinations in given.items()}
     for column, question in enumerate(by):
         if not any(answers[column] for combinations in splits.values() for answers in combinations):
-            asked = sorted({key for events in ballots.values() for each in events.answers for key in each})
+            asked = sorted({key for events in all_events.values() for each in events.answers for key in each})
             raise InputError(
                 f"No mark answers '{question}'. Their questions are: {', '.join(asked) or 'none'}."
             )
-    bins = (events.track.seen.total_ms // bin_ms + 1 if bin_ms else 1 for events in ballots.values())
-    if sum(count * len(splits[key[2]]) for key, count in zip(ballots, bins, strict=True)) > MAX_ROWS:
+    bins = (events.track.seen.total_ms // bin_ms + 1 if bin_ms else 1 for events in all_events.values())
+    if sum(count * len(splits[key[2]]) for key, count in zip(all_events, bins, strict=True)) > MAX_ROWS:
         raise InputError(f"That would give over {MAX_ROWS:,} rows. Take longer bins, or fewer labels.")
 
     budgets = []
-    for key, events in ballots.items():
+    for key, events in all_events.items():
         for answers in splits[key[2]]:
             chosen_ms = sorted(times_ms[key].get(answers, ()))
             track = Track(Intervals(chosen_ms), events.track.seen) if by else events.track
@@ -152,10 +155,10 @@ def time_budgets(
     return budgets
 
 
-def _point_labels(ballots: Ballots, named: Iterable[str]) -> set[str]:
+def _point_labels(all_events: AllEvents, named: Iterable[str]) -> set[str]:
     """The labels that are `named` or have events, unless one of their events has a length."""
     marked, lasting = set(named), set()
-    for (_, _, label), events in ballots.items():
+    for (_, _, label), events in all_events.items():
         if events.times_ms:
             marked.add(label)
         if any(start_ms < end_ms for start_ms, end_ms in events.times_ms):
@@ -192,21 +195,21 @@ def _windows(seen: Intervals, bin_ms: int | None) -> list[Interval]:
     return [Interval(n * size_ms, min((n + 1) * size_ms, end_ms)) for n in sorted(numbers)]
 
 
-def transitions(ballots: Ballots, groups: Sequence[Group]) -> list[Transitions]:
+def transitions(all_events: AllEvents, groups: Sequence[Group]) -> list[Transitions]:
     """For each video, person and group. Unmarked time may lie between two marks, but no unseen time."""
     found = []
-    for video, annotator in dict.fromkeys(key[:2] for key in ballots):
+    for video, annotator in dict.fromkeys(key[:2] for key in all_events):
         for group in groups:
-            cast = {
-                label: ballots[video, annotator, label]
+            given = {
+                label: all_events[video, annotator, label]
                 for label in group
-                if (video, annotator, label) in ballots
+                if (video, annotator, label) in all_events
             }
-            seen = Intervals(stretch for events in cast.values() for stretch in events.track.seen)
+            seen = Intervals(stretch for events in given.values() for stretch in events.track.seen)
             marks = sorted(
                 [
                     (start, label)
-                    for label, events in cast.items()
+                    for label, events in given.items()
                     for start, end in events.times_ms
                     if start < end
                 ]
@@ -215,7 +218,7 @@ def transitions(ballots: Ballots, groups: Sequence[Group]) -> list[Transitions]:
             for stretch in seen:
                 inside = marks[bisect_left(marks, stretch[:1]) : bisect_left(marks, stretch[1:])]
                 times.update(pairwise(label for _, label in inside))
-            found.append(Transitions(video, annotator, list(cast), times))
+            found.append(Transitions(video, annotator, list(given), times))
     return found
 
 

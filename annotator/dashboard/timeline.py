@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from annotator.dashboard.figures import Match, match_of, mean_match, share_of
@@ -10,14 +11,14 @@ from annotator.dashboard.motion import motion_levels
 from annotator.results.checking.final import FINAL, final_of
 from annotator.results.detection.models import Choice
 from annotator.results.detection.predictions import VisiblePrediction, video_predictions, warnings_of
-from annotator.results.truth.queries import LabelResult, events_of, stored_truth
+from annotator.results.truth.queries import LabelResult, stored_truth
 from annotator.results.truth.viewings import submitted_viewings
 from annotator.studies.models import Label, Video
 from annotator.work.spans import to_scored_spans, to_spans
 from engine.detection.label_set import marking_everything
 from engine.intervals import Interval, Intervals
-from engine.labels.ballots import Ballot, cast_ballots
-from engine.labels.votes import Votes
+from engine.labels.labelling import Labelling
+from engine.labels.votes import Votes, collect_votes
 from engine.marks import Mark, Role, Track
 from engine.metrics import TOLERANCE_MS, compare, match_times
 
@@ -41,7 +42,7 @@ def timeline_of(video: Video, opened: Label | None, model_id: int | None = None)
         model, model_layers = _model(predictions, truths, with_scores=bool(opened))
         models.append(model)
         layers += model_layers
-    people, votes = _people(video, opened, truths.get(opened.key)) if opened else ([], _votes([], video))
+    people, votes = _people(video, opened, truths.get(opened.key)) if opened else ([], _votes(None))
     return {
         "label": opened and opened.key,
         "labels": [_label(label, truths.get(label.key)) for label in scheme],
@@ -70,7 +71,7 @@ def _truth_layers(result: LabelResult, with_overruled: bool) -> Iterator[Json]:
         name = next((name for role, name in LAYER_NAMES.items() if role in result.layers), "With checks")
         yield _layer(key, "corrected", "corrected", name, result.events, result.truth.seen)
     if result.seen_by_crowd and (with_overruled or not result.layers):
-        marks = events_of(result.consensus)
+        marks = result.consensus.events
         yield _layer(key, "consensus", "consensus", "Consensus", marks, result.seen_by_crowd)
 
 
@@ -90,7 +91,7 @@ def _final_layers(
         return []
     finals = final_of(video, truths, of_model)
     return [
-        _layer(label.key, FINAL, FINAL, "Final", events_of(final.attributed()), final.truth.seen)
+        _layer(label.key, FINAL, FINAL, "Final", final.attributed().events, final.truth.seen)
         | {"made_by": {maker.value: to_spans(time) for maker, time in final.times.items()}}
         for label in labels
         if (final := finals.get(label.key)) and (final.by_model or final.checked)
@@ -131,22 +132,24 @@ def _model(
 def _people(video: Video, label: Label, truth: LabelResult | None) -> tuple[list[Json], Json]:
     """Each person's layer, and the votes. Points take no time, so they have no votes to draw."""
     viewings = [viewing for viewing in submitted_viewings([video]) if viewing.label == label.key]
+    durations = {video.name: video.duration_ms}
     crowd, recorders = (
-        cast_ballots((viewing for viewing in viewings if viewing.role == role), video.duration_ms)
+        collect_votes(viewings, durations, role).get(video.name, {}).get(label.key)
         for role in (Role.CROWD, Role.RECORDER)
     )
     layers = [
-        _person_layer(label, "recorder", ballot)
-        | {"comparison": _comparison(ballot.track, truth, match_of(ballot.track, truth))}
-        for ballot in recorders
+        _person_layer(label, "recorder", name, given)
+        | {"comparison": _comparison(given.track, truth, match_of(given.track, truth))}
+        for name, given in (recorders.labellings.items() if recorders else ())
     ]
-    layers += (_person_layer(label, "annotator", ballot) for ballot in crowd)
-    return layers, _votes([] if label.is_point else crowd, video)
+    if crowd:
+        layers += (_person_layer(label, "annotator", *person) for person in crowd.labellings.items())
+    return layers, _votes(None if label.is_point else crowd)
 
 
-def _person_layer(label: Label, kind: str, ballot: Ballot) -> Json:
-    marks = [*_apart(ballot.marks), *(Mark(point.time_ms, *point) for point in ballot.points)]
-    return _layer(label.key, f"{kind}-{ballot.annotator}", kind, ballot.annotator, marks, ballot.track.seen)
+def _person_layer(label: Label, kind: str, name: str, given: Labelling) -> Json:
+    marks = replace(given, marks=tuple(_apart(given.marks))).events
+    return _layer(label.key, f"{kind}-{name}", kind, name, marks, given.seen)
 
 
 def _apart(marks: Iterable[Mark]) -> Iterator[Mark]:
@@ -190,9 +193,8 @@ def _alone_in(track: Track, other: Track, paired: set[int]) -> list[dict[str, in
     return to_spans([*(track.marked - other.marked), *points])
 
 
-def _votes(crowd: Sequence[Ballot], video: Video) -> Json:
-    if not crowd:
+def _votes(votes: Votes | None) -> Json:
+    if not votes:
         return {"edges_ms": [], "marked": [], "seen": []}
-    votes = Votes.of(crowd, video.duration_ms)
     marked, seen = (people.astype(int).tolist() for people in votes.count())
     return {"edges_ms": votes.edges_ms.tolist(), "marked": marked, "seen": seen}

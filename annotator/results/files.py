@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from django.db.models import Sum, TextField
-from django.db.models.functions import Cast, Length
+from django.db.models import Sum
+from django.db.models.functions import Length
 from django.utils.text import slugify
 
+from annotator.storage.json_text import as_text
 from annotator.studies.models import Video
 from annotator.work.models import Assignment
 from engine.formats.input_file import MB
@@ -32,5 +33,5 @@ def are_few(videos: Sequence[Video], most_ms: int = SMALL_VIDEO_MS) -> bool:
     if sum(video.duration_ms for video in videos) > most_ms:
         return False
     work = Assignment.objects.filter(video__in=videos)
-    size = work.aggregate(total=Sum(Length(Cast("marks", TextField())), default=0))["total"]
+    size = work.aggregate(total=Sum(Length(as_text("marks")), default=0))["total"]
     return size <= SMALL_MARKS_BYTES

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 import numpy as np
 
@@ -36,10 +37,12 @@ class AnswerTally:
 
     def add(self, answers: list[tuple[str, int]]) -> None:
         """`answers` gives each answer on one mark, with the number of people who gave it."""
-        if (people := sum(count for _, count in answers)) > 1:
+        people = sum(map(itemgetter(1), answers))
+        if people > 1:
             self.units += 1
-            self.totals.update(dict(answers))
-            self.alike += sum(count * (count - 1) for _, count in answers) / (people - 1)
+            for answer, count in answers:
+                self.totals[answer] += count
+                self.alike += count * (count - 1) / (people - 1)
 
     def figures(self) -> dict[str, float | None]:
         """`same` is the chance that two people who made the same mark gave the same answer."""

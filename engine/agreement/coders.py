@@ -114,8 +114,8 @@ class LabelTally:
     has_points: bool = False
 
     def add(self, video: str, votes: Votes, tolerance_ms: int) -> None:
-        self.has_intervals |= any(ballot.marks for ballot in votes.ballots)
-        self.has_points |= any(ballot.points for ballot in votes.ballots)
+        self.has_intervals |= bool(votes.given.marks)
+        self.has_points |= any(votes.given.points)
         seen = votes.count()[1]
         if not (seen > 1).any():
             return
@@ -125,19 +125,19 @@ class LabelTally:
         blocks, sums = vote_sums(votes, block_ms)
         self.alphas.add(video, PairRows([""], blocks, 0 * blocks, 0 * blocks, sums))
 
-        onsets_ms = [np.array(ballot.onsets_ms, np.int64) for ballot in votes.ballots]
-        company = [seen[votes.edges_ms.searchsorted(onsets, "right") - 1] for onsets in onsets_ms]
-        compared_ms = np.concatenate(onsets_ms)[np.concatenate(company) > 1]
+        (person, onsets_ms), people = votes.onsets, len(votes.names)
+        company = seen[votes.edges_ms.searchsorted(onsets_ms, "right") - 1]
+        compared_ms = onsets_ms[company > 1]
         minutes = frozenset((compared_ms // MINUTE_MS).tolist())
         self.compared[video] = Compared(int(votes.lengths_ms @ (seen > 1)), len(compared_ms), minutes)
-        if (seen_by_all := seen == len(onsets_ms)).any():
-            counts = [int((present == len(onsets_ms)).sum()) for present in company]
-            totals_ms = votes.marked.per_person(votes.lengths_ms * seen_by_all, len(counts)).tolist()
-            self.counts[video] = dict(zip(votes.numbers, counts, strict=True))
-            self.totals_ms[video] = dict(zip(votes.numbers, totals_ms, strict=True))
+        if (seen_by_all := seen == people).any():
+            counts = np.bincount(person[company == people], minlength=people).tolist()
+            totals_ms = votes.marked.per_person(votes.lengths_ms * seen_by_all, people).tolist()
+            self.counts[video] = dict(zip(votes.names, counts, strict=True))
+            self.totals_ms[video] = dict(zip(votes.names, totals_ms, strict=True))
 
     def add_answers(self, result: Consensus, free_text: Collection[str]) -> None:
-        if not any(ballot.has_answers for ballot in result.votes.ballots):
+        if not result.votes.answers.questions and not result.candidates:
             return
         # A change of answers that only one person saw is a disagreement too.
         for agreed in result.finely_cut:
@@ -222,7 +222,7 @@ class CoderTally:
         for label, label_votes in votes.items():
             self.labels[label].add(video, label_votes, self.rule.tolerance_ms)
             self.labels[label].add_answers(results[label], self.free_text)
-            self.people.update(label_votes.numbers)
+            self.people.update(label_votes.names)
         for group in self.groups:
             group.add(video, votes)
         self.coded_ms[video] = _seen_by(1, list(votes.values())).total_ms

@@ -2,17 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
-from operator import add
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.agreement.guessing import Guesser
-from engine.labels.merging import Consensus, Lean, bias
+from engine.labels.merging import Consensus, Lean
 from engine.marks import Track
-from engine.metrics import Overlap, Scores, count_agreement, overlap, scores_of
+from engine.metrics import Overlap, Scores, count_agreement, overlap_each, scores_of
+from engine.track_rows import TrackRows
 
 GUESSES = 10
 PAIRS_AT_ONCE = 500
@@ -28,15 +27,17 @@ class Comparisons:
     def __init__(self) -> None:
         self._people: dict[str, int] = {}
         self._videos: dict[str, int] = {}
-        self._waiting: list[tuple[Track, Track]] = []
-        self._whose: list[tuple[int, int]] = []  # the person and the video of each that waits
+        self._waiting: list[tuple[TrackRows, TrackRows]] = []
+        self._whose: list[int] = []  # the person and the video of each pair that waits
+        self._where: list[int] = []
         self._counted: list[tuple[np.ndarray, np.ndarray]] = []
 
-    def add(self, who: str, video: str, ours: Track, theirs: Track) -> None:
-        person = self._people.setdefault(who, len(self._people))
-        self._whose.append((person, self._videos.setdefault(video, len(self._videos))))
+    def add(self, names: Sequence[str], video: str, ours: TrackRows, theirs: TrackRows) -> None:
+        """Add a pair of tracks for each name."""
+        self._whose += [self._people.setdefault(name, len(self._people)) for name in names]
+        self._where += [self._videos.setdefault(video, len(self._videos))] * len(names)
         self._waiting.append((ours, theirs))
-        if len(self._waiting) == PAIRS_AT_ONCE:
+        if len(self._whose) >= PAIRS_AT_ONCE:
             self._count()
 
     def mean(self, videos: Collection[str] | None) -> Scores | None:
@@ -62,19 +63,21 @@ class Comparisons:
     def _count(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """All comparisons so far, but for those where neither side marked anything that both saw."""
         if self._waiting:
-            counts = count_agreement(self._waiting)
+            counts = count_agreement(*map(TrackRows.concatenate, zip(*self._waiting, strict=True)))
             telling = counts.any(axis=(1, 2))
-            self._counted.append((np.array(self._whose, np.int32)[telling], counts[telling]))
-            self._waiting, self._whose = [], []
+            self._counted.append((np.array((self._whose, self._where), np.int32).T[telling], counts[telling]))
+            self._waiting, self._whose, self._where = [], [], []
         return self._counted
 
 
-@dataclass
-class PersonTotals:
-    videos: int = 0
-    seen_ms: int = 0
-    lean: Lean = field(default_factory=lambda: Lean(0, 0, 0))
-    points: list[Overlap] = field(default_factory=list)
+class PersonTotals(NamedTuple):
+    """Sums over a person's videos. The last three are those of their `Lean`."""
+
+    videos: float
+    seen_ms: float
+    own_ms: float
+    others_ms: float
+    shared_ms: float
 
 
 class ComparisonTally:
@@ -84,29 +87,30 @@ class ComparisonTally:
         self._tracks: dict[str, Track] = {}
         self._recorders: dict[str, Sequence[Track]] = {}
         self._comparisons: dict[str, Comparisons] = defaultdict(Comparisons)
-        self._people: dict[str, PersonTotals] = defaultdict(PersonTotals)
+        self._totals: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(PersonTotals._fields)))
+        self._points: dict[str, list[Overlap]] = defaultdict(list)
 
     def add(
         self, video: str, result: Consensus, recorders: Sequence[Track] = (), reference: Track | None = None
     ) -> None:
         self._tracks[video], self._recorders[video] = result.track, recorders
-        references = [reference] if reference else []
-        for track in references:
-            self._comparisons["consensus_reference"].add("", video, result.track, track)
-        for ballot, lean in zip(result.votes.ballots, result.leans, strict=True):
-            name, track = ballot.annotator, ballot.track
-            others = result.of_others[name]
-            # Where nobody else looked, the consensus is the person's own marks.
-            sides = [others], [result.track.within(others.seen)], recorders, references
-            for kind, side in zip(KINDS, sides, strict=False):
-                for theirs in side:
-                    self._comparisons[kind].add(name, video, track, theirs)
-            person = self._people[name]
-            person.videos += 1
-            person.seen_ms += track.seen.total_ms
-            person.lean = Lean(*map(add, person.lean, lean))
-            if result.candidates:
-                person.points.append(overlap(track, others, result.rule.tolerance_ms))
+        names, own, others = result.votes.names, result.votes.given.tracks, result.of_others
+        self._comparisons["others"].add(names, video, own, others)
+        # Where nobody else looked, the consensus is the person's own marks.
+        self._comparisons["consensus"].add(names, video, own, others.excerpts_of(result.track))
+        for recorder in recorders:
+            self._comparisons["recorder"].add(names, video, own, own.excerpts_of(recorder))
+        if reference:
+            self._comparisons["reference"].add(names, video, own, own.excerpts_of(reference))
+            sides = TrackRows.of([result.track]), TrackRows.of([reference])
+            self._comparisons["consensus_reference"].add([""], video, *sides)
+
+        totals = np.column_stack((np.ones(len(names)), own.seen.totals_ms(len(names)), result.leans))
+        for name, row in zip(names, totals, strict=True):
+            self._totals[name] += row
+        if result.candidates:
+            for name, points in zip(names, overlap_each(own, others, result.rule.tolerance_ms), strict=True):
+                self._points[name].append(points)
 
     def figures(self, videos: Collection[str] | None = None) -> dict[str, Any]:
         """The figures of all videos, or only of the given ones."""
@@ -123,28 +127,31 @@ class ComparisonTally:
         Their videos are pooled, so that a nearly empty one cannot swing the result.
         """
         others, reference = (self._comparisons[kind].pooled() for kind in ("others", "reference"))
+        people = {name: PersonTotals(*totals.tolist()) for name, totals in sorted(self._totals.items())}
         return {
             name: {
-                "videos": person.videos,
+                "videos": int(person.videos),
                 "seen_s": person.seen_ms / 1000,
-                "compared_s": person.lean.shared_ms / 1000,
-                "bias": bias([person.lean]),
+                "compared_s": person.shared_ms / 1000,
+                "bias": Lean(*person[2:]).bias,
                 **_f1s(others.get(name)),
-                **({"event_f1": Overlap.total(person.points).f1} if person.points else {}),
+                **({"event_f1": Overlap.total(self._points[name]).f1} if name in self._points else {}),
                 **({"reference": _f1s(reference[name])} if name in reference else {}),
             }
-            for name, person in sorted(self._people.items())
+            for name, person in people.items()
         }
 
     @cached_property
     def _guesses(self) -> dict[str, Comparisons]:
-        tracks = dict(sorted(self._tracks.items()))
-        guesser, found = Guesser(tracks.values()), defaultdict[str, Comparisons](Comparisons)
-        for video, track in tracks.items():
-            for guess in (guesser.guess(track.seen) for _ in range(GUESSES)):
-                found["random_consensus"].add("", video, guess, track)
-                for recorder in self._recorders[video]:
-                    found["random_recorder"].add("", video, guess, recorder)
+        videos, nobody = sorted(self._tracks), [""] * GUESSES
+        tracks = TrackRows.of([self._tracks[video] for video in videos])
+        guesser, found = Guesser(tracks), defaultdict[str, Comparisons](Comparisons)
+        for number, video in enumerate(videos):
+            copies = tracks.take(np.full(GUESSES, number))
+            guesses = guesser.guess(copies)
+            found["random_consensus"].add(nobody, video, guesses, copies)
+            for recorder in self._recorders[video]:
+                found["random_recorder"].add(nobody, video, guesses, guesses.excerpts_of(recorder))
         return found
 
 

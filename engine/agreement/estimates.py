@@ -33,7 +33,7 @@ def sum_by(keys: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The keys that occur, in order, and the sum of each one's rows."""
     order = np.argsort(keys, kind="stable")
     firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-    return keys[order[firsts]], np.add.reduceat(rows[order], firsts)
+    return keys[order[firsts]], np.add.reduceat(rows.take(order, axis=0), firsts)
 
 
 def mean_over_pairs(
@@ -47,7 +47,7 @@ def mean_over_pairs(
     """
     if not len(sums):
         return Estimate()
-    pairs = np.unique(pairs).searchsorted(pairs)  # `return_inverse` would take thrice the memory
+    pairs = _ranks(pairs)
     totals = np.column_stack([np.bincount(pairs, column) for column in sums.T])
     values = statistic(totals)
     if np.isnan(values).all():
@@ -61,10 +61,22 @@ def mean_over_pairs(
         keys = units[low:high].astype(np.int64) * len(totals) + pairs[low:high]
         keys, key_sums = sum_by(keys, sums[low:high].astype(float))
         unit, pair = np.divmod(keys, len(totals))
-        changes.append(sum_by(unit, _addends(statistic(totals[pair] - key_sums)) - addends[pair])[1])
+        changes.append(
+            sum_by(
+                unit, _addends(statistic(totals.take(pair, axis=0) - key_sums)) - addends.take(pair, axis=0)
+            )[1]
+        )
     without = ratio(*(addends.sum(axis=0) + np.concatenate(changes)).T)
     error = float(np.sqrt((len(without) - 1) * np.var(without)))
     return _around(value, error, telling_units - 1) if error > 1e-9 else Estimate(value)
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    """Number the different values from 0. `np.unique` would take thrice the memory for this."""
+    order, ranks = values.argsort(), np.zeros(len(values), np.int32)
+    in_order = values[order]
+    ranks[order[1:]] = (in_order[1:] != in_order[:-1]).cumsum(dtype=np.int32)
+    return ranks
 
 
 def _addends(values: np.ndarray) -> np.ndarray:

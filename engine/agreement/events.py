@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.agreement.estimates import ratio, sum_by
-from engine.agreement.kappa import PairRows
-from engine.evidence import expand_ranges
+from engine.agreement.estimates import ratio
+from engine.agreement.kappa import PairRows, number_rows
+from engine.indexing import expand_ranges
 from engine.labels.votes import Votes
 
 
@@ -15,36 +15,31 @@ def event_f1(sums: np.ndarray) -> np.ndarray:
 
 def event_sums(votes: Votes, tolerance_ms: int, block_ms: int) -> PairRows:
     """What `event_f1` takes, for all pairs at once, each over the time that both saw."""
-    onsets = [ballot.onsets_ms for ballot in votes.ballots]
-    times_ms = np.concatenate(onsets).astype(np.int64)
+    owner, times_ms = votes.onsets
     order = np.argsort(times_ms, kind="stable")
-    times_ms, owner = times_ms[order], np.repeat(np.arange(len(onsets)), list(map(len, onsets)))[order]
+    owner, times_ms, people = owner[order], times_ms[order], len(votes.names)
 
     # Each event, once for each other person who saw its time.
-    seen = votes.seen
-    span, event = expand_ranges(
-        *(times_ms.searchsorted(votes.edges_ms[ends]) for ends in (seen.first, seen.stop))
-    )
-    others = seen.person[span] != owner[event]
-    event, witness = event[others], seen.person[span[others]]
+    seen = votes.given.tracks.seen
+    stretch, event = expand_ranges(times_ms.searchsorted(seen.starts_ms), times_ms.searchsorted(seen.ends_ms))
+    others = seen.owner[stretch] != owner[event]
+    event, witness = event[others], seen.owner[stretch[others]]
 
     # Every two events that lie within the tolerance, where each person saw the time of the other's event.
     ours, theirs = expand_ranges(
         times_ms.searchsorted(times_ms - tolerance_ms),
         times_ms.searchsorted(times_ms + tolerance_ms, "right"),
     )
-    people = len(onsets)
-    witnessed = event * people + witness
-    possible = (owner[ours] < owner[theirs]) & np.isin(ours * people + owner[theirs], witnessed)
-    possible &= np.isin(theirs * people + owner[ours], witnessed)
+    in_order = owner[ours] < owner[theirs]
+    ours, theirs = ours[in_order], theirs[in_order]
+    possible = seen.holds(owner[theirs], times_ms[ours]) & seen.holds(owner[ours], times_ms[theirs])
     ours, theirs = _one_to_one(ours[possible], theirs[possible], owner, people)
 
     event, partner = np.append(ours, event), np.append(owner[theirs], witness)
     first, second = np.minimum(owner[event], partner), np.maximum(owner[event], partner)
-    is_match = np.arange(len(event)) < len(ours)
-    keys = ((times_ms[event] // block_ms) * people + first) * people + second
-    keys, sums = sum_by(keys, np.column_stack((is_match, ~is_match)).astype(float))
-    return PairRows(list(votes.numbers), keys // people**2, keys // people % people, keys % people, sums)
+    row, block, first, second = number_rows(times_ms[event] // block_ms, first, second, people)
+    sums = [np.bincount(rows, minlength=len(block)) for rows in (row[: len(ours)], row[len(ours) :])]
+    return PairRows(votes.names, block, first, second, np.transpose(sums))
 
 
 def _one_to_one(

@@ -7,11 +7,11 @@ from typing import Any
 
 from engine.agreement.coders import CoderTally
 from engine.agreement.comparisons import ComparisonTally
-from engine.labels.ballots import Durations, by_video, cast_ballots
+from engine.labels.answers import free_text_questions
 from engine.labels.merging import Consensus, merge
 from engine.labels.rule import DEFAULT_RULE, Rule
-from engine.labels.support import free_text_questions
-from engine.marks import Role, Track, Viewing
+from engine.labels.votes import collect_votes
+from engine.marks import Durations, Role, Track, Viewing, by_video
 
 Figures = dict[str, Any]
 ConsensusByVideo = Iterable[tuple[str, Mapping[str, Consensus]]]
@@ -62,8 +62,7 @@ def agreement_figures(
         if scenarios and scenarios.get(video):
             videos_of[scenarios[video]].add(video)
         for label, result in labels.items():
-            by_recorder = (viewing for viewing in recorded.get(video, ()) if viewing.label == label)
-            tracks = [ballot.track for ballot in cast_ballots(by_recorder, result.votes.duration_ms)]
+            tracks = _recorders_tracks(recorded.get(video, ()), label, result.votes.duration_ms)
             comparisons[label].add(video, result, tracks, (reference or {}).get(video, {}).get(label))
 
     figures = coders.figures()
@@ -80,6 +79,13 @@ def agreement_figures(
                 monday: coders.labels[label].figures(videos) for monday, videos in weeks.items()
             }
     return figures | next(iter(figures["labels"].values())) if len(comparisons) == 1 else figures
+
+
+def _recorders_tracks(of_video: Sequence[Viewing], label: str, duration_ms: int) -> list[Track]:
+    if not (viewings := [viewing for viewing in of_video if viewing.label == label]):
+        return []
+    video = viewings[0].video
+    return collect_votes(viewings, {video: duration_ms}, Role.RECORDER)[video][label].given.tracks.each
 
 
 def _by_week(videos: Iterable[str], coded_on: Mapping[str, date]) -> dict[str, set[str]]:

@@ -1,39 +1,45 @@
 """The random baseline: intervals as long, as frequent and as far apart as a study's own."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
-from engine.intervals import Interval, Intervals
-from engine.marks import Track
+from engine.interval_rows import IntervalRows
+from engine.track_rows import TrackRows
 
 
 class Guesser:
     """Lays lengths and gaps, drawn from those of `tracks`, end to end."""
 
-    def __init__(self, tracks: Iterable[Track]) -> None:
-        tracks = list(tracks)
-        self._lengths_ms = np.array([item.length_ms for track in tracks for item in track.marked])
-        self._gaps_ms = np.array(
-            [gap.length_ms for track in tracks for gap in track.seen - track.marked] or [0]
-        )
+    def __init__(self, tracks: TrackRows) -> None:
+        self._lengths_ms = tracks.marked.lengths_ms
+        gaps_ms = tracks.seen.less(tracks.marked).lengths_ms
+        self._gaps_ms = gaps_ms if len(gaps_ms) else np.zeros(1, int)
         self._cycle_ms = sum(int(pool.mean()) for pool in (self._lengths_ms, self._gaps_ms) if len(pool))
         self._random = np.random.default_rng(0)
 
-    def guess(self, seen: Intervals) -> Track:
-        if not len(self._lengths_ms):
-            return Track(Intervals(), seen)
-        return Track(Intervals(pair for stretch in seen for pair in self._fill(stretch)) & seen, seen)
-
-    def _fill(self, stretch: Interval) -> Iterable[tuple[int, int]]:
-        cycle_ms = self._cycle_ms
-        # Begin well before the stretch, so that it opens marked as often as any other instant is.
-        time_ms = stretch.start_ms - int(self._random.integers(2 * cycle_ms, 4 * cycle_ms))
-        while time_ms < stretch.end_ms:
-            count = (stretch.end_ms - time_ms) // cycle_ms + 2
-            steps_ms = np.column_stack(
-                [self._random.choice(pool, count) for pool in (self._gaps_ms, self._lengths_ms)]
+    def guess(self, tracks: TrackRows) -> TrackRows:
+        """For each track, a guess over the time that it saw."""
+        stretches, cycle_ms = tracks.seen, self._cycle_ms
+        laid = [stretches.pick(slice(0))]
+        if len(self._lengths_ms):
+            # Begin well before each stretch, so that it opens marked as often as any other instant is.
+            times_ms = stretches.starts_ms - self._random.integers(
+                2 * cycle_ms, 4 * cycle_ms, len(stretches.owner)
             )
-            pairs = (time_ms + np.cumsum(steps_ms)).reshape(-1, 2).tolist()
-            time_ms = pairs[-1][1]
-            yield from ((max(start, stretch.start_ms), min(end, stretch.end_ms)) for start, end in pairs)
+            while len(times_ms):
+                marks, times_ms = self._lay(stretches, times_ms)
+                laid.append(marks)
+                is_short = times_ms < stretches.ends_ms
+                stretches, times_ms = stretches.pick(is_short), times_ms[is_short]
+        return TrackRows(IntervalRows.concatenate(laid).united(), tracks.seen, [()] * len(tracks))
+
+    def _lay(self, stretches: IntervalRows, from_ms: np.ndarray) -> tuple[IntervalRows, np.ndarray]:
+        """About enough marks to fill each stretch from the given time on, and the time that they reach."""
+        counts = (stretches.ends_ms - from_ms) // self._cycle_ms + 2
+        gaps_ms, lengths_ms = (
+            self._random.choice(pool, counts.sum()) for pool in (self._gaps_ms, self._lengths_ms)
+        )
+        ends_ms, lasts = (gaps_ms + lengths_ms).cumsum(), counts.cumsum() - 1
+        ends_ms += (from_ms - np.append(0, ends_ms[lasts[:-1]])).repeat(counts)
+        owner, lows_ms, highs_ms = (column.repeat(counts) for column in stretches)
+        marks = IntervalRows(owner, np.maximum(ends_ms - lengths_ms, lows_ms), np.minimum(ends_ms, highs_ms))
+        return marks, ends_ms[lasts]

@@ -1,15 +1,16 @@
 """The disagreements that are worth a person's decision."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import compress, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.agreement.moments import ballots_by_person, differences, seen_in_all
+from engine.agreement.moments import differences
+from engine.agreement.spells import Meetings, Spells
 from engine.evidence import runs
 from engine.interval_rows import IntervalRows
-from engine.intervals import Interval, Intervals
+from engine.intervals import Interval
 from engine.labels.votes import Votes
 from engine.marks import Group
 from engine.metrics import TOLERANCE_MS
@@ -36,23 +37,24 @@ def find_disputes(
     lanes = [*groups, *((label,) for label in votes if label not in grouped)]
     found: list[Dispute] = []
     for lane in lanes:
-        lane_votes = {label: votes[label] for label in lane if label in votes}
-        if of_pairs := [each.times_ms for each in differences(lane_votes, lane, tolerance_ms)]:
-            times_ms = np.vstack(of_pairs)
-            stretches = [*_of_states(times_ms, lane_votes, tolerance_ms), *_of_points(times_ms, tolerance_ms)]
-            found += _by_witnesses(stretches, lane_votes)
+        if present := {label: votes[label] for label in lane if label in votes}:
+            group = list(present.values())
+            spells = Spells.of(group)
+            unlike = differences(spells, group, tolerance_ms)
+            stretches = [*_of_states(unlike, group, tolerance_ms), *_of_points(unlike, tolerance_ms)]
+            found += _by_witnesses(stretches, tuple(present), spells)
     return sorted(found, key=lambda dispute: (dispute.stretch, dispute.labels))
 
 
-def _of_states(times_ms: np.ndarray, votes: Mapping[str, Votes], tolerance_ms: int) -> list[Interval]:
-    stretches = Intervals(times_ms.tolist())
-    starts_ms, ends_ms = IntervalRows.of([stretches]).times_ms.T
+def _of_states(unlike: Meetings, group: Sequence[Votes], tolerance_ms: int) -> list[Interval]:
+    stretches = IntervalRows(0 * unlike.first, unlike.starts_ms, unlike.ends_ms).united()
+    _, starts_ms, ends_ms = stretches
     # For each stretch: the millisecond before it, itself, and the millisecond after it.
     bounds_ms = np.array([starts_ms - 1, starts_ms, ends_ms, ends_ms + 1])
-    marked = [_is_marked(label_votes, bounds_ms[:-1], bounds_ms[1:]) for label_votes in votes.values()]
+    marked = [_is_marked(votes, bounds_ms[:-1], bounds_ms[1:]) for votes in group]
     before, inside, after = np.stack(marked, axis=1)  # each by label and stretch
     is_an_edge = (before != after).any(axis=0) & ~(inside & ~before & ~after).any(axis=0)
-    return list(compress(stretches, (ends_ms - starts_ms > tolerance_ms) | ~is_an_edge))
+    return list(stretches.pick((stretches.lengths_ms > tolerance_ms) | ~is_an_edge).as_sets(1)[0])
 
 
 def _is_marked(votes: Votes, starts_ms: np.ndarray, ends_ms: np.ndarray) -> np.ndarray:
@@ -61,25 +63,21 @@ def _is_marked(votes: Votes, starts_ms: np.ndarray, ends_ms: np.ndarray) -> np.n
     return marked_ms[:, 0].searchsorted(ends_ms) > marked_ms[:, 1].searchsorted(starts_ms, "right")
 
 
-def _of_points(times_ms: np.ndarray, tolerance_ms: int) -> list[Interval]:
+def _of_points(unlike: Meetings, tolerance_ms: int) -> list[Interval]:
     """Two people's points on one event, which a third missed, are one dispute."""
     found: list[Interval] = []
-    for time_ms in sorted(times_ms[times_ms[:, 0] == times_ms[:, 1], 0].tolist()):
+    for time_ms in sorted(unlike.starts_ms[unlike.starts_ms == unlike.ends_ms].tolist()):
         start_ms = found.pop().start_ms if found and time_ms < found[-1].end_ms + tolerance_ms else time_ms
         found.append(Interval(start_ms, time_ms + 1))
     return found
 
 
-def _by_witnesses(stretches: Sequence[Interval], votes: Mapping[str, Votes]) -> Iterator[Dispute]:
+def _by_witnesses(stretches: Sequence[Interval], labels: Group, spells: Spells) -> Iterator[Dispute]:
     """Cut disputes where someone began or stopped looking, so each names only people who saw all of it."""
-    seen = {
-        name: seen_in_all(ballots.values())
-        for name, ballots in ballots_by_person(votes).items()
-        if len(ballots) == len(votes)
-    }
+    seen = dict(zip(spells.names, spells.seen.as_sets(len(spells.names)), strict=True))
     edges_ms = sorted({ms for time in seen.values() for stretch in time for ms in stretch})
     for start_ms, end_ms in stretches:
         for piece in pairwise([start_ms, *(ms for ms in edges_ms if start_ms < ms < end_ms), end_ms]):
             people = tuple(sorted(name for name, time in seen.items() if time.holds(piece[0])))
             if len(people) > 1:
-                yield Dispute(tuple(votes), Interval(*piece), people)
+                yield Dispute(labels, Interval(*piece), people)

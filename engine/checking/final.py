@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from engine.intervals import Interval, Intervals
-from engine.labels.ballots import alike, join_marks
-from engine.labels.truth import Truth, overruled
+from engine.labels.labelling import Labelling, join_alike
+from engine.labels.truth import overruled
 from engine.marks import Group, Mark, Point
 
 
@@ -20,7 +20,7 @@ class Maker(StrEnum):
 class Final:
     """One label in one video. People made all of the time seen that is not `checked` or `by_model`."""
 
-    truth: Truth
+    truth: Labelling
     checked: Intervals
     by_model: Intervals
 
@@ -29,7 +29,7 @@ class Final:
         by_person = self.truth.seen - self.checked - self.by_model
         return {Maker.PERSON: by_person, Maker.CHECKED: self.checked, Maker.MODEL: self.by_model}
 
-    def attributed(self) -> Truth:
+    def attributed(self) -> Labelling:
         """The truth, in which each mark has the answers `made_by` and `share_seen`.
 
         An event stays whole across a check's edge, or it would be counted twice. It is the model's if any
@@ -50,13 +50,13 @@ class Final:
             mark._replace(answers=answers(mark, Interval(mark.time_ms, mark.time_ms + 1)))
             for mark in self.truth.points
         )
-        return Truth(self.truth.seen, tuple(marks), tuple(points))
+        return Labelling(self.truth.seen, tuple(marks), tuple(points))
 
 
 def join(
-    people: Mapping[str, Truth],
+    people: Mapping[str, Labelling],
     checked: Mapping[str, Intervals],
-    predicted: Mapping[str, Truth],
+    predicted: Mapping[str, Labelling],
     groups: Iterable[Group],
 ) -> dict[str, Final]:
     """The final layer of each label. `checked` is the part of people's truth that began as a suggestion."""
@@ -67,7 +67,7 @@ def join(
     return finals
 
 
-def _joined_at(by_model: Intervals, truth: Truth) -> Truth:
+def _joined_at(by_model: Intervals, truth: Labelling) -> Labelling:
     """Join a model's part of an event to a person's part.
 
     The model gives no answers, so the person's are used.
@@ -78,4 +78,4 @@ def _joined_at(by_model: Intervals, truth: Truth) -> Truth:
         for other in marks[max(0, index - 1) : index + 2] if by_model.holds(mark.start_ms) else ():
             if other.answers and seams_ms & {*other.interval} & {*mark.interval}:
                 marks[index] = mark._replace(answers=other.answers)
-    return replace(truth, marks=join_marks(marks, alike))
+    return replace(truth, marks=join_alike(marks))

@@ -178,14 +178,13 @@ def _annotators(corpus: Corpus) -> dict[str, Any] | None:
     for by_label in merge(corpus.viewings, corpus.durations, corpus.rule).values():
         people: dict[str, tuple[dict[str, LabelPrediction], dict[str, Track]]] = {}
         for label, consensus in by_label.items():
-            for ballot in consensus.votes.ballots:
-                if (others := consensus.of_others.get(ballot.annotator)) and others.seen & ballot.track.seen:
-                    theirs, truth = people.setdefault(ballot.annotator, ({}, {}))
-                    marks = tuple(Mark(*interval) for interval in ballot.track.marked)
-                    theirs[label] = LabelPrediction(
-                        np.zeros(1), marks, tuple(map(Point, ballot.track.points_ms))
-                    )
-                    truth[label] = others.within(ballot.track.seen)
+            own_tracks, others_tracks = consensus.votes.given.tracks.each, consensus.of_others.each
+            for name, own, others in zip(consensus.votes.names, own_tracks, others_tracks, strict=True):
+                if others.seen:
+                    theirs, truth = people.setdefault(name, ({}, {}))
+                    marks = tuple(Mark(*interval) for interval in own.marked)
+                    theirs[label] = LabelPrediction(np.zeros(1), marks, tuple(map(Point, own.points_ms)))
+                    truth[label] = others
         tested += [TestedVideo(*each) for each in people.values()]
     return pooled_scores(tested, corpus.labels) if tested else None
 

@@ -27,7 +27,7 @@ from engine.detection.seconds import inside, middles_ms
 from engine.detection.verdict import Verdict, results_in
 from engine.errors import InputError
 from engine.intervals import Intervals, frame_to_ms, ms_to_frame
-from engine.labels.truth import Truth
+from engine.labels.labelling import Labelling
 from engine.marks import Group, Mark, Point
 from engine.progress import Progress, part_of, silent
 
@@ -163,8 +163,8 @@ def _completed(blind: VideoPrediction, model: Model, video: Described) -> VideoP
     is_seen = inside(video.seen, middles_ms(video.footage.duration_ms))
     for name, prediction in blind.labels.items():
         rest = whole.labels[name]
-        both = Truth(unseen, rest.marks, rest.points).under(
-            Truth(unseen | video.seen, prediction.marks, prediction.points).within(video.seen)
+        both = Labelling(unseen, rest.marks, rest.points).under(
+            Labelling(unseen | video.seen, prediction.marks, prediction.points).within(video.seen)
         )
         labels[name] = LabelPrediction(
             np.where(is_seen, prediction.scores, rest.scores), both.marks, both.points

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from engine.evidence import expand_ranges
+from engine.indexing import expand_ranges, group_ends
+from engine.interval_rows import APART_MS
 from engine.labels.votes import Votes
 
 
@@ -32,8 +33,7 @@ def widen(cores_ms: np.ndarray, votes: Votes, voting: np.ndarray) -> np.ndarray:
 
     # Someone with several marks in one core offers the start of the first and the end of the last.
     offer = spans.person[mark] * len(cores_ms) + core
-    differs = np.concatenate(([True], offer[1:] != offer[:-1], [True]))
-    opens, closes = differs[:-1], differs[1:]
+    opens, closes = group_ends(offer[1:] != offer[:-1], len(offer))
     supported, median_starts_ms = _medians(core[opens], own_starts_ms[opens])
     _, median_ends_ms = _medians(core[closes], own_ends_ms[closes])
     widened_ms = cores_ms.copy()
@@ -42,11 +42,10 @@ def widen(cores_ms: np.ndarray, votes: Votes, voting: np.ndarray) -> np.ndarray:
     return widened_ms
 
 
-def _medians(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The keys that occur, and the median of each one's values."""
-    values = values[np.lexsort((values, keys))]
-    counts = np.bincount(keys)
-    present = counts.nonzero()[0]
-    counts = counts[present]
-    firsts = counts.cumsum() - counts
-    return present, (values[firsts + (counts - 1) // 2] + values[firsts + counts // 2]) // 2
+def _medians(keys: np.ndarray, times_ms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The keys that occur, and the median of each one's times. A later key is never in an earlier part."""
+    part_ms = times_ms // APART_MS * APART_MS
+    keys, in_part_ms = np.divmod(np.sort(keys * APART_MS + times_ms - part_ms), APART_MS)
+    times_ms = np.sort(part_ms) + in_part_ms
+    firsts, lasts = group_ends(keys[1:] != keys[:-1], len(keys))
+    return keys[firsts], (times_ms[(firsts + lasts) // 2] + times_ms[(firsts + lasts + 1) // 2]) // 2

@@ -1,13 +1,17 @@
 """Where one mark gives way to another with different answers, such as from "sit" to "walk"."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
+import numpy as np
+
+from engine.indexing import among
+from engine.interval_rows import IntervalRows
 from engine.intervals import Interval, Intervals
-from engine.labels.ballots import Ballot, alike
 from engine.labels.points import gather
 from engine.labels.votes import Votes
 from engine.marks import Point
@@ -43,34 +47,43 @@ def split_at(changes: Sequence[Change], agreed: Intervals, least_share: float = 
 
 def find_changes(agreed: Intervals, votes: Votes, tolerance_ms: int) -> list[Change]:
     """Gather the changes that several people made at about the same time."""
-    found: list[Change] = []
-    for interval, by_person in _personal_changes(agreed, votes.ballots).items():
+    if not agreed or not votes.answers.questions:
+        return []
+    intervals, gathered = IntervalRows.of([agreed]), []
+    for interval, by_person in _personal_changes(intervals, votes).items():
         people = by_person.values()
         # People place a change between long marks less exactly than one between short marks.
         reach_ms = max(tolerance_ms, int(median(ms for changes in people for _, ms in changes) / 2))
-        inside = votes.segments(*interval)
-        overlaps = (votes.marked.first < inside.stop) & (votes.marked.stop > inside.start)
-        marking = [votes.ballots[person].track.seen for person in set(votes.marked.person[overlaps].tolist())]
-        found += (
-            Change(time_ms, len(points), sum(seen.holds(time_ms) for seen in marking))
-            for time_ms, points in gather((sorted(p for p, _ in changes) for changes in people), reach_ms)
-        )
-    return found
+        events = gather((sorted(point for point, _ in changes) for changes in people), reach_ms)
+        gathered += [(time_ms, len(points), interval) for time_ms, points in events]
+    if not gathered:
+        return []
+    times_ms, changing, inside = np.array(sorted(gathered)).T
+    marking = _people_marking(intervals, inside, times_ms, votes)
+    return list(map(Change, times_ms.tolist(), changing.tolist(), marking.tolist()))
 
 
-def _personal_changes(
-    agreed: Intervals, ballots: Sequence[Ballot]
-) -> dict[Interval, dict[int, list[tuple[Point, int]]]]:
+def _personal_changes(agreed: IntervalRows, votes: Votes) -> dict[int, dict[int, list[tuple[Point, int]]]]:
     """By interval and person: when their answers change, and how long the shorter of the two marks is."""
-    changes: dict[Interval, dict[int, list[tuple[Point, int]]]] = {}
-    ends_ms = [interval.end_ms for interval in agreed]
-    for person, ballot in enumerate(ballots):
-        for before, after in pairwise(ballot.events if ballot.marks[1:] and ballot.has_answers else ()):
-            index = bisect_right(ends_ms, max(before.end_ms, after.start_ms))
-            if index == len(ends_ms) or agreed[index].start_ms >= min(before.end_ms, after.start_ms):
-                continue
-            if not alike(before, after):
-                change = Point((before.end_ms + after.start_ms) // 2)
-                shorter_ms = min(before.interval.length_ms, after.interval.length_ms)
-                changes.setdefault(agreed[index], {}).setdefault(person, []).append((change, shorter_ms))
+    marks, codes = votes.given.times, votes.answers.codes
+    differs = (codes[:, 1:] != codes[:, :-1]).any(axis=0) & (marks.owner[1:] == marks.owner[:-1])
+    before, after = (marks.pick(differs.nonzero()[0] + offset) for offset in (0, 1))
+    interval = agreed.ends_ms.searchsorted(np.maximum(before.ends_ms, after.starts_ms), "right")
+    is_inside = interval < agreed.starts_ms.searchsorted(np.minimum(before.ends_ms, after.starts_ms))
+    shorter_ms = np.minimum(before.lengths_ms, after.lengths_ms)
+    rows = np.transpose((interval, before.owner, (before.ends_ms + after.starts_ms) // 2, shorter_ms))
+    changes: dict[int, dict[int, list[tuple[Point, int]]]] = defaultdict(lambda: defaultdict(list))
+    for number, person, time_ms, length_ms in rows[is_inside].tolist():
+        changes[number][person].append((Point(time_ms), length_ms))
     return changes
+
+
+def _people_marking(
+    agreed: IntervalRows, inside: np.ndarray, times_ms: np.ndarray, votes: Votes
+) -> np.ndarray:
+    """For each of the sorted times, how many people saw it and marked some of the interval that it is in."""
+    tracks, intervals = votes.given.tracks, len(agreed.owner)
+    _, interval, marked = tracks.marked.crossings_with(agreed)
+    _, change, saw = tracks.seen.crossings_with(IntervalRows(0 * times_ms, times_ms, times_ms + 1))
+    did_both = among(saw.owner * intervals + inside[change], marked.owner * intervals + interval)
+    return np.bincount(change[did_both], minlength=len(times_ms))

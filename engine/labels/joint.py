@@ -13,7 +13,7 @@ SCRAP_SHARE = 0.2
 
 
 def decide_jointly(
-    claims: Sequence[Intervals], votes: Sequence[Votes], voting: Sequence[np.ndarray], fill: bool
+    claims: Sequence[Intervals], votes: Sequence[Votes], voting: Sequence[np.ndarray | None], fill: bool
 ) -> list[Intervals]:
     """Each label's time, given what it would claim if it stood alone.
 
@@ -35,7 +35,7 @@ class _Contest:
     """The tables are by label and segment. `states` has each segment's label so far."""
 
     def __init__(
-        self, claims: Sequence[Intervals], votes: Sequence[Votes], voting: Sequence[np.ndarray]
+        self, claims: Sequence[Intervals], votes: Sequence[Votes], voting: Sequence[np.ndarray | None]
     ) -> None:
         claims_ms = [np.array(list(claim), np.int64).ravel() for claim in claims]
         self.edges_ms = edges_of(*(label_votes.edges_ms for label_votes in votes), *claims_ms)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from engine.intervals import Interval, Intervals
+from engine.indexing import group_ends
+from engine.interval_rows import IntervalRows
 from engine.labels.votes import Votes
 
 BRUSH_MS = 1000
@@ -10,37 +11,29 @@ BRUSH_MS = 1000
 BRUSH_IOU = 0.1
 
 
-def decide_by_majority(votes: Votes, voting: np.ndarray, min_length_ms: int) -> Intervals:
+def decide_by_majority(votes: Votes, min_length_ms: int) -> IntervalRows:
     """Keep what more than half marked, drop slivers, and replace each run by its tightest mark."""
-    marked, seen = votes.count(voting)
-    runs = votes.where(2 * marked > seen).at_least(min_length_ms)
+    marked, seen = votes.count()
+    runs = votes.where_in_parts(2 * marked > seen)
+    runs = runs.pick(runs.lengths_ms >= min_length_ms)
+    marks = IntervalRows.from_line(votes.edges_ms[votes.marked.first], votes.edges_ms[votes.marked.stop])
 
-    # Only a mark that holds a run's middle can cover more than half of it.
-    middles_ms = [(start_ms + end_ms) / 2 for start_ms, end_ms in runs]
-    starts_ms, ends_ms = votes.edges_ms[votes.marked.first], votes.edges_ms[votes.marked.stop]
-    first_run, stop_run = np.searchsorted(middles_ms, (starts_ms, ends_ms))
-    marks = np.column_stack((votes.marked.person, starts_ms, ends_ms, first_run, stop_run))
-
-    offers: list[list[tuple[float, int, Interval]]] = [[] for _ in runs]
-    for person, start_ms, end_ms, first, stop in marks[voting[votes.marked.person] > 0].tolist():
-        mark = Interval(start_ms, end_ms)
-        for index in range(first, stop):
-            run = runs[index]
-            if 2 * run.overlap_ms(mark) > run.length_ms:
-                replacement = _replacement(run, mark, votes.ballots[person].cuts_ms)
-                # Ties go to the shorter and then the earlier mark, never to a name.
-                offers[index].append((-run.iou(mark), mark.length_ms, replacement))
-    best = (min(offered, default=(-1, 0, run)) for run, offered in zip(runs, offers, strict=True))
-    return Intervals(
-        replacement
-        for run, (minus_iou, _, replacement) in zip(runs, best, strict=True)
-        if min_length_ms or run.length_ms >= BRUSH_MS or -minus_iou >= BRUSH_IOU
+    # A mark that covers more than half of a run offers to replace it, but not with an end that is a cut.
+    mark, run, shared = marks.crossings(runs)
+    covers = 2 * shared.lengths_ms > runs.lengths_ms[run]
+    mark, run, shared_ms = mark[covers], run[covers], shared.lengths_ms[covers]
+    name, lengths_ms = votes.name_of[votes.marked.person[mark]], marks.lengths_ms[mark]
+    starts_ms, ends_ms = (
+        np.where(votes.given.is_cut(name, own_ms[mark]), runs_ms[run], own_ms[mark])
+        for own_ms, runs_ms in zip(marks[1:], runs[1:], strict=True)
     )
+    ious = shared_ms / (lengths_ms + runs.lengths_ms[run] - shared_ms)
 
-
-def _replacement(run: Interval, mark: Interval, cuts_ms: frozenset[int]) -> Interval:
-    """The mark's interval as a replacement for the run. An end that a chunk's edge made is not used."""
-    return Interval(
-        run.start_ms if mark.start_ms in cuts_ms else mark.start_ms,
-        run.end_ms if mark.end_ms in cuts_ms else mark.end_ms,
-    )
+    # Ties go to the shorter and then the earlier mark, never to a name.
+    order = np.lexsort((ends_ms, starts_ms, lengths_ms, -ious, run))
+    best = order[group_ends(np.diff(run[order]) > 0, len(run))[0]]
+    kept = np.ones(len(runs.owner), bool)
+    if not min_length_ms:
+        kept[run[best]] = (runs.lengths_ms[run[best]] >= BRUSH_MS) | (ious[best] >= BRUSH_IOU)
+    runs.starts_ms[run[best]], runs.ends_ms[run[best]] = starts_ms[best], ends_ms[best]
+    return runs.pick(kept).united()

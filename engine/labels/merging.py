@@ -5,7 +5,7 @@ merged["park"]["walk"].track
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import itemgetter
@@ -13,24 +13,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.interval_rows import IntervalRows
 from engine.intervals import Interval, Intervals
-from engine.labels.ballots import Durations, by_label, with_all_durations
 from engine.labels.changes import Change, find_changes, split_at
-from engine.labels.crowds import is_crowd, leave_each_out
+from engine.labels.excerpts import decide_without
 from engine.labels.groups import one_at_a_time
 from engine.labels.joint import decide_jointly
 from engine.labels.majority import decide_by_majority
 from engine.labels.points import Candidate, candidates, decide_points
-from engine.labels.reliability import Reliability, VoteSample, fit_reliability, fit_samples
+from engine.labels.reliability import Reliability, VoteSample, fit_samples
 from engine.labels.rule import DEFAULT_RULE, Rule
-from engine.labels.support import ConsensusMark, describe, describe_point
+from engine.labels.support import ConsensusMark, describe, describe_points
 from engine.labels.votes import Votes, collect_votes
 from engine.labels.weighted import decide_by_weight, heeded_voters
-from engine.marks import Track, Viewing
+from engine.marks import Durations, Track, Viewing
+from engine.track_rows import TrackRows
 
 _TIMES = itemgetter(0, 1)
-FEW_EDGES = 3000
-"""Decoding so many costs little more than decoding a handful."""
 
 
 class Lean(NamedTuple):
@@ -39,6 +38,11 @@ class Lean(NamedTuple):
     own_ms: float
     others_ms: float
     shared_ms: float
+
+    @property
+    def bias(self) -> float | None:
+        """The share of time that the person marked, less the mean share of the others. None if nobody did."""
+        return (self.own_ms - self.others_ms) / self.shared_ms if self.own_ms or self.others_ms else None
 
 
 @dataclass(frozen=True)
@@ -55,20 +59,19 @@ class Consensus:
 
     @cached_property
     def track(self) -> Track:
-        everyone = self.votes.everyone
-        marked = self._marked(self.votes, everyone) if self.allotted is None else self.allotted
+        marked = self._decide(self.votes).as_sets(1)[0] if self.allotted is None else self.allotted
         points_ms = tuple(event.time_ms for event in self._kept(self.candidates))
         return Track(marked, self.votes.where(self.votes.count()[1] > 0), points_ms)
 
     @cached_property
     def candidates(self) -> list[Candidate]:
         """Every point event that anyone marked."""
-        return candidates(self.votes, self.votes.everyone, self.rule.tolerance_ms)
+        return candidates(self.votes, self.rule.tolerance_ms)
 
     @cached_property
     def agreed(self) -> list[ConsensusMark]:
         """The intervals and points in order of time. Intervals touch where the answers change."""
-        points = map(describe_point, self._kept(self.candidates))
+        points = describe_points(self._kept(self.candidates))
         return sorted([*describe(self._pieces, self.votes), *points], key=_TIMES)
 
     @property
@@ -81,57 +84,44 @@ class Consensus:
         kept = (agreed for agreed in self.agreed if _TIMES(agreed) not in gone)
         return sorted([*kept, *describe(new, self.votes)], key=_TIMES)
 
-    def without(self, annotator: str, seen: Intervals) -> Track:
-        """The consensus of everyone else on this label alone, within `seen`.
+    def without(self, names: Sequence[str], seen: IntervalRows) -> TrackRows:
+        """For each name, the others' consensus on this label alone, within that name's set of `seen`.
 
-        Only the votes nearby are decoded again, or a long video would cost its people times its marks.
+        Only the votes nearby are decided again, or a long video would cost its people times its marks.
         """
-        marked: list[Interval] = []
-        shared: list[Interval] = []
-        left_out = np.array([self.votes.numbers.get(annotator, -1)])
-        at_once = seen and len(self.votes.edges_ms) < FEW_EDGES
-        for stretch in [Interval(seen[0].start_ms, seen[-1].end_ms)] if at_once else seen:
-            nearby, voting = self.votes.excerpts(self.votes.surroundings(np.array([stretch])), left_out)
-            window = seen & Intervals([stretch])
-            marked += self._marked(nearby, voting) & window
-            shared += nearby.where(nearby.seen.per_segment(voting) > 0) & window
-        others = self.candidates and candidates(
-            self.votes, self.votes.all_but(annotator), self.rule.tolerance_ms
+        number = {name: number for number, name in enumerate(self.votes.names)}
+        left_out = np.array([number.get(name, -1) for name in names])
+        marked, shared = (
+            decide_without(self.votes, seen, left_out, self._decide) if len(seen.owner) else (seen, seen)
         )
-        points_ms = tuple(event.time_ms for event in self._kept(others) if seen.holds(event.time_ms))
-        return Track(Intervals(marked), Intervals(shared), points_ms)
+        points_ms: list[tuple[int, ...]] = [()] * len(names)
+        for index, time in enumerate(seen.as_sets(len(names)) if self.candidates else ()):
+            kept = self._kept(candidates(self.votes, self.rule.tolerance_ms, names[index]))
+            points_ms[index] = tuple(event.time_ms for event in kept if time.holds(event.time_ms))
+        return TrackRows(marked, shared, points_ms)
 
     @cached_property
-    def of_others(self) -> dict[str, Track]:
-        """For each person, the consensus of everyone else, over the time that both sides saw."""
-        if self.rule.name != "majority" and not self.candidates and is_crowd(self.votes, self.reliability):
-            return leave_each_out(self.votes, self._marked)
-        return {
-            ballot.annotator: self.without(ballot.annotator, ballot.track.seen)
-            for ballot in self.votes.ballots
-        }
+    def of_others(self) -> TrackRows:
+        """For each voter, the consensus of everyone else, over the time that both sides saw."""
+        return self.without(self.votes.names, self.votes.given.tracks.seen)
 
     def lean(self, annotator: str, track: Track) -> Lean:
         """How much `track` marks, beside the mean of everyone but `annotator`, who need not be a voter."""
         marked, seen = self.votes.count(self.votes.all_but(annotator))
-        own_ms, shared_ms = (sum(self.votes.integrate(seen > 0, time)) for time in (track.marked, track.seen))
-        return Lean(own_ms, sum(self.votes.integrate(marked / np.maximum(seen, 1), track.seen)), shared_ms)
+        sums = (seen > 0, track.marked), (marked / np.maximum(seen, 1), track.seen), (seen > 0, track.seen)
+        return Lean(*(float(self.votes.integrate(values, time).sum()) for values, time in sums))
 
     @property
-    def leans(self) -> list[Lean]:
-        """The `lean` of every ballot, all computed in one pass."""
+    def leans(self) -> np.ndarray:
+        """A row with the `lean` of each voter, all computed in one pass."""
         votes, (marked, seen) = self.votes, self.votes.count()
-        shared_ms, people = votes.lengths_ms * (seen > 1), len(votes.ballots)
+        shared_ms, people = votes.lengths_ms * (seen > 1), len(votes.names)
         a_vote_ms = shared_ms / np.maximum(seen - 1, 1)
         others_ms = votes.seen.per_person(marked * a_vote_ms, people) - votes.marked.per_person(
             a_vote_ms, people
         )
-        sums = (
-            votes.marked.per_person(shared_ms, people),
-            others_ms,
-            votes.seen.per_person(shared_ms, people),
-        )
-        return list(map(Lean._make, np.transpose(sums).tolist()))
+        own_ms, seen_ms = (spans.per_person(shared_ms, people) for spans in (votes.marked, votes.seen))
+        return np.transpose((own_ms, others_ms, seen_ms))
 
     @cached_property
     def _changes(self) -> list[Change]:
@@ -141,16 +131,15 @@ class Consensus:
     def _pieces(self) -> list[Interval]:
         return split_at(self._changes, self.track.marked)
 
-    def _marked(self, votes: Votes, voting: np.ndarray) -> Intervals:
-        if voting.sum() == 1:
-            marked = votes.where(votes.marked.per_segment(voting) > 0)
-        elif not voting[votes.marked.person].any():
-            return Intervals()
+    def _decide(self, votes: Votes) -> IntervalRows:
+        """The marked time in each part of the votes."""
+        if not len(votes.marked.person) or np.bincount(votes.part_of).max() == 1:
+            marked = votes.where_in_parts(votes.count()[0] > 0)  # there is nothing to weigh
         elif self.rule.name == "majority":
-            marked = decide_by_majority(votes, voting, self.rule.min_length_ms)
+            marked = decide_by_majority(votes, self.rule.min_length_ms)
         else:
-            marked = decide_by_weight(votes, voting, self.reliability)
-        return marked.at_least(self.rule.min_length_ms) if self.rule.min_length_ms else marked
+            marked = decide_by_weight(votes, self.reliability)
+        return marked.pick(marked.lengths_ms >= self.rule.min_length_ms)
 
     def _kept(self, events: list[Candidate]) -> list[Candidate]:
         return decide_points(events, share_ties=self.rule.name != "majority")
@@ -170,37 +159,36 @@ def merge(
 
     Without `reliabilities`, each label's is fitted on all of these viewings.
     """
-    viewings = one_at_a_time(viewings, rule.groups)
-    durations = with_all_durations(viewings, durations)
-    merged: Merged = defaultdict(dict)
-    for label, label_viewings in by_label(viewings).items():
-        videos = collect_votes(label_viewings, durations)
-        if reliabilities is None:
-            reliability = fit_reliability(videos.values())
-        else:
-            reliability = reliabilities.get(label, Reliability())
-        for video, votes in videos.items():
-            merged[video][label] = Consensus(votes, reliability, rule)
-    for results in merged.values():
+    votes = collect_votes(one_at_a_time(viewings, rule.groups), durations)
+    if reliabilities is None:
+        reliabilities = _fit([votes])
+    merged: Merged = {}
+    for video, labels in votes.items():
+        results = merged[video] = {
+            label: Consensus(label_votes, reliabilities.get(label, Reliability()), rule)
+            for label, label_votes in labels.items()
+        }
         for group in rule.groups:
             results |= _allot({label: results[label] for label in sorted(group) if label in results}, rule)
-    return dict(sorted(merged.items()))
+    return merged
 
 
 def fit_reliabilities(
     batches: Iterable[Iterable[Viewing]], durations: Durations, rule: Rule = DEFAULT_RULE
 ) -> dict[str, Reliability]:
     """What `merge` would fit, for a study too large to hold at once. A batch holds whole videos."""
+    return _fit(collect_votes(one_at_a_time(batch, rule.groups), durations) for batch in batches)
+
+
+def _fit(batches: Iterable[Mapping[str, Mapping[str, Votes]]]) -> dict[str, Reliability]:
     samples: dict[str, dict[str, VoteSample]] = defaultdict(dict)
     for batch in batches:
-        for label, label_viewings in by_label(one_at_a_time(batch, rule.groups)).items():
-            samples[label] |= {
-                video: VoteSample.of(v) for video, v in collect_votes(label_viewings, durations).items()
-            }
+        for video, labels in batch.items():
+            for label, votes in labels.items():
+                samples[label][video] = VoteSample.of(votes)
     return {
         label: fit_samples([of_video[video] for video in sorted(of_video)])
         for label, of_video in samples.items()
-        if of_video
     }
 
 
@@ -214,9 +202,7 @@ def _allot(members: Mapping[str, Consensus], rule: Rule) -> dict[str, Consensus]
         [result.track.marked for result in running.values()],
         [result.votes for result in running.values()],
         [
-            heeded_voters(result.votes, result.votes.everyone, result.reliability)
-            if weighted
-            else result.votes.everyone
+            heeded_voters(result.votes, result.reliability) if weighted else None
             for result in running.values()
         ],
         fill=weighted,
@@ -225,9 +211,3 @@ def _allot(members: Mapping[str, Consensus], rule: Rule) -> dict[str, Consensus]
         label: replace(result, allotted=share.at_least(rule.min_length_ms))
         for (label, result), share in zip(running.items(), shares, strict=True)
     }
-
-
-def bias(leans: Iterable[Lean]) -> float | None:
-    """The share of time that the person marked, less the mean share of the others. None if nobody did."""
-    own_ms, others_ms, shared_ms = map(sum, zip(Lean(0, 0, 0), *leans, strict=True))
-    return (own_ms - others_ms) / shared_ms if own_ms or others_ms else None

@@ -42,13 +42,17 @@ def _median_ms(points: list[Point]) -> int:
     return (times_ms[(len(points) - 1) // 2] + times_ms[len(points) // 2]) // 2
 
 
-def candidates(votes: Votes, voting: np.ndarray, tolerance_ms: int) -> list[Candidate]:
-    people = [ballot.points for ballot, votes_too in zip(votes.ballots, voting, strict=True) if votes_too]
-    if not any(people):
+def candidates(votes: Votes, tolerance_ms: int, left_out: str | None = None) -> list[Candidate]:
+    people = [
+        points
+        for name, points in zip(votes.names, votes.given.points, strict=True)
+        if points and name != left_out
+    ]
+    if not people:
         return []
     events = gather(people, tolerance_ms)
     segments = votes.edges_ms.searchsorted([time_ms for time_ms, _ in events], "right") - 1
-    seen = np.pad(votes.seen.per_segment(voting), (0, 1))[segments].astype(int).tolist()
+    seen = np.pad(votes.count(votes.all_but(left_out))[1], (0, 1))[segments].astype(int).tolist()
     return [
         Candidate(time_ms, points, max(voters, len(points)))
         for (time_ms, points), voters in zip(events, seen, strict=True)

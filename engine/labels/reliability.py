@@ -5,7 +5,7 @@ time at their `false_alarm` rate (1 - specificity). Expectation-maximisation alt
 that each instant is true, given the rates, and the rates, given those chances. A prior holds each
 person near the study's typical one, unless their marks show that they ignore the video.
 
-    reliability = fit_reliability(collect_votes(viewings).values())
+    reliability = fit_reliability(votes["walk"] for votes in collect_votes(viewings).values())
     reliability.of("ana").hit
 """
 
@@ -54,9 +54,9 @@ class Reliability:
         return self.people.get(annotator, self.typical)
 
     def weights(self, votes: Votes) -> np.ndarray:
-        """For each ballot, what marking an instant adds to its log odds, and what merely seeing it adds."""
-        rates = chain.from_iterable([self.of(ballot.annotator) for ballot in votes.ballots])
-        return _weights(*np.fromiter(rates, float).reshape(-1, 2).T)
+        """For each person, what marking an instant adds to its log odds, and what merely seeing it adds."""
+        rates = chain.from_iterable(map(self.of, votes.names))
+        return _weights(*np.fromiter(rates, float).reshape(-1, 2).T).take(votes.name_of, axis=1)
 
     def log_odds(self, votes: Votes, weights: np.ndarray) -> np.ndarray:
         """For each segment, the log odds that it is true."""
@@ -78,14 +78,14 @@ def assumed_log_odds(marked: np.ndarray, seen: np.ndarray) -> np.ndarray:
 class VoteSample(NamedTuple):
     """All that the fit needs of one video's votes, which is far less than the marks behind them."""
 
-    names: list[str]
+    names: Sequence[str]
     marked: SegmentRanges
     seen: SegmentRanges
     decisions: np.ndarray
 
     @classmethod
     def of(cls, votes: Votes) -> "VoteSample":
-        return cls(list(votes.numbers), votes.marked, votes.seen, _decisions(votes))
+        return cls(votes.names, votes.marked, votes.seen, _decisions(votes))
 
 
 def fit_reliability(videos: Iterable[Votes]) -> Reliability:
@@ -101,7 +101,7 @@ def fit_samples(videos: Sequence[VoteSample]) -> Reliability:
     marked = SegmentRanges.end_to_end([video.marked for video in videos], numbers)
     seen = SegmentRanges.end_to_end([video.seen for video in videos], numbers)
 
-    marked_count, seen_count = (spans.per_segment(np.ones(len(names))) for spans in (marked, seen))
+    marked_count, seen_count = (spans.per_segment() for spans in (marked, seen))
     # Time that only one person saw tells nothing about their reliability.
     evidence = np.concatenate([video.decisions for video in videos]) * (seen_count > 1)
     chance = marked_count / np.maximum(seen_count, 1)

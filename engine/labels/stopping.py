@@ -37,12 +37,8 @@ def doubts(votes: Votes, chunks: Iterable[Interval], reliability: Reliability) -
     chunks = list(chunks)
     seen = votes.count()[1] > 0
     wrong = seen * probability(-np.abs(reliability.log_odds(votes, reliability.weights(votes))))
-    return [
-        wrong_ms / (reliability.prevalence * max(seen_ms, 1))
-        for wrong_ms, seen_ms in zip(
-            votes.integrate(wrong, chunks), votes.integrate(seen, chunks), strict=True
-        )
-    ]
+    usual_ms = reliability.prevalence * np.maximum(votes.integrate(seen, chunks), 1)
+    return (votes.integrate(wrong, chunks) / usual_ms).tolist()
 
 
 def people_wanted(have: int, doubt: float, fewest: int, most: int) -> int:

@@ -1,18 +1,17 @@
 """What stands behind each interval of a consensus: who marked it, how tightly, and what they answered."""
 
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from math import sqrt
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from engine.indexing import group_ends
+from engine.interval_rows import IntervalRows
 from engine.intervals import Interval
-from engine.labels.ballots import Ballot
+from engine.labels.answers import Answers
 from engine.labels.points import Candidate
 from engine.labels.votes import Votes
-from engine.marks import MAX_CHOICES, Mark, Viewing
+from engine.marks import Mark
 
 SPREAD_COLUMNS = ("start_spread", "end_spread")
 
@@ -45,94 +44,79 @@ class ConsensusMark(NamedTuple):
         return Mark(self.start_ms, self.end_ms, self.support, answers)
 
 
+class Supporters(NamedTuple):
+    """A row for each person's part in each agreed `event`. A boundary is NaN where it is a cut."""
+
+    event: np.ndarray
+    starts_ms: np.ndarray
+    ends_ms: np.ndarray
+    main_mark: np.ndarray  # the one that shares most time with the event, and gives the person's answers
+    shared_ms: np.ndarray
+
+
 def describe(agreed: Sequence[Interval], votes: Votes) -> list[ConsensusMark]:
-    marked, seen = votes.count()
-    supported_ms = votes.integrate(marked / np.maximum(seen, 1), agreed)
-    supporters = _supporters(agreed, votes.ballots)
-    return [
-        _describe_one(interval, round(support_ms / interval.length_ms, 3), supporters[interval])
-        for interval, support_ms in zip(agreed, supported_ms, strict=True)
-    ]
+    if not agreed:
+        return []
+    (marked, seen), events = votes.count(), IntervalRows.of([agreed])
+    support = votes.integrate(marked / np.maximum(seen, 1), agreed) / events.lengths_ms
+    return _describe(events, support.tolist(), _supporters(events, votes), votes.answers)
 
 
-def describe_point(event: Candidate) -> ConsensusMark:
-    supporters = [Supporter(point.time_ms, point.time_ms, 0, point.answers) for point in event.points]
-    support = round(len(event.points) / event.voters, 3)
-    return _describe_one(Interval(event.time_ms, event.time_ms), support, supporters)
-
-
-def free_text_questions(viewings: Iterable[Viewing]) -> set[str]:
-    """Files do not say which questions are open, so go by the name and the number of different answers."""
-    answers = defaultdict(set)
-    for viewing in viewings:
-        for given in (*(mark.answers for mark in viewing.marks), *(p.answers for p in viewing.points)):
-            for question, answer in given.items():
-                answers[question].add(answer)
-    return {
-        name for name, given in answers.items() if name.lower() == "description" or len(given) > MAX_CHOICES
-    }
-
-
-class Supporter(NamedTuple):
-    """One person's part in an agreed interval: their outer boundaries, unless cut, and their main mark."""
-
-    start_ms: int | None
-    end_ms: int | None
-    shared_ms: int
-    answers: Mapping[str, str]
-
-
-def _supporters(agreed: Sequence[Interval], ballots: Iterable[Ballot]) -> dict[Interval, list[Supporter]]:
-    """A mark supports an interval if they share more than half of the shorter one."""
-    supporters: dict[Interval, list[Supporter]] = {interval: [] for interval in agreed}
-    starts_ms, ends_ms = [mark.start_ms for mark in agreed], [mark.end_ms for mark in agreed]
-    for ballot in ballots:
-        fitting = defaultdict(list)
-        for mark in ballot.marks:
-            start_ms, end_ms = mark[:2]
-            for interval in agreed[bisect_right(ends_ms, start_ms) : bisect_left(starts_ms, end_ms)]:
-                shared_ms = min(end_ms, interval.end_ms) - max(start_ms, interval.start_ms)
-                if 2 * shared_ms > min(end_ms - start_ms, interval.length_ms):
-                    fitting[interval].append((shared_ms, mark))
-        for interval, marks in fitting.items():
-            shared_ms, main = max(marks, key=lambda pair: pair[0])
-            start_ms, end_ms = marks[0][1].start_ms, marks[-1][1].end_ms
-            supporters[interval].append(
-                Supporter(
-                    None if start_ms in ballot.cuts_ms else start_ms,
-                    None if end_ms in ballot.cuts_ms else end_ms,
-                    shared_ms,
-                    main.answers,
-                )
-            )
-    return supporters
-
-
-def _describe_one(interval: Interval, support: float, supporters: list[Supporter]) -> ConsensusMark:
-    given: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for supporter in supporters:
-        for question, answer in supporter.answers.items():
-            if answer and question not in SPREAD_COLUMNS:
-                given[question][answer].append(supporter.shared_ms)
-    return ConsensusMark(
-        *interval,
-        support,
-        len(supporters),
-        _spread_ms([s.start_ms for s in supporters if s.start_ms is not None]),
-        _spread_ms([s.end_ms for s in supporters if s.end_ms is not None]),
-        {question: _tally(answers) for question, answers in given.items()},
+def describe_points(agreed: Sequence[Candidate]) -> list[ConsensusMark]:
+    if not agreed:
+        return []
+    points = [point for event in agreed for point in event.points]
+    event = np.arange(len(agreed)).repeat([len(event.points) for event in agreed])
+    times_ms = np.array([point.time_ms for point in points], float)
+    return _describe(
+        IntervalRows.of([[(event.time_ms, event.time_ms) for event in agreed]]),
+        [len(event.points) / event.voters for event in agreed],
+        Supporters(event, times_ms, times_ms, np.arange(len(points)), 0 * times_ms),
+        Answers.of([point.answers for point in points]),
     )
 
 
-def _tally(shared_ms_by_answer: Mapping[str, list[int]]) -> list[tuple[str, int]]:
-    """A tie goes to the answer whose marks cover more of the interval."""
-    ranked = sorted((-len(shared), -sum(shared), answer) for answer, shared in shared_ms_by_answer.items())
-    return [(answer, -count) for count, _, answer in ranked]
+def _supporters(events: IntervalRows, votes: Votes) -> Supporters:
+    """A mark supports an interval if they share more than half of the shorter one."""
+    marks = votes.given.times
+    mark, event, shared = marks.crossings_with(events)
+    fits = (2 * shared.lengths_ms > np.minimum(marks.lengths_ms[mark], events.lengths_ms[event])).nonzero()[0]
+    fits = fits[event[fits].argsort(kind="stable")]
+    mark, event, person, shared_ms = mark[fits], event[fits], shared.owner[fits], shared.lengths_ms[fits]
+    firsts, lasts = group_ends((event[1:] != event[:-1]) | (person[1:] != person[:-1]), len(fits))
+    main = np.lexsort((-shared_ms, firsts.repeat(lasts + 1 - firsts)))[firsts]
+    starts_ms, ends_ms = (
+        np.where(votes.given.is_cut(person[firsts], times_ms), np.nan, times_ms)
+        for times_ms in (marks.starts_ms[mark[firsts]], marks.ends_ms[mark[lasts]])
+    )
+    return Supporters(event[firsts], starts_ms, ends_ms, mark[main], shared_ms[main])
 
 
-def _spread_ms(times_ms: list[int]) -> int | None:
-    count = len(times_ms)
-    if count < 2:
-        return None
-    # In whole numbers, which is exact and many times quicker than the statistics module.
-    return round(sqrt((count * sum(ms * ms for ms in times_ms) - sum(times_ms) ** 2) / (count * (count - 1))))
+def _describe(
+    events: IntervalRows, support: Sequence[float], supporters: Supporters, answers: Answers
+) -> list[ConsensusMark]:
+    tallies = answers.without(SPREAD_COLUMNS).tally(
+        supporters.main_mark, supporters.event, supporters.shared_ms, len(support)
+    )
+    return list(
+        map(
+            ConsensusMark,
+            events.starts_ms.tolist(),
+            events.ends_ms.tolist(),
+            [round(share, 3) for share in support],
+            np.bincount(supporters.event, minlength=len(support)).tolist(),
+            _spreads_ms(supporters.event, supporters.starts_ms, events.starts_ms),
+            _spreads_ms(supporters.event, supporters.ends_ms, events.ends_ms),
+            tallies,
+        )
+    )
+
+
+def _spreads_ms(event: np.ndarray, times_ms: np.ndarray, agreed_ms: np.ndarray) -> list[int | None]:
+    """Each event's standard deviation. Measured from the agreed time, the squares stay small and exact."""
+    known = ~np.isnan(times_ms)
+    event, off_ms = event[known], (times_ms - agreed_ms[event])[known]
+    count, total, squares = (np.bincount(event, terms, len(agreed_ms)) for terms in (None, off_ms, off_ms**2))
+    variances = np.maximum(count * squares - total**2, 0) / np.maximum(count * (count - 1), 1)
+    spreads_ms = np.sqrt(variances).round().astype(int).tolist()
+    return [ms if people > 1 else None for ms, people in zip(spreads_ms, count.tolist(), strict=True)]

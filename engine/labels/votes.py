@@ -1,20 +1,24 @@
-"""A video's ballots as arrays.
+"""Everyone's marks on one label in one video, as arrays for counting.
 
 Time is cut at every boundary, so the cost depends on the marks and not the duration.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
 import numpy as np
 
-from engine.evidence import expand_ranges, runs
-from engine.interval_rows import IntervalRows
+from engine.evidence import runs
+from engine.indexing import among
+from engine.interval_rows import APART_MS, IntervalRows
 from engine.intervals import Interval, Intervals
-from engine.labels.ballots import Ballot, Durations, by_video, cast_ballots, with_all_durations
-from engine.marks import Viewing
+from engine.labels.answers import Answers
+from engine.labels.joining import LabellingRows, join_viewings
+from engine.labels.labelling import Labelling
+from engine.marks import Durations, Role, Viewing, with_all_durations
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,18 +44,10 @@ class SegmentRanges:
         person, first, stop = np.concatenate(rows, axis=1)
         return cls(person, first, stop, int(offsets[-1]))
 
-    def per_segment(self, weights: np.ndarray) -> np.ndarray:
-        """For each segment, the sum of the weights of the people who cover it."""
-        steps, size = weights[self.person], self.segment_count + 1
+    def per_segment(self, weights: np.ndarray | None = None) -> np.ndarray:
+        """For each segment, the number of people who cover it, or the sum of their weights."""
+        steps, size = None if weights is None else weights[self.person], self.segment_count + 1
         return (np.bincount(self.first, steps, size) - np.bincount(self.stop, steps, size)).cumsum()[:-1]
-
-    def between(self, low: int, high: int) -> "SegmentRanges":
-        """The parts in the segments `low` to `high - 1`, which are numbered anew."""
-        if high - low == self.segment_count:
-            return self
-        inside = np.flatnonzero((self.first < high) & (self.stop > low))
-        first, stop = np.maximum(self.first[inside], low), np.minimum(self.stop[inside], high)
-        return SegmentRanges(self.person[inside], first - low, stop - low, high - low)
 
     def per_person(self, values: np.ndarray, people: int) -> np.ndarray:
         """For each person, the sum of the values of the segments that they cover."""
@@ -61,43 +57,57 @@ class SegmentRanges:
 
 @dataclass(frozen=True)
 class Votes:
-    """All ballots on one label in one video, as arrays for counting.
+    """Between two neighbouring `edges_ms` lies a segment, in which nobody's vote changes.
 
-    Between two neighbouring `edges_ms` lies a segment, in which nobody's vote changes.
+    People are numbered in order of `names`, so that nothing depends on the order in which their work arrived.
+    The last two fields matter only for `excerpts`, where many parts of the video lie on one line.
     """
 
-    ballots: Sequence[Ballot]
+    names: Sequence[str]
+    given: LabellingRows
     duration_ms: int
     edges_ms: np.ndarray
     marked: SegmentRanges
     seen: SegmentRanges
+    name_of: np.ndarray  # for each person, their index in `names` and `given`
+    part_of: np.ndarray  # for each person, the part in which they vote
 
     @classmethod
-    def of(cls, ballots: Sequence[Ballot], duration_ms: int) -> "Votes":
-        marked = IntervalRows.of([ballot.track.marked for ballot in ballots])
-        seen = IntervalRows.of([ballot.track.seen for ballot in ballots])
-        edges_ms = edges_of(marked.times_ms, seen.times_ms, np.array([0, duration_ms]))
+    def of(cls, names: Sequence[str], given: LabellingRows, duration_ms: int) -> "Votes":
+        marked, seen = given.tracks.marked, given.tracks.seen
+        edges_ms = edges_of(*marked[1:], *seen[1:], np.array([0, duration_ms]))
 
         def spans(rows: IntervalRows) -> SegmentRanges:
-            first, stop = edges_ms.searchsorted(rows.times_ms.T)
+            first, stop = edges_ms.searchsorted(rows.starts_ms), edges_ms.searchsorted(rows.ends_ms)
             return SegmentRanges(rows.owner, first, stop, len(edges_ms) - 1)
 
-        return cls(ballots, duration_ms, edges_ms, spans(marked), spans(seen))
+        people = np.arange(len(names))
+        return cls(names, given, duration_ms, edges_ms, spans(marked), spans(seen), people, 0 * people)
 
     @cached_property
-    def numbers(self) -> dict[str, int]:
-        """The index of each person's ballot."""
-        return {ballot.annotator: number for number, ballot in enumerate(self.ballots)}
+    def labellings(self) -> dict[str, Labelling]:
+        """By name, what each person said."""
+        return dict(zip(self.names, self.given.each, strict=True))
 
-    @property
-    def everyone(self) -> np.ndarray:
-        return np.ones(len(self.ballots))
+    @cached_property
+    def answers(self) -> Answers:
+        """Those of `given.marks`."""
+        return Answers.of([mark.answers for mark in self.given.marks])
 
-    def all_but(self, annotator: str) -> np.ndarray:
-        voting = self.everyone
-        if annotator in self.numbers:
-            voting[self.numbers[annotator]] = 0
-        return voting
+    @cached_property
+    def onsets(self) -> tuple[np.ndarray, np.ndarray]:
+        """Who began each mark or point, and when. Marks that start where a look starts are left out."""
+        marks, tracks = self.given.times, self.given.tracks
+        starts_ms = marks.on_one_line()[0]
+        began = (marks.starts_ms == 0) | ~among(starts_ms, tracks.seen.on_one_line()[0])
+        points_ms = [
+            person * APART_MS + ms for person, times_ms in enumerate(tracks.points_ms) for ms in times_ms
+        ]
+        return np.divmod(np.concatenate((starts_ms[began], np.array(points_ms, np.int64))), APART_MS)
+
+    def all_but(self, name: str | None) -> np.ndarray:
+        """Weights for `count` that leave one person out."""
+        return np.array([other != name for other in self.names], float)
 
     @cached_property
     def lengths_ms(self) -> np.ndarray:
@@ -111,83 +121,65 @@ class Votes:
 
     @cached_property
     def _count_of_everyone(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.marked.per_segment(self.everyone), self.seen.per_segment(self.everyone)
+        return self.marked.per_segment(), self.seen.per_segment()
 
     def segments(self, start_ms: int | np.ndarray, end_ms: int | np.ndarray) -> slice:
         """The segments that overlap a stretch."""
         return slice(self.edges_ms.searchsorted(start_ms, "right") - 1, self.edges_ms.searchsorted(end_ms))
 
-    def surroundings(self, stretches_ms: np.ndarray) -> np.ndarray:
-        """The segments of each (start, end) row, as (first, stop), extended to time that nobody marked.
+    def most_people(self, stretches: IntervalRows) -> np.ndarray:
+        """For each stretch, the most people who saw any one instant of it."""
+        inside = self.segments(stretches.starts_ms, stretches.ends_ms)
+        bounds = np.column_stack((inside.start, inside.stop)).ravel()
+        return np.maximum.reduceat(np.append(self.count()[1], 0), bounds)[::2]
 
-        No rule looks further than that.
-        """
-        inside, quiet = self.segments(*stretches_ms.T), self._quiet_segments
-        firsts = quiet[quiet.searchsorted(inside.start, "right") - 1]
-        return np.column_stack((firsts, quiet[quiet.searchsorted(inside.stop - 1)] + 1))
-
-    def excerpts(self, segments: np.ndarray, left_out: np.ndarray) -> tuple["Votes", np.ndarray]:
-        """The votes in each (first, stop) row of `segments`, on one timeline, and who of its people vote.
-
-        The n-th excerpt is moved later by n times `excerpt_step_ms`, and the person `left_out[n]` has no
-        vote in it. Someone who is in two excerpts is two people.
-        """
-        (lows, highs), people = segments.T, len(self.ballots)
-        excerpt, edge = expand_ranges(lows, highs + 1)
-        shifts = (highs + 1 - lows).cumsum() - highs - 1
-
-        def copied(spans: SegmentRanges) -> np.ndarray:
-            into, row = np.nonzero((spans.first < highs[:, None]) & (spans.stop > lows[:, None]))
-            ends = np.clip((spans.first[row], spans.stop[row]), lows[into], highs[into]) + shifts[into]
-            return np.vstack((into * people + spans.person[row], ends))
-
-        marked, seen = copied(self.marked), copied(self.seen)
-        present = np.unique(seen[0])
-        votes = Votes(
-            [self.ballots[number] for number in (present % people).tolist()],
-            len(segments) * self.excerpt_step_ms - 1,
-            self.edges_ms[edge] + excerpt * self.excerpt_step_ms,
-            *(
-                SegmentRanges(np.searchsorted(present, rows[0, :]), rows[1], rows[2], len(edge) - 1)
-                for rows in (marked, seen)
-            ),
-        )
-        return votes, (present % people != left_out[present // people]).astype(float)
-
-    @property
-    def excerpt_step_ms(self) -> int:
-        return self.duration_ms + 1
-
-    @cached_property
-    def _quiet_segments(self) -> np.ndarray:
-        """The segments that nobody marked, plus the first and the last."""
-        quiet = self.count()[0] == 0
-        quiet[[0, -1]] = True
-        return np.flatnonzero(quiet)
-
-    def integrate(self, values: np.ndarray, stretches: Iterable[Interval]) -> list[float]:
+    def integrate(self, values: np.ndarray, stretches: Intervals | Collection[Interval]) -> np.ndarray:
         """For each stretch, the sum over its milliseconds of the segments' values."""
         before = np.concatenate(([0], (values * self.lengths_ms).cumsum()))
         sums = np.interp(list(chain.from_iterable(stretches)), self.edges_ms, before)
-        return (sums[1::2] - sums[::2]).tolist()
+        return sums[1::2] - sums[::2]
 
     def where(self, chosen: np.ndarray) -> Intervals:
         """The time of the chosen segments."""
         return Intervals(self.edges_ms[runs(chosen)].tolist())
 
+    def where_in_parts(self, chosen: np.ndarray) -> IntervalRows:
+        """The same as rows, each of which is owned by its part."""
+        return IntervalRows.from_line(*self.edges_ms[runs(chosen).T])
 
-def collect_votes(viewings: Iterable[Viewing], durations: Durations | None = None) -> Mapping[str, Votes]:
-    """The crowd's votes on one label, by video. No other role has one."""
+
+def collect_votes(
+    viewings: Iterable[Viewing], durations: Durations | None = None, role: Role = Role.CROWD
+) -> dict[str, dict[str, Votes]]:
+    """The votes of the people in one role, by video and label."""
     viewings = list(viewings)
     durations = with_all_durations(viewings, durations)
-    return {
-        video: Votes.of(cast_ballots(video_viewings, durations[video]), durations[video])
-        for video, video_viewings in sorted(by_video(viewings).items())
-    }
+    grouped: dict[tuple[str, str], dict[str, list[Viewing]]] = defaultdict(lambda: defaultdict(list))
+    for viewing in viewings:
+        if viewing.role == role:
+            grouped[viewing.video, viewing.label][viewing.annotator].append(viewing)
+    names = {key: sorted(grouped[key]) for key in sorted(grouped)}
+    everyone = join_viewings([grouped[key][name] for key in names for name in names[key]], durations)
+
+    votes: dict[str, dict[str, Votes]] = defaultdict(dict)
+    first = 0
+    for (video, label), voters in names.items():
+        votes[video][label] = Votes.of(voters, everyone.between(first, first + len(voters)), durations[video])
+        first += len(voters)
+    return dict(votes)
+
+
+def labellings_by_person(votes: Mapping[str, Votes]) -> dict[str, dict[str, Labelling]]:
+    """One video's votes by label, turned into what each person said, by name and label."""
+    found: dict[str, dict[str, Labelling]] = defaultdict(dict)
+    for label, label_votes in votes.items():
+        for name, labelling in label_votes.labellings.items():
+            found[name][label] = labelling
+    return dict(found)
 
 
 def edges_of(*times_ms: np.ndarray) -> np.ndarray:
     """Every time that occurs, once and in order."""
-    edges_ms = np.concatenate(times_ms, axis=None).astype(np.int64)
+    edges_ms = np.concatenate(times_ms)
     edges_ms.sort()
     return edges_ms[np.concatenate(([True], edges_ms[1:] > edges_ms[:-1]))]

@@ -6,11 +6,13 @@
    people's mean time. Otherwise every tie would fall the same way.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 import numpy as np
 
 from engine.evidence import runs
+from engine.interval_rows import APART_MS, IntervalRows
 from engine.intervals import Interval, Intervals
 from engine.labels.boundaries import widen
 from engine.labels.reliability import Reliability
@@ -24,11 +26,12 @@ BLANKET_SHARE = 0.95
 """Whoever marks this much, where the others leave a third unmarked, has not said where anything is."""
 
 
-def decide_by_weight(votes: Votes, voting: np.ndarray, reliability: Reliability) -> Intervals:
-    heeded = heeded_voters(votes, voting, reliability)
-    ayes, voters = votes.count(heeded)
-    in_panel = (votes.count(voting)[1] <= largest_panel(reliability)) & (voters > 0)
-    kept, undecided = _vote(votes, voting, heeded, in_panel, reliability)
+def decide_by_weight(votes: Votes, reliability: Reliability) -> IntervalRows:
+    """The marked time of each of the votes' parts. No part has any effect on another."""
+    heeded = heeded_voters(votes, reliability)
+    voters = votes.count(heeded)[1]
+    in_panel = (votes.count()[1] <= _largest_panel(reliability)) & (voters > 0)
+    kept, undecided = _vote(votes, heeded, in_panel, reliability)
 
     cores = runs(kept)
     cores_ms = votes.edges_ms[cores]
@@ -37,90 +40,133 @@ def decide_by_weight(votes: Votes, voting: np.ndarray, reliability: Reliability)
     outvoted = voters[cores[:, 0]] > 2
     reach_ms = cores_ms[outvoted, 1:] - cores_ms[outvoted, :1]
     growth_ms[outvoted] = growth_ms[outvoted].clip(-reach_ms, reach_ms)
+    if not in_panel.any():
+        return _as_rows(cores_ms + growth_ms)
 
-    mean_ms = (in_panel * ayes / np.maximum(voters, 1)) @ votes.lengths_ms
-    spare_ms, panels = max(0, mean_ms - (in_panel & kept) @ votes.lengths_ms), in_panel[cores[:, 0]]
-    if (asked_ms := np.abs(growth_ms[panels]).sum()) > spare_ms:
-        growth_ms[panels] = growth_ms[panels] * spare_ms / asked_ms
-    result = Intervals((cores_ms + growth_ms).tolist())
-    if not undecided.any():
-        return result
-
-    rest, beside = runs(undecided), np.concatenate(([False], kept, [False]))
-    follows, precedes = beside[rest[:, 0]], beside[rest[:, 1] + 1]
-    result = _settle_gaps(
-        result, votes.edges_ms[rest[follows & precedes & (voters[rest[:, 0]] == 2)]].tolist()
-    )
-    apart_ms = votes.edges_ms[rest[~follows & ~precedes]]
-    events = [
-        widened
-        for widened in Intervals(widen(apart_ms, votes, heeded).tolist())
-        if not result.overlapping(widened)
-    ]
-    spare_ms = round(mean_ms - sum(votes.integrate(in_panel, result)))
-    return result | _settle_events(events, Intervals(apart_ms.tolist()), spare_ms)
+    panels, rationed = _Panels(votes, heeded, in_panel, kept), in_panel[cores[:, 0]]
+    growth_ms[rationed] = panels.ration(growth_ms[rationed], cores_ms[rationed])
+    events_ms = cores_ms + growth_ms
+    return _as_rows(panels.settle(events_ms, undecided) if undecided.any() else events_ms)
 
 
-def largest_panel(reliability: Reliability) -> int:
-    """Where more than this many vote, the rule looks no further than the nearest time that nobody marked."""
+def _as_rows(times_ms: np.ndarray) -> IntervalRows:
+    return IntervalRows.from_line(*times_ms.T).united()
+
+
+class _Panels:
+    """Keeps the marked time of the segments `in_panel` near the people's mean, in each part."""
+
+    def __init__(self, votes: Votes, heeded: np.ndarray, in_panel: np.ndarray, kept: np.ndarray) -> None:
+        self.votes, self.heeded, self.in_panel, self.kept = votes, heeded, in_panel, kept
+        ayes, self.voters = votes.count(heeded)
+        self.mean_ms = self._time_by_part_ms(ayes / np.maximum(self.voters, 1))
+
+    def ration(self, growth_ms: np.ndarray, cores_ms: np.ndarray) -> np.ndarray:
+        """The cores may only grow by as much as they lack of the mean time."""
+        spare_ms = np.maximum(0, self.mean_ms - self._time_by_part_ms(self.kept))
+        part = cores_ms[:, :1] // APART_MS
+        asked_ms = np.bincount(part[:, 0], np.abs(growth_ms).sum(axis=1), len(spare_ms)).clip(1)
+        return growth_ms * np.minimum(spare_ms, asked_ms)[part] / asked_ms[part]
+
+    def settle(self, events_ms: np.ndarray, undecided: np.ndarray) -> np.ndarray:
+        """The events, with some of the undecided pauses closed and some of the undecided events added."""
+        votes, rest, beside = self.votes, runs(undecided), np.concatenate(([False], self.kept, [False]))
+        follows, precedes = beside[rest[:, 0]], beside[rest[:, 1] + 1]
+        pauses_ms = votes.edges_ms[rest[follows & precedes & (self.voters[rest[:, 0]] == 2)]]
+        marked = _settle_pauses(Intervals(events_ms.tolist()), pauses_ms.tolist())
+
+        parts = np.array([start_ms // APART_MS for start_ms, _ in marked], int)
+        spare_ms = self.mean_ms - np.bincount(
+            parts, votes.integrate(self.in_panel, marked), len(self.mean_ms)
+        )
+        lone_ms = votes.edges_ms[rest[~follows & ~precedes]]
+        lone, widened = Intervals(lone_ms.tolist()), Intervals(widen(lone_ms, votes, self.heeded).tolist())
+        added = (
+            event
+            for part, wished in _by_part(event for event in widened if not marked.overlapping(event))
+            for event in _settle_events(wished, round(spare_ms[part]))
+            if lone.overlapping(event)
+        )
+        return np.array([*marked, *added], np.int64).reshape(-1, 2)
+
+    def _time_by_part_ms(self, shares: np.ndarray) -> np.ndarray:
+        part = self.votes.edges_ms[:-1] // APART_MS
+        return np.bincount(part, self.in_panel * shares * self.votes.lengths_ms)
+
+
+def _largest_panel(reliability: Reliability) -> int:
     return LARGEST_TEAM if 0 < len(reliability.people) <= LARGEST_TEAM else LARGEST_PANEL
 
 
 def _vote(
-    votes: Votes, voting: np.ndarray, heeded: np.ndarray, in_panel: np.ndarray, reliability: Reliability
+    votes: Votes, heeded: np.ndarray, in_panel: np.ndarray, reliability: Reliability
 ) -> tuple[np.ndarray, np.ndarray]:
     """The segments that are kept, and those that are likely but lack a panel's majority."""
-    (marked, seen), (ayes, voters) = votes.count(voting), votes.count(heeded)
+    (marked, seen), (ayes, voters) = votes.count(), votes.count(heeded)
     weights = reliability.weights(votes)
-    likely = reliability.log_odds(votes, voting * weights) > np.log(KEEP_ODDS)
+    likely = reliability.log_odds(votes, weights) > np.log(KEEP_ODDS)
     likely = (likely & ((ayes > 0) | (voters == 0))) | ((ayes == 1) & (voters == 2))
-    trust = heeded * weights[0]
-    outweighed = (2 * ayes < voters) & (2 * votes.marked.per_segment(trust) <= votes.seen.per_segment(trust))
-    undecided = in_panel & likely & ((2 * ayes == voters) | outweighed)
+    undecided = in_panel & likely & (2 * ayes <= voters)
+    if undecided.any():
+        trust = heeded * weights[0]
+        undecided &= (2 * ayes == voters) | (
+            2 * votes.marked.per_segment(trust) <= votes.seen.per_segment(trust)
+        )
     # Whatever the weights, what everyone marks is in, and one person of three makes no event.
     unanimous = (marked == seen) | ((ayes == voters) & (voters > 0))
     possible = (marked > 1) | ((marked == 1) & (seen < 3))
     return possible & (unanimous | (likely & ~undecided)), possible & undecided
 
 
-def heeded_voters(votes: Votes, voting: np.ndarray, reliability: Reliability) -> np.ndarray:
-    """The voters whose marks carry information about the video, or all of `voting` if nobody's do."""
-    people, (marked, seen) = len(voting), votes.count(voting)
+def heeded_voters(votes: Votes, reliability: Reliability) -> np.ndarray:
+    """1 for each person whose marks say something about the video, or for all in a part if nobody's do."""
+    people, (marked, seen) = len(votes.name_of), votes.count()
     own_marked_ms, own_seen_ms = (
         spans.per_person(votes.lengths_ms, people) for spans in (votes.marked, votes.seen)
     )
     blanket = own_marked_ms >= BLANKET_SHARE * own_seen_ms
     if not blanket.any() and not reliability.blind:
-        return voting
+        return np.ones(people)
     others_marked_ms = votes.seen.per_person(marked * votes.lengths_ms, people) - own_marked_ms
     others_seen_ms = votes.seen.per_person(seen * votes.lengths_ms, people) - own_seen_ms
     blanket &= 3 * others_marked_ms < 2 * others_seen_ms
-    blind = np.array([ballot.annotator in reliability.blind for ballot in votes.ballots], bool)
-    return next(
-        (heeded for heeded in (voting * ~(blanket | blind), voting * ~blanket) if heeded.any()), voting
-    )
+    blind = np.array([name in reliability.blind for name in votes.names], bool)[votes.name_of]
+    heeded = np.ones(people)
+    for stricter in (~blanket, ~blanket & ~blind):
+        leaves_anyone = np.bincount(votes.part_of, stricter) > 0
+        heeded = np.where(leaves_anyone[votes.part_of], stricter, heeded)
+    return heeded
 
 
-def _settle_gaps(marked: Intervals, gaps_ms: list[list[int]]) -> Intervals:
+def _settle_pauses(marked: Intervals, pauses_ms: list[list[int]]) -> Intervals:
     """Decide the pauses that only one of two people saw.
 
     The shorter ones are closed, up to half of their total time.
     """
-    gaps = Intervals(gap for gap in map(Interval._make, gaps_ms) if Intervals([gap]) - marked)
-    closed, skipped, left_ms = _afford(sorted(gaps, key=lambda gap: gap.length_ms), gaps.total_ms // 2)
-    if skipped:
-        start_ms, end_ms = skipped[0]
-        closed += [Interval(start_ms, start_ms + left_ms // 2), Interval(end_ms - left_ms // 2, end_ms)]
-    return (marked - gaps) | Intervals(closed)
+    pauses = Intervals(pause for pause in map(Interval._make, pauses_ms) if Intervals([pause]) - marked)
+    closed: list[Interval] = []
+    for _, wished in _by_part(pauses):
+        budget_ms = sum(pause.length_ms for pause in wished) // 2
+        taken, skipped, left_ms = _afford(sorted(wished, key=lambda pause: pause.length_ms), budget_ms)
+        closed += taken
+        if skipped:
+            start_ms, end_ms = skipped[0]
+            closed += [Interval(start_ms, start_ms + left_ms // 2), Interval(end_ms - left_ms // 2, end_ms)]
+    return (marked - pauses) | Intervals(closed) if pauses else marked
 
 
-def _settle_events(events: list[Interval], cores: Intervals, spare_ms: int) -> Intervals:
+def _settle_events(events: list[Interval], spare_ms: int) -> list[Interval]:
     """Of the events that lack a majority, the longer are kept, and one is shortened if much is left."""
     kept, skipped, left_ms = _afford(sorted(events, key=lambda event: -event.length_ms), spare_ms)
     if skipped and 4 * left_ms >= skipped[-1].length_ms:
         start_ms = skipped[-1].start_ms + (skipped[-1].length_ms - left_ms) // 2
         kept.append(Interval(start_ms, start_ms + left_ms))
-    return Intervals(event for event in kept if cores.overlapping(event))
+    return kept
+
+
+def _by_part(in_order: Iterable[Interval]) -> Iterator[tuple[int, list[Interval]]]:
+    for part, stretches in groupby(in_order, lambda stretch: stretch.start_ms // APART_MS):
+        yield part, list(stretches)
 
 
 def _afford(wishes: Iterable[Interval], budget_ms: int) -> tuple[list[Interval], list[Interval], int]:

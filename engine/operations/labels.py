@@ -119,12 +119,12 @@ def summary(
         raise FileError(Notice("", "{transitions} needs {exclusive}, and takes neither {bin} nor {by}."))
     loaded = load(labels, videos=videos, **reading)
     groups = rule_for(loaded, exclusive).groups
-    ballots = summaries.ballots_of(loaded.viewings, loaded.durations_ms, groups)
+    all_events = summaries.events_of(loaded.viewings, loaded.durations_ms, groups)
     if transitions:
-        return summaries.transition_table(summaries.transitions(ballots, groups), loaded.videos)
+        return summaries.transition_table(summaries.transitions(all_events, groups), loaded.videos)
     loaded.warn_of_guesses()
     points = (label.name for label in loaded.definitions if label.kind == "point")
-    budgets = summaries.time_budgets(ballots, bin_ms, points, by)
+    budgets = summaries.time_budgets(all_events, bin_ms, points, by)
     return summaries.budget_table(budgets, loaded.videos, bool(bin_ms), by)
 
 

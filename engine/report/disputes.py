@@ -67,7 +67,7 @@ class DisputeLists:
         stretches = [(moment.start_ms, moment.end_ms) for moment in self.moments if moment.video == video]
         yield tag("h3", label_title(label), tag("span.muted", f" in {video}"))
         yield timeline_chart(
-            {ballot.annotator: ballot.track for ballot in votes.ballots},
+            dict(zip(votes.names, votes.given.tracks.each, strict=True)),
             [*Intervals(stretches), *(point for point in stretches if point[0] == point[1])],
             Interval(max(0, end_ms - WINDOW_MS), end_ms),
         )

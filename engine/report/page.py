@@ -7,11 +7,10 @@ from importlib.resources import files
 from engine.agreement import wording
 from engine.agreement.figures import Figures, coder_figures
 from engine.agreement.tables import estimate_text, label_title, questions_table, reliability_table
-from engine.labels.ballots import Durations
+from engine.labels.answers import free_text_questions
 from engine.labels.merging import Merged, merge
 from engine.labels.rule import Rule
-from engine.labels.support import free_text_questions
-from engine.marks import Viewing
+from engine.marks import Durations, Viewing
 from engine.report.charts import coder_matrix, confusion_matrix, reliability_chart
 from engine.report.disputes import DisputeLists
 from engine.report.markup import Content, Html, table_of, tag

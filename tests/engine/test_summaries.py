@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.summaries import ballots_of, time_budgets, transitions
+from engine.summaries import events_of, time_budgets, transitions
 from tests.support.viewings import coded, saw
 
 DURATIONS = {"walk": 100_000}
@@ -10,7 +10,7 @@ spans = st.tuples(st.integers(0, 90), st.integers(1, 10)).map(lambda pair: (pair
 
 
 def budgets(*viewings, bin_ms=None):
-    return [budget[5:] for budget in time_budgets(ballots_of(viewings, DURATIONS), bin_ms)]
+    return [budget[5:] for budget in time_budgets(events_of(viewings, DURATIONS), bin_ms)]
 
 
 def test_only_time_that_was_seen_counts():
@@ -30,7 +30,7 @@ def test_a_point_has_a_count_and_a_latency_but_no_time():
 
 def test_answers_split_a_label_with_zeros_for_those_who_never_gave_them():
     viewings = [saw("a", (0, 10, {"subject": "x"}), (5, 25, {"subject": "y"})), saw("b")]
-    rows = time_budgets(ballots_of(viewings, DURATIONS), by=["subject"])
+    rows = time_budgets(events_of(viewings, DURATIONS), by=["subject"])
     assert [(*budget.answers, budget.total_s) for budget in rows] == [
         ("x", 10),
         ("y", 20),
@@ -42,7 +42,7 @@ def test_answers_split_a_label_with_zeros_for_those_who_never_gave_them():
 
 def test_rejected_work_and_bins_that_nobody_saw_have_no_row():
     viewings = [saw("a", seen=(45, 65)), saw("b", (1, 2), role="rejected")]
-    rows = time_budgets(ballots_of(viewings, DURATIONS), 20_000)
+    rows = time_budgets(events_of(viewings, DURATIONS), 20_000)
     assert [(budget.annotator, budget.window) for budget in rows] == [
         ("a", (40_000, 60_000)),
         ("a", (60_000, 65_000)),
@@ -58,7 +58,7 @@ def test_bins_add_up_to_the_whole(marks, bin_ms):
 def test_a_transition_may_cross_unmarked_time_but_not_unseen_time():
     viewings = coded("a", seen=(0, 50), sit=[(0, 5), (20, 25), (30, 35)], run=[(8, 20)])
     viewings += coded("a", seen=(60, 100), sit=[], run=[(70, 80)])
-    [found] = transitions(ballots_of(viewings, DURATIONS), [("run", "sit")])
+    [found] = transitions(events_of(viewings, DURATIONS), [("run", "sit")])
     assert {row[2:4]: row[4:] for row in found.rows()} == {
         ("run", "run"): (0, 0),
         ("run", "sit"): (1, 1),

@@ -11,7 +11,7 @@ from annotator.results.detection.models import Choice, Prediction, TrainedModel
 from annotator.studies.models import Label, Scheme, Video
 from engine.detection.verdict import UNFAMILIAR
 from engine.intervals import Intervals
-from engine.labels.truth import Truth
+from engine.labels.labelling import Labelling
 from engine.marks import Mark, Point, Track, Viewing
 
 MAX_MODELS_SHOWN = 6
@@ -73,9 +73,9 @@ class VisiblePrediction:
         return Track(marked, self.video.public, tuple(point.time_ms for point in self.points))
 
     @property
-    def truth(self) -> Truth:
-        """The prediction as a `Truth`, for files and for the final layer."""
-        return Truth(self.track.seen, tuple(self.marks), tuple(self.points))
+    def truth(self) -> Labelling:
+        """The prediction as a `Labelling`, for files and for the final layer."""
+        return Labelling(self.track.seen, tuple(self.marks), tuple(self.points))
 
     @property
     def scores(self) -> bytes:

@@ -25,7 +25,8 @@ from engine.formats.bundle import Bundle
 from engine.formats.registry import WRITERS, archive_bytes, labels_bytes
 from engine.formats.values import name_key
 from engine.formats.videos import videos_bytes
-from engine.labels.truth import Truth
+from engine.labels.labelling import Labelling
+from engine.labels.truth import labelling_of
 from engine.marks import Mark, Point, Role, Viewing
 from engine.progress import Progress, counted, part_of, silent
 
@@ -60,7 +61,7 @@ class ExportScope:
     def consensus(self) -> list[Viewing]:
         """The consensus without corrections, as `linger consensus` would compute it from `marks`."""
         return self._merged(
-            lambda result: Truth.of(
+            lambda result: labelling_of(
                 result.agreed, result.seen_by_crowd, result.label.free_text, with_spread=True
             )
         )
@@ -91,7 +92,7 @@ class ExportScope:
         ]
         return self.marks() + [replace(viewing, role=Role.REFERENCE) for viewing in results]
 
-    def _merged(self, truth_of: Callable[[LabelResult], Truth]) -> list[Viewing]:
+    def _merged(self, truth_of: Callable[[LabelResult], Labelling]) -> list[Viewing]:
         return [
             viewing
             for results in current_truth(self.videos).values()

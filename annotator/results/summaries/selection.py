@@ -84,8 +84,8 @@ class Selection:
         bins = (-(-video.duration_ms // self.bin_ms) for video in self.filter.videos if self.bin_ms)
         return sum(bins) * len(self.labels)
 
-    def ballots(self, videos: Sequence[Video], read_truth: ReadTruth) -> summaries.Ballots:
-        """The ballots on the chosen labels, and on the other labels of their groups."""
+    def events(self, videos: Sequence[Video], read_truth: ReadTruth) -> summaries.AllEvents:
+        """The events of the chosen labels, and of the other labels of their groups."""
         if self.annotator or self.each:
             work = disputes.work_of(self.study, [self.annotator] if self.annotator else ())
             found = submitted_viewings(videos, work)
@@ -95,15 +95,15 @@ class Selection:
             return self._of_truth(read_truth(videos).values())
         names = self._names_read
         named = (replace(viewing, label=names[viewing.label]) for viewing in found if viewing.label in names)
-        return summaries.ballots_of(named, merging.durations_of(videos), list(self.groups.values()))
+        return summaries.events_of(named, merging.durations_of(videos), list(self.groups.values()))
 
-    def budgets(self, ballots: summaries.Ballots, bin_ms: int | None) -> list[summaries.TimeBudget]:
+    def budgets(self, all_events: summaries.AllEvents, bin_ms: int | None) -> list[summaries.TimeBudget]:
         names = {label.name for label in self.labels}
-        chosen = {key: ballot for key, ballot in ballots.items() if key[2] in names}
+        chosen = {key: events for key, events in all_events.items() if key[2] in names}
         return summaries.time_budgets(chosen, bin_ms, (label.name for label in self.labels if label.is_point))
 
-    def transitions(self, ballots: summaries.Ballots) -> list[summaries.Transitions]:
-        return summaries.transitions(ballots, list(self.groups.values()))
+    def transitions(self, all_events: summaries.AllEvents) -> list[summaries.Transitions]:
+        return summaries.transitions(all_events, list(self.groups.values()))
 
     @cached_property
     def _names_read(self) -> dict[str, str]:
@@ -111,12 +111,12 @@ class Selection:
         wanted = {label.name for label in self.labels}.union(*self.groups.values())
         return {label.key: label.name for label in self.study.scheme if label.name in wanted}
 
-    def _of_truth(self, truths: Iterable[Mapping[str, queries.LabelResult]]) -> summaries.Ballots:
+    def _of_truth(self, truths: Iterable[Mapping[str, queries.LabelResult]]) -> summaries.AllEvents:
         """The truth is one answer already, so it needs none of the joining that a person's viewings do."""
-        ballots = {
+        all_events = {
             (result.video.name, TRUTH, self._names_read[key]): summaries.Events(result.track, result.times_ms)
             for results in truths
             for key, result in results.items()
             if key in self._names_read and result.seen
         }
-        return {key: ballots[key] for key in sorted(ballots)}
+        return {key: all_events[key] for key in sorted(all_events)}

@@ -23,8 +23,8 @@ FEW_ROWS, MOST_ROWS = 20_000, 200_000
 def summary_table(selection: Selection, progress: Progress) -> summaries.HeaderAndRows:
     budgets: list[summaries.TimeBudget] = []
     _require_room(selection.binned_rows)
-    for ballots in _in_batches(selection, progress):
-        budgets += selection.budgets(ballots, selection.bin_ms)
+    for all_events in _in_batches(selection, progress):
+        budgets += selection.budgets(all_events, selection.bin_ms)
         _require_room(len(budgets))
     return summaries.budget_table(budgets, _infos(selection), bool(selection.bin_ms))
 
@@ -33,8 +33,8 @@ def transitions_table(selection: Selection, progress: Progress) -> summaries.Hea
     if selection.bin_ms:
         raise InputError("Transitions are counted over whole videos. Leave out the time bin.")
     found: list[summaries.Transitions] = []
-    for ballots in _in_batches(selection, progress) if selection.groups else ():
-        found += selection.transitions(ballots)
+    for all_events in _in_batches(selection, progress) if selection.groups else ():
+        found += selection.transitions(all_events)
         _require_room(sum(len(of_person.labels) ** 2 for of_person in found))
     return summaries.transition_table(found, _infos(selection))
 
@@ -58,8 +58,8 @@ def plan_table(what: str, member: Member, query: QueryDict) -> PlannedFile:
     )
 
 
-def _in_batches(selection: Selection, progress: Progress) -> Iterator[summaries.Ballots]:
-    """Yield ballots a few videos at a time, to save memory.
+def _in_batches(selection: Selection, progress: Progress) -> Iterator[summaries.AllEvents]:
+    """Yield the events a few videos at a time, to save memory.
 
     The truth is read only once, as that may refit the weights.
     """
@@ -68,7 +68,7 @@ def _in_batches(selection: Selection, progress: Progress) -> Iterator[summaries.
     videos = selection.filter.videos
     truth = cache(lambda: queries.current_truth(videos))
     for batch in counted(list(merging.batches(selection.study, videos)), progress):
-        yield selection.ballots(batch, lambda batch: {v.pk: truth().get(v.pk, {}) for v in batch})
+        yield selection.events(batch, lambda batch: {v.pk: truth().get(v.pk, {}) for v in batch})
 
 
 def _infos(selection: Selection) -> dict[str, VideoInfo]:

@@ -18,7 +18,7 @@ from annotator.studies.videos.columns import default_condition
 from engine.report import conditions as compared
 from engine.report.markup import table_of
 from engine.report.plots import MOST_SERIES
-from engine.summaries import Ballots, TimeBudget
+from engine.summaries import AllEvents, TimeBudget
 
 ROWS_PER_PAGE = 50
 MOST_PLOTTED_BINS = 5000
@@ -47,8 +47,8 @@ def analyse(request: HttpRequest, study: Study) -> HttpResponse:
         "measures": compared.MEASURES,
         "people": sorted(disputes.titles_of(study, offered, is_owner(request)).items(), key=lambda p: p[1]),
     }
-    if ballots := selection.ballots(videos, queries.stored_truth):
-        context |= _figures(request, selection, ballots, _conditions(selection, by), measure)
+    if all_events := selection.events(videos, queries.stored_truth):
+        context |= _figures(request, selection, all_events, _conditions(selection, by), measure)
     return render(request, "summaries/analyse.html", context)
 
 
@@ -64,11 +64,11 @@ def _conditions(selection: Selection, by: str) -> compared.Conditions:
 def _figures(
     request: HttpRequest,
     selection: Selection,
-    ballots: Ballots,
+    all_events: AllEvents,
     conditions: compared.Conditions,
     measure_key: str,
 ) -> dict[str, Any]:
-    budgets, measure = selection.budgets(ballots, None), compared.MEASURES[measure_key]
+    budgets, measure = selection.budgets(all_events, None), compared.MEASURES[measure_key]
     by_label = _by_label(selection, budgets)
     fits, bin_ms = len(conditions.values) <= MOST_SERIES, selection.bin_ms
     too_many_bins = selection.binned_rows > MOST_PLOTTED_BINS
@@ -79,12 +79,12 @@ def _figures(
             for name, label_budgets in by_label.items()
         }
     elif fits and bin_ms and not too_many_bins:
-        binned = _by_label(selection, selection.budgets(ballots, bin_ms))
+        binned = _by_label(selection, selection.budgets(all_events, bin_ms))
         plots = {
             name: compared.binned_plot(label_budgets, conditions, measure, bin_ms)
             for name, label_budgets in binned.items()
         }
-    found = selection.transitions(ballots)
+    found = selection.transitions(all_events)
     pooled = conditions if fits else _conditions(selection, "")
     page = Paginator(budgets, ROWS_PER_PAGE).get_page(request.GET.get("page"))
     return {
@@ -92,7 +92,7 @@ def _figures(
         "too_many_conditions": not fits,
         "too_many_bins": too_many_bins,
         "most_conditions": MOST_SERIES,
-        "partly_seen": _partly_seen(selection, ballots),
+        "partly_seen": _partly_seen(selection, all_events),
         "means": table_of(compared.means_table(by_label, conditions)),
         "transitions": [
             (name, list(compared.transition_matrices(found, group, pooled).items()))
@@ -110,9 +110,9 @@ def _by_label(selection: Selection, budgets: Iterable[TimeBudget]) -> dict[str, 
     return found
 
 
-def _partly_seen(selection: Selection, ballots: Ballots) -> list[str]:
+def _partly_seen(selection: Selection, all_events: AllEvents) -> list[str]:
     """The videos of which some label was not seen throughout, for whatever reason."""
     enough_ms = {video.name: NEARLY_ALL * video.duration_ms for video in selection.filter.videos}
     return sorted(
-        {name for (name, *_), cast in ballots.items() if cast.track.seen.total_ms < enough_ms[name]}
+        {name for (name, *_), given in all_events.items() if given.track.seen.total_ms < enough_ms[name]}
     )

@@ -8,9 +8,8 @@ from annotator.results.truth.viewings import rule_of, submitted_viewings
 from annotator.studies.models import Study, Video
 from annotator.work.counting import voting
 from annotator.work.models import Assignment
-from engine.labels.ballots import by_label, by_video, cast_ballots
 from engine.labels.groups import one_at_a_time
-from engine.labels.votes import Votes
+from engine.labels.votes import Votes, collect_votes
 
 
 def work_of(study: Study, people: Sequence[str] = ()) -> QuerySet[Assignment]:
@@ -38,15 +37,9 @@ def votes_of(
     viewings = one_at_a_time(
         (viewing for viewing in submitted_viewings(videos, work) if viewing.label in needed), groups
     )
-    looks = by_video(viewings)
-    return {
-        video: {
-            key: Votes.of(cast_ballots(label_viewings, video.duration_ms), video.duration_ms)
-            for key, label_viewings in by_label(looks.get(video.name, ())).items()
-            if key in keys
-        }
-        for video in videos
-    }
+    chosen = (viewing for viewing in viewings if viewing.label in keys)
+    votes = collect_votes(chosen, {video.name: video.duration_ms for video in videos})
+    return {video: votes.get(video.name, {}) for video in videos}
 
 
 def titles_of(study: Study, pseudonyms: Sequence[str], for_owner: bool) -> Mapping[str, str]:

@@ -1,16 +1,20 @@
 """Comparing one person's marks with the consensus of everyone else."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from annotator.results.truth.models import VideoConsensus
 from annotator.work.models import Assignment
-from engine.intervals import Intervals
-from engine.labels.ballots import by_label
+from engine.interval_rows import IntervalRows
 from engine.labels.merging import Consensus
-from engine.marks import Role, Track, Viewing
-from engine.metrics import TOLERANCE_MS, Overlap, overlap
+from engine.marks import Role, Viewing
+from engine.metrics import TOLERANCE_MS, Overlap, overlap_each
+from engine.track_rows import TrackRows
 
 POINT_MS = TOLERANCE_MS  # what a point weighs beside the marked time of states
 
@@ -44,43 +48,57 @@ def compare_with_peers(
 
     It need not be a voter.
     """
-    people = {key: consensus.votes.count()[1] for key, consensus in merged.items()}
-    found = {}
+    by_key: dict[str, dict[int, list[Viewing]]] = defaultdict(lambda: defaultdict(list))
     for pk, viewings in work.items():
-        company, shared_ms, labels = 0, 0, {}
-        for key, label_viewings in by_label(viewings).items():
-            if key not in merged:
-                continue
-            track, others = beside_others(label_viewings, merged[key])
-            if not (shared := track.seen & others.seen):
-                continue
-            segments = merged[key].votes.segments(shared[0].start_ms, shared[-1].end_ms)
-            company = max(company, int(people[key][segments].max()) - (label_viewings[0].role == Role.CROWD))
-            shared_ms = max(shared_ms, shared.total_ms)
-            if any(times := overlap(track, others)):
-                weight = POINT_MS if track.points_ms or others.points_ms else 1
-                labels[key] = Overlap(*(weight * each for each in times))
-        if shared_ms:
-            found[pk] = PeerComparison(company, shared_ms, labels)
+        for viewing in viewings:
+            by_key[viewing.label][pk].append(viewing)
+    found: dict[int, PeerComparison] = {}
+    for key in sorted(by_key.keys() & merged.keys()):
+        for pk, company, shared_ms, times in _compare_on_label(by_key[key], merged[key]):
+            so_far = found.get(pk) or PeerComparison(0, 0, {})
+            labels = so_far.labels | {key: times} if any(times) else so_far.labels
+            found[pk] = PeerComparison(max(company, so_far.company), max(shared_ms, so_far.shared_ms), labels)
     return found
 
 
-def beside_others(viewings: Sequence[Viewing], consensus: Consensus) -> tuple[Track, Track]:
-    """One assignment's marks of one label, and the consensus of everyone else."""
-    track = Track(
-        Intervals(mark[:2] for viewing in viewings for mark in viewing.marks),
-        Intervals(viewing.seen for viewing in viewings if viewing.seen),
-        tuple(point.time_ms for viewing in viewings for point in viewing.points),
-    )
-    name, votes = viewings[0].annotator, viewings[0].role == Role.CROWD
-    return track, consensus.of_others[name] if votes else consensus.without(name, track.seen)
+def _compare_on_label(work: Mapping[int, list[Viewing]], consensus: Consensus) -> Iterator[tuple[Any, ...]]:
+    """For each assignment that shares time with others: its id, company, shared time and overlap."""
+    voting = [pk for pk, viewings in work.items() if viewings[0].role == Role.CROWD]
+    ids, voters = [*voting, *sorted(work.keys() - voting)], len(voting)
+    names, own = [work[pk][0].annotator for pk in ids], tracks_of([work[pk] for pk in ids])
+    number = {name: number for number, name in enumerate(consensus.votes.names)}
+    others = consensus.of_others.take(np.array([number[name] for name in names[:voters]], int))
+    if names[voters:]:
+        unvoted = consensus.without(names[voters:], own.seen.between(voters, len(ids)))
+        others = TrackRows.concatenate([others, unvoted])
+
+    shared, company = own.seen & others.seen, np.zeros(len(ids), int)
+    np.maximum.at(company, shared.owner, consensus.votes.most_people(shared))
+    company[:voters] -= 1
+    overlaps = overlap_each(own, others)
+    for index, shared_ms in enumerate(shared.totals_ms(len(ids)).tolist()):
+        if shared_ms:
+            times = overlaps[index]
+            if own.points_ms[index] or others.points_ms[index]:
+                times = Overlap(*(POINT_MS * each for each in times))
+            yield ids[index], int(company[index]), shared_ms, times
+
+
+def tracks_of(assignments: Sequence[Sequence[Viewing]]) -> TrackRows:
+    """A track for each assignment's viewings of one label."""
+    viewings = list(chain.from_iterable(assignments))
+    assignment = np.arange(len(assignments)).repeat(list(map(len, assignments)))
+    marks = IntervalRows.of([viewing.marks for viewing in viewings])
+    seen = IntervalRows.of([[viewing.seen or (0, 0) for viewing in viewings]]).owned_by(assignment)
+    points_ms = [
+        tuple([point.time_ms for viewing in looks for point in viewing.points]) for looks in assignments
+    ]
+    return TrackRows(marks.owned_by(assignment[marks.owner]).united(), seen.united(), points_ms)
 
 
 def mean_agreement(consensus: Consensus) -> float | None:
     """The mean F1 of each voter against the others, on one label in one video."""
-    f1s = (
-        overlap(ballot.track, consensus.of_others[ballot.annotator]).f1 for ballot in consensus.votes.ballots
-    )
+    f1s = (times.f1 for times in overlap_each(consensus.votes.given.tracks, consensus.of_others))
     return fmean(known) if (known := [f1 for f1 in f1s if f1 is not None]) else None
 
 

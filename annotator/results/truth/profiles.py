@@ -13,15 +13,14 @@ from typing import Any, NamedTuple
 
 from annotator.results.truth.flags import effort, flag_profiles
 from annotator.results.truth.models import Profile
-from annotator.results.truth.peers import beside_others
+from annotator.results.truth.peers import PeerComparison, tracks_of
 from annotator.studies.models import Study
 from annotator.work import entry
 from annotator.work.counting import submitted
 from annotator.work.models import Assignment, Purpose
-from engine.labels.ballots import by_label
-from engine.labels.merging import Consensus, bias
-from engine.marks import Role, Viewing
-from engine.metrics import overlap
+from engine.labels.merging import Consensus
+from engine.marks import Role, Viewing, by_label
+from engine.metrics import Overlap
 
 _FIELDS = (
     *("annotator_id", "annotator__name", "ticket_id", "chunk_id", "purpose", "review"),
@@ -40,19 +39,16 @@ class PersonFigures(NamedTuple):
 
 
 def compare_non_voters(
-    work: Iterable[list[Viewing]], merged: Mapping[str, Consensus]
+    work: Mapping[int, list[Viewing]], merged: Mapping[str, Consensus], compared: Mapping[int, PeerComparison]
 ) -> Iterator[PersonFigures]:
-    """Compare the work on one video that has no vote: recorders', and what was rejected or excluded."""
-    for viewings in work:
-        if viewings and viewings[0].role in (Role.RECORDER, Role.REJECTED):
-            name = viewings[0].annotator
-            for key, label_viewings in by_label(viewings).items():
+    """The figures of one video's work that has no vote: recorders', and what was rejected or excluded."""
+    for pk, viewings in work.items():
+        if pk in compared and viewings[0].role in (Role.RECORDER, Role.REJECTED):
+            name, labels = viewings[0].annotator, by_label(viewings)
+            for key, track in zip(labels, tracks_of(list(labels.values())).each, strict=True):
                 if key in merged:
-                    track, others = beside_others(label_viewings, merged[key])
-                    lean = merged[key].lean(name, track)
-                    yield PersonFigures(
-                        name, key, round(lean.shared_ms), overlap(track, others).f1, bias([lean])
-                    )
+                    lean, f1 = merged[key].lean(name, track), compared[pk].labels.get(key, Overlap()).f1
+                    yield PersonFigures(name, key, round(lean.shared_ms), f1, lean.bias)
 
 
 def compare_voters(study: Study, figures: Mapping[str, Any] | None) -> Iterator[PersonFigures]:

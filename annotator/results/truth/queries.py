@@ -1,6 +1,5 @@
 """The truth of videos and the study's agreement, for pages, models and exports."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,8 +7,8 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Any
 
-from django.db.models import F, Sum, TextField
-from django.db.models.functions import Cast
+import orjson
+from django.db.models import F, Sum
 
 from annotator.results.truth import merging
 from annotator.results.truth.merging import StoredConsensus
@@ -20,15 +19,18 @@ from annotator.results.truth.viewings import (
     unvoted_viewings,
     voting_viewings,
 )
+from annotator.storage.json_text import as_text
 from annotator.studies.models import Label, Study, Video
 from annotator.work.counting import voting
 from annotator.work.marks import StoredMark
 from annotator.work.models import Assignment
 from annotator.work.privacy import public_marks
+from engine.interval_rows import IntervalRows
 from engine.intervals import NO_TIME, Interval, Intervals
+from engine.labels.labelling import Labelling
 from engine.labels.reliability import Reliability
 from engine.labels.support import ConsensusMark
-from engine.labels.truth import Truth, find_truth
+from engine.labels.truth import find_truth, labelling_of
 from engine.marks import CHECKING_ROLES, Mark, Role, Track, Viewing
 
 QUICK_FIT_MS = 200 * 3_600_000
@@ -48,7 +50,7 @@ class LabelResult:
     compared_ms: int = 0  # over the time that two or more saw
     # The time that corrections, references and checks each cover.
     layers: Mapping[Role, Intervals] = field(default_factory=dict)
-    overruled: Truth | None = None
+    overruled: Labelling | None = None
 
     def decided_by(self, role: Role) -> Intervals:
         """The time in which checks of this role are the truth, because nothing overrules them there."""
@@ -60,12 +62,12 @@ class LabelResult:
         return list(map(ConsensusMark._make, self.stored))
 
     @cached_property
-    def consensus(self) -> Truth:
+    def consensus(self) -> Labelling:
         """The consensus without corrections."""
-        return Truth.of(self.agreed, self.seen_by_crowd, self.label.free_text)
+        return labelling_of(self.agreed, self.seen_by_crowd, self.label.free_text)
 
     @property
-    def truth(self) -> Truth:
+    def truth(self) -> Labelling:
         """What models, exports, timelines and highlights use."""
         return self.overruled or self.consensus
 
@@ -75,7 +77,7 @@ class LabelResult:
 
     @property
     def events(self) -> list[Mark]:
-        return events_of(self.truth)
+        return self.truth.events
 
     @property
     def seen(self) -> Intervals:
@@ -103,16 +105,11 @@ class LabelResult:
         return self.seen.total_ms >= min(FAIR_SAMPLE_MS, public_ms / 2)
 
 
-def events_of(truth: Truth) -> list[Mark]:
-    """Its marks or points as pages and the API give them: a point ends where it starts."""
-    return [*truth.marks, *(Mark(point.time_ms, *point) for point in truth.points)]
-
-
-def stored_marks(key: str, truth: Truth) -> list[StoredMark]:
+def stored_marks(key: str, truth: Labelling) -> list[StoredMark]:
     """The truth as marks for an editor."""
     return [
         StoredMark(label=key, start_ms=start_ms, end_ms=end_ms, answers=dict(answers))
-        for start_ms, end_ms, _, answers in events_of(truth)
+        for start_ms, end_ms, _, answers in truth.events
     ]
 
 
@@ -132,8 +129,8 @@ def each_stored_truth(videos: Iterable[Video]) -> Iterator[tuple[Video, dict[str
     """As `stored_truth`, but a video at a time. Holding all of a study's marks would double the cost."""
     videos = list(videos)
     rows = VideoConsensus.objects.filter(video__in=videos)
-    texts = dict(rows.values_list("pk", Cast("labels", TextField())))
-    return _results(videos, lambda video: json.loads(texts.get(video.pk, "{}")))
+    texts = dict(rows.values_list("pk", as_text("labels")))
+    return _results(videos, lambda video: orjson.loads(texts.get(video.pk, "{}")))
 
 
 def current_truth(videos: Iterable[Video]) -> Results:
@@ -167,9 +164,10 @@ def others_consensus(assignment: Assignment) -> dict[str, Track]:
     nearby = voting(Assignment.objects.filter(start_ms__lt=end_ms, end_ms__gt=start_ms))
     reliabilities = stored_reliabilities(Analysis.objects.defer("figures").filter(study=video.study).first())
     merged = merging.merge_videos(video.study, [video], submitted_viewings([video], nearby), reliabilities)
-    stretch = Intervals([assignment.seen])
+    stretch = IntervalRows.of([[assignment.seen]])
     tracks = {
-        key: result.without(assignment.annotator.name, stretch) for key, result in merged[video].items()
+        key: result.without([assignment.annotator.name], stretch).each[0]
+        for key, result in merged[video].items()
     }
     return {key: track for key, track in tracks.items() if track.seen}
 

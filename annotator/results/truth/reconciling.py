@@ -14,10 +14,10 @@ from annotator.studies.access import owner
 from annotator.studies.models import Study, Video
 from annotator.work.marks import StoredMark, in_order
 from annotator.work.spans import time_by_label, to_labelled_spans
-from engine.agreement.moments import ballots_by_person
 from engine.agreement.reconciling import find_disputes
 from engine.intervals import Intervals
-from engine.labels.ballots import Ballot
+from engine.labels.labelling import Labelling
+from engine.labels.votes import labellings_by_person
 
 MOST_CODERS = 6
 """On one video. More are a crowd, whose differences the vote settles."""
@@ -48,11 +48,11 @@ def describe_coders(study: Study, video: Video, keys: Collection[str]) -> dict[s
     if not disputes.shared_videos(study, work, MOST_CODERS).exists():
         return {"coders": [], "disputes": []}
     votes = disputes.votes_of(study, [video], work, keys)[video]
-    ballots = ballots_by_person(votes)
-    titles = disputes.titles_of(study, list(ballots), for_owner=True)
-    people = sorted(ballots, key=lambda name: titles[name].casefold())
+    labellings = labellings_by_person(votes)
+    titles = disputes.titles_of(study, list(labellings), for_owner=True)
+    people = sorted(labellings, key=lambda name: titles[name].casefold())
     return {
-        "coders": [{"name": titles[name], **_marks_and_time(ballots[name])} for name in people],
+        "coders": [{"name": titles[name], **_marks_and_time(labellings[name])} for name in people],
         "disputes": [
             {"label": labels[0], **stretch._asdict(), "coders": sorted(map(people.index, annotators))}
             for labels, stretch, annotators in find_disputes(votes, rule_of(study).groups)
@@ -60,11 +60,11 @@ def describe_coders(study: Study, video: Video, keys: Collection[str]) -> dict[s
     }
 
 
-def _marks_and_time(ballots: Mapping[str, Ballot]) -> dict[str, Any]:
+def _marks_and_time(labellings: Mapping[str, Labelling]) -> dict[str, Any]:
     marks = [
         StoredMark(label=key, start_ms=start_ms, end_ms=end_ms, answers=dict(answers))
-        for key, ballot in ballots.items()
-        for start_ms, end_ms, _, answers in ballot.all_events
+        for key, labelling in labellings.items()
+        for start_ms, end_ms, _, answers in labelling.events
     ]
-    seen = to_labelled_spans({key: ballot.track.seen for key, ballot in ballots.items()})
+    seen = to_labelled_spans({key: labelling.seen for key, labelling in labellings.items()})
     return {"marks": in_order(marks), "seen": seen}

@@ -28,8 +28,8 @@ from annotator.work.counting import in_role, voting
 from annotator.work.models import Annotator, Assignment
 from annotator.work.seats import recount_chunks
 from engine.agreement.figures import agreement_figures
+from engine.labels.answers import free_text_questions
 from engine.labels.merging import Consensus
-from engine.labels.support import free_text_questions
 from engine.labels.truth import true_tracks
 from engine.marks import Role, Viewing
 
@@ -132,7 +132,8 @@ class StudyUpdate:
             rows[video.pk], wanted[video.pk] = self._describe(
                 video, results, work[video.name], chunks[video.pk]
             )
-            self.non_voters += profiles.compare_non_voters(work[video.name].values(), results)
+            compared = rows[video.pk]["peer_comparisons"]
+            self.non_voters += profiles.compare_non_voters(work[video.name], results, compared)
         self._store(rows, wanted)
         return merged
 
@@ -171,9 +172,7 @@ class StudyUpdate:
             labels[key]["compared_ms"] = consensus.votes.where(consensus.votes.count()[1] > 1).total_ms
         return {
             "labels": labels,
-            "people": len(
-                {ballot.annotator for result in results.values() for ballot in result.votes.ballots}
-            ),
+            "people": len({name for result in results.values() for name in result.votes.names}),
             "provisional": any(chunk.submitted < wanted[chunk.pk] for chunk in chunks),
             "lacks_labels": lacks_labels,
             "peer_comparisons": compare_with_peers(work, results),

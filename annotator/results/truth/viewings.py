@@ -4,10 +4,14 @@ A viewing's `label` is the label's key. Private time is unseen.
 """
 
 from collections.abc import Iterable, Mapping
+from functools import cache
+from operator import itemgetter
 
+import orjson
 from django.db.models import QuerySet
 
 from annotator.results.truth.models import Correction
+from annotator.storage.json_text import as_text
 from annotator.studies.models import Study, Video
 from annotator.work.counting import ROLE, answered, submitted, voting
 from annotator.work.marks import StoredMark
@@ -16,6 +20,9 @@ from annotator.work.privacy import extent, public_marks
 from engine.intervals import Interval, Intervals
 from engine.labels.rule import Rule
 from engine.marks import Mark, Point, Role, Viewing
+
+_CONTENT = itemgetter("start_ms", "end_ms", "answers")
+_new = tuple.__new__  # makes a Mark without a call into Python, which counts when there are millions
 
 
 def rule_of(study: Study) -> Rule:
@@ -33,13 +40,24 @@ def viewings_by_assignment(
     """What was submitted on these videos, or that part of it which is among `assignments`, oldest first."""
     by_id = {video.pk: video for video in videos}
     rows = submitted(Assignment.objects.all() if assignments is None else assignments).filter(video__in=by_id)
-    fields = ("pk", "video", "annotator__name", ROLE, "marks", "labels", "start_ms", "end_ms")
-    found = {}
-    for pk, video_id, name, role, marks, labels, *stretch in (
-        rows.order_by("pk").values_list(*fields).iterator()
-    ):
-        seen = dict.fromkeys(labels, Intervals([Interval(*stretch)]))
-        found[pk] = _viewings(by_id[video_id], name, Role(role), marks, seen)
+    fields = (
+        "pk",
+        "video",
+        "annotator__name",
+        ROLE,
+        as_text("marks"),
+        as_text("labels"),
+        "start_ms",
+        "end_ms",
+    )
+    found, role_named = {}, cache(Role)
+
+    @cache  # many people see each chunk
+    def seen(labels: str, start_ms: int, end_ms: int) -> dict[str, Intervals]:
+        return dict.fromkeys(orjson.loads(labels), Intervals([(start_ms, end_ms)]))
+
+    for pk, video_id, name, role, marks, *look in rows.order_by("pk").values_list(*fields).iterator():
+        found[pk] = _viewings(by_id[video_id], name, role_named(role), orjson.loads(marks), seen(*look))
     return found
 
 
@@ -106,18 +124,28 @@ def _viewings(
     if video.private_stretches:
         private = video.private
         seen = {key: time - private for key, time in seen.items()}
-    found: dict[tuple[str, Interval], tuple[list[Mark], list[Point]]] = {
-        (key, stretch): ([], []) for key, time in seen.items() for stretch in time
-    }
+    by_label: dict[str, list[StoredMark]] = {key: [] for key in seen}
     for mark in public_marks(stored, video):
-        key, start_ms, end_ms = mark["label"], mark["start_ms"], mark["end_ms"]
-        for stretch in seen[key].overlapping(extent(mark)):
-            marks, points = found[key, stretch]
-            if start_ms == end_ms:
-                points.append(Point(start_ms, None, mark["answers"]))
-            else:
-                marks.append(Mark(start_ms, end_ms, None, mark["answers"]))
-    return [
-        Viewing(video.name, who, tuple(marks), stretch, role, key, tuple(points))
-        for (key, stretch), (marks, points) in found.items()
-    ]
+        by_label[mark["label"]].append(mark)
+    viewings = []
+    for key, time in seen.items():
+        for stretch, inside in _by_stretch(by_label[key], time):
+            marks, points = [], []
+            for start_ms, end_ms, answers in map(_CONTENT, inside):
+                if start_ms == end_ms:
+                    points.append(Point(start_ms, None, answers))
+                else:
+                    marks.append(_new(Mark, (start_ms, end_ms, None, answers)))
+            viewings.append(Viewing(video.name, who, tuple(marks), stretch, role, key, tuple(points)))
+    return viewings
+
+
+def _by_stretch(marks: list[StoredMark], time: Intervals) -> Iterable[tuple[Interval, list[StoredMark]]]:
+    """Each stretch, with the marks that reach into it. No mark is stored outside of the time seen."""
+    if len(time) == 1:
+        return [(time[0], marks)]
+    found: dict[Interval, list[StoredMark]] = {stretch: [] for stretch in time}
+    for mark in marks:
+        for stretch in time.overlapping(extent(mark)):
+            found[stretch].append(mark)
+    return found.items()

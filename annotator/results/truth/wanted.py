@@ -64,11 +64,13 @@ def count_wanted(
 
 
 def _seen_ms(consensus: Consensus) -> int:
-    return sum(ballot.track.seen.total_ms for ballot in consensus.votes.ballots)
+    return int(consensus.votes.given.tracks.seen.lengths_ms.sum())
 
 
 def _people_on(visible: Intervals, merged: Sequence[Consensus]) -> int:
-    return sum(is_covered(visible, ballot.track.seen) for result in merged for ballot in result.votes.ballots)
+    return sum(
+        is_covered(visible, track.seen) for result in merged for track in result.votes.given.tracks.each
+    )
 
 
 def labelled_chunks(chunks: QuerySet[Chunk]) -> QuerySet[Chunk]:

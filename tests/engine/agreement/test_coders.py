@@ -82,7 +82,7 @@ def test_event_f1_equals_matching_each_pair_by_itself(seed):
         saw(name, seen=seen, points=sorted(set(random.integers(0, 400, 80) / 4)))
         for name, seen in (("a", (0, 100)), ("b", (10, 70)), ("c", (30, 90)))
     ]
-    tracks = [ballot.track for ballot in merge(viewings)["walk"][""].votes.ballots]
+    tracks = merge(viewings)["walk"][""].votes.given.tracks.each
     expected = [overlap(a, b).f1 for a, b in combinations(tracks, 2)]
     assert [pair["event_f1"] for pair in measure(viewings)["labels"][""]["pairs"]] == pytest.approx(expected)
 

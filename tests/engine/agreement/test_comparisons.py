@@ -23,8 +23,8 @@ def test_bias_is_against_the_others_mean_and_so_sums_to_nothing():
 def test_one_persons_lean_is_the_same_by_itself():
     viewings, _, durations = simulate(CROWDS["loose"], videos=1, seed=0, people=3)
     [result] = merge(viewings, durations)["walk0000"].values()
-    for ballot, lean in zip(result.votes.ballots, result.leans, strict=True):
-        assert result.lean(ballot.annotator, ballot.track) == pytest.approx(lean)
+    for (name, given), lean in zip(result.votes.labellings.items(), result.leans, strict=True):
+        assert result.lean(name, given.track) == pytest.approx(lean)
 
 
 def test_videos_with_nothing_to_compare_raise_no_figure():

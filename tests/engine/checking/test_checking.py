@@ -11,7 +11,8 @@ from engine.checking.estimate import BlindStretch, estimate, fair_sample
 from engine.checking.final import join
 from engine.detection.corpus import Corpus
 from engine.intervals import NO_TIME, Intervals
-from engine.labels.truth import Truth, true_tracks
+from engine.labels.labelling import Labelling
+from engine.labels.truth import true_tracks
 from engine.marks import Mark, Point, Role, Track
 from tests.support.flows import walk
 from tests.support.viewings import saw, seconds
@@ -119,10 +120,10 @@ def test_labels_are_judged_apart_and_together_and_points_within_a_second():
 
 def test_final_marks_stay_whole_and_say_who_made_them():
     marks = (Mark(1000, 2000), Mark(11_000, 12_000), Mark(18_000, 20_000, 1, {"what": "cup"}))
-    people = {"a": Truth(time((0, 20)), marks), "tap": Truth(time((0, 20)), (), (Point(15_000),))}
+    people = {"a": Labelling(time((0, 20)), marks), "tap": Labelling(time((0, 20)), (), (Point(15_000),))}
     predicted = {
-        "a": Truth(MINUTE, (Mark(0, 26_000, 0.7), Mark(40_000, 41_000, 0.6))),
-        "tap": Truth(MINUTE, (), (Point(5000), Point(30_000))),
+        "a": Labelling(MINUTE, (Mark(0, 26_000, 0.7), Mark(40_000, 41_000, 0.6))),
+        "tap": Labelling(MINUTE, (), (Point(5000), Point(30_000))),
     }
     finals = join(people, dict.fromkeys(people, time((10, 20))), predicted, [])
     assert [(*mark.interval, *mark.answers.values()) for mark in finals["a"].attributed().marks] == [
@@ -141,7 +142,7 @@ def test_final_marks_stay_whole_and_say_who_made_them():
 @given(times, times, times)
 def test_a_final_group_never_overlaps_even_where_people_looked_for_one_label_only(seen, ours, theirs):
     def truth(marked, within):
-        return Truth(within, tuple(Mark(*stretch) for stretch in marked & within))
+        return Labelling(within, tuple(Mark(*stretch) for stretch in marked & within))
 
     predicted = {"a": truth(theirs, MINUTE), "b": truth(MINUTE - theirs, MINUTE)}
     finals = join({"a": truth(ours, seen)}, {}, predicted, [("a", "b")])

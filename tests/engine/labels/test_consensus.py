@@ -5,8 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.support.crowds import CROWDS, simulate
-from engine.labels.ballots import cast_ballot
-from engine.labels.crowds import is_crowd
+from engine.labels import excerpts
 from engine.labels.merging import fit_reliabilities, merge
 from engine.labels.reliability import fit_reliability
 from engine.labels.rule import Rule
@@ -67,7 +66,8 @@ def test_only_the_crowd_votes(rule, role):
 
 @given(st.lists(st.tuples(spans, marks), min_size=1, max_size=4, unique_by=lambda pair: pair[0]))
 def test_a_person_votes_from_the_chunk_whose_edge_is_furthest(chunks):
-    ballot = cast_ballot([saw("a", *marks, seen=seen) for seen, marks in chunks], 340_000)
+    votes = collect_votes([saw("a", *marks, seen=seen) for seen, marks in chunks], {"walk": 340_000})
+    marked = votes["walk"][""].labellings["a"].track.marked
     for time_s in (quarter / 4 for quarter in range(1, 1360, 2)):
         depths = [min(time_s - start, end - time_s) for (start, end), _ in chunks]
         allowed = {
@@ -75,7 +75,7 @@ def test_a_person_votes_from_the_chunk_whose_edge_is_furthest(chunks):
             for depth, (_, marks) in zip(depths, chunks, strict=True)
             if depth == max(depths)
         }
-        assert any(start <= 1000 * time_s < end for start, end in ballot.track.marked) in allowed
+        assert any(start <= 1000 * time_s < end for start, end in marked) in allowed
 
 
 @both_rules
@@ -137,9 +137,7 @@ def test_two_peoples_time_is_their_mean_to_within_a_quarter_of_an_event(first, s
 def test_a_team_of_coders_comes_near_their_mean_time(people):
     viewings, _, durations = simulate(replace(CROWDS["loose"], pool=people), 2, seed=1, people=people)
     results = [by_label[""] for by_label in merge(viewings, durations).values()]
-    mean_ms = (
-        sum(ballot.track.marked.total_ms for result in results for ballot in result.votes.ballots) / people
-    )
+    mean_ms = sum(result.votes.given.tracks.marked.lengths_ms.sum() for result in results) / people
     assert sum(result.track.marked.total_ms for result in results) == pytest.approx(mean_ms, rel=0.05)
 
 
@@ -150,8 +148,8 @@ def test_one_of_two_who_marks_everything_is_not_heeded(everything):
 
 def test_labels_are_never_united():
     mixed = [saw("a", (1, 2), label="sit"), saw("b", (1, 2), label="walk")]
-    with pytest.raises(ValueError, match="different labels"):
-        collect_votes(mixed)
+    votes = collect_votes(mixed)["walk"]
+    assert {label: votes[label].names for label in votes} == {"sit": ["a"], "walk": ["b"]}
 
 
 @both_rules
@@ -175,7 +173,7 @@ def test_reliability_tells_the_careless_from_the_eager():
     viewings, _, durations = simulate(replace(CROWDS["careful"], pool=6), videos=2, seed=0, people=6)
     viewings = [replace(v, marks=v.marks[::2]) if v.annotator == "p000" else v for v in viewings]
     viewings += [saw("eager", (0, 1860), video=video) for video in durations]
-    reliability = fit_reliability(collect_votes(viewings, durations).values())
+    reliability = fit_reliability(labels[""] for labels in collect_votes(viewings, durations).values())
     assert reliability.of("p000").hit < 0.7 < reliability.of("p001").hit
     assert reliability.of("eager").false_alarm > 0.8
 
@@ -237,23 +235,21 @@ def test_a_boundary_that_few_put_or_that_a_chunk_made_is_not():
     assert len(consensus(people).agreed) == len(consensus(seam).agreed) == 1
 
 
+@both_rules
 @pytest.mark.parametrize("with_spammer", [False, True])
 @pytest.mark.parametrize("crowd", CROWDS)
-def test_a_crowd_is_left_out_all_at_once_as_it_would_be_one_by_one(crowd, with_spammer):
-    viewings, _, durations = simulate(CROWDS[crowd], videos=1, seed=1, duration_ms=900_000)
+def test_people_are_left_out_all_at_once_as_they_would_be_one_by_one(crowd, with_spammer, rule, monkeypatch):
+    viewings, _, durations = simulate(CROWDS[crowd], videos=1, seed=1, duration_ms=600_000)
     [video] = durations
-    viewings += [saw("none", video=video), *([saw("all", (0, 900), video=video)] if with_spammer else [])]
-    result = merge(viewings, durations)[video][""]
-    one_by_one = {
-        ballot.annotator: result.without(ballot.annotator, ballot.track.seen)
-        for ballot in result.votes.ballots
-    }
-    assert is_crowd(result.votes, result.reliability)
-    assert result.of_others == one_by_one
+    viewings += [saw("none", video=video), *([saw("all", (0, 600), video=video)] if with_spammer else [])]
+    result = merge(viewings, durations, Rule(rule))[video][""]
+    at_once = result.of_others
+    monkeypatch.setattr(excerpts, "SEGMENTS_AT_ONCE", 1)
+    assert result.without(result.votes.names, result.votes.given.tracks.seen).each == at_once.each
 
 
 @both_rules
 def test_the_others_consensus_leaves_a_person_out(rule):
     people = [saw("a", (10, 40), seen=(0, 50)), saw("b", (20, 30), (60, 70)), saw("c", (20, 30), (60, 70))]
-    others = consensus(people, rule).of_others["a"]
+    others = consensus(people, rule).of_others.each[0]
     assert (seconds(others.marked), seconds(others.seen)) == ([(20, 30)], [(0, 50)])

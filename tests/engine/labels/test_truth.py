@@ -3,7 +3,7 @@ import pytest
 from engine.errors import InputError
 from engine.labels.merging import merge
 from engine.labels.rule import Rule
-from engine.labels.truth import Truth, find_truth, true_tracks
+from engine.labels.truth import find_truth, labelling_of, true_tracks
 from tests.support.viewings import coded, saw, seconds
 
 DURATIONS = {"walk": 100_000}
@@ -44,7 +44,7 @@ def test_a_stored_consensus_gives_the_same_truth_as_the_marks_behind_it():
         for name, end in zip("abc", (20, 20.5, 30), strict=True)
     ]
     result = merge(people, DURATIONS)["walk"][""]
-    stored = Truth.of(result.agreed, result.track.seen).viewings("walk", "", "consensus", 100_000)
+    stored = labelling_of(result.agreed, result.track.seen).viewings("walk", "", "consensus", 100_000)
     assert truth(stored) == truth(people)
 
 
