@@ -149,9 +149,9 @@ def answer_page_error(request: HttpRequest, error: Exception) -> HttpResponse | 
 
 
 def _members_study_id(request: HttpRequest) -> int | None:
-    """The study in the address, if the user is a member of it. The error page links back to it."""
-    is_member = hasattr(request, "is_owner")
-    return request.resolver_match.kwargs.get("study_id") if is_member and request.resolver_match else None
+    """The study whose overview the error page links to, unless the user cannot open that either."""
+    route, is_member = request.resolver_match, hasattr(request, "is_owner")
+    return route.kwargs.get("study_id") if is_member and route and route.url_name != "overview" else None
 
 
 def answer_api_error(error: Exception, context: dict[str, Any]) -> Response | None:

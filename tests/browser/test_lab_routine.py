@@ -70,7 +70,7 @@ def share_out(page):
     page.get_by_label("Add coders, one name on each line").fill("Ann")
     press(page, "Add coders")
     press(page, "Add myself")
-    expect(page.get_by_label("Drawn within")).to_have_value("condition")
+    expect(page.get_by_label("Balance across")).to_have_value("condition")
     press(page, "Share out")
     expect(page.get_by_text("2 of 3 have a second coder")).to_be_visible()
     page.get_by_role("button", name="Release").click()

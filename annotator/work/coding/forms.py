@@ -27,12 +27,12 @@ class SharingForm(forms.Form):
         label="Double-code (%)",
         min_value=0,
         max_value=100,
-        help_text="This share also goes to a second coder, so that you can measure agreement.",
+        help_text="How much a second coder gets too, so that you can measure agreement.",
     )
     condition = forms.ChoiceField(
-        label="Drawn within",
+        label="Balance across",
         required=False,
-        help_text="Each value of this column gets its share of second coders.",
+        help_text="Choose your conditions, and each is shared out and double-coded evenly.",
     )
 
     def __init__(
