@@ -30,6 +30,7 @@ from annotator.demo.film import film
 from annotator.demo.script import Act, Doing, Walk, make_recorder, plan_walk
 from engine.intervals import Interval
 from tests.support.installation import ROOT, Installation
+from tests.support.services import CHROMIUM_NAMES
 
 DOCS = ROOT / "docs"
 WINDOW = {"width": 1280, "height": 760}
@@ -360,7 +361,7 @@ def filmed_walks(folder: Path) -> Iterator[Path]:
 def signed_in_researcher(folder: Path, videos: Sequence[Path]) -> Iterator[Researcher]:
     """On a new installation, which this process can also reach through Django."""
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"  # Playwright keeps an event loop in this thread
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    chromium = next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
     expect.set_options(timeout=PATIENCE_MS)
     with Installation(folder) as installation, sync_playwright() as playwright:
         token = installation.start().sign_up().headers["Authorization"].removeprefix("Bearer ")

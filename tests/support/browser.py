@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from annotator.server.serve import listen, local_url, web_server
+from tests.support.services import CHROMIUM_NAMES
 
 LAPTOP = {"width": 1366, "height": 768}
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
@@ -41,7 +42,7 @@ def playwright():
 @pytest.fixture(scope="session")
 def chromium(playwright, program):
     """The headless shell is the same engine without its windows, and takes half the CPU."""
-    path = program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    path = program(*CHROMIUM_NAMES)
     return playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 
 

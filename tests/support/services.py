@@ -13,6 +13,7 @@ from pathlib import Path
 
 import psutil
 
+CHROMIUM_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 POSTGRES_NAMES = ("postgres", *map(str, Path("/usr/lib/postgresql").glob("*/bin/postgres")))
 
 
