@@ -12,7 +12,10 @@ from contextlib import contextmanager, suppress
 def start_django() -> None:
     import django
 
+    from annotator.memory import load_rest_framework_alone
+
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotator.settings")
+    load_rest_framework_alone()
     django.setup()
 
 

@@ -49,6 +49,9 @@ def serve(data: Path | None, host: str, port: int, processes: int, no_worker: bo
 @click.option("--lane", type=click.Choice(["short", "long"]), help="Take only these jobs.  [default: both]")
 def worker(data: Path | None, lane: str | None) -> None:
     """Run a further worker, on this or another machine."""
+    from annotator.memory import share_one_heap
+
+    share_one_heap()
     open_installation(data)
     from annotator.jobs.broker import run_worker
     from annotator.jobs.models import Lane

@@ -20,6 +20,7 @@ from django.utils import timezone
 from annotator.jobs.attempt import Attempt
 from annotator.jobs.models import Job, Lane
 from annotator.jobs.turns import Slots, due_jobs, in_turn
+from annotator.memory import cleared_if_large
 from annotator.processes import spawn, wait_while
 from annotator.storage.scratch import sweep
 
@@ -80,7 +81,8 @@ class Worker:
             if lane == Lane.LONG:
                 self._run_in_child(attempt, urgency)
             else:
-                attempt.run()
+                with cleared_if_large():
+                    attempt.run()
         finally:
             self._attempts.remove(attempt)
 

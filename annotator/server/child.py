@@ -3,9 +3,11 @@
 import socket
 import sys
 
+from annotator.memory import share_one_heap
 from annotator.processes import end_with_parent, start_django
 
 if __name__ == "__main__":
+    share_one_heap()
     end_with_parent()
     start_django()
     if sys.argv[1:]:

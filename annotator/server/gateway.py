@@ -17,7 +17,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingR
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from annotator.downloads.api import RESPOND_ASYNC
-from annotator.server.memory import clear_soon, cleared_if_large
+from annotator.memory import clear_soon, cleared_if_large
 from annotator.web.errors import refusal_page
 from annotator.web.timeouts import with_timeout
 

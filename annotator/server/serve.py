@@ -12,8 +12,8 @@ import uvicorn
 from django.conf import settings
 from starlette.types import ASGIApp
 
+from annotator.memory import share_one_heap
 from annotator.processes import kept_alive, start_django
-from annotator.server.memory import share_one_heap
 from engine.errors import InputError
 
 CHILD = "annotator.server.child"

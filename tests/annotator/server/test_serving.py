@@ -86,6 +86,11 @@ def test_logs_hold_no_tokens():
     assert Redacted().format(record).endswith("Not Found: /a/…/next/?t=…")
 
 
+def test_the_api_loads_none_of_its_optional_libraries_but_others_can(tmp_path):
+    script = "import sys; print(*{'psycopg', 'pygments'} & sys.modules.keys()); import pygments"
+    assert Installation(tmp_path).run("manage", "shell", "--no-imports", "-c", script).stdout.split() == []
+
+
 def test_the_web_process_loads_no_video_or_learning_library(tmp_path):
     script = (
         "import sys; from annotator.server import serve; serve.web_server(); "

@@ -1,19 +1,36 @@
-"""Giving back the memory that a large page needed. Python and the C library would keep it for good."""
+"""Keeping an idle server small. Left alone, it would keep the memory that a large page or job needed."""
 
 import ctypes
 import gc
 import platform
+import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 
 LARGE_CPU_S = 0.05
 DELAY_S = 2  # large pages that come together share one clearing
 M_ARENA_MAX = -8  # from glibc's malloc.h
+UNUSED_BY_THE_API = ("django.contrib.postgres", "pygments", "requests", "yaml")
 
 _is_due = threading.Lock()
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+
+
+def load_rest_framework_alone() -> None:
+    """Django REST framework loads each optional library that it finds, for features that Linger does not use.
+
+    They are hidden from it here. Any other code can still import them.
+    """
+    hidden = [name for name in UNUSED_BY_THE_API if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]  # None makes an import fail
+    try:
+        import_module("rest_framework.compat")
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
 
 def share_one_heap() -> None:
