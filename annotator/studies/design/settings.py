@@ -17,7 +17,7 @@ from annotator.studies.design.serializers import describe_label, read_wishes
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Scheme, Study, Video
 from annotator.studies.videos import films
-from annotator.studies.videos.library import recut
+from annotator.studies.videos.library import miscut_videos, recut
 from annotator.web.shown import changes_made
 from engine.errors import InputError
 
@@ -140,14 +140,18 @@ def _field_name(key: str) -> str:
 def save_design(study: Study, wishes: Sequence[Wish] | None = None) -> int:
     """Save settings and scheme. Returns how many videos keep their old chunks, as work on them has begun."""
     lock_study(study.pk)
-    if Study.objects.filter(pk=study.pk).exclude(sound=study.sound).exists():
+    earlier = Study.objects.get(pk=study.pk)
+    if study.sound != earlier.sound:
         study.sound_changed_at = timezone.now()
     study.save()
     if wishes is not None:
         store_scheme(study, wishes)
     ready = study.videos.filter(state=Video.State.READY)
-    kept = sum(not recut(video, study) for video in ready.prefetch_related("chunks"))
-    for video in ready.prefetch_related("chunks", "examples", "films"):
+    miscut = miscut_videos(ready, study)
+    kept = sum(not recut(video, study) for video in miscut)
+    if (study.sound, study.blur_faces) == (earlier.sound, earlier.blur_faces):  # no recipe has changed
+        ready = ready.filter(pk__in=[video.pk for video in miscut])
+    for video in ready.prefetch_related("chunks", "examples", "films", "face_search"):
         films.refresh(video)
     events.STUDY_CHANGED.announce(study)
     return kept

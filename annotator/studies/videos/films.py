@@ -4,7 +4,7 @@ A film that reveals too much is withdrawn at once. One that hides more than it n
 the job in `preparing` has replaced it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from django.db.models import QuerySet
 
@@ -65,11 +65,12 @@ def remove_replaced(video: Video) -> None:
     _remove(video, [film for film in unwanted if film.interval not in waiting])
 
 
-def _remove(video: Video, films: Iterable[Film]) -> None:
+def _remove(video: Video, films: Collection[Film]) -> None:
     """Delete films and their files, so that their addresses stop working. The proxy's file is kept."""
-    for film in films:
-        discard(*{film.key, film.waveform_key, *film.sheets} - {video.proxy_key})
-        film.delete()
+    if films:
+        keys = {key for film in films for key in (film.key, film.waveform_key, *film.sheets)}
+        discard(*keys - {video.proxy_key})
+        Film.objects.filter(pk__in=[film.pk for film in films]).delete()
 
 
 def _may_be_shown(film: Film, video: Video) -> bool:
@@ -89,6 +90,7 @@ def _withdraw_proxy(video: Video) -> None:
 def _flag_chunks(video: Video, shown: list[Film]) -> None:
     """Record on each chunk whether its film is ready, so that handing out need not query the films."""
     filmed = {film.interval for film in shown if film.audience == Audience.CROWD}
-    for chunk in video.chunks.all():
-        if chunk.withdrawn == (chunk.interval in filmed):
-            video.chunks.filter(pk=chunk.pk).update(withdrawn=not chunk.withdrawn)
+    wrong = [chunk for chunk in video.chunks.all() if chunk.withdrawn == (chunk.interval in filmed)]
+    for withdrawn in {chunk.withdrawn for chunk in wrong}:
+        ids = [chunk.pk for chunk in wrong if chunk.withdrawn == withdrawn]
+        video.chunks.filter(pk__in=ids).update(withdrawn=not withdrawn)

@@ -3,6 +3,7 @@
 import re
 import shutil
 import unicodedata
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from itertools import count
@@ -10,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from annotator.jobs.models import Job
 from annotator.jobs.upkeep import DELETE_FILES
@@ -29,6 +30,7 @@ from engine.files import content_hash
 from engine.formats import match_names
 from engine.formats.loading import END_TOLERANCE_MS
 from engine.formats.values import name_key
+from engine.intervals import Interval
 from engine.video.chapters import Part
 
 MAX_NAME = 240
@@ -208,6 +210,20 @@ def _known_spelling(study: Study, recorder: str) -> str:
     """So that "ann" and "Ann" are one person, to links and to evaluations."""
     known = study.videos.order_by().values_list("recorder", flat=True).distinct()
     return next((name for name in known if name_key(name) == name_key(recorder)), recorder)
+
+
+def miscut_videos(videos: QuerySet[Video], study: Study) -> list[Video]:
+    """The videos whose chunks are not those that the study's settings give."""
+    cuts = defaultdict(list)
+    for video_id, *stretch in Chunk.objects.filter(video__in=videos).values_list(
+        "video", "start_ms", "end_ms"
+    ):
+        cuts[video_id].append(Interval(*stretch))
+    return [
+        video
+        for video in videos
+        if cuts[video.pk] != plan_chunks(video.duration_ms, study.chunk_s, study.overlap_s)
+    ]
 
 
 def recut(video: Video, study: Study) -> bool:

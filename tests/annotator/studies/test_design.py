@@ -1,9 +1,12 @@
 import json
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from annotator.storage import media
 from annotator.studies.design.serializers import describe_scheme
+from annotator.studies.design.settings import save_design
 from annotator.studies.models.study import engagement_questions
 from annotator.studies.videos.library import add_video
 from annotator.studies.videos.private import change_private
@@ -154,3 +157,17 @@ def test_an_example_holds_only_its_seconds_and_goes_when_they_turn_private(study
     assert not media.exists(key)
     assert client.get(f"{home}examples/{example.pk}").status_code == 404
     assert "partly private" in owner.post(pick, picked).text
+
+
+def test_a_setting_that_changes_no_film_costs_no_query_for_each_video(study):
+    def queries_to_save():
+        with CaptureQueriesContext(connection) as queries:
+            save_design(study)
+        return len(queries)
+
+    video_rows(study)
+    save_design(study)  # later saves share its jobs
+    few = queries_to_save()
+    for number in range(3):
+        video_rows(study, f"walk {number}")
+    assert queries_to_save() == few
