@@ -75,7 +75,9 @@ def _joined_at(by_model: Intervals, truth: Labelling) -> Labelling:
     seams_ms = {edge_ms for stretch in by_model for edge_ms in stretch}
     marks = list(truth.marks)
     for index, mark in enumerate(marks):
-        for other in marks[max(0, index - 1) : index + 2] if by_model.holds(mark.start_ms) else ():
-            if other.answers and seams_ms & {*other.interval} & {*mark.interval}:
+        if not (mark_seams_ms := seams_ms.intersection(mark[:2])) or not by_model.holds(mark.start_ms):
+            continue
+        for other in marks[max(0, index - 1) : index + 2]:
+            if other.answers and not mark_seams_ms.isdisjoint(other.interval):
                 marks[index] = mark._replace(answers=other.answers)
     return replace(truth, marks=join_alike(marks))

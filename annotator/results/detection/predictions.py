@@ -75,7 +75,7 @@ class VisiblePrediction:
     @property
     def truth(self) -> Labelling:
         """The prediction as a `Labelling`, for files and for the final layer."""
-        return Labelling(self.track.seen, tuple(self.marks), tuple(self.points))
+        return Labelling(self.video.public, tuple(self.marks), tuple(self.points))
 
     @property
     def scores(self) -> bytes:
