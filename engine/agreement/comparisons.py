@@ -94,22 +94,24 @@ class ComparisonTally:
         self, video: str, result: Consensus, recorders: Sequence[Track] = (), reference: Track | None = None
     ) -> None:
         self._tracks[video], self._recorders[video] = result.track, recorders
-        names, own, others = result.votes.names, result.votes.given.tracks, result.of_others
-        self._comparisons["others"].add(names, video, own, others)
+        names, given, others = result.votes.names, result.votes.given.tracks, result.of_others
+        self._comparisons["others"].add(names, video, given, others)
         # Where nobody else looked, the consensus is the person's own marks.
-        self._comparisons["consensus"].add(names, video, own, others.excerpts_of(result.track))
+        self._comparisons["consensus"].add(names, video, given, others.excerpts_of(result.track))
         for recorder in recorders:
-            self._comparisons["recorder"].add(names, video, own, own.excerpts_of(recorder))
+            self._comparisons["recorder"].add(names, video, given, given.excerpts_of(recorder))
         if reference:
-            self._comparisons["reference"].add(names, video, own, own.excerpts_of(reference))
+            self._comparisons["reference"].add(names, video, given, given.excerpts_of(reference))
             sides = TrackRows.of([result.track]), TrackRows.of([reference])
             self._comparisons["consensus_reference"].add([""], video, *sides)
 
-        totals = np.column_stack((np.ones(len(names)), own.seen.totals_ms(len(names)), result.leans))
+        totals = np.column_stack((np.ones(len(names)), given.seen.totals_ms(len(names)), result.leans))
         for name, row in zip(names, totals, strict=True):
             self._totals[name] += row
         if result.candidates:
-            for name, points in zip(names, overlap_each(own, others, result.rule.tolerance_ms), strict=True):
+            for name, points in zip(
+                names, overlap_each(given, others, result.rule.tolerance_ms), strict=True
+            ):
                 self._points[name].append(points)
 
     def figures(self, videos: Collection[str] | None = None) -> dict[str, Any]:

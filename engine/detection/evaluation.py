@@ -178,12 +178,12 @@ def _annotators(corpus: Corpus) -> dict[str, Any] | None:
     for by_label in merge(corpus.viewings, corpus.durations, corpus.rule).values():
         people: dict[str, tuple[dict[str, LabelPrediction], dict[str, Track]]] = {}
         for label, consensus in by_label.items():
-            own_tracks, others_tracks = consensus.votes.given.tracks.each, consensus.of_others.each
-            for name, own, others in zip(consensus.votes.names, own_tracks, others_tracks, strict=True):
+            given_tracks, others_tracks = consensus.votes.given.tracks.each, consensus.of_others.each
+            for name, given, others in zip(consensus.votes.names, given_tracks, others_tracks, strict=True):
                 if others.seen:
                     theirs, truth = people.setdefault(name, ({}, {}))
-                    marks = tuple(Mark(*interval) for interval in own.marked)
-                    theirs[label] = LabelPrediction(np.zeros(1), marks, tuple(map(Point, own.points_ms)))
+                    marks = tuple(Mark(*interval) for interval in given.marked)
+                    theirs[label] = LabelPrediction(np.zeros(1), marks, tuple(map(Point, given.points_ms)))
                     truth[label] = others
         tested += [TestedVideo(*each) for each in people.values()]
     return pooled_scores(tested, corpus.labels) if tested else None

@@ -85,6 +85,13 @@ def read_file(source: InputFile, options: ReadOptions) -> Found:
     )
 
 
+def read_scheme(source: InputFile) -> list[LabelSpec] | None:
+    """A BORIS project's ethogram or an ELAN template's tiers, as the file has them. None for other files."""
+    with errors_named(source):
+        labels = _module("boris.project").read_scheme(source)
+        return _module("elan.template").read_scheme(source) if labels is None else labels
+
+
 def labels_bytes(bundle: Bundle, to: str) -> bytes:
     writer = WRITERS[to]
     count = len({viewing.video for viewing in bundle.viewings})

@@ -65,21 +65,21 @@ def _compare_on_label(work: Mapping[int, list[Viewing]], consensus: Consensus) -
     """For each assignment that shares time with others: its id, company, shared time and overlap."""
     voting = [pk for pk, viewings in work.items() if viewings[0].role == Role.CROWD]
     ids, voters = [*voting, *sorted(work.keys() - voting)], len(voting)
-    names, own = [work[pk][0].annotator for pk in ids], tracks_of([work[pk] for pk in ids])
+    names, given = [work[pk][0].annotator for pk in ids], tracks_of([work[pk] for pk in ids])
     number = {name: number for number, name in enumerate(consensus.votes.names)}
     others = consensus.of_others.take(np.array([number[name] for name in names[:voters]], int))
     if names[voters:]:
-        unvoted = consensus.without(names[voters:], own.seen.between(voters, len(ids)))
+        unvoted = consensus.without(names[voters:], given.seen.between(voters, len(ids)))
         others = TrackRows.concatenate([others, unvoted])
 
-    shared, company = own.seen & others.seen, np.zeros(len(ids), int)
+    shared, company = given.seen & others.seen, np.zeros(len(ids), int)
     np.maximum.at(company, shared.owner, consensus.votes.most_people(shared))
     company[:voters] -= 1
-    overlaps = overlap_each(own, others)
+    overlaps = overlap_each(given, others)
     for index, shared_ms in enumerate(shared.totals_ms(len(ids)).tolist()):
         if shared_ms:
             times = overlaps[index]
-            if own.points_ms[index] or others.points_ms[index]:
+            if given.points_ms[index] or others.points_ms[index]:
                 times = Overlap(*(POINT_MS * each for each in times))
             yield ids[index], int(company[index]), shared_ms, times
 

@@ -22,6 +22,7 @@ from annotator.results.truth.viewings import (
     viewings_by_assignment,
 )
 from annotator.results.truth.wanted import count_wanted, labelled_chunks
+from annotator.storage.json_text import as_json
 from annotator.studies.locking import commit_in_turn
 from annotator.studies.models import Chunk, Study, Video
 from annotator.work.counting import in_role, voting
@@ -129,10 +130,9 @@ class StudyUpdate:
         self.free_text |= free_text_questions(everything)
         rows, wanted = {}, {}
         for video, results in merged.items():
-            rows[video.pk], wanted[video.pk] = self._describe(
-                video, results, work[video.name], chunks[video.pk]
-            )
-            compared = rows[video.pk]["peer_comparisons"]
+            compared = compare_with_peers(work[video.name], results)
+            rows[video.pk], wanted[video.pk] = self._describe(video, results, chunks[video.pk])
+            rows[video.pk]["peer_comparisons"] = as_json(compared)
             self.non_voters += profiles.compare_non_voters(work[video.name], results, compared)
         self._store(rows, wanted)
         return merged
@@ -162,20 +162,19 @@ class StudyUpdate:
         return by_video
 
     def _describe(
-        self, video: Video, results: Mapping[str, Consensus], work: Work, chunks: Sequence[Chunk]
+        self, video: Video, results: Mapping[str, Consensus], chunks: Sequence[Chunk]
     ) -> tuple[dict[str, Any], dict[int, int]]:
-        """The fields of the video's row, and the people wanted for each chunk."""
+        """The row's fields that describe the consensus, and the people wanted for each chunk."""
         wanted, lacks_labels = count_wanted(self.study, video, chunks, results)
         labels = {key: merging.as_stored(consensus) for key, consensus in results.items()}
         for key, consensus in results.items():
             labels[key]["agreement"] = mean_agreement(consensus)
             labels[key]["compared_ms"] = consensus.votes.where(consensus.votes.count()[1] > 1).total_ms
         return {
-            "labels": labels,
+            "labels": as_json(labels),
             "people": len({name for result in results.values() for name in result.votes.names}),
             "provisional": any(chunk.submitted < wanted[chunk.pk] for chunk in chunks),
             "lacks_labels": lacks_labels,
-            "peer_comparisons": compare_with_peers(work, results),
         }, wanted
 
     def _store(self, rows: Mapping[int, dict[str, Any]], wanted: Mapping[int, dict[int, int]]) -> None:

@@ -13,7 +13,7 @@ from annotator.studies.models import Scheme, Study
 from annotator.studies.models.study import ENGAGEMENT, ENGAGEMENT_INSTRUCTIONS
 from engine.errors import InputError
 from engine.formats.input_file import MAX_TREE_BYTES, InputFile
-from engine.formats.schemes import read_scheme
+from engine.formats.registry import read_scheme
 from engine.scheme import LabelSpec
 
 PRESET, EMPTY = "engagement", "empty"

@@ -6,8 +6,7 @@ import pytest
 from engine.errors import InputError
 from engine.formats import load_labels, read_labels
 from engine.formats.bundle import Bundle
-from engine.formats.registry import labels_bytes
-from engine.formats.schemes import read_scheme
+from engine.formats.registry import labels_bytes, read_scheme
 from engine.intervals import Interval
 from engine.marks import Mark, Point, Role, VideoInfo, Viewing
 from engine.scheme import Kind

@@ -4,7 +4,7 @@ import pytest
 
 from engine.errors import InputError
 from engine.formats import load_labels, read_labels
-from engine.formats.schemes import read_scheme
+from engine.formats.registry import read_scheme
 from engine.marks import VideoInfo
 from tests.support import label_files as files
 from tests.support.label_files import REPORTS, brief, marked, read, source

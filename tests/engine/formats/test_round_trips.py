@@ -12,8 +12,7 @@ from engine.formats.bundle import Bundle
 from engine.formats.input_file import InputFile
 from engine.formats.options import ReadOptions
 from engine.formats.reading import read_sets
-from engine.formats.registry import archive_bytes, labels_bytes, write_bundle
-from engine.formats.schemes import read_scheme
+from engine.formats.registry import archive_bytes, labels_bytes, read_scheme, write_bundle
 from engine.formats.values import folded, tidy
 from engine.intervals import Interval
 from engine.marks import Mark, Point, Role, Viewing
