@@ -80,15 +80,7 @@ def join_viewings(people: Sequence[Sequence[Viewing]], durations: Mapping[str, i
     cuts_ms = _cuts_ms(drawn, looks.pick(look), shares.pick(look), durations_ms[look])
     times, main = _whole_again(pieces, cuts_ms)
 
-    source = source[main]
-    joined = [marks[index] for index in source.tolist()]
-    moved = (
-        (times.starts_ms != drawn.starts_ms[source]) | (times.ends_ms != drawn.ends_ms[source])
-    ).nonzero()
-    for index, start_ms, end_ms in np.transpose(
-        (*moved, times.starts_ms[moved], times.ends_ms[moved])
-    ).tolist():
-        joined[index] = Mark(start_ms, end_ms, *joined[index][2:])
+    joined = _with_times(marks, drawn, source[main], times)
     points = _points(viewings, shares, len(people))
     points_ms = [tuple(map(_TIME, of_person)) for of_person in points]
     return LabellingRows(joined, times, points, TrackRows(times.united(), looks.united(), points_ms), cuts_ms)
@@ -160,6 +152,17 @@ def _whole_again(pieces: IntervalRows, cuts_ms: np.ndarray) -> tuple[IntervalRow
     takes_over = ends_ms - starts_ms > starts_ms - starts_ms[firsts].repeat(lasts + 1 - firsts)
     main = np.maximum.accumulate(takes_over * np.arange(len(takes_over)))[lasts]
     return IntervalRows.from_line(starts_ms[firsts], ends_ms[lasts]), main
+
+
+def _with_times(
+    marks: Sequence[Mark], drawn: IntervalRows, chosen: np.ndarray, times: IntervalRows
+) -> list[Mark]:
+    """The chosen marks at their new times. Most are where they were drawn, and need no copy."""
+    found = [marks[index] for index in chosen.tolist()]
+    is_moved = (times.starts_ms != drawn.starts_ms[chosen]) | (times.ends_ms != drawn.ends_ms[chosen])
+    for index in is_moved.nonzero()[0].tolist():
+        found[index] = Mark(times.starts_ms.item(index), times.ends_ms.item(index), *found[index][2:])
+    return found
 
 
 def _points(viewings: Sequence[Viewing], shares: IntervalRows, people: int) -> list[tuple[Point, ...]]:

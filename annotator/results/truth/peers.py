@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -61,17 +61,14 @@ def compare_with_peers(
     return found
 
 
-def _compare_on_label(work: Mapping[int, list[Viewing]], consensus: Consensus) -> Iterator[tuple[Any, ...]]:
+def _compare_on_label(
+    work: Mapping[int, list[Viewing]], consensus: Consensus
+) -> Iterator[tuple[int, int, int, Overlap]]:
     """For each assignment that shares time with others: its id, company, shared time and overlap."""
-    voting = [pk for pk, viewings in work.items() if viewings[0].role == Role.CROWD]
-    ids, voters = [*voting, *sorted(work.keys() - voting)], len(voting)
-    names, given = [work[pk][0].annotator for pk in ids], tracks_of([work[pk] for pk in ids])
-    number = {name: number for number, name in enumerate(consensus.votes.names)}
-    others = consensus.of_others.take(np.array([number[name] for name in names[:voters]], int))
-    if names[voters:]:
-        unvoted = consensus.without(names[voters:], given.seen.between(voters, len(ids)))
-        others = TrackRows.concatenate([others, unvoted])
-
+    ids = sorted(work, key=lambda pk: work[pk][0].role != Role.CROWD)
+    voters = sum(work[pk][0].role == Role.CROWD for pk in ids)
+    given = tracks_of([work[pk] for pk in ids])
+    others = _others(consensus, [work[pk][0].annotator for pk in ids], given.seen, voters)
     shared, company = given.seen & others.seen, np.zeros(len(ids), int)
     np.maximum.at(company, shared.owner, consensus.votes.most_people(shared))
     company[:voters] -= 1
@@ -82,6 +79,15 @@ def _compare_on_label(work: Mapping[int, list[Viewing]], consensus: Consensus) -
             if given.points_ms[index] or others.points_ms[index]:
                 times = Overlap(*(POINT_MS * each for each in times))
             yield ids[index], int(company[index]), shared_ms, times
+
+
+def _others(consensus: Consensus, names: Sequence[str], seen: IntervalRows, voters: int) -> TrackRows:
+    """The consensus without each person. It is known already for the `voters`, who come first."""
+    number = {name: number for number, name in enumerate(consensus.votes.names)}
+    known = consensus.of_others.take(np.array([number[name] for name in names[:voters]], int))
+    if voters == len(names):
+        return known
+    return TrackRows.concatenate([known, consensus.without(names[voters:], seen.between(voters, len(names)))])
 
 
 def tracks_of(assignments: Sequence[Sequence[Viewing]]) -> TrackRows:

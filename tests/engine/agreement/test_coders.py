@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import cohen_kappa_score, confusion_matrix
 
 from benchmarks.support.crowds import CROWDS, simulate
+from engine.agreement import spells
 from engine.agreement.alpha import AnswerTally
 from engine.agreement.figures import coder_figures
 from engine.agreement.icc import icc, icc_form
@@ -163,3 +164,16 @@ def test_a_label_that_joined_its_group_later_costs_the_earlier_videos_nothing():
     early = [viewing for name in "ab" for viewing in coded(name, seen=(0, 10), video="early", sit=[(0, 4)])]
     late = [viewing for name in "ab" for viewing in coded(name, seen=(0, 10), sit=[], run=[(0, 1)])]
     assert measure(early + late)["groups"][0]["confusion"] == [[1, 0, 0], [0, 4, 0], [0, 0, 15]]
+
+
+def test_time_that_one_person_gave_two_labels_in_two_looks_is_not_compared():
+    twice = [saw("a", (0, 6), seen=(0, 10), label="sit"), saw("a", (4, 8), seen=(0, 12), label="run")]
+    viewings = twice + coded("b", seen=(0, 10), sit=[(0, 5)], run=[(5, 8)])
+    assert measure(viewings)["groups"][0]["confusion"] == [[2, 0, 0], [0, 4, 0], [0, 0, 2]]
+
+
+def test_figures_are_the_same_when_people_are_compared_a_little_at_a_time(monkeypatch):
+    _, viewings = random_study(5, videos=2)
+    at_once = measure(viewings)
+    monkeypatch.setattr(spells, "MEETINGS_AT_ONCE", 1)
+    assert measure(viewings) == at_once

@@ -1,8 +1,14 @@
+from statistics import fmean
+
 import pytest
 
 from benchmarks.support.crowds import CROWDS, simulate
 from engine.agreement.figures import agreement_of
+from engine.agreement.guessing import Guesser
+from engine.intervals import Intervals
 from engine.labels.merging import merge
+from engine.marks import Track
+from engine.track_rows import TrackRows
 from tests.support.viewings import saw
 
 DURATIONS = {"walk": 100_000, "shop": 100_000}
@@ -57,3 +63,13 @@ def test_a_random_guess_scores_about_the_share_marked_and_is_repeatable():
     figures = agreement_of(viewings, durations)
     assert figures["random_consensus"]["frame_f1"] == pytest.approx(figures["statistics"]["share"], abs=0.04)
     assert agreement_of(viewings[::-1], durations) == figures
+
+
+def test_guesses_mark_as_much_as_the_study_and_only_where_it_looked():
+    seen = Intervals([(0, 500_000), (600_000, 900_000)])
+    marked = Intervals((ms, ms + 2000 + ms % 3000) for ms in range(0, 900_000, 10_000)) & seen
+    tracks = TrackRows.of([Track(marked, seen)] * 50)
+    guesses = Guesser(tracks).guess(tracks).each
+    assert not any(guess.marked - seen for guess in guesses)
+    assert len({guess.marked for guess in guesses}) == 50
+    assert fmean(guess.marked.total_ms for guess in guesses) == pytest.approx(marked.total_ms, rel=0.03)

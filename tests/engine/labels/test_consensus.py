@@ -214,6 +214,13 @@ def test_a_chunks_edge_adds_nothing_to_the_spread():
     assert (agreed.start_spread_ms, agreed.end_spread_ms) == (0, 0)
 
 
+def test_a_mark_across_two_chunks_supports_an_event_with_its_real_ends():
+    people = [saw(name, (150, 180), seen=FIRST) for name in "ab"]
+    people += [saw("a", (160, 200), seen=SECOND), saw("b", (160, 204), seen=SECOND)]
+    [agreed] = consensus(people).agreed
+    assert (agreed.people, agreed.start_spread_ms, agreed.end_spread_ms) == (2, 0, 2828)
+
+
 def doing(name, *parts):
     return saw(name, *((start, end, {"action": action}) for start, end, action in parts))
 
