@@ -35,9 +35,11 @@ SHORTEST_MS = 1000
 AMPLE_ROWS = 1000
 
 
-class Context:
+class OfflineContext:
+    """The detector for whole videos, without the trees that only a stream uses."""
+
     cues: tuple[str, ...] = ()
-    layout: Layout = {"share": (), "offline": Trees, "stream": Trees}
+    layout: Layout = {"share": (), "offline": Trees}
 
     def describe(self, footage: Footage, flow: np.ndarray, cues: Mapping[str, np.ndarray]) -> np.ndarray:
         return ego_signals(flow)
@@ -45,8 +47,7 @@ class Context:
     def fit(self, samples: Sequence[Sample], trees: int, progress: Progress) -> Parameters:
         return {
             "share": engaged_share(samples),
-            "offline": grow_calibrated(*_training_rows(samples, WINDOWS), part_of(progress, 0, 0.6)),
-            "stream": grow_streaming(samples, part_of(progress, 0.6, 1)),
+            "offline": grow_calibrated(*_training_rows(samples, WINDOWS), progress),
         }
 
     def predict(self, parameters: Parameters, sample: Sample) -> LabelPrediction:
@@ -60,6 +61,15 @@ class Context:
         coarse = runs(most_likely_states(log_odds, SWITCH_COST))
         scores = probability(log_odds)
         return LabelPrediction(scores, scored(_refined(coarse, trees, surroundings, duration_ms), scores))
+
+
+class Context(OfflineContext):
+    layout: Layout = {**OfflineContext.layout, "stream": Trees}
+    for_trials = OfflineContext()
+
+    def fit(self, samples: Sequence[Sample], trees: int, progress: Progress) -> Parameters:
+        offline = super().fit(samples, trees, part_of(progress, 0, 0.6))
+        return offline | {"stream": grow_streaming(samples, part_of(progress, 0.6, 1))}
 
 
 def grow_streaming(samples: Sequence[Sample], progress: Progress) -> Trees:

@@ -55,7 +55,11 @@ class LabelPrediction:
 
 
 class Detector(Protocol):
-    """A method for one label. All that it learns is in the parameters that `fit` returns."""
+    """A method for one label. All that it learns is in the parameters that `fit` returns.
+
+    If `predict` needs only some of those, `for_trials` may hold a detector that learns no others. It
+    then trains the models that are only scored, and never saved.
+    """
 
     @property
     def layout(self) -> Layout: ...

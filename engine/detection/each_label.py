@@ -25,6 +25,7 @@ class EachLabel(Learner):
 
     def __init__(self, detector: Detector) -> None:
         self._detector = detector
+        self._for_trials: Detector = getattr(detector, "for_trials", detector)
 
     @property
     def cues(self) -> tuple[str, ...]:
@@ -39,13 +40,14 @@ class EachLabel(Learner):
 
     def fit(self, training_set: TrainingSet, progress: Progress) -> Parameters:
         parameters: Parameters = {}
+        detector = self._for_trials if training_set.is_trial else self._detector
         count = len(training_set.labels.names)
         for index, label in enumerate(training_set.labels.names):
             samples = (sample_of(video, label) for video in training_set.videos)
             seen = [sample for sample in samples if second_labels(sample)[0].any()]
             if seen and not training_set.lack(label):
                 step = part_of(progress, index / count, (index + 1) / count)
-                learned = self._detector.fit(seen, training_set.trees, step)
+                learned = detector.fit(seen, training_set.trees, step)
                 parameters |= {f"{index}.{name}": value for name, value in learned.items()}
         return parameters
 
@@ -60,7 +62,7 @@ class EachLabel(Learner):
         found = {}
         for index, label in enumerate(labels.names):
             try:
-                label_parameters = {name: parameters[f"{index}.{name}"] for name in self._detector.layout}
+                label_parameters = {name: parameters[f"{index}.{name}"] for name in self._for_trials.layout}
             except KeyError:  # a fold can lack a label
                 found[label] = LabelPrediction.nothing(video.footage)
             else:

@@ -132,7 +132,7 @@ def evaluate(
             continue
         for step, (method, training_set) in enumerate(courses.items(), index * len(courses)):
             span = (0.4 + 0.6 * at / (len(folds) * len(courses)) for at in (step, step + 1))
-            model = fit(method, training_set, part_of(progress, *span))
+            model = fit(method, replace(training_set, is_trial=True), part_of(progress, *span))
             testing = [v for v in described[method][-len(tested.labelled) :] if v.footage.name in fold.test]
             predictions[method] |= {video.footage.name: model.predict(video) for video in testing}
             used_pictures |= model.pictures

@@ -50,11 +50,13 @@ class TrainingSet:
     labels: LabelSet
     trees: int
     folds: Sequence[HeldOut] = ()
+    is_trial: bool = False
+    """Whether the model will only be scored. It then need not learn what only a stream uses."""
 
     def without(self, fold: int) -> TrainingSet:
         held_out = self.folds[fold]
         rest = (video.within(video.seen - held_out.get(video.footage.name, NO_TIME)) for video in self.videos)
-        return TrainingSet([video for video in rest if video.seen], self.labels, self.trees)
+        return TrainingSet([video for video in rest if video.seen], self.labels, self.trees, is_trial=True)
 
     def lack(self, label: str) -> str | None:
         """Why this label cannot be learned, if it cannot."""

@@ -73,7 +73,7 @@ class Temporal(Learner):
         parameters |= kernel | {BLIND_KERNELS: blind_kernels}
         blind = [self.without(parameters, training_set, fold) for fold in range(len(held))]
         parameters |= judge(blind, held, reel, views, states)
-        if len(training_set.labels.names) == 1:
+        if len(training_set.labels.names) == 1 and not training_set.is_trial:
             samples = [
                 sample_of(replace(v, features=v.features.signals), training_set.labels.names[0])
                 for v in videos
