@@ -186,7 +186,7 @@ export class Session {
       const [question] = unanswered(mark, scheme);
       if (!question) continue;
       model.choose(mark.id);
-      return `${nameOf(marks, mark, scheme).replace(/^i/, "I")} needs an answer: ${question.text}`;
+      return `${nameOf(marks, mark, scheme).replace(/^mark/, "Mark")} needs an answer: ${question.text}`;
     }
     if (marks.length || part(this.root, "nothing-box", HTMLInputElement).checked) return "";
     return "Mark something, or tick “Nothing to mark here”.";
