@@ -10,10 +10,11 @@ from datetime import UTC, datetime
 from itertools import count, pairwise
 from pathlib import PurePosixPath
 from urllib.parse import quote
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from xml.etree.ElementTree import Element, SubElement
 
 from engine.formats.bundle import Bundle
 from engine.formats.elan.document import NOTES_PROPERTY
+from engine.formats.elan.xml_lines import INDENT, leaf, lines_of
 from engine.formats.values import MAX_TIME_MS
 from engine.intervals import Interval
 from engine.marks import Mark, Role, Viewing
@@ -190,6 +191,7 @@ class _Document:
         self.questions: dict[str, str] = {}
         self.types: dict[str, _TierType] = {}
         self.annotation_ids = count(1)
+        self.lines: defaultdict[Element, list[str]] = defaultdict(list)  # the annotations and time slots
 
     def add_lane(
         self, name: str, annotator: str, role: Role, subject: _Subject, lane: _Lane, parent_tier: str
@@ -212,7 +214,7 @@ class _Document:
             tier.set("PARENT_REF", parent_tier)
         answers = defaultdict(list)
         for mark, label in sorted(lane.marks, key=lambda pair: pair[0].interval):
-            times = {"TIME_SLOT_REF1": self._slot(mark.start_ms), "TIME_SLOT_REF2": self._slot(mark.end_ms)}
+            times = f'TIME_SLOT_REF1="{self._slot(mark.start_ms)}" TIME_SLOT_REF2="{self._slot(mark.end_ms)}"'
             parent = self._annotate(tier, "ALIGNABLE_ANNOTATION", times, values[label])
             scored = {} if mark.score is None else {"": str(mark.score)}
             for question, answer in {**scored, **mark.answers}.items():
@@ -233,7 +235,7 @@ class _Document:
         )
         tier = SubElement(self.root, "TIER", LINGUISTIC_TYPE_REF=kind, PARENT_REF=parent, TIER_ID=name)
         for annotation_id, answer in pairs:
-            self._annotate(tier, "REF_ANNOTATION", {"ANNOTATION_REF": annotation_id}, answer)
+            self._annotate(tier, "REF_ANNOTATION", f'ANNOTATION_REF="{annotation_id}"', answer)
 
     def _type(self, kind: _TierType) -> str:
         type_id = next((key for key, known in self.types.items() if known == kind), None)
@@ -244,10 +246,15 @@ class _Document:
         self.slots.append((time_ms, f"ts{len(self.slots) + 1}"))
         return self.slots[-1][1]
 
-    def _annotate(self, tier: Element, tag: str, attributes: dict[str, str], value: str) -> str:
+    def _annotate(self, tier: Element, tag: str, references: str, value: str) -> str:
         annotation_id = f"a{next(self.annotation_ids)}"
-        annotation = SubElement(SubElement(tier, "ANNOTATION"), tag, attributes, ANNOTATION_ID=annotation_id)
-        SubElement(annotation, "ANNOTATION_VALUE").text = value
+        self.lines[tier] += (
+            "<ANNOTATION>",
+            f'{INDENT}<{tag} {references} ANNOTATION_ID="{annotation_id}">',
+            2 * INDENT + leaf("ANNOTATION_VALUE", value),
+            f"{INDENT}</{tag}>",
+            "</ANNOTATION>",
+        )
         return annotation_id
 
     def _add_types(self) -> None:
@@ -281,11 +288,12 @@ class _Document:
         SubElement(self.header, "PROPERTY", NAME=NOTES_PROPERTY).text = json.dumps(notes)
         last_id = next(self.annotation_ids) - 1
         SubElement(self.header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(last_id)
-        for time_ms, slot_id in sorted(self.slots):
-            SubElement(self.time_order, "TIME_SLOT", TIME_SLOT_ID=slot_id, TIME_VALUE=str(time_ms))
+        self.lines[self.time_order] = [
+            f'<TIME_SLOT TIME_SLOT_ID="{slot_id}" TIME_VALUE="{time_ms}" />'
+            for time_ms, slot_id in sorted(self.slots)
+        ]
         self._add_types()
-        indent(self.root)
-        text = _NOT_IN_XML.sub("", tostring(self.root, encoding="unicode"))
+        text = _NOT_IN_XML.sub("", "\n".join(lines_of(self.root, self.lines)))
         return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()
 
 
