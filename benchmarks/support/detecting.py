@@ -95,7 +95,7 @@ def write_long_corpus(
     Their picture features are noise, which costs as much as real ones.
     """
     random = np.random.default_rng(SEED)
-    infos, viewings, frames = [], [], int(length_s * MOTION_FPS)
+    infos, viewings, frames = [], [], round(length_s * MOTION_FPS)
     walks_each = -(-frames // min(len(flow) + 1 for flow, _ in flows))
     for number in range(count):
         pieces, marks, offset_ms = [], [], 0

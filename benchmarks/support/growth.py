@@ -24,7 +24,7 @@ Costs = Iterator[tuple[str, Cost]]
 def growth(name: str, less: Cost, more: Cost) -> Figure:
     """How much more ten times the work costs: in CPU time or in memory, whichever grows more."""
     beside = (
-        f"CPU {less.cpu_s:.1f} → {more.cpu_s:.1f} s, by the clock {less.wall_s:.1f} → "
+        f"CPU {less.cpu_s:.2f} → {more.cpu_s:.2f} s, by the clock {less.wall_s:.1f} → "
         f"{more.wall_s:.1f} s, {less.peak_mb:.0f} → {more.peak_mb:.0f} MB"
     )
     return Figure(name, max(more.cpu_s / less.cpu_s, more.peak_mb / less.peak_mb), "x", TIMES, beside=beside)
