@@ -88,18 +88,19 @@ def _download(linger: Installation, client: httpx.Client, path: str, list_path: 
     The file is then deleted, so that the next download cannot reuse it.
     """
     began_s, began_cpu_s = time.perf_counter(), server_cpu_s(linger)
-    first = file = client.get(path, headers={"Prefer": "respond-async"}, timeout=600)
-    if later := re.search(r"(?:#download-|/downloads/)(\d+)", first.headers.get("Location", "")):
-        file = client.get(f"{list_path}{later[1]}/file/", timeout=600)
-    timing = Timing.of([first, file])._replace(
-        wall_ms=1000 * (time.perf_counter() - began_s),
-        cpu_ms=1000 * (server_cpu_s(linger) - began_cpu_s),
+    first = client.get(path, headers={"Prefer": "respond-async"}, timeout=600)
+    timing = Timing.of([first])._replace(is_download=True)
+    if not (later := re.search(r"(?:#download-|/downloads/)(\d+)", first.headers.get("Location", ""))):
+        return timing
+    file = client.get(f"{list_path}{later[1]}/file/", timeout=600)
+    wall_s, cpu_s = time.perf_counter() - began_s, server_cpu_s(linger) - began_cpu_s
+    client.delete(f"{list_path}{later[1]}/").raise_for_status()
+    return timing._replace(
+        wall_ms=1000 * wall_s,
+        cpu_ms=1000 * cpu_s,
+        kb=file.num_bytes_downloaded / 1000,
         status=file.status_code,
-        is_download=True,
     )
-    if later:
-        client.delete(f"{list_path}{later[1]}/").raise_for_status()
-    return timing
 
 
 def writes(client: httpx.Client, paths: dict[str, str], values: dict) -> Iterator[tuple[str, Timing]]:
