@@ -44,7 +44,7 @@ def test_the_train_button_gives_a_scored_model_and_held_out_predictions(owner, s
     assert model["held_out"]["split"] == "recorder"
     (result,) = model["held_out"]["results"]
     assert (result["score"] > 0.9, model["warning"], model["pictures"]) == (True, "", False)
-    assert '0.565 <small class="muted">by marking everything' in page(owner, study)
+    assert '0.565 <small class="muted remark">by marking everything' in page(owner, study)
     assert "This model learned from motion alone" in page(owner, study)
     assert video_predictions(labelled)[0].row.basis == "held_out"
     (shown,) = owner.get(f"{api}/videos/{fresh.pk}/predictions/").data
