@@ -12,6 +12,7 @@ from engine.formats.notices import FileError, Notice
 from engine.formats.safe_csv import table_bytes
 from engine.intervals import frame_to_ms, ms_to_frame
 from engine.marks import Role, Viewing, last_times_ms
+from engine.progress import Progress, counted, silent
 
 MAX_CELLS = 200_000_000
 UNSEEN, UNMARKED, MARKED = range(3)
@@ -20,7 +21,7 @@ _CELLS = np.array([None, 0, 1], object)
 _FIRST_COLUMNS = ("video", "annotator", "role", "frame", "time")
 
 
-def write(bundle: Bundle) -> bytes:
+def write(bundle: Bundle, progress: Progress = silent) -> bytes:
     """A cell is 1 where the label is marked, 0 where it is not, and empty where it was not looked for."""
     if not (fps := bundle.fps):
         raise FileError(Notice("A table of frames needs a frame rate.", "Give it with {fps}."))
@@ -38,7 +39,7 @@ def write(bundle: Bundle) -> bytes:
         )
 
     def rows() -> Iterator[Sequence[object]]:
-        for (video, annotator, role), viewings in people.items():
+        for (video, annotator, role), viewings in counted(people.items(), progress):
             frames = range(counts[video])
             names = map(repeat, (video, annotator, role.value) if has_roles else (video, annotator))
             times_s = (frame_to_ms(frame, fps) / 1000 for frame in frames)

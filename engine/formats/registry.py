@@ -40,6 +40,7 @@ class Writer(NamedTuple):
     title: str
     extension: str
     holds_one_video: bool = False
+    is_slow: bool = False  # then `write` also takes a `Progress`
 
 
 WRITERS = {
@@ -48,7 +49,7 @@ WRITERS = {
     "activitynet": Writer("activitynet", "ActivityNet", ".json"),
     "vtt": Writer("webvtt", "WebVTT", ".vtt", holds_one_video=True),
     "boris": Writer("boris.writer", "BORIS", ".csv"),
-    "frames": Writer("frames", "Frames", ".csv"),
+    "frames": Writer("frames", "Frames", ".csv", is_slow=True),
 }
 
 
@@ -92,14 +93,15 @@ def read_scheme(source: InputFile) -> list[LabelSpec] | None:
         return _module("elan.template").read_scheme(source) if labels is None else labels
 
 
-def labels_bytes(bundle: Bundle, to: str) -> bytes:
+def labels_bytes(bundle: Bundle, to: str, progress: Progress = silent) -> bytes:
     writer = WRITERS[to]
     count = len({viewing.video for viewing in bundle.viewings})
     if writer.holds_one_video and count > 1:
         finding = f"A file for {writer.title} holds one video, and these labels have {count:,}."
         remedy = "Pick one with {video}, or get a file for each: write a .zip, and name the format with {to}."
         raise FileError(Notice(finding, remedy))
-    return _module(writer.module).write(bundle)
+    write = _module(writer.module).write
+    return write(bundle, progress) if writer.is_slow else write(bundle)
 
 
 def archive_bytes(bundle: Bundle, to: str, progress: Progress = silent) -> bytes:

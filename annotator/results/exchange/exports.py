@@ -224,10 +224,9 @@ def export_bytes(scope: ExportScope, what: str, to: str, progress: Progress = si
     if what == "videos":
         return videos_bytes(video_infos(scope.study, scope.videos))
     is_archive = extension_of(scope, what, to) == ".zip"
-    read_share = 0.3 if is_archive else 0.6
+    read_share = 0.02 if WRITERS[to].is_slow else 0.3 if is_archive else 0.6
     scope = replace(scope, progress=part_of(progress, 0, read_share))
     bundle = scope.bundle(CONTENTS[what].viewings(scope))
     progress(read_share)
-    if is_archive:
-        return archive_bytes(bundle, to, part_of(progress, read_share, 1))
-    return labels_bytes(bundle, to)
+    write = archive_bytes if is_archive else labels_bytes
+    return write(bundle, to, part_of(progress, read_share, 1))
