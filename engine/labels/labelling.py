@@ -41,7 +41,12 @@ class Labelling:
         """Without the marks and points in `time`, which still counts as seen."""
         if not time:
             return self
-        marks = (Mark(*piece, *mark[2:]) for mark in self.marks for piece in Intervals([mark[:2]]) - time)
+        marks: list[Mark] = []
+        for mark in self.marks:
+            if time.overlapping(mark.interval):
+                marks += (Mark(*piece, *mark[2:]) for piece in Intervals([mark.interval]) - time)
+            else:
+                marks.append(mark)
         points = (point for point in self.points if not time.holds(point.time_ms))
         return Labelling(self.seen, tuple(marks), tuple(points))
 
