@@ -132,7 +132,7 @@ class LabelTally:
         self.compared[video] = Compared(int(votes.lengths_ms @ (seen > 1)), len(compared_ms), minutes)
         if (seen_by_all := seen == people).any():
             counts = np.bincount(person[company == people], minlength=people).tolist()
-            totals_ms = votes.marked.per_person(votes.lengths_ms * seen_by_all, people).tolist()
+            totals_ms = votes.time_by_person_ms(seen_by_all)[0].tolist()
             self.counts[video] = dict(zip(votes.names, counts, strict=True))
             self.totals_ms[video] = dict(zip(votes.names, totals_ms, strict=True))
 

@@ -1,6 +1,6 @@
 """What people answered to the questions about their marks."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -51,16 +51,33 @@ class Answers(NamedTuple):
         return tallies
 
 
-def free_text_questions(viewings: Iterable[Viewing]) -> set[str]:
+class QuestionsInFiles:
     """Files do not say which questions are open, so go by the name and the number of different answers."""
-    given: set[tuple[str, str]] = set()
-    for viewing in viewings:
-        for mark in viewing.marks:
-            given.update(mark.answers.items())
-        for point in viewing.points:
-            given.update(point.answers.items())
-    return {
-        question
-        for question, count in Counter(question for question, _ in given).items()
-        if question.lower() == "description" or count > MAX_CHOICES
-    }
+
+    def __init__(self) -> None:
+        self._answers: dict[str, set[str]] = defaultdict(set)
+
+    def add(self, viewings: Iterable[Viewing]) -> None:
+        given: set[tuple[str, str]] = set()
+        for viewing in viewings:
+            for mark in viewing.marks:
+                given.update(mark.answers.items())
+            for point in viewing.points:
+                given.update(point.answers.items())
+        for question, answer in given:
+            if len(self._answers[question]) <= MAX_CHOICES:
+                self._answers[question].add(answer)
+
+    @property
+    def free_text(self) -> set[str]:
+        return {
+            question
+            for question, answers in self._answers.items()
+            if question.lower() == "description" or len(answers) > MAX_CHOICES
+        }
+
+
+def free_text_questions(viewings: Iterable[Viewing]) -> set[str]:
+    questions = QuestionsInFiles()
+    questions.add(viewings)
+    return questions.free_text

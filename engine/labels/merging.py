@@ -115,13 +115,10 @@ class Consensus:
     def leans(self) -> np.ndarray:
         """A row with the `lean` of each voter, all computed in one pass."""
         votes, (marked, seen) = self.votes, self.votes.count()
-        shared_ms, people = votes.lengths_ms * (seen > 1), len(votes.names)
-        a_vote_ms = shared_ms / np.maximum(seen - 1, 1)
-        others_ms = votes.seen.per_person(marked * a_vote_ms, people) - votes.marked.per_person(
-            a_vote_ms, people
-        )
-        own_ms, seen_ms = (spans.per_person(shared_ms, people) for spans in (votes.marked, votes.seen))
-        return np.transpose((own_ms, others_ms, seen_ms))
+        a_vote = (seen > 1) / np.maximum(seen - 1, 1)
+        others_ms = votes.time_by_person_ms(marked * a_vote)[1] - votes.time_by_person_ms(a_vote)[0]
+        own_ms, shared_ms = votes.time_by_person_ms(seen > 1)
+        return np.transpose((own_ms, others_ms, shared_ms))
 
     @cached_property
     def _changes(self) -> list[Change]:

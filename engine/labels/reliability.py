@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.evidence import probability
-from engine.labels.votes import SegmentRanges, Votes
+from engine.labels.votes import SegmentRanges, Votes, per_person
 
 ROUNDS = 15
 PERSON_PRIOR = 16.0
@@ -105,13 +105,11 @@ def fit_samples(videos: Sequence[VoteSample]) -> Reliability:
     # Time that only one person saw tells nothing about their reliability.
     evidence = np.concatenate([video.decisions for video in videos]) * (seen_count > 1)
     chance = marked_count / np.maximum(seen_count, 1)
-    overall = Counts(marked.per_person(evidence, len(names)), seen.per_person(evidence, len(names)))
+    overall = Counts.of(marked, seen, evidence, len(names))
     attentive = np.ones(len(names))
     for _ in range(ROUNDS):
-        true, false = (
-            Counts(marked.per_person(mass, len(names)), seen.per_person(mass, len(names)))
-            for mass in (evidence * chance, evidence * (1 - chance))
-        )
+        true = Counts.of(marked, seen, evidence * chance, len(names))
+        false = Counts(overall.marked - true.marked, overall.seen - true.seen)
         typical = Rates(
             true.pooled(attentive, ASSUMED_RATES.hit), false.pooled(attentive, ASSUMED_RATES.false_alarm)
         )
@@ -149,6 +147,10 @@ class Counts(NamedTuple):
 
     marked: np.ndarray
     seen: np.ndarray
+
+    @classmethod
+    def of(cls, marked: SegmentRanges, seen: SegmentRanges, decisions: np.ndarray, people: int) -> "Counts":
+        return cls(*per_person(decisions, people, marked, seen))
 
     def pooled(self, weights: np.ndarray, assumed: float) -> float:
         return float(

@@ -49,10 +49,12 @@ class SegmentRanges:
         steps, size = None if weights is None else weights[self.person], self.segment_count + 1
         return (np.bincount(self.first, steps, size) - np.bincount(self.stop, steps, size)).cumsum()[:-1]
 
-    def per_person(self, values: np.ndarray, people: int) -> np.ndarray:
-        """For each person, the sum of the values of the segments that they cover."""
-        before = np.concatenate(([0], values.cumsum()))
-        return np.bincount(self.person, before[self.stop] - before[self.first], people)
+
+def per_person(values: np.ndarray, people: int, *ranges: SegmentRanges) -> list[np.ndarray]:
+    """For each of `ranges` and each person, the sum of the values of the segments that they cover."""
+    before = np.zeros(len(values) + 1)
+    np.cumsum(values, out=before[1:])
+    return [np.bincount(spans.person, before[spans.stop] - before[spans.first], people) for spans in ranges]
 
 
 @dataclass(frozen=True)
@@ -122,6 +124,10 @@ class Votes:
     @cached_property
     def _count_of_everyone(self) -> tuple[np.ndarray, np.ndarray]:
         return self.marked.per_segment(), self.seen.per_segment()
+
+    def time_by_person_ms(self, shares: np.ndarray | float = 1) -> list[np.ndarray]:
+        """Each person's marked time, and their seen time. `shares` says how much each segment counts."""
+        return per_person(shares * self.lengths_ms, len(self.name_of), self.marked, self.seen)
 
     def segments(self, start_ms: int | np.ndarray, end_ms: int | np.ndarray) -> slice:
         """The segments that overlap a stretch."""

@@ -29,9 +29,9 @@ BLANKET_SHARE = 0.95
 def decide_by_weight(votes: Votes, reliability: Reliability) -> IntervalRows:
     """The marked time of each of the votes' parts. No part has any effect on another."""
     heeded = heeded_voters(votes, reliability)
-    voters = votes.count(heeded)[1]
+    count = _, voters = votes.count(heeded)
     in_panel = (votes.count()[1] <= _largest_panel(reliability)) & (voters > 0)
-    kept, undecided = _vote(votes, heeded, in_panel, reliability)
+    kept, undecided = _vote(votes, heeded, count, in_panel, reliability)
 
     cores = runs(kept)
     cores_ms = votes.edges_ms[cores]
@@ -99,10 +99,17 @@ def _largest_panel(reliability: Reliability) -> int:
 
 
 def _vote(
-    votes: Votes, heeded: np.ndarray, in_panel: np.ndarray, reliability: Reliability
+    votes: Votes,
+    heeded: np.ndarray,
+    count: tuple[np.ndarray, np.ndarray],
+    in_panel: np.ndarray,
+    reliability: Reliability,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The segments that are kept, and those that are likely but lack a panel's majority."""
-    (marked, seen), (ayes, voters) = votes.count(), votes.count(heeded)
+    """The segments that are kept, and those that are likely but lack a panel's majority.
+
+    `count` is that of the `heeded` people.
+    """
+    (marked, seen), (ayes, voters) = votes.count(), count
     weights = reliability.weights(votes)
     likely = reliability.log_odds(votes, weights) > np.log(KEEP_ODDS)
     likely = (likely & ((ayes > 0) | (voters == 0))) | ((ayes == 1) & (voters == 2))
@@ -121,16 +128,14 @@ def _vote(
 def heeded_voters(votes: Votes, reliability: Reliability) -> np.ndarray:
     """1 for each person whose marks say something about the video, or for all in a part if nobody's do."""
     people, (marked, seen) = len(votes.name_of), votes.count()
-    own_marked_ms, own_seen_ms = (
-        spans.per_person(votes.lengths_ms, people) for spans in (votes.marked, votes.seen)
-    )
+    own_marked_ms, own_seen_ms = votes.time_by_person_ms()
     blanket = own_marked_ms >= BLANKET_SHARE * own_seen_ms
-    if not blanket.any() and not reliability.blind:
+    if blanket.any():
+        others_marked_ms = votes.time_by_person_ms(marked)[1] - own_marked_ms
+        blanket &= 3 * others_marked_ms < 2 * (votes.time_by_person_ms(seen)[1] - own_seen_ms)
+    elif not reliability.blind:
         return np.ones(people)
-    others_marked_ms = votes.seen.per_person(marked * votes.lengths_ms, people) - own_marked_ms
-    others_seen_ms = votes.seen.per_person(seen * votes.lengths_ms, people) - own_seen_ms
-    blanket &= 3 * others_marked_ms < 2 * others_seen_ms
-    blind = np.array([name in reliability.blind for name in votes.names], bool)[votes.name_of]
+    blind = np.fromiter(map(set(reliability.blind).__contains__, votes.names), bool)[votes.name_of]
     heeded = np.ones(people)
     for stricter in (~blanket, ~blanket & ~blind):
         leaves_anyone = np.bincount(votes.part_of, stricter) > 0

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from typing import Any
@@ -29,7 +29,7 @@ from annotator.work.counting import in_role, voting
 from annotator.work.models import Annotator, Assignment
 from annotator.work.seats import recount_chunks
 from engine.agreement.figures import agreement_figures
-from engine.labels.answers import free_text_questions
+from engine.labels.answers import QuestionsInFiles
 from engine.labels.merging import Consensus
 from engine.labels.truth import true_tracks
 from engine.marks import Role, Viewing
@@ -92,7 +92,7 @@ class StudyUpdate:
     made_from: int
     fitted_from: int
     non_voters: list[profiles.PersonFigures] = field(default_factory=list)
-    free_text: set[str] = field(default_factory=set)  # questions that came in files, and read as free text
+    questions: QuestionsInFiles = field(default_factory=QuestionsInFiles)
 
     def merge_all(self) -> dict[str, Any] | None:
         """Merge every video. Returns the study's agreement figures, or None if nobody has voted."""
@@ -108,14 +108,16 @@ class StudyUpdate:
             coded_on=self._last_days(),
         )
         for key, label_figures in figures["labels"].items():
-            for question in scheme[key].free_text | (self.free_text - choices):
+            for question in scheme[key].free_text | (self.questions.free_text - choices):
                 label_figures["questions"].pop(question, None)
         return figures if figures["labels"] else None
 
     def merge(self, videos: Sequence[Video]) -> dict[Video, dict[str, Consensus]]:
         # Read the chunks before the marks. Otherwise work submitted in between could make a chunk want too
         # many people.
-        chunks = self._labelled_chunks(videos)
+        imported = voting(Assignment.objects.filter(video__in=videos, chunk=None))
+        with_imports = dict(imported.values_list("video__name", "video"))
+        chunks = self._labelled_chunks(videos, with_imports.values())
         work: dict[str, Work] = defaultdict(dict)
         for pk, viewings in viewings_by_assignment(videos).items():
             if known := [viewing for viewing in viewings if self.study.scheme.get(viewing.label)]:
@@ -127,7 +129,7 @@ class StudyUpdate:
             for viewing in viewings
         ]
         merged = merging.merge_videos(self.study, videos, everything, self.reliabilities)
-        self.free_text |= free_text_questions(everything)
+        self.questions.add(viewing for viewing in everything if viewing.video in with_imports)
         rows, wanted = {}, {}
         for video, results in merged.items():
             compared = compare_with_peers(work[video.name], results)
@@ -150,12 +152,13 @@ class StudyUpdate:
             done += len(batch)
             yield from ((video.name, results) for video, results in self.merge(batch).items() if results)
 
-    def _labelled_chunks(self, videos: Sequence[Video]) -> Mapping[int, list[Chunk]]:
+    def _labelled_chunks(
+        self, videos: Sequence[Video], with_imports: Collection[int]
+    ) -> Mapping[int, list[Chunk]]:
         """The videos' chunks. They are recounted, as new chunks or private time change what imports cover."""
-        imported = voting(Assignment.objects.filter(video__in=videos, chunk=None))
-        if video_ids := set(imported.values_list("video", flat=True)):
+        if with_imports:
             with commit_in_turn(self.attempt, self.study.pk):
-                recount_chunks(Chunk.objects.filter(video__in=video_ids))
+                recount_chunks(Chunk.objects.filter(video__in=list(with_imports)))
         by_video = defaultdict(list)
         for chunk in labelled_chunks(Chunk.objects.filter(video__in=videos)):
             by_video[chunk.video_id].append(chunk)

@@ -56,7 +56,7 @@ def viewings_by_assignment(
     def seen(labels: str, start_ms: int, end_ms: int) -> dict[str, Intervals]:
         return dict.fromkeys(orjson.loads(labels), Intervals([(start_ms, end_ms)]))
 
-    for pk, video_id, name, role, marks, *look in rows.order_by("pk").values_list(*fields).iterator():
+    for pk, video_id, name, role, marks, *look in sorted(rows.order_by().values_list(*fields)):
         found[pk] = _viewings(by_id[video_id], name, role_named(role), orjson.loads(marks), seen(*look))
     return found
 
