@@ -43,7 +43,11 @@ def frame_of(header: Sequence[str], rows: Iterable[Sequence[object]]) -> pd.Data
 def csv_frame(data: bytes) -> pd.DataFrame:
     """Read a server's CSV, and remove the apostrophes that guard its text from spreadsheets."""
     header, *rows = csv.reader(io.StringIO(data.decode(), newline=""))
-    return frame_of(list(map(unguard, header)), ([unguard(cell) or None for cell in row] for row in rows))
+    frame = frame_of(list(map(unguard, header)), ([unguard(cell) or None for cell in row] for row in rows))
+    if ["frame", "time"] in (header[2:4], header[3:5]) and "label" not in header[:3]:  # a table of frames
+        for column in range(header.index("frame"), len(header)):
+            frame.isetitem(column, pd.to_numeric(frame.iloc[:, column]).to_numpy())
+    return frame
 
 
 def records_frame(records: Iterable[Mapping[str, Any]]) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.downloads import asking
+from annotator.downloads import lifecycle
 from annotator.downloads.orders import EXPORTS, Order, export_named
 from annotator.jobs.serializers import JobSerializer
 from annotator.results.exchange.serializers import ExportQuerySerializer
@@ -44,25 +44,27 @@ def gives_file(media_type: str, *parameters: Any) -> Any:
     return extend_schema(parameters=[*parameters, PREFER], responses=responses)
 
 
-class MemberView(StudyAPIView):
+class AskerView(StudyAPIView):
     serializer_class = DownloadSerializer
 
     @property
     def member(self) -> Member:
-        return asking.member_of(self.request, self.study)
+        return lifecycle.member_of(self.request, self.study)
 
 
-class FileView(MemberView):
+class FileView(AskerView):
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         return super().perform_content_negotiation(request, force=True)  # ignore the Accept header
 
     def file(self, what: str) -> HttpResponseBase:
         order = Order.of(self.member, what, self.request.query_params, for_spreadsheets=False)
         file = order.plan()
-        return asking.small_file(file) if file.is_small else self.large_file(asking.ask(order, file.title))
+        return (
+            lifecycle.small_file(file) if file.is_small else self.large_file(lifecycle.ask(order, file.title))
+        )
 
-    def large_file(self, status: asking.Status) -> HttpResponseBase:
-        if not isinstance(fetched := asking.fetch(status), asking.Status):
+    def large_file(self, status: lifecycle.DownloadStatus) -> HttpResponseBase:
+        if not isinstance(fetched := lifecycle.fetch(status), lifecycle.DownloadStatus):
             return fetched
         location = reverse("api_download_file", args=[self.study.pk, status.download.pk])
         return Response(DownloadSerializer(fetched).data, 202, headers={"Location": location})
@@ -91,32 +93,32 @@ class TransitionTable(FileView):
         return self.file("transitions")
 
 
-class Report(FileView):
+class ReportFile(FileView):
     @gives_file("text/html")
     def get(self, request: Request, study_id: int) -> HttpResponseBase:
         """The study's report, as one self-contained HTML file."""
         return self.file("report")
 
 
-class DownloadList(MemberView):
+class DownloadList(AskerView):
     @extend_schema(responses=DownloadSerializer(many=True))
     def get(self, request: Request, study_id: int) -> Response:
         """List the large files that you have asked for in the last day, newest first."""
-        statuses: Any = asking.statuses(self.member)
+        statuses: Any = lifecycle.statuses(self.member)
         page = self.paginate_queryset(statuses)
         return self.get_paginated_response(DownloadSerializer(page, many=True).data)
 
 
-class DownloadDetail(MemberView):
+class DownloadDetail(AskerView):
     access = Access.ASKER
 
     def get(self, request: Request, study_id: int, download_id: int) -> Response:
         """Read how far a large file is."""
-        return Response(DownloadSerializer(asking.status_of(self.member, download_id)).data)
+        return Response(DownloadSerializer(lifecycle.status_of(self.member, download_id)).data)
 
     def delete(self, request: Request, study_id: int, download_id: int) -> Response:
         """Cancel a large file, or delete it if it is ready."""
-        asking.discard(asking.download_of(self.member, download_id).pk)
+        lifecycle.discard(lifecycle.download_of(self.member, download_id).pk)
         return Response(status=204)
 
 
@@ -126,4 +128,4 @@ class DownloadFile(FileView):
     @gives_file("*/*")
     def get(self, request: Request, study_id: int, download_id: int) -> HttpResponseBase:
         """Fetch a large file. One that was withdrawn is made again."""
-        return self.large_file(asking.status_of(self.member, download_id))
+        return self.large_file(lifecycle.status_of(self.member, download_id))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from django.utils import timezone
 
-from annotator.downloads.basis import Basis
+from annotator.downloads.fingerprint import Fingerprint
 from annotator.downloads.models import UNMADE, Download
 from annotator.jobs.attempt import Attempt
 from annotator.jobs.models import Job, Lane, Urgency
@@ -14,9 +14,9 @@ from annotator.storage import media
 from annotator.studies.models import Study, Video
 
 if TYPE_CHECKING:
-    from annotator.downloads import writing
+    from annotator.downloads import file_writing
 else:
-    writing = Unloaded("annotator.downloads.writing")
+    file_writing = Unloaded("annotator.downloads.file_writing")
 
 
 def request_file(download: Download) -> None:
@@ -29,8 +29,8 @@ def purge(attempt: Attempt) -> None:
     # List the files first. In the other order, a file stored between the two reads would seem to have no row.
     stored = set(media.keys(Download.FOLDER))
     begun = list(Download.objects.exclude(key="").select_related("member"))
-    basis_of = cache(Basis.of)
-    kept = {download.key for download in begun if basis_of(download.member.study_id).allows(download)}
+    fingerprint_of = cache(Fingerprint.of)
+    kept = {download.key for download in begun if fingerprint_of(download.member.study_id).allows(download)}
     Download.objects.filter(key__in={download.key for download in begun} - kept).update(**UNMADE)
     for key in stored - kept:
         media.delete(key)
@@ -54,5 +54,5 @@ def on_private_changed(video: Video) -> None:
     on_study_changed(video.study)
 
 
-WRITE = JobKind(writing.write_file, "Download", Lane.LONG, Urgency.AWAITED)
+WRITE = JobKind(file_writing.write_file, "Download", Lane.LONG, Urgency.AWAITED)
 PURGE = JobKind(purge, "Deleting old downloads", urgency=Urgency.AWAITED)

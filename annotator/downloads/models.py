@@ -20,7 +20,7 @@ class Download(models.Model):
     title = models.CharField(max_length=200)
     asked_at = models.DateTimeField(default=timezone.now)
 
-    # Set when the job begins: the study's `Basis` at that moment, and where the file will be stored.
+    # Set when the job begins: the study's `Fingerprint` at that moment, and where the file will be stored.
     facts = models.BinaryField(default=b"")
     version = models.CharField(max_length=32, blank=True)
     key = models.CharField(max_length=100, blank=True)

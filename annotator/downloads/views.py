@@ -3,7 +3,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 
-from annotator.downloads import asking
+from annotator.downloads import lifecycle
 from annotator.downloads.models import Download
 from annotator.downloads.orders import Order, export_named
 from annotator.studies.access import asker, member
@@ -23,13 +23,15 @@ def result(request: HttpRequest, study: Study, name: str) -> HttpResponseBase:
 
 
 def _file(request: HttpRequest, study: Study, what: str) -> HttpResponseBase:
-    order = Order.of(asking.member_of(request, study), what, request.GET, for_spreadsheets=True)
+    order = Order.of(lifecycle.member_of(request, study), what, request.GET, for_spreadsheets=True)
     file = order.plan()
-    return asking.small_file(file) if file.is_small else _large_file(study, asking.ask(order, file.title))
+    return (
+        lifecycle.small_file(file) if file.is_small else _large_file(study, lifecycle.ask(order, file.title))
+    )
 
 
-def _large_file(study: Study, status: asking.Status) -> HttpResponseBase:
-    if isinstance(fetched := asking.fetch(status), asking.Status):
+def _large_file(study: Study, status: lifecycle.DownloadStatus) -> HttpResponseBase:
+    if isinstance(fetched := lifecycle.fetch(status), lifecycle.DownloadStatus):
         return _to_list(study, status.download)
     return fetched
 
@@ -42,7 +44,7 @@ def _to_list(study: Study, awaited: Download) -> HttpResponse:
 @member
 @require_GET
 def downloads(request: HttpRequest, study: Study) -> HttpResponse:
-    statuses = asking.statuses(asking.member_of(request, study))
+    statuses = lifecycle.statuses(lifecycle.member_of(request, study))
     rows = [(status, Order.stored_in(status.download).choices()) for status in statuses]
     return render(request, "downloads/list.html", {"study": study, "rows": rows})
 
@@ -50,15 +52,15 @@ def downloads(request: HttpRequest, study: Study) -> HttpResponse:
 @asker
 @require_GET
 def download_file(request: HttpRequest, study: Study, download_id: int) -> HttpResponseBase:
-    return _large_file(study, asking.status_of(asking.member_of(request, study), download_id))
+    return _large_file(study, lifecycle.status_of(lifecycle.member_of(request, study), download_id))
 
 
 @asker
 @require_POST
 def steer_download(request: HttpRequest, study: Study, download_id: int) -> HttpResponseBase:
-    download = asking.download_of(asking.member_of(request, study), download_id)
+    download = lifecycle.download_of(lifecycle.member_of(request, study), download_id)
     if request.POST.get("action") == "again":
-        asking.start(download)
+        lifecycle.start(download)
         return _to_list(study, download)
-    asking.discard(download.pk)
+    lifecycle.discard(download.pk)
     return redirect("downloads", study.pk)

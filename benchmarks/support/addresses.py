@@ -2,7 +2,7 @@
 
 from annotator.accounts.models import User
 from annotator.crowd.models import Entry, Submission
-from annotator.downloads import asking
+from annotator.downloads import lifecycle
 from annotator.downloads.orders import Order
 from annotator.jobs.models import Job
 from annotator.results.exchange import imports
@@ -92,7 +92,7 @@ def _rows(study: Study, video: Video) -> dict:
         "drawn": video.drawn_boxes.create(**span, keyframes=[view], follows=False),
         "link": study.open_links.create(),
         "job": Job.objects.filter(study_id=study.pk).last(),
-        "download": asking.ask(Order(study.members.get(), "videos", [], False), "Videos").download,
+        "download": lifecycle.ask(Order(study.members.get(), "videos", [], False), "Videos").download,
         "member": study.members.get(),
         "user": User.objects.get(),
         "invitation": invite(study, "viewer"),

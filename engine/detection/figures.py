@@ -45,10 +45,13 @@ def caption(figures: Figures) -> str:
     folds, scores = figures["folds"], _first(figures)
     count = sum(len(fold["test"]) for fold in folds)
     videos = f"{count} video{'s' * (count != 1)}"
-    basis = f"pooled over {videos}" if "labels" in scores else f"the mean over {videos}"  # as 0.1.0 stored it
-    labels = f", as a mean over {len(scores['labels'])} labels" if len(scores.get("labels", ())) > 1 else ""
-    spread = f" ± the standard deviation over {len(folds)} folds" if len(folds) > 1 else ""
-    return f"{split_title(figures['split'])}: {basis}{labels}{spread}"
+    is_pooled = "labels" in scores  # 0.1.0 stored means instead
+    basis = f"taken over all the time in {videos}" if is_pooled else f"the mean over {videos}"
+    labels = (
+        f", and averaged over {len(scores['labels'])} labels" if len(scores.get("labels", ())) > 1 else ""
+    )
+    spread = f" After ± comes its standard deviation over the {len(folds)} folds." if len(folds) > 1 else ""
+    return f"{split_title(figures['split'])}. Each figure is {basis}{labels}.{spread}"
 
 
 def summary_table(figures: Figures) -> tuple[list[str], list[list[str]]]:
@@ -89,7 +92,7 @@ def remarks(figures: Figures) -> list[str]:
         if losing or len(trivial.labels) > 1 or len(_first(figures)["labels"]) == 1:
             said.append(
                 f"{subject}{trivial.trivial_name} has {trivial.measure_name} {trivial.trivial:.3f}."
-                + f" That is not beaten by {' or '.join(losing)}." * bool(losing)
+                + f" These methods do no better: {', '.join(losing)}." * bool(losing)
             )
     if "temporal" in figures["methods"] and not figures["pictures"]:
         said.append("The temporal method learned from motion alone.")

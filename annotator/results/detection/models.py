@@ -73,7 +73,8 @@ class Prediction(models.Model):
         UNSEEN = "unseen", "This model did not train on this video."
         HELD_OUT = (
             "held_out",
-            "Where people have marked this video, it was predicted by the same method trained without it.",
+            "The parts of this video that people have marked were predicted by a copy of the model "
+            "that did not train on them.",
         )
         TRAINED_ON = (
             "trained_on",

@@ -7,7 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from annotator.downloads import basis
+from annotator.downloads import fingerprint
 from annotator.downloads.models import Download
 from annotator.downloads.orders import PLANNERS, Order
 from annotator.jobs.models import Job
@@ -43,7 +43,7 @@ def tables_holding(text):
 
 
 def tables_that_downloads_overlook(member):
-    """A stored file is withdrawn only by changes to the tables that its basis compares."""
+    """A stored file is withdrawn only by changes to the tables that its fingerprint compares."""
     with CaptureQueriesContext(connection) as queries:
         for what in PLANNERS:
             Order(member, what, ["to=elan"] * (what == "everything"), False).plan().write(silent)
@@ -51,7 +51,7 @@ def tables_that_downloads_overlook(member):
     read = {model for model in apps.get_models() if f'"{model._meta.db_table}"' in sql}
     # `Analysis` counts the changes to the first two. A snapshot never changes, and a job holds no results.
     others = {"Assignment", "VideoConsensus", "Snapshot", "Job"}
-    return {model.__name__ for model in read - {*basis.FACTS, *basis.OTHER_SOURCES}} - others
+    return {model.__name__ for model in read - {*fingerprint.FACTS, *fingerprint.OTHER_SOURCES}} - others
 
 
 def keep_a_download(made, route):

@@ -128,7 +128,7 @@ def test_evaluate_tests_on_another_corpus_with_a_picture_baseline(linger, folder
     (tmp_path / "test.csv").write_text(f"video\n{folder / 'b.mp4'}\n")
     options = ["--test", tmp_path / "test.csv", "labels.csv", "--method", "video-attention"]
     table = linger("evaluate", "videos.csv", "labels.csv", *options).stdout
-    assert "On other videos: pooled over 1 video" in table
+    assert "On other videos. Each figure is taken over all the time in 1 video." in " ".join(table.split())
     assert "video-attention" in table
 
 

@@ -12,7 +12,7 @@ from django.db.models import F
 from django.urls import reverse
 
 import linger
-from annotator.downloads import asking, writing
+from annotator.downloads import file_writing, lifecycle
 from annotator.downloads.jobs import PURGE, WRITE
 from annotator.downloads.models import Download
 from annotator.jobs.attempt import Attempt
@@ -66,14 +66,14 @@ def test_a_job_makes_the_same_file_as_the_request_would(viewer, study, video, ro
 
 def test_asking_again_gives_one_job_while_it_waits_while_it_runs_and_afterwards(owner, study, video):
     run_jobs()
-    first, store = ask_as_large(owner, study, MARKS), writing._store
+    first, store = ask_as_large(owner, study, MARKS), file_writing._store
 
     def ask_meanwhile(*arguments):
         assert ask_as_large(owner, study, f"{MARKS}?label=&page=2")["Location"] == first["Location"]
         return store(*arguments)
 
     assert ask_as_large(owner, study, MARKS).json() == first.json()
-    with patch.object(writing, "_store", ask_meanwhile):
+    with patch.object(file_writing, "_store", ask_meanwhile):
         run_jobs()
     assert b"walk" in ask_as_large(owner, study, MARKS).getvalue()
     assert Job.objects.filter(function=WRITE.path).count() == 1
@@ -141,7 +141,7 @@ def test_a_changed_fact_withdraws_the_file_at_once_though_nothing_announced_it(o
 
 
 def test_a_change_during_the_job_starts_it_again(owner, study, video):
-    changes, store = [CHANGES["private time"]], writing._store
+    changes, store = [CHANGES["private time"]], file_writing._store
 
     def store_then_change(*arguments):
         outcome = store(*arguments)
@@ -149,7 +149,7 @@ def test_a_change_during_the_job_starts_it_again(owner, study, video):
             changes.pop()(video)
         return outcome
 
-    with patch.object(writing, "_store", store_then_change):
+    with patch.object(file_writing, "_store", store_then_change):
         location = ready(owner, study)
     assert b",2.0,5.0" in owner.get(location).getvalue()
     assert len(list(media.keys(Download.FOLDER))) == 1
@@ -219,7 +219,7 @@ def test_a_viewer_follows_cancels_and_renews_a_file_on_the_page(viewer, study, v
 
 
 def test_the_oldest_finished_file_makes_room_but_a_queue_is_refused(owner, study, video, monkeypatch):
-    monkeypatch.setattr(asking, "MOST_KEPT", 1)
+    monkeypatch.setattr(lifecycle, "MOST_KEPT", 1)
     first = ready(owner, study)
     assert ask_as_large(owner, study, "summary/").status_code == 202
     assert owner.get(first).status_code == 404

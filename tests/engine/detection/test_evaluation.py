@@ -133,7 +133,7 @@ def test_a_group_is_scored_beside_its_commonest_label():
     assert (always["accuracy"], always["groups"][0]["trivial"]) == (0.5, 0.5)
     assert (always["segment_f1"], always["errors_in_least_sure_third"]) == pytest.approx((2 / 3, 1 / 3))
     assert label_table(figures)[1][1][:3] == ["walk", "2", "0.000"]
-    assert "commonest label has accuracy 0.500. That is not beaten by random." in remarks(figures)[0]
+    assert "commonest label has accuracy 0.500. These methods do no better: random." in remarks(figures)[0]
     for found in evaluation.predictions["random"].values():
         assert not found.labels["sit"].marked & found.labels["walk"].marked
 

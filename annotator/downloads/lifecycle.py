@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponseBase
 from django.utils import timezone
 
-from annotator.downloads.basis import Basis
+from annotator.downloads.fingerprint import Fingerprint
 from annotator.downloads.jobs import PURGE, WRITE, request_file
 from annotator.downloads.models import UNMADE, Download
 from annotator.downloads.orders import Order
@@ -46,7 +46,7 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True)
-class Status:
+class DownloadStatus:
     """The state of a download. It is never stored, because any change to the study can alter it."""
 
     download: Download
@@ -69,13 +69,13 @@ def download_of(member: Member, download_id: int) -> Download:
     return download
 
 
-def status_of(member: Member, download_id: int) -> Status:
+def status_of(member: Member, download_id: int) -> DownloadStatus:
     if not (found := statuses(member, pk=download_id)):
         raise GoneError(GONE)
     return found[0]
 
 
-def statuses(member: Member, **only: int) -> list[Status]:
+def statuses(member: Member, **only: int) -> list[DownloadStatus]:
     """The member's downloads, newest first.
 
     This also starts any of their jobs that no worker has taken, so that downloads work without a worker.
@@ -85,25 +85,31 @@ def statuses(member: Member, **only: int) -> list[Status]:
     # neither a job nor a file, and its download would look withdrawn.
     jobs = WRITE.open_jobs("download_id", ids)
     downloads = list(member.downloads.filter(pk__in=ids))
-    basis = Basis.of(member.study_id) if any(download.finished_at for download in downloads) else None
+    fingerprint = (
+        Fingerprint.of(member.study_id) if any(download.finished_at for download in downloads) else None
+    )
     for job in jobs.values():
         stand_in(job)
-    return [_status(download, jobs.get(download.pk), basis) for download in downloads]
+    return [_status(download, jobs.get(download.pk), fingerprint) for download in downloads]
 
 
-def _status(download: Download, job: Job | None, basis: Basis | None) -> Status:
-    if basis and download.finished_at and basis.allows(download):
-        return Status(download, State.FAILED if download.refusal else State.READY, error=download.refusal)
+def _status(download: Download, job: Job | None, fingerprint: Fingerprint | None) -> DownloadStatus:
+    if fingerprint and download.finished_at and fingerprint.allows(download):
+        return DownloadStatus(
+            download, State.FAILED if download.refusal else State.READY, error=download.refusal
+        )
     if not job:
-        return Status(download, State.WITHDRAWN)
+        return DownloadStatus(download, State.WITHDRAWN)
     if job.unfinished:
-        return Status(download, State.UNFINISHED, job)
-    return Status(download, State.FAILED, job, error=job.error or "An owner cancelled this on the Jobs page.")
+        return DownloadStatus(download, State.UNFINISHED, job)
+    return DownloadStatus(
+        download, State.FAILED, job, error=job.error or "An owner cancelled this on the Jobs page."
+    )
 
 
-def ask(order: Order, title: str) -> Status:
+def ask(order: Order, title: str) -> DownloadStatus:
     """Request a file that holds every mark so far. An earlier download of it is reused where possible."""
-    member, version = order.member, Basis.of(order.member.study_id).version
+    member, version = order.member, Fingerprint.of(order.member.study_id).version
     with transaction.atomic():
         lock_study(member.study_id)
         # Reuse a download that has not begun or is up to date. An outdated one can be made again in its
@@ -148,7 +154,7 @@ def small_file(file: PlannedFile) -> HttpResponseBase:
     return attachment(file.name, file.write(silent), _media_type(file.name))
 
 
-def fetch(status: Status) -> HttpResponseBase | Status:
+def fetch(status: DownloadStatus) -> HttpResponseBase | DownloadStatus:
     """The file, or the status of the job to wait for. A withdrawn file is made again.
 
     We send the file ourselves, because a signed link to storage would still work after the member is removed.

@@ -7,7 +7,7 @@ from django.http import Http404
 from django.utils import timezone
 from rest_framework.exceptions import ValidationError
 
-from annotator.downloads.basis import Basis, facts_of, still_hold
+from annotator.downloads.fingerprint import Fingerprint, facts_of, still_hold
 from annotator.downloads.jobs import PURGE, request_file
 from annotator.downloads.models import UNMADE, Download
 from annotator.downloads.orders import Order
@@ -19,21 +19,21 @@ from engine.errors import InputError
 
 
 def write_file(attempt: Attempt, download_id: int) -> None:
-    """Make and store a download's file. If a fact (see `basis.py`) changes meanwhile, start again."""
+    """Make and store a download's file. If a fact (see `fingerprint.py`) changes meanwhile, start again."""
     rows = Download.objects.select_related("member__study").filter(pk=download_id)
     if not (download := rows.first()):
         return
     study_id, key = download.member.study_id, f"{Download.FOLDER}/{uuid4().hex}"
-    basis = Basis.of(study_id)
+    fingerprint = Fingerprint.of(study_id)
     with attempt.commit():
-        rows.update(**UNMADE | basis._asdict() | {"key": key})
-    # Read the study again. It may have changed just before the basis was taken, and the file must match that.
+        rows.update(**UNMADE | fingerprint._asdict() | {"key": key})
+    # Read the study again, as the file must not be older than its fingerprint.
     if not (download := rows.first()):
         return
     outcome = _store(attempt, download, key) | {"finished_at": timezone.now()}
     facts = facts_of(study_id)  # includes rows added meanwhile, since the file may show them too
     with attempt.commit():
-        if not (still_hold(basis.facts, facts) and rows.filter(key=key).update(facts=facts, **outcome)):
+        if not (still_hold(fingerprint.facts, facts) and rows.filter(key=key).update(facts=facts, **outcome)):
             PURGE.request(None)
             if rows.update(**UNMADE):
                 request_file(download)

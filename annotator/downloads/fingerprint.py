@@ -62,20 +62,20 @@ OTHER_SOURCES: Tables = {
 }
 
 
-class Basis(NamedTuple):
+class Fingerprint(NamedTuple):
     """Hashes of everything that a study's files are made from."""
 
     facts: bytes  # a hash for each row, because adding a row is harmless and changing one is not
     version: str  # one hash of the facts and the other sources
 
     @classmethod
-    def of(cls, study_id: int) -> "Basis":
+    def of(cls, study_id: int) -> "Fingerprint":
         facts = facts_of(study_id)
         others = repr(list(_rows(OTHER_SOURCES, study_id))).encode()
         return cls(facts, blake2b(facts + others, digest_size=16).hexdigest())
 
     def allows(self, download: Download) -> bool:
-        """Whether the download may be kept, given that this is the study's present basis."""
+        """Whether the download may be kept, given that this is the study's present fingerprint."""
         is_awaited = not download.finished_at or timezone.now() - download.finished_at < Download.HANDOVER
         return still_hold(bytes(download.facts), self.facts) and (
             is_awaited or download.version == self.version
