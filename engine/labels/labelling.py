@@ -1,11 +1,17 @@
 """All that one person, or the truth, says about one label in a whole video."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
+from math import inf
+from operator import itemgetter
 
 from engine.intervals import Intervals
 from engine.marks import Mark, Point, Track, Viewing
+
+_TIMES = itemgetter(0, 1)
 
 
 @dataclass(frozen=True)
@@ -18,7 +24,7 @@ class Labelling:
 
     @cached_property
     def track(self) -> Track:
-        marked = Intervals(mark[:2] for mark in self.marks)
+        marked = Intervals(map(_TIMES, self.marks))
         return Track(marked, self.seen, tuple(point.time_ms for point in self.points))
 
     @property
@@ -41,11 +47,12 @@ class Labelling:
         """Without the marks and points in `time`, which still counts as seen."""
         if not time:
             return self
-        marks: list[Mark] = []
+        edges_ms, marks = [*chain.from_iterable(time), inf], []
         for mark in self.marks:
-            if time.overlapping(mark.interval):
-                marks += (Mark(*piece, *mark[2:]) for piece in Intervals([mark.interval]) - time)
-            else:
+            passed = bisect_right(edges_ms, mark.start_ms)
+            if edges_ms[passed] < mark.end_ms:
+                marks += [Mark(*piece, *mark[2:]) for piece in Intervals([mark.interval]) - time]
+            elif passed % 2 == 0:  # it lies between two stretches
                 marks.append(mark)
         points = (point for point in self.points if not time.holds(point.time_ms))
         return Labelling(self.seen, tuple(marks), tuple(points))
@@ -53,7 +60,7 @@ class Labelling:
     def under(self, above: "Labelling") -> "Labelling":
         """This labelling, replaced by `above` wherever `above` looked."""
         below = self.outside(above.seen)
-        marks = sorted(below.marks + above.marks, key=lambda mark: mark[:2])
+        marks = sorted(below.marks + above.marks, key=_TIMES)
         points = sorted(below.points + above.points, key=lambda point: point.time_ms)
         return Labelling(self.seen | above.seen, join_alike(marks), tuple(points))
 

@@ -1,6 +1,6 @@
 """The final layer of a study's videos."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from annotator.results.detection.predictions import VisiblePrediction, chosen_predictions
 from annotator.results.detection.queries import choice_of, is_still_predicting
@@ -30,16 +30,21 @@ def final_of(
     )
 
 
-def final_viewings(videos: Sequence[Video], truths: Results, attributed: bool) -> list[Viewing]:
-    """The final layer, with the chosen model's predictions. With `attributed`, each mark says who made it."""
-    predicted, viewings = chosen_predictions(videos), []
+def each_final(videos: Sequence[Video], truths: Results) -> Iterator[tuple[Video, str, Final]]:
+    """The final layer of each video and label key, with the chosen model's predictions."""
+    predicted = chosen_predictions(videos)
     for video in videos:
-        for key, final in final_of(
-            video, truths.get(video.pk, {}), predicted.get(video.pk, {}).values()
-        ).items():
-            truth = final.attributed() if attributed else final.truth
-            viewings += truth.viewings(video.name, key, FINAL, video.duration_ms)
-    return viewings
+        finals = final_of(video, truths.get(video.pk, {}), predicted.get(video.pk, {}).values())
+        yield from ((video, key, final) for key, final in finals.items())
+
+
+def final_viewings(videos: Sequence[Video], truths: Results) -> list[Viewing]:
+    """The final layer for a file, in which each mark says who made it."""
+    return [
+        viewing
+        for video, key, final in each_final(videos, truths)
+        for viewing in final.attributed().viewings(video.name, key, FINAL, video.duration_ms)
+    ]
 
 
 def require_complete(study: Study) -> None:

@@ -45,11 +45,8 @@ class VisiblePrediction:
 
     @cached_property
     def marks(self) -> list[Mark]:
-        marks, private = (
-            [Mark(*stored) for stored in self.row.marks if stored[0] < stored[1]],
-            self.video.private,
-        )
-        if not private:
+        marks = [Mark(*stored) for stored in self.row.marks if stored[0] < stored[1]]
+        if not (private := self.video.private):
             return marks
         return [Mark(*piece, mark.score) for mark in marks for piece in Intervals([mark.interval]) - private]
 

@@ -71,7 +71,7 @@ class ExportScope:
 
     def final(self) -> list[Viewing]:
         require_complete(self.study)
-        return final_viewings(self.videos, current_truth(self.videos), attributed=True)
+        return final_viewings(self.videos, current_truth(self.videos))
 
     def predictions(self) -> list[Viewing]:
         model_id = self.model_id or choice_of(self.study).model_id

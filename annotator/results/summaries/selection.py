@@ -1,6 +1,6 @@
 """The marks that a summary was asked for, and the engine's figures on them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from django.http import QueryDict
 from rest_framework import serializers
 
-from annotator.results.checking.final import final_viewings
+from annotator.results.checking.final import FINAL, each_final
 from annotator.results.truth import disputes, merging, queries
 from annotator.results.truth.viewings import submitted_viewings
 from annotator.studies.models import Label, Study, Video
@@ -87,15 +87,23 @@ class Selection:
     def events(self, videos: Sequence[Video], read_truth: ReadTruth) -> summaries.AllEvents:
         """The events of the chosen labels, and of the other labels of their groups."""
         if self.annotator or self.each:
-            work = disputes.work_of(self.study, [self.annotator] if self.annotator else ())
-            found = submitted_viewings(videos, work)
-        elif self.final:
-            found = final_viewings(videos, read_truth(videos), attributed=False)
+            return self._of_people(videos)
+        # The truth and the final layer are one answer already, so they need no joining.
+        names, truths = self._names_read, read_truth(videos)
+        if self.final:
+            found = {
+                (video.name, FINAL, names[key]): summaries.Events.of(final.truth)
+                for video, key, final in each_final(videos, truths)
+                if key in names and final.truth.seen
+            }
         else:
-            return self._of_truth(read_truth(videos).values())
-        names = self._names_read
-        named = (replace(viewing, label=names[viewing.label]) for viewing in found if viewing.label in names)
-        return summaries.events_of(named, merging.durations_of(videos), list(self.groups.values()))
+            found = {
+                (result.video.name, TRUTH, names[key]): summaries.Events(result.track, result.times_ms)
+                for results in truths.values()
+                for key, result in results.items()
+                if key in names and result.seen
+            }
+        return {key: found[key] for key in sorted(found)}
 
     def budgets(self, all_events: summaries.AllEvents, bin_ms: int | None) -> list[summaries.TimeBudget]:
         names = {label.name for label in self.labels}
@@ -111,12 +119,11 @@ class Selection:
         wanted = {label.name for label in self.labels}.union(*self.groups.values())
         return {label.key: label.name for label in self.study.scheme if label.name in wanted}
 
-    def _of_truth(self, truths: Iterable[Mapping[str, queries.LabelResult]]) -> summaries.AllEvents:
-        """The truth is one answer already, so it needs none of the joining that a person's viewings do."""
-        all_events = {
-            (result.video.name, TRUTH, self._names_read[key]): summaries.Events(result.track, result.times_ms)
-            for results in truths
-            for key, result in results.items()
-            if key in self._names_read and result.seen
-        }
-        return {key: all_events[key] for key in sorted(all_events)}
+    def _of_people(self, videos: Sequence[Video]) -> summaries.AllEvents:
+        names, work = (
+            self._names_read,
+            disputes.work_of(self.study, [self.annotator] if self.annotator else ()),
+        )
+        found = submitted_viewings(videos, work)
+        named = (replace(viewing, label=names[viewing.label]) for viewing in found if viewing.label in names)
+        return summaries.events_of(named, merging.durations_of(videos), list(self.groups.values()))

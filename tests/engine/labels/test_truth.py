@@ -1,9 +1,14 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from engine.errors import InputError
+from engine.intervals import Intervals
+from engine.labels.labelling import Labelling
 from engine.labels.merging import merge
 from engine.labels.rule import Rule
 from engine.labels.truth import find_truth, labelling_of, true_tracks
+from engine.marks import Mark
 from tests.support.viewings import coded, saw, seconds
 
 DURATIONS = {"walk": 100_000}
@@ -57,3 +62,15 @@ def test_correcting_one_label_of_a_group_displaces_the_others():
     viewings = [*coded("a", sit=[(0, 20)], run=[]), *coded("me", role="corrected", run=[(5, 10)])]
     found = true_tracks(viewings, DURATIONS, Rule(groups=(("sit", "run"),)))["walk"]
     assert (seconds(found["sit"].marked), seconds(found["run"].marked)) == ([(0, 5), (10, 20)], [(5, 10)])
+
+
+spans = st.lists(
+    st.builds(lambda start, length: (start, start + length), *[st.integers(1, 15)] * 2), max_size=5
+)
+
+
+@given(spans, spans.map(Intervals))
+def test_taking_time_out_of_a_labelling_cuts_each_mark(times_ms, time):
+    marks = tuple(Mark(*pair, score) for score, pair in enumerate(sorted(times_ms)))
+    pieces = [Mark(*piece, mark.score) for mark in marks for piece in Intervals([mark.interval]) - time]
+    assert list(Labelling(Intervals([(0, 30)]), marks).outside(time).marks) == pieces
