@@ -94,8 +94,10 @@ def test_refusals_leave_nothing_behind_and_text_comes_back_as_it_was(client, liv
     assert study.marks(identities=True).iloc[0, :5].tolist() == ["008", "ann", 1.5, 7.5, "=sit"]
     assert study.summary().loc[0, ["video", "share", "dose"]].tolist() == ["008", 0.1, "NA"]
     assert linger.summary(study.consensus()).share.tolist() == [0.1]
-    frames = study.table("exports/marks/", to="frames", fps=2)
-    assert frames[frames["=sit"] == 1].time.agg(["min", "max"]).tolist() == [1.5, 7]
+    frames = study.table("exports/marks/", to="frames")
+    assert frames.time[frames["=sit"] == 1].agg(["min", "max"]).tolist() == pytest.approx(
+        [1.5, 7.5], abs=0.07
+    )
 
     Job.objects.create(key="x", title="Training", study_id=study.id, state="failed", error="No memory.")
     with pytest.raises(linger.ServerError, match="Training: No memory"):
