@@ -9,7 +9,7 @@ import psutil
 
 from benchmarks.support import lab
 from benchmarks.support.harness import Figure
-from benchmarks.support.running import inside, installation, server_cpu_s, web_process
+from benchmarks.support.running import inside, installation, server_cpu_s, wait_for_jobs, web_process
 
 VIDEOS = 1000
 STUDY = "/api/studies/1/"
@@ -50,6 +50,7 @@ def run() -> Iterator[Figure]:
         marks = stored["intervals"] + stored["points"]
         yield Figure(f"Import their {marks:,} marks", cpu_s, "CPU-s", beside=f"in a job of {peak_mb:.0f} MB")
 
+        wait_for_jobs(client)  # or the study's refit would count toward the export
         before_s = server_cpu_s(linger)
         rows = client.get(f"{STUDY}exports/marks/").raise_for_status().content.count(b"\n") - 1
         assert rows == marks

@@ -9,7 +9,6 @@ If a step fails, the pages have changed, and the manual probably has to change w
 
 import os
 import re
-import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BytesIO
@@ -30,7 +29,7 @@ from annotator.demo.film import film
 from annotator.demo.script import Act, Doing, Walk, make_recorder, plan_walk
 from engine.intervals import Interval
 from tests.support.installation import ROOT, Installation
-from tests.support.services import CHROMIUM_NAMES
+from tests.support.services import chromium_path
 
 DOCS = ROOT / "docs"
 WINDOW = {"width": 1280, "height": 760}
@@ -361,7 +360,7 @@ def filmed_walks(folder: Path) -> Iterator[Path]:
 def signed_in_researcher(folder: Path, videos: Sequence[Path]) -> Iterator[Researcher]:
     """On a new installation, which this process can also reach through Django."""
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"  # Playwright keeps an event loop in this thread
-    chromium = next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
+    chromium = chromium_path()
     expect.set_options(timeout=PATIENCE_MS)
     with Installation(folder) as installation, sync_playwright() as playwright:
         token = installation.start().sign_up().headers["Authorization"].removeprefix("Bearer ")

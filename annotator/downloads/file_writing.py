@@ -16,6 +16,7 @@ from annotator.storage import media
 from annotator.storage.scratch import scratch_folder
 from annotator.web.errors import explain
 from engine.errors import InputError
+from engine.formats.reading import collector_paused
 
 
 def write_file(attempt: Attempt, download_id: int) -> None:
@@ -39,6 +40,7 @@ def write_file(attempt: Attempt, download_id: int) -> None:
                 request_file(download)
 
 
+@collector_paused()
 def _store(attempt: Attempt, download: Download, key: str) -> dict[str, object]:
     """Write the file, and return the values to set on its `Download`.
 

@@ -7,7 +7,6 @@ with its defaults, reporting turned off, in a network namespace that has only lo
 import gzip
 import json
 import os
-import shutil
 import subprocess
 import sys
 from dataclasses import asdict, dataclass
@@ -19,7 +18,7 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 from tests.support.installation import post_form
-from tests.support.services import Service, wait_for
+from tests.support.services import Service, chromium_path, wait_for
 
 URL = "http://127.0.0.1:8080"
 TASKS, PLACES, TASKS_EACH = 300, 10, 10
@@ -121,7 +120,7 @@ def _answer(intervals: int) -> dict:
 def _script_kb(person: httpx.Client, project: int) -> float:
     """It sends scripts as they are, so they are compressed here, as a proxy in front of it would."""
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = playwright.chromium.launch(executable_path=chromium_path()).new_page()
         page.context.add_cookies([{"name": "sessionid", "value": person.cookies["sessionid"], "url": URL}])
         scripts = set()
         page.on(

@@ -1,7 +1,6 @@
 """A real installation in a temporary folder, and ways to reach it."""
 
 import json
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +12,7 @@ import psutil
 from playwright.sync_api import Page, sync_playwright
 
 from tests.support.installation import Installation
+from tests.support.services import chromium_path
 
 ANSWERS = {"touched": "Yes", "clarity": "Obvious", "description": "a red kettle"}
 
@@ -27,7 +27,7 @@ def installation(**environment: str) -> Iterator[Installation]:
 @contextmanager
 def browser_page(height: int) -> Iterator[Page]:
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        browser = playwright.chromium.launch(executable_path=chromium_path(), args=["--disable-gpu"])
         yield browser.new_page(viewport={"width": 1366, "height": height})
 
 

@@ -17,6 +17,10 @@ CHROMIUM_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "go
 POSTGRES_NAMES = ("postgres", *map(str, Path("/usr/lib/postgresql").glob("*/bin/postgres")))
 
 
+def chromium_path():
+    return next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
