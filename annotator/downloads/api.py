@@ -58,15 +58,12 @@ class FileView(AskerView):
 
     def file(self, what: str) -> HttpResponseBase:
         order = Order.of(self.member, what, self.request.query_params, for_spreadsheets=False)
-        file = order.plan()
-        return (
-            lifecycle.small_file(file) if file.is_small else self.large_file(lifecycle.ask(order, file.title))
-        )
+        return self.answer(lifecycle.fulfil(order))
 
-    def large_file(self, status: lifecycle.DownloadStatus) -> HttpResponseBase:
-        if not isinstance(fetched := lifecycle.fetch(status), lifecycle.DownloadStatus):
+    def answer(self, fetched: HttpResponseBase | lifecycle.DownloadStatus) -> HttpResponseBase:
+        if not isinstance(fetched, lifecycle.DownloadStatus):
             return fetched
-        location = reverse("api_download_file", args=[self.study.pk, status.download.pk])
+        location = reverse("api_download_file", args=[self.study.pk, fetched.download.pk])
         return Response(DownloadSerializer(fetched).data, 202, headers={"Location": location})
 
 
@@ -128,4 +125,4 @@ class DownloadFile(FileView):
     @gives_file("*/*")
     def get(self, request: Request, study_id: int, download_id: int) -> HttpResponseBase:
         """Fetch a large file. One that was withdrawn is made again."""
-        return self.large_file(lifecycle.status_of(self.member, download_id))
+        return self.answer(lifecycle.fetch(lifecycle.status_of(self.member, download_id)))

@@ -17,7 +17,6 @@ from annotator.downloads.orders import Order
 from annotator.jobs.models import Job
 from annotator.jobs.worker import stand_in
 from annotator.results.api import attachment
-from annotator.results.files import PlannedFile
 from annotator.storage import media
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Member, Study
@@ -150,8 +149,12 @@ def discard(download_id: int) -> None:
     PURGE.request(None)
 
 
-def small_file(file: PlannedFile) -> HttpResponseBase:
-    return attachment(file.name, file.write(silent), _media_type(file.name))
+def fulfil(order: Order) -> HttpResponseBase | DownloadStatus:
+    """A small file at once. For a large one, what `fetch` gives."""
+    file = order.plan()
+    if file.is_small:
+        return attachment(file.name, file.write(silent), _media_type(file.name))
+    return fetch(ask(order, file.title))
 
 
 def fetch(status: DownloadStatus) -> HttpResponseBase | DownloadStatus:

@@ -24,16 +24,11 @@ def result(request: HttpRequest, study: Study, name: str) -> HttpResponseBase:
 
 def _file(request: HttpRequest, study: Study, what: str) -> HttpResponseBase:
     order = Order.of(lifecycle.member_of(request, study), what, request.GET, for_spreadsheets=True)
-    file = order.plan()
-    return (
-        lifecycle.small_file(file) if file.is_small else _large_file(study, lifecycle.ask(order, file.title))
-    )
+    return _answer(study, lifecycle.fulfil(order))
 
 
-def _large_file(study: Study, status: lifecycle.DownloadStatus) -> HttpResponseBase:
-    if isinstance(fetched := lifecycle.fetch(status), lifecycle.DownloadStatus):
-        return _to_list(study, status.download)
-    return fetched
+def _answer(study: Study, fetched: HttpResponseBase | lifecycle.DownloadStatus) -> HttpResponseBase:
+    return _to_list(study, fetched.download) if isinstance(fetched, lifecycle.DownloadStatus) else fetched
 
 
 def _to_list(study: Study, awaited: Download) -> HttpResponse:
@@ -52,7 +47,8 @@ def downloads(request: HttpRequest, study: Study) -> HttpResponse:
 @asker
 @require_GET
 def download_file(request: HttpRequest, study: Study, download_id: int) -> HttpResponseBase:
-    return _large_file(study, lifecycle.status_of(lifecycle.member_of(request, study), download_id))
+    status = lifecycle.status_of(lifecycle.member_of(request, study), download_id)
+    return _answer(study, lifecycle.fetch(status))
 
 
 @asker
