@@ -125,7 +125,7 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": ["annotator.web.api.JSONParser"],
-    "DEFAULT_RENDERER_CLASSES": ["annotator.web.json_renderer.JSONRenderer"],
+    "DEFAULT_RENDERER_CLASSES": ["annotator.web.api.JSONRenderer"],
     "DEFAULT_METADATA_CLASS": None,  # no OPTIONS: the schema describes the API
     "DEFAULT_PAGINATION_CLASS": "annotator.web.api.Pages",
     "DEFAULT_SCHEMA_CLASS": "annotator.web.api_docs.Schema",

@@ -5,10 +5,11 @@ from collections.abc import Collection, Mapping
 from io import BytesIO
 from typing import IO, Any
 
+import orjson
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.http import QueryDict
-from rest_framework import pagination, parsers, serializers
+from rest_framework import pagination, parsers, renderers, serializers
 from rest_framework.exceptions import NotFound, ParseError
 
 from annotator.web.errors import GoneError
@@ -84,3 +85,11 @@ class JSONParser(parsers.JSONParser):
         except UnicodeEncodeError as error:
             raise InputError("This JSON holds half of a surrogate pair, which is not text.") from error
         return data
+
+
+class JSONRenderer(renderers.JSONRenderer):
+    """Writes a page of marks several times as fast as DRF's. DRF still spells dates and other types."""
+
+    def render(self, data: Any, accepted_media_type: Any = None, renderer_context: Any = None) -> bytes:
+        options = orjson.OPT_NON_STR_KEYS | orjson.OPT_PASSTHROUGH_DATETIME
+        return b"" if data is None else orjson.dumps(data, self.encoder_class().default, options)
