@@ -10,7 +10,6 @@ from django.db.models import Case, Exists, OuterRef, Q, When
 from annotator.results.detection.models import Choice, Prediction, TrainedModel
 from annotator.studies.models import Label, Scheme, Video
 from engine.detection.verdict import UNFAMILIAR
-from engine.intervals import Intervals
 from engine.labels.labelling import Labelling
 from engine.marks import Mark, Point, Track, Viewing
 
@@ -44,35 +43,19 @@ class VisiblePrediction:
         return warnings_of([self])
 
     @cached_property
-    def marks(self) -> list[Mark]:
-        marks = [Mark(*stored) for stored in self.row.marks if stored[0] < stored[1]]
-        if not (private := self.video.private):
-            return marks
-        return [Mark(*piece, mark.score) for mark in marks for piece in Intervals([mark.interval]) - private]
-
-    @property
-    def points(self) -> list[Point]:
-        private = self.video.private
-        return [
-            Point(start, score)
-            for start, end, score in self.row.marks
-            if start == end and not private.holds(start)
-        ]
+    def truth(self) -> Labelling:
+        """The prediction as a `Labelling`, for pages, files and the final layer."""
+        marks = (Mark(*stored) for stored in self.row.marks if stored[0] < stored[1])
+        points = (Point(start, score) for start, end, score in self.row.marks if start == end)
+        return Labelling(self.video.public, tuple(marks), tuple(points)).outside(self.video.private)
 
     @property
     def events(self) -> list[Mark]:
-        """The marks, and the points as marks without length."""
-        return self.marks + [Mark(point.time_ms, point.time_ms, point.score) for point in self.points]
+        return self.truth.events
 
     @property
     def track(self) -> Track:
-        marked = Intervals(mark.interval for mark in self.marks)
-        return Track(marked, self.video.public, tuple(point.time_ms for point in self.points))
-
-    @property
-    def truth(self) -> Labelling:
-        """The prediction as a `Labelling`, for files and for the final layer."""
-        return Labelling(self.video.public, tuple(self.marks), tuple(self.points))
+        return self.truth.track
 
     @property
     def scores(self) -> bytes:

@@ -105,11 +105,11 @@ class LabelResult:
         return self.seen.total_ms >= min(FAIR_SAMPLE_MS, public_ms / 2)
 
 
-def stored_marks(key: str, truth: Labelling) -> list[StoredMark]:
-    """The truth as marks for an editor."""
+def stored_marks(key: str, labelling: Labelling) -> list[StoredMark]:
+    """A labelling as marks for an editor."""
     return [
         StoredMark(label=key, start_ms=start_ms, end_ms=end_ms, answers=dict(answers))
-        for start_ms, end_ms, _, answers in truth.events
+        for start_ms, end_ms, _, answers in labelling.events
     ]
 
 

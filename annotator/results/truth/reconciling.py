@@ -9,10 +9,11 @@ from django.shortcuts import render
 
 from annotator.results.truth import disputes
 from annotator.results.truth.models import Correction
+from annotator.results.truth.queries import stored_marks
 from annotator.results.truth.viewings import rule_of
 from annotator.studies.access import owner
 from annotator.studies.models import Study, Video
-from annotator.work.marks import StoredMark, in_order
+from annotator.work.marks import in_order
 from annotator.work.spans import time_by_label, to_labelled_spans
 from engine.agreement.reconciling import find_disputes
 from engine.intervals import Intervals
@@ -61,10 +62,6 @@ def describe_coders(study: Study, video: Video, keys: Collection[str]) -> dict[s
 
 
 def _marks_and_time(labellings: Mapping[str, Labelling]) -> dict[str, Any]:
-    marks = [
-        StoredMark(label=key, start_ms=start_ms, end_ms=end_ms, answers=dict(answers))
-        for key, labelling in labellings.items()
-        for start_ms, end_ms, _, answers in labelling.events
-    ]
+    marks = [mark for key, labelling in labellings.items() for mark in stored_marks(key, labelling)]
     seen = to_labelled_spans({key: labelling.seen for key, labelling in labellings.items()})
     return {"marks": in_order(marks), "seen": seen}

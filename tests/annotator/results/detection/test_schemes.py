@@ -44,10 +44,10 @@ def test_one_model_marks_a_group_and_a_point(owner, study, labelled, add_walk):
     new = add_walk("new", [(20, 40)], labelled=False)
     request_training(study, pictures=False)
     found = predicted(new)
-    assert [mark.interval for mark in found["halt"].marks] == [pytest.approx((20_000, 40_000), abs=400)]
+    assert [mark.interval for mark in found["halt"].truth.marks] == [pytest.approx((20_000, 40_000), abs=400)]
     assert (found["halt"].track.marked | found["walk"].track.marked).total_ms == 60_000
     assert not found["halt"].track.marked & found["walk"].track.marked
-    assert [point.time_ms for point in found["stop"].points] == [pytest.approx(20_000, abs=500)]
+    assert [point.time_ms for point in found["stop"].truth.points] == [pytest.approx(20_000, abs=500)]
     page = owner.get(f"/studies/{study.pk}/models/").text
     assert ("Halt, Walk</th>" in page, "Point F1" in page, "it marks Halt, Walk, Stop." in page) == (
         True,
@@ -65,7 +65,7 @@ def test_predictions_follow_a_later_grouping_and_a_merge(owner, study, labelled,
     request_predictions(model)
     for video in (labelled[0], new):
         assert set(predicted(video)) == {"walk", "stop"}
-        assert [mark.interval for mark in predicted(video)["walk"].marks] == [(0, 60_000)]
+        assert [mark.interval for mark in predicted(video)["walk"].truth.marks] == [(0, 60_000)]
     assert "Halt" not in owner.get(f"/studies/{study.pk}/models/").text
 
 

@@ -128,7 +128,7 @@ def test_private_time_shows_no_prediction(study, add_walk):
     trained(study, "always")
     video.private_stretches = [[10_000, 20_000]]
     (predicted,) = video_predictions(video)
-    assert [mark.interval for mark in predicted.marks] == [(0, 10_000), (20_000, 60_000)]
+    assert [mark.interval for mark in predicted.truth.marks] == [(0, 10_000), (20_000, 60_000)]
     assert predicted.scores == bytes([255] * 10 + [0] * 10 + [255] * 40)
 
 
@@ -144,7 +144,7 @@ def test_a_downloaded_model_works_in_another_study_and_knows_its_videos(owner, v
     run_jobs()
     predictions = {pk: by_label["engaged"] for pk, by_label in chosen_predictions([same, new]).items()}
     assert (predictions[same.pk].held_out, predictions[new.pk].held_out) == (False, True)
-    assert len(predictions[new.pk].marks) == 3
+    assert len(predictions[new.pk].truth.marks) == 3
 
 
 def test_a_wrong_file_is_refused_by_its_own_name(owner, study, api):
@@ -252,7 +252,7 @@ def test_the_export_holds_held_out_predictions_and_the_page_says_so(owner, study
     video, _ = add_walk("a"), add_walk("b")
     (viewing,) = predicted_viewings(trained(study), [video])
     (shown,) = video_predictions(video)
-    assert (viewing.marks, shown.row.basis) == (tuple(shown.marks), "held_out")
+    assert (viewing.marks, shown.row.basis) == (tuple(shown.truth.marks), "held_out")
     assert "trained without that video" in owner.get(reverse("files", args=[study.pk])).text
 
 
