@@ -60,11 +60,8 @@ def state_sums(group: Sequence[Votes], block_ms: int) -> tuple[PairRows, np.ndar
         )
         parts.append((*whose, np.column_stack((same_ms, *each_ms))))
         confusion_ms += np.bincount(met.first_state * states + met.second_state, lengths_ms, states**2)
-    block, *rest = map(np.concatenate, zip(*parts, strict=True))
-    order = block.argsort(kind="stable")
-    return PairRows(spells.names, *(column[order] for column in (block, *rest))), confusion_ms.reshape(
-        states, -1
-    )
+    columns = map(np.concatenate, zip(*parts, strict=True))
+    return PairRows(spells.names, *columns), confusion_ms.reshape(states, states)
 
 
 def _block_edges_ms(group: Sequence[Votes], block_ms: int) -> np.ndarray:

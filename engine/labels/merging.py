@@ -89,8 +89,7 @@ class Consensus:
 
         Only the votes nearby are decided again, or a long video would cost its people times its marks.
         """
-        number = {name: number for number, name in enumerate(self.votes.names)}
-        left_out = np.array([number.get(name, -1) for name in names])
+        left_out = np.array([self.votes.numbers.get(name, -1) for name in names])
         marked, shared = (
             decide_without(self.votes, seen, left_out, self._decide) if len(seen.owner) else (seen, seen)
         )

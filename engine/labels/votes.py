@@ -87,6 +87,10 @@ class Votes:
         return cls(names, given, duration_ms, edges_ms, spans(marked), spans(seen), people, 0 * people)
 
     @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.names)}
+
+    @cached_property
     def labellings(self) -> dict[str, Labelling]:
         """By name, what each person said."""
         return dict(zip(self.names, self.given.each, strict=True))

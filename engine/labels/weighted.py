@@ -25,6 +25,9 @@ LARGEST_PANEL, LARGEST_TEAM = 4, 8
 BLANKET_SHARE = 0.95
 """Whoever marks this much, where the others leave a third unmarked, has not said where anything is."""
 
+Count = tuple[np.ndarray, np.ndarray]
+"""For each segment, how many of the heeded people marked it, and how many saw it."""
+
 
 def decide_by_weight(votes: Votes, reliability: Reliability) -> IntervalRows:
     """The marked time of each of the votes' parts. No part has any effect on another."""
@@ -43,7 +46,7 @@ def decide_by_weight(votes: Votes, reliability: Reliability) -> IntervalRows:
     if not in_panel.any():
         return _as_rows(cores_ms + growth_ms)
 
-    panels, rationed = _Panels(votes, heeded, in_panel, kept), in_panel[cores[:, 0]]
+    panels, rationed = _Panels(votes, heeded, count, in_panel, kept), in_panel[cores[:, 0]]
     growth_ms[rationed] = panels.ration(growth_ms[rationed], cores_ms[rationed])
     events_ms = cores_ms + growth_ms
     return _as_rows(panels.settle(events_ms, undecided) if undecided.any() else events_ms)
@@ -56,9 +59,11 @@ def _as_rows(times_ms: np.ndarray) -> IntervalRows:
 class _Panels:
     """Keeps the marked time of the segments `in_panel` near the people's mean, in each part."""
 
-    def __init__(self, votes: Votes, heeded: np.ndarray, in_panel: np.ndarray, kept: np.ndarray) -> None:
+    def __init__(
+        self, votes: Votes, heeded: np.ndarray, count: Count, in_panel: np.ndarray, kept: np.ndarray
+    ) -> None:
         self.votes, self.heeded, self.in_panel, self.kept = votes, heeded, in_panel, kept
-        ayes, self.voters = votes.count(heeded)
+        ayes, self.voters = count
         self.mean_ms = self._time_by_part_ms(ayes / np.maximum(self.voters, 1))
 
     def ration(self, growth_ms: np.ndarray, cores_ms: np.ndarray) -> np.ndarray:
@@ -99,16 +104,9 @@ def _largest_panel(reliability: Reliability) -> int:
 
 
 def _vote(
-    votes: Votes,
-    heeded: np.ndarray,
-    count: tuple[np.ndarray, np.ndarray],
-    in_panel: np.ndarray,
-    reliability: Reliability,
+    votes: Votes, heeded: np.ndarray, count: Count, in_panel: np.ndarray, reliability: Reliability
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The segments that are kept, and those that are likely but lack a panel's majority.
-
-    `count` is that of the `heeded` people.
-    """
+    """The segments that are kept, and those that are likely but lack a panel's majority."""
     (marked, seen), (ayes, voters) = votes.count(), count
     weights = reliability.weights(votes)
     likely = reliability.log_odds(votes, weights) > np.log(KEEP_ODDS)

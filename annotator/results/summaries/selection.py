@@ -120,10 +120,7 @@ class Selection:
         return {label.key: label.name for label in self.study.scheme if label.name in wanted}
 
     def _of_people(self, videos: Sequence[Video]) -> summaries.AllEvents:
-        names, work = (
-            self._names_read,
-            disputes.work_of(self.study, [self.annotator] if self.annotator else ()),
-        )
-        found = submitted_viewings(videos, work)
+        work = disputes.work_of(self.study, [self.annotator] if self.annotator else ())
+        found, names = submitted_viewings(videos, work), self._names_read
         named = (replace(viewing, label=names[viewing.label]) for viewing in found if viewing.label in names)
         return summaries.events_of(named, merging.durations_of(videos), list(self.groups.values()))

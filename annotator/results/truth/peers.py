@@ -83,8 +83,9 @@ def _compare_on_label(
 
 def _others(consensus: Consensus, names: Sequence[str], seen: IntervalRows, voters: int) -> TrackRows:
     """The consensus without each person. It is known already for the `voters`, who come first."""
-    number = {name: number for number, name in enumerate(consensus.votes.names)}
-    known = consensus.of_others.take(np.array([number[name] for name in names[:voters]], int))
+    known = consensus.of_others.take(
+        np.array([consensus.votes.numbers[name] for name in names[:voters]], int)
+    )
     if voters == len(names):
         return known
     return TrackRows.concatenate([known, consensus.without(names[voters:], seen.between(voters, len(names)))])
