@@ -246,9 +246,9 @@ def test_a_boundary_that_few_put_or_that_a_chunk_made_is_not():
 @pytest.mark.parametrize("with_spammer", [False, True])
 @pytest.mark.parametrize("crowd", CROWDS)
 def test_people_are_left_out_all_at_once_as_they_would_be_one_by_one(crowd, with_spammer, rule, monkeypatch):
-    viewings, _, durations = simulate(CROWDS[crowd], videos=1, seed=1, duration_ms=600_000)
+    viewings, _, durations = simulate(CROWDS[crowd], videos=1, seed=1, duration_ms=900_000)
     [video] = durations
-    viewings += [saw("none", video=video), *([saw("all", (0, 600), video=video)] if with_spammer else [])]
+    viewings += [saw("none", video=video), *([saw("all", (0, 900), video=video)] if with_spammer else [])]
     result = merge(viewings, durations, Rule(rule))[video][""]
     at_once = result.of_others
     monkeypatch.setattr(excerpts, "SEGMENTS_AT_ONCE", 1)
