@@ -1,7 +1,6 @@
 import gc
 import math
 import os
-import shutil
 from importlib import import_module
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from annotator.cli import main
+from tests.support.services import program_path
 
 pytest_plugins = [
     "tests.support.installation",
@@ -91,7 +91,7 @@ def program():
     """Finds a program by any of its names. If it is missing, the test is skipped, except in CI."""
 
     def find(*names):
-        path = next(filter(None, map(shutil.which, names)), None)
+        path = program_path(*names)
         if not path:
             (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
         return path

@@ -17,8 +17,12 @@ CHROMIUM_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "go
 POSTGRES_NAMES = ("postgres", *map(str, Path("/usr/lib/postgresql").glob("*/bin/postgres")))
 
 
+def program_path(*names):
+    return next(filter(None, map(shutil.which, names)), None)
+
+
 def chromium_path():
-    return next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
+    return program_path(*CHROMIUM_NAMES)
 
 
 def free_port():
