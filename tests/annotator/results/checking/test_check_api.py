@@ -7,6 +7,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
 from rest_framework.test import APIClient
 
+from annotator.downloads.jobs import WRITE
+from annotator.jobs.attempt import Attempt
+from annotator.jobs.models import Job
+from annotator.results.checking.jobs import request_update
 from annotator.results.checking.models import Queued
 from annotator.results.detection import library
 from annotator.results.detection.corpus import corpus_of
@@ -22,6 +26,7 @@ from engine.errors import InputError
 from engine.intervals import Intervals
 from tests.support.cast import run_jobs, video_rows
 from tests.support.checking import Person, set_checking, standing
+from tests.support.downloads import ask_as_large, ready
 from tests.support.flows import HALTS_S
 from tests.support.marking import submit
 from tests.support.results import predict
@@ -139,6 +144,16 @@ def test_the_estimate_follows_the_blind_answers_and_the_report_says_so(owner, st
     report = owner.get(f"/studies/{study.pk}/report/").text
     assert "in the 28 stretches of which it was least sure; marked 7 stretches drawn at random" in report
     assert f"estimated to be right in {right:.1%} (95% interval" in report
+
+
+def test_a_large_report_that_was_made_during_an_update_is_not_kept_after_it(owner, study, video, me):
+    me.check(35, [(0, 600)])
+    request_update(study.pk)
+    early = ask_as_large(owner, study, "report/")["Location"]
+    Attempt.start(Job.objects.get(function=WRITE.path).pk).run()
+    assert b"estimated to be right" not in owner.get(early).getvalue()
+    run_jobs()
+    assert b"estimated to be right" in owner.get(ready(owner, study, "report/")).getvalue()
 
 
 def test_the_final_layer_reaches_exports_summaries_and_the_timeline(owner, study, api, video, me):
