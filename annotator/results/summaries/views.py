@@ -15,6 +15,7 @@ from annotator.results.truth.views import status_of
 from annotator.studies.access import is_owner, member
 from annotator.studies.models import Study
 from annotator.studies.videos.columns import default_condition
+from engine.formats.reading import collector_paused
 from engine.report import conditions as compared
 from engine.report.markup import table_of
 from engine.report.plots import MOST_SERIES
@@ -28,6 +29,7 @@ NEARLY_ALL = 0.99
 
 
 @member
+@collector_paused()
 def analyse(request: HttpRequest, study: Study) -> HttpResponse:
     selection = replace(Selection.of(study, request.GET), each=False)  # or a video would count twice
     videos, measure = selection.filter.videos, request.GET.get("measure", "")
