@@ -1,10 +1,10 @@
 """What a film shows and hides. The web process imports this, so it must not load a decoder."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
-from engine.intervals import Intervals
+from engine.intervals import Interval, Intervals
 
 if TYPE_CHECKING:
     from av import VideoFrame
@@ -29,6 +29,10 @@ class Recipe:
         """Whether a film made by this recipe shows or plays something that `allowed` would not."""
         shows_faces = allowed.faces not in ("", self.faces)
         return bool(allowed.private - self.private) or shows_faces or (self.sound and not allowed.sound)
+
+    def within(self, stretch: Interval) -> Self:
+        """The recipe of a film of only this stretch."""
+        return replace(self, private=self.private & Intervals([stretch])) if self.private else self
 
     def as_json(self) -> dict[str, Any]:
         return vars(self) | {"private": [list(stretch) for stretch in self.private]}

@@ -3,11 +3,13 @@
 from typing import TYPE_CHECKING
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from annotator.jobs import queue
 from annotator.jobs.models import Lane
 from annotator.jobs.queue import Unloaded
 from annotator.results.highlights.models import FilmRequest, Highlights
+from annotator.storage.prepared import prepared
 from annotator.studies.locking import lock_study
 from annotator.studies.models import Audience, Video
 from annotator.studies.videos.covering import cover_version
@@ -56,7 +58,7 @@ def film_recipe(video: Video, selection: FilmRequest, shown: Intervals) -> Recip
 
 def on_recipe_changed(video: Video) -> None:
     """A film that is out of date is made again. If it reveals too much, it is first deleted."""
-    highlights = Highlights.objects.filter(video=video).exclude(key="").first()
+    highlights = next(iter(_with_film(video.pk)), None)
     if highlights is None:
         return
     made_by, allowed = (
@@ -70,3 +72,8 @@ def on_recipe_changed(video: Video) -> None:
         Highlights(video=video, asked=highlights.asked).save()
     if not MAKE_FILM.is_unfinished(video_id=video.pk):
         request_film(video, **highlights.made)
+
+
+@prepared
+def _with_film(video_id: int) -> QuerySet[Highlights]:
+    return Highlights.objects.filter(video=video_id).exclude(key="")

@@ -4,13 +4,13 @@ A film that reveals too much is withdrawn at once. One that hides more than it n
 the job in `preparing` has replaced it.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from django.db.models import QuerySet
 
-from annotator.storage.prepared import prepared
+from annotator.storage.prepared import RowUpdate, prepared, prepared_update
 from annotator.studies import events
-from annotator.studies.models import Audience, Film, Video
+from annotator.studies.models import Audience, Chunk, Film, Video
 from annotator.studies.videos.files import discard
 from annotator.studies.videos.jobs import WITHDRAW, request_preparing
 from annotator.studies.videos.recipes import FilmOrder, orders, recipe_for
@@ -30,8 +30,12 @@ def _films_of(video_id: int, start_ms: int, end_ms: int, audience: int) -> Query
 
 
 def lacking(video: Video, chunks: list[Interval] | None = None) -> list[FilmOrder]:
-    made = set(map(_order_of, video.films.all()))
-    return [order for order in orders(video, chunks) if order not in made]
+    return _unmade(orders(video, chunks), video.films.all())
+
+
+def _unmade(wanted: list[FilmOrder], films: Iterable[Film]) -> list[FilmOrder]:
+    made = set(map(_order_of, films))
+    return [order for order in wanted if order not in made]
 
 
 def _order_of(film: Film) -> FilmOrder:
@@ -44,8 +48,8 @@ def lacks_proxy(video: Video) -> bool:
 
 def refresh(video: Video, awaited: bool = False) -> None:
     """Call this under the study's lock after changing a ready video's recipes, chunks or examples."""
-    stretches = {order.stretch for order in orders(video)}
-    made = list(video.films.all())
+    wanted, made = orders(video), list(video.films.all())
+    stretches = {order.stretch for order in wanted}
     shown = [film for film in made if film.interval in stretches and _may_be_shown(film, video)]
     stale = set(made).difference(shown)
     proxy_was_shown = any(film.key == video.proxy_key for film in stale)
@@ -53,7 +57,7 @@ def refresh(video: Video, awaited: bool = False) -> None:
     if proxy_was_shown or video.private - video.black:
         _withdraw_proxy(video)
     _flag_chunks(video, shown)
-    if lacking(video) or video.black != video.private:
+    if _unmade(wanted, shown) or video.black != video.private:
         request_preparing(video, awaited)
     events.RECIPE_CHANGED.announce(video)
 
@@ -92,5 +96,9 @@ def _flag_chunks(video: Video, shown: list[Film]) -> None:
     filmed = {film.interval for film in shown if film.audience == Audience.CROWD}
     wrong = [chunk for chunk in video.chunks.all() if chunk.withdrawn == (chunk.interval in filmed)]
     for withdrawn in {chunk.withdrawn for chunk in wrong}:
-        ids = [chunk.pk for chunk in wrong if chunk.withdrawn == withdrawn]
-        video.chunks.filter(pk__in=ids).update(withdrawn=not withdrawn)
+        _flag(tuple(chunk.pk for chunk in wrong if chunk.withdrawn == withdrawn), not withdrawn)
+
+
+@prepared_update
+def _flag(chunk_ids: tuple[int, ...], withdrawn: bool) -> RowUpdate:
+    return Chunk.objects.filter(pk__in=chunk_ids), {"withdrawn": withdrawn}

@@ -28,11 +28,16 @@ def may_hear(study: Study, audience: Audience) -> bool:
 
 def recipe_for(video: Video, stretch: Interval, audience: Audience) -> Recipe | None:
     """The recipe for an audience, or None while the faces to hide from it are still being looked for."""
+    whole = _whole_recipe(video, audience)
+    return whole and whole.within(stretch)
+
+
+def _whole_recipe(video: Video, audience: Audience) -> Recipe | None:
     faces = "" if audience == Audience.MEMBERS else cover_version(video)
     if faces is None:
         return None
     sound = may_hear(video.study, audience) and video.has_sound is not False
-    return Recipe(video.private & Intervals([stretch]), faces, sound)
+    return Recipe(video.private, faces, sound)
 
 
 def orders(video: Video, chunks: list[Interval] | None = None) -> list[FilmOrder]:
@@ -46,9 +51,10 @@ def orders(video: Video, chunks: list[Interval] | None = None) -> list[FilmOrder
     parts += [example.interval for example in video.examples.all() if not example.is_private]
     showings = [(video.interval, Audience.MEMBERS), (video.interval, Audience.NAMED)]
     showings += [(part, audience) for audience in (Audience.NAMED, Audience.CROWD) for part in parts]
+    of_whole = {audience: _whole_recipe(video, audience) for audience in Audience}
     least_trusted = {
-        (stretch, recipe): audience
+        (stretch, recipe.within(stretch)): audience
         for stretch, audience in showings
-        if (recipe := recipe_for(video, stretch, audience))
+        if (recipe := of_whole[audience])
     }
     return [FilmOrder(stretch, recipe, audience) for (stretch, recipe), audience in least_trusted.items()]
