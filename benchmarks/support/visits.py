@@ -114,7 +114,7 @@ def job_requests(client: httpx.Client, paths: dict[str, str]) -> Iterator[tuple[
     def setting(name: str, *values: object) -> Send:
         return lambda turn: client.patch(f"{api}settings/", json={name: values[turn % len(values)]})
 
-    return _timed(
+    yield from _timed(
         {
             "Train, by the page": lambda turn: post_form(client, f"{study}models/", trees=turn + 1),
             "Train, by the API": lambda turn: client.post(f"{api}models/", json={"trees": turn + 10}),
@@ -132,10 +132,16 @@ def job_requests(client: httpx.Client, paths: dict[str, str]) -> Iterator[tuple[
                 f"{video}private/", json={"add": [[2000 * turn, 2000 * turn + 1000]]}
             ),
             "Rename the study": setting("name", "Strolls", "Walks"),
-            "Turn sound on or off": setting("sound", "everyone", "nobody"),
-            "Turn blurring on or off": setting("blur_faces", True, False),
         }
     )
+    # Each is sent once. A repeat would be quicker, as its films are gone and its jobs are waiting already.
+    for title, name, value in (
+        ("Turn sound on", "sound", "everyone"),
+        ("Turn sound off", "sound", "nobody"),
+        ("Turn blurring on", "blur_faces", True),
+        ("Turn blurring off", "blur_faces", False),
+    ):
+        yield title, Timing.of([setting(name, value)(0)])
 
 
 Send = Callable[[int], httpx.Response]
