@@ -31,7 +31,7 @@ HOURS, VIDEOS, CROWD = 14, 27, 100
 USUAL_MS, TENFOLD_MS = 150, 400
 BATCH_S = (90, 95, 100, 105)
 UPLOADED_MB = 1000
-IDLE_S = 5  # the server gives memory back two seconds after its work
+IDLE_S = 5  # the server gives memory back only after its work
 NO_PAGE = ("/welcome/", "/demo/", "/restored/", "/uploads/TOKEN")  # three dead links, and one for PUT alone
 
 
