@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from importlib import import_module
 
 LARGE_CPU_S = 0.05
-DELAY_S = 0.25
-"""Long enough to send the answer first. Any longer, and the garbage of several pages scatters the heap."""
+DELAY_S = 0.02
+"""Just long enough to send the answer. A later clearing would interrupt the next page, and free less."""
 M_ARENA_MAX = -8  # from glibc's malloc.h
 UNUSED_BY_THE_API = ("django.contrib.postgres", "pygments", "requests", "yaml")
 
