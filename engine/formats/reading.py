@@ -36,8 +36,9 @@ def collector_paused() -> Iterator[None]:
 
     Marks form no cycles, and scanning millions of them took a third of the time.
     """
-    was_enabled = gc.isenabled()
-    gc.disable()
+    # Whoever finds it paused leaves it alone. Or a thread could undo another's resuming, for good.
+    if was_enabled := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:
