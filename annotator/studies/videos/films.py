@@ -33,7 +33,7 @@ def lacking(video: Video, chunks: list[Interval] | None = None) -> list[FilmOrde
     return _unmade(orders(video, chunks), video.films.all())
 
 
-def _unmade(wanted: list[FilmOrder], films: Iterable[Film]) -> list[FilmOrder]:
+def _unmade(wanted: Iterable[FilmOrder], films: Iterable[Film]) -> list[FilmOrder]:
     made = set(map(_order_of, films))
     return [order for order in wanted if order not in made]
 
@@ -64,8 +64,9 @@ def refresh(video: Video, awaited: bool = False) -> None:
 
 def remove_replaced(video: Video) -> None:
     """Remove films that hide more than is needed, once their replacements are ready."""
-    wanted, waiting = set(orders(video)), {order.stretch for order in lacking(video)}
-    unwanted = (film for film in video.films.all() if _order_of(film) not in wanted)
+    wanted, made = set(orders(video)), list(video.films.all())
+    waiting = {order.stretch for order in _unmade(wanted, made)}
+    unwanted = (film for film in made if _order_of(film) not in wanted)
     _remove(video, [film for film in unwanted if film.interval not in waiting])
 
 
