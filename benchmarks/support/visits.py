@@ -111,8 +111,8 @@ def job_requests(client: httpx.Client, paths: dict[str, str]) -> Iterator[tuple[
     """The requests that start long jobs. The server must have no worker, as the study has no real films."""
     study, api, video = paths[STUDY], f"/api{paths[STUDY]}", paths[VIDEO]
 
-    def setting(name: str, *values: object) -> Send:
-        return lambda turn: client.patch(f"{api}settings/", json={name: values[turn % len(values)]})
+    def setting(name: str, value: object) -> httpx.Response:
+        return client.patch(f"{api}settings/", json={name: value})
 
     yield from _timed(
         {
@@ -131,7 +131,7 @@ def job_requests(client: httpx.Client, paths: dict[str, str]) -> Iterator[tuple[
             "Make a second private": lambda turn: client.post(
                 f"{video}private/", json={"add": [[2000 * turn, 2000 * turn + 1000]]}
             ),
-            "Rename the study": setting("name", "Strolls", "Walks"),
+            "Rename the study": lambda turn: setting("name", "Walks" if turn % 2 else "Strolls"),
         }
     )
     # Each is sent once. A repeat would be quicker, as its films are gone and its jobs are waiting already.
@@ -141,7 +141,7 @@ def job_requests(client: httpx.Client, paths: dict[str, str]) -> Iterator[tuple[
         ("Turn blurring on", "blur_faces", True),
         ("Turn blurring off", "blur_faces", False),
     ):
-        yield title, Timing.of([setting(name, value)(0)])
+        yield title, Timing.of([setting(name, value)])
 
 
 Send = Callable[[int], httpx.Response]
